@@ -1,0 +1,111 @@
+//! Value trees: paths, Helm's merge, and differences.
+//!
+//! A *leaf* is anything but a non-empty map. Lists are leaves, because Helm replaces them whole.
+
+mod diff;
+mod merge;
+mod path;
+
+pub use diff::{Change, Difference, diff, diff_at, missing_entries};
+pub use merge::{NullRules, coalesce};
+pub use path::{Glob, Path, PathError, Segment};
+pub use serde_json::Value;
+
+/// A values document. Its keys are sorted, as in Helm's output.
+pub type Tree = serde_json::Map<String, Value>;
+
+/// Every leaf of `tree`, in path order.
+pub fn leaves(tree: &Tree) -> Vec<(Path, &Value)> {
+    fn walk<'a>(tree: &'a Tree, at: &Path, found: &mut Vec<(Path, &'a Value)>) {
+        for (key, value) in tree {
+            match value {
+                Value::Object(map) if !map.is_empty() => walk(map, &at.key(key), found),
+                leaf => found.push((at.key(key), leaf)),
+            }
+        }
+    }
+    let mut found = Vec::new();
+    walk(tree, &Path::root(), &mut found);
+    found
+}
+
+/// Sets `value` at a path of keys, replacing any leaf that is in the way.
+pub fn insert(tree: &mut Tree, path: &Path, value: Value) {
+    fn descend<'a>(tree: &mut Tree, key: &str, mut rest: impl Iterator<Item = &'a str>, value: Value) {
+        let slot = tree.entry(key).or_insert(Value::Null);
+        match (rest.next(), slot) {
+            (None, slot) => *slot = value,
+            (Some(next), Value::Object(map)) => descend(map, next, rest, value),
+            (Some(next), slot) => {
+                let mut map = Tree::new();
+                descend(&mut map, next, rest, value);
+                *slot = map.into();
+            }
+        }
+    }
+    let mut keys = path.keys();
+    if let Some(first) = keys.next() {
+        descend(tree, first, keys, value);
+    }
+}
+
+/// Equality as Helm sees it: numbers are float64 once read back, and in a map a null is as good as no key.
+pub fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Object(a), Value::Object(b)) => same_trees(a, b),
+        _ => a == b,
+    }
+}
+
+/// [`same`], for whole documents.
+pub fn same_trees(a: &Tree, b: &Tree) -> bool {
+    a.iter().all(|(key, value)| same_or_absent(Some(value), b.get(key)))
+        && b.iter().all(|(key, value)| value.is_null() || a.contains_key(key))
+}
+
+/// [`same`], for values that may be absent.
+pub fn same_or_absent(a: Option<&Value>, b: Option<&Value>) -> bool {
+    same(a.unwrap_or(&Value::Null), b.unwrap_or(&Value::Null))
+}
+
+/// Whether a value holds nothing: absent, null, `""`, `[]`, or a map of such.
+pub fn is_blank(value: Option<&Value>) -> bool {
+    match value {
+        None | Some(Value::Null) => true,
+        Some(Value::String(text)) => text.is_empty(),
+        Some(Value::Array(list)) => list.is_empty(),
+        Some(Value::Object(map)) => map.values().all(|value| is_blank(Some(value))),
+        Some(_) => false,
+    }
+}
+
+#[cfg(test)]
+pub(crate) fn tree(value: Value) -> Tree {
+    serde_json::from_value(value).expect("a map")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn leaves_put_back_together_give_the_same_tree() {
+        let original = tree(json!({"a": {"b": [1, {"c": 2}], "empty": {}, "": null}, "x.y": "z"}));
+        let mut rebuilt = Tree::new();
+        for (path, value) in leaves(&original) {
+            insert(&mut rebuilt, &path, value.clone());
+        }
+        assert_eq!(rebuilt, original);
+    }
+
+    #[test]
+    fn numbers_compare_by_value_and_null_equals_absent() {
+        assert!(same(&json!({"n": 1_500_000, "gone": null}), &json!({"n": 1.5e6})));
+        assert!(!same(&json!(1), &json!("1")));
+        assert!(!same(&json!({}), &json!({"n": 0})));
+    }
+}
