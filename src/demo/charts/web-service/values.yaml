@@ -1,0 +1,10 @@
+replicaCount: 1
+image:
+  repository: registry.example.org/placeholder
+  tag: latest
+env: {}
+nodeSelector: {}
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi

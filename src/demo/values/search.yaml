@@ -1,0 +1,7 @@
+image:
+  repository: registry.example.org/search
+env:
+  INDEX: products
+resources:
+  requests:
+    memory: 2Gi
