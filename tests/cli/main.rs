@@ -1,0 +1,5 @@
+//! Tests of the built binary that need nothing but Rust: it is fed dumps and generated records.
+
+// Public, since each test binary uses only a part of it.
+#[path = "../support/mod.rs"]
+pub mod support;

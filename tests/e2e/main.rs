@@ -1,0 +1,9 @@
+//! Tests against a real API server, real Helm and other real programs.
+//!
+//! Each is marked `#[ignore = "needs tests/run"]`, so that `cargo test` passes with only Rust.
+
+// Public, since each test binary uses only a part of it.
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod fixtures;

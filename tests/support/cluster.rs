@@ -1,0 +1,195 @@
+//! A real control plane on loopback: etcd and kube-apiserver.
+//!
+//! With no kubelet and no controllers, no pod starts and a deleted namespace lingers. Helm needs neither
+//! unless it is told to wait.
+
+use std::fs;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{Args, Helm, HelmVersion, Outcome, Server, dump, free_address, program, rows, run, run_with_input};
+
+/// Someone whom the API server knows by this name, in lower case.
+#[derive(Clone, Copy, Debug)]
+pub enum User {
+    Admin,
+    /// May do anything, like the admin.
+    Pipeline,
+    /// May do anything, like the admin.
+    Operator,
+    /// May do nothing until a role is bound to `guest`.
+    Guest,
+}
+
+impl User {
+    const ALL: [Self; 4] = [Self::Admin, Self::Pipeline, Self::Operator, Self::Guest];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    fn group(self) -> &'static str {
+        if matches!(self, Self::Guest) { "guests" } else { "system:masters" }
+    }
+}
+
+/// Takes some seconds to start. Dropping it stops both servers and removes their files.
+pub struct Cluster {
+    // Fields are dropped in this order.
+    api_server: Option<Server>,
+    _etcd: Server,
+    folder: TempDir,
+    pub address: SocketAddr,
+    pub etcd_address: SocketAddr,
+}
+
+impl Cluster {
+    /// The name of the context and of the cluster in every kubeconfig.
+    pub const NAME: &str = "test";
+
+    pub fn start() -> Self {
+        let (folder, etcd_address) = (TempDir::new().unwrap(), free_address());
+        let etcd = start_etcd(folder.path(), etcd_address);
+        let mut cluster = Self { api_server: None, _etcd: etcd, folder, address: free_address(), etcd_address };
+        let mut tokens = String::new();
+        for user in User::ALL {
+            let (name, token) = (user.name(), format!("{:016x}", getrandom::u64().unwrap()));
+            tokens += &format!("{token},{name},{name},{}\n", user.group());
+            cluster.write_kubeconfig(&name, &token);
+        }
+        cluster.write("tokens.csv", tokens);
+        cluster.start_api_server();
+        cluster
+    }
+
+    /// Kills the API server. etcd keeps the objects.
+    pub fn stop_api_server(&mut self) {
+        self.api_server = None;
+    }
+
+    /// Starts the API server, at the same address every time, and waits until it is ready.
+    pub fn start_api_server(&mut self) {
+        let mut command = program("kube-apiserver");
+        command.current_dir(&self.folder).args([
+            &format!("--etcd-servers=http://{}", self.etcd_address),
+            &format!("--secure-port={}", self.address.port()),
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            "--cert-dir=.",
+            "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC",
+            // The key that it makes for its own certificate also serves to sign tokens.
+            "--service-account-key-file=apiserver.key",
+            "--service-account-signing-key-file=apiserver.key",
+            "--service-account-issuer=https://localhost",
+            "--service-cluster-ip-range=10.0.0.0/16",
+            "--disable-admission-plugins=ServiceAccount",
+        ]);
+        let mut server = Server::start(&mut command, &self.path("kube-apiserver.log"));
+        let answers = |path| self.kubectl(["get", "--raw", path]).code == Some(0);
+        server.wait_until("the API server is ready", || answers("/readyz") && answers("/api/v1/namespaces/default"));
+        self.api_server = Some(server);
+    }
+
+    /// A path in the folder that Helm and kubectl run in.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Writes a file that Helm and kubectl can refer to as `name`.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// The admin's kubeconfig. Each kubeconfig is JSON, for tests that want to alter a copy.
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.kubeconfig_of(User::Admin)
+    }
+
+    pub fn kubeconfig_of(&self, user: User) -> PathBuf {
+        self.path(&format!("{}.kubeconfig", user.name()))
+    }
+
+    /// A kubeconfig with a token of a ServiceAccount that exists.
+    pub fn kubeconfig_of_service_account(&self, namespace: &str, name: &str) -> PathBuf {
+        let token = self.kubectl(["create", "token", name, "-n", namespace]).success();
+        self.write_kubeconfig(&format!("{namespace}.{name}"), token.trim())
+    }
+
+    fn write_kubeconfig(&self, user: &str, token: &str) -> PathBuf {
+        let cluster =
+            json!({"server": format!("https://{}", self.address), "certificate-authority": self.path("apiserver.crt")});
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": Self::NAME,
+            "clusters": [{"name": Self::NAME, "cluster": cluster}],
+            "users": [{"name": user, "user": {"token": token}}],
+            "contexts": [{"name": Self::NAME, "context": {"cluster": Self::NAME, "user": user}}],
+        });
+        self.write(&format!("{user}.kubeconfig"), config.to_string())
+    }
+
+    /// A client program that acts as the admin, with none of the caller's settings.
+    pub(super) fn client(&self, name: &str) -> Command {
+        let mut command = program(name);
+        command.current_dir(&self.folder).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("HOME", self.folder.path()).env("KUBECONFIG", self.kubeconfig());
+        command
+    }
+
+    pub fn kubectl(&self, args: impl Args) -> Outcome {
+        run(self.client("kubectl").args(args.words()))
+    }
+
+    pub fn kubectl_with_input(&self, args: impl Args, input: impl AsRef<[u8]>) -> Outcome {
+        run_with_input(self.client("kubectl").args(args.words()), input)
+    }
+
+    /// Creates objects, such as the Secrets of a [`Release`](super::Release).
+    #[track_caller]
+    pub fn create(&self, objects: &[Value]) {
+        self.kubectl_with_input("create --validate=false -f -", dump(objects)).success();
+    }
+
+    /// Creates a namespace, unless it exists.
+    pub fn namespace(&self, name: &str) {
+        let outcome = self.kubectl(["create", "namespace", name]);
+        if !outcome.stderr.contains("AlreadyExists") {
+            outcome.success();
+        }
+    }
+
+    /// Helm, acting as the admin in `namespace`, which is created if need be.
+    pub fn helm(&self, version: HelmVersion, namespace: &str) -> Helm<'_> {
+        self.namespace(namespace);
+        Helm::new(self, version, namespace)
+    }
+
+    /// Helm's Secrets in all namespaces.
+    pub fn release_secrets(&self) -> Vec<Value> {
+        rows(&self.kubectl("get secrets -A -l owner=helm -o json --show-managed-fields").json()["items"]).to_vec()
+    }
+}
+
+fn start_etcd(folder: &Path, address: SocketAddr) -> Server {
+    let (clients, peers) = (format!("http://{address}"), format!("http://{}", free_address()));
+    let mut command = program("etcd");
+    command.current_dir(folder).args([
+        "--data-dir=etcd",
+        &format!("--listen-client-urls={clients}"),
+        &format!("--advertise-client-urls={clients}"),
+        &format!("--listen-peer-urls={peers}"),
+        &format!("--initial-advertise-peer-urls={peers}"),
+        &format!("--initial-cluster=default={peers}"),
+    ]);
+    Server::start(&mut command, &folder.join("etcd.log"))
+}

@@ -1,0 +1,40 @@
+//! A blocking HTTP client for servers on loopback.
+
+use reqwest::header::HeaderMap;
+use reqwest::{Client, RequestBuilder, redirect};
+use serde_json::Value;
+
+use super::wait::PATIENCE;
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: String,
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_else(|error| panic!("no JSON ({error}) in {self:?}"))
+    }
+}
+
+/// Fails only if no reply came.
+pub fn get(url: &str) -> reqwest::Result<Reply> {
+    send(|client| client.get(url))
+}
+
+/// Sends any request, and follows no redirect: `send(|client| client.post(url).json(&body))`.
+pub fn send(request: impl FnOnce(&Client) -> RequestBuilder) -> reqwest::Result<Reply> {
+    // reqwest wants a provider even for plain HTTP. Only the first call installs it.
+    #[expect(deprecated, reason = "loopback needs no post-quantum key exchange")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let client =
+        Client::builder().no_proxy().tls_certs_only([]).redirect(redirect::Policy::none()).timeout(PATIENCE).build()?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+        let response = request(&client).send().await?;
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        Ok(Reply { status, headers, body: response.text().await? })
+    })
+}

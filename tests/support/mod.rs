@@ -1,0 +1,38 @@
+//! What the `cli` and `e2e` tests stand on. Helpers panic when they cannot do their job.
+
+mod cluster;
+mod daemon;
+mod helm;
+mod http;
+mod logbook;
+mod metrics;
+mod process;
+mod records;
+mod wait;
+
+pub use cluster::{Cluster, User};
+pub use daemon::Daemon;
+pub use helm::{Helm, HelmVersion};
+pub use http::{Reply, get, send};
+pub use logbook::Logbook;
+pub use metrics::{Metrics, Sample};
+pub use process::{Args, Outcome, Server, free_address, program, run, run_with_input};
+pub use records::{Release, Revision, decode, dump, encode, hotfix, production};
+pub use wait::{eventually, eventually_eq};
+
+/// A file or folder of this repository.
+pub fn repository(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The objects of a JSON array.
+#[track_caller]
+pub fn rows(list: &serde_json::Value) -> &[serde_json::Value] {
+    list.as_array().unwrap_or_else(|| panic!("not a list: {list}"))
+}
+
+/// One field of each object of a JSON array, to compare with `json!([…])`.
+#[track_caller]
+pub fn column(list: &serde_json::Value, field: &str) -> serde_json::Value {
+    rows(list).iter().map(|row| row[field].clone()).collect()
+}
