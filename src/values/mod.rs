@@ -8,7 +8,7 @@ mod path;
 
 pub use diff::{Change, Difference, diff, diff_at, missing_entries};
 pub use merge::{NullRules, coalesce};
-pub use path::{Glob, Path, PathError, Segment};
+pub use path::{Glob, Path, Segment};
 pub use serde_json::Value;
 
 /// A values document. Its keys are sorted, as in Helm's output.

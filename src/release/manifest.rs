@@ -1,0 +1,154 @@
+//! The resources that a revision rendered.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use regex::Regex;
+use serde_saphyr::DuplicateKeyPolicy;
+
+use super::base64;
+use crate::values::Value;
+
+/// YAML documents as text. Parsing them is slow, so only those that a question needs are parsed.
+#[derive(PartialEq)]
+pub struct Manifest(String);
+
+pub struct Resource {
+    pub kind: String,
+    /// `None` stands for the release's own.
+    pub namespace: Option<String>,
+    pub name: String,
+    pub body: Value,
+}
+
+impl Manifest {
+    pub fn new(text: String) -> Self {
+        Self(text)
+    }
+
+    #[expect(dead_code)]
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = &str> {
+        let text = self.0.strip_prefix("---").unwrap_or(&self.0);
+        text.split("\n---")
+            .map(|document| document.trim_start_matches(['\r', '\n']))
+            .filter(|document| !document.is_empty())
+    }
+
+    /// The resources that `other` does not have in just this form. A document that is not YAML has none.
+    pub fn resources_unlike(&self, other: &Self) -> Vec<Resource> {
+        let shared: HashSet<_> = other.documents().map(str::trim_end).collect();
+        self.documents().filter(|document| !shared.contains(document.trim_end())).filter_map(parse).flatten().collect()
+    }
+
+    /// What the Secrets among the resources hold: each entry as written and, where that is base64, decoded.
+    pub fn secret_contents(&self) -> Vec<String> {
+        static SECRET: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"kind["']?\s*:\s*["']?Secret(?-u:\b)"#).expect("valid"));
+        if !SECRET.is_match(&self.0) {
+            return Vec::new();
+        }
+        let mut contents = Vec::new();
+        for document in self.documents().filter(|document| SECRET.is_match(document)) {
+            let Some(resources) = parse(document) else {
+                // There is no telling which part of it is the data.
+                contents.push(document.to_owned());
+                continue;
+            };
+            for secret in resources.iter().filter(|resource| resource.is_secret()) {
+                let entries =
+                    Resource::SECRET_FIELDS.iter().filter_map(|field| secret.body[field].as_object()).flatten();
+                for written in entries.map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+                {
+                    let decoded = base64().decode(written.split_whitespace().collect::<String>());
+                    contents.extend(decoded.ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+                    contents.push(written);
+                }
+            }
+        }
+        contents
+    }
+}
+
+impl Resource {
+    /// The maps of a Secret that hold its data.
+    pub const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
+
+    pub fn is_secret(&self) -> bool {
+        self.kind == "Secret"
+    }
+
+    /// Whether both name the same object in the cluster.
+    pub fn is(&self, other: &Self) -> bool {
+        (&self.kind, &self.namespace, &self.name) == (&other.kind, &other.namespace, &other.name)
+    }
+
+    fn from_body(body: Value) -> Option<Self> {
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        Some(Self {
+            kind: text(&body["kind"])?,
+            namespace: text(&body["metadata"]["namespace"]),
+            name: text(&body["metadata"]["name"]).unwrap_or_default(),
+            body,
+        })
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.kind, self.name)
+    }
+}
+
+/// The resources of one document, which may be a `List`. Reads YAML 1.1, as Kubernetes does.
+fn parse(document: &str) -> Option<Vec<Resource>> {
+    let options = serde_saphyr::options! {
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        legacy_octal_numbers: true,
+        with_snippet: false,
+    };
+    // Splitting took the last line break, which is part of a block scalar that ends the document.
+    let mut body: Value = serde_saphyr::from_str_with_options(&format!("{}\n", document.trim_end()), options).ok()?;
+    let is_list = body["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
+    let bodies = match body.get_mut("items") {
+        Some(Value::Array(items)) if is_list => std::mem::take(items),
+        _ => vec![body],
+    };
+    Some(bodies.into_iter().filter_map(Resource::from_body).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_resources_that_differ_are_parsed() {
+        let before = Manifest::new("---\nkind: A\nmetadata: {name: a}\n---\nkind: B\nmetadata: {name: b}\n".into());
+        let after = Manifest::new("---\nkind: A\nmetadata: {name: a}\n".into());
+        assert_eq!(before.resources_unlike(&after).iter().map(Resource::to_string).collect::<Vec<_>>(), ["B/b"]);
+        assert!(after.resources_unlike(&before).is_empty());
+    }
+
+    #[test]
+    fn secrets_are_found_in_lists_and_in_json() {
+        let manifest = Manifest::new(
+            r#"---
+kind: List
+items:
+- {kind: Secret, data: {a: aHVudGVyMg==}}
+- {kind: ConfigMap, data: {a: public}}
+---
+{"kind": "Secret", "stringData": {"pin": 123456}}
+---
+kind: SecretStore
+data: {a: public}"#
+                .into(),
+        );
+        assert_eq!(manifest.secret_contents(), ["hunter2", "aHVudGVyMg==", "123456"]);
+    }
+}

@@ -1,0 +1,37 @@
+//! Helm's release record, and the Secret or ConfigMap that carries it.
+//!
+//! An [`Object`] unpacks to JSON, whose [`Outline`] says where the large fields lie and parses into a [`Record`].
+
+#[cfg(test)]
+pub mod fixture;
+mod limits;
+mod manifest;
+mod object;
+mod outline;
+mod record;
+mod scope;
+mod status;
+
+pub use manifest::{Manifest, Resource};
+pub use object::{Driver, Labels, Object, base64};
+pub use outline::{Outline, Span};
+pub use record::{Digest, Record, digest_of};
+pub use scope::Scope;
+pub use status::Status;
+
+/// Why a record cannot be read. No variant quotes the record, which may hold credentials.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it has no text under the key `release`")]
+    NoData,
+    #[error("its data is not base64")]
+    Base64,
+    #[error("its gzip stream is damaged or cut short")]
+    Gzip,
+    #[error("it does not hold a JSON object")]
+    Json,
+    #[error("its field `{0}` is missing or of the wrong type")]
+    Field(&'static str),
+    #[error("it is past the limit of {0} {1}")]
+    Limit(usize, &'static str),
+}

@@ -1,0 +1,138 @@
+//! The Kubernetes object that carries a record, and the layers of encoding between the two.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use flate2::bufread::GzDecoder;
+use serde::Deserialize;
+
+use super::Unreadable;
+use super::limits::MOST_MEBIBYTES;
+use crate::values::Value;
+use crate::words::words;
+
+words! {
+    /// Where Helm keeps a release, in the words of `HELM_DRIVER`.
+    pub enum Driver {
+        Secret = "secret",
+        ConfigMap = "configmap",
+    }
+}
+
+impl Driver {
+    pub const SECRET_TYPE: &str = "helm.sh/release.v1";
+
+    /// The `kind` of its objects.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Secret => "Secret",
+            Self::ConfigMap => "ConfigMap",
+        }
+    }
+}
+
+pub type Labels = BTreeMap<String, String>;
+
+/// As much of a Secret or ConfigMap as matters here. It has no `Debug`, so that it cannot be logged.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Object {
+    /// Absent from the items of an API server's list.
+    pub kind: Option<String>,
+    #[serde(rename = "type")]
+    pub secret_type: Option<String>,
+    pub metadata: Metadata,
+    pub data: Option<Data>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Metadata {
+    pub name: String,
+    pub namespace: String,
+    pub uid: Option<String>,
+    pub resource_version: Option<String>,
+    pub labels: Option<Labels>,
+    managed_fields: Option<Vec<Manager>>,
+}
+
+#[derive(Clone, Deserialize)]
+struct Manager {
+    manager: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Data {
+    release: Value,
+}
+
+impl Object {
+    /// How Helm stored this object, or `None` if it is not Helm's. For objects that no selector has filtered.
+    pub fn driver(&self) -> Option<Driver> {
+        let owned = self.metadata.labels.iter().flatten().any(|(name, value)| name == "owner" && value == "helm");
+        match (self.kind.as_deref(), self.secret_type.as_deref()) {
+            (Some("Secret") | None, Some(Driver::SECRET_TYPE)) => Some(Driver::Secret),
+            (Some("Secret"), None) if owned => Some(Driver::Secret),
+            (Some("ConfigMap") | None, None) if owned => Some(Driver::ConfigMap),
+            _ => None,
+        }
+    }
+
+    /// The program that wrote the object, such as `helm` or `helm-controller`.
+    pub fn client(&self) -> Option<&str> {
+        self.metadata.managed_fields.iter().flatten().find_map(|entry| entry.manager.as_deref())
+    }
+
+    /// Changes whenever the object does. A resource version alone may repeat in a cluster that was rebuilt.
+    pub fn version(&self) -> String {
+        let Metadata { uid, resource_version, .. } = &self.metadata;
+        format!("{}/{}", uid.as_deref().unwrap_or_default(), resource_version.as_deref().unwrap_or_default())
+    }
+
+    fn packed(&self) -> Option<&str> {
+        self.data.as_ref()?.release.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn packed_size(&self) -> usize {
+        self.packed().map_or(0, str::len)
+    }
+
+    /// The record's JSON.
+    pub fn unpack(&self, driver: Driver) -> Result<Vec<u8>, Unreadable> {
+        let (most, too_large) = (MOST_MEBIBYTES << 20, Unreadable::Limit(MOST_MEBIBYTES, "MiB"));
+        if self.packed_size() >= most {
+            return Err(too_large);
+        }
+        let mut bytes = decode(self.packed().ok_or(Unreadable::NoData)?.as_bytes())?;
+        if driver == Driver::Secret {
+            bytes = decode(&bytes)?;
+        }
+        // Helm reads a record without the gzip magic as plain JSON.
+        if !bytes.starts_with(&[0x1f, 0x8b, 0x08]) {
+            return Ok(bytes);
+        }
+        let mut json = Vec::with_capacity(most.min(bytes.len() * 6));
+        GzDecoder::new(bytes.as_slice()).take(most as u64).read_to_end(&mut json).map_err(|_| Unreadable::Gzip)?;
+        if json.len() < most { Ok(json) } else { Err(too_large) }
+    }
+}
+
+/// Go's decoder skips line breaks, so Helm reads a record that `base64` has wrapped.
+fn decode(text: &[u8]) -> Result<Vec<u8>, Unreadable> {
+    let unwrapped = || text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect::<Vec<_>>();
+    base64().decode(text).or_else(|_| base64().decode(unwrapped())).map_err(|_| Unreadable::Base64)
+}
+
+/// Standard padded base64, with SIMD where the crate has it.
+pub fn base64() -> &'static impl Engine {
+    use base64::engine::general_purpose::PAD;
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    static ENGINE: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine::Simd::standard(PAD));
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    static ENGINE: LazyLock<base64::engine::GeneralPurpose> =
+        LazyLock::new(|| base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, PAD));
+    &*ENGINE
+}

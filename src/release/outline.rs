@@ -1,0 +1,238 @@
+//! A record's JSON with its large fields located but not yet parsed.
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+use memchr::memmem;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::limits::{MOST_RESOURCES, check_shape};
+use super::record::{Chart, ChartFile, Metadata, Record};
+use super::{Manifest, Status, Unreadable};
+use crate::values::NullRules;
+
+type Raw<'a> = Option<&'a RawValue>;
+
+/// The separator of a manifest's resources, as it reads inside a JSON string.
+const SEPARATOR: &[u8] = br"\n---\n";
+const LONGEST_NAME: usize = 253;
+
+pub struct Outline<'a> {
+    json: &'a [u8],
+    top: Top<'a>,
+    info: Info<'a>,
+    chart: ChartFields<'a>,
+    templates: Vec<File<'a>>,
+    files: Vec<File<'a>>,
+    hooks: Vec<Hook<'a>>,
+}
+
+/// A stretch of the JSON that tends to recur in other revisions.
+pub struct Span {
+    pub range: Range<usize>,
+    pub is_base64: bool,
+}
+
+#[derive(Deserialize)]
+struct Top<'a> {
+    #[serde(borrow)]
+    name: Raw<'a>,
+    namespace: Raw<'a>,
+    version: Raw<'a>,
+    info: Raw<'a>,
+    chart: Raw<'a>,
+    config: Raw<'a>,
+    manifest: Raw<'a>,
+    hooks: Raw<'a>,
+    apply_method: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+struct Info<'a> {
+    #[serde(borrow)]
+    first_deployed: Raw<'a>,
+    last_deployed: Raw<'a>,
+    deleted: Raw<'a>,
+    status: Raw<'a>,
+    description: Raw<'a>,
+    notes: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+struct ChartFields<'a> {
+    #[serde(borrow)]
+    metadata: Raw<'a>,
+    values: Raw<'a>,
+    schema: Raw<'a>,
+    templates: Raw<'a>,
+    files: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+struct File<'a> {
+    name: String,
+    #[serde(borrow)]
+    data: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+struct Hook<'a> {
+    #[serde(borrow)]
+    manifest: Raw<'a>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(json: &'a [u8]) -> Result<Self, Unreadable> {
+        check_shape(json)?;
+        let top: Top = serde_json::from_slice(json).map_err(|_| Unreadable::Json)?;
+        let chart: ChartFields = required(top.chart, "chart")?;
+        let outline = Self {
+            json,
+            info: required(top.info, "info")?,
+            templates: optional(chart.templates, "chart.templates")?,
+            files: optional(chart.files, "chart.files")?,
+            hooks: optional(top.hooks, "hooks")?,
+            top,
+            chart,
+        };
+        if outline.resource_starts().count() > MOST_RESOURCES {
+            return Err(Unreadable::Limit(MOST_RESOURCES, "resources"));
+        }
+        Ok(outline)
+    }
+
+    pub fn record(&self) -> Result<Record, Unreadable> {
+        let Self { top, info, chart, .. } = self;
+        let name: String = required(top.name, "name")?;
+        if name.is_empty() || name.len() > LONGEST_NAME {
+            return Err(Unreadable::Field("name"));
+        }
+        let first_deployed = time(info.first_deployed, "info.first_deployed")?.unwrap_or_default();
+        let status: String = optional(info.status, "info.status")?;
+        let files = |files: &[File], field| -> Result<Vec<ChartFile>, Unreadable> {
+            files
+                .iter()
+                .map(|file| Ok(ChartFile { name: file.name.clone(), data: optional(file.data, field)? }))
+                .collect()
+        };
+        Ok(Record {
+            name,
+            namespace: optional(top.namespace, "namespace")?,
+            revision: required(top.version, "version")?,
+            first_deployed,
+            last_deployed: time(info.last_deployed, "info.last_deployed")?.unwrap_or(first_deployed),
+            uninstalled_at: time(info.deleted, "info.deleted")?,
+            status: status.try_into().unwrap_or(Status::Unknown),
+            description: optional(info.description, "info.description")?,
+            chart: Chart {
+                metadata: optional::<Metadata>(chart.metadata, "chart.metadata")?,
+                values: optional(chart.values, "chart.values")?,
+                schema: optional(chart.schema, "chart.schema")?,
+                templates: files(&self.templates, "chart.templates")?,
+                files: files(&self.files, "chart.files")?,
+            },
+            supplied: optional(top.config, "config")?,
+            manifest: Manifest::new(optional(top.manifest, "manifest")?),
+            hooks: self
+                .hooks
+                .iter()
+                .map(|hook| optional(hook.manifest, "hooks").map(Manifest::new))
+                .collect::<Result<_, _>>()?,
+            null_rules: if top.apply_method.is_some() { NullRules::Helm4 } else { NullRules::Helm3 },
+        })
+    }
+
+    /// Each chart file, values document and manifest resource, in the order of the JSON and without overlap.
+    pub fn spans(&self) -> Vec<Span> {
+        let documents = [self.chart.metadata, self.chart.values, self.top.config, self.info.notes];
+        let documents = documents.into_iter().chain(self.hooks.iter().map(|hook| hook.manifest));
+        let mut spans: Vec<_> =
+            documents.flatten().map(|raw| Span { range: self.range(raw), is_base64: false }).collect();
+
+        let files = self.templates.iter().chain(&self.files).map(|file| file.data).chain([self.chart.schema]);
+        for raw in files.flatten().filter(|raw| raw.get().starts_with('"')) {
+            let quoted = self.range(raw);
+            spans.push(Span { range: quoted.start + 1..quoted.end - 1, is_base64: true });
+        }
+
+        if let Some(manifest) = self.top.manifest.map(|raw| self.range(raw)) {
+            let mut start = manifest.start;
+            for end in self.resource_starts().map(|offset| manifest.start + offset).chain([manifest.end]) {
+                spans.push(Span { range: start..end, is_base64: false });
+                start = end;
+            }
+        }
+        spans.sort_by_key(|span| span.range.start);
+        spans
+    }
+
+    fn resource_starts(&self) -> impl Iterator<Item = usize> {
+        memmem::find_iter(self.top.manifest.map_or("", RawValue::get).as_bytes(), SEPARATOR)
+    }
+
+    fn range(&self, raw: &RawValue) -> Range<usize> {
+        let start = raw.get().as_ptr().addr() - self.json.as_ptr().addr();
+        start..start + raw.get().len()
+    }
+}
+
+/// Drops serde's own message, which quotes the value.
+fn required<'a, T: Deserialize<'a>>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
+    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).ok_or(Unreadable::Field(field))
+}
+
+fn optional<'a, T: Deserialize<'a> + Default>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
+    raw.map_or_else(|| Ok(T::default()), |_| required(raw, field))
+}
+
+/// Go's zero time is `""` in Helm 3, and absent or in the year 1 in Helm 4.
+fn time(raw: Raw<'_>, field: &'static str) -> Result<Option<Timestamp>, Unreadable> {
+    let text: String = optional(raw, field)?;
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let time: Timestamp = text.parse().map_err(|_| Unreadable::Field(field))?;
+    Ok(Some(time).filter(|&time| time > Timestamp::UNIX_EPOCH))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+    use crate::release::fixture::Fixture;
+    use crate::values::Value;
+
+    fn parse_with(pointer: &str, value: Value) -> Result<Record, Unreadable> {
+        let mut json = Fixture::new(1).json();
+        *json.pointer_mut(pointer).unwrap() = value;
+        Record::parse(json.to_string().as_bytes())
+    }
+
+    #[rstest]
+    #[case("/config", json!("hunter2"), "config")]
+    #[case("/config", json!([]), "config")]
+    #[case("/version", json!("1"), "version")]
+    #[case("/name", json!(""), "name")]
+    #[case("/chart", json!(null), "chart")]
+    #[case("/chart/values", json!(7), "chart.values")]
+    #[case("/info/last_deployed", json!("Monday"), "info.last_deployed")]
+    fn a_field_of_the_wrong_type_is_named(#[case] pointer: &str, #[case] value: Value, #[case] field: &'static str) {
+        assert_eq!(parse_with(pointer, value).err(), Some(Unreadable::Field(field)));
+    }
+
+    #[rstest]
+    fn the_fields_of_a_chart_may_be_null(#[values("metadata", "values", "templates", "files", "schema")] field: &str) {
+        assert!(parse_with(&format!("/chart/{field}"), Value::Null).is_ok());
+    }
+
+    #[rstest]
+    fn a_zero_time_falls_back_to_the_time_of_installation(
+        #[values(json!(""), json!("0001-01-01T00:00:00Z"), json!(null))] zero: Value,
+    ) {
+        let record = parse_with("/info/last_deployed", zero).unwrap();
+        assert_eq!(record.last_deployed, record.first_deployed);
+    }
+}

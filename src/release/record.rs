@@ -1,0 +1,134 @@
+//! One revision of a release, as Helm recorded it.
+
+use std::io::BufWriter;
+
+use base64::Engine;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Manifest, Outline, Status, Unreadable, base64};
+use crate::values::{NullRules, Tree, coalesce};
+
+/// It has no `Debug`, so that its values cannot be logged.
+pub struct Record {
+    pub name: String,
+    /// Where the resources go. Under Flux, the record itself may be stored elsewhere.
+    pub namespace: String,
+    pub revision: u32,
+    /// The same for every revision of one installation.
+    pub first_deployed: Timestamp,
+    /// By the client's clock.
+    pub last_deployed: Timestamp,
+    pub uninstalled_at: Option<Timestamp>,
+    pub status: Status,
+    pub description: String,
+    pub chart: Chart,
+    /// Helm's `config`.
+    pub supplied: Tree,
+    pub manifest: Manifest,
+    pub hooks: Vec<Manifest>,
+    pub null_rules: NullRules,
+}
+
+impl Record {
+    pub fn parse(json: &[u8]) -> Result<Self, Unreadable> {
+        Outline::new(json)?.record()
+    }
+
+    /// What `helm get values --all` prints.
+    pub fn computed(&self) -> Tree {
+        coalesce(&self.supplied, &self.chart.values, self.null_rules)
+    }
+
+    /// Whether both rendered the very same resources and hooks.
+    pub fn renders_as(&self, other: &Self) -> bool {
+        self.manifest == other.manifest && self.hooks == other.hooks
+    }
+}
+
+pub struct Chart {
+    pub metadata: Metadata,
+    /// The defaults; but after `--reuse-values`, the computed values of the revision before.
+    pub values: Tree,
+    /// `values.schema.json` in base64, or empty.
+    pub schema: String,
+    /// Those of subcharts and library charts are never stored.
+    pub templates: Vec<ChartFile>,
+    pub files: Vec<ChartFile>,
+}
+
+impl Chart {
+    /// Tells one chart from another, whatever `values` holds and wherever it was checked out.
+    pub fn digest(&self) -> Digest {
+        let Metadata { name, version, .. } = &self.metadata;
+        let files = self.templates.iter().chain(&self.files).flat_map(|file| [&file.name, &file.data]);
+        let mut hasher = blake3::Hasher::new();
+        for text in [name, version, &self.schema].into_iter().chain(files) {
+            hasher.update(text.as_bytes()).update(b"\0");
+        }
+        Digest::from(hasher)
+    }
+
+    /// The top-level keys that hold the values of enabled subcharts.
+    pub fn subcharts(&self) -> impl Iterator<Item = &str> {
+        self.metadata
+            .dependencies
+            .iter()
+            .map(|dependency| dependency.alias.as_ref().unwrap_or(&dependency.name).as_str())
+    }
+}
+
+/// `Chart.yaml`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Metadata {
+    pub name: String,
+    pub version: String,
+    pub app_version: String,
+    /// A disabled dependency is missing here.
+    #[serde(deserialize_with = "null_as_empty")]
+    pub dependencies: Vec<Dependency>,
+}
+
+fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Dependency>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Dependency {
+    pub name: String,
+    pub alias: Option<String>,
+}
+
+pub struct ChartFile {
+    pub name: String,
+    /// In base64.
+    pub data: String,
+}
+
+impl ChartFile {
+    /// `None` for a binary file.
+    #[expect(dead_code)]
+    pub fn text(&self) -> Option<String> {
+        String::from_utf8(base64().decode(&self.data).ok()?).ok()
+    }
+}
+
+/// Stands for some content in comparisons. It is not keyed, so it is only ever stored sealed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Digest(u64);
+
+impl From<blake3::Hasher> for Digest {
+    fn from(hasher: blake3::Hasher) -> Self {
+        let mut first = [0; 8];
+        hasher.finalize_xof().fill(&mut first);
+        Self(u64::from_le_bytes(first))
+    }
+}
+
+pub fn digest_of(content: &impl Serialize) -> Digest {
+    let mut hasher = blake3::Hasher::new();
+    serde_json::to_writer(BufWriter::new(&mut hasher), content).expect("values serialize as JSON");
+    Digest::from(hasher)
+}

@@ -1,0 +1,45 @@
+//! Enums that users meet as fixed words: in JSON, in SQL, in metric labels and on the command line.
+
+/// A word that names no variant.
+#[derive(Debug, thiserror::Error)]
+#[error("expected one of: {}", .0.join(", "))]
+pub struct UnknownWord(pub &'static [&'static str]);
+
+/// Declares an enum together with the one spelling of each variant.
+macro_rules! words {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema, clap::ValueEnum)]
+        $vis enum $name {
+            $($(#[$doc])* #[serde(rename = $word)] #[value(name = $word)] $variant,)+
+        }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = $crate::words::UnknownWord;
+
+            fn try_from(word: String) -> Result<Self, $crate::words::UnknownWord> {
+                match word.as_str() {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err($crate::words::UnknownWord(&[$($word),+])),
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use words;
