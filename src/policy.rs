@@ -1,0 +1,124 @@
+//! The policy file: what a team has decided about some of its releases and paths.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::audit::Kind;
+use crate::values::{Glob, Path};
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    rules: Option<Vec<Rule>>,
+}
+
+/// Applies to the releases that match all of `cluster`, `namespace` and `release` that it gives.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Rule {
+    cluster: Option<Glob>,
+    namespace: Option<Glob>,
+    release: Option<Glob>,
+    reason: Option<String>,
+    #[serde(default)]
+    ignore: Vec<Glob>,
+    #[serde(default)]
+    always_page: Vec<Glob>,
+    #[serde(default)]
+    disable: Vec<Kind>,
+    #[serde(default)]
+    sensitive: Vec<Glob>,
+    #[serde(default)]
+    not_sensitive: Vec<Glob>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PolicyError {
+    #[error("cannot read the policy file {0}")]
+    Read(PathBuf, #[source] std::io::Error),
+    #[error("the policy file {0} is not valid: {1}")]
+    Invalid(PathBuf, String),
+}
+
+impl Policy {
+    pub fn read(file: &std::path::Path) -> Result<Self, PolicyError> {
+        let text = std::fs::read_to_string(file).map_err(|error| PolicyError::Read(file.into(), error))?;
+        Self::parse(&text).map_err(|error| PolicyError::Invalid(file.into(), error.to_string()))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, serde_saphyr::Error> {
+        let options = serde_saphyr::options! { with_snippet: false };
+        Ok(serde_saphyr::from_str_with_options::<Option<Self>>(text, options)?.unwrap_or_default())
+    }
+
+    pub fn for_release(&self, cluster: &str, namespace: &str, release: &str) -> ReleasePolicy<'_> {
+        let allows = |glob: &Option<Glob>, name| glob.as_ref().is_none_or(|glob| glob.matches(name));
+        let applies = |rule: &&Rule| {
+            allows(&rule.cluster, cluster) && allows(&rule.namespace, namespace) && allows(&rule.release, release)
+        };
+        ReleasePolicy(self.rules.iter().flatten().filter(applies).collect())
+    }
+}
+
+/// The rules that apply to one release. Their order does not matter: the more careful of two always wins.
+#[derive(Clone, Default, Serialize)]
+pub struct ReleasePolicy<'a>(Vec<&'a Rule>);
+
+impl ReleasePolicy<'_> {
+    /// The reason for ignoring `path`, if it is ignored.
+    pub fn ignores(&self, path: &Path) -> Option<&str> {
+        let rule = self.naming(path, |rule| &rule.ignore).filter(|_| !self.always_pages(path))?;
+        Some(rule.reason.as_deref().unwrap_or("ignored by the policy file"))
+    }
+
+    pub fn always_pages(&self, path: &Path) -> bool {
+        self.naming(path, |rule| &rule.always_page).is_some()
+    }
+
+    pub fn disables(&self, kind: Kind) -> bool {
+        self.0.iter().any(|rule| rule.disable.contains(&kind))
+    }
+
+    /// `None` leaves it to recognition.
+    pub fn is_sensitive(&self, path: &Path) -> Option<bool> {
+        let named = self.naming(path, |rule| &rule.sensitive).map(|_| true);
+        named.or_else(|| self.naming(path, |rule| &rule.not_sensitive).map(|_| false))
+    }
+
+    fn naming(&self, path: &Path, list: impl Fn(&Rule) -> &Vec<Glob>) -> Option<&Rule> {
+        self.0.iter().copied().find(|rule| list(rule).iter().any(|glob| glob.covers(path)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("rules:\n  - namespace: prod\n    ignor: [a]\n", "ignor")]
+    #[case("rules:\n  - namespace: prod\n    disable: [unread-keys]\n", "unread-keys")]
+    fn a_typo_is_an_error_with_its_line(#[case] text: &str, #[case] typo: &str) {
+        let error = Policy::parse(text).err().unwrap().to_string();
+        assert!(error.contains(typo) && error.contains("line 3"), "{error}");
+    }
+
+    #[rstest]
+    fn a_file_without_rules_is_an_empty_policy(
+        #[values("", "# none yet\n", "rules:\n", "\u{feff}rules: []\r\n")] text: &str,
+    ) {
+        assert!(Policy::parse(text).unwrap().for_release("c", "prod", "app").0.is_empty());
+    }
+
+    #[test]
+    fn a_rule_applies_where_all_its_globs_match_and_paging_beats_ignoring() {
+        let policy =
+            Policy::parse("rules: [{ignore: ['*']}, {namespace: 'pay-*', release: api, alwaysPage: [resources]}]")
+                .unwrap();
+        let path = "resources.limits.cpu".parse().unwrap();
+        assert_eq!(policy.for_release("c", "pay-prod", "api").ignores(&path), None);
+        assert!(policy.for_release("c", "pay-prod", "worker").ignores(&path).is_some());
+    }
+}

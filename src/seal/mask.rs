@@ -1,0 +1,175 @@
+//! Replacing sensitive values with masks.
+
+use std::ops::Range;
+
+use super::needles::{Needles, stands_alone};
+use super::secrets::{Secrets, is_distinctive, secret_contents, spellings};
+use super::walk::{Place, Scalar, Standing, rewrite};
+use super::{Key, shapes};
+use crate::policy::ReleasePolicy;
+use crate::release::Record;
+use crate::values::{Path, Value};
+
+const OPENING: &str = "<masked:";
+
+/// Masks the values of one release. A mask reads `<masked:1f0c77ab>`, and is the same for the same value.
+pub struct Masker<'a> {
+    key: &'a Key,
+    secrets: &'a Secrets,
+    policy: &'a ReleasePolicy<'a>,
+    /// Masked wherever they occur.
+    anywhere: Needles,
+    /// Masked where they stand alone.
+    as_words: Needles,
+}
+
+impl<'a> Masker<'a> {
+    pub fn new(key: &'a Key, secrets: &'a Secrets, policy: &'a ReleasePolicy<'a>) -> Self {
+        let distinctive = secrets.texts().filter(|text| is_distinctive(text));
+        let anywhere = Needles::new(distinctive.flat_map(spellings).collect());
+        Self { key, secrets, policy, anywhere, as_words: Needles::new(Vec::new()) }
+    }
+
+    /// A stricter masker for what `records` rendered and what Helm said about them. No key names a value there, so
+    /// short values are masked too, and so is what a template generated for a Secret.
+    pub fn for_rendered(&self, records: &[&Record]) -> Self {
+        let contents: Vec<_> = records.iter().flat_map(|record| secret_contents(record)).collect();
+        let generated = contents.iter().map(|content| content.trim()).filter(|content| is_distinctive(content));
+        let (distinctive, short): (Vec<_>, Vec<_>) =
+            self.secrets.texts().chain(generated).partition(|text| is_distinctive(text));
+        Self {
+            anywhere: Needles::new(distinctive.into_iter().flat_map(spellings).collect()),
+            as_words: Needles::new(short.into_iter().filter(|text| text.len() >= 3).flat_map(spellings).collect()),
+            ..*self
+        }
+    }
+
+    /// Masks `value`, which stands at `path`.
+    pub fn value(&self, path: &Path, value: &Value) -> Value {
+        let mut mask = |Scalar { place, text, standing }: Scalar| match standing {
+            Standing::Exempt => None,
+            _ if is_mask(text) => None,
+            Standing::Sensitive => Some(self.whole(text)),
+            _ if self.secrets.has(text, place.label()) => Some(self.whole(text)),
+            _ => self.within(text, shapes::find(text)),
+        };
+        rewrite(&Place::of(path), value, self.policy, &mut mask).unwrap_or_else(|| value.clone())
+    }
+
+    /// Masks what is sensitive within a free text.
+    pub fn text(&self, text: &str) -> String {
+        self.within(text, shapes::find(text)).unwrap_or_else(|| text.to_owned())
+    }
+
+    /// Masks only the values that were learned. For our own sentences, where `password: null` is advice.
+    pub fn known(&self, text: &str) -> String {
+        self.within(text, Vec::new()).unwrap_or_else(|| text.to_owned())
+    }
+
+    /// The mask that stands for all of `text`.
+    pub fn whole(&self, text: &str) -> String {
+        format!("{OPENING}{}>", self.key.fingerprint(text))
+    }
+
+    fn within(&self, text: &str, mut ranges: Vec<Range<usize>>) -> Option<String> {
+        ranges.extend(self.anywhere.find(text).map(|(_, range)| range));
+        ranges.extend(self.as_words.find(text).map(|(_, range)| range).filter(|range| stands_alone(text, range)));
+        if ranges.is_empty() {
+            return None;
+        }
+        let (mut masked, mut shown_from) = (String::new(), 0);
+        for range in merged(ranges) {
+            masked += &text[shown_from..range.start];
+            shown_from = range.end;
+            masked += &self.whole(&text[range]);
+        }
+        Some(masked + &text[shown_from..])
+    }
+}
+
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
+}
+
+pub(super) fn is_mask(text: &str) -> bool {
+    text.strip_prefix(OPENING).is_some_and(|rest| rest.len() == 9 && rest.ends_with('>'))
+}
+
+/// Whether any part of `value` is masked, which makes it unfit to give to Helm.
+pub fn holds_mask(value: &Value) -> bool {
+    value.to_string().contains(OPENING)
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+    use crate::policy::Policy;
+    use crate::release::fixture::Fixture;
+
+    /// The masked values of the first revision, once all revisions have been seen.
+    fn masked(revisions: &[Fixture], policy: &str) -> String {
+        let (key, policy) = (Key::ephemeral().unwrap(), Policy::parse(policy).unwrap());
+        let policy = policy.for_release("", "prod", "app");
+        let mut secrets = Secrets::default();
+        for revision in revisions {
+            secrets.learn(&revision.record(), &policy);
+        }
+        Masker::new(&key, &secrets, &policy).value(&Path::root(), &revisions[0].record().supplied.into()).to_string()
+    }
+
+    fn supplying(values: Value) -> Fixture {
+        Fixture::new(1).supplied(values)
+    }
+
+    #[rstest]
+    #[case(json!({"db": {"password": "4711"}}))]
+    #[case(json!({"db": {"password": 4711}}))]
+    #[case(json!({"password": {"value": "4711"}}))]
+    #[case(json!({"secrets": {"stripe": "x4711"}}))]
+    #[case(json!({"env": [{"name": "API_TOKEN", "value": "4711"}]}))]
+    #[case(json!({"args": ["--password", "4711"]}))]
+    #[case(json!({"password": "pw-4711", "command": "connect -ppw-4711"}))]
+    fn a_credential_is_masked(#[case] values: Value) {
+        let shown = masked(&[supplying(values)], "");
+        let fingerprints = regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap();
+        assert!(fingerprints.is_match(&shown) && !fingerprints.replace_all(&shown, "").contains("4711"), "{shown}");
+    }
+
+    #[test]
+    fn what_people_need_to_read_stays_even_if_a_secret_holds_a_copy() {
+        let values = json!({
+            "image": {"tag": "1.4.0-rc1", "repository": "postgres"}, "replicaCount": 6, "debug": "true", "timeout": "30s",
+            "existingSecret": "db", "secret": {"name": "db", "create": true}, "password": "",
+            "env": [{"name": "API_TOKEN", "valueFrom": {"secretKeyRef": {"name": "api", "key": "token"}}}],
+        });
+        let manifest = "kind: Secret\nstringData: {a: 1.4.0-rc1, b: '6', c: 'true', d: 30s, e: postgres}";
+        assert_eq!(masked(&[supplying(values.clone()).with("/manifest", manifest)], ""), values.to_string());
+    }
+
+    #[test]
+    fn a_value_that_a_later_revision_puts_into_a_secret_is_masked_in_an_earlier_one() {
+        let earlier = supplying(json!({"license": "granted", "motto": "granted"}));
+        let later = supplying(json!({"license": "granted"})).with("/manifest", "kind: Secret\ndata: {a: Z3JhbnRlZA==}");
+        assert!(!masked(std::slice::from_ref(&earlier), "").contains(OPENING));
+        let shown = masked(&[earlier, later], "");
+        assert!(shown.contains(r#""license":"<masked:"#) && shown.contains(r#""motto":"granted""#), "{shown}");
+    }
+
+    #[test]
+    fn the_policy_adds_and_exempts_paths() {
+        let values = supplying(json!({"customer": {"id": "acme"}, "csrfToken": "header"}));
+        let shown = masked(&[values], "rules: [{sensitive: [customer], notSensitive: [csrfToken]}]");
+        assert!(!shown.contains("acme") && shown.contains("header"), "{shown}");
+    }
+}

@@ -1,0 +1,17 @@
+//! Keeping sensitive values out of sight.
+//!
+//! Whole records are sealed with the [`Key`], so nothing in them depends on recognition. What is shown or kept in
+//! the clear passes through a [`Masker`], which hides what it recognises and the [`Secrets`] learned from the release.
+
+mod key;
+mod mask;
+mod names;
+mod needles;
+mod secrets;
+mod shapes;
+mod walk;
+
+pub use key::{ContentId, Key, KeyError, Tampered};
+pub use mask::{Masker, holds_mask};
+pub use names::names_credential;
+pub use secrets::{Secrets, holds_credential};

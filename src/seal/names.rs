@@ -1,0 +1,194 @@
+//! What the name of a key, variable or flag says about its value.
+
+use crate::values::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Name {
+    /// `password`, `API_TOKEN`: whatever it holds is a credential.
+    Credential,
+    /// `secrets`, `passwordHash`: the text in it or below it is, but a number is a setting.
+    HoldsCredentials,
+    /// `key`, `auth`: it is a credential if it looks random.
+    Doubtful,
+    /// `existingSecret`, `tokenFile`, `enabled`: it refers to a credential or configures one.
+    Reference,
+    /// `tag`, `replicas`: people need to read it, even if the chart also copies it into a Secret.
+    Public,
+    Ordinary,
+}
+
+/// Also as the end of a longer word, as in `PGPASSWORD`.
+const CREDENTIAL_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "secret",
+    "token",
+    "credential",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "authorization",
+    "connectionstring",
+    "dockerconfigjson",
+];
+const CREDENTIAL_WORDS: &[&str] = &["pass", "pwd", "pw", "creds", "salt", "psk", "requirepass", "bindpw", "keytab"];
+/// What makes `key` a credential when it comes just before it.
+const KINDS_OF_KEY: &[&str] = &[
+    "access",
+    "account",
+    "admin",
+    "api",
+    "app",
+    "application",
+    "auth",
+    "client",
+    "consumer",
+    "cookie",
+    "crypto",
+    "deploy",
+    "encrypt",
+    "encryption",
+    "fernet",
+    "gpg",
+    "hmac",
+    "integration",
+    "jwt",
+    "licence",
+    "license",
+    "master",
+    "private",
+    "root",
+    "secret",
+    "service",
+    "session",
+    "shared",
+    "signing",
+    "ssh",
+    "ssl",
+    "storage",
+    "tls",
+    "write",
+];
+const KINDS_OF_SECRET_OBJECT: &[&str] = &["tls", "ssl", "cert", "certificate", "ca"];
+const REFERENCE_WORDS: &[&str] = &["existing", "pull", "public"];
+const REFERENCE_ENDINGS: &[&str] = &[
+    "name",
+    "names",
+    "namespace",
+    "ref",
+    "refs",
+    "from",
+    "path",
+    "file",
+    "filename",
+    "dir",
+    "url",
+    "uri",
+    "endpoint",
+    "host",
+    "enabled",
+    "create",
+    "ttl",
+    "lifetime",
+    "timeout",
+    "interval",
+    "expiry",
+    "expiration",
+    "length",
+    "type",
+    "kind",
+    "mode",
+    "method",
+    "policy",
+    "mount",
+    "mounts",
+    "store",
+    "class",
+    "provider",
+    "annotations",
+    "labels",
+    "prefix",
+    "header",
+];
+const PUBLIC_ENDINGS: &[&str] = &["tag", "digest", "image", "repository", "registry", "replicas", "version"];
+
+pub fn classify(name: &str) -> Name {
+    let words = words(name);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let is_credential =
+        |word: &str| CREDENTIAL_WORDS.contains(&word) || CREDENTIAL_ENDINGS.iter().any(|end| word.ends_with(end));
+    let mentions_credential =
+        words.iter().any(|word| is_credential(word) || word.strip_suffix('s').is_some_and(is_credential))
+            || words.windows(2).any(|pair| KINDS_OF_KEY.contains(&pair[0]) && matches!(pair[1], "key" | "keys"));
+
+    match words[..] {
+        _ if words.iter().any(|word| REFERENCE_WORDS.contains(word)) => Name::Reference,
+        [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => Name::Credential,
+        [.., last] if REFERENCE_ENDINGS.contains(&last) => Name::Reference,
+        [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => Name::Reference,
+        [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => Name::Credential,
+        // `passwordKey` names an entry of a Secret, but `tokenKey` may well sign tokens.
+        [.., "key" | "auth" | "dsn" | "cookie"] => Name::Doubtful,
+        [.., last] if is_credential(last) => Name::Credential,
+        [.., last] if PUBLIC_ENDINGS.contains(&last) => Name::Public,
+        [.., "replica", "count"] => Name::Public,
+        _ if mentions_credential => Name::HoldsCredentials,
+        _ => Name::Ordinary,
+    }
+}
+
+/// Whether any key of `path` speaks of a credential, if only to refer to one.
+pub fn names_credential(path: &Path) -> bool {
+    let words: Vec<_> = path.keys().flat_map(words).collect();
+    words.iter().any(|word| matches!(classify(word), Name::Credential | Name::HoldsCredentials) || word == "vault")
+}
+
+/// The words of a name in camelCase, snake_case or kebab-case, in lower case and without digits.
+fn words(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    let mut chars = name.chars().peekable();
+    while let Some(c) = chars.next() {
+        if c.is_ascii_alphabetic() {
+            let ends_acronym = previous.is_ascii_uppercase() && chars.peek().is_some_and(char::is_ascii_lowercase);
+            let starts = !previous.is_ascii_alphabetic()
+                || (c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || ends_acronym));
+            match words.last_mut() {
+                Some(word) if !starts => word.push(c.to_ascii_lowercase()),
+                _ => words.push(c.to_ascii_lowercase().into()),
+            }
+        }
+        previous = c;
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case(
+        Name::Credential,
+        "password PGPASSWORD db_pass API_TOKEN clientSecret AWS_SECRET_ACCESS_KEY apiKey APIKey tls.key"
+    )]
+    #[case(Name::Credential, "Authorization slackWebhookUrl .dockerconfigjson --admin-password password2")]
+    #[case(Name::HoldsCredentials, "secrets credentials passwordHash SECRET_KEY_BASE maxTokens secretEnv apiKeys")]
+    #[case(Name::Doubtful, "key auth adminPasswordKey topologyKey SENTRY_DSN")]
+    #[case(
+        Name::Reference,
+        "existingSecret secretName secretKeyRef imagePullSecrets tlsSecret tokenFile tokenTTL publicKey"
+    )]
+    #[case(Name::Public, "tag imageDigest replicaCount minReplicas")]
+    #[case(Name::Ordinary, "bypass passthrough keycloak author monkey")]
+    fn names_are_read_word_by_word(#[case] expected: Name, #[case] names: &str) {
+        for name in names.split(' ') {
+            assert_eq!(classify(name), expected, "{name}");
+        }
+    }
+}

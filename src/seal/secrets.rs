@@ -1,0 +1,118 @@
+//! The sensitive values of one release, gathered from all its revisions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::Engine;
+use serde::{Deserialize, Serialize};
+
+use super::needles::{Needles, stands_alone};
+use super::shapes;
+use super::walk::{Place, Scalar, Standing, rewrite};
+use crate::policy::ReleasePolicy;
+use crate::release::{Record, base64};
+use crate::values::{Path, Value};
+
+/// Each recognised value, with the keys under which it was recognised.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Secrets(BTreeMap<String, BTreeSet<String>>);
+
+impl Secrets {
+    /// Recognises the sensitive values of `record`, and returns those that were not known in that place.
+    pub fn learn(&mut self, record: &Record, policy: &ReleasePolicy) -> Vec<String> {
+        let contents = secret_contents(record);
+        let own_names = [&record.name, &record.namespace, &record.chart.metadata.name];
+        let (mut recognised, mut candidates) = (Vec::new(), Vec::new());
+        let mut visit = |Scalar { place, text, standing }: Scalar| {
+            let entry = |text: &str| (text.to_owned(), place.label().to_owned());
+            match standing {
+                Standing::Sensitive => recognised.push(entry(text)),
+                Standing::Exempt => {}
+                _ => recognised.extend(shapes::find(text).into_iter().map(|range| entry(&text[range]))),
+            }
+            if standing == Standing::Open
+                && !contents.is_empty()
+                && !is_setting(text)
+                && own_names.iter().all(|name| *name != text)
+            {
+                candidates.push(entry(text));
+            }
+            None
+        };
+        for (key, value) in record.supplied.iter().chain(&record.chart.values) {
+            rewrite(&Place::root().key(key, None), value, policy, &mut visit);
+        }
+        recognised.extend(rendered_into(&contents, &candidates).cloned());
+
+        recognised.retain(|(text, label)| self.0.entry(text.clone()).or_default().insert(label.clone()));
+        recognised.into_iter().flat_map(|(text, _)| spellings(&text)).collect()
+    }
+
+    /// Whether `text` was recognised under this key.
+    pub(super) fn has(&self, text: &str, label: &str) -> bool {
+        self.0.get(text).is_some_and(|labels| labels.contains(label))
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+}
+
+/// Whether `value`, which stands at `path` in `record`, is or holds a password, token or key.
+///
+/// Narrower than what is masked: a setting does not become a credential by being part of a file in a Secret.
+pub fn holds_credential(record: &Record, path: &Path, value: &Value) -> bool {
+    let mut is_credential = |scalar: Scalar| {
+        (scalar.standing == Standing::Sensitive || !shapes::find(scalar.text).is_empty()).then(String::new)
+    };
+    let is_whole_entry = |text: &str| {
+        is_distinctive(text)
+            && !text.contains(['.', '/', ' '])
+            && secret_contents(record).iter().any(|content| content == text)
+    };
+    rewrite(&Place::of(path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
+        || value.as_str().is_some_and(is_whole_entry)
+}
+
+pub(super) fn secret_contents(record: &Record) -> Vec<String> {
+    record.hooks.iter().chain([&record.manifest]).flat_map(|manifest| manifest.secret_contents()).collect()
+}
+
+/// The candidates that are an entry of a Secret, or a word in one.
+fn rendered_into<'a>(
+    contents: &[String],
+    candidates: &'a [(String, String)],
+) -> impl Iterator<Item = &'a (String, String)> {
+    // A template may indent a text of several lines, so its longest line stands for it.
+    let longest_line =
+        |text: &str| text.lines().map(str::trim).max_by_key(|line| line.len()).unwrap_or(text).to_owned();
+    let needles = Needles::new(candidates.iter().map(|(text, _)| longest_line(text)).collect());
+    let mut found = BTreeSet::new();
+    for content in contents.iter().map(|content| content.trim()) {
+        let counts = |range: &std::ops::Range<usize>| {
+            range.len() == content.len() || (range.len() >= 6 && stands_alone(content, range))
+        };
+        found.extend(needles.find(content).filter(|(_, range)| counts(range)).map(|(index, _)| index));
+    }
+    found.into_iter().map(|index| &candidates[index])
+}
+
+/// A switch, a port, a count, a duration or a quantity.
+fn is_setting(text: &str) -> bool {
+    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let digits = text.len() - unit.len();
+    shapes::is_placeholder(text) || ((1..6).contains(&digits) && unit.len() <= 2)
+}
+
+/// Whether finding `text` elsewhere is unlikely to be chance. The password `postgres` also names an image and a host.
+pub(super) fn is_distinctive(text: &str) -> bool {
+    let is_word = text.chars().all(|c| c.is_ascii_lowercase()) || text.chars().all(|c| c.is_ascii_digit());
+    text.len() >= if is_word { 11 } else { 6 }
+}
+
+/// `text` as it is, in base64, and as a JSON or Go string spells it.
+pub(super) fn spellings(text: &str) -> Vec<String> {
+    let quoted = Value::from(text).to_string();
+    let mut spellings = vec![text.to_owned(), quoted[1..quoted.len() - 1].to_owned(), base64().encode(text)];
+    spellings.dedup();
+    spellings
+}

@@ -1,0 +1,193 @@
+//! Credentials that a text gives away by itself.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use regex::Regex;
+
+use super::names::{Name, classify};
+use crate::release::base64;
+
+/// Each pattern with an example that it must match. Its first group, or else all of it, is the credential.
+/// The examples are joined from two halves so that secret scanners pass over this file.
+const FORMATS: &[(&str, [&str; 2])] = &[
+    (
+        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)",
+        ["-----BEGIN EC PRIVATE", " KEY-----\nMHcC"],
+    ),
+    (r#"://[^\s:/@]*:([^\s"]+)@[\w\[{$]"#, ["postgres://app:", "p@ss/w@db/pay"]),
+    (r"\b\w+:([^\s:]+)@tcp\(", ["app:", "s3cret@tcp(db:3306)/pay"]),
+    (r"://([0-9a-f]{32})@", ["https://0123456789abcdef", "0123456789abcdef@sentry.example.org/1"]),
+    (r"\b(?:Bearer|Basic) ([\w.~+/=-]{16,})", ["Bearer ", "0123456789abcdef"]),
+    (r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b", ["AKIA", "IOSFODNN7EXAMPLE"]),
+    (
+        r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_|dckr_pat_|hvs\.)[\w-]{20,}",
+        ["ghp_", "0123456789abcdefghijklmnopqrstuvwxyz"],
+    ),
+    (r"\bxox[abeprs]-[\w-]{10,}", ["xoxb-", "1234567890-abcdef"]),
+    (
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})",
+        ["hooks.slack.com/services/", "T000/B000/XXXXXXXX"],
+    ),
+    (r"\b(?:[sr]k_(?:live|test)_\w{16,}|sk-[\w-]{32,})", ["sk_live_", "0123456789abcdef"]),
+    (r"\bAIza[\w-]{35}", ["AIza", "0123456789abcdefghijklmnopqrstuvwxy"]),
+    (r"\bSG\.[\w-]{16,}\.[\w-]{16,}", ["SG.0123456789abcdef", ".0123456789abcdef"]),
+    (r"\bAGE-SECRET-KEY-1[0-9A-Z]{20,}", ["AGE-SECRET-KEY-1", "0123456789ABCDEFGHIJ"]),
+    (r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*", ["eyJhbGciOiJub25lIn0", ".eyJzdWIiOiJhIn0.c2ln"]),
+    (r"\$(?:2[abxy]|apr1|argon2id?|[56])\$[\w./$=,+-]{16,}", ["admin:$2y$10$", "0123456789abcdefghijkl"]),
+];
+
+/// Classes and word boundaries are ASCII, which keeps the automata small. A negated class still matches any character.
+fn compile(pattern: &str) -> Regex {
+    let ascii = pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[0-9A-Za-z_]");
+    Regex::new(&ascii).expect("the patterns are tested")
+}
+
+static ANY_FORMAT: LazyLock<Regex> = LazyLock::new(|| {
+    compile(&FORMATS.iter().map(|(pattern, _)| format!("(?:{pattern})")).collect::<Vec<_>>().join("|"))
+});
+
+/// A name up to where its value begins: in YAML, JSON, properties, a query, a flag, XML or an `env` entry.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"[\w.-]*(?i-u:pass|pw|secret|token|key|cred|auth|salt|psk|connection|webhook|cookie|dsn)[\w.-]*";
+    let quote = r#"(?:\\?["'])?"#;
+    let entry = format!(r"\bname{quote}\s*:\s*{quote}({name}){quote},?\s*{quote}value{quote}\s*:");
+    compile(&format!(r"(?:{entry}|({name}){quote}[ \t]*(?:=>|[:=])|(--{name})[ \t]|<({name})>)[ \t]*"))
+});
+
+/// Where `text` holds credentials. The ranges may overlap.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    if is_encoded_private_key(text) {
+        return std::iter::once(0..text.len()).collect();
+    }
+    let formats =
+        ANY_FORMAT.captures_iter(text).filter_map(|found| found.iter().flatten().last().map(|group| group.range()));
+    let assigned = ASSIGNMENT.captures_iter(text).filter_map(|found| {
+        let name = found.iter().flatten().last()?;
+        let value = assigned_value(text, found.get_match().range());
+        let is_credential = match classify(name.as_str()) {
+            Name::Credential => true,
+            Name::HoldsCredentials => text[value.clone()].parse::<f64>().is_err(),
+            Name::Doubtful => looks_random(&text[value.clone()]),
+            _ => false,
+        };
+        is_credential.then_some(value)
+    });
+    formats.chain(assigned).filter(|range| !is_placeholder(&text[range.clone()])).collect()
+}
+
+/// The value that follows the name at `name`.
+fn assigned_value(text: &str, name: Range<usize>) -> Range<usize> {
+    let (start, rest) = (name.end, &text[name.end..]);
+    if let Some(quote) = ["\\\"", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) {
+        let inside = &rest[quote.len()..];
+        let closing = inside.match_indices(quote).find(|&(at, _)| !inside[..at].ends_with('\\'));
+        return start + quote.len()..start + quote.len() + closing.map_or(inside.len(), |(at, _)| at);
+    }
+    if rest.starts_with(['{', '[']) {
+        return start..start;
+    }
+    let before = text[..name.start].trim_end_matches([' ', '\t']);
+    let opens_line = before.is_empty() || before.ends_with('\n');
+    let length = if text[name.clone()].starts_with('<') {
+        rest.find("</")
+    } else if opens_line {
+        rest.find(['\r', '\n'])
+    } else {
+        rest.find(|c: char| c.is_whitespace() || "&;,\"'".contains(c))
+    };
+    let value = rest[..length.unwrap_or(rest.len())].trim_end();
+    if opens_line && matches!(value.trim_end_matches(['-', '+']), "|" | ">") {
+        return block_scalar(text, start, name.start - before.len());
+    }
+    start..start + value.len()
+}
+
+/// The lines after the one at `header` that are indented deeper than `indent`.
+fn block_scalar(text: &str, header: usize, indent: usize) -> Range<usize> {
+    let mut lines = text[header..].split_inclusive('\n');
+    let start = header + lines.next().map_or(0, str::len);
+    let is_inside = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
+    let block = &text[start..start + lines.take_while(is_inside).map(str::len).sum::<usize>()];
+    let start = start + block.len() - block.trim_start().len();
+    start..start + block.trim().len()
+}
+
+fn is_encoded_private_key(text: &str) -> bool {
+    // "-----BEGIN" in base64.
+    text.starts_with("LS0tLS1CRUdJT")
+        && base64()
+            .decode(text.split_whitespace().collect::<String>())
+            .is_ok_and(|pem| memchr::memmem::find(&pem, b"PRIVATE KEY").is_some())
+}
+
+/// Nothing, a switch, a mask, or a variable that stands for the real value.
+pub fn is_placeholder(text: &str) -> bool {
+    let text = text.trim();
+    let is_variable = |open, close| {
+        let name = text.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
+        name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    };
+    ["", "true", "false", "null"].iter().any(|word| text.eq_ignore_ascii_case(word))
+        || is_variable("$(", ")")
+        || is_variable("${", "}")
+        || (text.starts_with("{{") && text.ends_with("}}") && !text.contains('"'))
+        || super::mask::is_mask(text)
+}
+
+/// Long, with letters and digits mixed, and not a label key or a host name.
+pub fn looks_random(text: &str) -> bool {
+    let is_mixed =
+        |run: &str| run.contains(|c: char| c.is_ascii_digit()) && run.contains(|c: char| c.is_ascii_alphabetic());
+    let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    text.len() >= 12
+        && !text.contains(['.', ' '])
+        && runs.filter(|run| is_mixed(run)).map(str::len).sum::<usize>() * 2 >= text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn found(text: &str) -> Vec<&str> {
+        find(text).into_iter().map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn each_format_matches_its_example() {
+        for (pattern, halves) in FORMATS {
+            let example = halves.concat();
+            assert!(compile(pattern).is_match(&example) && !found(&example).is_empty(), "{pattern}");
+        }
+    }
+
+    #[rstest]
+    #[case("postgres://app:p@ss@db/pay", "p@ss")]
+    #[case("host: db\npassword: two words\nport: 1", "two words")]
+    #[case("[db]\r\n  password = hunter2\r\n", "hunter2")]
+    #[case(r#"{"user":"a","apiKey":"x\"y"}"#, r#"x\"y"#)]
+    #[case(r#"{\"password\":\"hunter2\"}"#, "hunter2")]
+    #[case("Server=db;Password=hunter2;Pooling=true", "hunter2")]
+    #[case("https://example.org/?access_token=abc&page=2", "abc")]
+    #[case("run --db-password hunter2 --verbose", "hunter2")]
+    #[case("-Dkeystore.password=hunter2", "hunter2")]
+    #[case("<password>two words</password>", "two words")]
+    #[case("- name: API_TOKEN\n  value: abc\n- name: MODE\n  value: live", "abc")]
+    #[case("db:\n  password: |\n    one\n    two\n  host: db", "one\n    two")]
+    fn only_the_credential_in_a_text_is_found(#[case] text: &str, #[case] credential: &str) {
+        assert_eq!(found(text), [credential]);
+    }
+
+    #[rstest]
+    #[case("https://example.org:8443/path")]
+    #[case("registry.example.org/app@sha256:0123456789abcdef0123456789abcdef")]
+    #[case("postgres://app:$(DB_PASSWORD)@db/pay")]
+    #[case("secretName: db\nmax_tokens: 4096\nuseToken: true\nkey: kubernetes.io/hostname")]
+    #[case("password: {{ .Values.password }}")]
+    fn ordinary_text_holds_none(#[case] text: &str) {
+        assert_eq!(found(text), [""; 0]);
+    }
+}

@@ -1,0 +1,119 @@
+//! What the place of a scalar in a tree says about it.
+
+use super::names::{Name, classify};
+use super::shapes::{is_placeholder, looks_random};
+use crate::policy::ReleasePolicy;
+use crate::values::{Path, Segment, Value};
+
+/// Where a value stands, with what its own name and the names above it say.
+#[derive(Clone)]
+pub struct Place {
+    pub path: Path,
+    name: Name,
+    among_credentials: bool,
+}
+
+#[derive(PartialEq)]
+pub enum Standing {
+    /// All of it is a credential.
+    Sensitive,
+    /// The policy says that it is none.
+    Exempt,
+    /// A tag or a count, which a Secret does not make sensitive by holding a copy.
+    Public,
+    /// Only its content can tell.
+    Open,
+}
+
+impl Place {
+    pub fn root() -> Self {
+        Self { path: Path::root(), name: Name::Ordinary, among_credentials: false }
+    }
+
+    pub fn of(path: &Path) -> Self {
+        path.segments().iter().fold(Self::root(), |place, segment| match segment {
+            Segment::Key(key) => place.key(key, None),
+            Segment::Index(index) => place.entry(*index, None),
+        })
+    }
+
+    /// The place of `key` in the map here. In `{name: API_TOKEN, value: ...}`, `title` is what names the value.
+    pub fn key(&self, key: &str, title: Option<&str>) -> Self {
+        let among_credentials = match self.name {
+            Name::Credential | Name::HoldsCredentials => true,
+            Name::Reference => false,
+            _ => self.among_credentials,
+        };
+        let name = classify(title.filter(|_| key == "value").unwrap_or(key));
+        Self { path: self.path.key(key), name, among_credentials }
+    }
+
+    /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what names it.
+    pub fn entry(&self, index: usize, before: Option<&Value>) -> Self {
+        let flag = before.and_then(Value::as_str).filter(|flag| flag.starts_with("--") && !flag.contains(['=', ' ']));
+        Self { path: self.path.index(index), name: flag.map_or(self.name, classify), ..*self }
+    }
+
+    /// The last key of the path.
+    pub fn label(&self) -> &str {
+        self.path.keys().next_back().unwrap_or_default()
+    }
+
+    fn standing(&self, text: &str, is_number: bool, policy: &ReleasePolicy) -> Standing {
+        let by_name = match self.name {
+            Name::Credential => true,
+            Name::HoldsCredentials => !is_number,
+            Name::Doubtful => looks_random(text),
+            Name::Ordinary => self.among_credentials && !is_number,
+            Name::Reference | Name::Public => false,
+        };
+        match policy.is_sensitive(&self.path) {
+            Some(true) => Standing::Sensitive,
+            Some(false) => Standing::Exempt,
+            None if by_name && !is_placeholder(text) => Standing::Sensitive,
+            None if self.name == Name::Public => Standing::Public,
+            None => Standing::Open,
+        }
+    }
+}
+
+/// A number, or a string that is not empty.
+pub struct Scalar<'a> {
+    pub place: &'a Place,
+    pub text: &'a str,
+    pub standing: Standing,
+}
+
+/// Shows `visit` each scalar in `value`. If it replaces any, returns a copy of `value` with the replacements.
+pub fn rewrite(
+    place: &Place,
+    value: &Value,
+    policy: &ReleasePolicy,
+    visit: &mut impl FnMut(Scalar) -> Option<String>,
+) -> Option<Value> {
+    let mut scalar = |text: &str| {
+        visit(Scalar { place, text, standing: place.standing(text, value.is_number(), policy) }).map(Value::String)
+    };
+    let mut copy: Option<Value> = None;
+    match value {
+        Value::String(text) if !text.is_empty() => return scalar(text),
+        Value::Number(number) => return scalar(&number.to_string()),
+        Value::Object(map) => {
+            let title = map.get("name").or(map.get("key")).and_then(Value::as_str);
+            for (key, child) in map.iter().filter(|(_, child)| !child.is_boolean() && !child.is_null()) {
+                if let Some(replacement) = rewrite(&place.key(key, title), child, policy, visit) {
+                    copy.get_or_insert_with(|| value.clone())[key] = replacement;
+                }
+            }
+        }
+        Value::Array(list) => {
+            for (index, child) in list.iter().enumerate() {
+                if let Some(replacement) = rewrite(&place.entry(index, list[..index].last()), child, policy, visit) {
+                    copy.get_or_insert_with(|| value.clone())[index] = replacement;
+                }
+            }
+        }
+        _ => {}
+    }
+    copy
+}
