@@ -1,0 +1,102 @@
+//! A revision as the auditor reads it: with the chart's true defaults, and so with its overrides.
+
+use std::collections::BTreeSet;
+
+use super::defaults::Source;
+use crate::release::{Digest, Record, digest_of};
+use crate::values::{Path, Tree, Value, leaves, same_or_absent};
+use crate::words::words;
+
+/// What is known about a revision beside its record.
+#[derive(Clone, Default)]
+pub struct Entry {
+    pub id: String,
+    pub installation: u32,
+    pub was_deployed: bool,
+    pub is_rollback: bool,
+    /// Whether revisions just before this one are not on record.
+    pub follows_gap: bool,
+    /// The value of the label `logbook-intended`.
+    pub intent: Option<String>,
+    /// The user who wrote it, where the guard saw that.
+    pub actor: Option<String>,
+}
+
+words! {
+    /// Where a computed value comes from.
+    pub enum Origin {
+        Supplied = "supplied",
+        Default = "default",
+        /// Supplied to an earlier revision, and kept in force by `--reuse-values`.
+        Carried = "carried",
+    }
+}
+
+pub struct Revision {
+    pub entry: Entry,
+    pub record: Record,
+    pub computed: Tree,
+    /// The leaves that the user set against the chart's defaults.
+    pub overrides: BTreeSet<Path>,
+    pub(super) source: Source,
+    pub(super) supplied_digest: Digest,
+}
+
+impl Revision {
+    pub(super) fn new(entry: Entry, record: Record, source: Source) -> Self {
+        let (computed, supplied_digest) = (record.computed(), digest_of(&record.supplied));
+        let mut revision = Self { entry, record, computed, overrides: BTreeSet::new(), source, supplied_digest };
+        revision.overrides = revision.overrides_of(revision.defaults());
+        revision
+    }
+
+    /// The chart's own defaults, which after `--reuse-values` are not what the record calls so.
+    pub fn defaults(&self) -> &Tree {
+        &self.source.defaults.values
+    }
+
+    /// The digest of the chart, without its values.
+    pub fn chart(&self) -> Digest {
+        self.source.chart
+    }
+
+    pub fn supplied(&self, path: &Path) -> Option<&Value> {
+        path.get(&self.record.supplied)
+    }
+
+    pub fn computed(&self, path: &Path) -> Option<&Value> {
+        path.get(&self.computed)
+    }
+
+    pub fn default(&self, path: &Path) -> Option<&Value> {
+        path.get(self.defaults())
+    }
+
+    pub fn origin(&self, path: &Path) -> Origin {
+        match self.supplied(path) {
+            Some(_) => Origin::Supplied,
+            None if self.overrides.contains(path) => Origin::Carried,
+            None => Origin::Default,
+        }
+    }
+
+    /// The overrides, if `defaults` were the chart's.
+    pub(super) fn overrides_of(&self, defaults: &Tree) -> BTreeSet<Path> {
+        let mut candidates = leaves(&self.record.supplied);
+        if self.source.is_reused {
+            candidates.extend(leaves(&self.computed));
+        }
+        let is_set = |value: &Value| !value.as_object().is_some_and(Tree::is_empty);
+        let candidates = candidates.into_iter().filter(|(_, value)| is_set(value)).map(|(path, _)| path);
+        let overrides = candidates.filter(|path| !same_or_absent(self.computed(path), path.get(defaults)));
+        overrides.filter(|path| self.supplied(path).is_some() || !self.is_helms_own(path, defaults)).collect()
+    }
+
+    /// Whether Helm itself may have put this value among the stored defaults: it copies `global` into each subchart,
+    /// and adds the defaults of a subchart that was switched on.
+    fn is_helms_own(&self, path: &Path, defaults: &Tree) -> bool {
+        let mut keys = path.keys();
+        let in_subchart = keys.next().is_some_and(|key| self.record.chart.subcharts().any(|subchart| subchart == key));
+        in_subchart && (keys.next() == Some("global") || path.get(defaults).is_none())
+    }
+}

@@ -1,0 +1,88 @@
+//! `--reuse-values` with another chart, whose own defaults Helm then ignores.
+
+use super::{Case, Detail, Key, Report, Revision, Severity};
+use crate::values::{Tree, is_blank, leaves, same_or_absent};
+
+pub(super) fn inspect(case: &Case) -> Option<Report> {
+    let now = case.now;
+    let stale = &now.source.defaults;
+    if !now.source.is_reused || stale.chart == now.chart() {
+        return None;
+    }
+    let (keys, knowledge) = match case.defaults.of(now.chart()) {
+        Some(defaults) => (
+            Some(missed_defaults(now, defaults)).filter(|keys| !keys.is_empty())?,
+            "Another revision ran this chart, so its defaults are known.",
+        ),
+        None => {
+            (Vec::new(), "The new chart's defaults are in no record, so a default that it changed cannot be named.")
+        }
+    };
+    Some(Report {
+        severity: Severity::Warning,
+        detail: Detail {
+            summary: format!(
+                "Revision {} runs chart {} on the defaults of chart {}.",
+                now.record.revision, now.record.chart.metadata.version, stale.chart_version
+            ),
+            reasons: vec![
+                "Its defaults are an earlier revision's computed values: probably `helm upgrade --reuse-values`."
+                    .into(),
+                knowledge.into(),
+            ],
+            advice: "Upgrade again with --reset-then-reuse-values, which keeps your values and takes the new defaults."
+                .into(),
+            keys,
+            ..Detail::default()
+        },
+    })
+}
+
+/// The chart's true `defaults` that would be in force without the reuse.
+fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<Key> {
+    let missed = leaves(defaults).into_iter().filter(|(path, default)| {
+        let is_overridden = (1..=path.segments().len()).any(|length| now.overrides.contains(&path.prefix(length)));
+        let in_force = now.computed(path);
+        let agrees = same_or_absent(Some(default), in_force)
+            || (is_blank(Some(default)) && (default.is_object() || is_blank(in_force)));
+        !is_overridden && now.supplied(path).is_none() && !agrees
+    });
+    let key = |(path, default)| {
+        let in_force = now.computed(&path);
+        Key::new(path, Some(default), in_force).noting("The chart's default was ignored.")
+    };
+    missed.map(key).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::audit::Kind;
+    use crate::audit::fixture::History;
+
+    #[test]
+    fn the_missed_defaults_are_named_when_another_revision_showed_them() {
+        let (old, new) = (json!({"replicas": 1, "timeout": 5}), json!({"replicas": 1, "timeout": 9, "probe": true}));
+        let supplied = json!({"replicas": 6});
+        let mut history = History::new(old);
+        history.judge(history.next(supplied.clone()).defaults(new.clone()).with("/chart/metadata/version", "2.0.0"));
+        history.upgrade(supplied.clone());
+
+        let reuse = history.reusing(supplied.clone()).with("/chart/metadata/version", "2.0.0");
+        assert_eq!(history.judge(reuse).paths(Kind::StaleDefaults), ["probe", "timeout"]);
+
+        let again = history.reusing(supplied.clone()).with("/chart/metadata/version", "2.0.0");
+        assert!(history.judge(again).findings.is_empty());
+
+        let reset = history.next(supplied).defaults(new).with("/chart/metadata/version", "2.0.0");
+        assert_eq!(history.judge(reset).resolved.len(), 1);
+    }
+
+    #[test]
+    fn reuse_on_the_same_chart_is_fine() {
+        let mut history = History::new(json!({"replicas": 1, "tag": "a"}));
+        history.upgrade(json!({"replicas": 6}));
+        assert!(history.judge(history.reusing(json!({"replicas": 6, "tag": "b"}))).findings.is_empty());
+    }
+}

@@ -1,0 +1,87 @@
+//! What a revision did to the rendered resources. Nothing here quotes a value that could be sensitive.
+
+use std::collections::BTreeSet;
+
+use crate::release::{Record, Resource};
+use crate::text::{count, enumerate};
+use crate::values::{Difference, Path, Value, diff_at};
+
+const MOST_SHOWN: usize = 12;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Effect {
+    pub harm: Harm,
+    text: String,
+}
+
+/// Worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Harm {
+    /// A resource, replicas, a volume or a host went.
+    Removal,
+    /// Another image, or other requests and limits.
+    Workload,
+    Other,
+}
+
+/// Worst first.
+pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
+    let (old, new) =
+        (before.manifest.resources_unlike(&after.manifest), after.manifest.resources_unlike(&before.manifest));
+    let mut effects = BTreeSet::new();
+    for resource in &old {
+        match new.iter().find(|candidate| candidate.is(resource)) {
+            Some(successor) => effects.extend(changes(resource, successor)),
+            None => effects.extend([Effect { harm: Harm::Removal, text: format!("{resource} is gone") }]),
+        }
+    }
+    let added = new.iter().filter(|resource| !old.iter().any(|candidate| candidate.is(resource)));
+    effects.extend(added.map(|resource| Effect { harm: Harm::Other, text: format!("{resource} is new") }));
+    effects.into_iter().collect()
+}
+
+pub fn describe(effects: Vec<Effect>) -> Vec<String> {
+    let more = effects.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
+    let shown = effects.into_iter().take(MOST_SHOWN).map(|effect| effect.text);
+    shown.chain(more.map(|more| format!("and {}", count(more, "more change")))).collect()
+}
+
+fn changes(old: &Resource, new: &Resource) -> Vec<Effect> {
+    let (mut effects, mut others) = (Vec::new(), BTreeSet::new());
+    for difference in diff_at(&Path::root(), Some(&old.body), Some(&new.body)) {
+        match notable(&difference).filter(|_| !old.is_secret()) {
+            Some((harm, what)) => effects.push(Effect { harm, text: format!("{old}: {what}") }),
+            None => others.extend(difference.path.keys().next_back().map(str::to_owned)),
+        }
+    }
+    if !others.is_empty() {
+        effects.push(Effect { harm: Harm::Other, text: format!("{old}: {} changed", enumerate(others, 4)) });
+    }
+    effects
+}
+
+fn notable(Difference { path, before, after, .. }: &Difference) -> Option<(Harm, String)> {
+    let shown = |value: &Value| match value {
+        Value::Null => "none".to_owned(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let change = || format!("{} to {}", shown(before), shown(after));
+    let keys: Vec<_> = path.keys().collect();
+    match keys[..] {
+        ["spec", field @ ("replicas" | "minReplicas" | "maxReplicas")] => {
+            let harm = if after.as_u64() < before.as_u64() { Harm::Removal } else { Harm::Workload };
+            Some((harm, format!("{field} {}", change())))
+        }
+        ["spec", .., field @ ("volumes" | "volumeClaimTemplates" | "persistentVolumeClaim" | "rules" | "tls")]
+            if after.is_null() =>
+        {
+            Some((Harm::Removal, format!("lost {field}")))
+        }
+        ["spec", .., "containers", "image"] => Some((Harm::Workload, format!("image {}", change()))),
+        ["spec", .., "resources", bound @ ("requests" | "limits"), what] => {
+            Some((Harm::Workload, format!("{what} {bound} {}", change())))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,233 @@
+//! Telling an accident from an edit.
+//!
+//! Each sign adds or takes points, and a loss that reaches [`PAGES_AT`] is critical. `docs/findings.md` states the same
+//! rule for users, with how it scores on real histories: change both together.
+
+use std::collections::BTreeSet;
+
+use super::effects::{Effect, Harm};
+use super::losses::Losses;
+use crate::audit::past::Summary;
+use crate::audit::{Case, Key, Outcome, Revision, Severity};
+use crate::release::digest_of;
+use crate::seal::{holds_credential, names_credential};
+use crate::text::{count, enumerate};
+use crate::values::{Path, Value, missing_entries};
+
+const PAGES_AT: i32 = 3;
+/// The most values that a `--set` on one command line plausibly holds.
+const SIZE_OF_A_SET: usize = 6;
+
+type Sign = Option<(i32, String)>;
+
+/// The severity, and the reasons for it with the probable cause first.
+pub fn weigh(case: &Case, baseline: &Revision, losses: &Losses, effects: &[Effect]) -> (Severity, Vec<String>) {
+    let now = case.now;
+    let is_retired = |key: &&Key| baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
+    let (retired, lost): (Vec<_>, Vec<_>) = losses.lost.iter().partition(is_retired);
+    let scene = Scene { case, now, baseline, losses, effects, section_depth: section_depth(baseline), lost };
+
+    if let Some(key) = losses.lost.iter().find(|key| case.policy.always_pages(&key.path)) {
+        return (Severity::Critical, vec![scene.cause(), format!("The policy file always pages for {}.", key.path)]);
+    }
+    let retirement =
+        format!("The chart dropped {} in the same step.", enumerate(retired.iter().map(|key| &key.path), 3));
+    let harmless = if now.entry.is_rollback {
+        Some("This is a rollback, which someone asked for.".to_owned())
+    } else if now.record.renders_as(&baseline.record) {
+        Some("The rendered resources did not change.".to_owned())
+    } else {
+        scene.lost.is_empty().then(|| retirement.clone())
+    };
+    if let Some(reason) = harmless {
+        return (Severity::Warning, vec![reason]);
+    }
+
+    let mut signs: Vec<_> = SIGNS.iter().filter_map(|sign| sign(&scene)).collect();
+    signs.extend((!retired.is_empty()).then_some((0, retirement)));
+    let pages = signs.iter().map(|(points, _)| points).sum::<i32>() >= PAGES_AT;
+    // What decided it comes first.
+    signs.sort_by_key(|&(points, _)| if pages { -points } else { points });
+    let (severity, opening) = match pages {
+        true => (Severity::Critical, scene.cause()),
+        false => (Severity::Warning, "Probably an edit: too little points to an accident.".into()),
+    };
+    (severity, [opening].into_iter().chain(signs.into_iter().map(|(_, reason)| reason)).chain(scene.caveat()).collect())
+}
+
+const SIGNS: &[fn(&Scene) -> Sign] = &[
+    credential_gone,
+    much_lost,
+    little_left,
+    others_arrived,
+    scattered,
+    of_different_ages,
+    overwritten,
+    resources_gone,
+    seen_before,
+    new_defaults,
+];
+
+struct Scene<'a> {
+    case: &'a Case<'a>,
+    now: &'a Revision,
+    baseline: &'a Revision,
+    losses: &'a Losses,
+    /// Without the keys that the chart dropped, which nobody could have kept.
+    lost: Vec<&'a Key>,
+    effects: &'a [Effect],
+    section_depth: usize,
+}
+
+/// Sections are the top-level keys, unless everything is under one, as in a chart that wraps another.
+fn section_depth(baseline: &Revision) -> usize {
+    let (Some(first), Some(last)) = (baseline.overrides.first(), baseline.overrides.last()) else { return 1 };
+    1 + first.parent().segments().iter().zip(last.segments()).take_while(|(a, b)| a == b).count()
+}
+
+impl Scene<'_> {
+    fn sections<'p>(&self, paths: impl IntoIterator<Item = &'p Path>) -> BTreeSet<Path> {
+        paths.into_iter().map(|path| path.prefix(self.section_depth)).collect()
+    }
+
+    fn lost_sections(&self) -> BTreeSet<Path> {
+        self.sections(self.lost.iter().map(|key| &key.path))
+    }
+
+    /// Lost keys that are still supplied, but with the chart's default.
+    fn restated(&self) -> usize {
+        self.lost
+            .iter()
+            .filter(|key| key.outcome == Some(Outcome::Default) && self.now.supplied(&key.path).is_some())
+            .count()
+    }
+
+    /// The record does not say which flags were used, so this is a guess.
+    fn cause(&self) -> String {
+        let supplied = crate::values::leaves(&self.now.record.supplied);
+        if self.lost.iter().all(|key| self.baseline.supplied(&key.path).is_none()) {
+            "They were in force only through `--reuse-values`, which this upgrade probably left out.".into()
+        } else if supplied.is_empty() {
+            "Nothing was supplied: probably `helm upgrade --reset-values`.".into()
+        } else if self.lost.iter().all(|key| key.outcome == Some(Outcome::Shrunk)) {
+            "A shorter list was supplied: probably `--set` on one entry, which replaces the whole list.".into()
+        } else if supplied.len() <= SIZE_OF_A_SET && supplied.len() < self.lost.len() {
+            let paths = enumerate(supplied.iter().map(|(path, _)| path), 3);
+            let verb = if supplied.len() == 1 { "was" } else { "were" };
+            format!("Only {paths} {verb} supplied: probably `helm upgrade --set` without the values files.")
+        } else if self.restated() * 2 > self.lost.len() {
+            "The chart's defaults were supplied in their place: probably a values file was left out or came in the wrong order.".into()
+        } else {
+            "Probably a values file or a `--set` was left out.".into()
+        }
+    }
+
+    fn caveat(&self) -> Option<String> {
+        let baseline = self.baseline.record.revision;
+        self.now.entry.follows_gap.then(|| {
+            format!("Revisions after {baseline} are not on record, so the loss may have happened in one of them.")
+        })
+    }
+}
+
+fn credential_gone(scene: &Scene) -> Sign {
+    let holds = |path: &Path, value: &Value| holds_credential(&scene.baseline.record, path, value);
+    let key = scene.lost.iter().find(|key| match (&key.before, &key.after) {
+        (Value::Array(old), Value::Array(new)) => {
+            missing_entries(old, new).into_iter().any(|entry| holds(&key.path, entry))
+        }
+        (before, _) => holds(&key.path, before),
+    })?;
+    // Such as `existingSecret`, or the entry of a list that now has `valueFrom`.
+    let is_successor =
+        |path: &Path| path.starts_with(&key.path.parent()) && key.path.segments().len() > 1 || names_credential(path);
+    let has_successor = scene.losses.added.iter().any(is_successor);
+    (!has_successor).then(|| (PAGES_AT, format!("The credential in {} went with nothing in its place.", key.path)))
+}
+
+fn much_lost(scene: &Scene) -> Sign {
+    let (lost, of) = (scene.lost.len(), scene.losses.overridden);
+    let points = if lost * 2 >= of { 2 } else { i32::from(lost * 5 >= of) };
+    (lost >= 2 && points > 0).then(|| (points, format!("{}% of the overrides went at once.", lost * 100 / of)))
+}
+
+fn little_left(scene: &Scene) -> Sign {
+    let left = &scene.now.overrides;
+    let sections = scene.sections(left);
+    let is_apart = sections.len() <= 1 && sections.is_disjoint(&scene.lost_sections());
+    let is_little = left.len() <= SIZE_OF_A_SET && (is_apart || left.len() < scene.lost.len());
+    is_little.then(|| (2, format!("What is left, {}, is the size of a `--set`.", count(left.len(), "override"))))
+}
+
+fn others_arrived(scene: &Scene) -> Sign {
+    let is_beside = |path: &&Path| {
+        scene.lost.iter().any(|key| key.path.prefix(scene.section_depth) == path.prefix(scene.section_depth))
+    };
+    let (added, lost) = (&scene.losses.added, scene.lost.len());
+    let beside = added.iter().filter(is_beside).count() + scene.losses.moved;
+    match (added.len() + scene.losses.moved, beside) {
+        (0, _) => Some((1, "Nothing was added.".into())),
+        (_, 0) => None,
+        (_, beside) if beside * 10 < lost => None,
+        (_, beside) => Some((
+            if beside * 2 >= lost { -2 } else { -1 },
+            format!("{} arrived beside them.", count(beside, "other override")),
+        )),
+    }
+}
+
+fn scattered(scene: &Scene) -> Sign {
+    let sections = scene.lost_sections();
+    (sections.len() >= 2).then(|| (1, format!("They are scattered over {}.", enumerate(sections, 4))))
+}
+
+/// An edit tends to take out what one earlier edit put in.
+fn of_different_ages(scene: &Scene) -> Sign {
+    let ages: BTreeSet<_> = scene.lost.iter().filter_map(|key| scene.case.past.since(&key.path)).collect();
+    (ages.len() >= 2).then(|| (1, format!("They were set at different times, in revisions {}.", enumerate(ages, 4))))
+}
+
+/// What another file does when it wins over the right one.
+fn overwritten(scene: &Scene) -> Sign {
+    let changed = scene.lost.iter().copied().chain(&scene.losses.replaced);
+    let (restated, sections) = (scene.restated(), scene.sections(changed.map(|key| &key.path)).len());
+    (restated > 0 && sections >= 3).then(|| {
+        (2, format!("The chart's default was supplied for {restated} of them, and values changed in {sections} sections at once."))
+    })
+}
+
+fn resources_gone(scene: &Scene) -> Sign {
+    scene
+        .effects
+        .iter()
+        .any(|effect| effect.harm == Harm::Removal)
+        .then(|| (1, "Replicas, volumes, hosts or whole resources went.".into()))
+}
+
+fn seen_before(scene: &Scene) -> Sign {
+    let overridden = digest_of(&scene.now.overrides);
+    let deployed = || scene.case.past.recent().filter(|earlier| earlier.was_deployed);
+    let is_alike = |earlier: &&Summary| earlier.overridden == overridden;
+    let before_baseline = deployed().nth(1).filter(|earlier| is_alike(earlier) && !earlier.paged);
+    if let Some(earlier) =
+        deployed().filter(is_alike).find(|earlier| earlier.paged && earlier.revision != scene.baseline.record.revision)
+    {
+        Some((2, format!("Revision {} was in this reduced state, and was repaired.", earlier.revision)))
+    } else if let Some(earlier) = before_baseline {
+        Some((
+            -3,
+            format!(
+                "It undoes the last upgrade: revision {} overrode the same keys and paged nobody.",
+                earlier.revision
+            ),
+        ))
+    } else {
+        let earlier = deployed().find(|earlier| earlier.supplied == scene.now.supplied_digest)?;
+        Some((-1, format!("Revision {} ran with the same values and paged nobody.", earlier.revision)))
+    }
+}
+
+fn new_defaults(scene: &Scene) -> Sign {
+    (scene.baseline.defaults() != scene.now.defaults())
+        .then(|| (-1, "The chart's defaults changed in the same step.".into()))
+}

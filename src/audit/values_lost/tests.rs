@@ -1,0 +1,183 @@
+use rstest::rstest;
+use serde_json::json;
+
+use crate::audit::fixture::History;
+use crate::audit::{Acknowledger, Entry, Kind, Outcome, Severity, Verdict};
+use crate::values::{Value, insert};
+
+fn defaults() -> Value {
+    json!({
+        "replicas": 2, "image": {"tag": "1.0.0"}, "config": {"profile": "", "timeout": "5s"}, "env": [],
+        "resources": {"cpu": "50m", "memory": "256Mi"}, "database": {"password": "", "existingSecret": ""},
+    })
+}
+
+fn prod() -> Value {
+    json!({
+        "replicas": 6, "image": {"tag": "1.4.0"}, "config": {"profile": "production", "timeout": "2s"},
+        "resources": {"cpu": "500m", "memory": "1Gi"}, "annotations": {"team": "payments"},
+    })
+}
+
+fn hotfix() -> Value {
+    json!({"image": {"tag": "1.4.1"}})
+}
+
+fn with(mut values: Value, path: &str, value: Value) -> Value {
+    insert(values.as_object_mut().unwrap(), &path.parse().unwrap(), value);
+    values
+}
+
+fn without(mut values: Value, pointer: &str) -> Value {
+    let (parent, key) = pointer.rsplit_once('/').unwrap();
+    values.pointer_mut(parent).unwrap().as_object_mut().unwrap().remove(key).unwrap();
+    values
+}
+
+fn running(values: Value) -> History {
+    let mut history = History::new(defaults());
+    history.upgrade(values);
+    history
+}
+
+fn severity(verdict: &Verdict) -> Option<Severity> {
+    verdict.find(Kind::ValuesLost).map(|finding| finding.severity)
+}
+
+#[test]
+fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
+    let verdict = running(prod()).upgrade(hotfix());
+    let finding = verdict.find(Kind::ValuesLost).unwrap();
+    assert!(finding.pages());
+    assert_eq!(
+        finding.detail.summary,
+        "Revision 2 lost 6 of the 7 values that revision 1 overrode; 5 fell back to chart defaults."
+    );
+    assert_eq!(
+        finding.detail.reasons[0],
+        "Only image.tag was supplied: probably `helm upgrade --set` without the values files."
+    );
+    assert_eq!(finding.detail.effects[0], "Settings/app: replicas 6 to 2");
+
+    let outcomes: Vec<_> = finding.detail.keys.iter().map(|key| (key.path.to_string(), key.outcome.unwrap())).collect();
+    assert_eq!(outcomes[0], ("replicas".into(), Outcome::Default));
+    assert_eq!(outcomes[5..], [("annotations.team".into(), Outcome::Removed), ("image.tag".into(), Outcome::Replaced)]);
+}
+
+#[rstest]
+#[case::everything_reset(prod(), json!({}), Some(Severity::Critical))]
+#[case::only_the_defaults_file(prod(), defaults(), Some(Severity::Critical))]
+#[case::nested_under_the_chart_name(prod(), json!({"app": prod()}), Some(Severity::Critical))]
+#[case::a_credential_goes(with(prod(), "database.password", json!("hunter2")), prod(), Some(Severity::Critical))]
+#[case::a_credential_goes_from_a_list(
+    with(prod(), "env", json!([{"name": "A", "value": "1"}, {"name": "API_TOKEN", "value": "hunter2"}])),
+    with(prod(), "env", json!([{"name": "A", "value": "1"}])),
+    Some(Severity::Critical),
+)]
+#[case::a_credential_gives_way(
+    with(prod(), "database.password", json!("hunter2")),
+    with(prod(), "database.existingSecret", json!("db")),
+    Some(Severity::Warning),
+)]
+#[case::one_key_removed(prod(), without(prod(), "/config/timeout"), Some(Severity::Warning))]
+#[case::one_section_removed(prod(), without(prod(), "/resources"), Some(Severity::Warning))]
+#[case::scaled_down_to_the_default(prod(), with(prod(), "replicas", json!(2)), Some(Severity::Warning))]
+#[case::a_null_withdrawn(with(prod(), "env", json!(null)), prod(), Some(Severity::Warning))]
+#[case::a_value_edited(prod(), with(prod(), "replicas", json!(9)), None)]
+#[case::a_default_no_longer_restated(with(prod(), "env", json!([])), prod(), None)]
+#[case::a_value_moved(prod(), with(without(prod(), "/annotations"), "labels.team", json!("payments")), None)]
+fn an_upgrade_is_judged(#[case] before: Value, #[case] after: Value, #[case] expected: Option<Severity>) {
+    assert_eq!(severity(&running(before).upgrade(after)), expected);
+}
+
+#[test]
+fn a_rollback_and_an_unchanged_manifest_page_nobody() {
+    let mut history = running(prod());
+    assert_eq!(
+        severity(&history.judge_as(history.next(hotfix()), |entry| entry.is_rollback = true)),
+        Some(Severity::Warning)
+    );
+
+    let mut history = History::new(defaults());
+    history.judge(history.next(prod()).with("/manifest", "kind: A"));
+    assert_eq!(severity(&history.judge(history.next(hotfix()).with("/manifest", "kind: A"))), Some(Severity::Warning));
+}
+
+#[test]
+fn a_failed_revision_is_judged_but_is_no_baseline_and_repairs_nothing() {
+    let failed = |entry: &mut Entry| entry.was_deployed = false;
+    let mut history = running(prod());
+    assert_eq!(severity(&history.judge_as(history.next(hotfix()), failed)), Some(Severity::Critical));
+    assert!(history.judge_as(history.next(prod()), failed).resolved.is_empty());
+    assert_eq!(history.upgrade(prod()).resolved.len(), 1);
+}
+
+#[test]
+fn a_controller_that_retries_for_ever_does_not_open_findings_for_ever() {
+    let mut history = running(prod());
+    let attempts = (0..10).map(|_| history.judge_as(history.next(hotfix()), |entry| entry.was_deployed = false));
+    assert_eq!(attempts.filter_map(|verdict| severity(&verdict)).count(), 3);
+}
+
+#[test]
+fn a_loss_is_open_until_every_value_is_back_or_set_anew() {
+    let mut history = running(prod());
+    history.upgrade(hotfix());
+    assert!(history.upgrade(with(hotfix(), "replicas", json!(6))).resolved.is_empty());
+    assert!(
+        history.upgrade(with(with(defaults(), "replicas", json!(6)), "image.tag", json!("1.4.1"))).resolved.is_empty()
+    );
+    assert_eq!(history.upgrade(with(prod(), "resources.cpu", json!("1"))).resolved.len(), 1);
+}
+
+#[test]
+fn a_new_installation_resolves_findings_and_has_no_baseline() {
+    let mut history = running(prod());
+    history.upgrade(without(prod(), "/replicas"));
+    let verdict = history.judge_as(history.next(hotfix()), |entry| entry.installation = 2);
+    assert_eq!((verdict.resolved.len(), severity(&verdict)), (1, None));
+}
+
+#[test]
+fn values_that_were_carried_are_not_mistaken_for_defaults() {
+    let mut history = running(prod());
+    assert_eq!(severity(&history.judge(history.reusing(without(prod(), "/replicas")))), None);
+    assert_eq!(history.upgrade(without(prod(), "/replicas")).paths(Kind::ValuesLost), ["replicas"]);
+}
+
+#[test]
+fn a_loss_shows_although_the_first_revision_on_record_was_a_reuse() {
+    let computed = History::new(defaults()).next(prod()).record().computed();
+    let mut history = History::new(defaults()).after_pruning(7);
+    history.judge(history.next(prod()).defaults(computed.into()));
+    assert_eq!(severity(&history.upgrade(hotfix())), Some(Severity::Critical));
+}
+
+#[test]
+fn a_label_covers_its_own_revision_and_a_retry_but_not_what_inherits_it() {
+    let mut history = running(prod());
+    let mut attempt = |values: Value| {
+        let verdict = history
+            .judge_as(history.next(values), |entry| (entry.intent, entry.was_deployed) = (Some("CHG-1".into()), false));
+        verdict.find(Kind::ValuesLost).unwrap().acknowledgement.as_ref().map(|acknowledgement| acknowledgement.by)
+    };
+    assert_eq!(
+        [attempt(json!({})), attempt(json!({})), attempt(hotfix())],
+        [Some(Acknowledger::Label), Some(Acknowledger::Label), None]
+    );
+}
+
+#[rstest]
+#[case::always_page("alwaysPage: ['config.*']", without(prod(), "/config/timeout"), Some((Severity::Critical, false)))]
+#[case::ignore_all("ignore: ['*']", hotfix(), Some((Severity::Critical, true)))]
+#[case::ignore_all_but_one("ignore: [replicas, resources, config]", with(hotfix(), "env", json!([1])), Some((Severity::Warning, false)))]
+#[case::disable("disable: [values-lost]", hotfix(), None)]
+fn the_policy_has_the_last_word(#[case] rule: &str, #[case] after: Value, #[case] expected: Option<(Severity, bool)>) {
+    let mut history = History::new(defaults()).under(&format!("rules: [{{{rule}}}]"));
+    history.upgrade(prod());
+    let verdict = history.upgrade(after);
+    assert_eq!(
+        verdict.find(Kind::ValuesLost).map(|finding| (finding.severity, finding.acknowledgement.is_some())),
+        expected
+    );
+}
