@@ -1,0 +1,124 @@
+//! All SQL.
+//!
+//! The tables are described in `migrations/`. A [`Store`] answers questions, and any number may be open at once.
+//! The one [`Writer`] records facts and what is derived from them, each in a [`Transaction`].
+
+mod facts;
+mod findings;
+mod gauges;
+mod history;
+mod objects;
+mod open;
+mod parts;
+mod recipe;
+mod review;
+mod sql;
+mod verdicts;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sqlx::{Sqlite, SqlitePool};
+
+pub use facts::{Sighting, Witness};
+pub use findings::{FindingFilter, FindingRow, State};
+pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
+pub use history::{Leaf, Release, ReleaseFilter, Revision, Which};
+pub use objects::{ObjectState, fingerprint};
+pub use open::Location;
+pub use parts::Stored;
+pub use recipe::Cut;
+pub use review::{Derived, Facts, Sealed, StaleRelease, UnderReview};
+pub use verdicts::{Earlier, Standing, Written};
+
+use crate::seal::{Key, KeyError, Tampered};
+
+#[derive(Clone)]
+pub struct Store {
+    location: Location,
+    readers: SqlitePool,
+}
+
+/// Holds the lock that keeps any other writer out.
+pub struct Writer {
+    store: Store,
+    key: Arc<Key>,
+    connection: SqlitePool,
+    _lock: std::fs::File,
+}
+
+/// Rolled back unless it is committed.
+pub struct Transaction {
+    sql: sqlx::Transaction<'static, Sqlite>,
+    key: Arc<Key>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error(
+        "there is no database at {0}: record one with `helm-logbook scan` or `serve`, name another with --db, or ask a daemon with --server"
+    )]
+    Missing(PathBuf),
+    #[error("{0} is not a helm-logbook database: name another file with --db")]
+    Foreign(PathBuf),
+    #[error("{0} was written by a later version of helm-logbook (format {1}): upgrade to open it")]
+    Later(PathBuf, i64),
+    #[error("{0} is in an earlier format: run `helm-logbook serve` or `scan` on it once to upgrade it")]
+    Earlier(PathBuf),
+    #[error("another helm-logbook is already writing to {0}: stop it, or name another database with --db")]
+    Locked(PathBuf),
+    #[error("cannot open the database {0}")]
+    Open(PathBuf, #[source] Box<dyn std::error::Error + Send + Sync>),
+    #[error(transparent)]
+    Key(#[from] KeyError),
+    #[error(transparent)]
+    Tampered(#[from] Tampered),
+    #[error("database: {0}")]
+    Sql(sqlx::Error),
+}
+
+// Not `#[from]`: sqlx repeats its cause in its own message.
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Sql(error)
+    }
+}
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+impl Writer {
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn key(&self) -> &Arc<Key> {
+        &self.key
+    }
+
+    pub async fn begin(&self) -> Result<Transaction> {
+        Ok(Transaction { sql: self.connection.begin_with("BEGIN IMMEDIATE").await?, key: self.key.clone() })
+    }
+
+    /// Empties the write-ahead log, where overwritten text lingers. False if a reader still needs it.
+    pub async fn scrub(&self) -> Result<bool> {
+        let mut connection = self.connection.acquire().await?;
+        // A reader must not hold up the recording, so this does not wait for one.
+        sqlx::query("PRAGMA busy_timeout = 0").execute(&mut *connection).await?;
+        let is_busy =
+            sqlx::query_scalar::<_, bool>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await;
+        sqlx::query(open::RESTORE_BUSY_TIMEOUT).execute(&mut *connection).await?;
+        Ok(!is_busy?)
+    }
+
+    /// Leaves the database as one file, unless another process is reading it.
+    pub async fn close(&self) {
+        self.store.readers.close().await;
+        self.connection.close().await;
+    }
+}
+
+impl Transaction {
+    pub async fn commit(self) -> Result<()> {
+        Ok(self.sql.commit().await?)
+    }
+}

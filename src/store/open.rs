@@ -1,0 +1,162 @@
+//! Opening a database: for reading, or with its lock, key and migrations for writing.
+
+use std::error::Error;
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::migrate::Migrator;
+use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
+
+use super::{Result, Store, StoreError, Writer};
+use crate::seal::{Key, KeyError};
+
+static MIGRATIONS: Migrator = sqlx::migrate!();
+const APPLICATION_ID: i64 = i32::from_be_bytes(*b"HLog") as i64;
+const KEY_CHECK: &[u8] = b"key check";
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const RESTORE_BUSY_TIMEOUT: &str = "PRAGMA busy_timeout = 30000";
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub database: PathBuf,
+    pub key: PathBuf,
+}
+
+impl Location {
+    /// Unless named, the key is `logbook.key` beside the database.
+    pub fn new(database: PathBuf, key: Option<PathBuf>) -> Self {
+        Self { key: key.unwrap_or_else(|| database.with_file_name("logbook.key")), database }
+    }
+
+    /// A file that belongs to the database, such as `logbook.db-wal`.
+    pub(super) fn companion(&self, suffix: &str) -> PathBuf {
+        let mut name = self.database.clone().into_os_string();
+        name.push(suffix);
+        name.into()
+    }
+
+    pub(super) fn options(&self) -> SqliteConnectOptions {
+        SqliteConnectOptions::new().filename(&self.database).busy_timeout(BUSY_TIMEOUT).disable_statement_logging()
+    }
+
+    fn cannot_open(&self, cause: impl Into<Box<dyn Error + Send + Sync>>) -> StoreError {
+        StoreError::Open(self.database.clone(), cause.into())
+    }
+
+    /// The format of the database, or `None` if it is empty. Reading this changes nothing.
+    async fn format(&self, connection: &mut SqliteConnection) -> Result<Option<i64>> {
+        let sql = "SELECT application_id, (SELECT count(*) FROM sqlite_schema WHERE tbl_name <> '_sqlx_migrations')
+                   FROM pragma_application_id";
+        match sqlx::query_as::<_, (i64, i64)>(sql).fetch_one(&mut *connection).await {
+            Ok((APPLICATION_ID, _)) => {}
+            Ok((0, 0)) => return Ok(None),
+            Err(error) if !is_not_a_database(&error) => return Err(self.cannot_open(error.to_string())),
+            _ => return Err(StoreError::Foreign(self.database.clone())),
+        }
+        let format = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations").fetch_one(connection).await?;
+        if format > latest_format() { Err(StoreError::Later(self.database.clone(), format)) } else { Ok(Some(format)) }
+    }
+}
+
+fn latest_format() -> i64 {
+    MIGRATIONS.iter().map(|migration| migration.version).max().unwrap_or_default()
+}
+
+fn is_not_a_database(error: &sqlx::Error) -> bool {
+    const SQLITE_NOTADB: &str = "26";
+    error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == SQLITE_NOTADB)
+}
+
+/// Connections stay open: closing the last one would checkpoint and delete the log.
+fn pool(options: SqliteConnectOptions, connections: u32) -> SqlitePool {
+    let pool = SqlitePoolOptions::new().max_connections(connections).idle_timeout(None).max_lifetime(None);
+    pool.test_before_acquire(false).connect_lazy_with(options)
+}
+
+impl Store {
+    pub async fn open(location: Location) -> Result<Self> {
+        if !location.database.try_exists().map_err(|error| location.cannot_open(error))? {
+            return Err(StoreError::Missing(location.database));
+        }
+        let store = Self::unchecked(location);
+        let Self { location, readers } = &store;
+        let mut connection = readers.acquire().await.map_err(|error| location.cannot_open(error.to_string()))?;
+        match location.format(&mut connection).await? {
+            None => Err(StoreError::Missing(location.database.clone())),
+            Some(format) if format < latest_format() => Err(StoreError::Earlier(location.database.clone())),
+            Some(_) => Ok(store),
+        }
+    }
+
+    fn unchecked(location: Location) -> Self {
+        Self { readers: pool(location.options().read_only(true), 4), location }
+    }
+
+    /// Reads the key, and checks that it is this database's.
+    pub async fn key(&self) -> Result<Key> {
+        let key = Key::read(&self.location.key)?;
+        let sql = "SELECT EXISTS (SELECT 1 FROM key_check WHERE fingerprint = ?)";
+        let is_right: bool = sqlx::query_scalar(sql).bind(&key.name(KEY_CHECK)[..]).fetch_one(&self.readers).await?;
+        if is_right { Ok(key) } else { Err(KeyError::Wrong(self.location.key.clone()).into()) }
+    }
+}
+
+impl Writer {
+    /// Opens or creates the database. A key is made only for a database that has never had one.
+    pub async fn open(location: Location) -> Result<Self> {
+        let lock = lock(&location)?;
+        // SQLite gives the log the same permissions. Closing a file drops SQLite's locks on it, so this comes first.
+        private_file(&location.database).map_err(|error| location.cannot_open(error))?;
+
+        let store = Store::unchecked(location.clone());
+        let mut probe = location.options().connect().await.map_err(|error| location.cannot_open(error.to_string()))?;
+        let has_key = location.format(&mut probe).await?.is_some()
+            && sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM key_check)").fetch_one(&mut probe).await?;
+        probe.close().await?;
+        let key = match Key::read(&location.key) {
+            _ if has_key => store.key().await?,
+            Err(KeyError::Missing(_)) => Key::create(&location.key)?,
+            provided => provided?,
+        };
+
+        let options =
+            location.options().journal_mode(SqliteJournalMode::Wal).auto_vacuum(SqliteAutoVacuum::Incremental);
+        // A value that is masked after the fact must not stay behind in a free page.
+        let options = options
+            .pragma("secure_delete", "on")
+            .pragma("journal_size_limit", "4194304")
+            .pragma("temp_store", "memory");
+        let connection = pool(options, 1);
+        MIGRATIONS.run(&connection).await.map_err(|error| location.cannot_open(error.to_string()))?;
+        if !has_key {
+            sqlx::query("INSERT INTO key_check VALUES (?)").bind(&key.name(KEY_CHECK)[..]).execute(&connection).await?;
+        }
+        Ok(Self { store, key: Arc::new(key), connection, _lock: lock })
+    }
+}
+
+/// The system releases this lock however the process ends.
+fn lock(location: &Location) -> Result<File> {
+    let create = || {
+        if let Some(folder) = location.database.parent() {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        }
+        // Two names of one database must share a lock.
+        let database = location.database.canonicalize().unwrap_or_else(|_| location.database.clone());
+        private_file(&Location::new(database, None).companion(".lock"))
+    };
+    let file = create().map_err(|error| location.cannot_open(error))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(StoreError::Locked(location.database.clone())),
+        Err(TryLockError::Error(error)) => Err(location.cannot_open(error)),
+    }
+}
+
+fn private_file(path: &Path) -> std::io::Result<File> {
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}

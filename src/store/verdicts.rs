@@ -1,0 +1,114 @@
+//! What a review writes about findings.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use sqlx::types::Json;
+
+use super::sql::{Stamp, json_text};
+use super::{Result, UnderReview};
+use crate::audit::{Detail, Finding, Kind, Severity};
+use crate::values::Path;
+
+/// A finding as the last review left it.
+#[derive(sqlx::FromRow)]
+pub struct Earlier {
+    pub id: String,
+    #[sqlx(try_from = "String")]
+    pub kind: Kind,
+    #[sqlx(try_from = "String")]
+    pub severity: Severity,
+    /// Whether a label or the policy acknowledged it.
+    pub is_declared: bool,
+    /// Whether its revision was first judged by other rules, or with more history.
+    pub is_settled: bool,
+}
+
+/// A finding, masked, with the revision that it is about.
+pub struct Written {
+    pub revision: i64,
+    pub finding: Finding,
+    /// The verdict first given stands, whatever this one is.
+    pub is_settled: bool,
+}
+
+/// Whether a finding is over, and if not, what is left of it.
+#[derive(Serialize)]
+pub struct Standing {
+    id: String,
+    resolved_at: Stamp,
+    resolved_revision: Option<u32>,
+    outstanding: Vec<Path>,
+    defaulted: usize,
+}
+
+impl Standing {
+    pub fn open(id: String, outstanding: Vec<Path>, defaulted: usize) -> Self {
+        Self { id, resolved_at: Stamp(None), resolved_revision: None, outstanding, defaulted }
+    }
+
+    pub fn resolved(id: String, at: Timestamp, by_revision: Option<u32>) -> Self {
+        Self { id, resolved_at: at.into(), resolved_revision: by_revision, outstanding: Vec::new(), defaulted: 0 }
+    }
+}
+
+impl UnderReview<'_> {
+    pub async fn findings_from(&self, position: i64) -> Result<Vec<Earlier>> {
+        let sql = "SELECT f.id, kind, severity, declaration IS NOT NULL AS is_declared, r.generation < $3 AS is_settled
+                   FROM revision r CROSS JOIN finding f ON f.revision = r.pk WHERE r.release = $1 AND r.position >= $2";
+        let query = sqlx::query_as(sql).bind(self.release.pk).bind(position).bind(self.release.generation);
+        Ok(query.fetch_all(&mut *self.lock().await.sql).await?)
+    }
+
+    pub async fn put_findings(&self, findings: &[Written]) -> Result<()> {
+        let sql = "
+            INSERT INTO finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, declaration, detail)
+            SELECT value ->> 'id', $2, value ->> 'revision', value ->> '$.baseline[0]', value ->> '$.baseline[1]', value ->> 'kind',
+                   value ->> 'severity', value ->> 'severity', $3, value ->> 'declaration', value ->> 'detail'
+            FROM jsonb_each($1) WHERE true
+            ON CONFLICT DO UPDATE SET baseline = excluded.baseline, baseline_id = excluded.baseline_id, severity = excluded.severity,
+                                      declaration = excluded.declaration, detail = excluded.detail;
+
+            UPDATE finding SET first_severity = severity
+            WHERE first_severity <> severity AND id IN (SELECT value ->> 'id' FROM jsonb_each($1) WHERE NOT value ->> 'is_settled')";
+        let row = |Written { revision, finding, is_settled }: &Written| {
+            serde_json::json!({
+                "id": finding.id, "revision": revision, "baseline": finding.baseline, "kind": finding.kind,
+                "severity": finding.severity, "declaration": finding.acknowledgement.as_ref().map(json_text),
+                "detail": json_text(&finding.detail), "is_settled": is_settled,
+            })
+        };
+        if !findings.is_empty() {
+            let query = sqlx::query(sql).bind(Json(findings.iter().map(row).collect::<Vec<_>>())).bind(self.release.pk);
+            query.bind(Stamp::now()).execute(&mut *self.lock().await.sql).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn put_standings(&self, standings: &[Standing]) -> Result<()> {
+        let sql = "UPDATE finding SET resolved_at = value ->> 'resolved_at', resolved_revision = value ->> 'resolved_revision',
+                          outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted'
+                   FROM jsonb_each(?) WHERE finding.id = value ->> 'id'";
+        if !standings.is_empty() {
+            sqlx::query(sql).bind(Json(standings)).execute(&mut *self.lock().await.sql).await?;
+        }
+        Ok(())
+    }
+
+    /// Removes a finding that came of a history with pieces missing.
+    pub async fn retract(&self, id: &str) -> Result<()> {
+        sqlx::query("DELETE FROM finding WHERE id = ?").bind(id).execute(&mut *self.lock().await.sql).await?;
+        Ok(())
+    }
+
+    /// Closes a finding that today's rules do not make, and has `mask` go over it again.
+    pub async fn withdraw(&self, id: &str, mask: impl FnOnce(&mut Detail)) -> Result<()> {
+        let mut transaction = self.lock().await;
+        let query = sqlx::query_scalar("SELECT detail FROM finding WHERE id = ?").bind(id);
+        let Json(mut detail) = query.fetch_one(&mut *transaction.sql).await?;
+        mask(&mut detail);
+        let sql = "UPDATE finding SET detail = ?, severity = iif(resolved_at IS NULL, 'info', severity),
+                          resolved_at = coalesce(resolved_at, ?), outstanding = '[]', defaulted = 0 WHERE id = ?";
+        sqlx::query(sql).bind(Json(detail)).bind(Stamp::now()).bind(id).execute(&mut *transaction.sql).await?;
+        Ok(())
+    }
+}
