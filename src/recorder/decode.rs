@@ -1,0 +1,71 @@
+//! Turning objects into sightings, on every core and in their order.
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+
+use super::{Event, Packed, queue, workers};
+use crate::release::{Outline, Unreadable};
+use crate::seal::Key;
+use crate::store::{Cut, ObjectState, Sighting, Witness};
+
+pub struct Decoded {
+    pub witness: Witness,
+    pub state: ObjectState,
+    /// `None` if the state has a problem.
+    pub sighting: Option<Sighting>,
+}
+
+pub async fn run(
+    mut packed: queue::Receiver<Event<Packed>>,
+    decoded: queue::Sender<Event<Box<Decoded>>>,
+    key: Arc<Key>,
+) {
+    let events = futures::stream::poll_fn(|context| packed.poll_recv(context)).map(|(event, _share)| {
+        let key = key.clone();
+        async move {
+            match event {
+                Event::Seen(packed) => {
+                    let decoded = tokio::task::spawn_blocking(move || decode(&packed, &key)).await;
+                    decoded.ok().map(|decoded| Event::Seen(Box::new(decoded)))
+                }
+                Event::Deleted { scope, namespace, name } => Some(Event::Deleted { scope, namespace, name }),
+                Event::Listing(scope) => Some(Event::Listing(scope)),
+                Event::Listed { scope, present } => Some(Event::Listed { scope, present }),
+                Event::Watched { scope, since, until } => Some(Event::Watched { scope, since, until }),
+            }
+        }
+    });
+    let mut events = events.buffered(workers());
+    while let Some(event) = events.next().await {
+        // Only a panic loses an event, and the panic has been logged.
+        let Some(event) = event else { continue };
+        let size = if let Event::Seen(seen) = &event { seen.sighting.as_ref().map_or(0, Sighting::size) } else { 0 };
+        if !decoded.send(event, size).await {
+            return;
+        }
+    }
+}
+
+fn decode(packed: &Packed, key: &Key) -> Decoded {
+    let Packed { scope, witness, object } = packed;
+    let sighting = sight(packed, key);
+    let state = ObjectState {
+        cluster: scope.cluster.clone(),
+        driver: scope.driver,
+        namespace: object.metadata.namespace.clone(),
+        name: object.metadata.name.clone(),
+        version: object.version(),
+        revision: sighting.as_ref().ok().map(|sighting| sighting.id().to_owned()),
+        problem: sighting.as_ref().err().map(Unreadable::to_string),
+    };
+    Decoded { witness: *witness, state, sighting: sighting.ok() }
+}
+
+fn sight(Packed { scope, witness, object }: &Packed, key: &Key) -> Result<Sighting, Unreadable> {
+    let json = object.unpack(scope.driver)?;
+    let outline = Outline::new(&json)?;
+    let (record, spans) = (outline.record()?, outline.spans());
+    let cut = Cut::new(key, object.metadata.labels.as_ref().unwrap_or(&Default::default()), json, spans);
+    Ok(Sighting::new(scope, *witness, object, record, cut))
+}

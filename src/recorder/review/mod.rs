@@ -1,0 +1,145 @@
+//! Deriving a release's order, values and findings from its records.
+//!
+//! The result depends only on the records, not on the order in which they came. Usually a review takes up a checkpoint
+//! from just before the latest revision. If anything earlier has changed, it starts from the first.
+
+mod leaves;
+mod order;
+mod pass;
+mod plan;
+mod verdicts;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tokio::sync::Mutex;
+
+use self::pass::Pass;
+use self::plan::Plan;
+use self::verdicts::News;
+use super::{Health, workers};
+use crate::audit::RULES_VERSION;
+use crate::policy::{Policy, ReleasePolicy};
+use crate::seal::Secrets;
+use crate::store::{Result, StaleRelease, StoreError, UnderReview, Writer};
+use crate::text::printable;
+
+/// Each transaction waits for the disk, and its findings show only when it is committed.
+const RELEASES_PER_TRANSACTION: usize = 64;
+/// With more new secrets than this, masking the history again is quicker than searching it for each.
+const MOST_SEARCHED: usize = 48;
+
+pub struct Reviewer {
+    writer: Arc<Writer>,
+    policy: Arc<Policy>,
+    health: Arc<Health>,
+    /// Releases whose records do not open. They must not stop the others.
+    damaged: HashSet<i64>,
+    /// Whether the write-ahead log may hold a value that has since been masked. A process that was killed may have left one.
+    needs_scrub: bool,
+}
+
+struct Outcome {
+    news: Vec<News>,
+    masked_anew: bool,
+}
+
+/// Changes whenever the same records might be judged or masked differently.
+pub fn rules_for(policy: &ReleasePolicy) -> String {
+    let policy = serde_json::to_vec(policy).expect("a policy serializes as JSON");
+    format!("{RULES_VERSION}-{}", &blake3::hash(&policy).to_hex()[..16])
+}
+
+impl Reviewer {
+    pub fn new(writer: Arc<Writer>, policy: Arc<Policy>, health: Arc<Health>) -> Self {
+        Self { writer, policy, health, damaged: HashSet::new(), needs_scrub: true }
+    }
+
+    /// Reviews each stale release that `is_whole`. Those that are left when it `is_stopping` stay stale for the next run.
+    pub async fn review_stale(
+        &mut self,
+        is_whole: impl Fn(&StaleRelease) -> bool,
+        is_stopping: impl Fn() -> bool,
+    ) -> Result<()> {
+        let mut stale = self.writer.stale_releases().await?;
+        stale.retain(|release| is_whole(release) && !self.damaged.contains(&release.pk));
+        for group in stale.chunks(RELEASES_PER_TRANSACTION).take_while(|_| !is_stopping()) {
+            match self.review_together(group).await {
+                Err(StoreError::Tampered(_)) => self.review_apart(group).await?,
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn scrub(&mut self) -> Result<()> {
+        self.needs_scrub = self.needs_scrub && !self.writer.scrub().await?;
+        Ok(())
+    }
+
+    async fn review_apart(&mut self, releases: &[StaleRelease]) -> Result<()> {
+        for release in releases {
+            match self.review_together(std::slice::from_ref(release)).await {
+                Err(StoreError::Tampered(error)) => {
+                    tracing::error!(
+                        "cannot judge {}: {error}",
+                        printable(&format!("{}/{}", release.namespace, release.name))
+                    );
+                    self.health.count(|counts| counts.store_errors += 1);
+                    self.damaged.insert(release.pk);
+                }
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reviews `releases` on every core, in one transaction.
+    async fn review_together(&mut self, releases: &[StaleRelease]) -> Result<()> {
+        let transaction = Mutex::new(self.writer.begin().await?);
+        let (next, runtime) = (AtomicUsize::new(0), tokio::runtime::Handle::current());
+        let work = || -> Result<Vec<Outcome>> {
+            let share = std::iter::from_fn(|| releases.get(next.fetch_add(1, Ordering::Relaxed)));
+            let under_review =
+                share.map(|release| UnderReview { release, key: self.writer.key(), transaction: &transaction });
+            under_review.map(|release| runtime.block_on(review(&release, &self.policy))).collect()
+        };
+        let outcomes: Result<Vec<_>> = std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..workers().min(releases.len())).map(|_| scope.spawn(work)).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        let outcomes = outcomes?;
+        transaction.into_inner().commit().await?;
+
+        for outcome in outcomes.into_iter().flatten() {
+            self.needs_scrub |= outcome.masked_anew;
+            outcome.news.iter().for_each(|news| news.announce(&self.health));
+        }
+        Ok(())
+    }
+}
+
+async fn review(store: &UnderReview<'_>, policy: &Policy) -> Result<Outcome> {
+    let StaleRelease { cluster, namespace, name, .. } = store.release;
+    let policy = policy.for_release(cluster, namespace, name);
+    let (checkpoint, secrets) = store.last_review().await?.unzip();
+    let had_history = checkpoint.is_some();
+    let mut secrets: Secrets = secrets.map(|sealed| sealed.open(store.key)).transpose()?.unwrap_or_default();
+
+    let plan = Plan::new(store, checkpoint).await?;
+    let is_from_start = plan.is_from_start();
+    let mut passed = Pass::run(store, &policy, &mut secrets, plan).await?;
+
+    // A value that is recognised only now may stand in the clear in what was derived before.
+    let late = &passed.learned_late;
+    let must_repeat = late.len() > MOST_SEARCHED || (!late.is_empty() && store.shows_any(late).await?);
+    if must_repeat {
+        let again = Pass::run(store, &policy, &mut secrets, Plan::new(store, None).await?).await?;
+        passed.news.extend(again.news);
+    }
+    Ok(Outcome { news: passed.news, masked_anew: must_repeat || (had_history && is_from_start) })
+}

@@ -1,0 +1,186 @@
+//! One pass over revisions in their order, a few at a time.
+
+use std::sync::Arc;
+
+use super::plan::{Checkpoint, Plan, mark};
+use super::verdicts::{News, Verdicts};
+use super::{leaves, rules_for};
+use crate::audit::{Auditor, Entry, INTENT_LABEL, Revision};
+use crate::policy::ReleasePolicy;
+use crate::release::{Record, Status};
+use crate::seal::{Masker, Secrets};
+use crate::store::{Derived, Facts, Result, Sealed, UnderReview};
+
+/// How much JSON is parsed and held at once.
+const BYTES_PER_CHUNK: usize = 1 << 20;
+
+pub struct Pass<'a> {
+    store: &'a UnderReview<'a>,
+    policy: &'a ReleasePolicy<'a>,
+    auditor: Auditor<'a>,
+    verdicts: Verdicts<'a>,
+    previous: Option<Arc<Revision>>,
+    position: i64,
+    last_position: i64,
+    checkpoint: Option<Sealed>,
+}
+
+pub struct Passed {
+    pub news: Vec<News>,
+    /// Sensitive values that were recognised after something had been derived without knowing them.
+    pub learned_late: Vec<String>,
+}
+
+/// A revision with its record opened.
+struct Loaded<'a> {
+    facts: &'a Facts,
+    record: Record,
+    intent: Option<String>,
+    statuses: Vec<(Status, String)>,
+}
+
+impl<'a> Pass<'a> {
+    pub async fn run(
+        store: &'a UnderReview<'a>,
+        policy: &'a ReleasePolicy<'a>,
+        secrets: &mut Secrets,
+        plan: Plan,
+    ) -> Result<Passed> {
+        let Plan { start: Checkpoint { position, memory }, previous, baseline, revisions } = plan;
+        let mut recalled = Vec::new();
+        for loaded in load(store, &baseline.iter().chain(&previous).collect::<Vec<_>>()).await? {
+            let entry = loaded.entry(loaded.facts.installation.unwrap_or_default(), false);
+            recalled.push(Arc::new(memory.recall(entry, loaded.record)));
+        }
+        let baseline = recalled.iter().find(|revision| memory.baseline() == Some(&revision.entry.id)).cloned();
+        let mut pass = Self {
+            store,
+            policy,
+            auditor: Auditor::resume(policy, memory, baseline),
+            verdicts: Verdicts::from(store, position).await?,
+            previous: recalled.pop(),
+            position,
+            last_position: position + revisions.len() as i64 - 1,
+            checkpoint: None,
+        };
+        drop(recalled);
+        store.clear_leaves_from(position).await?;
+
+        let mut learned_late = Vec::new();
+        for chunk in chunks(&revisions) {
+            let loaded = load(store, &chunk).await?;
+            let learned: Vec<_> = loaded.iter().flat_map(|loaded| secrets.learn(&loaded.record, policy)).collect();
+            learned_late.extend(learned.into_iter().filter(|_| pass.position > 0));
+            let masker = Masker::new(store.key, secrets, policy);
+            let derived: Vec<_> = loaded.into_iter().map(|loaded| pass.derive(loaded, &masker)).collect();
+            store.put_derived(&derived).await?;
+            pass.verdicts.flush().await?;
+        }
+        Ok(Passed { news: pass.finish(secrets).await?, learned_late })
+    }
+
+    fn derive(&mut self, loaded: Loaded, masker: &Masker) -> Derived {
+        let position = self.position;
+        if position == self.last_position {
+            self.checkpoint =
+                Some(Sealed::new(self.store.key, &Checkpoint { position, memory: self.auditor.memory() }));
+        }
+        let entry = self.place(&loaded);
+        let description = describe(&loaded, masker);
+        let verdict = self.auditor.judge(entry, loaded.record);
+        let now = verdict.revision.clone();
+        self.verdicts.add(loaded.facts, verdict, masker);
+
+        let leaves = leaves::changed(self.previous.as_deref(), &now, masker);
+        let Entry { installation, was_deployed, is_rollback, .. } = now.entry;
+        let overrides = now.overrides.len();
+        (self.previous, self.position) = (Some(now), position + 1);
+        Derived {
+            pk: loaded.facts.pk,
+            position,
+            installation,
+            was_deployed,
+            is_rollback,
+            overrides,
+            description,
+            leaves,
+        }
+    }
+
+    /// Works out the installation of a revision, and whether any are missing before it.
+    fn place(&self, loaded: &Loaded) -> Entry {
+        let own = mark(loaded.facts);
+        let (installation, number_before) = match self.previous.as_deref() {
+            None => (self.store.release.retired_installations + 1, 0),
+            Some(previous) => {
+                let is_anew = previous.record.first_deployed != own.first_deployed;
+                (previous.entry.installation + u32::from(is_anew), previous.record.revision)
+            }
+        };
+        loaded.entry(installation, own.number.saturating_sub(number_before) > 1)
+    }
+
+    async fn finish(self, secrets: &Secrets) -> Result<Vec<News>> {
+        let Self { store, policy, .. } = self;
+        let checkpoint = self.checkpoint.unwrap_or_else(|| Sealed::new(store.key, &<Checkpoint>::default()));
+        let uninstalled_at = store.finish(&rules_for(policy), &checkpoint, &Sealed::new(store.key, secrets)).await?;
+        self.verdicts
+            .finish(self.auditor.open_findings(), uninstalled_at, &Masker::new(store.key, secrets, policy))
+            .await
+    }
+}
+
+impl Loaded<'_> {
+    fn entry(&self, installation: u32, follows_gap: bool) -> Entry {
+        let is_rollback = |(status, description): &(Status, String)| {
+            *status == Status::PendingRollback || description.starts_with("Rollback ")
+        };
+        Entry {
+            id: self.facts.id.clone(),
+            installation,
+            was_deployed: Status::was_deployed(
+                self.statuses.iter().map(|(status, description)| (*status, description.as_str())),
+            ),
+            is_rollback: self.statuses.iter().any(is_rollback),
+            follows_gap,
+            intent: self.intent.clone(),
+            actor: self.facts.actor.clone(),
+        }
+    }
+}
+
+/// The description at the latest status. Being superseded adds nothing to that of a revision that was seen deployed.
+fn describe(loaded: &Loaded, masker: &Masker) -> String {
+    let was_seen_deployed = loaded.statuses.iter().any(|(status, _)| *status == Status::Deployed);
+    let mut latest_first =
+        loaded.statuses.iter().rev().filter(|(status, _)| !was_seen_deployed || *status != Status::Superseded);
+    match latest_first.next().map_or("", |(_, description)| description) {
+        stock @ ("Install complete" | "Upgrade complete" | "Preparing upgrade") => stock.to_owned(),
+        other => masker.for_rendered(&[&loaded.record]).text(other),
+    }
+}
+
+async fn load<'a>(store: &UnderReview<'_>, revisions: &[&'a Facts]) -> Result<Vec<Loaded<'a>>> {
+    if revisions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (records, statuses) = (store.records(revisions).await?, store.statuses(revisions).await?);
+    let mut loaded = Vec::new();
+    for ((facts, mut stored), statuses) in revisions.iter().zip(records).zip(statuses) {
+        let intent = stored.labels.remove(INTENT_LABEL).filter(|intent| !intent.is_empty());
+        loaded.push(Loaded { facts, record: stored.record()?, intent, statuses });
+    }
+    Ok(loaded)
+}
+
+fn chunks(revisions: &[Facts]) -> impl Iterator<Item = Vec<&Facts>> {
+    let mut rest = revisions.iter().peekable();
+    std::iter::from_fn(move || {
+        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        while let Some(facts) = rest.next_if(|_| bytes < BYTES_PER_CHUNK) {
+            bytes += facts.record_size as usize;
+            chunk.push(facts);
+        }
+        (!chunk.is_empty()).then_some(chunk)
+    })
+}

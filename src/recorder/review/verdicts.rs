@@ -1,0 +1,139 @@
+//! Squaring the findings of a pass with those on record.
+//!
+//! More history may change any verdict, so that the order of arrival does not matter. But a revision that was first
+//! judged by other rules is *settled*: its findings keep their ids and first severity, and none of them starts to page.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use crate::audit::{Finding, Kind, OpenFinding, Outcome, Severity, Verdict};
+use crate::recorder::Health;
+use crate::seal::Masker;
+use crate::store::{Earlier, Facts, Result, Standing, UnderReview, Written};
+use crate::text::{enumerate, printable};
+
+pub struct Verdicts<'a> {
+    store: &'a UnderReview<'a>,
+    /// Findings on record that this pass has not made again yet.
+    unconfirmed: HashMap<String, Earlier>,
+    written: Vec<Written>,
+    standings: Vec<Standing>,
+    /// The findings that are new, and still open.
+    news: Vec<News>,
+}
+
+/// A new finding, for the log.
+pub struct News {
+    id: String,
+    cluster: String,
+    namespace: String,
+    release: String,
+    revision: u32,
+    kind: Kind,
+    severity: Severity,
+    text: String,
+    pages: bool,
+}
+
+impl<'a> Verdicts<'a> {
+    pub async fn from(store: &'a UnderReview<'a>, position: i64) -> Result<Self> {
+        let unconfirmed =
+            store.findings_from(position).await?.into_iter().map(|earlier| (earlier.id.clone(), earlier)).collect();
+        Ok(Self { store, unconfirmed, written: Vec::new(), standings: Vec::new(), news: Vec::new() })
+    }
+
+    pub fn add(&mut self, facts: &Facts, Verdict { revision, findings, resolved }: Verdict, masker: &Masker) {
+        self.news.retain(|news| !resolved.contains(&news.id));
+        let by_revision = Some(facts.number).filter(|_| facts.first_deployed != facts.deployed_at);
+        self.standings.extend(resolved.into_iter().map(|id| Standing::resolved(id, facts.deployed_at, by_revision)));
+
+        let is_settled = facts.generation.is_some_and(|generation| generation < self.store.release.generation);
+        for mut finding in findings.into_iter().map(|finding| finding.masked(masker)) {
+            let earlier = self.unconfirmed.remove(&finding.id);
+            // Retention leaves gaps, across which many edits would read as one loss.
+            if is_settled && earlier.is_none() && revision.entry.follows_gap {
+                continue;
+            }
+            let paged =
+                earlier.as_ref().is_some_and(|earlier| earlier.severity == Severity::Critical && !earlier.is_declared);
+            if is_settled && finding.pages() && !paged {
+                finding.severity = Severity::Warning;
+                finding
+                    .detail
+                    .reasons
+                    .push("Today's rules or policy would page for this, but it was judged before they applied.".into());
+            }
+            if earlier.is_none() {
+                self.news.push(News::new(self.store, facts.number, &finding));
+            }
+            self.written.push(Written { revision: facts.pk, finding, is_settled });
+        }
+    }
+
+    pub async fn flush(&mut self) -> Result<()> {
+        self.store.put_findings(&std::mem::take(&mut self.written)).await?;
+        self.store.put_standings(&std::mem::take(&mut self.standings)).await
+    }
+
+    pub async fn finish(
+        mut self,
+        open: &[OpenFinding],
+        uninstalled_at: Option<Timestamp>,
+        masker: &Masker<'_>,
+    ) -> Result<Vec<News>> {
+        self.standings.extend(open.iter().map(|open| match uninstalled_at {
+            Some(at) => Standing::resolved(open.id.clone(), at, None),
+            None => {
+                let defaulted = open.outstanding().iter().filter(|key| key.outcome == Some(Outcome::Default)).count();
+                Standing::open(
+                    open.id.clone(),
+                    open.outstanding().iter().map(|key| key.path.clone()).collect(),
+                    defaulted,
+                )
+            }
+        }));
+        self.flush().await?;
+        for (id, earlier) in &self.unconfirmed {
+            match earlier.is_settled {
+                true => self.store.withdraw(id, |detail| detail.mask(earlier.kind, masker)).await?,
+                false => self.store.retract(id).await?,
+            }
+        }
+        Ok(if uninstalled_at.is_some() { Vec::new() } else { self.news })
+    }
+}
+
+impl News {
+    fn new(store: &UnderReview, revision: u32, finding: &Finding) -> Self {
+        let Finding { id, kind, severity, detail, .. } = finding;
+        let keys = enumerate(detail.keys.iter().filter(|key| key.counts()).map(|key| &key.path), 3);
+        let text = if keys.is_empty() { detail.summary.clone() } else { format!("{} Keys: {keys}.", detail.summary) };
+        let (cluster, namespace, release) =
+            (store.release.cluster.clone(), store.release.namespace.clone(), store.release.name.clone());
+        Self {
+            id: id.clone(),
+            cluster,
+            namespace,
+            release,
+            revision,
+            kind: *kind,
+            severity: *severity,
+            text,
+            pages: finding.pages(),
+        }
+    }
+
+    pub fn announce(&self, health: &Health) {
+        let Self { id, revision, kind, severity, .. } = self;
+        health.count(|counts| *counts.findings.entry((*kind, *severity)).or_default() += 1);
+        let [cluster, namespace, release, text] =
+            [&self.cluster, &self.namespace, &self.release, &self.text].map(|text| printable(text));
+        macro_rules! log {
+            ($level:ident) => {
+                tracing::$level!(target: "finding", %id, %cluster, %namespace, %release, revision, %kind, %severity, "{text}")
+            };
+        }
+        if self.pages { log!(warn) } else { log!(info) }
+    }
+}
