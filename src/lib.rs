@@ -1,3 +1,21 @@
 //! Keeps every Helm revision and pages when an upgrade loses values by accident.
+//!
+//! This library is the inside of the `helm-logbook` command, whose interface is the command line, JSON, metrics and SQL.
+//! `docs/architecture.md` is a map of it.
 
+mod audit;
+mod cli;
+mod cluster;
+mod daemon;
+mod logbook;
+mod metrics;
+mod policy;
+mod recorder;
+mod release;
+mod seal;
+mod store;
+mod text;
 mod values;
+mod words;
+
+pub use cli::run;

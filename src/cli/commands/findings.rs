@@ -1,0 +1,46 @@
+use crate::cli::{Exit, Options, output};
+use crate::logbook::{Findings, State};
+
+/// List findings, by default the open ones
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  helm-logbook findings payments-api -n pay-prod --state all")]
+pub struct Args {
+    release: Option<String>,
+
+    /// This finding alone, in full and in whatever state
+    #[arg(long)]
+    id: Option<String>,
+
+    /// Which findings to list [default: open]
+    #[arg(long, ignore_case = true)]
+    state: Option<Wanted>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Wanted {
+    Open,
+    Resolved,
+    Acknowledged,
+    All,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let in_full = self.id.is_some();
+        let state = match self.state.unwrap_or(if in_full { Wanted::All } else { Wanted::Open }) {
+            Wanted::Open => Some(State::Open),
+            Wanted::Resolved => Some(State::Resolved),
+            Wanted::Acknowledged => Some(State::Acknowledged),
+            Wanted::All => None,
+        };
+        let question = Findings { selector: options.selector()?, release: self.release, id: self.id, state };
+        let findings = options.ask(&question).await?;
+        options.output.print(&findings, |findings| output::findings::render(findings, in_full))?;
+        if findings.is_empty() {
+            let state = state.map(|state| format!("{state} ")).unwrap_or_default();
+            let release = question.release.map(|release| format!(" for {release}")).unwrap_or_default();
+            output::note(&format!("No {state}findings{release} in {}.", question.selector));
+        }
+        Ok(Exit::Clean)
+    }
+}

@@ -1,0 +1,28 @@
+use crate::cli::{Exit, Options};
+use crate::daemon::{Daemon, Listeners};
+use crate::text::{enumerate, printable};
+
+/// Watch Helm's releases, record every revision, and serve the metrics and the web page
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  helm-logbook serve --cluster prod -n pay-prod -n pay-staging")]
+pub struct Args {
+    #[command(flatten)]
+    listeners: Listeners,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let (clusters, namespaces, location) = (options.clusters().await?, options.namespaces()?, options.location()?);
+        let recorder = options.recorder(location.clone()).await?;
+        let daemon = Daemon::start(&self.listeners, &recorder).await?;
+        let watched = if namespaces.is_empty() { "all namespaces".into() } else { enumerate(&namespaces, 10) };
+        let names = enumerate(clusters.iter().map(|cluster| printable(&cluster.name)), 10);
+        tracing::info!(database = %location.database.display(), metrics = %daemon.metrics_address, "watching {watched} of {names}");
+
+        let followed = recorder.follow(&clusters, &namespaces, &daemon.stop).await;
+        daemon.shut_down().await;
+        recorder.writer().close().await;
+        followed?;
+        Ok(Exit::Clean)
+    }
+}

@@ -1,0 +1,52 @@
+use jiff::Timestamp;
+
+use crate::cli::output::{self, Format};
+use crate::cli::{Exit, Options, time};
+use crate::logbook::{Layer, RevisionRef, Values};
+
+/// Print a revision's values, as `helm get values` does
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  helm-logbook values payments-api -n pay-prod --at 2026-03-02 --all")]
+pub struct Args {
+    release: String,
+
+    /// A revision's number or id [default: the latest]
+    #[arg(long, value_name = "N")]
+    revision: Option<RevisionRef>,
+
+    /// The revision that was deployed then: RFC 3339, a date, or an age such as 7d
+    #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
+    at: Option<Timestamp>,
+
+    /// The computed values, with the chart's defaults
+    #[arg(short, long)]
+    all: bool,
+
+    /// Show sensitive values; needs the key
+    #[arg(long)]
+    reveal: bool,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let layer = if self.all { Layer::Computed } else { Layer::Supplied };
+        let question = Values {
+            selector: options.selector()?,
+            release: self.release,
+            revision: self.revision,
+            at: self.at,
+            layer,
+        };
+        let values = if self.reveal {
+            question.reveal(&options.logbook().await?).await?
+        } else {
+            options.ask(&question).await?
+        };
+        let format = if options.output == Format::Json { Format::Json } else { Format::Yaml };
+        format.print(&values, |_| String::new())?;
+        if crate::seal::holds_mask(&values.into()) {
+            output::note("Sensitive values are masked, so do not give this to Helm. --reveal shows them.");
+        }
+        Ok(Exit::Clean)
+    }
+}

@@ -1,0 +1,63 @@
+//! The command line. Data goes to standard output, and everything else to standard error.
+
+mod commands;
+mod logging;
+mod options;
+mod output;
+mod time;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::commands::Command;
+use self::options::Options;
+use crate::text::printable;
+
+/// Keeps every Helm revision, and pages when an upgrade loses values by accident.
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = "Try it without a cluster:\n  helm-logbook demo")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+/// How a command that did its work ended. An error is exit status 2.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Clean = 0,
+    /// It found what it was asked to fail on.
+    Found = 1,
+}
+
+impl Exit {
+    fn found_if(found: bool) -> Self {
+        if found { Self::Found } else { Self::Clean }
+    }
+}
+
+/// Runs `helm-logbook` with the arguments of this process.
+pub fn run() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    match execute(command, &options) {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            anstream::eprintln!("{}error:{0:#} {}", output::BAD, printable(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn execute(command: Command, options: &Options) -> anyhow::Result<Exit> {
+    logging::start(options.log_format, command.is_daemon());
+    // These threads only wait on sockets and answer requests: decoding, judging and SQLite run on others.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let result = runtime.block_on(command.run(options));
+    // A read of standard input cannot be interrupted, so do not wait for one.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,143 @@
+//! The flags that every command takes, and what they open.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
+
+use super::logging::LogFormat;
+use super::output::Format;
+use crate::cluster::{Access, Cluster};
+use crate::logbook::{Logbook, Question, Selector};
+use crate::policy::Policy;
+use crate::recorder::Recorder;
+use crate::store::{Location, Store, Writer};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Options {
+    /// The database [default: helm-logbook/logbook.db in your data folder]
+    #[arg(long, global = true, env = "HELM_LOGBOOK_DB", value_name = "PATH")]
+    db: Option<PathBuf>,
+
+    /// The key that seals it [default: logbook.key beside the database]
+    #[arg(long, global = true, env = "HELM_LOGBOOK_KEY_FILE", value_name = "PATH")]
+    key_file: Option<PathBuf>,
+
+    /// Only this namespace; `serve` and `scan` take several [default: HELM_NAMESPACE, or all]
+    #[arg(short, long, global = true, env = "HELM_LOGBOOK_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
+    namespace: Vec<String>,
+
+    /// All namespaces, whatever -n or the environment says
+    #[arg(short = 'A', long, global = true, env = "HELM_LOGBOOK_ALL_NAMESPACES", value_parser = clap::builder::FalseyValueParser::new())]
+    all_namespaces: bool,
+
+    /// The kubeconfig [default: KUBECONFIG, ~/.kube/config, or the pod's service account]
+    #[arg(long, global = true, env = "HELM_LOGBOOK_KUBECONFIG", value_name = "PATH")]
+    kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context; `serve` and `scan` take several [default: HELM_KUBECONTEXT, or the current one]
+    #[arg(long, visible_alias = "kube-context", global = true, env = "HELM_LOGBOOK_CONTEXT", value_delimiter = ',')]
+    context: Vec<String>,
+
+    /// The cluster's name in the logbook [default: the context's name]
+    #[arg(long, global = true, env = "HELM_LOGBOOK_CLUSTER", value_name = "NAME")]
+    cluster: Option<String>,
+
+    /// The policy file
+    #[arg(long, global = true, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// How to print the answer
+    #[arg(short, long, global = true, env = "HELM_LOGBOOK_OUTPUT", default_value = "table", ignore_case = true)]
+    pub output: Format,
+
+    /// How to write log lines
+    #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_FORMAT", default_value = "text", ignore_case = true)]
+    pub log_format: LogFormat,
+}
+
+/// It becomes part of a URL, so it must be what Kubernetes allows.
+fn namespace(name: &str) -> Result<String, &'static str> {
+    let is_valid = name.len() <= 63 && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+    if is_valid { Ok(name.into()) } else { Err("a namespace is at most 63 lower-case letters, digits and dashes") }
+}
+
+/// The flag's values, or else Helm's own variable, which Helm sets to nothing for a plugin where it has no value.
+fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
+    let given: Vec<_> = given.iter().filter(|value| !value.is_empty()).cloned().collect();
+    if given.is_empty() {
+        std::env::var(variable).into_iter().filter(|value| !value.is_empty()).collect()
+    } else {
+        given
+    }
+}
+
+impl Options {
+    /// Empty for all.
+    pub fn namespaces(&self) -> anyhow::Result<Vec<String>> {
+        let names = if self.all_namespaces { Vec::new() } else { or_from_helm(&self.namespace, "HELM_NAMESPACE") };
+        names.iter().map(|name| namespace(name).map_err(|why| anyhow::anyhow!("HELM_NAMESPACE: {why}"))).collect()
+    }
+
+    /// Where a question looks. A context narrows it only if the logbook knows a cluster by that name.
+    pub fn selector(&self) -> anyhow::Result<Selector> {
+        let mut namespaces = self.namespaces()?;
+        ensure!(namespaces.len() <= 1, "this command takes one namespace, or -A for all");
+        let mut contexts = or_from_helm(&self.context, "HELM_KUBECONTEXT");
+        ensure!(contexts.len() <= 1, "this command takes one context");
+        Ok(Selector { cluster: self.cluster.clone(), context: contexts.pop(), namespace: namespaces.pop() })
+    }
+
+    /// One for each context.
+    pub fn accesses(&self) -> anyhow::Result<Vec<Access>> {
+        let mut contexts: Vec<_> = or_from_helm(&self.context, "HELM_KUBECONTEXT").into_iter().map(Some).collect();
+        contexts.sort();
+        contexts.dedup();
+        match contexts.len() {
+            0 => contexts.push(None),
+            2.. if self.cluster.is_some() => {
+                bail!("--cluster names one cluster; with several contexts, each goes by its own name")
+            }
+            _ => {}
+        }
+        Ok(contexts
+            .into_iter()
+            .map(|context| Access { kubeconfig: self.kubeconfig.clone(), context, name: self.cluster.clone() })
+            .collect())
+    }
+
+    pub async fn clusters(&self) -> anyhow::Result<Vec<Cluster>> {
+        Ok(futures::future::try_join_all(self.accesses()?.iter().map(Access::connect)).await?)
+    }
+
+    pub fn policy(&self) -> anyhow::Result<Arc<Policy>> {
+        Ok(Arc::new(self.config.as_deref().map(Policy::read).transpose()?.unwrap_or_default()))
+    }
+
+    /// The database, with `fallback` in place of the usual default.
+    pub fn location_or(&self, fallback: impl FnOnce() -> anyhow::Result<PathBuf>) -> anyhow::Result<Location> {
+        Ok(Location::new(self.db.clone().map_or_else(fallback, Ok)?, self.key_file.clone()))
+    }
+
+    pub fn location(&self) -> anyhow::Result<Location> {
+        self.location_or(|| {
+            let folder = dirs::data_dir().context("there is no home folder for the database: name a file with --db")?;
+            Ok(folder.join("helm-logbook").join("logbook.db"))
+        })
+    }
+
+    pub async fn recorder(&self, location: Location) -> anyhow::Result<Recorder> {
+        let policy = self.policy()?;
+        Ok(Recorder::new(Writer::open(location).await?, policy))
+    }
+
+    /// The database itself, for what needs its key.
+    pub async fn logbook(&self) -> anyhow::Result<Logbook> {
+        Ok(Logbook::new(Store::open(self.location()?).await?))
+    }
+
+    pub async fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<Q::Answer> {
+        Ok(self.logbook().await?.ask(question).await?)
+    }
+}

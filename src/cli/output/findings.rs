@@ -1,0 +1,89 @@
+//! Findings for people.
+
+use anstyle::Style;
+
+use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
+use crate::audit::{Detail, Key, Severity};
+use crate::logbook::{Finding, State};
+use crate::text::{count, printable};
+
+/// With more keys than this, those of one subtree are shown as one line.
+const KEYS_SHOWN: usize = 12;
+
+/// `in_full` shows every key.
+pub fn render(findings: &[Finding], in_full: bool) -> String {
+    findings
+        .iter()
+        .map(|finding| heading(finding) + &detail(&finding.detail, finding.severity, in_full))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn style(severity: Severity) -> Style {
+    match severity {
+        Severity::Critical => BAD,
+        Severity::Warning => DOUBTFUL,
+        Severity::Info => PLAIN,
+    }
+}
+
+fn heading(finding: &Finding) -> String {
+    let Finding { id, kind, severity, revision, state, .. } = finding;
+    let (style, name) = (style(*severity), format!("{}/{}", finding.namespace, finding.release));
+    let mut text =
+        format!("{style}{severity}{style:#} {kind}  {STRONG}{}{STRONG:#} revision {revision}\n", printable(&name));
+
+    let actor = finding.actor.as_ref().map(|actor| format!(" by {actor}")).unwrap_or_default();
+    let state = match (state, finding.resolved_revision) {
+        (State::Resolved, Some(revision)) => format!("resolved by revision {revision}"),
+        _ => state.to_string(),
+    };
+    let facts = format!("{id}, {state}, deployed {} UTC{actor} on {}", time(finding.deployed_at), finding.cluster);
+    text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &facts));
+    text.extend(
+        finding.acknowledgement.iter().map(|acknowledgement| paragraph("  Acknowledged: ", &acknowledgement.reason)),
+    );
+    text
+}
+
+pub fn detail(detail: &Detail, severity: Severity, in_full: bool) -> String {
+    let mut text = paragraph("  ", &detail.summary) + &keys(&detail.keys, in_full).to_string();
+    let mut section = |label: &str, lines: &[String]| {
+        for (position, line) in lines.iter().enumerate() {
+            text += &paragraph(&format!("  {:8}", if position == 0 { label } else { "" }), line);
+        }
+    };
+    if in_full || severity == Severity::Critical {
+        section("Effect", &detail.effects);
+        section("Why", &detail.reasons);
+    }
+    // A command must stay on one line to be copied.
+    match detail.advice.ends_with('.') {
+        true => text + &paragraph("  Fix     ", &detail.advice),
+        false => text + &format!("  Fix     {STRONG}{}{STRONG:#}\n", printable(&detail.advice)),
+    }
+}
+
+fn keys(keys: &[Key], in_full: bool) -> Table {
+    let mut table = Table::new(["KEY", "BEFORE", "AFTER", "OUTCOME", "NOTE"]).indented(4);
+    let is_folded = !in_full && keys.len() > KEYS_SHOWN;
+    let groups: Vec<_> =
+        keys.chunk_by(|a, b| is_folded && a.path.prefix(1) == b.path.prefix(1) && a.counts() == b.counts()).collect();
+    let shown = if is_folded { groups.len().min(KEYS_SHOWN) } else { groups.len() };
+    for group in &groups[..shown] {
+        let mut outcomes: Vec<_> = group.iter().filter_map(|key| Some(key.outcome?.as_str())).collect();
+        outcomes.sort_unstable();
+        outcomes.dedup();
+        let (path, before, after, note) = match group {
+            [key] => (key.path.to_string(), value(&key.before), value(&key.after), key.note.clone()),
+            _ => (format!("{}.*", Key::common_ancestor(group)), count(group.len(), "value"), String::new(), None),
+        };
+        table.row([path, before, after, outcomes.join(", "), note.unwrap_or_default()].map(Cell::plain));
+    }
+    if is_folded {
+        let hidden: usize = groups[shown..].iter().map(|group| group.len()).sum();
+        let more = if hidden > 0 { format!("{hidden} more; ") } else { String::new() };
+        table.row([Cell::styled(format!("({more}--id lists every key)"), FAINT)]);
+    }
+    table
+}

@@ -1,0 +1,112 @@
+//! Printing answers: for people, or as JSON or YAML.
+//!
+//! Users' text reaches a terminal only through [`Table`], [`paragraph`] and [`document`], which make it printable.
+
+pub mod findings;
+mod table;
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use jiff::Timestamp;
+use serde::Serialize;
+
+pub use self::table::{Cell, Table};
+use crate::release::Status;
+use crate::text::{is_unprintable, printable};
+use crate::values::Value;
+
+/// Output for people fits this many columns.
+pub const WIDTH: usize = 100;
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Yaml,
+}
+
+impl Format {
+    /// Prints `answer`, or for a table what `for_people` makes of it.
+    pub fn print<T: Serialize>(self, answer: &T, for_people: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
+        let text = if self == Self::Table { for_people(answer) } else { document(self, answer)? };
+        // anstream drops the colours in a pipe and under NO_COLOR.
+        Ok(anstream::stdout().lock().write_all(text.as_bytes())?)
+    }
+}
+
+/// JSON, or else YAML that Helm reads back as it is.
+pub fn document(format: Format, answer: &impl Serialize) -> anyhow::Result<String> {
+    let json = escape_unprintable(&serde_json::to_string_pretty(answer)?) + "\n";
+    if format == Format::Json {
+        return Ok(json);
+    }
+    let yaml = serde_saphyr::to_string(answer)?;
+    // JSON is YAML too, and has an escape for everything.
+    Ok(if yaml.contains(|c| c != '\n' && is_unprintable(c)) { json } else { yaml })
+}
+
+/// serde_json escapes the ASCII control characters, but not the others that a terminal obeys.
+fn escape_unprintable(json: &str) -> String {
+    json.chars().fold(String::with_capacity(json.len()), |mut escaped, c| {
+        match c != '\n' && is_unprintable(c) {
+            true => _ = write!(escaped, "\\u{:04x}", u32::from(c)),
+            false => escaped.push(c),
+        }
+        escaped
+    })
+}
+
+/// A remark that is not part of the answer.
+pub fn note(text: &str) {
+    anstream::eprintln!("{}", printable(text));
+}
+
+/// `text` wrapped at spaces, with `lead` before its first line and as much room before the others.
+pub fn paragraph(lead: &str, text: &str) -> String {
+    let indent = lead.chars().count();
+    let (mut wrapped, mut column) = (lead.to_owned(), indent);
+    for word in printable(text).split(' ') {
+        let width = unicode_width::UnicodeWidthStr::width(word);
+        if column > indent {
+            let fits = column + 1 + width <= WIDTH;
+            wrapped += &if fits { " ".to_owned() } else { format!("\n{:indent$}", "") };
+            column = if fits { column + 1 } else { indent };
+        }
+        wrapped += word;
+        column += width;
+    }
+    wrapped + "\n"
+}
+
+/// A value on one line, as JSON so that `"6"` and `6` differ. Null reads as absent.
+pub fn value(value: &Value) -> String {
+    if value.is_null() { "-".into() } else { value.to_string() }
+}
+
+pub fn time(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// As when the output goes to `head`.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+pub fn status(status: Status) -> Cell {
+    let style = match status {
+        Status::Deployed => GOOD,
+        Status::Failed => BAD,
+        Status::Superseded | Status::Uninstalled => FAINT,
+        _ => DOUBTFUL,
+    };
+    Cell::styled(status, style)
+}

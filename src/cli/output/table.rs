@@ -1,0 +1,136 @@
+//! Aligned columns that fit the page.
+
+use std::fmt::{self, Display};
+
+use anstyle::Style;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::{FAINT, PLAIN, WIDTH};
+use crate::text::printable;
+
+const GAP: usize = 2;
+/// A cell that needs more lines than this is cut, and `-o json` has the rest.
+const MOST_LINES: usize = 4;
+
+pub struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub fn styled(text: impl Display, style: Style) -> Self {
+        Self { text: printable(&text.to_string()).into_owned(), style }
+    }
+
+    pub fn plain(text: impl Display) -> Self {
+        Self::styled(text, PLAIN)
+    }
+
+    /// Breaks after a space or punctuation where there is one in the second half of a line.
+    fn lines(&self, width: usize) -> Vec<String> {
+        let (mut lines, mut rest) = (Vec::new(), self.text.as_str());
+        while rest.width() > width {
+            let is_last = lines.len() + 1 == MOST_LINES;
+            let mut room = width - usize::from(is_last);
+            let overflows = |c: char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_none();
+            let fits = rest.find(overflows).unwrap_or(rest.len()).max(rest.ceil_char_boundary(1));
+            if is_last {
+                lines.push(format!("{}…", &rest[..fits]));
+                return lines;
+            }
+            let end =
+                rest[..fits].rfind([' ', '.', ',', '/']).map(|at| at + 1).filter(|&end| end > fits / 2).unwrap_or(fits);
+            lines.push(rest[..end].trim_end().to_owned());
+            rest = &rest[end..];
+        }
+        lines.push(rest.to_owned());
+        lines
+    }
+}
+
+/// The widest columns give way, by wrapping, until the table fits.
+pub struct Table {
+    rows: Vec<Vec<Cell>>,
+    indent: usize,
+}
+
+impl Table {
+    pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { rows: vec![headings.into_iter().map(|heading| Cell::styled(heading, FAINT)).collect()], indent: 0 }
+    }
+
+    pub fn indented(self, indent: usize) -> Self {
+        Self { indent, ..self }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        self.rows.push(cells.into_iter().collect());
+    }
+
+    /// 0 for a column that has nothing under its heading, which is left out.
+    fn widths(&self) -> Vec<usize> {
+        let widest = |column: usize| {
+            let body = self.rows[1..].iter().filter_map(|row| row.get(column)).map(|cell| cell.text.width()).max();
+            body.filter(|&width| width > 0).map_or(0, |width| width.max(self.rows[0][column].text.width()).min(WIDTH))
+        };
+        let mut widths: Vec<_> = (0..self.rows[0].len()).map(widest).collect();
+        let total =
+            |widths: &[usize]| widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum::<usize>();
+        while self.indent + total(&widths) > WIDTH + GAP {
+            match widths.iter_mut().max().filter(|widest| **widest > 8) {
+                Some(widest) => *widest -= 1,
+                None => break,
+            }
+        }
+        widths
+    }
+}
+
+impl Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let widths = self.widths();
+        for row in self.rows.iter().filter(|_| self.rows.len() > 1) {
+            let cells: Vec<_> = row
+                .iter()
+                .zip(&widths)
+                .filter(|(_, width)| **width > 0)
+                .map(|(cell, &width)| (cell.lines(width), cell.style, width))
+                .collect();
+            for line in 0..cells.iter().map(|(lines, ..)| lines.len()).max().unwrap_or(0) {
+                let mut padding = self.indent;
+                for (lines, style, width) in &cells {
+                    let text = lines.get(line).map_or("", String::as_str);
+                    if !text.is_empty() {
+                        write!(f, "{:1$}{style}{text}{style:#}", "", std::mem::take(&mut padding))?;
+                    }
+                    padding += (width + GAP).saturating_sub(text.width());
+                }
+                writeln!(f)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn render(rows: &[[&str; 3]]) -> String {
+        let mut table = Table::new(["A", "B", "C"]);
+        rows.iter().for_each(|row| table.row(row.map(Cell::plain)));
+        anstream::adapter::strip_str(&table.to_string()).to_string()
+    }
+
+    #[test]
+    fn columns_align_by_width_on_screen_and_an_empty_one_is_left_out() {
+        assert_eq!(render(&[["日本", "", "x"], ["a\n", "", "y"]]), "A     C\n日本  x\na\\n   y\n");
+    }
+
+    #[test]
+    fn long_cells_wrap_and_then_are_cut() {
+        let text = render(&[["short", &"word ".repeat(15), &"x".repeat(1000)]]);
+        assert!(text.lines().all(|line| line.width() <= WIDTH), "{text}");
+        assert_eq!((text.matches("word").count(), text.matches('…').count()), (15, 1));
+    }
+}

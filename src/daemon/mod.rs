@@ -1,0 +1,77 @@
+//! The long-running process: its listeners, and stopping them all together.
+
+mod probes;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::Router;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::recorder::Recorder;
+
+/// How long requests in flight may take once the daemon is told to stop.
+const GRACE: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Listening")]
+pub struct Listeners {
+    /// Address of the web page and the API
+    #[arg(long, env = "HELM_LOGBOOK_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9731")]
+    listen: SocketAddr,
+
+    /// Address of /metrics, /livez and /readyz
+    #[arg(long, env = "HELM_LOGBOOK_METRICS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9732")]
+    metrics_listen: SocketAddr,
+}
+
+pub struct Daemon {
+    /// Cancelled by SIGTERM and SIGINT.
+    pub stop: CancellationToken,
+    pub metrics_address: SocketAddr,
+    servers: JoinSet<()>,
+}
+
+impl Daemon {
+    pub async fn start(listeners: &Listeners, recorder: &Recorder) -> anyhow::Result<Self> {
+        let stop = stop_on_signal()?;
+        let metrics = bind(listeners.metrics_listen, "--metrics-listen").await?;
+        let mut daemon = Self { stop, metrics_address: metrics.local_addr()?, servers: JoinSet::new() };
+        daemon.serve(metrics, probes::router(recorder));
+        Ok(daemon)
+    }
+
+    fn serve(&mut self, listener: TcpListener, router: Router) {
+        let server = axum::serve(listener, router).with_graceful_shutdown(self.stop.clone().cancelled_owned());
+        // axum's server future never fails: it logs an error of `accept` and goes on.
+        self.servers.spawn(async { _ = server.await });
+    }
+
+    pub async fn shut_down(self) {
+        self.stop.cancel();
+        _ = tokio::time::timeout(GRACE, self.servers.join_all()).await;
+    }
+}
+
+async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address} (name another with {flag})"))
+}
+
+fn stop_on_signal() -> std::io::Result<CancellationToken> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let stop = CancellationToken::new();
+    let cancel_on_drop = stop.clone().drop_guard();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        tracing::info!("stopping");
+        drop(cancel_on_drop);
+    });
+    Ok(stop)
+}

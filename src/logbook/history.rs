@@ -1,0 +1,36 @@
+//! Which releases there are, and which revisions each has had.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Logbook, Question, Release, Result, Revision, Selector};
+
+/// Every release on record, uninstalled ones too.
+#[derive(Serialize, Deserialize)]
+pub struct Releases {
+    #[serde(flatten)]
+    pub selector: Selector,
+}
+
+impl Question for Releases {
+    type Answer = Vec<Release>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Release>> {
+        Ok(logbook.store.releases(self.selector.filter(None)).await?)
+    }
+}
+
+/// Every revision on record, oldest first, of every installation.
+#[derive(Serialize, Deserialize)]
+pub struct History {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: String,
+}
+
+impl Question for History {
+    type Answer = Vec<Revision>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Revision>> {
+        Ok(logbook.store.revisions(&logbook.release(&self.selector, &self.release).await?).await?)
+    }
+}

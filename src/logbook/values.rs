@@ -1,0 +1,72 @@
+//! The values of one revision.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector};
+use crate::release::Record;
+use crate::store::{StoreError, Which};
+use crate::values::{Tree, insert};
+
+/// What `helm get values` prints, of the latest revision unless one is named by number, id or time.
+#[derive(Serialize, Deserialize)]
+pub struct Values {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: String,
+    pub revision: Option<RevisionRef>,
+    /// The revision that was the deployed one then.
+    pub at: Option<Timestamp>,
+    #[serde(default)]
+    pub layer: Layer,
+}
+
+impl Question for Values {
+    type Answer = Tree;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Tree> {
+        let (release, revision) = self.locate(logbook).await?;
+        logbook.masked_values(&release, &revision, self.layer).await
+    }
+}
+
+impl Values {
+    /// The answer without masks. It needs the key, and is not a [`Question`], so that no server can be asked for it.
+    pub async fn reveal(&self, logbook: &Logbook) -> Result<Tree> {
+        let record = logbook.record(&self.locate(logbook).await?.1).await?;
+        Ok(match self.layer {
+            Layer::Supplied => record.supplied,
+            Layer::Computed => record.computed(),
+        })
+    }
+
+    async fn locate(&self, logbook: &Logbook) -> Result<(Release, Revision)> {
+        let release = logbook.release(&self.selector, &self.release).await?;
+        let revision = match self.at {
+            None => logbook.revision(&release, self.revision.as_ref()).await?,
+            Some(time) => {
+                let deployed = logbook.store.revision(&release, Which::DeployedAt(time)).await?;
+                deployed.ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })?
+            }
+        };
+        Ok((release, revision))
+    }
+}
+
+impl Logbook {
+    pub(super) async fn masked_values(&self, release: &Release, revision: &Revision, layer: Layer) -> Result<Tree> {
+        let mut tree = Tree::new();
+        for (path, (_, leaf)) in self.store.leaves(release, revision).await? {
+            if let Some(value) = if layer == Layer::Supplied { leaf.supplied } else { leaf.computed } {
+                insert(&mut tree, &path, value);
+            }
+        }
+        Ok(tree)
+    }
+
+    /// Unmasked.
+    pub(super) async fn record(&self, revision: &Revision) -> Result<Record> {
+        let stored = self.store.stored(&self.store.key().await?, revision).await?;
+        Ok(stored.record().map_err(StoreError::from)?)
+    }
+}
