@@ -1,0 +1,280 @@
+//! What an expression can be, and the maps and lists that templates build.
+//!
+//! Nothing is ever overwritten: an assignment adds to what a variable or an entry can be, since the branch that
+//! makes it may not run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lexer::LONGEST_NAME;
+use super::parser::Name;
+use super::reads::{Mark, PathId, Reads};
+
+/// For a whole scan. A step is one operand, or one possibility of a value, looked at once.
+const MAX_STEPS: usize = 3_000_000;
+const MAX_PATHS: usize = 20_000;
+const MAX_OBJECTS: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(usize);
+
+impl ObjectId {
+    /// What `$` is in a file.
+    pub const CONTEXT: Self = Self(0);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Atom {
+    Values(PathId),
+    Object(ObjectId),
+    Text(Name),
+    Number(usize),
+    /// Anything that holds no value whose reads are still to be recorded.
+    Other,
+}
+
+/// All that an expression can be.
+pub type Possible = BTreeSet<Atom>;
+
+pub fn other() -> Possible {
+    [Atom::Other].into()
+}
+
+pub fn text(text: Name) -> Possible {
+    if text.len() > LONGEST_NAME { other() } else { [Atom::Text(text)].into() }
+}
+
+/// A `dict` or a `list`.
+#[derive(Default)]
+struct Object {
+    /// By [`Atom::Text`] or [`Atom::Number`]; under [`Atom::Other`], those whose key is not known.
+    entries: BTreeMap<Atom, Possible>,
+    /// Maps that were copied or merged into this one.
+    bases: Possible,
+}
+
+pub struct Heap {
+    reads: Reads,
+    objects: Vec<Object>,
+    steps: usize,
+    /// Objects before this one were there when the innermost loop began.
+    horizon: ObjectId,
+    /// The oldest object that changed since then.
+    oldest_changed: Option<ObjectId>,
+    /// Counts the changes to objects, which outdate what a template was found to do with them.
+    pub changes: usize,
+    /// Whether what is added to an object from before the loop is given up on, so that the loop need not run again.
+    pub settling: bool,
+}
+
+/// What [`Heap::enter_loop`] replaced.
+pub struct OuterLoop(ObjectId, Option<ObjectId>);
+
+impl Heap {
+    pub fn new() -> Self {
+        let mut heap = Self {
+            reads: Reads::new(),
+            objects: vec![Object::default()],
+            steps: 0,
+            horizon: ObjectId::CONTEXT,
+            oldest_changed: None,
+            changes: 0,
+            settling: false,
+        };
+        let template =
+            heap.create([(text("BasePath".into()), text("templates".into())), (text("Name".into()), other())]);
+        // `.Subcharts` leads only to the subcharts' own values.
+        let fields = ["Capabilities", "Chart", "Files", "Release", "Subcharts"].map(|name| (name, other()));
+        let fields =
+            fields.into_iter().chain([("Template", template), ("Values", [Atom::Values(PathId::ROOT)].into())]);
+        heap.objects[0].entries = fields.map(|(name, value)| (Atom::Text(name.into()), value)).collect();
+        heap
+    }
+
+    pub fn into_reads(mut self) -> Reads {
+        if !self.spend(0) {
+            self.give_up();
+        }
+        self.reads
+    }
+
+    /// Any value may be read in ways that were not recorded.
+    pub fn give_up(&mut self) {
+        self.reads.mark(PathId::ROOT, Mark::Lost);
+    }
+
+    /// Counts work, and says whether the scan may go on.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.steps += steps;
+        self.steps < MAX_STEPS && self.reads.len() < MAX_PATHS && self.objects.len() < MAX_OBJECTS
+    }
+
+    /// A new map or list with these keys and values.
+    pub fn create(&mut self, entries: impl IntoIterator<Item = (Possible, Possible)>) -> Possible {
+        let mut object = Object::default();
+        for (keys, value) in entries {
+            for key in self.keys(&keys) {
+                if self.spend(value.len()) {
+                    object.entries.entry(key).or_default().extend(value.iter().cloned());
+                }
+            }
+        }
+        self.allocate(object)
+    }
+
+    pub fn copy(&mut self, bases: Possible) -> Possible {
+        self.allocate(Object { bases, ..Object::default() })
+    }
+
+    fn allocate(&mut self, object: Object) -> Possible {
+        self.objects.push(object);
+        [Atom::Object(ObjectId(self.objects.len() - 1))].into()
+    }
+
+    /// What `container` holds under any of `keys`.
+    pub fn get(&mut self, container: &Possible, keys: &Possible) -> Possible {
+        let keys = self.keys(keys);
+        let mut found = Possible::new();
+        for atom in self.with_bases(container) {
+            for key in &keys {
+                if !self.spend(1) {
+                    return other();
+                }
+                match (&atom, key) {
+                    (Atom::Values(path), Atom::Text(key)) => {
+                        found.extend([Atom::Values(self.reads.step(*path, Some(key)))])
+                    }
+                    (Atom::Values(path), _) => found.extend([Atom::Values(self.reads.step(*path, None))]),
+                    (Atom::Object(id), key) => {
+                        let entries = &self.objects[id.0].entries;
+                        let matching: Vec<_> = match key {
+                            Atom::Other => entries.values().collect(),
+                            key => [key, &Atom::Other].into_iter().filter_map(|key| entries.get(key)).collect(),
+                        };
+                        self.steps += matching.iter().map(|value| 1 + value.len()).sum::<usize>();
+                        found.extend(matching.into_iter().flatten().cloned());
+                    }
+                    _ => found.extend([Atom::Other]),
+                }
+            }
+        }
+        found
+    }
+
+    /// Any entry of a map or a list.
+    pub fn entries(&mut self, container: &Possible) -> Possible {
+        self.get(container, &other())
+    }
+
+    /// Puts `value` into `target` under one of `keys`, or with no keys, merges it in.
+    pub fn store(&mut self, target: &Possible, keys: Option<&Possible>, value: &Possible) {
+        let slots = keys.map_or(vec![None], |keys| self.keys(keys).into_iter().map(Some).collect());
+        for atom in target {
+            let Atom::Object(id) = atom else {
+                // From now on it can be read under another name.
+                self.mark_all(value, Mark::Lost);
+                continue;
+            };
+            for key in &slots {
+                if !self.spend(1 + value.len()) {
+                    return;
+                }
+                let object = &mut self.objects[id.0];
+                let slot = match key {
+                    Some(key) => object.entries.entry(key.clone()).or_default(),
+                    None => &mut object.bases,
+                };
+                let added = add(slot, value);
+                if !added.is_empty() {
+                    self.changed(*id, &added);
+                }
+            }
+        }
+    }
+
+    fn changed(&mut self, id: ObjectId, added: &Possible) {
+        self.changes += 1;
+        self.oldest_changed = Some(self.oldest_changed.map_or(id, |oldest| oldest.min(id)));
+        if self.settling && id < self.horizon {
+            self.mark_parts(added, Mark::Lost);
+        }
+    }
+
+    pub fn enter_loop(&mut self) -> OuterLoop {
+        let outer = OuterLoop(self.horizon, self.oldest_changed.take());
+        self.horizon = ObjectId(self.objects.len());
+        outer
+    }
+
+    pub fn loop_changed_older_object(&self) -> bool {
+        self.oldest_changed.is_some_and(|id| id < self.horizon)
+    }
+
+    pub fn leave_loop(&mut self, OuterLoop(horizon, changed): OuterLoop) {
+        self.horizon = horizon;
+        self.oldest_changed = self.oldest_changed.into_iter().chain(changed).min();
+    }
+
+    /// Records that `value` decides a condition.
+    pub fn test(&mut self, value: &Possible) {
+        for atom in value {
+            if let Atom::Values(path) = atom {
+                self.reads.mark(*path, Mark::Tested);
+            }
+        }
+    }
+
+    /// Marks every value that can be reached from `value`.
+    pub fn mark_all(&mut self, value: &Possible, mark: Mark) {
+        self.mark_reachable(value, mark, BTreeSet::new());
+    }
+
+    /// As [`Self::mark_all`], but for the chart's context, which is followed wherever it goes.
+    pub fn mark_parts(&mut self, value: &Possible, mark: Mark) {
+        self.mark_reachable(value, mark, [Atom::Object(ObjectId::CONTEXT)].into());
+    }
+
+    fn mark_reachable(&mut self, value: &Possible, mark: Mark, mut seen: Possible) {
+        let mut pending = self.worklist(value);
+        while let Some(atom) = pending.pop().filter(|_| self.spend(1)) {
+            match atom {
+                Atom::Values(path) => self.reads.mark(path, mark),
+                Atom::Object(id) if seen.insert(Atom::Object(id)) => {
+                    let object = &self.objects[id.0];
+                    self.steps += object.entries.len();
+                    pending.extend(object.entries.values().chain([&object.bases]).flatten().cloned());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn with_bases(&mut self, value: &Possible) -> Possible {
+        let mut found = Possible::new();
+        let mut pending = self.worklist(value);
+        while let Some(atom) = pending.pop().filter(|_| self.spend(1)) {
+            if let (true, Atom::Object(id)) = (found.insert(atom.clone()), atom) {
+                pending.extend(self.objects[id.0].bases.iter().cloned());
+            }
+        }
+        found
+    }
+
+    fn worklist(&mut self, value: &Possible) -> Vec<Atom> {
+        if self.spend(1) { value.iter().cloned().collect() } else { Vec::new() }
+    }
+
+    /// The constants that `keys` can be, or [`Atom::Other`] if it can be something else.
+    fn keys(&mut self, keys: &Possible) -> Possible {
+        self.steps += keys.len();
+        if !keys.is_empty() && keys.iter().all(|key| matches!(key, Atom::Text(_) | Atom::Number(_))) {
+            return keys.clone();
+        }
+        self.mark_parts(keys, Mark::Whole);
+        other()
+    }
+}
+
+/// Adds `value` to `slot`, and returns the part that is new.
+pub fn add(slot: &mut Possible, value: &Possible) -> Possible {
+    value.iter().filter(|atom| slot.insert((*atom).clone())).cloned().collect()
+}

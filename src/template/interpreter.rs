@@ -1,0 +1,261 @@
+//! Runs templates without data: every branch once, and a loop again only if one round can affect the next.
+
+use std::collections::{BTreeSet, HashMap};
+use std::mem;
+
+use super::heap::{self, Atom, Heap, ObjectId, Possible, other, text};
+use super::parser::{Name, Node, Operand, Pipeline, Program, Term};
+use super::reads::{Mark, Reads};
+
+/// Of blocks, parentheses and `include`s together, which bounds the stack.
+const MAX_DEPTH: usize = 128;
+/// How often a template is followed into itself.
+const MAX_RECURSION: usize = 2;
+
+pub fn run(program: &Program) -> Reads {
+    let mut interpreter = Interpreter {
+        program,
+        heap: Heap::new(),
+        variables: Vec::new(),
+        outermost_assigned: usize::MAX,
+        loop_start: 0,
+        calls: Vec::new(),
+        followed: HashMap::new(),
+        tpl_contexts: BTreeSet::new(),
+        in_snippet: false,
+        depth: 0,
+    };
+    interpreter.chart();
+    interpreter.heap.into_reads()
+}
+
+pub struct Interpreter<'p> {
+    program: &'p Program,
+    pub heap: Heap,
+    /// Those in scope, the innermost last.
+    variables: Vec<(Name, Possible)>,
+    /// The lowest position in `variables` that changed during the innermost loop.
+    outermost_assigned: usize,
+    /// How many variables there were when that loop began.
+    loop_start: usize,
+    calls: Vec<Name>,
+    /// For each template and argument, [`Heap::changes`] when it last ran.
+    followed: HashMap<(Name, Possible), usize>,
+    tpl_contexts: Possible,
+    in_snippet: bool,
+    depth: usize,
+}
+
+impl Interpreter<'_> {
+    fn chart(&mut self) {
+        let program = self.program;
+        let context = Possible::from([Atom::Object(ObjectId::CONTEXT)]);
+        // The files share their context, so what one sets in it another may read.
+        self.repeat(|this| program.rendered.iter().for_each(|name| this.include(name, &context)));
+
+        self.in_snippet = true;
+        for context in self.tpl_contexts.clone() {
+            let context = Possible::from([context]);
+            for snippet in &program.snippets {
+                if !self.heap.spend(1) {
+                    return;
+                }
+                self.template(snippet, &context);
+            }
+        }
+        if program.has_malformed_template || (program.has_malformed_snippet && !self.tpl_contexts.is_empty()) {
+            self.heap.give_up();
+        }
+    }
+
+    /// Follows `include` and `template`.
+    pub fn include(&mut self, name: &Name, argument: &Possible) {
+        if !self.heap.spend(1 + argument.len()) {
+            return;
+        }
+        let Some(bodies) = self.program.named.get(name) else {
+            // A library chart defines it.
+            return self.heap.mark_all(argument, Mark::Lost);
+        };
+        let changes = self.heap.changes;
+        if self.followed.insert((name.clone(), argument.clone()), changes) == Some(changes) {
+            return;
+        }
+        if self.calls.iter().filter(|call| *call == name).count() == MAX_RECURSION {
+            return self.heap.mark_parts(argument, Mark::Lost);
+        }
+        self.calls.push(name.clone());
+        bodies.iter().for_each(|body| self.template(body, argument));
+        self.calls.pop();
+    }
+
+    /// Notes that some text is rendered with `context`. Any snippet may be that text.
+    pub fn tpl(&mut self, context: &Possible) {
+        // A snippet that is given part of the values reads it without saying `Values`.
+        self.heap.mark_parts(context, Mark::Lost);
+        self.tpl_contexts.extend(context.iter().filter(|atom| matches!(atom, Atom::Object(_))).cloned());
+    }
+
+    fn template(&mut self, body: &[Node], argument: &Possible) {
+        if !self.heap.spend(1 + argument.len()) {
+            return;
+        }
+        let variables = mem::replace(&mut self.variables, vec![("".into(), argument.clone())]);
+        let outer = (self.outermost_assigned, mem::take(&mut self.loop_start));
+        self.body(body, argument);
+        self.variables = variables;
+        (self.outermost_assigned, self.loop_start) = outer;
+    }
+
+    fn body(&mut self, body: &[Node], dot: &Possible) {
+        self.nested(|this| {
+            let scope = this.variables.len();
+            for node in body {
+                if !this.heap.spend(1) {
+                    break;
+                }
+                this.node(node, dot);
+            }
+            this.variables.truncate(scope);
+        });
+    }
+
+    fn node(&mut self, node: &Node, dot: &Possible) {
+        let scope = self.variables.len();
+        match node {
+            Node::Action(pipeline) => {
+                let value = self.pipeline(pipeline, dot);
+                if pipeline.variables.is_empty() {
+                    self.heap.mark_all(&value, Mark::Whole);
+                }
+            }
+            Node::Choice(arms, otherwise) => {
+                for arm in arms {
+                    let value = self.pipeline(&arm.condition, dot);
+                    self.heap.test(&value);
+                    self.body(&arm.body, if arm.moves_dot { &value } else { dot });
+                }
+                self.body(otherwise, dot);
+                self.variables.truncate(scope);
+            }
+            Node::Range(pipeline, body, otherwise) => {
+                let container = self.commands(pipeline, dot);
+                let entry = self.heap.entries(&container);
+                for (from_last, name) in pipeline.variables.iter().rev().enumerate() {
+                    self.bind(name, pipeline.declares, &if from_last == 0 { entry.clone() } else { other() });
+                }
+                self.repeat(|this| this.body(body, &entry));
+                self.body(otherwise, dot);
+                self.variables.truncate(scope);
+            }
+            // Alertmanager's and Grafana's templates stand among values too, and call templates of their own.
+            Node::Template(name, _) if self.in_snippet && !self.program.named.contains_key(name) => {}
+            Node::Template(name, argument) => {
+                let argument = argument.as_ref().map(|pipeline| self.pipeline(pipeline, dot));
+                self.include(name, &argument.unwrap_or_default());
+            }
+        }
+    }
+
+    /// Runs a loop's body. If that changed something outside it, runs it again and gives up on what is still new then.
+    fn repeat(&mut self, round: impl Fn(&mut Self)) {
+        let outer_loop = self.heap.enter_loop();
+        let outer_start = mem::replace(&mut self.loop_start, self.variables.len());
+        let outer_assigned = mem::replace(&mut self.outermost_assigned, usize::MAX);
+        let outer_settling = self.heap.settling;
+
+        round(self);
+        if self.heap.loop_changed_older_object() || self.outermost_assigned < self.loop_start {
+            self.heap.settling = true;
+            round(self);
+        }
+
+        self.heap.settling = outer_settling;
+        self.outermost_assigned = self.outermost_assigned.min(outer_assigned);
+        self.loop_start = outer_start;
+        self.heap.leave_loop(outer_loop);
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, dot: &Possible) -> Possible {
+        let value = self.commands(pipeline, dot);
+        for name in &pipeline.variables {
+            self.bind(name, pipeline.declares, &value);
+        }
+        value
+    }
+
+    fn bind(&mut self, name: &Name, declares: bool, value: &Possible) {
+        if !self.heap.spend(1 + value.len()) {
+            return;
+        }
+        let Some(position) = (!declares).then(|| self.position(name)).flatten() else {
+            return self.variables.push((name.clone(), value.clone()));
+        };
+        let added = heap::add(&mut self.variables[position].1, value);
+        if !added.is_empty() {
+            self.outermost_assigned = self.outermost_assigned.min(position);
+            if self.heap.settling && position < self.loop_start {
+                self.heap.mark_parts(&added, Mark::Lost);
+            }
+        }
+    }
+
+    fn position(&mut self, name: &Name) -> Option<usize> {
+        let position = self.variables.iter().rposition(|(variable, _)| variable == name);
+        self.heap.spend((self.variables.len() - position.unwrap_or(0)) / 4);
+        position
+    }
+
+    fn commands(&mut self, pipeline: &Pipeline, dot: &Possible) -> Possible {
+        let mut piped = None;
+        for (head, arguments) in pipeline.commands.iter().filter_map(|command| command.split_first()) {
+            let mut arguments: Vec<_> = arguments.iter().map(|argument| self.operand(argument, dot)).collect();
+            arguments.extend(piped);
+            piped = Some(match &head.term {
+                _ if arguments.is_empty() => self.operand(head, dot),
+                Term::Function(name) => self.call(name, &arguments),
+                // A method, such as `.Files.Get`.
+                _ => {
+                    self.operand(head, dot);
+                    self.consume(&arguments)
+                }
+            });
+        }
+        piped.unwrap_or_default()
+    }
+
+    fn operand(&mut self, operand: &Operand, dot: &Possible) -> Possible {
+        if !self.heap.spend(1 + operand.fields.len()) {
+            return Possible::new();
+        }
+        let mut value = match &operand.term {
+            Term::Dot => dot.clone(),
+            Term::Variable(name) => self.position(name).map_or_else(other, |at| self.variables[at].1.clone()),
+            Term::Function(name) => self.call(name, &[]),
+            Term::Text(constant) => text(constant.clone()),
+            Term::Number(number) => [number.map_or(Atom::Other, Atom::Number)].into(),
+            Term::Group(pipeline) => self.nested(|this| this.pipeline(pipeline, dot)),
+        };
+        self.heap.spend(value.len());
+        for field in &operand.fields {
+            match &**field {
+                // The methods of Helm's `Values` type.
+                "AsMap" => {}
+                "Table" | "PathValue" | "YAML" => self.heap.mark_all(&value, Mark::Lost),
+                _ => value = self.heap.get(&value, &text(field.clone())),
+            }
+        }
+        value
+    }
+
+    fn nested<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth == MAX_DEPTH {
+            self.heap.give_up();
+            return T::default();
+        }
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,153 @@
+//! The result of a scan: a tree of the paths below `.Values` that templates reach.
+
+use std::collections::BTreeMap;
+
+/// A path below `.Values`, in which a step may stand for any key or list entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct PathId(usize);
+
+impl PathId {
+    pub const ROOT: Self = Self(0);
+}
+
+/// What templates do with a value, besides looking into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    /// It decides a condition.
+    Tested = 1,
+    /// It is used whole: printed, or given to a function such as `toYaml`.
+    Whole = 2,
+    /// It goes where the scan cannot follow.
+    Lost = 4,
+}
+
+#[derive(Debug, Default)]
+struct Node {
+    named: BTreeMap<Box<str>, PathId>,
+    any: Option<PathId>,
+    marks: u8,
+}
+
+/// What a chart's templates may read. Ask it by walking down from [`Reads::root`].
+#[derive(Debug)]
+pub struct Reads {
+    nodes: Vec<Node>,
+}
+
+impl Reads {
+    pub(super) fn new() -> Self {
+        Self { nodes: vec![Node::default()] }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Records a read of `key` in `parent`, or of any key or entry there.
+    pub(super) fn step(&mut self, parent: PathId, key: Option<&str>) -> PathId {
+        let next = PathId(self.nodes.len());
+        let node = &mut self.nodes[parent.0];
+        let child = match key {
+            Some(key) => *node.named.entry(key.into()).or_insert(next),
+            None => *node.any.get_or_insert(next),
+        };
+        if child == next {
+            self.nodes.push(Node::default());
+        }
+        child
+    }
+
+    pub(super) fn mark(&mut self, path: PathId, mark: Mark) {
+        // All values at once are hashed or handed on, never printed as they are: that says nothing of any one key.
+        let mark = if path == PathId::ROOT && mark == Mark::Whole { Mark::Lost } else { mark };
+        self.nodes[path.0].marks |= mark as u8;
+    }
+
+    /// `.Values` itself.
+    pub fn root(&self) -> Place<'_> {
+        Place { reads: self, paths: vec![PathId::ROOT], above: 0 }
+    }
+}
+
+/// Whether templates read a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// A template names it, loops over it, or uses all of a subtree that holds it.
+    Read,
+    /// No visible template reads it, but one that cannot be seen or followed might.
+    Unknown,
+    Unread,
+}
+
+/// One path of a values document, as the templates see it.
+#[derive(Clone)]
+pub struct Place<'a> {
+    reads: &'a Reads,
+    /// The recorded paths that match this one.
+    paths: Vec<PathId>,
+    /// The marks of its ancestors.
+    above: u8,
+}
+
+impl<'a> Place<'a> {
+    pub fn key(&self, key: &str) -> Self {
+        self.below(self.nodes().flat_map(|node| [node.named.get(key).copied(), node.any]).flatten().collect())
+    }
+
+    /// Any entry of the list that is here.
+    pub fn entry(&self) -> Self {
+        self.below(self.nodes().filter_map(|node| node.any).collect())
+    }
+
+    /// The same place, if templates that are not stored can read it too.
+    pub fn shared(mut self) -> Self {
+        self.above |= Mark::Lost as u8;
+        self
+    }
+
+    pub fn usage(&self) -> Usage {
+        if !self.paths.is_empty() || self.above & Mark::Whole as u8 != 0 {
+            Usage::Read
+        } else if self.above & Mark::Lost as u8 != 0 {
+            Usage::Unknown
+        } else {
+            Usage::Unread
+        }
+    }
+
+    /// Whether the value is printed or converted with all that it holds.
+    pub fn is_used_whole(&self) -> bool {
+        (self.above | self.marks()) & Mark::Whole as u8 != 0
+    }
+
+    /// Whether templates that cannot be seen or followed get hold of the value.
+    pub fn is_out_of_sight(&self) -> bool {
+        (self.above | self.marks()) & Mark::Lost as u8 != 0
+    }
+
+    /// Whether the value decides an `if`, a `with` or the like.
+    pub fn is_tested(&self) -> bool {
+        self.marks() & Mark::Tested as u8 != 0
+    }
+
+    /// The keys that templates name here.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.nodes().flat_map(|node| node.named.keys()).map(|key| &**key)
+    }
+
+    pub fn has_name(&self, key: &str) -> bool {
+        self.nodes().any(|node| node.named.contains_key(key))
+    }
+
+    fn below(&self, paths: Vec<PathId>) -> Self {
+        Self { reads: self.reads, paths, above: self.above | self.marks() }
+    }
+
+    fn marks(&self) -> u8 {
+        self.nodes().fold(0, |marks, node| marks | node.marks)
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &'a Node> {
+        self.paths.iter().map(|path| &self.reads.nodes[path.0])
+    }
+}
