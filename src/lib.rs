@@ -14,6 +14,7 @@ mod recorder;
 mod release;
 mod seal;
 mod store;
+mod template;
 mod text;
 mod values;
 mod words;

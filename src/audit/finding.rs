@@ -171,7 +171,8 @@ impl Detail {
                 key.note = Some("This sensitive value is probably not of the type that was meant.".into());
             }
         }
-        let notes = self.keys.iter_mut().filter_map(|key| key.note.as_mut());
+        // The note on an unread key quotes only paths, which must stay whole to be of use.
+        let notes = self.keys.iter_mut().filter(|_| kind != Kind::UnreadKey).filter_map(|key| key.note.as_mut());
         for text in notes.chain([&mut self.summary, &mut self.advice]).chain(&mut self.reasons).chain(&mut self.effects)
         {
             *text = masker.known(text);

@@ -12,8 +12,13 @@ mod list_replaced;
 mod no_effect;
 mod open;
 mod past;
+mod remarks;
 mod revision;
+mod schema;
 mod stale_defaults;
+mod survey;
+mod type_trap;
+mod unread_key;
 mod values_lost;
 
 use std::sync::Arc;
@@ -55,6 +60,8 @@ const CONDITIONS: &[(Kind, Inspection)] = &[
     (Kind::StaleDefaults, stale_defaults::inspect),
     (Kind::NoEffect, no_effect::inspect_empty_maps),
     (Kind::ListReplaced, list_replaced::inspect),
+    (Kind::UnreadKey, unread_key::inspect),
+    (Kind::TypeTrap, type_trap::inspect),
 ];
 
 /// All that the auditor keeps of earlier revisions. It holds chart defaults, so it is only ever stored sealed.

@@ -37,7 +37,6 @@ impl Fixture {
         self.with("/config", values)
     }
 
-    #[expect(dead_code)]
     pub fn template(mut self, name: &str, text: &str) -> Self {
         let templates = self.0["chart"]["templates"].as_array_mut().unwrap();
         templates.push(json!({"name": name, "data": base64().encode(text)}));

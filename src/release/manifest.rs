@@ -28,7 +28,6 @@ impl Manifest {
         Self(text)
     }
 
-    #[expect(dead_code)]
     pub fn text(&self) -> &str {
         &self.0
     }

@@ -15,7 +15,7 @@ mod status;
 pub use manifest::{Manifest, Resource};
 pub use object::{Driver, Labels, Object, base64};
 pub use outline::{Outline, Span};
-pub use record::{Digest, Record, digest_of};
+pub use record::{Chart, Digest, Record, digest_of};
 pub use scope::Scope;
 pub use status::Status;
 

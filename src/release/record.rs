@@ -109,7 +109,6 @@ pub struct ChartFile {
 
 impl ChartFile {
     /// `None` for a binary file.
-    #[expect(dead_code)]
     pub fn text(&self) -> Option<String> {
         String::from_utf8(base64().decode(&self.data).ok()?).ok()
     }

@@ -175,9 +175,9 @@ impl<'a> Parser<'a> {
             return Ok(Some(Node::Action(self.pipeline()?)));
         };
         let name = match self.action.next() {
- Some(Token::Text(name)) if name.len() <= LONGEST_NAME => name,
- _ => return Err(Malformed),
-};
+            Some(Token::Text(name)) if name.len() <= LONGEST_NAME => name,
+            _ => return Err(Malformed),
+        };
         let argument = self.action.peek().is_some().then(|| self.pipeline()).transpose()?;
         if keyword != "template" {
             let body = self.body_until(Ending::End)?;

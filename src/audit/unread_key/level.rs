@@ -1,0 +1,97 @@
+//! One place in the values, as the templates, the defaults and the schema know it.
+
+use super::spelling::Speller;
+use crate::audit::schema::Declared;
+use crate::audit::survey::Survey;
+use crate::template::Place;
+use crate::values::{Path, Tree, Value};
+
+pub struct Level<'a> {
+    pub path: Path,
+    pub place: Place<'a>,
+    pub defaults: Option<&'a Tree>,
+    pub schema: &'a Declared,
+}
+
+impl<'a> Level<'a> {
+    pub fn root(survey: &'a Survey, defaults: &'a Tree) -> Self {
+        Self { path: Path::root(), place: survey.reads.root(), defaults: Some(defaults), schema: &survey.schema }
+    }
+
+    pub fn key(&self, key: &str) -> Self {
+        let defaults = self.defaults.and_then(|defaults| defaults.get(key)?.as_object());
+        Self { path: self.path.key(key), place: self.place.key(key), defaults, schema: self.schema.key(key) }
+    }
+
+    pub fn entry(&self, index: usize) -> Self {
+        Self { path: self.path.index(index), place: self.place.entry(), defaults: None, schema: self.schema.entry() }
+    }
+
+    pub fn declares(&self, key: &str) -> bool {
+        self.defaults.is_some_and(|defaults| defaults.contains_key(key)) || self.schema.has(key)
+    }
+
+    fn knows(&self, key: &str) -> bool {
+        self.declares(key) || self.place.has_name(key)
+    }
+
+    /// All keys that are known here, some of them twice.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        let defaults = self.defaults.into_iter().flat_map(Tree::keys).map(String::as_str);
+        self.place.names().chain(defaults).chain(self.schema.names())
+    }
+
+    /// Where the unread `key` of this level probably belongs.
+    pub fn meant_by(&self, key: &str, value: &Value, parent: Option<&Self>, speller: &mut Speller) -> Option<Path> {
+        let misspelled = speller.misspelling(key, self.names()).map(|name| self.path.key(name));
+        let can_move = is_telling(key) && value.as_object().is_none_or(|map| map.keys().any(|key| is_telling(key)));
+        misspelled
+            .or_else(|| self.unwrapped(value))
+            .or_else(|| self.written_flat(key))
+            .or_else(|| speller.abbreviation(key, self.names()).map(|name| self.path.key(name)))
+            .or_else(|| self.renamed(value, speller))
+            .or_else(|| parent.filter(|parent| can_move && parent.knows(key))?.holding(key, value))
+            .or_else(|| self.only_child(speller, |child| can_move && child.knows(key))?.holding(key, value))
+    }
+
+    /// `app: {image: {tag: 1}}` for `image: {tag: 1}`.
+    fn unwrapped(&self, value: &Value) -> Option<Path> {
+        let inner = value.as_object().filter(|inner| inner.keys().all(|key| self.knows(key)))?;
+        inner.iter().filter(|(key, _)| is_telling(key)).find_map(|(key, value)| self.holding(key, value))
+    }
+
+    /// `image.tag: 1` in a file, where the dot is part of one key.
+    fn written_flat(&self, key: &str) -> Option<Path> {
+        let (first, rest) = key.split_once('.').filter(|(first, _)| self.knows(first))?;
+        let known = rest.split('.').try_fold(self.key(first), |level, key| level.knows(key).then(|| level.key(key)));
+        known.map(|level| level.path)
+    }
+
+    /// The one sibling that knows all keys of a map.
+    fn renamed(&self, value: &Value, speller: &mut Speller) -> Option<Path> {
+        let inner = value.as_object().filter(|inner| inner.keys().filter(|key| is_telling(key)).count() > 1)?;
+        self.only_child(speller, |child| inner.keys().all(|key| child.knows(key))).map(|child| child.path)
+    }
+
+    fn only_child(&self, speller: &mut Speller, fits: impl Fn(&Self) -> bool) -> Option<Self> {
+        let mut fitting = speller.afford(self.names()).map(|name| self.key(name)).filter(fits);
+        let first = fitting.next()?;
+        fitting.all(|other| other.path == first.path).then_some(first)
+    }
+
+    /// The first path of `value` if it stood under `key` here, provided that it fits what is known there.
+    fn holding(&self, key: &str, value: &Value) -> Option<Path> {
+        let below = self.key(key);
+        let has_names = below.names().next().is_some();
+        match value.as_object().and_then(|map| map.iter().next()) {
+            Some((first, value)) if below.knows(first) => below.holding(first, value),
+            Some(_) => (!has_names || below.place.is_used_whole()).then_some(below.path),
+            None => (!has_names).then_some(below.path),
+        }
+    }
+}
+
+/// Some keys stand in so many sections that finding one elsewhere says nothing.
+fn is_telling(key: &str) -> bool {
+    !matches!(key, "enabled" | "create" | "name" | "type" | "port" | "annotations" | "labels")
+}
