@@ -1,5 +1,6 @@
 //! `--reuse-values` with another chart, whose own defaults Helm then ignores.
 
+use super::survey::Survey;
 use super::{Case, Detail, Key, Report, Revision, Severity};
 use crate::values::{Tree, is_blank, leaves, same_or_absent};
 
@@ -14,9 +15,10 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             Some(missed_defaults(now, defaults)).filter(|keys| !keys.is_empty())?,
             "Another revision ran this chart, so its defaults are known.",
         ),
-        None => {
-            (Vec::new(), "The new chart's defaults are in no record, so a default that it changed cannot be named.")
-        }
+        None => (
+            undefined_keys(now),
+            "The new chart's defaults are in no record, so a default that it changed cannot be named.",
+        ),
     };
     Some(Report {
         severity: Severity::Warning,
@@ -54,6 +56,13 @@ fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<Key> {
     missed.map(key).collect()
 }
 
+/// Where the chart's true defaults are not known, the keys that its templates read in vain hint at them.
+fn undefined_keys(now: &Revision) -> Vec<Key> {
+    let undefined = Survey::of(now).undefined(&now.computed).into_iter().filter(|path| now.default(path).is_none());
+    let note = "The templates read this key and nothing defines it, so the new chart may have a default for it.";
+    undefined.map(|path| Key::new(path, None, None).noting(note)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -77,6 +86,15 @@ mod tests {
 
         let reset = history.next(supplied).defaults(new).with("/chart/metadata/version", "2.0.0");
         assert_eq!(history.judge(reset).resolved.len(), 1);
+    }
+
+    #[test]
+    fn otherwise_the_keys_that_the_new_templates_read_in_vain_are_named() {
+        let mut history = History::new(json!({"replicas": 1, "pdb": {}}));
+        history.upgrade(json!({"replicas": 6}));
+        let template = "{{ .Values.replicas }} {{ .Values.pdb.min }} {{ .Values.probe.path }}";
+        let reuse = history.reusing(json!({"replicas": 6})).template("templates/a.yaml", template);
+        assert_eq!(history.judge(reuse).paths(Kind::StaleDefaults), ["probe"]);
     }
 
     #[test]
