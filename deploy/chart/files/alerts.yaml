@@ -1,0 +1,197 @@
+# Rules for Prometheus 2.42 or later. docs/alerts.md has a runbook section for each alert.
+#
+# Every expression aggregates away the labels of the scrape, since a new pod must not make a new alert. `cluster` is
+# kept for rulers that see several Prometheus servers.
+groups:
+  - name: helm-logbook.values
+    rules:
+      # One series for each finding that pages, with the number of values still lost.
+      #
+      # A finding pages if it was deployed since an hour before the cluster was first recorded. While the daemon does
+      # not answer, the rule repeats its last result, for up to a day: silence is no repair.
+      - record: finding:helm_logbook_finding_keys:paging
+        expr: |
+          max by (cluster, kube_cluster, id) (helm_logbook_finding_keys)
+          * on (cluster, kube_cluster, id) group_right ()
+          group by (cluster, kube_cluster, namespace, release, id, revision, baseline) (
+            helm_logbook_finding_timestamp_seconds{kind="values-lost"}
+            >= on (cluster, kube_cluster) group_left ()
+            min by (cluster, kube_cluster) (helm_logbook_first_sync_timestamp_seconds) - 3600
+          )
+          or (
+            finding:helm_logbook_finding_keys:paging
+            and on (cluster, kube_cluster) last_over_time(helm_logbook_first_sync_timestamp_seconds[1d])
+            unless on (cluster, kube_cluster) helm_logbook_first_sync_timestamp_seconds
+          )
+
+      # The count and the keys are annotations. As labels, they would page anew after a partial repair.
+      - alert: HelmValuesLost
+        expr: finding:helm_logbook_finding_keys:paging
+        labels:
+          severity: critical
+        annotations:
+          summary: >-
+            {{ $labels.release }} in {{ $labels.namespace }} lost {{ $value }} value{{ if ne $value 1.0 }}s{{ end }}
+            in revision {{ $labels.revision }}
+          description: >-
+            Revision {{ $labels.revision }} of {{ $labels.release }} ({{ $labels.namespace }}, {{ $labels.kube_cluster }})
+            runs without {{ $value }} value{{ if ne $value 1.0 }}s{{ end }} that revision {{ $labels.baseline }} had
+            {{- with printf "group by (rank, path) (helm_logbook_finding_key_info{id=%q})" $labels.id | query }}
+            {{- range $i, $key := sortByLabel "rank" . }}{{ if $i }},{{ else }}:{{ end }} {{ $key.Labels.path }}{{ end }}
+            {{- if gt $value 3.0 }} and more{{ end }}
+            {{- end }}. It looks like an accident. To see why, and how to undo it:
+            kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
+          command: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
+          link: http://127.0.0.1:9731/findings/{{ $labels.id }}
+
+      - alert: HelmValuesLostEarlier
+        expr: |
+          count by (cluster, kube_cluster, namespace, release) (
+            group by (cluster, kube_cluster, namespace, release, id) (
+              helm_logbook_finding_timestamp_seconds{kind="values-lost"}
+              < on (cluster, kube_cluster) group_left ()
+              min by (cluster, kube_cluster) (helm_logbook_first_sync_timestamp_seconds) - 3600
+            )
+          )
+        keep_firing_for: 10m
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.namespace }} lost values before helm-logbook was installed"
+          description: They are still missing. Put them back, or acknowledge the finding.
+          command: &findings >-
+            kubectl exec -n helm-logbook deploy/helm-logbook --
+            helm-logbook findings {{ $labels.release }} -n {{ $labels.namespace }}
+
+      - alert: HelmStaleDefaults
+        expr: |
+          max by (cluster, kube_cluster, namespace, release) (
+            helm_logbook_findings_open{kind="stale-defaults", severity!="info"}
+          ) > 0
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.namespace }} runs a new chart on an old chart's defaults"
+          description: It was probably upgraded with --reuse-values. Upgrade it again with its values files.
+          command: *findings
+
+      - alert: HelmUnreadKeys
+        expr: |
+          max by (cluster, kube_cluster, namespace, release) (
+            helm_logbook_findings_open{kind="unread-key", severity!="info"}
+          ) > 0
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.namespace }} is given values that its chart does not read"
+          description: A key is misspelled or wrongly indented, or the chart has renamed it.
+          command: *findings
+
+  - name: helm-logbook.releases
+    rules:
+      # By the revision's age, so that one slow upgrade after another does not add up.
+      - alert: HelmReleaseStuck
+        expr: |
+          time() - max by (cluster, kube_cluster, namespace, release) (helm_logbook_release_deployed_timestamp_seconds) > 1800
+          and on (cluster, kube_cluster, namespace, release) helm_logbook_release_info{status=~"pending-.+"}
+        for: 5m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.namespace }} has been pending for {{ $value | humanizeDuration }}"
+          description: Helm was probably interrupted, and refuses further upgrades until the release is rolled back.
+          command: &history >-
+            kubectl exec -n helm-logbook deploy/helm-logbook --
+            helm-logbook history {{ $labels.release }} -n {{ $labels.namespace }}
+
+      - alert: HelmReleaseFailed
+        expr: group by (cluster, kube_cluster, namespace, release) (helm_logbook_release_info{status="failed"})
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The latest revision of {{ $labels.release }} in {{ $labels.namespace }} failed"
+          description: Some of it may have been applied all the same. Fix the cause and upgrade, or roll back.
+          command: *history
+
+      # By the time of deployment, since revision numbers start again when a controller reinstalls.
+      - alert: HelmReleaseChurning
+        expr: |
+          max by (cluster, kube_cluster, namespace, release) (
+            changes(helm_logbook_release_deployed_timestamp_seconds[1h])
+          ) >= 10
+        keep_firing_for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.namespace }} was deployed {{ $value }} times in an hour"
+          description: A controller is probably retrying, or two deployers are undoing each other's work.
+          command: *history
+
+  # Here `namespace` is the daemon's own, if the scrape adds it.
+  - name: helm-logbook.daemon
+    rules:
+      # The first half notices one cluster gone among several; the second, a daemon that was never scraped.
+      - alert: HelmLogbookAbsent
+        expr: |
+          (
+            group by (cluster, kube_cluster, namespace) (last_over_time(helm_logbook_last_sync_timestamp_seconds[1d]))
+            unless on (cluster, kube_cluster, namespace) helm_logbook_last_sync_timestamp_seconds
+          )
+          or absent_over_time(helm_logbook_last_sync_timestamp_seconds[1d])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Prometheus gets no metrics from helm-logbook{{ with $labels.kube_cluster }} for {{ . }}{{ end }}
+          description: Lost values page nobody until it is back.
+          command: kubectl describe -n helm-logbook deploy/helm-logbook
+
+      - alert: HelmLogbookOutOfSync
+        expr: time() - max by (cluster, kube_cluster, namespace) (helm_logbook_last_sync_timestamp_seconds) > 300
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook is not in sync with {{ $labels.kube_cluster }}
+          description: New revisions are not recorded or judged, and Helm may prune them in the meantime.
+          command: &logs kubectl logs -n helm-logbook deploy/helm-logbook
+
+      - alert: HelmLogbookForbidden
+        expr: max by (cluster, kube_cluster, namespace) (helm_logbook_forbidden_scopes) > 0
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook may not read all that it should watch in {{ $labels.kube_cluster }}
+          description: Releases there are not recorded. The log names the namespace and the missing permission.
+          command: *logs
+
+      - alert: HelmLogbookUnreadableRecords
+        expr: max by (cluster, kube_cluster, namespace) (helm_logbook_unreadable_records) > 0
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook cannot read {{ $value }} of Helm's records in {{ $labels.kube_cluster }}
+          description: Those revisions are missing from the history. The log names each record and the cause.
+          command: *logs
+
+      - alert: HelmLogbookStoreErrors
+        expr: max by (cluster, namespace, job) (increase(helm_logbook_store_errors_total[10m])) > 0
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook cannot write to its database
+          description: The volume is probably full. Nothing is recorded or judged until a write succeeds.
+          command: *logs

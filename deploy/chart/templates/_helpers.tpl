@@ -1,0 +1,47 @@
+{{/* At most 53 characters, like a release name, which leaves room for a suffix. */}}
+{{- define "helm-logbook.fullname" -}}
+{{- $name := ternary .Release.Name (printf "%s-helm-logbook" .Release.Name) (contains "logbook" .Release.Name) -}}
+{{- .Values.fullnameOverride | default $name | trunc 53 | trimSuffix "-" -}}
+{{- end }}
+
+{{/* For objects outside the release's namespace, where another installation may have the same name. */}}
+{{- define "helm-logbook.clusterwideName" -}}
+{{ include "helm-logbook.fullname" . }}.{{ .Release.Namespace }}
+{{- end }}
+
+{{- define "helm-logbook.selectorLabels" -}}
+app.kubernetes.io/name: helm-logbook
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "helm-logbook.labels" -}}
+{{ include "helm-logbook.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* The chart's labels with more of them: include "helm-logbook.labelsWith" (list . $more) */}}
+{{- define "helm-logbook.labelsWith" -}}
+{{ merge (include "helm-logbook.labels" (first .) | fromYaml) (last . | default dict) | toYaml }}
+{{- end }}
+
+{{- define "helm-logbook.serviceAccountName" -}}
+{{ .Values.serviceAccount.name | default (include "helm-logbook.fullname" .) }}
+{{- end }}
+
+{{- define "helm-logbook.keySecretName" -}}
+{{ .Values.sealingKey.existingSecret | default (printf "%s-key" (include "helm-logbook.fullname" .)) }}
+{{- end }}
+
+{{- define "helm-logbook.image" -}}
+{{- if .Values.image.digest -}}
+{{ .Values.image.repository }}@{{ .Values.image.digest }}
+{{- else -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end -}}
+{{- end }}
+
+{{/* The host part of an address that other pods can reach. */}}
+{{- define "helm-logbook.bindHost" -}}
+{{ ternary "[::]" "0.0.0.0" (eq .Values.bindAddress "::") }}
+{{- end }}

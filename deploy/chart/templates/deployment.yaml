@@ -1,0 +1,142 @@
+{{- $name := include "helm-logbook.fullname" . }}
+{{- $token := .Values.web.token }}
+{{- $host := include "helm-logbook.bindHost" . -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "helm-logbook.labels" . | nindent 4 }}
+spec:
+  # SQLite has one writer, so the old pod ends before the new one starts.
+  replicas: 1
+  strategy:
+    type: Recreate
+  # The pod is ready only when the first sync is stored and judged.
+  progressDeadlineSeconds: 3600
+  selector:
+    matchLabels:
+      {{- include "helm-logbook.selectorLabels" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "helm-logbook.labelsWith" (list . .Values.podLabels) | nindent 8 }}
+      annotations:
+        checksum/policy: {{ toYaml .Values.policy | sha256sum | quote }}
+        {{- with .Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      serviceAccountName: {{ include "helm-logbook.serviceAccountName" . | quote }}
+      automountServiceAccountToken: true
+      # A Service's variables would start with HELM_LOGBOOK_, like the daemon's settings.
+      enableServiceLinks: false
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      containers:
+        - name: helm-logbook
+          image: {{ include "helm-logbook.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - serve
+            - --listen={{ if $token.existingSecret }}{{ $host }}{{ else }}127.0.0.1{{ end }}:9731
+            - --metrics-listen={{ $host }}:9732
+            - --log-format={{ .Values.logFormat }}
+            {{- range .Values.watchNamespaces }}
+            - --namespace={{ . }}
+            {{- end }}
+            {{- with .Values.retain }}
+            - --retain={{ . }}
+            {{- end }}
+            {{- if $token.existingSecret }}
+            - --token-file=/etc/helm-logbook/token/token
+            {{- end }}
+            {{- range .Values.web.allowedHosts }}
+            - {{ printf "--allowed-host=%s" . | quote }}
+            {{- end }}
+          # Variables rather than flags, so that commands run by `kubectl exec` have them too.
+          env:
+            - name: HELM_LOGBOOK_CLUSTER
+              value: {{ .Values.clusterName | quote }}
+            - name: HELM_LOGBOOK_DB
+              value: /var/lib/helm-logbook/logbook.db
+            - name: HELM_LOGBOOK_KEY_FILE
+              value: /etc/helm-logbook/key/logbook.key
+            - name: HELM_LOGBOOK_CONFIG
+              value: /etc/helm-logbook/policy/policy.yaml
+          ports:
+            - name: metrics
+              containerPort: 9732
+            {{- if $token.existingSecret }}
+            - name: web
+              containerPort: 9731
+            {{- end }}
+          # /livez answers during the first sync. Before it listens, the daemon may have a database to migrate.
+          startupProbe:
+            httpGet: {path: /livez, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 360
+          livenessProbe:
+            httpGet: {path: /livez, port: metrics}
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            {{- toYaml .Values.securityContext | nindent 12 }}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/helm-logbook}
+            # SQLite spills large sorts here.
+            - {name: tmp, mountPath: /tmp}
+            - {name: key, mountPath: /etc/helm-logbook/key, readOnly: true}
+            - {name: policy, mountPath: /etc/helm-logbook/policy, readOnly: true}
+            {{- if $token.existingSecret }}
+            - {name: token, mountPath: /etc/helm-logbook/token, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: {{ .Values.persistence.existingClaim | default $name | quote }}
+        - name: tmp
+          emptyDir: {}
+        - name: key
+          secret:
+            secretName: {{ include "helm-logbook.keySecretName" . | quote }}
+            items:
+              - {key: {{ .Values.sealingKey.key | quote }}, path: logbook.key}
+        - name: policy
+          configMap:
+            name: {{ $name }}-policy
+        {{- if $token.existingSecret }}
+        - name: token
+          secret:
+            secretName: {{ $token.existingSecret | quote }}
+            items:
+              - {key: {{ $token.key | quote }}, path: token}
+        {{- end }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.priorityClassName }}
+      priorityClassName: {{ quote . }}
+      {{- end }}
+      {{- with .Values.nodeSelector }}
+      nodeSelector:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.tolerations }}
+      tolerations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.affinity }}
+      affinity:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}

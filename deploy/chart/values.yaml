@@ -1,0 +1,123 @@
+image:
+  # No image is published: build deploy/Dockerfile, push it, and name it here.
+  repository: helm-logbook
+  # Empty for the chart's appVersion. Quote it: YAML reads 1.10 as 1.1.
+  tag: ""
+  # sha256:…, which takes the place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The cluster's name in findings and in the kube_cluster label. History is kept under it, so choose it once.
+clusterName: in-cluster
+# Empty for the whole cluster, with a ClusterRole. Otherwise each namespace gets a Role.
+watchNamespaces: []
+# How long to keep history, such as 400d. Empty for ever.
+retain: ""
+# text or json.
+logFormat: json
+# "::" in a cluster whose pods have IPv6 addresses.
+bindAddress: "0.0.0.0"
+
+# The policy file. Changing it restarts the pod.
+policy:
+  rules: []
+  # - namespace: "preview-*"
+  #   ignore: ["*"]
+  #   reason: Previews are thrown away.
+
+# The key that seals the database. Without existingSecret the chart makes one, which outlives the release.
+# Argo CD and `helm template` cannot look up the key of an earlier run, so they need existingSecret.
+sealingKey:
+  existingSecret: ""
+  key: logbook.key
+
+# The volume outlives the release. SQLite needs a block device or a local disk, not NFS.
+persistence:
+  existingClaim: ""
+  # Empty for the cluster's default class.
+  storageClass: ""
+  size: 5Gi
+  # Or ReadWriteOncePod, if the CSI driver has it.
+  accessMode: ReadWriteOnce
+
+# The web page and the API. Without a token they listen on loopback, for `kubectl port-forward`.
+web:
+  token:
+    existingSecret: ""
+    key: token
+  # Host names under which they are reached, such as that of your Ingress.
+  allowedHosts: []
+  # Where the links in alerts and on the dashboard lead.
+  url: http://127.0.0.1:9731
+
+rbac:
+  create: true
+serviceAccount:
+  create: true
+  # Empty for the Deployment's name.
+  name: ""
+  annotations: {}
+
+# These two need the Prometheus Operator. Their labels are those that your Prometheus selects by, such as
+# `release: kube-prometheus-stack`.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Added to every alert.
+  alertLabels: {}
+  # Names of alerts to leave out.
+  disabled: []
+  # Where you publish docs/alerts.md. Each alert then has a runbook_url.
+  runbookUrl: ""
+
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+
+networkPolicy:
+  enabled: false
+  # The peers that may reach each port. Empty for anyone, as in a NetworkPolicy.
+  metricsFrom: []
+  webFrom: []
+  # Egress rules; the daemon needs only the API server. Empty leaves egress open.
+  egress: []
+
+resources:
+  requests:
+    cpu: 20m
+    memory: 128Mi
+  limits:
+    memory: 512Mi
+
+# With securityContext, this meets the restricted Pod Security Standard.
+# On OpenShift, set the three ids to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  # "Always" would open the database to the group at each start.
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+fullnameOverride: ""
+podLabels: {}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}

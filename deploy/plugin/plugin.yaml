@@ -1,0 +1,6 @@
+# The format of Helm 3, which Helm 4 reads too. The binary comes from PATH.
+name: logbook
+version: "0.1.0"
+usage: Read the history of releases, and find values that an upgrade lost
+description: Keeps every Helm revision, and pages when an upgrade loses values by accident.
+command: helm-logbook
