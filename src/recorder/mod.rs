@@ -71,7 +71,7 @@ pub enum RecordError {
     Store(#[from] StoreError),
     #[error("cannot list {0}: {1}")]
     Cluster(Scope, ClusterError),
-    #[error("cannot read the dump: {0}")]
+    #[error(transparent)]
     Dump(#[from] DumpError),
 }
 
@@ -102,7 +102,9 @@ impl Recorder {
         dump: impl Read + Send + 'static,
     ) -> Result<(), RecordError> {
         let scopes = shared(Scope::each(cluster, namespaces));
-        self.run(&scopes, OnFailure::Stop, |events| sources::dump(dump, scopes.clone(), events)).await
+        self.run(&scopes, OnFailure::Stop, |events| sources::dump(dump, scopes.clone(), events)).await?;
+        scopes.iter().for_each(|scope| self.health.synced(scope, Timestamp::now()));
+        Ok(())
     }
 
     /// Records what the clusters have now. It is enough that one scope of each may be read.

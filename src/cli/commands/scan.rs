@@ -37,8 +37,10 @@ impl Args {
         };
 
         let recorder = options.recorder(options.location()?).await?;
-        let recorded = match dump {
-            Some(dump) => with_progress(bar, &recorder, recorder.read_dump(&names[0], &namespaces, dump)).await,
+        let recorded = match dump.zip(self.file.as_ref()) {
+            Some((dump, file)) => with_progress(bar, &recorder, recorder.read_dump(&names[0], &namespaces, dump))
+                .await
+                .with_context(|| format!("cannot scan the dump {}", file.display())),
             None => with_progress(bar, &recorder, recorder.scan(&clusters, &namespaces)).await,
         };
         let open = Logbook::new(recorder.writer().store().clone())
