@@ -3,3 +3,8 @@
 // Public, since each test binary uses only a part of it.
 #[path = "../support/mod.rs"]
 pub mod support;
+
+mod commands;
+mod demo;
+mod dumps;
+mod order;

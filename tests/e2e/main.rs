@@ -7,3 +7,6 @@
 pub mod support;
 
 mod fixtures;
+mod merge;
+mod scenarios;
+mod watching;
