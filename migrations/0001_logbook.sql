@@ -61,6 +61,10 @@ CREATE TABLE revision (
     chart          TEXT NOT NULL,
     chart_version  TEXT NOT NULL,
     app_version    TEXT NOT NULL,
+    -- JSON: the top-level keys that hold the values of enabled subcharts.
+    subcharts      TEXT NOT NULL,
+    -- The major version of the Helm that wrote it.
+    helm           INTEGER NOT NULL,
     client         TEXT,
     actor          TEXT,
     -- Derived from here on, and null until the first review. `position` orders a release's revisions.
@@ -68,6 +72,7 @@ CREATE TABLE revision (
     installation   INTEGER,
     was_deployed   INTEGER,
     is_rollback    INTEGER,
+    is_out_of_step INTEGER,
     overrides      INTEGER,
     description    TEXT,
     -- The release's generation when this was first judged.
@@ -76,6 +81,7 @@ CREATE TABLE revision (
 CREATE INDEX revision_by_position ON revision (release, position);
 CREATE INDEX revision_by_number ON revision (release, number);
 CREATE INDEX revision_by_time ON revision (deployed_at);
+CREATE INDEX revision_out_of_step ON revision (release) WHERE is_out_of_step;
 CREATE INDEX revision_in_cluster ON revision (release, position) WHERE deleted_at IS NULL;
 
 CREATE TABLE status (
@@ -201,16 +207,29 @@ WHERE v.value IS NOT NULL;
 
 -- Of computed values, against the revision before. Null, `{}` and absent are all the same here.
 CREATE VIEW value_changes AS
-SELECT cluster, namespace, release, installation, revision, revision_id, deployed_at, actor, path,
+SELECT cluster, namespace, release, installation, revision, revision_id, status, deployed_at, actor, path,
        CASE WHEN before IS NULL THEN 'added' WHEN after IS NULL THEN 'removed' ELSE 'changed' END AS change,
        before, after, source
 FROM (
     SELECT l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision, r.id AS revision_id,
-           r.deployed_at, r.actor, p.path,
+           r.status, r.deployed_at, r.actor, p.path,
            nullif(nullif(b.value, 'null'), '{}') AS before,
            nullif(nullif(v.value, 'null'), '{}') AS after,
-           CASE WHEN coalesce(b.origin, 'default') = 'default' AND coalesce(v.origin, 'default') = 'default'
-                THEN 'chart' ELSE 'user' END AS source
+           CASE WHEN b.origin <> 'default' OR v.origin <> 'default' THEN 'user'
+                WHEN r.position = 0 OR b.origin = v.origin THEN 'chart'
+                -- A default also comes or goes when the user sets a path above or below it, as with `resources: null`.
+                WHEN EXISTS (
+                    WITH RECURSIVE above (path) AS (
+                        SELECT p.path
+                        UNION SELECT rtrim(rtrim(path, replace(path, '.', '')), '.') FROM above WHERE instr(path, '.')
+                    )
+                    SELECT 1 FROM (SELECT pk FROM above CROSS JOIN path USING (path)
+                                   UNION ALL SELECT pk FROM path q WHERE q.path > p.path || '.' AND q.path < p.path || '/') kin
+                    CROSS JOIN leaf c ON c.release = v.release AND c.position = v.position AND c.path = kin.pk
+                    WHERE (SELECT u.origin <> 'default' AND coalesce(u.supplied, u.value) <> '{}' FROM leaf u
+                           WHERE u.path = c.path AND u.release = c.release AND u.position <= c.position AND u.origin IS NOT NULL
+                           ORDER BY u.position DESC LIMIT 1)
+                ) THEN 'user' ELSE 'chart' END AS source
     FROM revision r
     JOIN release l ON l.pk = r.release
     JOIN leaf v ON v.release = r.release AND v.position = r.position
@@ -256,5 +275,5 @@ FROM revision r
 JOIN release l ON l.pk = r.release
 LEFT JOIN revision b ON b.release = r.release AND b.position = r.position - 1
 -- An install that goes on counting, as after `install --replace`, follows no gap.
-WHERE r.position IS NOT NULL AND r.number > 1 AND CASE WHEN b.installation = r.installation THEN r.number > b.number + 1
+WHERE r.is_out_of_step AND r.number > 1 AND CASE WHEN b.installation = r.installation THEN r.number > b.number + 1
     ELSE r.number IS NOT b.number + 1 AND r.deployed_at > r.first_deployed END;

@@ -134,7 +134,7 @@ impl Options {
 
     /// The database itself, for what needs its key.
     pub async fn logbook(&self) -> anyhow::Result<Logbook> {
-        Ok(Logbook::new(Store::open(self.location()?).await?))
+        Ok(Logbook::new(Store::open(self.location()?).await?).with_policy(self.policy()?))
     }
 
     pub async fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<Q::Answer> {

@@ -1,25 +1,30 @@
-//! What differs between two revisions.
+//! What differs between two revisions, of one release or of two.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use super::{Logbook, LogbookError, Question, Result, Revision, RevisionRef, Selector};
-use crate::store::Which;
-use crate::values::{Difference, Tree, diff, is_blank};
+use super::values::tree_of;
+use super::{Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector, Source};
+use crate::audit::Origin;
+use crate::store::{Leaves, Which};
+use crate::values::{Path, Tree, Value};
 use crate::words::words;
 
 words! {
     #[derive(Default)]
-    pub enum Layer {
+    pub enum Compared {
         /// What was given to Helm.
         #[default]
         Supplied = "supplied",
         /// That, merged over the chart's defaults.
         Computed = "computed",
+        /// The rendered resources and hooks. This needs the key.
+        Manifest = "manifest",
     }
 }
 
 /// By default, the latest revision against its baseline.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Diff {
     #[serde(flatten)]
     pub selector: Selector,
@@ -27,15 +32,29 @@ pub struct Diff {
     pub from: Option<RevisionRef>,
     pub to: Option<RevisionRef>,
     #[serde(default)]
-    pub layer: Layer,
+    pub layer: Compared,
+    /// With any of these three, `from` is a revision of another release, by default its latest.
+    pub from_release: Option<String>,
+    pub from_namespace: Option<String>,
+    pub from_cluster: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Comparison {
+    pub release: Release,
+    /// The release of `from`, if that is another.
+    pub from_release: Option<Release>,
     /// `None` for an install, which is compared with nothing.
     pub from: Option<Revision>,
     pub to: Revision,
-    pub differences: Vec<Difference>,
+    pub differences: Vec<Delta>,
+}
+
+/// One of the two things that are compared.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub release: &'a Release,
+    pub revision: &'a Revision,
 }
 
 impl Question for Diff {
@@ -44,28 +63,72 @@ impl Question for Diff {
     async fn answer(&self, logbook: &Logbook) -> Result<Comparison> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let to = logbook.revision(&release, self.to.as_ref()).await?;
-        let from = match &self.from {
-            Some(from) => Some(logbook.revision(&release, Some(from)).await?),
-            None => logbook.store.revision(&release, Which::BaselineOf(&to)).await?,
+        let from_release = self.other_release(logbook, &release).await?;
+        let from = match (&from_release, &self.from) {
+            (None, None) => baseline(logbook, &release, &to).await?,
+            (other, from) => Some(logbook.revision(other.as_ref().unwrap_or(&release), from.as_ref()).await?),
         };
-        let before = match &from {
-            Some(from) => logbook.masked_values(&release, from, self.layer).await?,
-            None if to.revision == 1 => Tree::new(),
-            None => {
-                let message = format!(
-                    "no deployed revision of {release} before {} is on record: name two to compare",
-                    to.revision
-                );
-                return Err(LogbookError::Invalid(message));
-            }
+
+        let before =
+            from.as_ref().map(|revision| Side { release: from_release.as_ref().unwrap_or(&release), revision });
+        let after = Side { release: &release, revision: &to };
+        let differences = match self.layer {
+            Compared::Supplied => compare_values(logbook, before, after, Layer::Supplied).await?,
+            Compared::Computed => compare_values(logbook, before, after, Layer::Computed).await?,
+            Compared::Manifest => logbook.compare_resources(before, after).await?,
         };
-        let mut differences = diff(&before, &logbook.masked_values(&release, &to, self.layer).await?);
-        if self.layer == Layer::Computed {
-            // Helm's versions disagree about which nulls survive the merge, and so about which maps end up empty.
-            let is_nothing =
-                |value: &crate::values::Value| value.is_null() || (value.is_object() && is_blank(Some(value)));
-            differences.retain(|difference| !is_nothing(&difference.before) || !is_nothing(&difference.after));
-        }
-        Ok(Comparison { from, to, differences })
+        Ok(Comparison { release, from_release, from, to, differences })
     }
+}
+
+impl Diff {
+    async fn other_release(&self, logbook: &Logbook, own: &Release) -> Result<Option<Release>> {
+        if [&self.from_release, &self.from_namespace, &self.from_cluster].iter().all(|part| part.is_none()) {
+            return Ok(None);
+        }
+        let selector = Selector {
+            cluster: Some(self.from_cluster.as_ref().unwrap_or(&own.cluster).clone()),
+            context: None,
+            namespace: Some(self.from_namespace.as_ref().unwrap_or(&own.namespace).clone()),
+        };
+        logbook.release(&selector, self.from_release.as_ref().unwrap_or(&own.release)).await.map(Some)
+    }
+}
+
+async fn baseline(logbook: &Logbook, release: &Release, of: &Revision) -> Result<Option<Revision>> {
+    match logbook.store.revision(release, Which::BaselineOf(of)).await? {
+        None if of.revision > 1 => Err(LogbookError::Invalid(format!(
+            "no deployed revision of {release} before {} is on record: name two to compare",
+            of.revision
+        ))),
+        baseline => Ok(baseline),
+    }
+}
+
+async fn compare_values(logbook: &Logbook, from: Option<Side<'_>>, to: Side<'_>, layer: Layer) -> Result<Vec<Delta>> {
+    let before = match from {
+        Some(from) => logbook.store.leaves(from.release, from.revision).await?,
+        None => Leaves::new(),
+    };
+    let after = logbook.store.leaves(to.release, to.revision).await?;
+    let [old, new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
+    let mut deltas = Delta::between(&old, new);
+    if layer == Layer::Computed {
+        deltas.retain(Delta::has_substance);
+        for delta in &mut deltas {
+            let is_users = user_sets(&before, &delta.path) || user_sets(&after, &delta.path);
+            delta.source = Some(if is_users { Source::User } else { Source::Chart });
+        }
+    }
+    Ok(deltas)
+}
+
+/// Whether the user set `path`, something below it, or something that replaces a map above it.
+fn user_sets(leaves: &Leaves, path: &Path) -> bool {
+    let above = (1..path.segments().len()).filter_map(|length| leaves.get(&path.prefix(length)));
+    let below = leaves.range(path..).take_while(|(leaf, _)| leaf.starts_with(path)).map(|(_, leaf)| leaf);
+    let sets_nothing = |supplied: &Value| supplied.as_object().is_some_and(Tree::is_empty);
+    above
+        .chain(below)
+        .any(|(_, leaf)| leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(sets_nothing))
 }

@@ -1,21 +1,39 @@
 //! The questions that people ask of the record. Whatever presents an answer asks here, and adds no logic of its own.
 
+mod blame;
+mod changes;
+mod coverage;
+mod delta;
 mod diff;
+mod export;
 mod findings;
 mod history;
+mod query;
+mod recover;
+mod resources;
 mod selector;
 mod values;
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
-pub use diff::{Diff, Layer};
+pub use blame::{Attribution, Blame, Blamed, Holding};
+pub use changes::{Changes, ValueChange};
+pub use coverage::Coverage;
+pub use delta::Delta;
+pub use diff::{Compared, Comparison, Diff};
 pub use findings::{Acknowledge, Finding, Findings};
 pub use history::{History, Releases};
+pub use query::Query;
+pub use recover::{RecoverValues, Recovery};
 pub use selector::{RevisionRef, Selector};
-pub use values::Values;
+pub use values::{Layer, Values};
 
-pub use crate::store::{Release, Revision, State};
+use crate::policy::Policy;
+pub use crate::store::{Gap, GapKind, Release, Revision, Rows, Source, State};
 use crate::store::{Store, StoreError};
+use crate::values::Path;
 
 /// A question holds all that is needed to answer it, and its answer is masked.
 pub trait Question {
@@ -27,6 +45,7 @@ pub trait Question {
 #[derive(Clone)]
 pub struct Logbook {
     store: Store,
+    policy: Arc<Policy>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +58,8 @@ pub enum LogbookError {
     NoRevision { wanted: RevisionRef, release: String, on_record: String },
     #[error("no revision of {release} on record was the deployed one at {time}: see its `history`")]
     NotDeployed { release: String, time: Timestamp },
+    #[error("{release} has had no value at {path} up to revision {revision}: `blame` without a path lists them all")]
+    NoPath { path: Path, release: String, revision: u32 },
     #[error("no finding {0}: see `helm-logbook findings --state all`")]
     NoFinding(String),
     #[error("{0}")]
@@ -51,7 +72,12 @@ pub type Result<T, E = LogbookError> = std::result::Result<T, E>;
 
 impl Logbook {
     pub fn new(store: Store) -> Self {
-        Self { store }
+        Self { store, policy: Arc::default() }
+    }
+
+    /// Also hides, in rendered resources, what `policy` calls sensitive and the one that recorded them did not.
+    pub fn with_policy(self, policy: Arc<Policy>) -> Self {
+        Self { policy, ..self }
     }
 
     pub async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Logbook, LogbookError, Release, Result, Revision};
@@ -105,6 +106,23 @@ impl Logbook {
             elsewhere => format!(", but there is one in {}: name that with -n or --cluster", places(elsewhere)),
         };
         Err(LogbookError::NoRelease { name: name.into(), scope: selector.to_string(), hint })
+    }
+
+    /// The revision that was the deployed one `at` a time, or else as for [`Self::revision`].
+    pub(super) async fn revision_or_at(
+        &self,
+        release: &Release,
+        wanted: Option<&RevisionRef>,
+        at: Option<Timestamp>,
+    ) -> Result<Revision> {
+        match (wanted, at) {
+            (Some(_), Some(_)) => Err(LogbookError::Invalid("name a revision or a time, not both".into())),
+            (_, None) => self.revision(release, wanted).await,
+            (None, Some(time)) => {
+                let deployed = self.store.revision(release, Which::DeployedAt(time)).await?;
+                deployed.ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })
+            }
+        }
     }
 
     /// The revision that is `wanted`, or else the latest.

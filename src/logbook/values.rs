@@ -3,10 +3,22 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector};
+use super::{Logbook, Question, Release, Result, Revision, RevisionRef, Selector};
 use crate::release::Record;
-use crate::store::{StoreError, Which};
+use crate::store::{Leaves, StoreError};
 use crate::values::{Tree, insert};
+use crate::words::words;
+
+words! {
+    #[derive(Default)]
+    pub enum Layer {
+        /// What was given to Helm.
+        #[default]
+        Supplied = "supplied",
+        /// That, merged over the chart's defaults.
+        Computed = "computed",
+    }
+}
 
 /// What `helm get values` prints, of the latest revision unless one is named by number, id or time.
 #[derive(Serialize, Deserialize)]
@@ -26,7 +38,7 @@ impl Question for Values {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Tree> {
         let (release, revision) = self.locate(logbook).await?;
-        logbook.masked_values(&release, &revision, self.layer).await
+        Ok(tree_of(logbook.store.leaves(&release, &revision).await?, self.layer))
     }
 }
 
@@ -42,31 +54,25 @@ impl Values {
 
     async fn locate(&self, logbook: &Logbook) -> Result<(Release, Revision)> {
         let release = logbook.release(&self.selector, &self.release).await?;
-        let revision = match self.at {
-            None => logbook.revision(&release, self.revision.as_ref()).await?,
-            Some(time) => {
-                let deployed = logbook.store.revision(&release, Which::DeployedAt(time)).await?;
-                deployed.ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })?
-            }
-        };
+        let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
         Ok((release, revision))
     }
 }
 
 impl Logbook {
-    pub(super) async fn masked_values(&self, release: &Release, revision: &Revision, layer: Layer) -> Result<Tree> {
-        let mut tree = Tree::new();
-        for (path, (_, leaf)) in self.store.leaves(release, revision).await? {
-            if let Some(value) = if layer == Layer::Supplied { leaf.supplied } else { leaf.computed } {
-                insert(&mut tree, &path, value);
-            }
-        }
-        Ok(tree)
-    }
-
     /// Unmasked.
     pub(super) async fn record(&self, revision: &Revision) -> Result<Record> {
         let stored = self.store.stored(&self.store.key().await?, revision).await?;
         Ok(stored.record().map_err(StoreError::from)?)
     }
+}
+
+pub(super) fn tree_of(leaves: Leaves, layer: Layer) -> Tree {
+    let mut tree = Tree::new();
+    for (path, (_, leaf)) in leaves {
+        if let Some(value) = if layer == Layer::Supplied { leaf.supplied } else { leaf.computed } {
+            insert(&mut tree, &path, value);
+        }
+    }
+    tree
 }

@@ -47,6 +47,12 @@ impl Secrets {
         recognised.into_iter().flat_map(|(text, _)| spellings(&text)).collect()
     }
 
+    pub fn absorb(&mut self, other: Self) {
+        for (text, labels) in other.0 {
+            self.0.entry(text).or_default().extend(labels);
+        }
+    }
+
     /// Whether `text` was recognised under this key.
     pub(super) fn has(&self, text: &str, label: &str) -> bool {
         self.0.get(text).is_some_and(|labels| labels.contains(label))

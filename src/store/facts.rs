@@ -10,6 +10,7 @@ use super::parts::seal_inline;
 use super::sql::{Stamp, hex};
 use super::{Cut, Result, Transaction};
 use crate::release::{Driver, Object, Record, Scope, Status};
+use crate::values::NullRules;
 
 /// Who says that a record exists.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +44,8 @@ struct Header {
     chart: String,
     chart_version: String,
     app_version: String,
+    subcharts: Vec<String>,
+    helm: u8,
     client: Option<String>,
 }
 
@@ -63,6 +66,8 @@ impl Sighting {
             number,
             first_deployed: record.first_deployed.into(),
             deployed_at: last_deployed.into(),
+            subcharts: chart.subcharts().map(str::to_owned).collect(),
+            helm: if record.null_rules == NullRules::Helm4 { 4 } else { 3 },
             chart: chart.metadata.name,
             chart_version: chart.metadata.version,
             app_version: chart.metadata.app_version,
@@ -184,10 +189,11 @@ impl Transaction {
             ON CONFLICT DO UPDATE SET driver = excluded.driver, stale_from = min(coalesce(stale_from, $4), excluded.stale_from);
 
             INSERT INTO revision (id, release, number, first_deployed, deployed_at, recorded_at, driver, record, record_size,
-                                  status, chart, chart_version, app_version, client)
+                                  status, chart, chart_version, app_version, subcharts, helm, client)
             SELECT value ->> 'id', l.pk, value ->> 'number', value ->> 'first_deployed', value ->> 'deployed_at', $3,
                    value ->> 'driver', unhex(value ->> 'record'), value ->> 'record_size', value ->> 'status',
-                   value ->> 'chart', value ->> 'chart_version', value ->> 'app_version', value ->> 'client'
+                   value ->> 'chart', value ->> 'chart_version', value ->> 'app_version', value -> 'subcharts',
+                   value ->> 'helm', value ->> 'client'
             FROM jsonb_each($1) CROSS JOIN release l
             WHERE (l.name, l.namespace, l.cluster) = (value ->> 'release', value ->> 'namespace', value ->> 'cluster')
             ON CONFLICT DO UPDATE SET record = excluded.record, record_size = excluded.record_size, status = excluded.status,

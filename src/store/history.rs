@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 
 use super::parts::{Layer, assemble};
 use super::sql::{Stamp, json_text};
-use super::{Result, Store, Stored};
+use super::{Result, Sealed, Store, Stored};
 use crate::audit::Origin;
 use crate::release::{Driver, Status};
-use crate::seal::{Key, Tampered};
+use crate::seal::{Key, Secrets, Tampered};
 use crate::values::{Path, Value};
 
 /// A release with its latest revision.
@@ -76,6 +76,9 @@ pub struct Revision {
     #[serde(skip)]
     pub position: i64,
 }
+
+/// Every leaf of a revision, with the position since which it has been so.
+pub type Leaves = BTreeMap<Path, (i64, Leaf)>;
 
 /// The state of one leaf path, masked.
 #[derive(Clone, Debug, PartialEq)]
@@ -178,8 +181,7 @@ impl Store {
         Ok(query.push(" ORDER BY position DESC LIMIT 1").build_query_as().fetch_optional(&self.readers).await?)
     }
 
-    /// Every leaf of `revision`, with the position since which it has been so.
-    pub async fn leaves(&self, release: &Release, revision: &Revision) -> Result<BTreeMap<Path, (i64, Leaf)>> {
+    pub async fn leaves(&self, release: &Release, revision: &Revision) -> Result<Leaves> {
         // With `max()`, SQLite takes the other columns from the row that has the maximum.
         let sql = "SELECT path.path, position, origin, value, supplied, chart_default FROM (
                        SELECT path AS pk, max(position) AS position, origin, value, supplied, chart_default
@@ -190,12 +192,27 @@ impl Store {
         Ok(rows.into_iter().filter_map(|row| Some((row.path, (row.position, row.leaf?)))).collect())
     }
 
+    /// The sensitive values that all revisions of `release` have shown.
+    pub async fn secrets(&self, key: &Key, release: &Release) -> Result<Secrets> {
+        let query = sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
+        let sealed: Option<Sealed> = query.fetch_optional(&self.readers).await?;
+        Ok(sealed.ok_or(Tampered)?.open(key)?)
+    }
+
     /// The whole record of `revision`, unmasked.
     pub async fn stored(&self, key: &Key, revision: &Revision) -> Result<Stored> {
         let query = sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
         let root: Vec<u8> = query.fetch_one(&self.readers).await?;
         let fetch = |ids| async { Layer::fetch(&mut *self.readers.acquire().await?, ids).await };
         Ok(assemble(key, &[root.try_into().map_err(|_| Tampered)?], fetch).await?.pop().ok_or(Tampered)?)
+    }
+}
+
+impl Release {
+    /// Matches this release alone.
+    pub fn filter(&self) -> ReleaseFilter<'_> {
+        let Self { cluster, namespace, release, .. } = self;
+        ReleaseFilter { cluster: Some(cluster), context: None, namespace: Some(namespace), release: Some(release) }
     }
 }
 
@@ -220,8 +237,6 @@ fn revisions_of(release: &Release) -> sqlx::QueryBuilder<sqlx::Sqlite> {
                 description, actor, client, in_cluster, driver, is_rollback, overrides, position
          FROM revisions WHERE true",
     );
-    let Release { cluster, namespace, release, .. } = release;
-    ReleaseFilter { cluster: Some(cluster), context: None, namespace: Some(namespace), release: Some(release) }
-        .push_to(&mut query, "release");
+    release.filter().push_to(&mut query, "release");
     query
 }

@@ -3,6 +3,9 @@
 //! The tables are described in `migrations/`. A [`Store`] answers questions, and any number may be open at once.
 //! The one [`Writer`] records facts and what is derived from them, each in a [`Transaction`].
 
+mod blame;
+mod changes;
+mod coverage;
 mod facts;
 mod findings;
 mod gauges;
@@ -10,6 +13,7 @@ mod history;
 mod objects;
 mod open;
 mod parts;
+mod query;
 mod recipe;
 mod review;
 mod sql;
@@ -20,13 +24,17 @@ use std::sync::Arc;
 
 use sqlx::{Sqlite, SqlitePool};
 
+pub use blame::{Landmark, PastLeaf};
+pub use changes::{ChangeFilter, LeafChange, Source};
+pub use coverage::{Gap, GapKind, Period};
 pub use facts::{Sighting, Witness};
 pub use findings::{FindingFilter, FindingRow, State};
 pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
-pub use history::{Leaf, Release, ReleaseFilter, Revision, Which};
+pub use history::{Leaf, Leaves, Release, ReleaseFilter, Revision, Which};
 pub use objects::{ObjectState, fingerprint};
 pub use open::Location;
 pub use parts::Stored;
+pub use query::Rows;
 pub use recipe::Cut;
 pub use review::{Derived, Facts, Sealed, StaleRelease, UnderReview};
 pub use verdicts::{Earlier, Standing, Written};

@@ -70,6 +70,8 @@ pub struct Derived {
     pub installation: u32,
     pub was_deployed: bool,
     pub is_rollback: bool,
+    /// Whether its number is not the one after that of the position before.
+    pub is_out_of_step: bool,
     pub overrides: usize,
     pub description: String,
     /// Those that differ from the position before. `None` is a leaf that is gone.
@@ -175,7 +177,8 @@ impl UnderReview<'_> {
         let sql = "
             UPDATE revision SET position = value ->> 'position', installation = value ->> 'installation',
                    was_deployed = value ->> 'was_deployed', is_rollback = value ->> 'is_rollback', overrides = value ->> 'overrides',
-                   description = value ->> 'description', generation = coalesce(generation, $3)
+                   is_out_of_step = value ->> 'is_out_of_step', description = value ->> 'description',
+                   generation = coalesce(generation, $3)
             FROM jsonb_each($1) WHERE pk = value ->> 'pk';
 
             INSERT OR IGNORE INTO path (path) SELECT value ->> 1 FROM jsonb_each($2);

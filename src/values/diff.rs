@@ -95,7 +95,7 @@ fn difference(path: Path, change: Change, before: Option<&Value>, after: Option<
 
 /// Pairs the positions of two lists: by `name`, `key` or `id` where every entry has its own,
 /// else equal entries first and the rest in order.
-fn pair_entries(before: &[Value], after: &[Value]) -> Vec<(Option<usize>, Option<usize>)> {
+pub fn pair_entries(before: &[Value], after: &[Value]) -> Vec<(Option<usize>, Option<usize>)> {
     let identifies = |field: &str, list: &[Value]| {
         let names: HashSet<_> = list.iter().filter_map(|entry| entry.get(field)).collect();
         names.len() == list.len()

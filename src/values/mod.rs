@@ -6,7 +6,7 @@ mod diff;
 mod merge;
 mod path;
 
-pub use diff::{Change, Difference, diff, diff_at, missing_entries};
+pub use diff::{Change, Difference, diff, diff_at, missing_entries, pair_entries};
 pub use merge::{NullRules, coalesce};
 pub use path::{Glob, Path, Segment};
 pub use serde_json::Value;

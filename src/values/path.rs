@@ -16,6 +16,16 @@ pub enum Segment {
     Index(usize),
 }
 
+impl Segment {
+    /// What `steps` lead to within `value`.
+    pub fn follow<'a>(steps: &[Self], value: &'a Value) -> Option<&'a Value> {
+        steps.iter().try_fold(value, |value, step| match step {
+            Self::Key(key) => value.get(&**key),
+            Self::Index(index) => value.get(index),
+        })
+    }
+}
+
 /// For example `podAnnotations.example\.org/team` or `env[0].value`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(Vec<Segment>);
@@ -76,10 +86,7 @@ impl Path {
         let (Segment::Key(first), rest) = self.0.split_first()? else {
             return None;
         };
-        rest.iter().try_fold(tree.get(&**first)?, |value, segment| match segment {
-            Segment::Key(key) => value.get(&**key),
-            Segment::Index(index) => value.get(index),
-        })
+        Segment::follow(rest, tree.get(&**first)?)
     }
 }
 

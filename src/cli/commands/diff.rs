@@ -1,23 +1,40 @@
-use crate::cli::output::{self, Cell, Table};
+use crate::cli::output::{self, deltas::Deltas};
 use crate::cli::{Exit, Options};
-use crate::logbook::{Diff, Layer, RevisionRef};
-use crate::values::{Change, Difference};
+use crate::logbook::{Compared, Comparison, Delta, Diff, Release, Revision, RevisionRef};
 
-/// Compare two revisions; by default the latest with its baseline
+/// Compare two revisions or two releases; by default the latest revision with its baseline
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook diff payments-api 7 8 -n pay-prod --all")]
+#[command(after_help = "Examples:
+  helm-logbook diff payments-api 7 8 -n pay-prod --all
+  helm-logbook diff payments-api -n pay-prod --from-namespace pay-staging")]
 pub struct Args {
     release: String,
 
-    /// A revision's number or id [default: the baseline of TO]
+    /// A revision's number or id [default: the baseline of TO, or the latest of another release]
     from: Option<RevisionRef>,
 
     /// A revision's number or id [default: the latest]
     to: Option<RevisionRef>,
 
-    /// Compare the computed values, with the chart's defaults
+    /// Compare the computed values, and say whether the user or the chart changed each
     #[arg(short, long)]
     all: bool,
+
+    /// Compare the rendered resources and hooks, masked; needs the key
+    #[arg(long, conflicts_with = "all")]
+    manifest: bool,
+
+    /// Take FROM from the release of this name
+    #[arg(long, value_name = "RELEASE")]
+    from_release: Option<String>,
+
+    /// Take FROM from the release in this namespace
+    #[arg(long, value_name = "NAMESPACE")]
+    from_namespace: Option<String>,
+
+    /// Take FROM from the release in this cluster
+    #[arg(long, value_name = "NAME")]
+    from_cluster: Option<String>,
 
     /// Exit with 1 if there is a difference
     #[arg(long)]
@@ -26,32 +43,48 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let layer = if self.all { Layer::Computed } else { Layer::Supplied };
-        let question =
-            Diff { selector: options.selector()?, release: self.release, from: self.from, to: self.to, layer };
-        let comparison = options.ask(&question).await?;
-        options.output.print(&comparison.differences, |differences| table(differences).to_string())?;
-        if comparison.differences.is_empty() {
-            output::note(&format!("The {layer} values are the same."));
-        }
-        Ok(Exit::found_if(self.exit_code && !comparison.differences.is_empty()))
+        let Self { release, from, to, from_release, from_namespace, from_cluster, .. } = self;
+        let (layer, subject) = match (self.all, self.manifest) {
+            (_, true) => (Compared::Manifest, "resources"),
+            (true, _) => (Compared::Computed, "computed values"),
+            _ => (Compared::Supplied, "supplied values"),
+        };
+        let selector = options.selector()?;
+        let comparison = options
+            .ask(&Diff { selector, release, from, to, layer, from_release, from_namespace, from_cluster })
+            .await?;
+        let differs = !comparison.differences.is_empty();
+        output::remark(&format!(
+            "{}: the {subject} {}.",
+            sides(&comparison),
+            if differs { "differ" } else { "are the same" }
+        ));
+        options.output.print(&comparison.differences, |differences| table(differences))?;
+        Ok(Exit::found_if(self.exit_code && differs))
     }
 }
 
-fn table(differences: &[Difference]) -> Table {
-    let mut table = Table::new(["", "PATH", "BEFORE", "AFTER"]);
-    for Difference { path, change, before, after } in differences {
-        let (sign, style) = match change {
-            Change::Added => ("+", output::GOOD),
-            Change::Removed => ("-", output::BAD),
-            Change::Changed => ("~", output::DOUBTFUL),
-        };
-        table.row([
-            Cell::styled(sign, style),
-            Cell::styled(path, style),
-            Cell::plain(output::value(before)),
-            Cell::plain(output::value(after)),
-        ]);
+fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> String {
+    let chart_differs = from.as_ref().is_some_and(|from| from.chart_version != to.chart_version);
+    let side = |revision: &Revision, release: Option<&Release>| {
+        let chart = if chart_differs { format!(" (chart {})", revision.chart_version) } else { String::new() };
+        format!(
+            "revision {}{}{chart}",
+            revision.revision,
+            release.map(|release| format!(" of {release}")).unwrap_or_default()
+        )
+    };
+    let from = from.as_ref().map_or_else(|| "nothing".into(), |from| side(from, from_release.as_ref()));
+    format!("From {from} to {}", side(to, Some(release)))
+}
+
+fn table(differences: &[Delta]) -> String {
+    let mut table = Deltas::new();
+    for group in differences.chunk_by(|a, b| a.resource == b.resource && !b.path.segments().is_empty()) {
+        match group[0].resource {
+            Some(_) => table.add_resource(group),
+            None => group.iter().for_each(|delta| table.add(delta)),
+        }
     }
-    table
+    table.finish()
 }

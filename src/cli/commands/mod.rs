@@ -1,10 +1,16 @@
 //! One file for each command.
 
 mod ack;
+mod blame;
+mod changes;
+mod completions;
 mod demo;
 mod diff;
+mod export_secret;
 mod findings;
 mod history;
+mod query;
+mod recover_values;
 mod releases;
 mod scan;
 mod serve;
@@ -21,8 +27,14 @@ pub enum Command {
     History(history::Args),
     Values(values::Args),
     Diff(diff::Args),
+    Blame(blame::Args),
+    Changes(changes::Args),
     Findings(findings::Args),
     Ack(ack::Args),
+    RecoverValues(recover_values::Args),
+    ExportSecret(export_secret::Args),
+    Query(query::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -35,8 +47,14 @@ impl Command {
             Self::History(args) => args.run(options).await,
             Self::Values(args) => args.run(options).await,
             Self::Diff(args) => args.run(options).await,
+            Self::Blame(args) => args.run(options).await,
+            Self::Changes(args) => args.run(options).await,
             Self::Findings(args) => args.run(options).await,
             Self::Ack(args) => args.run(options).await,
+            Self::RecoverValues(args) => args.run(options).await,
+            Self::ExportSecret(args) => args.run(options).await,
+            Self::Query(args) => args.run(options).await,
+            Self::Completions(args) => args.run(),
         }
     }
 

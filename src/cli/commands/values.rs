@@ -1,8 +1,8 @@
 use jiff::Timestamp;
 
-use crate::cli::output::{self, Format};
+use crate::cli::output;
 use crate::cli::{Exit, Options, time};
-use crate::logbook::{Layer, RevisionRef, Values};
+use crate::logbook::{Coverage, Layer, RevisionRef, Values};
 
 /// Print a revision's values, as `helm get values` does
 #[derive(clap::Args)]
@@ -37,13 +37,16 @@ impl Args {
             at: self.at,
             layer,
         };
+        if question.at.is_some() {
+            let (selector, release) = (question.selector.clone(), Some(question.release.clone()));
+            output::gaps(&options.ask(&Coverage { selector, release, since: self.at, until: self.at }).await?);
+        }
         let values = if self.reveal {
             question.reveal(&options.logbook().await?).await?
         } else {
             options.ask(&question).await?
         };
-        let format = if options.output == Format::Json { Format::Json } else { Format::Yaml };
-        format.print(&values, |_| String::new())?;
+        options.output.print_document(&values)?;
         if crate::seal::holds_mask(&values.into()) {
             output::note("Sensitive values are masked, so do not give this to Helm. --reveal shows them.");
         }

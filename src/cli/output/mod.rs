@@ -2,6 +2,8 @@
 //!
 //! Users' text reaches a terminal only through [`Table`], [`paragraph`] and [`document`], which make it printable.
 
+pub mod blame;
+pub mod deltas;
 pub mod findings;
 mod table;
 
@@ -13,8 +15,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::table::{Cell, Table};
+use crate::logbook::Gap;
 use crate::release::Status;
-use crate::text::{is_unprintable, printable};
+use crate::text::{count, is_unprintable, printable};
 use crate::values::Value;
 
 /// Output for people fits this many columns.
@@ -38,9 +41,18 @@ impl Format {
     /// Prints `answer`, or for a table what `for_people` makes of it.
     pub fn print<T: Serialize>(self, answer: &T, for_people: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
         let text = if self == Self::Table { for_people(answer) } else { document(self, answer)? };
-        // anstream drops the colours in a pipe and under NO_COLOR.
-        Ok(anstream::stdout().lock().write_all(text.as_bytes())?)
+        print(&text)
     }
+
+    /// Prints something that a program will read, which has no table: as JSON if that was asked for, else as YAML.
+    pub fn print_document(self, answer: &impl Serialize) -> anyhow::Result<()> {
+        print(&document(self, answer)?)
+    }
+}
+
+/// anstream drops the colours in a pipe and under NO_COLOR.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    Ok(anstream::stdout().lock().write_all(text.as_bytes())?)
 }
 
 /// JSON, or else YAML that Helm reads back as it is.
@@ -68,6 +80,21 @@ fn escape_unprintable(json: &str) -> String {
 /// A remark that is not part of the answer.
 pub fn note(text: &str) {
     anstream::eprintln!("{}", printable(text));
+}
+
+/// A [`note`] that may be longer than a line.
+pub fn remark(text: &str) {
+    anstream::eprint!("{}", paragraph("", text));
+}
+
+/// Says where the record behind an answer may be incomplete.
+pub fn gaps(gaps: &[Gap]) {
+    const MOST_SHOWN: usize = 5;
+    let (shown, rest) = gaps.split_at(gaps.len().min(MOST_SHOWN));
+    shown.iter().for_each(|gap| remark(&gap.to_string()));
+    if !rest.is_empty() {
+        remark(&format!("And {}: see `helm-logbook query 'SELECT * FROM coverage'`.", count(rest.len(), "more gap")));
+    }
 }
 
 /// `text` wrapped at spaces, with `lead` before its first line and as much room before the others.

@@ -1,5 +1,6 @@
 //! Aligned columns that fit the page.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use anstyle::Style;
@@ -51,12 +52,15 @@ impl Cell {
 /// The widest columns give way, by wrapping, until the table fits.
 pub struct Table {
     rows: Vec<Vec<Cell>>,
+    /// Finished text that follows the row with this index.
+    interludes: BTreeMap<usize, String>,
     indent: usize,
 }
 
 impl Table {
     pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { rows: vec![headings.into_iter().map(|heading| Cell::styled(heading, FAINT)).collect()], indent: 0 }
+        let headings = headings.into_iter().map(|heading| Cell::styled(heading, FAINT)).collect();
+        Self { rows: vec![headings], interludes: BTreeMap::new(), indent: 0 }
     }
 
     pub fn indented(self, indent: usize) -> Self {
@@ -65,6 +69,11 @@ impl Table {
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
         self.rows.push(cells.into_iter().collect());
+    }
+
+    /// Adds lines that run across the columns. They must be printable, and end in a line break.
+    pub fn interlude(&mut self, lines: &str) {
+        self.interludes.entry(self.rows.len() - 1).or_default().push_str(lines);
     }
 
     /// 0 for a column that has nothing under its heading, which is left out.
@@ -89,7 +98,7 @@ impl Table {
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let widths = self.widths();
-        for row in self.rows.iter().filter(|_| self.rows.len() > 1) {
+        for (index, row) in self.rows.iter().enumerate() {
             let cells: Vec<_> = row
                 .iter()
                 .zip(&widths)
@@ -107,6 +116,7 @@ impl Display for Table {
                 }
                 writeln!(f)?;
             }
+            f.write_str(self.interludes.get(&index).map_or("", String::as_str))?;
         }
         Ok(())
     }

@@ -94,6 +94,8 @@ impl<'a> Pass<'a> {
         let leaves = leaves::changed(self.previous.as_deref(), &now, masker);
         let Entry { installation, was_deployed, is_rollback, .. } = now.entry;
         let overrides = now.overrides.len();
+        let is_out_of_step = now.record.revision.checked_sub(1)
+            != Some(self.previous.as_ref().map_or(0, |previous| previous.record.revision));
         (self.previous, self.position) = (Some(now), position + 1);
         Derived {
             pk: loaded.facts.pk,
@@ -101,6 +103,7 @@ impl<'a> Pass<'a> {
             installation,
             was_deployed,
             is_rollback,
+            is_out_of_step,
             overrides,
             description,
             leaves,

@@ -1,0 +1,72 @@
+use jiff::Timestamp;
+
+use crate::cli::output::{self, deltas::Deltas};
+use crate::cli::{Exit, Options, time};
+use crate::logbook::{Changes, Source, ValueChange};
+use crate::release::Status;
+use crate::text::count;
+use crate::values::Change;
+
+/// List the changes of computed values across releases, oldest first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  helm-logbook changes -A --since '2026-12-18 14:00' --until '2026-12-18 15:00'
+  helm-logbook changes -A --since 2026-01-01 --path '*.replicaCount'")]
+pub struct Args {
+    /// Only this release
+    release: Option<String>,
+
+    /// From this time on: RFC 3339, a date, or an age such as 90m
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    since: Option<Timestamp>,
+
+    /// Up to this time
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    until: Option<Timestamp>,
+
+    /// Only at and below the paths that match; `*` stands for any text
+    #[arg(long, value_name = "GLOB")]
+    path: Option<String>,
+
+    /// Only what the user changed, or only what came with the chart
+    #[arg(long, ignore_case = true)]
+    source: Option<Source>,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let Self { release, since, until, path, source } = self;
+        let question = Changes { selector: options.selector()?, release, since, until, path, source };
+        let timeline = options.ask(&question).await?;
+        let shows_all = question.path.is_some() || source.is_some();
+        options.output.print(&timeline.changes, |changes| table(changes, shows_all))?;
+        if timeline.changes.is_empty() {
+            output::note(&format!("No such change is on record in {}.", question.selector));
+        }
+        output::gaps(&timeline.gaps);
+        Ok(Exit::Clean)
+    }
+}
+
+fn table(changes: &[ValueChange], shows_all: bool) -> String {
+    let has_several_clusters = changes.iter().any(|change| change.cluster != changes[0].cluster);
+    let mut table = Deltas::new();
+    for group in changes.chunk_by(|a, b| a.revision_id == b.revision_id) {
+        let ValueChange { cluster, namespace, release, revision, status, deployed_at, actor, .. } = &group[0];
+        let mut heading = format!("{} UTC  {namespace}/{release} revision {revision}", output::time(*deployed_at));
+        heading.extend(has_several_clusters.then(|| format!(" on {cluster}")));
+        heading.extend(actor.as_ref().map(|actor| format!(" by {actor}")));
+        heading.extend((!matches!(status, Status::Deployed | Status::Superseded)).then(|| format!(" ({status})")));
+        table.heading(&heading);
+
+        // An install adds every default of the chart.
+        let (folded, shown): (Vec<_>, Vec<_>) = group.iter().map(|change| &change.delta).partition(|delta| {
+            !shows_all && *revision == 1 && delta.change == Change::Added && delta.source == Some(Source::Chart)
+        });
+        shown.into_iter().for_each(|delta| table.add(delta));
+        if !folded.is_empty() {
+            table.aside(&format!("Installed with {}; --source chart lists them.", count(folded.len(), "default")));
+        }
+    }
+    table.finish()
+}

@@ -1,0 +1,21 @@
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::cli::{Cli, Exit, output};
+
+/// Print a script that completes commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(helm-logbook completions bash)")]
+pub struct Args {
+    shell: Shell,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        // Writing straight to a closed pipe would panic.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+        output::print(&String::from_utf8(script)?)?;
+        Ok(Exit::Clean)
+    }
+}

@@ -1,0 +1,80 @@
+use crate::cli::output::{self, Format};
+use crate::cli::{Exit, Options};
+use crate::logbook::{RecoverValues, Recovery};
+use crate::seal::holds_mask;
+use crate::text::{count, enumerate, printable};
+use crate::values::leaves;
+
+/// From here on, Go's templates print a number that Helm read from a file with an exponent.
+const SMALLEST_WITH_EXPONENT: u64 = 1_000_000;
+
+/// Print a values file that brings lost values back and keeps the hotfix
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  helm-logbook recover-values payments-api -n pay-prod --reveal > recovered.yaml
+  helm upgrade payments-api CHART -n pay-prod -f recovered.yaml")]
+pub struct Args {
+    release: String,
+
+    /// Undo this values-lost finding, whatever its severity and state [default: the open critical ones]
+    #[arg(long, value_name = "ID")]
+    finding: Option<String>,
+
+    /// Include sensitive values; needs the key
+    #[arg(long)]
+    reveal: bool,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let question = RecoverValues { selector: options.selector()?, release: self.release, finding: self.finding };
+        let recovery = match self.reveal {
+            true => question.reveal(&options.logbook().await?).await?,
+            false => options.ask(&question).await?,
+        };
+        let comments = comments(&recovery);
+        if options.output == Format::Json {
+            options.output.print_document(&recovery.values)?;
+            comments.iter().for_each(|comment| output::note(comment));
+        } else {
+            let comments: String = comments.iter().map(|comment| format!("# {}\n", printable(comment))).collect();
+            output::print(&(comments + &output::document(Format::Yaml, &recovery.values)?))?;
+        }
+        output::remark(&summary(&recovery));
+        Ok(Exit::Clean)
+    }
+}
+
+fn summary(Recovery { release, findings, restored, .. }: &Recovery) -> String {
+    let now = format!("what revision {} of {release} has", release.revision);
+    if findings.is_empty() {
+        return format!("No critical loss is open, so this is only {now}. --finding undoes any other loss.");
+    }
+    format!(
+        "This is {now}, with {} put back (finding {}).",
+        count(restored.len(), "lost value"),
+        enumerate(findings, 5)
+    )
+}
+
+/// What a person should look at before giving the file to Helm.
+fn comments(recovery: &Recovery) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !recovery.replaced.is_empty() {
+        lines.push("These were given another value, which this file keeps. Before, they were:".to_owned());
+    }
+    for replaced in &recovery.replaced {
+        let before =
+            if holds_mask(&replaced.before) { "(sensitive: see --reveal)".into() } else { replaced.before.to_string() };
+        lines.push(format!("  {}: {before}", replaced.path));
+    }
+    let mut large = leaves(&recovery.values);
+    large.retain(|(_, value)| value.as_i64().is_some_and(|number| number.unsigned_abs() >= SMALLEST_WITH_EXPONENT));
+    if !large.is_empty() {
+        lines.push(
+            "From a file, these may render as 1e+06 does. If they came from --set, pass them that way too:".into(),
+        );
+    }
+    lines.extend(large.iter().map(|(path, value)| format!("  --set {path}={value}")));
+    lines
+}

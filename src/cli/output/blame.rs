@@ -1,0 +1,68 @@
+//! Where values come from, for people.
+
+use super::{Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, status, time};
+use crate::audit::Origin;
+use crate::logbook::{Blamed, Holding};
+use crate::release::Status;
+
+pub fn values(values: &[Blamed]) -> String {
+    let mut table = Table::new(["PATH", "VALUE", "ORIGIN", "HIDES", "SINCE", "DEPLOYED (UTC)"]);
+    for blamed @ Blamed { path, holding, .. } in values {
+        let when = [since(holding), Cell::plain(time(holding.deployed_at))];
+        table
+            .row([Cell::plain(path), value(holding), origin(holding, blamed), hidden(holding)].into_iter().chain(when));
+        table.interlude(&global(blamed));
+    }
+    table.to_string()
+}
+
+pub fn histories(values: &[Blamed]) -> String {
+    let mut table = Table::new(["REV", "DEPLOYED (UTC)", "VALUE", "ORIGIN", "HIDES", "STATUS", "ACTOR"]).indented(2);
+    for blamed in values {
+        table.interlude(&format!("{STRONG}{}{STRONG:#}", paragraph("", &blamed.path.to_string())));
+        let mut installation = blamed.history.first().map(|state| state.installation);
+        for state in &blamed.history {
+            if installation.replace(state.installation) != Some(state.installation) {
+                table.interlude(&format!("  {FAINT}(installed anew){FAINT:#}\n"));
+            }
+            table.row([
+                since(state),
+                Cell::plain(time(state.deployed_at)),
+                value(state),
+                origin(state, blamed),
+                hidden(state),
+                if state.status == Status::Superseded { Cell::plain("") } else { status(state.status) },
+                Cell::plain(state.actor.as_deref().unwrap_or_default()),
+            ]);
+        }
+        table.interlude(&global(blamed));
+    }
+    table.to_string()
+}
+
+pub fn value(holding: &Holding) -> Cell {
+    Cell::plain(if holding.origin.is_some() { holding.value.to_string() } else { "-".into() })
+}
+
+fn origin(holding: &Holding, blamed: &Blamed) -> Cell {
+    match holding.origin {
+        None => Cell::styled("gone", FAINT),
+        Some(Origin::Default) if blamed.subchart.is_some() => Cell::styled("subchart", FAINT),
+        Some(Origin::Default) => Cell::styled(Origin::Default, FAINT),
+        Some(origin) => Cell::styled(origin, if origin == Origin::Carried { DOUBTFUL } else { PLAIN }),
+    }
+}
+
+fn hidden(holding: &Holding) -> Cell {
+    Cell::plain(if holding.chart_default.is_null() { String::new() } else { holding.chart_default.to_string() })
+}
+
+fn since(holding: &Holding) -> Cell {
+    Cell::plain(format!("{}{}", if holding.or_earlier { "<=" } else { "" }, holding.since))
+}
+
+fn global(blamed: &Blamed) -> String {
+    let Some(value) = &blamed.renders_as else { return String::new() };
+    let text = format!("The subchart renders with the parent's global, which is {value}.");
+    format!("{DOUBTFUL}{}{DOUBTFUL:#}", paragraph("    ", &text))
+}

@@ -1,0 +1,105 @@
+//! Differences for people.
+
+use anstyle::Style;
+
+use super::{BAD, Cell, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Table, WIDTH, paragraph, value};
+use crate::logbook::Delta;
+use crate::text::{count, printable};
+use crate::values::{Change, Value};
+
+const HUNK_INDENT: usize = 5;
+
+pub struct Deltas(Table);
+
+impl Deltas {
+    pub fn new() -> Self {
+        Self(Table::new(["", "PATH", "BEFORE", "AFTER", "BY"]))
+    }
+
+    /// Says what the following differences belong to.
+    pub fn heading(&mut self, text: &str) {
+        self.0.interlude(&format!("{STRONG}{}{STRONG:#}", paragraph("", text)));
+    }
+
+    pub fn aside(&mut self, text: &str) {
+        self.0.interlude(&format!("{FAINT}{}{FAINT:#}", paragraph("   ", text)));
+    }
+
+    pub fn add(&mut self, delta: &Delta) {
+        let (sign, style) = mark(delta.change);
+        let entry = delta.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let side = |side: &Value, is_absent: bool, kind: Option<_>| match (side, kind) {
+            _ if is_absent => value(&Value::Null),
+            (Value::String(text), _) if !delta.hunks.is_empty() => format!("({})", count(text.lines().count(), "line")),
+            (_, Some(kind)) => format!("{side} ({kind})"),
+            _ => side.to_string(),
+        };
+        self.0.row([
+            Cell::styled(sign, style),
+            Cell::styled(format!("{}{entry}", delta.path), style),
+            Cell::plain(side(
+                &delta.before,
+                delta.change == Change::Added,
+                delta.type_change.map(|types| types.before),
+            )),
+            Cell::plain(side(
+                &delta.after,
+                delta.change == Change::Removed,
+                delta.type_change.map(|types| types.after),
+            )),
+            Cell::plain(delta.source.map_or("", |source| source.as_str())),
+        ]);
+        for hunk in &delta.hunks {
+            self.0.interlude(&format!("{:HUNK_INDENT$}{FAINT}@ line {}{FAINT:#}\n", "", hunk.after_line));
+            hunk.lines.iter().for_each(|line| self.0.interlude(&hunk_line(line)));
+        }
+    }
+
+    /// A resource that came or went is one line. `-o json` has its content.
+    pub fn add_resource(&mut self, deltas: &[Delta]) {
+        let name = deltas[0].resource.as_deref().unwrap_or_default();
+        match deltas {
+            [whole] if whole.path.segments().is_empty() => {
+                let (sign, style) = mark(whole.change);
+                self.0.interlude(&format!("{style}{}{style:#}", paragraph(&format!("{sign}  "), name)));
+            }
+            _ => {
+                self.heading(name);
+                deltas.iter().for_each(|delta| self.add(delta));
+            }
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.0.to_string()
+    }
+}
+
+fn mark(change: Change) -> (&'static str, Style) {
+    match change {
+        Change::Added => ("+", GOOD),
+        Change::Removed => ("-", BAD),
+        Change::Changed => ("~", DOUBTFUL),
+    }
+}
+
+/// A long line goes on below, since the difference may be at its end.
+fn hunk_line(line: &str) -> String {
+    let (sign, text) = line.split_at(line.ceil_char_boundary(1));
+    let style = match sign {
+        "+" => GOOD,
+        "-" => BAD,
+        _ => PLAIN,
+    };
+    let (mut shown, mut column) = (format!("{:HUNK_INDENT$}{style}{} ", "", printable(sign)), HUNK_INDENT + 2);
+    for c in printable(text).chars() {
+        let width = unicode_width::UnicodeWidthChar::width(c).unwrap_or(0);
+        if column + width > WIDTH {
+            column = HUNK_INDENT + 2;
+            shown += &format!("\n{:column$}", "");
+        }
+        shown.push(c);
+        column += width;
+    }
+    format!("{shown}{style:#}\n")
+}

@@ -1,0 +1,193 @@
+//! Where each value comes from, and since when.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector};
+use crate::audit::Origin;
+use crate::release::Status;
+use crate::store::{Landmark, Leaf, Leaves, PastLeaf, Period};
+use crate::values::{Path, Segment, Value, same};
+
+/// The values of one revision, by default the latest. With a path, those at and below it, and their history.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Blame {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: String,
+    pub revision: Option<RevisionRef>,
+    /// The revision that was the deployed one then.
+    pub at: Option<Timestamp>,
+    /// As for `--set`.
+    pub path: Option<Path>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Attribution {
+    pub release: Release,
+    pub revision: Revision,
+    /// The major version of the Helm that wrote the revision.
+    pub helm: u8,
+    pub values: Vec<Blamed>,
+    /// The release's revisions that are not on record.
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Blamed {
+    #[schema(value_type = String)]
+    pub path: Path,
+    #[serde(flatten)]
+    pub holding: Holding,
+    /// The subchart that the value belongs to.
+    pub subchart: Option<String>,
+    /// For a subchart's copy of a `global` value: the parent's, where that differs. The subchart renders with it.
+    pub renders_as: Option<Value>,
+    /// If a path was asked for: each state that it has had, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Holding>,
+}
+
+/// A computed value, and the revision that brought it.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Holding {
+    pub value: Value,
+    /// Null where there is no such value.
+    pub origin: Option<Origin>,
+    /// The chart's default that a supplied or carried value hides.
+    pub chart_default: Value,
+    pub since: u32,
+    /// Whether revisions just before `since` are not on record, so that it may be older.
+    pub or_earlier: bool,
+    pub installation: u32,
+    pub revision_id: String,
+    pub status: Status,
+    #[schema(value_type = String, format = DateTime)]
+    pub deployed_at: Timestamp,
+    pub actor: Option<String>,
+}
+
+/// The installation and number of each revision that follows missing ones.
+struct AfterGaps(HashSet<(u32, u32)>);
+
+impl Question for Blame {
+    type Answer = Attribution;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Attribution> {
+        let store = &logbook.store;
+        let release = logbook.release(&self.selector, &self.release).await?;
+        let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
+        let layout = store.layout(&revision).await?;
+        let gaps = store.missing(release.filter(), Period { since: None, until: Some(revision.deployed_at) }).await?;
+        let after_gaps =
+            AfterGaps(gaps.iter().filter_map(|gap| Some((gap.installation?, gap.last_revision? + 1))).collect());
+        let leaves = store.leaves(&release, &revision).await?;
+
+        let mut values = match &self.path {
+            None => {
+                let since = store.holding_since(&release, &revision, &leaves).await?;
+                let blame = |(path, (_, leaf)): (&Path, &(i64, Leaf))| {
+                    let holding = after_gaps.holding(Some(leaf), &[], since.get(path)?);
+                    holding.origin.map(|_| Blamed::new(path.clone(), holding, Vec::new()))
+                };
+                leaves.iter().filter_map(blame).collect()
+            }
+            Some(path) => trace(logbook, &release, &revision, path, &after_gaps).await?,
+        };
+        for blamed in &mut values {
+            blamed.place_among(&layout.subcharts, &leaves);
+        }
+        Ok(Attribution { release, revision, helm: layout.helm, values, gaps })
+    }
+}
+
+async fn trace(
+    logbook: &Logbook,
+    release: &Release,
+    revision: &Revision,
+    path: &Path,
+    after_gaps: &AfterGaps,
+) -> Result<Vec<Blamed>> {
+    // A list is stored as one leaf.
+    let keys = path.segments().iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
+    let (stored, within) = (path.prefix(keys), &path.segments()[keys..]);
+    let past = logbook.store.past_leaves(release, revision, &stored).await?;
+
+    let follow = |states: &[PastLeaf]| {
+        let states_of = states.iter().map(|past| after_gaps.holding(past.state.leaf.as_ref(), within, &past.revision));
+        let mut history: Vec<_> = states_of.skip_while(|state| state.origin.is_none()).collect();
+        history.dedup_by(|b, a| {
+            a.origin == b.origin && same(&a.value, &b.value) && same(&a.chart_default, &b.chart_default)
+        });
+        let now = history.last()?;
+        let holds = |state: &&Holding| state.origin.is_some() == now.origin.is_some() && same(&state.value, &now.value);
+        let first = history.iter().rev().take_while(holds).last()?;
+        let holding = Holding { origin: now.origin, chart_default: now.chart_default.clone(), ..first.clone() };
+        let path = states[0].state.path.segments().iter().chain(within).cloned().collect();
+        Some(Blamed::new(path, holding, history))
+    };
+    let mut values: Vec<_> = past.chunk_by(|a, b| a.state.path == b.state.path).filter_map(follow).collect();
+    if values.is_empty() {
+        return Err(LogbookError::NoPath {
+            path: path.clone(),
+            release: release.to_string(),
+            revision: revision.revision,
+        });
+    }
+
+    // An earlier installation's numbers mean nothing in this one.
+    let is_inherited =
+        |blamed: &Blamed| blamed.holding.origin.is_some() && blamed.holding.installation < revision.installation;
+    if values.iter().any(is_inherited) {
+        let install = logbook.store.first_of_installation(release, revision).await?;
+        for Blamed { holding, .. } in values.iter_mut().filter(|blamed| is_inherited(blamed)) {
+            let (value, chart_default) = (holding.value.take(), holding.chart_default.take());
+            *holding =
+                Holding { value, origin: holding.origin, chart_default, ..after_gaps.holding(None, &[], &install) };
+        }
+    }
+    values.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(values)
+}
+
+impl AfterGaps {
+    /// The state of what lies `within` a leaf.
+    fn holding(&self, leaf: Option<&Leaf>, within: &[Segment], since: &Landmark) -> Holding {
+        let part = |value: Option<&Value>| Segment::follow(within, value?).cloned();
+        // A supplied null has no computed value, yet it is the reason why there is none.
+        let value = leaf
+            .and_then(|leaf| part(leaf.computed.as_ref().or(leaf.supplied.as_ref().filter(|value| value.is_null()))));
+        let leaf = leaf.filter(|_| value.is_some());
+        Holding {
+            value: value.unwrap_or_default(),
+            origin: leaf.map(|leaf| leaf.origin),
+            chart_default: leaf.and_then(|leaf| part(leaf.chart_default.as_ref())).unwrap_or_default(),
+            since: since.number,
+            or_earlier: self.0.contains(&(since.installation, since.number)),
+            installation: since.installation,
+            revision_id: since.id.clone(),
+            status: since.status,
+            deployed_at: since.deployed_at,
+            actor: since.actor.clone(),
+        }
+    }
+}
+
+impl Blamed {
+    fn new(path: Path, holding: Holding, history: Vec<Holding>) -> Self {
+        Self { path, holding, subchart: None, renders_as: None, history }
+    }
+
+    /// Helm lays the parent's `global` over a subchart's when it renders, but not when it shows the computed values.
+    fn place_among(&mut self, subcharts: &[String], leaves: &Leaves) {
+        self.subchart = subcharts.iter().find(|name| self.path.keys().next() == Some(name)).cloned();
+        if self.subchart.is_some() && self.path.keys().nth(1) == Some("global") {
+            let parents: Path = self.path.segments()[1..].iter().cloned().collect();
+            let value = leaves.get(&parents).and_then(|(_, leaf)| leaf.computed.as_ref());
+            self.renders_as = value.filter(|value| !value.is_object() && !same(value, &self.holding.value)).cloned();
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Where the record may be incomplete, so that "no change" can be told from "not known".
+
+use std::fmt;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{Gap, GapKind, Logbook, Question, Result, Selector};
+use crate::store::{Period, ReleaseFilter};
+
+/// A daemon notes only now and then that it is still watching.
+const HEARTBEAT_ALLOWANCE: SignedDuration = SignedDuration::from_mins(2);
+
+/// The gaps that touch a period, oldest first.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Coverage {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: Option<String>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+}
+
+impl Question for Coverage {
+    type Answer = Vec<Gap>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Gap>> {
+        let period = Period { since: self.since, until: self.until };
+        let Some(name) = &self.release else { return logbook.gaps(self.selector.filter(None), period).await };
+        let release = logbook.release(&self.selector, name).await?;
+        let mut gaps = logbook.gaps(release.filter(), period).await?;
+        // Up to the latest revision of a release that was never reinstalled, the numbers show whatever was missed.
+        let is_told_by_numbers = |gap: &Gap| {
+            let end = [gap.until, self.until].into_iter().flatten().min();
+            release.installation == 1 && end.is_some_and(|end| end <= release.deployed_at)
+        };
+        gaps.retain(|gap| gap.kind == GapKind::Missing || !is_told_by_numbers(gap));
+        Ok(gaps)
+    }
+}
+
+impl Logbook {
+    pub(super) async fn gaps(&self, releases: ReleaseFilter<'_>, period: Period) -> Result<Vec<Gap>> {
+        let mut gaps = Vec::new();
+        for (scope, stretches) in self.store.watches(releases).await? {
+            let unwatched = unwatched(&stretches, Timestamp::now()).into_iter().filter(|gap| gap.overlaps(period));
+            gaps.extend(unwatched.map(|Period { since, until }| Gap {
+                kind: GapKind::Unwatched,
+                cluster: scope.cluster.clone(),
+                namespace: scope.namespace.clone(),
+                release: None,
+                installation: None,
+                first_revision: None,
+                last_revision: None,
+                since,
+                until,
+            }));
+        }
+        gaps.extend(self.store.missing(releases, period).await?);
+        gaps.sort_by(|a, b| (a.since, a).cmp(&(b.since, b)));
+        gaps.dedup();
+        Ok(gaps)
+    }
+}
+
+/// All the time outside `stretches`, which are ordered by their start.
+fn unwatched(stretches: &[(Timestamp, Timestamp)], now: Timestamp) -> Vec<Period> {
+    let (mut gaps, mut watched_until) = (Vec::new(), None);
+    for &(since, until) in stretches {
+        if watched_until < Some(since) {
+            gaps.push(Period { since: watched_until, until: Some(since) });
+        }
+        watched_until = watched_until.max(Some(until));
+    }
+    if watched_until < Some(now - HEARTBEAT_ALLOWANCE) {
+        gaps.push(Period { since: watched_until, until: None });
+    }
+    gaps
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = |time: Timestamp| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string();
+        let when = match (self.since.map(time), self.until.map(time)) {
+            (Some(since), Some(until)) => format!(" between {since} and {until}"),
+            (Some(since), None) => format!(" after {since}"),
+            (None, Some(until)) => format!(" before {until}"),
+            (None, None) => String::new(),
+        };
+        let Self { cluster, namespace, release, .. } = self;
+        let (Some(first), Some(last)) = (self.first_revision, self.last_revision) else {
+            let namespace = namespace.as_ref().map(|name| format!("namespace {name} of ")).unwrap_or_default();
+            return write!(f, "No daemon watched {namespace}cluster {cluster}{when}, so something may be missing.");
+        };
+        let (which, verb) = if first == last {
+            (format!("Revision {first}"), "is")
+        } else {
+            (format!("Revisions {first}-{last}"), "are")
+        };
+        let [release, namespace] = [release, namespace].map(|name| name.as_deref().unwrap_or_default());
+        write!(f, "{which} of {release} in {namespace}, from{when}, {verb} not on record.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overlapping_stretches_leave_no_gap_and_a_daemon_that_stopped_leaves_an_open_one() {
+        let at = |minute: i64| Timestamp::from_second(minute * 60).unwrap();
+        let stretches = [(at(10), at(30)), (at(15), at(20)), (at(25), at(40)), (at(50), at(60))];
+        let gaps =
+            |now| -> Vec<_> { unwatched(&stretches, at(now)).iter().map(|gap| (gap.since, gap.until)).collect() };
+        assert_eq!(gaps(61), [(None, Some(at(10))), (Some(at(40)), Some(at(50)))]);
+        assert_eq!(gaps(70)[2], (Some(at(60)), None));
+    }
+}

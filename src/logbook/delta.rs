@@ -1,0 +1,152 @@
+//! One difference, with what a reader needs to make sense of it.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use similar::{ChangeTag, TextDiff};
+use utoipa::ToSchema;
+
+use super::Source;
+use crate::seal::holds_mask;
+use crate::values::{Change, Difference, Path, Segment, Tree, Value, diff, diff_at};
+use crate::words::words;
+
+const LINES_OF_CONTEXT: usize = 2;
+/// After this, a line diff is still right but no longer the shortest.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A side on which the path is absent reads null.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Delta {
+    /// In a diff of manifests, `Kind/name`. The path is empty where the whole resource came or went.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
+    #[schema(value_type = String)]
+    pub path: Path,
+    pub change: Change,
+    pub before: Value,
+    pub after: Value,
+    /// Only for computed values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// The name of the list entry that the path leads into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub type_change: Option<TypeChange>,
+    /// For a text of several lines, those that differ.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hunks: Vec<Hunk>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TypeChange {
+    pub before: ValueType,
+    pub after: ValueType,
+}
+
+words! {
+    pub enum ValueType {
+        Boolean = "boolean",
+        Number = "number",
+        String = "string",
+        List = "list",
+        Map = "map",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Hunk {
+    /// Where it begins in each text, counting from 1.
+    pub before_line: usize,
+    pub after_line: usize,
+    /// Each begins with `-`, `+` or a space.
+    pub lines: Vec<String>,
+}
+
+impl Delta {
+    /// The differences at and below `at`, where `before` and `after` stand.
+    pub(super) fn all(at: &Path, before: Option<&Value>, after: Option<&Value>) -> Vec<Self> {
+        diff_at(at, before, after).into_iter().map(|difference| Self::explain(difference, at, after)).collect()
+    }
+
+    pub(super) fn between(before: &Tree, after: Tree) -> Vec<Self> {
+        let (differences, after) = (diff(before, &after), after.into());
+        differences.into_iter().map(|difference| Self::explain(difference, &Path::root(), Some(&after))).collect()
+    }
+
+    fn explain(difference: Difference, at: &Path, after: Option<&Value>) -> Self {
+        let entry = entry_name(&difference, &difference.path.segments()[at.segments().len()..], after);
+        Self { entry, ..difference.into() }
+    }
+
+    /// False between null, `{}` and absent. Helm's versions disagree about which nulls survive the merge, and so
+    /// about which maps end up empty.
+    pub(super) fn has_substance(&self) -> bool {
+        fn is_nothing(value: &Value) -> bool {
+            value.is_null() || value.as_object().is_some_and(|map| map.values().all(is_nothing))
+        }
+        !is_nothing(&self.before) || !is_nothing(&self.after)
+    }
+}
+
+impl From<Difference> for Delta {
+    fn from(Difference { path, change, before, after }: Difference) -> Self {
+        let types = ValueType::of(&before).zip(ValueType::of(&after)).filter(|(before, after)| before != after);
+        let type_change = types.map(|(before, after)| TypeChange { before, after });
+        let hunks = before.as_str().zip(after.as_str()).map(|(old, new)| hunks(old, new)).unwrap_or_default();
+        Self { resource: None, path, change, before, after, source: None, entry: None, type_change, hunks }
+    }
+}
+
+impl ValueType {
+    /// A mask may stand for a number as well as for a string.
+    fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Null => None,
+            Value::Bool(_) => Some(Self::Boolean),
+            Value::Number(_) => Some(Self::Number),
+            Value::String(_) => Some(Self::String).filter(|_| !holds_mask(value)),
+            Value::Array(_) => Some(Self::List),
+            Value::Object(_) => Some(Self::Map),
+        }
+    }
+}
+
+/// An index counts in the later list, except that of an entry that was removed.
+fn entry_name(difference: &Difference, steps: &[Segment], after: Option<&Value>) -> Option<String> {
+    let last_index = steps.iter().rposition(|step| matches!(step, Segment::Index(_)))?;
+    let entry = match difference.change {
+        Change::Removed if last_index + 1 == steps.len() => &difference.before,
+        _ => Segment::follow(&steps[..=last_index], after?)?,
+    };
+    ["name", "key", "id"].into_iter().find_map(|field| entry[field].as_str()).map(str::to_owned)
+}
+
+fn hunks(before: &str, after: &str) -> Vec<Hunk> {
+    if !before.trim_end().contains('\n') && !after.trim_end().contains('\n') {
+        return Vec::new();
+    }
+    // Splitting by hand keeps a final line break or a carriage return visible as a difference.
+    let [old, new] = [before, after].map(|text| text.split('\n').collect::<Vec<_>>());
+    let ends_alike = usize::from(before.ends_with('\n') && after.ends_with('\n'));
+    let (old, new) = (&old[..old.len() - ends_alike], &new[..new.len() - ends_alike]);
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(old, new);
+    let hunk = |operations: Vec<similar::DiffOp>| {
+        let lines = operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
+            let sign = match line.tag() {
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+                ChangeTag::Equal => ' ',
+            };
+            format!("{sign}{}", line.value())
+        });
+        let first = operations.first()?;
+        Some(Hunk {
+            before_line: first.old_range().start + 1,
+            after_line: first.new_range().start + 1,
+            lines: lines.collect(),
+        })
+    };
+    diff.grouped_ops(LINES_OF_CONTEXT).into_iter().filter_map(hunk).collect()
+}

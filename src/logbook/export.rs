@@ -1,0 +1,70 @@
+//! A revision as the Secret or ConfigMap that Helm keeps it in.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use base64::Engine;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::{Logbook, Release, Result, Revision, RevisionRef, Selector};
+use crate::release::{Driver, Status, base64};
+use crate::seal::{Tampered, holds_mask};
+use crate::store::{StoreError, Stored};
+use crate::values::{Tree, Value};
+
+/// It holds every sensitive value of the revision, and so is not a [`super::Question`].
+pub struct Export {
+    pub release: Release,
+    pub revision: Revision,
+    /// For `kubectl create -f`.
+    pub object: Value,
+}
+
+impl Logbook {
+    pub async fn export(&self, selector: &Selector, release: &str, revision: &RevisionRef) -> Result<Export> {
+        let release = self.release(selector, release).await?;
+        let revision = self.revision(&release, Some(revision)).await?;
+        let Stored { mut labels, json } = self.store.stored(&self.store.key().await?, &revision).await?;
+
+        // The record is as first seen, perhaps still pending. Helm takes a pending one for a lock, and a deployed one for what runs.
+        let status = match revision.status {
+            Status::Deployed if revision.id == release.revision_id => Status::Deployed,
+            Status::Deployed | Status::Superseded | Status::Uninstalling | Status::Uninstalled => Status::Superseded,
+            _ => Status::Failed,
+        };
+        let packed = pack(&json, status, &revision.description).map_err(|_| StoreError::from(Tampered))?;
+        let (name, number) = (release.release.clone(), revision.revision.to_string());
+        let object_name = format!("sh.helm.release.v1.{name}.v{number}");
+        let own = [("owner", "helm".into()), ("name", name), ("version", number), ("status", status.to_string())];
+        labels.extend(own.map(|(label, value)| (label.to_owned(), value)));
+
+        let mut object = json!({
+            "apiVersion": "v1",
+            "kind": revision.driver.kind(),
+            "metadata": {"name": object_name, "namespace": release.namespace, "labels": labels},
+            "data": {"release": packed},
+        });
+        if revision.driver == Driver::Secret {
+            object["type"] = Driver::SECRET_TYPE.into();
+            object["data"]["release"] = base64().encode(packed).into();
+        }
+        Ok(Export { release, revision, object })
+    }
+}
+
+/// The record with another status, encoded as Helm does it. All but `info` stays byte for byte.
+fn pack(json: &[u8], status: Status, description: &str) -> std::io::Result<String> {
+    let mut record: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(json)?;
+    let mut info: Tree = serde_json::from_str(record.get("info").map_or("{}", |info| info.get()))?;
+    info.insert("status".into(), status.as_str().into());
+    if !holds_mask(&description.into()) {
+        info.insert("description".into(), description.into());
+    }
+    record.insert("info".into(), to_raw_value(&info)?);
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    gzip.write_all(&serde_json::to_vec(&record)?)?;
+    Ok(base64().encode(gzip.finish()?))
+}
