@@ -154,7 +154,7 @@ impl<'a> Auditor<'a> {
             findings.push(finding);
         }
 
-        past.remember(&now, baseline, findings.iter().any(Finding::pages));
+        past.remember(&now, findings.iter().any(Finding::pages));
         if now.entry.was_deployed {
             self.memory.baseline = Some(now.entry.id.clone());
             self.baseline = Some(now.clone());

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Revision;
 use crate::release::{Digest, digest_of};
-use crate::values::{Path, same_or_absent};
+use crate::values::Path;
 
 /// Bounded, so that the next revision of a long history costs what an early one did.
 const REVISIONS_KEPT: usize = 50;
@@ -15,9 +15,17 @@ const REVISIONS_KEPT: usize = 50;
 pub struct Past {
     recent: VecDeque<Summary>,
     /// For each override of the baseline, the revision since which it has had its value.
-    since: BTreeMap<Path, u32>,
+    since: BTreeMap<Path, Age>,
+    /// The same for those that the baseline lost or changed. A value that a repair brings back is not new.
+    displaced: BTreeMap<Path, Age>,
     /// Each value that the label `logbook-intended` has had, with the values supplied when it first came.
     intents: BTreeMap<String, Digest>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Age {
+    value: Digest,
+    since: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,14 +46,14 @@ impl Past {
     }
 
     pub fn since(&self, path: &Path) -> Option<u32> {
-        self.since.get(path).copied()
+        self.since.get(path).map(|age| age.since)
     }
 
     pub fn first_supplied_with(&self, intent: &str) -> Option<Digest> {
         self.intents.get(intent).copied()
     }
 
-    pub fn remember(&mut self, now: &Revision, baseline: Option<&Revision>, paged: bool) {
+    pub fn remember(&mut self, now: &Revision, paged: bool) {
         let (revision, was_deployed) = (now.record.revision, now.entry.was_deployed);
         let (supplied, overridden) = (now.supplied_digest, digest_of(&now.overrides));
         self.recent.push_back(Summary {
@@ -62,10 +70,14 @@ impl Past {
             self.intents.entry(intent.clone()).or_insert(supplied);
         }
         if was_deployed {
-            let is_unchanged =
-                |path| baseline.is_some_and(|baseline| same_or_absent(baseline.computed(path), now.computed(path)));
-            let since = |path| self.since(path).filter(|_| is_unchanged(path)).unwrap_or(revision);
-            self.since = now.overrides.iter().map(|path| (path.clone(), since(path))).collect();
+            let mut before = std::mem::take(&mut self.since);
+            for path in &now.overrides {
+                let value = digest_of(&now.computed(path));
+                let known = [&before, &self.displaced].into_iter().find_map(|ages| ages.get(path).filter(|age| age.value == value));
+                self.since.insert(path.clone(), known.copied().unwrap_or(Age { value, since: revision }));
+            }
+            before.retain(|path, age| self.since.get(path) != Some(age));
+            self.displaced = before;
         }
     }
 }

@@ -147,7 +147,7 @@ fn credential_gone(scene: &Scene) -> Sign {
 
 fn much_lost(scene: &Scene) -> Sign {
     let (lost, of) = (scene.lost.len(), scene.losses.overridden);
-    let points = if lost * 2 >= of { 2 } else { i32::from(lost * 5 >= of) };
+    let points = if lost * 2 >= of { 2 } else { i32::from(lost * 4 >= of) };
     (lost >= 2 && points > 0).then(|| (points, format!("{}% of the overrides went at once.", lost * 100 / of)))
 }
 
@@ -165,20 +165,19 @@ fn others_arrived(scene: &Scene) -> Sign {
     };
     let (added, lost) = (&scene.losses.added, scene.lost.len());
     let beside = added.iter().filter(is_beside).count() + scene.losses.moved;
-    match (added.len() + scene.losses.moved, beside) {
-        (0, _) => Some((1, "Nothing was added.".into())),
-        (_, 0) => None,
-        (_, beside) if beside * 10 < lost => None,
-        (_, beside) => Some((
-            if beside * 2 >= lost { -2 } else { -1 },
-            format!("{} arrived beside them.", count(beside, "other override")),
-        )),
+    match added.len() + scene.losses.moved {
+        0 => Some((1, "Nothing was added.".into())),
+        _ => (beside * 2 >= lost).then(|| (-2, format!("{} arrived beside them.", count(beside, "other override")))),
     }
 }
 
 fn scattered(scene: &Scene) -> Sign {
-    let sections = scene.lost_sections();
-    (sections.len() >= 2).then(|| (1, format!("They are scattered over {}.", enumerate(sections, 4))))
+    let (sections, subtree) = (scene.lost_sections(), Key::common_ancestor(&scene.losses.lost));
+    if sections.len() >= 2 {
+        return Some((1, format!("They are scattered over {}.", enumerate(sections, 4))));
+    }
+    let is_one_feature = scene.lost.len() >= 2 && subtree.segments().len() > scene.section_depth;
+    is_one_feature.then(|| (-1, format!("They all belong to {subtree}.")))
 }
 
 /// An edit tends to take out what one earlier edit put in.
@@ -206,25 +205,19 @@ fn resources_gone(scene: &Scene) -> Sign {
 
 fn seen_before(scene: &Scene) -> Sign {
     let overridden = digest_of(&scene.now.overrides);
-    let deployed = || scene.case.past.recent().filter(|earlier| earlier.was_deployed);
-    let is_alike = |earlier: &&Summary| earlier.overridden == overridden;
-    let before_baseline = deployed().nth(1).filter(|earlier| is_alike(earlier) && !earlier.paged);
-    if let Some(earlier) =
-        deployed().filter(is_alike).find(|earlier| earlier.paged && earlier.revision != scene.baseline.record.revision)
-    {
-        Some((2, format!("Revision {} was in this reduced state, and was repaired.", earlier.revision)))
-    } else if let Some(earlier) = before_baseline {
-        Some((
-            -3,
-            format!(
-                "It undoes the last upgrade: revision {} overrode the same keys and paged nobody.",
-                earlier.revision
-            ),
-        ))
-    } else {
-        let earlier = deployed().find(|earlier| earlier.supplied == scene.now.supplied_digest)?;
-        Some((-1, format!("Revision {} ran with the same values and paged nobody.", earlier.revision)))
+    let earlier: Vec<_> = scene.case.past.recent().filter(|earlier| earlier.was_deployed).skip(1).collect();
+    let is_same = |earlier: &&&Summary| earlier.supplied == scene.now.supplied_digest && !earlier.paged;
+    let baseline = scene.baseline.record.revision;
+    let is_undo = !earlier.is_empty() && scene.lost.iter().all(|key| scene.case.past.since(&key.path) == Some(baseline));
+    if is_undo {
+        let is_revert = earlier.first().filter(is_same).is_some();
+        let reason = format!("It takes back only what revision {baseline} had just brought in.");
+        return Some((if is_revert { -6 } else { -3 }, reason));
     }
+    if let Some(accident) = earlier.iter().find(|earlier| earlier.paged && earlier.overridden == overridden) {
+        return Some((2, format!("Revision {} was in this reduced state, and was repaired.", accident.revision)));
+    }
+    earlier.iter().find(is_same).map(|quiet| (-1, format!("Revision {} ran with the same values and paged nobody.", quiet.revision)))
 }
 
 fn new_defaults(scene: &Scene) -> Sign {
