@@ -59,7 +59,9 @@ impl Place {
         self.path.keys().next_back().unwrap_or_default()
     }
 
-    fn standing(&self, text: &str, is_number: bool, policy: &ReleasePolicy) -> Standing {
+    fn standing(&self, text: &str, policy: &ReleasePolicy) -> Standing {
+        // Also in quotes, as the value of an environment variable is.
+        let is_number = text.len() < 8 && text.parse::<f64>().is_ok();
         let by_name = match self.name {
             Name::Credential => true,
             Name::HoldsCredentials => !is_number,
@@ -92,7 +94,7 @@ pub fn rewrite(
     visit: &mut impl FnMut(Scalar) -> Option<String>,
 ) -> Option<Value> {
     let mut scalar = |text: &str| {
-        visit(Scalar { place, text, standing: place.standing(text, value.is_number(), policy) }).map(Value::String)
+        visit(Scalar { place, text, standing: place.standing(text, policy) }).map(Value::String)
     };
     let mut copy: Option<Value> = None;
     match value {

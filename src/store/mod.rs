@@ -12,6 +12,7 @@ mod gauges;
 mod history;
 mod objects;
 mod open;
+mod packing;
 mod parts;
 mod query;
 mod recipe;

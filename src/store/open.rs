@@ -130,7 +130,8 @@ impl Writer {
             .pragma("secure_delete", "on")
             .pragma("journal_size_limit", "4194304")
             .pragma("temp_store", "memory");
-        let connection = pool(options, 1);
+        // Parts and long values waste less of a large page.
+        let connection = pool(options.page_size(8192), 1);
         MIGRATIONS.run(&connection).await.map_err(|error| location.cannot_open(error.to_string()))?;
         if !has_key {
             sqlx::query("INSERT INTO key_check VALUES (?)").bind(&key.name(KEY_CHECK)[..]).execute(&connection).await?;

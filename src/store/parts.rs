@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use sqlx::types::Json;
 use sqlx::{QueryBuilder, SqliteConnection};
 
-use super::recipe::{Cut, Packer, Unpacker, follow, steps};
+use super::packing::{Packer, Unpacker};
+use super::recipe::{Cut, follow, steps};
 use super::sql::hex;
 use super::{Result, Transaction};
 use crate::release::{Labels, Record};
@@ -56,7 +57,7 @@ impl Layer {
     }
 
     fn open(self, key: &Key) -> Result<HashMap<ContentId, Vec<u8>>, Tampered> {
-        let mut unpacker = Unpacker::default();
+        let mut unpacker = Unpacker::new();
         let open = |(id, sealed): (Vec<u8>, Vec<u8>)| {
             let id = id.try_into().map_err(|_| Tampered)?;
             Ok((id, unpacker.unpack(&key.open(&id, &sealed)?)?))

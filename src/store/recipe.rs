@@ -7,11 +7,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use base64::Engine;
 use fastcdc::v2020::FastCDC;
 
 use super::sql::json_text;
-use crate::release::{Labels, Span, base64};
+use crate::release::{Labels, Span};
 use crate::seal::{ContentId, Key, Tampered};
 
 /// A shorter stretch costs less as a literal than as a part.
@@ -30,8 +29,8 @@ pub struct Cut {
 /// The content of a part.
 pub struct Part<'a> {
     pub id: ContentId,
-    bytes: &'a [u8],
-    is_base64: bool,
+    pub bytes: &'a [u8],
+    pub is_base64: bool,
 }
 
 impl Cut {
@@ -118,45 +117,4 @@ pub(super) fn follow(recipe: &[u8], parts: &HashMap<ContentId, Vec<u8>>) -> Resu
         }
     }
     Ok(pieces.concat())
-}
-
-/// Compresses parts. One byte in front of each says whether base64 was taken off first.
-pub(super) struct Packer(zstd::bulk::Compressor<'static>);
-
-const PLAIN: u8 = 0;
-const BASE64: u8 = 1;
-
-impl Packer {
-    pub fn new() -> Self {
-        Self(zstd::bulk::Compressor::default())
-    }
-
-    pub fn pack_part(&mut self, part: &Part) -> Vec<u8> {
-        // The decoder accepts only canonical base64, so encoding gives the same text back.
-        match part.is_base64.then(|| base64().decode(part.bytes)) {
-            Some(Ok(decoded)) => self.pack_as(BASE64, &decoded),
-            _ => self.pack(part.bytes),
-        }
-    }
-
-    pub fn pack(&mut self, bytes: &[u8]) -> Vec<u8> {
-        self.pack_as(PLAIN, bytes)
-    }
-
-    fn pack_as(&mut self, form: u8, bytes: &[u8]) -> Vec<u8> {
-        let compressed = self.0.compress(bytes).expect("zstd sizes its own buffer");
-        [&[form], compressed.as_slice()].concat()
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Unpacker(zstd::bulk::Decompressor<'static>);
-
-impl Unpacker {
-    pub fn unpack(&mut self, packed: &[u8]) -> Result<Vec<u8>, Tampered> {
-        let (&form, compressed) = packed.split_first().ok_or(Tampered)?;
-        let size = zstd::zstd_safe::get_frame_content_size(compressed).ok().flatten().ok_or(Tampered)?;
-        let bytes = self.0.decompress(compressed, size as usize).map_err(|_| Tampered)?;
-        Ok(if form == BASE64 { base64().encode(bytes).into_bytes() } else { bytes })
-    }
 }

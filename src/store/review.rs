@@ -9,7 +9,7 @@ use sqlx::types::Json;
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::parts::{Layer, assemble, open_inline, seal_inline};
-use super::recipe::{Packer, Unpacker};
+use super::packing::{Packer, Unpacker};
 use super::sql::{Stamp, json_text};
 use super::{Leaf, Result, Stored, Transaction, Writer};
 use crate::release::{Driver, Status};
@@ -90,7 +90,7 @@ impl Sealed {
     }
 
     pub fn open<T: DeserializeOwned>(&self, key: &Key) -> Result<T, Tampered> {
-        serde_json::from_slice(&Unpacker::default().unpack(&open_inline(key, &self.0)?)?).map_err(|_| Tampered)
+        serde_json::from_slice(&Unpacker::new().unpack(&open_inline(key, &self.0)?)?).map_err(|_| Tampered)
     }
 }
 
