@@ -73,7 +73,9 @@ impl Past {
             let mut before = std::mem::take(&mut self.since);
             for path in &now.overrides {
                 let value = digest_of(&now.computed(path));
-                let known = [&before, &self.displaced].into_iter().find_map(|ages| ages.get(path).filter(|age| age.value == value));
+                let known = [&before, &self.displaced]
+                    .into_iter()
+                    .find_map(|ages| ages.get(path).filter(|age| age.value == value));
                 self.since.insert(path.clone(), known.copied().unwrap_or(Age { value, since: revision }));
             }
             before.retain(|path, age| self.since.get(path) != Some(age));

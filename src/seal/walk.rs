@@ -93,9 +93,8 @@ pub fn rewrite(
     policy: &ReleasePolicy,
     visit: &mut impl FnMut(Scalar) -> Option<String>,
 ) -> Option<Value> {
-    let mut scalar = |text: &str| {
-        visit(Scalar { place, text, standing: place.standing(text, policy) }).map(Value::String)
-    };
+    let mut scalar =
+        |text: &str| visit(Scalar { place, text, standing: place.standing(text, policy) }).map(Value::String);
     let mut copy: Option<Value> = None;
     match value {
         Value::String(text) if !text.is_empty() => return scalar(text),

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use sqlx::types::Json;
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::parts::{Layer, assemble, open_inline, seal_inline};
 use super::packing::{Packer, Unpacker};
+use super::parts::{Layer, assemble, open_inline, seal_inline};
 use super::sql::{Stamp, json_text};
 use super::{Leaf, Result, Stored, Transaction, Writer};
 use crate::release::{Driver, Status};

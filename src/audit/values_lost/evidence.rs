@@ -208,7 +208,8 @@ fn seen_before(scene: &Scene) -> Sign {
     let earlier: Vec<_> = scene.case.past.recent().filter(|earlier| earlier.was_deployed).skip(1).collect();
     let is_same = |earlier: &&&Summary| earlier.supplied == scene.now.supplied_digest && !earlier.paged;
     let baseline = scene.baseline.record.revision;
-    let is_undo = !earlier.is_empty() && scene.lost.iter().all(|key| scene.case.past.since(&key.path) == Some(baseline));
+    let is_undo =
+        !earlier.is_empty() && scene.lost.iter().all(|key| scene.case.past.since(&key.path) == Some(baseline));
     if is_undo {
         let is_revert = earlier.first().filter(is_same).is_some();
         let reason = format!("It takes back only what revision {baseline} had just brought in.");
@@ -217,7 +218,10 @@ fn seen_before(scene: &Scene) -> Sign {
     if let Some(accident) = earlier.iter().find(|earlier| earlier.paged && earlier.overridden == overridden) {
         return Some((2, format!("Revision {} was in this reduced state, and was repaired.", accident.revision)));
     }
-    earlier.iter().find(is_same).map(|quiet| (-1, format!("Revision {} ran with the same values and paged nobody.", quiet.revision)))
+    earlier
+        .iter()
+        .find(is_same)
+        .map(|quiet| (-1, format!("Revision {} ran with the same values and paged nobody.", quiet.revision)))
 }
 
 fn new_defaults(scene: &Scene) -> Sign {

@@ -1,0 +1,74 @@
+//! Long histories, through `scan --file`: the same pipeline without the API server.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+use serde_json::Value;
+
+use crate::generate::{Generated, Size};
+use crate::measure::{Report, median, wall, wall_and_peak};
+use crate::support::Logbook;
+
+const REVISIONS_EACH: usize = 100;
+
+/// 100,000 revisions beside 10,000.
+pub fn deep(report: &mut Report) {
+    let scan = |revisions: usize| {
+        let logbook = Logbook::new();
+        let releases = (0..revisions / REVISIONS_EACH).map(|number| Generated::new(number, Size::TYPICAL));
+        write_dump(&logbook, releases.flat_map(|release| release.history(REVISIONS_EACH).collect::<Vec<_>>()));
+        let (seconds, peak) = wall_and_peak(&mut logbook.command("scan --file dump.json"));
+        assert_eq!(logbook.json(["query", "SELECT count(*) AS n FROM revisions"])[0]["n"], revisions);
+        (logbook, seconds * 1000.0 / revisions as f64, peak)
+    };
+    let ((_, few, few_peak), (logbook, many, many_peak)) = (scan(10_000), scan(100_000));
+    report.figure("ms per revision at 10,000", few);
+    report.target("ms per revision at 100,000", many, few * 1.5);
+    report.figure("peak MiB at 10,000", few_peak);
+    report.target("peak MiB at 100,000", many_peak, 64.0);
+
+    let supplied = logbook.json("values app-7 --revision 1");
+    let path = format!("section0.{}", supplied["section0"].as_object().unwrap().keys().next().unwrap());
+    let one_hour = "changes --since 2026-02-01T10:00:00Z --until 2026-02-01T11:00:00Z";
+    let questions = [
+        ("history", "history app-500"),
+        ("diff", "diff app-500 --all"),
+        ("blame", "blame app-500"),
+        ("changes in an hour", one_hour),
+        ("changes of a path", &format!("changes --path {path}")),
+    ];
+    for (name, question) in questions {
+        report.target(
+            &format!("{name}, ms"),
+            median((0..11).map(|_| wall(&mut logbook.command(question)))) * 1000.0,
+            100.0,
+        );
+    }
+}
+
+/// One release that a controller has upgraded 20,000 times.
+pub fn looping(report: &mut Report) {
+    let release = Generated::new(0, Size::SMALL).without_accidents();
+    let next_after = |revisions: usize| {
+        let logbook = Logbook::new();
+        write_dump(&logbook, release.history(revisions));
+        wall(&mut logbook.command("scan --file dump.json"));
+        median((revisions + 1..=revisions + 9).map(|next| {
+            write_dump(&logbook, [next - 1, next].map(|revision| release.secret(revision, next)));
+            wall(&mut logbook.command("scan --file dump.json")) * 1000.0
+        }))
+    };
+    let (early, late) = (next_after(5), next_after(20_000));
+    report.figure("scan of about the 10th revision, ms", early);
+    report.target("scan of about the 20,000th, ms", late, early * 1.5);
+}
+
+fn write_dump(logbook: &Logbook, secrets: impl IntoIterator<Item = Value>) {
+    let mut dump = BufWriter::new(File::create(logbook.path("dump.json")).unwrap());
+    write!(dump, r#"{{"apiVersion":"v1","kind":"List","items":["#).unwrap();
+    for (position, secret) in secrets.into_iter().enumerate() {
+        write!(dump, "{}{secret}", if position > 0 { "," } else { "" }).unwrap();
+    }
+    write!(dump, "]}}").unwrap();
+    dump.flush().unwrap();
+}

@@ -1,0 +1,36 @@
+//! Speed, memory and size of the built binary, beside Helm and the bare download. Linux only, since it reads `/proc`.
+//!
+//! Run it with `tests/run --bench [PART...]`. It exits with 1 if a target is missed.
+
+// Public, since the benchmark uses only a part of it.
+#[path = "../../tests/support/mod.rs"]
+pub mod support;
+
+mod archive;
+mod fleet;
+mod generate;
+mod measure;
+
+use std::process::ExitCode;
+
+use measure::Report;
+
+type Part = fn(&mut Report);
+
+const PARTS: [(&str, Part); 4] =
+    [("fleet", fleet::typical), ("large", fleet::large), ("archive", archive::deep), ("loop", archive::looping)];
+
+fn main() -> ExitCode {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|wanted| PARTS.iter().all(|(name, _)| name != wanted)) {
+        eprintln!("no part {unknown}: there are {}", PARTS.map(|(name, _)| name).join(", "));
+        return ExitCode::from(2);
+    }
+    let mut report = Report::default();
+    for (name, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        println!("\n{name}");
+        part(&mut report);
+    }
+    ExitCode::from(u8::from(report.missed))
+}
