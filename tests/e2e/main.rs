@@ -6,6 +6,8 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod alerts;
+mod chart;
 mod fixtures;
 mod merge;
 mod scenarios;

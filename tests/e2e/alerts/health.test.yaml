@@ -1,0 +1,135 @@
+# For `promtool test rules`: the alerts on the state of releases, and on the daemon itself.
+rule_files: [../../../deploy/chart/files/alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: one revision that stays pending is stuck, and one slow upgrade after another is not
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_release_info{namespace="pay", release="api", status="pending-upgrade"}', values: 1x60}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="api"}', values: 0x60}
+      - {series: 'helm_logbook_release_info{namespace="pay", release="slow", status="pending-upgrade"}', values: 1x60}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="slow"}', values: 0x19 1200x40}
+      - {series: 'helm_logbook_release_info{namespace="pay", release="fine", status="deployed"}', values: 1x60}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="fine"}', values: 0x60}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: HelmReleaseStuck}
+      - eval_time: 40m
+        alertname: HelmReleaseStuck
+        exp_alerts:
+          - exp_labels: &release {severity: warning, namespace: pay, release: api}
+            exp_annotations:
+              summary: api in pay has been pending for 40m 0s
+              description: Helm was probably interrupted, and refuses further upgrades until the release is rolled back.
+              command: &history kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook history api -n pay
+
+  - name: a failure is reported unless it is soon put right
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_release_info{namespace="pay", release="api", status="failed"}', values: 1x30}
+      - {series: 'helm_logbook_release_info{namespace="pay", release="retried", status="failed"}', values: 1x10 stale}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: HelmReleaseFailed
+        exp_alerts:
+          - exp_labels: *release
+            exp_annotations:
+              summary: The latest revision of api in pay failed
+              description: Some of it may have been applied all the same. Fix the cause and upgrade, or roll back.
+              command: *history
+
+  - name: ten deploys in an hour are churn, and a few are not
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="api"}', values: 0+60x12 720x9}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="busy"}', values: 0+60x9 540x12}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: HelmReleaseChurning
+        exp_alerts:
+          - exp_labels: *release
+            exp_annotations:
+              summary: api in pay was deployed 12 times in an hour
+              description: A controller is probably retrying, or two deployers are undoing each other's work.
+              command: *history
+
+  - name: a daemon that was never scraped is absent
+    interval: 1m
+    input_series: []
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: HelmLogbookAbsent
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Prometheus gets no metrics from helm-logbook
+              description: &absent Lost values page nobody until it is back.
+              command: &describe kubectl describe -n helm-logbook deploy/helm-logbook
+
+  - name: one daemon of several is missed, and one that moved to a new pod is not
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_last_sync_timestamp_seconds{kube_cluster="prod", namespace="ops"}', values: 0+60x5 stale}
+      - {series: 'helm_logbook_last_sync_timestamp_seconds{kube_cluster="staging", pod="a"}', values: 0+60x5 stale}
+      - {series: 'helm_logbook_last_sync_timestamp_seconds{kube_cluster="staging", pod="b"}', values: _x8 0 0 600+60x20}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: HelmLogbookOutOfSync}
+      - eval_time: 25m
+        alertname: HelmLogbookAbsent
+        exp_alerts:
+          - exp_labels: &daemon {severity: warning, kube_cluster: prod, namespace: ops}
+            exp_annotations:
+              summary: Prometheus gets no metrics from helm-logbook for prod
+              description: *absent
+              command: *describe
+
+  - name: a daemon that falls behind, is forbidden or meets unreadable records is reported
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_last_sync_timestamp_seconds{kube_cluster="prod", namespace="ops"}', values: 0+60x5 300x30}
+      - {series: 'helm_logbook_forbidden_scopes{kube_cluster="prod", namespace="ops"}', values: 0x5 2x30}
+      - {series: 'helm_logbook_unreadable_records{kube_cluster="prod", namespace="ops"}', values: 0x5 3x30}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: HelmLogbookOutOfSync}
+      - {eval_time: 20m, alertname: HelmLogbookForbidden}
+      - {eval_time: 20m, alertname: HelmLogbookUnreadableRecords}
+      - eval_time: 30m
+        alertname: HelmLogbookOutOfSync
+        exp_alerts:
+          - exp_labels: *daemon
+            exp_annotations:
+              summary: helm-logbook is not in sync with prod
+              description: New revisions are not recorded or judged, and Helm may prune them in the meantime.
+              command: &logs kubectl logs -n helm-logbook deploy/helm-logbook
+      - eval_time: 30m
+        alertname: HelmLogbookForbidden
+        exp_alerts:
+          - exp_labels: *daemon
+            exp_annotations:
+              summary: helm-logbook may not read all that it should watch in prod
+              description: Releases there are not recorded. The log names the namespace and the missing permission.
+              command: *logs
+      - eval_time: 30m
+        alertname: HelmLogbookUnreadableRecords
+        exp_alerts:
+          - exp_labels: *daemon
+            exp_annotations:
+              summary: helm-logbook cannot read 3 of Helm's records in prod
+              description: Those revisions are missing from the history. The log names each record and the cause.
+              command: *logs
+
+  - name: store errors are reported while they go on
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_store_errors_total{namespace="ops", job="logbook", pod="a"}', values: 0x5 1+2x5 11x30}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: HelmLogbookStoreErrors}
+      - eval_time: 8m
+        alertname: HelmLogbookStoreErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: ops, job: logbook}
+            exp_annotations:
+              summary: helm-logbook cannot write to its database
+              description: The volume is probably full. Nothing is recorded or judged until a write succeeds.
+              command: *logs
+      - {eval_time: 35m, alertname: HelmLogbookStoreErrors}
