@@ -17,6 +17,7 @@ mod store;
 mod template;
 mod text;
 mod values;
+mod web;
 mod words;
 
 pub use cli::run;

@@ -8,7 +8,7 @@ mod time;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::options::Options;
@@ -41,8 +41,9 @@ impl Exit {
 
 /// Runs `helm-logbook` with the arguments of this process.
 pub fn run() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
-    match execute(command, &options) {
+    let matches = Cli::command().get_matches();
+    let Cli { command, mut options } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match options.choose_source(&matches).and_then(|()| execute(command, &options)) {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use clap::parser::ValueSource;
 
 use super::logging::LogFormat;
 use super::output::Format;
 use crate::cluster::{Access, Cluster};
-use crate::logbook::{Logbook, Question, Selector};
+use crate::logbook::{Logbook, Selector};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
 use crate::store::{Location, Store, Writer};
+use crate::web::{Client, Endpoint, ServerUrl, Token};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -23,6 +25,14 @@ pub struct Options {
     /// The key that seals it [default: logbook.key beside the database]
     #[arg(long, global = true, env = "HELM_LOGBOOK_KEY_FILE", value_name = "PATH")]
     key_file: Option<PathBuf>,
+
+    /// Ask this daemon instead of a database, such as http://localhost:9731
+    #[arg(long, global = true, env = "HELM_LOGBOOK_SERVER", value_name = "URL")]
+    server: Option<ServerUrl>,
+
+    /// The token that `serve` demands, and that --server sends
+    #[arg(long, global = true, env = "HELM_LOGBOOK_TOKEN_FILE", value_name = "PATH")]
+    token_file: Option<PathBuf>,
 
     /// Only this namespace; `serve` and `scan` take several [default: HELM_NAMESPACE, or all]
     #[arg(short, long, global = true, env = "HELM_LOGBOOK_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
@@ -74,6 +84,20 @@ fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
 }
 
 impl Options {
+    /// Between a database and a server, a flag wins over a variable, and of two variables the server does.
+    pub fn choose_source(&mut self, matches: &clap::ArgMatches) -> anyhow::Result<()> {
+        let is_flag = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        if is_flag("db") {
+            ensure!(!is_flag("server"), "--db and --server each name where to ask: give one of them");
+            self.server = None;
+        }
+        Ok(())
+    }
+
+    pub fn token(&self) -> anyhow::Result<Option<Token>> {
+        self.token_file.as_deref().map(Token::read).transpose()
+    }
+
     /// Empty for all.
     pub fn namespaces(&self) -> anyhow::Result<Vec<String>> {
         let names = if self.all_namespaces { Vec::new() } else { or_from_helm(&self.namespace, "HELM_NAMESPACE") };
@@ -121,6 +145,7 @@ impl Options {
     }
 
     pub fn location(&self) -> anyhow::Result<Location> {
+        ensure!(self.server.is_none(), "this command works on a database, not through --server: name one with --db");
         self.location_or(|| {
             let folder = dirs::data_dir().context("there is no home folder for the database: name a file with --db")?;
             Ok(folder.join("helm-logbook").join("logbook.db"))
@@ -134,10 +159,18 @@ impl Options {
 
     /// The database itself, for what needs its key.
     pub async fn logbook(&self) -> anyhow::Result<Logbook> {
+        ensure!(
+            self.server.is_none(),
+            "a daemon never reveals sealed values, so this does not work through --server: run it beside the \
+             database and its key, with `kubectl exec` or --db"
+        );
         Ok(Logbook::new(Store::open(self.location()?).await?).with_policy(self.policy()?))
     }
 
-    pub async fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<Q::Answer> {
-        Ok(self.logbook().await?.ask(question).await?)
+    pub async fn ask<Q: Endpoint>(&self, question: &Q) -> anyhow::Result<Q::Answer> {
+        match &self.server {
+            Some(server) => Client::new(server.clone(), self.token()?)?.ask(question).await,
+            None => Ok(self.logbook().await?.ask(question).await?),
+        }
     }
 }

@@ -12,7 +12,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use crate::logbook::Logbook;
 use crate::recorder::Recorder;
+use crate::web::{self, Access, AllowedHost, Token};
 
 /// How long requests in flight may take once the daemon is told to stop.
 const GRACE: Duration = Duration::from_secs(3);
@@ -20,27 +22,47 @@ const GRACE: Duration = Duration::from_secs(3);
 #[derive(clap::Args)]
 #[command(next_help_heading = "Listening")]
 pub struct Listeners {
-    /// Address of the web page and the API
+    /// Address of the web page and the API; any but loopback needs --token-file
     #[arg(long, env = "HELM_LOGBOOK_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9731")]
     listen: SocketAddr,
+
+    /// A name that the web page and the API answer to, besides localhost [default with a token: any]
+    #[arg(long, env = "HELM_LOGBOOK_ALLOWED_HOST", value_name = "NAME", value_delimiter = ',')]
+    allowed_host: Vec<AllowedHost>,
 
     /// Address of /metrics, /livez and /readyz
     #[arg(long, env = "HELM_LOGBOOK_METRICS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9732")]
     metrics_listen: SocketAddr,
 }
 
+impl Listeners {
+    /// Refuses an address that would be open to the network. It comes before anything is opened or bound.
+    pub fn access(&self, token: Option<Token>) -> anyhow::Result<Access> {
+        Access::new(self.listen, token, self.allowed_host.clone())
+    }
+}
+
 pub struct Daemon {
     /// Cancelled by SIGTERM and SIGINT.
     pub stop: CancellationToken,
+    pub web_address: SocketAddr,
     pub metrics_address: SocketAddr,
     servers: JoinSet<()>,
 }
 
 impl Daemon {
-    pub async fn start(listeners: &Listeners, recorder: &Recorder) -> anyhow::Result<Self> {
+    pub async fn start(listeners: &Listeners, access: Access, recorder: &Recorder) -> anyhow::Result<Self> {
         let stop = stop_on_signal()?;
+        let web = bind(listeners.listen, "--listen").await?;
         let metrics = bind(listeners.metrics_listen, "--metrics-listen").await?;
-        let mut daemon = Self { stop, metrics_address: metrics.local_addr()?, servers: JoinSet::new() };
+        let mut daemon = Self {
+            stop,
+            web_address: web.local_addr()?,
+            metrics_address: metrics.local_addr()?,
+            servers: JoinSet::new(),
+        };
+        let logbook = Logbook::new(recorder.writer().store().clone()).with_policy(recorder.policy().clone());
+        daemon.serve(web, web::router(logbook, access));
         daemon.serve(metrics, probes::router(recorder));
         Ok(daemon)
     }

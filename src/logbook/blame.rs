@@ -13,15 +13,18 @@ use crate::store::{Landmark, Leaf, Leaves, PastLeaf, Period};
 use crate::values::{Path, Segment, Value, same};
 
 /// The values of one revision, by default the latest. With a path, those at and below it, and their history.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Blame {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: String,
+    #[schema(value_type = Option<String>)]
     pub revision: Option<RevisionRef>,
     /// The revision that was the deployed one then.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub at: Option<Timestamp>,
     /// As for `--set`.
+    #[schema(value_type = Option<String>)]
     pub path: Option<Path>,
 }
 

@@ -13,12 +13,14 @@ const MOST_CHANGES: usize = 50_000;
 const LONGEST_PATTERN: usize = 1000;
 
 /// Changes of computed values, each against the revision before.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Changes {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: Option<String>,
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub since: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
     /// A path or subtree, with `*` and `?`. A leading `*.` matches at the top level too.
     pub path: Option<String>,

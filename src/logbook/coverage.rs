@@ -12,12 +12,14 @@ use crate::store::{Period, ReleaseFilter};
 const HEARTBEAT_ALLOWANCE: SignedDuration = SignedDuration::from_mins(2);
 
 /// The gaps that touch a period, oldest first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Coverage {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: Option<String>,
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub since: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
 }
 

@@ -65,6 +65,11 @@ pub struct Hunk {
 }
 
 impl Delta {
+    /// By how the path is written, since the root comes back from JSON as an empty key.
+    pub fn is_whole_resource(&self) -> bool {
+        self.resource.is_some() && self.path.to_string().is_empty()
+    }
+
     /// The differences at and below `at`, where `before` and `after` stand.
     pub(super) fn all(at: &Path, before: Option<&Value>, after: Option<&Value>) -> Vec<Self> {
         diff_at(at, before, after).into_iter().map(|difference| Self::explain(difference, at, after)).collect()

@@ -24,12 +24,14 @@ words! {
 }
 
 /// By default, the latest revision against its baseline.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Diff {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: String,
+    #[schema(value_type = Option<String>)]
     pub from: Option<RevisionRef>,
+    #[schema(value_type = Option<String>)]
     pub to: Option<RevisionRef>,
     #[serde(default)]
     pub layer: Compared,

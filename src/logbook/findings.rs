@@ -12,7 +12,7 @@ use crate::text::shell_word;
 const LONGEST_REASON: usize = 2000;
 
 /// Worst first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Findings {
     #[serde(flatten)]
     pub selector: Selector,
@@ -48,7 +48,7 @@ impl Question for Findings {
 }
 
 /// Acknowledges a finding, or without a reason takes that back.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Acknowledge {
     pub id: String,
     pub reason: Option<String>,

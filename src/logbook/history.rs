@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Logbook, Question, Release, Result, Revision, Selector};
 
 /// Every release on record, uninstalled ones too.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Releases {
     #[serde(flatten)]
     pub selector: Selector,
@@ -20,7 +20,7 @@ impl Question for Releases {
 }
 
 /// Every revision on record, oldest first, of every installation.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct History {
     #[serde(flatten)]
     pub selector: Selector,

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use blame::{Attribution, Blame, Blamed, Holding};
-pub use changes::{Changes, ValueChange};
+pub use changes::{Changes, Timeline, ValueChange};
 pub use coverage::Coverage;
 pub use delta::Delta;
 pub use diff::{Compared, Comparison, Diff};

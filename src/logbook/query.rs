@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Logbook, LogbookError, Question, Result, Rows};
 
 /// One `SELECT` on the views, within limits of time and size.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Query {
     pub sql: String,
 }

@@ -14,7 +14,7 @@ use crate::text::enumerate;
 use crate::values::{Path, Tree, Value, insert, leaves, pair_entries, same, same_or_absent};
 
 /// Undoes the release's open critical losses, or the one finding that is named. It refuses rather than hold a mask.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct RecoverValues {
     #[serde(flatten)]
     pub selector: Selector,

@@ -11,7 +11,7 @@ use crate::store::{ReleaseFilter, Which};
 use crate::text::enumerate;
 
 /// Where to look. `None` is everywhere.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Selector {
     pub cluster: Option<String>,
     /// The asker's kubeconfig context. It stands for `cluster` if one is on record by that name.

@@ -21,13 +21,15 @@ words! {
 }
 
 /// What `helm get values` prints, of the latest revision unless one is named by number, id or time.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Values {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: String,
+    #[schema(value_type = Option<String>)]
     pub revision: Option<RevisionRef>,
     /// The revision that was the deployed one then.
+    #[schema(value_type = Option<String>, format = DateTime)]
     pub at: Option<Timestamp>,
     #[serde(default)]
     pub layer: Layer,

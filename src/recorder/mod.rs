@@ -90,6 +90,10 @@ impl Recorder {
         &self.writer
     }
 
+    pub fn policy(&self) -> &Arc<Policy> {
+        &self.policy
+    }
+
     pub fn health(&self) -> &Arc<Health> {
         &self.health
     }

@@ -4,6 +4,8 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod access;
+mod api;
 mod commands;
 mod demo;
 mod dumps;

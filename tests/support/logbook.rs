@@ -102,6 +102,12 @@ impl Logbook {
         Daemon::start(self.command("serve").args(flags.words())).ready()
     }
 
+    /// Starts `demo` with more `flags`, and waits until it has recorded. It also serves what was scanned before.
+    #[track_caller]
+    pub fn demo(&self, flags: impl Args) -> Daemon {
+        Daemon::start(self.command("demo").args(flags.words())).ready()
+    }
+
     /// Starts `serve …` or `demo …` without waiting.
     pub fn start(&self, args: impl Args) -> Daemon {
         Daemon::start(&mut self.command(args))

@@ -1,7 +1,6 @@
 use crate::cli::{Exit, Options, output};
 use crate::daemon::{Daemon, Listeners};
 use crate::logbook::{Findings, Logbook, State};
-use crate::text::shell_word;
 
 const RECORDING: &[u8] = include_bytes!("../../demo/recording.json");
 
@@ -15,19 +14,21 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let access = self.listeners.access(options.token()?)?;
         // Unless a database is named, the demo stays out of the user's own.
         let scratch = tempfile::Builder::new().prefix("helm-logbook-demo-").tempdir()?;
         let location = options.location_or(|| Ok(scratch.path().join("logbook.db")))?;
-        let recorder = options.recorder(location.clone()).await?;
-        let daemon = Daemon::start(&self.listeners, &recorder).await?;
+        let recorder = options.recorder(location).await?;
+        let daemon = Daemon::start(&self.listeners, access, &recorder).await?;
         recorder.read_dump("demo", &[], RECORDING).await?;
 
         let logbook = Logbook::new(recorder.writer().store().clone());
         let open = logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await?;
         options.output.print(&open, |open| output::findings::render(open, false) + "\n")?;
-        let database = location.database.to_string_lossy();
+        let web = format!("http://{}", daemon.web_address);
+        output::note(&format!("Web page  {web}"));
         output::note(&format!("Metrics   http://{}/metrics", daemon.metrics_address));
-        output::note(&format!("Try       helm-logbook diff payments-api -n pay-prod --db {}", shell_word(&database)));
+        output::note(&format!("Try       helm-logbook diff payments-api -n pay-prod --server {web}"));
         output::note("Press Ctrl-C to stop.");
 
         daemon.stop.cancelled().await;

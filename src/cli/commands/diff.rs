@@ -80,7 +80,7 @@ fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> Str
 
 fn table(differences: &[Delta]) -> String {
     let mut table = Deltas::new();
-    for group in differences.chunk_by(|a, b| a.resource == b.resource && !b.path.segments().is_empty()) {
+    for group in differences.chunk_by(|a, b| a.resource == b.resource && !b.is_whole_resource()) {
         match group[0].resource {
             Some(_) => table.add_resource(group),
             None => group.iter().for_each(|delta| table.add(delta)),

@@ -12,12 +12,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let access = self.listeners.access(options.token()?)?;
         let (clusters, namespaces, location) = (options.clusters().await?, options.namespaces()?, options.location()?);
         let recorder = options.recorder(location.clone()).await?;
-        let daemon = Daemon::start(&self.listeners, &recorder).await?;
+        let daemon = Daemon::start(&self.listeners, access, &recorder).await?;
         let watched = if namespaces.is_empty() { "all namespaces".into() } else { enumerate(&namespaces, 10) };
         let names = enumerate(clusters.iter().map(|cluster| printable(&cluster.name)), 10);
-        tracing::info!(database = %location.database.display(), metrics = %daemon.metrics_address, "watching {watched} of {names}");
+        tracing::info!(database = %location.database.display(), web = %daemon.web_address, metrics = %daemon.metrics_address, "watching {watched} of {names}");
 
         let followed = recorder.follow(&clusters, &namespaces, &daemon.stop).await;
         daemon.shut_down().await;

@@ -59,7 +59,7 @@ impl Deltas {
     pub fn add_resource(&mut self, deltas: &[Delta]) {
         let name = deltas[0].resource.as_deref().unwrap_or_default();
         match deltas {
-            [whole] if whole.path.segments().is_empty() => {
+            [whole] if whole.is_whole_resource() => {
                 let (sign, style) = mark(whole.change);
                 self.0.interlude(&format!("{style}{}{style:#}", paragraph(&format!("{sign}  "), name)));
             }

@@ -1,0 +1,113 @@
+//! Asking a daemon, for `--server`.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use reqwest::{Method, StatusCode, Url, redirect};
+
+use super::access::{is_loopback, text};
+use super::api::PREFIX;
+use super::api::paging::{LARGEST_PAGE, NEXT_CURSOR, Paging};
+use super::{Endpoint, Problem, TIME_LIMIT, Token};
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// How often a list may change under its pages before that is an error.
+const RESTARTS: usize = 3;
+
+/// It may have a path, as behind a proxy.
+#[derive(Clone)]
+pub struct ServerUrl(Url);
+
+impl FromStr for ServerUrl {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_plain = |url: &Url| url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@');
+        let url = text.trim().parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
+        url.filter(is_plain).map(Self).ok_or("expected a URL such as http://localhost:9731")
+    }
+}
+
+impl std::fmt::Display for ServerUrl {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.as_str().trim_end_matches('/'))
+    }
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    server: ServerUrl,
+    token: Option<Token>,
+}
+
+impl Client {
+    pub fn new(server: ServerUrl, token: Option<Token>) -> anyhow::Result<Self> {
+        // This fails only if one is installed already.
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube uses too")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        // The daemon never redirects, so a redirect is somebody's sign-in page.
+        let mut http = reqwest::Client::builder().redirect(redirect::Policy::none());
+        if server.0.host_str().is_some_and(is_loopback) {
+            http = http.no_proxy();
+        }
+        if server.0.scheme() == "http" {
+            // A system without root certificates can still use a forwarded port.
+            http = http.tls_certs_only([]);
+        }
+        Ok(Self { http: http.connect_timeout(CONNECT_LIMIT).read_timeout(2 * TIME_LIMIT).build()?, server, token })
+    }
+
+    /// The whole answer, from however many pages.
+    pub async fn ask<E: Endpoint>(&self, question: &E) -> anyhow::Result<E::Answer> {
+        let is_stale = |error: &anyhow::Error| {
+            error.downcast_ref::<Problem>().is_some_and(|problem| problem.status == StatusCode::CONFLICT)
+        };
+        for _ in 0..RESTARTS {
+            match self.all_pages(question).await {
+                Err(error) if E::IS_PAGED && is_stale(&error) => {}
+                result => return result,
+            }
+        }
+        self.all_pages(question).await
+    }
+
+    async fn all_pages<E: Endpoint>(&self, question: &E) -> anyhow::Result<E::Answer> {
+        let (mut answer, mut cursor) = self.page(question, None).await?;
+        while let Some(list) = E::list(&mut answer).filter(|_| cursor.is_some()) {
+            let mut more;
+            (more, cursor) = self.page(question, cursor).await?;
+            list.extend(E::list(&mut more).into_iter().flat_map(std::mem::take));
+        }
+        Ok(answer)
+    }
+
+    async fn page<E: Endpoint>(
+        &self,
+        question: &E,
+        cursor: Option<String>,
+    ) -> anyhow::Result<(E::Answer, Option<String>)> {
+        let server = &self.server;
+        let request = self.http.request(E::METHOD, format!("{server}{PREFIX}/{}", E::NAME));
+        let mut request = if E::METHOD == Method::GET { request.query(question) } else { request.json(question) };
+        if E::IS_PAGED {
+            request = request.query(&Paging { page_size: Some(LARGEST_PAGE), cursor });
+        }
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token.expose());
+        }
+        let unreachable = |error: reqwest::Error| {
+            let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
+            anyhow!("no answer from {server} ({cause}): is the daemon, or `kubectl port-forward`, running?")
+        };
+        let response = request.send().await.map_err(unreachable)?;
+        let (status, next) = (response.status(), text(response.headers(), NEXT_CURSOR).map(String::from));
+        let body = response.bytes().await.map_err(unreachable)?;
+        let foreign =
+            || format!("{server} answered {status}, but not as this version's API: is that its --listen port?");
+        if !status.is_success() {
+            return Err(Problem { status, ..serde_json::from_slice(&body).ok().with_context(foreign)? }.into());
+        }
+        Ok((serde_json::from_slice(&body).with_context(foreign)?, next))
+    }
+}

@@ -1,0 +1,85 @@
+//! The JSON API and the pages on `--listen`, and the client that `--server` uses.
+
+mod access;
+mod api;
+mod client;
+mod problem;
+mod token;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use tokio::sync::Semaphore;
+
+pub use self::access::{Access, AllowedHost};
+pub use self::api::Endpoint;
+pub use self::client::{Client, ServerUrl};
+use self::problem::Problem;
+pub use self::token::Token;
+use crate::logbook::{Logbook, Question};
+
+/// Enough for a pipeline's values files, which Helm fits into a Secret of 1 MiB once compressed.
+const LARGEST_BODY: usize = 4 << 20;
+/// For reading a request's body and answering it.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+/// One fewer than the store has readers, so that a scrape never waits for a person.
+const QUESTIONS_AT_ONCE: usize = 3;
+
+const HEADERS: [(header::HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; \
+         base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    // With `no-referrer`, browsers would also blank the Origin of our own forms.
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+/// What every handler shares.
+struct Site {
+    logbook: Logbook,
+    access: Access,
+    turns: Semaphore,
+}
+
+type Shared = State<Arc<Site>>;
+
+impl Site {
+    async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Problem> {
+        let _turn = self.turns.acquire().await;
+        Ok(self.logbook.ask(question).await?)
+    }
+}
+
+pub fn router(logbook: Logbook, access: Access) -> Router {
+    let site = Arc::new(Site { logbook, access, turns: Semaphore::new(QUESTIONS_AT_ONCE) });
+    api::router()
+        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(middleware::from_fn_with_state(site.clone(), front_door))
+        .with_state(site)
+}
+
+/// Every request passes here, so no route can be without the access rules, the time limit or the headers.
+async fn front_door(State(site): Shared, request: Request, next: Next) -> Response {
+    let answer = async {
+        site.access.check_source(request.method(), request.headers())?;
+        site.access.check_credentials(request.headers())?;
+        tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| {
+            let message = format!("no answer within {TIME_LIMIT:?}: ask for less, or try again");
+            Problem::new(StatusCode::SERVICE_UNAVAILABLE, message)
+        })
+    };
+    let mut response = answer.await.into_response();
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

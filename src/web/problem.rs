@@ -1,0 +1,70 @@
+//! Why a request got no answer.
+
+use axum::Json;
+use axum::extract::rejection::{FormRejection, JsonRejection, PathRejection, QueryRejection};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+
+use crate::logbook::LogbookError;
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema, thiserror::Error)]
+#[error("{error}")]
+pub struct Problem {
+    #[serde(skip)]
+    pub status: StatusCode,
+    /// What happened and what to do next, as the command line says it.
+    pub error: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, error: impl Into<String>) -> Self {
+        Self { status, error: error.into() }
+    }
+
+    pub fn bad_request(error: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, error)
+    }
+}
+
+impl From<LogbookError> for Problem {
+    fn from(error: LogbookError) -> Self {
+        use LogbookError::*;
+        let status = match error {
+            NoRelease { .. } | NoRevision { .. } | NotDeployed { .. } | NoPath { .. } | NoFinding(_) => {
+                StatusCode::NOT_FOUND
+            }
+            Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::BAD_REQUEST,
+        };
+        let message = format!("{:#}", anyhow::Error::from(error));
+        if status.is_server_error() {
+            tracing::error!("cannot answer a request: {message}");
+        }
+        Self::new(status, message)
+    }
+}
+
+macro_rules! from_rejections {
+    ($($rejection:ty),+) => {$(
+        impl From<$rejection> for Problem {
+            fn from(rejection: $rejection) -> Self {
+                Self::new(rejection.status(), rejection.body_text())
+            }
+        }
+    )+};
+}
+
+from_rejections!(FormRejection, JsonRejection, PathRejection, QueryRejection);
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, Json(&self)).into_response();
+        if self.status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        // For a page, the front door shows it as one.
+        response.extensions_mut().insert(self);
+        response
+    }
+}

@@ -1,0 +1,93 @@
+//! Who may use the API and the pages.
+
+use rstest::rstest;
+use serde_json::json;
+
+use crate::support::{Daemon, Logbook, get, send};
+
+const TOKEN: &str = "5f1d0c7be3a94c2e8d6b";
+
+fn with_token(flags: &str) -> (Logbook, Daemon) {
+    let logbook = Logbook::new();
+    logbook.write("token", format!("{TOKEN}\n"));
+    let daemon = logbook.demo(format!("--token-file token {flags}"));
+    (logbook, daemon)
+}
+
+fn status_as(host: &str, daemon: &Daemon) -> u16 {
+    send(|client| client.get(daemon.url("/api/v1/releases")).header("host", host).bearer_auth(TOKEN)).unwrap().status
+}
+
+/// The database cannot be opened, so even without the refusal nothing would listen.
+#[rstest]
+fn an_address_beyond_loopback_is_refused_without_a_token(#[values("serve", "demo")] command: &str) {
+    let logbook = Logbook::new();
+    logbook.write("file", "");
+    let refusal = logbook.run(format!("{command} --listen 0.0.0.0:0 --db file/logbook.db")).error();
+    assert!(refusal.contains("add --token-file"), "{refusal}");
+}
+
+#[test]
+fn on_loopback_only_local_and_allowed_hosts_are_answered() {
+    let logbook = Logbook::new();
+    let daemon = logbook.demo("--allowed-host Logbook.example.org");
+    for host in ["localhost:8080", "127.0.0.1", "[::1]:9731", "logbook.example.org:443"] {
+        assert_eq!(status_as(host, &daemon), 200, "{host}");
+    }
+    for host in ["example.org", "localhost.example.org", "127.0.0.1.example.org", "example.org@localhost", ""] {
+        assert_eq!(status_as(host, &daemon), 403, "{host}");
+    }
+}
+
+#[rstest]
+#[case("", 200)]
+#[case("--allowed-host logbook.example.org", 403)]
+fn with_a_token_any_host_is_answered_unless_some_are_named(#[case] flags: &str, #[case] status: u16) {
+    assert_eq!(status_as("example.org", &with_token(flags).1), status);
+}
+
+#[test]
+fn a_write_from_another_site_is_refused() {
+    let logbook = Logbook::new();
+    let daemon = logbook.demo("");
+    let id = logbook.json("findings")[0]["id"].clone();
+    let acknowledge = |name: &str, value: &str| {
+        let body = json!({"id": id, "reason": "fine"});
+        send(|client| client.post(daemon.url("/api/v1/ack")).header(name, value).json(&body)).unwrap().status
+    };
+    assert_eq!(acknowledge("sec-fetch-site", "cross-site"), 403);
+    assert_eq!(acknowledge("sec-fetch-site", "same-site"), 403);
+    assert_eq!(acknowledge("origin", "http://127.0.0.1:1"), 403);
+    assert_eq!(acknowledge("origin", "null"), 403);
+    assert_eq!(logbook.json("findings")[0]["id"], id);
+    assert_eq!(acknowledge("origin", &daemon.url("")), 200);
+    assert_eq!(acknowledge("sec-fetch-site", "same-origin"), 200);
+}
+
+#[test]
+fn with_a_token_nothing_is_answered_without_it() {
+    let (_logbook, daemon) = with_token("");
+    assert_eq!(get(&daemon.url("/api/v1/openapi.json")).unwrap().status, 401);
+    let laptop = Logbook::new().env("HELM_LOGBOOK_SERVER", daemon.url(""));
+    assert!(laptop.run("releases").error().contains("needs a token"));
+    laptop.write("wrong", format!("{TOKEN}0"));
+    assert!(laptop.run("releases --token-file wrong").error().contains("not this daemon's token"));
+
+    let utf16 = format!("\u{feff}{TOKEN}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let laptop = laptop.env("HELM_LOGBOOK_TOKEN_FILE", "token");
+    for saved in [TOKEN.into(), format!("\u{feff}\r\n{TOKEN} \r\n\r\n").into_bytes(), utf16] {
+        laptop.write("token", saved);
+        assert!(laptop.run("releases").success().contains("payments-api"));
+    }
+    assert!(!daemon.log().contains(TOKEN));
+}
+
+#[rstest]
+#[case::empty("\n")]
+#[case::short("hunter2")]
+#[case::two_lines("0123456789abcdef\n0123456789abcdef")]
+fn a_token_file_holds_one_long_token(#[case] content: &str) {
+    let logbook = Logbook::new();
+    logbook.write("token", content);
+    assert!(logbook.run("serve --token-file token").error().contains("must hold one token"));
+}
