@@ -1,7 +1,7 @@
-{{/* At most 53 characters, like a release name, which leaves room for a suffix. */}}
+{{/* At most 53 characters, like a release name, which leaves room for a suffix. A Service's name has no dot. */}}
 {{- define "helm-logbook.fullname" -}}
 {{- $name := ternary .Release.Name (printf "%s-helm-logbook" .Release.Name) (contains "logbook" .Release.Name) -}}
-{{- .Values.fullnameOverride | default $name | trunc 53 | trimSuffix "-" -}}
+{{- .Values.fullnameOverride | default $name | replace "." "-" | trunc 53 | trimSuffix "-" -}}
 {{- end }}
 
 {{/* For objects outside the release's namespace, where another installation may have the same name. */}}
