@@ -7,6 +7,7 @@ mod audit;
 mod cli;
 mod cluster;
 mod daemon;
+mod guard;
 mod logbook;
 mod metrics;
 mod policy;

@@ -25,6 +25,8 @@ const FAMILIES: &[(&str, &str)] = &[
     ("findings_total", "Findings opened since the process started."),
     ("first_sync_timestamp_seconds", "When this database first recorded the cluster."),
     ("forbidden_scopes", "Lists of Secrets or ConfigMaps that the API server refuses."),
+    ("guard_connection_errors_total", "Connections to the guard that ended without an answer."),
+    ("guard_requests_total", "Admission requests that the guard answered."),
     (
         "last_sync_timestamp_seconds",
         "Until when all of the cluster's changes are stored and judged; 0 before the first sync.",
@@ -106,6 +108,12 @@ impl Page {
                     opened as f64,
                 );
             }
+        }
+        for (outcome, requests) in &counts.guard_requests {
+            self.add("guard_requests_total", &[&[("outcome", outcome)]], *requests as f64);
+        }
+        if !counts.guard_requests.is_empty() {
+            self.add("guard_connection_errors_total", &[], counts.guard_connection_errors as f64);
         }
         for (cluster, health) in health.clusters() {
             let labels: &[&[_]] = &[&[("kube_cluster", cluster.as_str())]];

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::Kind;
 use crate::values::{Glob, Path};
+use crate::words::words;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +32,21 @@ struct Rule {
     sensitive: Vec<Glob>,
     #[serde(default)]
     not_sensitive: Vec<Glob>,
+    /// Left out of the digest whose change has the history judged again.
+    #[serde(skip_serializing)]
+    guard: Option<GuardMode>,
+}
+
+words! {
+    /// What the guard does about an upgrade that would page, mildest first.
+    pub enum GuardMode {
+        /// Only record who deployed
+        Record = "record",
+        /// Also have Helm print a loss that would page
+        Warn = "warn",
+        /// Refuse such an upgrade
+        Deny = "deny",
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,12 +68,31 @@ impl Policy {
         Ok(serde_saphyr::from_str_with_options::<Option<Self>>(text, options)?.unwrap_or_default())
     }
 
+    /// Without the rules that only set the guard's mode, which changes no finding.
     pub fn for_release(&self, cluster: &str, namespace: &str, release: &str) -> ReleasePolicy<'_> {
+        ReleasePolicy(
+            self.matching(cluster, namespace, release).into_iter().filter(|rule| rule.bears_on_findings()).collect(),
+        )
+    }
+
+    /// The mildest mode that a rule gives: the careful choice is the one that blocks nobody.
+    pub fn guard_mode(&self, cluster: &str, namespace: &str, release: &str) -> Option<GuardMode> {
+        self.matching(cluster, namespace, release).iter().filter_map(|rule| rule.guard).min()
+    }
+
+    fn matching(&self, cluster: &str, namespace: &str, release: &str) -> Vec<&Rule> {
         let allows = |glob: &Option<Glob>, name| glob.as_ref().is_none_or(|glob| glob.matches(name));
         let applies = |rule: &&Rule| {
             allows(&rule.cluster, cluster) && allows(&rule.namespace, namespace) && allows(&rule.release, release)
         };
-        ReleasePolicy(self.rules.iter().flatten().filter(applies).collect())
+        self.rules.iter().flatten().filter(applies).collect()
+    }
+}
+
+impl Rule {
+    fn bears_on_findings(&self) -> bool {
+        let Self { ignore, always_page, disable, sensitive, not_sensitive, .. } = self;
+        !disable.is_empty() || [ignore, always_page, sensitive, not_sensitive].iter().any(|globs| !globs.is_empty())
     }
 }
 
@@ -110,6 +145,18 @@ mod tests {
         #[values("", "# none yet\n", "rules:\n", "\u{feff}rules: []\r\n")] text: &str,
     ) {
         assert!(Policy::parse(text).unwrap().for_release("c", "prod", "app").0.is_empty());
+    }
+
+    #[test]
+    fn the_mildest_guard_mode_wins_and_none_alters_the_rules_for_findings() {
+        let guarded = "rules: [{ignore: [a], guard: deny}, {namespace: 'dev-*', guard: record}]";
+        let [guarded, plain] = [guarded, "rules: [{ignore: [a]}]"].map(|text| Policy::parse(text).unwrap());
+        let modes = ["prod", "dev-1"].map(|namespace| guarded.guard_mode("c", namespace, "app"));
+        assert_eq!(modes, [Some(GuardMode::Deny), Some(GuardMode::Record)]);
+        assert_eq!(plain.guard_mode("c", "prod", "app"), None);
+
+        let rules = |policy: &Policy| serde_json::to_string(&policy.for_release("c", "dev-1", "app")).unwrap();
+        assert_eq!(rules(&guarded), rules(&plain));
     }
 
     #[test]

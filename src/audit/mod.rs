@@ -10,8 +10,11 @@ mod fixture;
 mod intent;
 mod list_replaced;
 mod no_effect;
+mod observed;
 mod open;
+mod order;
 mod past;
+mod preview;
 mod remarks;
 mod revision;
 mod schema;
@@ -27,7 +30,10 @@ use serde::{Deserialize, Serialize};
 
 pub use finding::{Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, Outcome, Severity};
 pub use intent::INTENT_LABEL;
+pub use observed::Observed;
 pub use open::OpenFinding;
+pub use order::{Mark, sort};
+pub use preview::Preview;
 pub use revision::{Entry, Origin, Revision};
 
 use self::defaults::KnownDefaults;

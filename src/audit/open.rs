@@ -47,6 +47,10 @@ impl OpenFinding {
         Self { id: finding.id.clone(), kind: finding.kind, is_lasting, chart: now.chart(), keys }
     }
 
+    pub(super) fn is_lasting(&self) -> bool {
+        self.is_lasting
+    }
+
     /// Worst first.
     pub fn outstanding(&self) -> &[Outstanding] {
         &self.keys

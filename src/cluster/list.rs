@@ -24,6 +24,8 @@ pub enum Listing<'a> {
     Metadata,
     /// The one object of this name, if it is still there. A list, unlike a get, keeps the selectors.
     Named(&'a str),
+    /// The revisions of the release of this name.
+    Release(&'a str),
 }
 
 impl Cluster {
@@ -35,12 +37,16 @@ impl Cluster {
         mut each: impl FnMut(Object) -> F,
     ) -> Result<String, ClusterError> {
         let (limit, name) = match listing {
-            Listing::Whole => (RECORDS_PER_PAGE, None),
+            Listing::Whole | Listing::Release(_) => (RECORDS_PER_PAGE, None),
             Listing::Metadata => (NAMES_PER_PAGE, None),
             Listing::Named(name) => (1, Some(format!("metadata.name={name}"))),
         };
         let fields: Vec<_> = field_selector(scope.driver).into_iter().chain(name).collect();
-        let mut params = ListParams::default().labels(LABEL_SELECTOR).fields(&fields.join(",")).limit(limit);
+        let labels = match listing {
+            Listing::Release(name) => format!("{LABEL_SELECTOR},name={name}"),
+            _ => LABEL_SELECTOR.into(),
+        };
+        let mut params = ListParams::default().labels(&labels).fields(&fields.join(",")).limit(limit);
         loop {
             let requests = requests_for(scope);
             let request =

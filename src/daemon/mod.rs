@@ -1,5 +1,6 @@
 //! The long-running process: its listeners, and stopping them all together.
 
+mod guard;
 mod probes;
 
 use std::net::SocketAddr;
@@ -12,6 +13,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+pub use self::guard::GuardOptions;
 use crate::logbook::Logbook;
 use crate::recorder::Recorder;
 use crate::web::{self, Access, AllowedHost, Token};

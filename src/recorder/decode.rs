@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 
-use super::{Event, Packed, queue, workers};
+use super::{Actors, Event, Packed, queue, workers};
 use crate::release::{Outline, Unreadable};
 use crate::seal::Key;
 use crate::store::{Cut, ObjectState, Sighting, Witness};
@@ -20,13 +20,14 @@ pub async fn run(
     mut packed: queue::Receiver<Event<Packed>>,
     decoded: queue::Sender<Event<Box<Decoded>>>,
     key: Arc<Key>,
+    actors: Arc<Actors>,
 ) {
     let events = futures::stream::poll_fn(|context| packed.poll_recv(context)).map(|(event, _share)| {
-        let key = key.clone();
+        let (key, actors) = (key.clone(), actors.clone());
         async move {
             match event {
                 Event::Seen(packed) => {
-                    let decoded = tokio::task::spawn_blocking(move || decode(&packed, &key)).await;
+                    let decoded = tokio::task::spawn_blocking(move || decode(&packed, &key, &actors)).await;
                     decoded.ok().map(|decoded| Event::Seen(Box::new(decoded)))
                 }
                 Event::Deleted { scope, namespace, name } => Some(Event::Deleted { scope, namespace, name }),
@@ -47,9 +48,9 @@ pub async fn run(
     }
 }
 
-fn decode(packed: &Packed, key: &Key) -> Decoded {
+fn decode(packed: &Packed, key: &Key, actors: &Actors) -> Decoded {
     let Packed { scope, witness, object } = packed;
-    let sighting = sight(packed, key);
+    let sighting = sight(packed, key, actors);
     let state = ObjectState {
         cluster: scope.cluster.clone(),
         driver: scope.driver,
@@ -62,10 +63,11 @@ fn decode(packed: &Packed, key: &Key) -> Decoded {
     Decoded { witness: *witness, state, sighting: sighting.ok() }
 }
 
-fn sight(Packed { scope, witness, object }: &Packed, key: &Key) -> Result<Sighting, Unreadable> {
+fn sight(Packed { scope, witness, object }: &Packed, key: &Key, actors: &Actors) -> Result<Sighting, Unreadable> {
     let json = object.unpack(scope.driver)?;
     let outline = Outline::new(&json)?;
     let (record, spans) = (outline.record()?, outline.spans());
     let cut = Cut::new(key, object.metadata.labels.as_ref().unwrap_or(&Default::default()), json, spans);
-    Ok(Sighting::new(scope, *witness, object, record, cut))
+    let actor = object.metadata.uid.as_ref().and_then(|uid| actors.of(uid, &record));
+    Ok(Sighting::new(scope, *witness, object, record, cut).by(actor))
 }

@@ -35,6 +35,9 @@ pub struct Counts {
     pub revisions_recorded: u64,
     pub store_errors: u64,
     pub findings: BTreeMap<(Kind, Severity), u64>,
+    /// By outcome. Empty while the guard is off.
+    pub guard_requests: BTreeMap<&'static str, u64>,
+    pub guard_connection_errors: u64,
 }
 
 #[derive(Default)]
@@ -87,7 +90,7 @@ impl Health {
         self.state().counts.clone()
     }
 
-    pub(super) fn count(&self, add: impl FnOnce(&mut Counts)) {
+    pub fn count(&self, add: impl FnOnce(&mut Counts)) {
         add(&mut self.state().counts);
     }
 

@@ -7,6 +7,7 @@
 //!
 //! The queues between them are bounded in bytes, so a slow disk slows the download instead of filling memory.
 
+mod actors;
 mod decode;
 mod health;
 mod queue;
@@ -23,7 +24,9 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
+pub use actors::Actors;
 pub use health::Health;
+pub use review::Outlook;
 
 use self::scribe::{OnFailure, Scribe};
 use crate::cluster::{Cluster, ClusterError, DumpError};
@@ -79,11 +82,12 @@ pub struct Recorder {
     writer: Arc<Writer>,
     policy: Arc<Policy>,
     health: Arc<Health>,
+    actors: Arc<Actors>,
 }
 
 impl Recorder {
     pub fn new(writer: Writer, policy: Arc<Policy>) -> Self {
-        Self { writer: Arc::new(writer), policy, health: Arc::default() }
+        Self { writer: Arc::new(writer), policy, health: Arc::default(), actors: Arc::default() }
     }
 
     pub fn writer(&self) -> &Arc<Writer> {
@@ -96,6 +100,10 @@ impl Recorder {
 
     pub fn health(&self) -> &Arc<Health> {
         &self.health
+    }
+
+    pub fn actors(&self) -> &Arc<Actors> {
+        &self.actors
     }
 
     /// Records what `dump` holds in `namespaces`, or in all if none is named.
@@ -158,7 +166,7 @@ impl Recorder {
         self.health.expect(scopes);
         let (events, packed) = queue::bounded(PACKED_QUEUE_BYTES);
         let (decoded, inbox) = queue::bounded(DECODED_QUEUE_BYTES);
-        tokio::spawn(decode::run(packed, decoded, self.writer.key().clone()));
+        tokio::spawn(decode::run(packed, decoded, self.writer.key().clone(), self.actors.clone()));
 
         let (writer, policy, health) = (self.writer.clone(), self.policy.clone(), self.health.clone());
         let scribe = Scribe { writer, policy, health, on_failure, half_read: scopes.iter().cloned().collect() };

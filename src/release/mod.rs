@@ -2,6 +2,7 @@
 //!
 //! An [`Object`] unpacks to JSON, whose [`Outline`] says where the large fields lie and parses into a [`Record`].
 
+mod dry_run;
 #[cfg(test)]
 pub mod fixture;
 mod limits;
@@ -12,6 +13,7 @@ mod record;
 mod scope;
 mod status;
 
+pub use dry_run::read_dry_run;
 pub use manifest::{Manifest, Resource};
 pub use object::{Driver, Labels, Object, base64};
 pub use outline::{Outline, Span};

@@ -3,7 +3,7 @@
 use std::io::BufWriter;
 
 use base64::Engine;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Manifest, Outline, Status, Unreadable, base64};
@@ -38,6 +38,11 @@ impl Record {
     /// What `helm get values --all` prints.
     pub fn computed(&self) -> Tree {
         coalesce(&self.supplied, &self.chart.values, self.null_rules)
+    }
+
+    /// Whether Helm is writing this at `now`, rather than someone restoring it. The margin is for slow clocks.
+    pub fn is_new_at(&self, now: Timestamp) -> bool {
+        self.status.is_pending() && now.duration_since(self.last_deployed) < SignedDuration::from_hours(1)
     }
 
     /// Whether both rendered the very same resources and hooks.

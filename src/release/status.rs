@@ -18,6 +18,10 @@ words! {
 }
 
 impl Status {
+    pub fn is_pending(self) -> bool {
+        self <= Self::PendingRollback
+    }
+
     /// Whether Helm brought a revision to `deployed`, given each status that it was seen in, with its description.
     ///
     /// A failed or pending revision can later read `superseded` too. Where the earlier status was missed,

@@ -73,7 +73,6 @@ impl Key {
     }
 
     /// A key for masking when there is no database.
-    #[cfg(test)]
     pub fn ephemeral() -> io::Result<Self> {
         Ok(Self::derive(random_material()?.as_bytes()))
     }

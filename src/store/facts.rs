@@ -47,18 +47,23 @@ struct Header {
     subcharts: Vec<String>,
     helm: u8,
     client: Option<String>,
+    actor: Option<String>,
+}
+
+/// Not from the object's UID, which a restore from a backup changes.
+pub fn revision_id(cluster: &str, namespace: &str, record: &Record) -> String {
+    let identity = (cluster, namespace, &record.name, record.revision, Stamp::from(record.last_deployed));
+    blake3::hash(super::sql::json_text(&identity).as_bytes()).to_hex()[..16].to_owned()
 }
 
 impl Sighting {
     pub fn new(scope: &Scope, witness: Witness, object: &Object, record: Record, cut: Cut) -> Self {
-        let Record { name: release, revision: number, last_deployed, chart, .. } = record;
         let namespace =
-            Some(object.metadata.namespace.clone()).filter(|name| !name.is_empty()).unwrap_or(record.namespace);
-        // Not the object's UID, which a restore from a backup changes.
-        let identity =
-            super::sql::json_text(&(&scope.cluster, &namespace, &release, number, Stamp::from(last_deployed)));
+            if object.metadata.namespace.is_empty() { &record.namespace } else { &object.metadata.namespace };
+        let (id, namespace) = (revision_id(&scope.cluster, namespace, &record), namespace.clone());
+        let Record { name: release, revision: number, last_deployed, chart, .. } = record;
         let header = Header {
-            id: blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned(),
+            id,
             cluster: scope.cluster.clone(),
             namespace,
             release,
@@ -72,10 +77,17 @@ impl Sighting {
             chart_version: chart.metadata.version,
             app_version: chart.metadata.app_version,
             client: object.client().map(str::to_owned),
+            actor: None,
         };
         let uninstalled_at = record.uninstalled_at.filter(|_| record.status == Status::Uninstalled);
         let status_at = uninstalled_at.unwrap_or_else(Timestamp::now).into();
         Self { header, witness, status: record.status, status_at, description: record.description, cut }
+    }
+
+    /// Names the user who created the object. It counts only if this is the revision's first sighting.
+    pub fn by(mut self, actor: Option<String>) -> Self {
+        self.header.actor = actor;
+        self
     }
 
     /// The revision's id.
@@ -189,11 +201,11 @@ impl Transaction {
             ON CONFLICT DO UPDATE SET driver = excluded.driver, stale_from = min(coalesce(stale_from, $4), excluded.stale_from);
 
             INSERT INTO revision (id, release, number, first_deployed, deployed_at, recorded_at, driver, record, record_size,
-                                  status, chart, chart_version, app_version, subcharts, helm, client)
+                                  status, chart, chart_version, app_version, subcharts, helm, client, actor)
             SELECT value ->> 'id', l.pk, value ->> 'number', value ->> 'first_deployed', value ->> 'deployed_at', $3,
                    value ->> 'driver', unhex(value ->> 'record'), value ->> 'record_size', value ->> 'status',
                    value ->> 'chart', value ->> 'chart_version', value ->> 'app_version', value -> 'subcharts',
-                   value ->> 'helm', value ->> 'client'
+                   value ->> 'helm', value ->> 'client', value ->> 'actor'
             FROM jsonb_each($1) CROSS JOIN release l
             WHERE (l.name, l.namespace, l.cluster) = (value ->> 'release', value ->> 'namespace', value ->> 'cluster')
             ON CONFLICT DO UPDATE SET record = excluded.record, record_size = excluded.record_size, status = excluded.status,

@@ -28,7 +28,7 @@ use sqlx::{Sqlite, SqlitePool};
 pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, Source};
 pub use coverage::{Gap, GapKind, Period};
-pub use facts::{Sighting, Witness};
+pub use facts::{Sighting, Witness, revision_id};
 pub use findings::{FindingFilter, FindingRow, State};
 pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
 pub use history::{Leaf, Leaves, Release, ReleaseFilter, Revision, Which};

@@ -11,7 +11,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use super::packing::{Packer, Unpacker};
 use super::parts::{Layer, assemble, open_inline, seal_inline};
 use super::sql::{Stamp, json_text};
-use super::{Leaf, Result, Stored, Transaction, Writer};
+use super::{Leaf, Result, Store, Stored, Transaction, Writer};
 use crate::release::{Driver, Status};
 use crate::seal::{ContentId, Key, Tampered};
 use crate::values::Path;
@@ -100,7 +100,23 @@ impl Writer {
     }
 }
 
+impl Store {
+    /// The database as it is now, for reading only. It neither waits for the writer nor holds it up.
+    pub async fn snapshot(&self, key: Arc<Key>) -> Result<Transaction> {
+        Ok(Transaction { sql: self.readers.begin().await?, key })
+    }
+}
+
 impl Transaction {
+    /// A release as a review would find it, be it stale or not.
+    pub async fn release(&mut self, cluster: &str, namespace: &str, name: &str) -> Result<Option<StaleRelease>> {
+        let sql = "SELECT pk, cluster, namespace, name, driver, generation, retired_installations,
+                          coalesce(stale_from, ?) AS stale_from
+                   FROM release WHERE (name, namespace, cluster) = (?, ?, ?)";
+        let query = sqlx::query_as(sql).bind(AFTER_ALL).bind(name).bind(namespace).bind(cluster);
+        Ok(query.fetch_optional(&mut *self.sql).await?)
+    }
+
     /// Marks each release that was judged by other rules than `rules_for` its cluster, namespace and name gives.
     pub async fn outdate(&mut self, rules_for: impl Fn(&str, &str, &str) -> String) -> Result<usize> {
         let sql = "SELECT pk, cluster, namespace, name, rules FROM release WHERE rules IS NOT NULL";

@@ -64,6 +64,7 @@ const SIGNS: &[fn(&Scene) -> Sign] = &[
     of_different_ages,
     overwritten,
     resources_gone,
+    unusual_deployer,
     seen_before,
     new_defaults,
 ];
@@ -201,6 +202,16 @@ fn resources_gone(scene: &Scene) -> Sign {
         .iter()
         .any(|effect| effect.harm == Harm::Removal)
         .then(|| (1, "Replicas, volumes, hosts or whole resources went.".into()))
+}
+
+/// The usual deployer made at least three, and three quarters, of the last ten deployments that paged nobody.
+fn unusual_deployer(scene: &Scene) -> Sign {
+    let actor = scene.now.entry.actor.as_ref()?;
+    let sound = scene.case.past.recent().filter(|earlier| earlier.was_deployed && !earlier.paged);
+    let known: Vec<_> = sound.filter_map(|earlier| earlier.actor.as_ref()).take(10).collect();
+    let is_usual = |made: usize| made >= 3 && made * 4 >= known.len() * 3;
+    let usual = known.iter().find(|user| is_usual(known.iter().filter(|other| other == user).count()))?;
+    (*usual != actor).then(|| (2, format!("It was deployed by {actor}, and this release's usual deployer is {usual}.")))
 }
 
 fn seen_before(scene: &Scene) -> Sign {

@@ -90,6 +90,22 @@ fn an_upgrade_is_judged(#[case] before: Value, #[case] after: Value, #[case] exp
     assert_eq!(severity(&running(before).upgrade(after)), expected);
 }
 
+#[rstest]
+#[case::a_stranger(&["ci", "ci", "ci"], Some("kim"), Severity::Critical)]
+#[case::an_occasional_deployer(&["ci", "kim", "ci", "ci"], Some("kim"), Severity::Critical)]
+#[case::the_usual_deployer(&["ci", "ci", "ci"], Some("ci"), Severity::Warning)]
+#[case::nobody_known(&["ci", "ci", "ci"], None, Severity::Warning)]
+#[case::too_few_to_tell(&["ci", "ci"], Some("kim"), Severity::Warning)]
+#[case::a_team_that_takes_turns(&["ali", "kim", "ali", "kim", "ali"], Some("kim"), Severity::Warning)]
+fn who_deployed_tips_the_scale(#[case] earlier: &[&str], #[case] actor: Option<&str>, #[case] expected: Severity) {
+    let mut history = History::new(defaults());
+    for user in earlier {
+        history.judge_as(history.next(prod()), |entry| entry.actor = Some((*user).into()));
+    }
+    let next = history.next(without(prod(), "/replicas"));
+    assert_eq!(severity(&history.judge_as(next, |entry| entry.actor = actor.map(Into::into))), Some(expected));
+}
+
 #[test]
 fn a_rollback_and_an_unchanged_manifest_page_nobody() {
     let mut history = running(prod());

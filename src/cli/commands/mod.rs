@@ -3,6 +3,7 @@
 mod ack;
 mod blame;
 mod changes;
+mod check;
 mod completions;
 mod demo;
 mod diff;
@@ -22,6 +23,7 @@ use super::{Exit, Options};
 pub enum Command {
     Serve(serve::Args),
     Scan(scan::Args),
+    Check(check::Args),
     Demo(demo::Args),
     Releases(releases::Args),
     History(history::Args),
@@ -42,6 +44,7 @@ impl Command {
         match self {
             Self::Serve(args) => args.run(options).await,
             Self::Scan(args) => args.run(options).await,
+            Self::Check(args) => args.run(options).await,
             Self::Demo(args) => args.run(options).await,
             Self::Releases(args) => args.run(options).await,
             Self::History(args) => args.run(options).await,

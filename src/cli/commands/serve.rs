@@ -1,5 +1,5 @@
 use crate::cli::{Exit, Options};
-use crate::daemon::{Daemon, Listeners};
+use crate::daemon::{Daemon, GuardOptions, Listeners};
 use crate::text::{enumerate, printable};
 
 /// Watch Helm's releases, record every revision, and serve the metrics and the web page
@@ -8,6 +8,9 @@ use crate::text::{enumerate, printable};
 pub struct Args {
     #[command(flatten)]
     listeners: Listeners,
+
+    #[command(flatten)]
+    guard: GuardOptions,
 }
 
 impl Args {
@@ -15,7 +18,8 @@ impl Args {
         let access = self.listeners.access(options.token()?)?;
         let (clusters, namespaces, location) = (options.clusters().await?, options.namespaces()?, options.location()?);
         let recorder = options.recorder(location.clone()).await?;
-        let daemon = Daemon::start(&self.listeners, access, &recorder).await?;
+        let mut daemon = Daemon::start(&self.listeners, access, &recorder).await?;
+        daemon.guard(self.guard, &clusters, &namespaces, &recorder).await?;
         let watched = if namespaces.is_empty() { "all namespaces".into() } else { enumerate(&namespaces, 10) };
         let names = enumerate(clusters.iter().map(|cluster| printable(&cluster.name)), 10);
         tracing::info!(database = %location.database.display(), web = %daemon.web_address, metrics = %daemon.metrics_address, "watching {watched} of {names}");

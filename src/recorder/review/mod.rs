@@ -4,7 +4,7 @@
 //! from just before the latest revision. If anything earlier has changed, it starts from the first.
 
 mod leaves;
-mod order;
+mod outlook;
 mod pass;
 mod plan;
 mod verdicts;
@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::sync::Mutex;
 
+pub use self::outlook::Outlook;
 use self::pass::Pass;
 use self::plan::Plan;
 use self::verdicts::News;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::plan::{Checkpoint, Plan, mark};
+use super::plan::{Checkpoint, Plan};
 use super::verdicts::{News, Verdicts};
 use super::{leaves, rules_for};
-use crate::audit::{Auditor, Entry, INTENT_LABEL, Revision};
+use crate::audit::{Auditor, Entry, Memory, Observed, Revision};
 use crate::policy::ReleasePolicy;
-use crate::release::{Record, Status};
+use crate::release::Status;
 use crate::seal::{Masker, Secrets};
 use crate::store::{Derived, Facts, Result, Sealed, UnderReview};
 
@@ -31,14 +31,6 @@ pub struct Passed {
     pub learned_late: Vec<String>,
 }
 
-/// A revision with its record opened.
-struct Loaded<'a> {
-    facts: &'a Facts,
-    record: Record,
-    intent: Option<String>,
-    statuses: Vec<(Status, String)>,
-}
-
 impl<'a> Pass<'a> {
     pub async fn run(
         store: &'a UnderReview<'a>,
@@ -47,23 +39,17 @@ impl<'a> Pass<'a> {
         plan: Plan,
     ) -> Result<Passed> {
         let Plan { start: Checkpoint { position, memory }, previous, baseline, revisions } = plan;
-        let mut recalled = Vec::new();
-        for loaded in load(store, &baseline.iter().chain(&previous).collect::<Vec<_>>()).await? {
-            let entry = loaded.entry(loaded.facts.installation.unwrap_or_default(), false);
-            recalled.push(Arc::new(memory.recall(entry, loaded.record)));
-        }
-        let baseline = recalled.iter().find(|revision| memory.baseline() == Some(&revision.entry.id)).cloned();
+        let (auditor, previous) = resume(store, policy, memory, baseline, previous).await?;
         let mut pass = Self {
             store,
             policy,
-            auditor: Auditor::resume(policy, memory, baseline),
+            auditor,
             verdicts: Verdicts::from(store, position).await?,
-            previous: recalled.pop(),
+            previous,
             position,
             last_position: position + revisions.len() as i64 - 1,
             checkpoint: None,
         };
-        drop(recalled);
         store.clear_leaves_from(position).await?;
 
         let mut learned_late = Vec::new();
@@ -72,24 +58,25 @@ impl<'a> Pass<'a> {
             let learned: Vec<_> = loaded.iter().flat_map(|loaded| secrets.learn(&loaded.record, policy)).collect();
             learned_late.extend(learned.into_iter().filter(|_| pass.position > 0));
             let masker = Masker::new(store.key, secrets, policy);
-            let derived: Vec<_> = loaded.into_iter().map(|loaded| pass.derive(loaded, &masker)).collect();
+            let derived: Vec<_> =
+                chunk.iter().zip(loaded).map(|(facts, loaded)| pass.derive(facts, loaded, &masker)).collect();
             store.put_derived(&derived).await?;
             pass.verdicts.flush().await?;
         }
         Ok(Passed { news: pass.finish(secrets).await?, learned_late })
     }
 
-    fn derive(&mut self, loaded: Loaded, masker: &Masker) -> Derived {
+    fn derive(&mut self, facts: &Facts, loaded: Observed, masker: &Masker) -> Derived {
         let position = self.position;
         if position == self.last_position {
             self.checkpoint =
                 Some(Sealed::new(self.store.key, &Checkpoint { position, memory: self.auditor.memory() }));
         }
-        let entry = self.place(&loaded);
+        let entry = loaded.entry_after(self.previous.as_deref(), self.store.release.retired_installations + 1);
         let description = describe(&loaded, masker);
         let verdict = self.auditor.judge(entry, loaded.record);
         let now = verdict.revision.clone();
-        self.verdicts.add(loaded.facts, verdict, masker);
+        self.verdicts.add(facts, verdict, masker);
 
         let leaves = leaves::changed(self.previous.as_deref(), &now, masker);
         let Entry { installation, was_deployed, is_rollback, .. } = now.entry;
@@ -98,7 +85,7 @@ impl<'a> Pass<'a> {
             != Some(self.previous.as_ref().map_or(0, |previous| previous.record.revision));
         (self.previous, self.position) = (Some(now), position + 1);
         Derived {
-            pk: loaded.facts.pk,
+            pk: facts.pk,
             position,
             installation,
             was_deployed,
@@ -108,19 +95,6 @@ impl<'a> Pass<'a> {
             description,
             leaves,
         }
-    }
-
-    /// Works out the installation of a revision, and whether any are missing before it.
-    fn place(&self, loaded: &Loaded) -> Entry {
-        let own = mark(loaded.facts);
-        let (installation, number_before) = match self.previous.as_deref() {
-            None => (self.store.release.retired_installations + 1, 0),
-            Some(previous) => {
-                let is_anew = previous.record.first_deployed != own.first_deployed;
-                (previous.entry.installation + u32::from(is_anew), previous.record.revision)
-            }
-        };
-        loaded.entry(installation, own.number.saturating_sub(number_before) > 1)
     }
 
     async fn finish(self, secrets: &Secrets) -> Result<Vec<News>> {
@@ -133,27 +107,25 @@ impl<'a> Pass<'a> {
     }
 }
 
-impl Loaded<'_> {
-    fn entry(&self, installation: u32, follows_gap: bool) -> Entry {
-        let is_rollback = |(status, description): &(Status, String)| {
-            *status == Status::PendingRollback || description.starts_with("Rollback ")
-        };
-        Entry {
-            id: self.facts.id.clone(),
-            installation,
-            was_deployed: Status::was_deployed(
-                self.statuses.iter().map(|(status, description)| (*status, description.as_str())),
-            ),
-            is_rollback: self.statuses.iter().any(is_rollback),
-            follows_gap,
-            intent: self.intent.clone(),
-            actor: self.facts.actor.clone(),
-        }
+/// The auditor at a checkpoint, and the revision just before that.
+pub async fn resume<'a>(
+    store: &UnderReview<'_>,
+    policy: &'a ReleasePolicy<'a>,
+    memory: Memory,
+    baseline: Option<Facts>,
+    previous: Option<Facts>,
+) -> Result<(Auditor<'a>, Option<Arc<Revision>>)> {
+    let (wanted, mut recalled) = (baseline.iter().chain(&previous).collect::<Vec<_>>(), Vec::new());
+    for (facts, loaded) in wanted.iter().zip(load(store, &wanted).await?) {
+        let entry = loaded.entry(facts.installation.unwrap_or_default(), false);
+        recalled.push(Arc::new(memory.recall(entry, loaded.record)));
     }
+    let baseline = recalled.iter().find(|revision| memory.baseline() == Some(&revision.entry.id)).cloned();
+    Ok((Auditor::resume(policy, memory, baseline), recalled.pop()))
 }
 
 /// The description at the latest status. Being superseded adds nothing to that of a revision that was seen deployed.
-fn describe(loaded: &Loaded, masker: &Masker) -> String {
+fn describe(loaded: &Observed, masker: &Masker) -> String {
     let was_seen_deployed = loaded.statuses.iter().any(|(status, _)| *status == Status::Deployed);
     let mut latest_first =
         loaded.statuses.iter().rev().filter(|(status, _)| !was_seen_deployed || *status != Status::Superseded);
@@ -163,15 +135,15 @@ fn describe(loaded: &Loaded, masker: &Masker) -> String {
     }
 }
 
-async fn load<'a>(store: &UnderReview<'_>, revisions: &[&'a Facts]) -> Result<Vec<Loaded<'a>>> {
+pub async fn load(store: &UnderReview<'_>, revisions: &[&Facts]) -> Result<Vec<Observed>> {
     if revisions.is_empty() {
         return Ok(Vec::new());
     }
     let (records, statuses) = (store.records(revisions).await?, store.statuses(revisions).await?);
     let mut loaded = Vec::new();
-    for ((facts, mut stored), statuses) in revisions.iter().zip(records).zip(statuses) {
-        let intent = stored.labels.remove(INTENT_LABEL).filter(|intent| !intent.is_empty());
-        loaded.push(Loaded { facts, record: stored.record()?, intent, statuses });
+    for ((facts, stored), statuses) in revisions.iter().zip(records).zip(statuses) {
+        let (id, actor) = (facts.id.clone(), facts.actor.clone());
+        loaded.push(Observed { id, record: stored.record()?, labels: stored.labels, statuses, actor });
     }
     Ok(loaded)
 }

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::order::{self, Mark};
-use crate::audit::Memory;
+use crate::audit::{self, Mark, Memory};
 use crate::store::{Facts, Result, Sealed, UnderReview};
 
 /// The auditor's memory just before the revision at `position`. That revision was the latest, and may yet change status.
@@ -36,7 +35,7 @@ impl Plan {
             }
         }
         let mut revisions = store.facts(0, None).await?;
-        order::sort(&mut revisions, mark);
+        audit::sort(&mut revisions, mark);
         Ok(Self { start: Checkpoint::default(), previous: None, baseline: None, revisions })
     }
 
@@ -57,6 +56,6 @@ impl Plan {
     }
 }
 
-pub fn mark(facts: &Facts) -> Mark {
+fn mark(facts: &Facts) -> Mark {
     Mark { first_deployed: facts.first_deployed, number: facts.number, deployed_at: facts.deployed_at }
 }

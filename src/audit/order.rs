@@ -5,6 +5,8 @@
 
 use jiff::Timestamp;
 
+use crate::release::Record;
+
 /// Sorts as the order does where no number repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark {
@@ -14,6 +16,10 @@ pub struct Mark {
 }
 
 impl Mark {
+    pub fn of(record: &Record) -> Self {
+        Self { first_deployed: record.first_deployed, number: record.revision, deployed_at: record.last_deployed }
+    }
+
     /// Whether this is sure to come after `last`, whatever came before that.
     pub fn follows(self, last: Self) -> bool {
         self > last && (self.first_deployed > last.first_deployed || self.deployed_at >= last.deployed_at)

@@ -1,0 +1,50 @@
+//! From what was seen of a revision to its place in the release's history.
+
+use super::{Entry, INTENT_LABEL, Revision};
+use crate::release::{Labels, Record, Status};
+
+/// A revision that is yet to be judged.
+pub struct Observed {
+    pub id: String,
+    pub record: Record,
+    pub labels: Labels,
+    /// Each status that it was seen in, with its description, the earliest first.
+    pub statuses: Vec<(Status, String)>,
+    pub actor: Option<String>,
+}
+
+impl Observed {
+    /// A revision that was seen only as `record` shows it.
+    pub fn once(id: String, record: Record, labels: Labels) -> Self {
+        Self { id, statuses: vec![(record.status, record.description.clone())], record, labels, actor: None }
+    }
+
+    /// Works out its installation, and whether any revisions are missing before it.
+    pub fn entry_after(&self, previous: Option<&Revision>, first_installation: u32) -> Entry {
+        let (installation, number_before) = match previous {
+            None => (first_installation, 0),
+            Some(previous) => {
+                let is_anew = previous.record.first_deployed != self.record.first_deployed;
+                (previous.entry.installation + u32::from(is_anew), previous.record.revision)
+            }
+        };
+        self.entry(installation, self.record.revision.saturating_sub(number_before) > 1)
+    }
+
+    pub fn entry(&self, installation: u32, follows_gap: bool) -> Entry {
+        let is_rollback = |(status, description): &(Status, String)| {
+            *status == Status::PendingRollback || description.starts_with("Rollback ")
+        };
+        Entry {
+            id: self.id.clone(),
+            installation,
+            was_deployed: Status::was_deployed(
+                self.statuses.iter().map(|(status, description)| (*status, description.as_str())),
+            ),
+            is_rollback: self.statuses.iter().any(is_rollback),
+            follows_gap,
+            intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
+            actor: self.actor.clone(),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Judging a revision that Helm has not written yet, for `check` and for the guard.
+
+use std::sync::Arc;
+
+use super::{Auditor, Finding, Key, Kind, Observed, OpenFinding, Outcome, Revision, Verdict};
+use crate::seal::{self, Masker, Secrets};
+
+/// An auditor that goes through earlier revisions only to judge one more. Nothing of it is kept.
+pub struct Preview<'a> {
+    auditor: Auditor<'a>,
+    previous: Option<Arc<Revision>>,
+    secrets: Secrets,
+}
+
+impl<'a> Preview<'a> {
+    /// `previous` is the last revision that `auditor` has judged.
+    pub fn new(auditor: Auditor<'a>, previous: Option<Arc<Revision>>, secrets: Secrets) -> Self {
+        Self { auditor, previous, secrets }
+    }
+
+    /// Takes in the next of the earlier revisions.
+    pub fn follow(&mut self, earlier: Observed) {
+        self.previous = Some(self.judge(earlier).revision);
+    }
+
+    /// What `candidate` would raise, worst first and masked under `key`. A loss comes with the way to avoid it.
+    pub fn conclude(mut self, candidate: Observed, key: &seal::Key) -> Verdict {
+        // A retry of a failed upgrade may be no news to the logbook, but it would lose the values all the same.
+        self.auditor.memory.open.retain(OpenFinding::is_lasting);
+        let baseline = self.auditor.baseline.clone();
+        let mut verdict = self.judge(candidate);
+
+        let masker = Masker::new(key, &self.secrets, self.auditor.policy);
+        let advised = |mut finding: Finding| {
+            if let (Kind::ValuesLost, Some(baseline)) = (finding.kind, &baseline) {
+                finding.detail.advice = remedy(&finding.detail.keys, baseline, &verdict.revision);
+            }
+            finding.masked(&masker)
+        };
+        verdict.findings = verdict.findings.into_iter().map(advised).collect();
+        verdict.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        verdict
+    }
+
+    fn judge(&mut self, revision: Observed) -> Verdict {
+        self.secrets.learn(&revision.record, self.auditor.policy);
+        self.auditor.judge(revision.entry_after(self.previous.as_deref(), 1), revision.record)
+    }
+}
+
+/// The change to the Helm command that keeps the values. No flag that reuses values wins over one that is supplied.
+fn remedy(keys: &[Key], baseline: &Revision, now: &Revision) -> String {
+    let lost = || keys.iter().filter(|key| key.counts());
+    let files = format!("the -f files and --set flags that revision {} had", baseline.record.revision);
+    if lost().all(|key| key.outcome == Some(Outcome::Shrunk)) {
+        "Supply each list whole: Helm replaces a list, and does not merge it.".into()
+    } else if lost().any(|key| now.supplied(&key.path).is_some() && key.outcome != Some(Outcome::Shrunk)) {
+        format!("Pass {files}, in the same order.")
+    } else if lost().any(|key| baseline.supplied(&key.path).is_none()) {
+        "Add --reuse-values, or supply these values again.".into()
+    } else if now.record.supplied.is_empty() {
+        format!("Leave out --reset-values, or pass {files}.")
+    } else {
+        format!("Add --reset-then-reuse-values (--reuse-values before Helm 3.14), or pass {files}.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+    use crate::audit::Memory;
+    use crate::policy::ReleasePolicy;
+    use crate::release::Labels;
+    use crate::release::fixture::Fixture;
+    use crate::values::Value;
+
+    fn revision(number: u32, supplied: Value) -> Fixture {
+        Fixture::new(number).defaults(json!({"replicas": 1, "tag": "1", "hosts": []})).supplied(supplied)
+    }
+
+    fn prod() -> Value {
+        json!({"replicas": 6, "tag": "2", "hosts": ["a", "b"]})
+    }
+
+    fn loss_after(history: &[Fixture], candidate: Fixture) -> Option<Finding> {
+        let observed = |fixture: &Fixture| {
+            let record = fixture.record();
+            Observed::once(record.revision.to_string(), record, Labels::new())
+        };
+        let policy = ReleasePolicy::default();
+        let mut preview = Preview::new(Auditor::resume(&policy, Memory::default(), None), None, Secrets::default());
+        history.iter().for_each(|earlier| preview.follow(observed(earlier)));
+        let verdict = preview.conclude(observed(&candidate), &seal::Key::ephemeral().unwrap());
+        verdict.findings.into_iter().find(|finding| finding.kind == Kind::ValuesLost)
+    }
+
+    #[rstest]
+    #[case(json!({"tag": "3"}), "Add --reset-then-reuse-values")]
+    #[case(json!({}), "Leave out --reset-values")]
+    #[case(json!({"replicas": 6, "tag": "2", "hosts": ["a"]}), "Supply each list whole")]
+    #[case(json!({"replicas": 1, "tag": "1"}), "in the same order")]
+    fn a_loss_names_what_the_command_lacks(#[case] supplied: Value, #[case] expected: &str) {
+        let advice = loss_after(&[revision(1, prod())], revision(2, supplied)).unwrap().detail.advice;
+        assert!(advice.contains(expected), "{advice}");
+    }
+
+    #[test]
+    fn only_reuse_values_keeps_a_value_that_is_no_longer_supplied() {
+        let rest = json!({"tag": "2", "hosts": ["a", "b"]});
+        let history = [revision(1, prod()), revision(2, rest.clone()).defaults(prod())];
+        assert!(loss_after(&history, revision(3, rest)).unwrap().detail.advice.starts_with("Add --reuse-values"));
+    }
+
+    #[test]
+    fn a_loss_is_reported_however_often_it_has_been_tried() {
+        let failed = (2..9).map(|number| revision(number, json!({})).with("/info/status", "failed"));
+        let history: Vec<_> = [revision(1, prod())].into_iter().chain(failed).collect();
+        assert!(loss_after(&history, revision(9, json!({}))).unwrap().pages());
+    }
+}

@@ -1,0 +1,72 @@
+//! As much of Kubernetes' `AdmissionReview` as the guard reads and writes.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::release::{Driver, Object, Status};
+
+#[derive(Deserialize)]
+pub struct Review<'a> {
+    #[serde(borrow)]
+    pub request: Request<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Request<'a> {
+    pub uid: String,
+    operation: String,
+    namespace: String,
+    user_info: UserInfo,
+    pub dry_run: bool,
+    /// Parsed apart, so that an object of any shape still gets an answer.
+    #[serde(borrow)]
+    object: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct UserInfo {
+    username: String,
+}
+
+/// A revision that Helm is about to write, as its labels describe it.
+pub struct Candidate {
+    pub user: String,
+    pub namespace: String,
+    pub release: String,
+    pub number: u32,
+    pub status: Status,
+    pub driver: Driver,
+    pub object: Object,
+}
+
+impl Request<'_> {
+    /// Helm creates every record as pending, so any other is a copy of an old one.
+    pub fn candidate(&self) -> Option<Candidate> {
+        let object: Object = serde_json::from_str(self.object.filter(|_| self.operation == "CREATE")?.get()).ok()?;
+        let label = |name: &str| object.metadata.labels.as_ref()?.get(name).cloned();
+        Some(Candidate {
+            user: self.user_info.username.clone(),
+            namespace: self.namespace.clone(),
+            release: label("name")?,
+            number: label("version")?.parse().ok()?,
+            status: Status::try_from(label("status")?).ok().filter(|status| status.is_pending())?,
+            driver: object.driver()?,
+            object,
+        })
+    }
+}
+
+pub fn allow(uid: &str, warnings: &[String]) -> Value {
+    answer(json!({"uid": uid, "allowed": true, "warnings": warnings}))
+}
+
+pub fn refuse(uid: &str, message: &str) -> Value {
+    answer(json!({"uid": uid, "allowed": false, "status": {"code": 403, "reason": "Forbidden", "message": message}}))
+}
+
+fn answer(response: Value) -> Value {
+    json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response})
+}

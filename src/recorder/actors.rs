@@ -1,0 +1,80 @@
+//! Who asked to create which object, from the guard's answer until the watch brings the object.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use jiff::Timestamp;
+
+use crate::release::Record;
+
+/// The object may never come, since another webhook may refuse it. So the oldest makes room.
+const MOST_KEPT: usize = 4096;
+/// Of a UID and a name together.
+const MOST_BYTES: usize = 1024;
+
+#[derive(Default)]
+pub struct Actors(Mutex<VecDeque<Admission>>);
+
+struct Admission {
+    uid: String,
+    user: String,
+    at: Timestamp,
+}
+
+impl Actors {
+    fn admissions(&self) -> MutexGuard<'_, VecDeque<Admission>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn expect(&self, uid: &str, user: &str) {
+        if uid.is_empty() || user.is_empty() || uid.len() + user.len() > MOST_BYTES {
+            return;
+        }
+        let mut admissions = self.admissions();
+        if admissions.len() == MOST_KEPT {
+            admissions.pop_front();
+        }
+        admissions.push_back(Admission { uid: uid.into(), user: user.into(), at: Timestamp::now() });
+    }
+
+    pub fn withdraw(&self, uid: &str) {
+        self.admissions().retain(|admission| admission.uid != uid);
+    }
+
+    /// The first claim counts: the API server makes up the UID, so nobody can name it earlier.
+    pub(super) fn of(&self, uid: &str, record: &Record) -> Option<String> {
+        let admissions = self.admissions();
+        let admission = admissions.iter().find(|admission| admission.uid == uid)?;
+        record.is_new_at(admission.at).then(|| admission.user.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::release::fixture::Fixture;
+
+    fn written(at: Timestamp) -> Record {
+        Fixture::new(1).with("/info/status", "pending-install").with("/info/last_deployed", at.to_string()).record()
+    }
+
+    #[test]
+    fn the_first_claim_counts_until_it_is_withdrawn_or_crowded_out() {
+        let (actors, record) = (Actors::default(), written(Timestamp::now()));
+        for (uid, user) in [("a", "pipeline"), ("a", "impostor"), ("b", "operator")] {
+            actors.expect(uid, user);
+        }
+        actors.withdraw("b");
+        assert_eq!([actors.of("a", &record), actors.of("b", &record)], [Some("pipeline".into()), None]);
+
+        (0..MOST_KEPT).for_each(|uid| actors.expect(&uid.to_string(), "pipeline"));
+        assert_eq!((actors.of("a", &record), actors.admissions().len()), (None, MOST_KEPT));
+    }
+
+    #[test]
+    fn whoever_restores_a_revision_did_not_deploy_it() {
+        let actors = Actors::default();
+        actors.expect("a", "backup");
+        assert_eq!(actors.of("a", &written(Timestamp::now() - jiff::SignedDuration::from_hours(2))), None);
+    }
+}
