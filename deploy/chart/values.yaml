@@ -51,6 +51,23 @@ web:
   # Where the links in alerts and on the dashboard lead.
   url: http://127.0.0.1:9731
 
+# The admission webhook that records who deployed, and warns of or refuses an upgrade that would page: docs/guard.md.
+guard:
+  enabled: false
+  # record, warn or deny. A rule of the policy may set another with `guard`.
+  mode: warn
+  # The API server does not call it for these, nor for the release's own namespace.
+  exemptNamespaces: []
+  # Without cert-manager, the chart makes a certificate that lasts ten years.
+  certManager:
+    enabled: false
+    # Such as {kind: ClusterIssuer, name: internal}. Empty for a self-signed Issuer.
+    issuerRef: {}
+  # The authority of the API server's client certificate. Without it, any client that reaches the port is answered.
+  clientCa:
+    existingSecret: ""
+    key: ca.crt
+
 rbac:
   create: true
 serviceAccount:
@@ -87,6 +104,8 @@ networkPolicy:
   # The peers that may reach each port. Empty for anyone, as in a NetworkPolicy.
   metricsFrom: []
   webFrom: []
+  # The API server's addresses, as ipBlock peers.
+  guardFrom: []
   # Egress rules; the daemon needs only the API server. Empty leaves egress open.
   egress: []
 

@@ -45,3 +45,8 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "helm-logbook.bindHost" -}}
 {{ ternary "[::]" "0.0.0.0" (eq .Values.bindAddress "::") }}
 {{- end }}
+
+{{/* Two names, so that the chart and cert-manager never fight over one Secret. */}}
+{{- define "helm-logbook.guardSecretName" -}}
+{{ include "helm-logbook.fullname" . }}-guard-{{ ternary "crt" "tls" .Values.guard.certManager.enabled }}
+{{- end }}

@@ -1,5 +1,7 @@
 {{- $name := include "helm-logbook.fullname" . }}
 {{- $token := .Values.web.token }}
+{{- $guard := .Values.guard }}
+{{- $clientCa := and $guard.enabled $guard.clientCa.existingSecret }}
 {{- $host := include "helm-logbook.bindHost" . -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -55,6 +57,15 @@ spec:
             {{- range .Values.web.allowedHosts }}
             - {{ printf "--allowed-host=%s" . | quote }}
             {{- end }}
+            {{- if $guard.enabled }}
+            - --guard={{ $guard.mode }}
+            - --guard-listen={{ $host }}:9733
+            - --guard-cert=/etc/helm-logbook/guard/tls.crt
+            - --guard-key=/etc/helm-logbook/guard/tls.key
+            {{- end }}
+            {{- if $clientCa }}
+            - --guard-client-ca=/etc/helm-logbook/client-ca/ca.crt
+            {{- end }}
           # Variables rather than flags, so that commands run by `kubectl exec` have them too.
           env:
             - name: HELM_LOGBOOK_CLUSTER
@@ -71,6 +82,10 @@ spec:
             {{- if $token.existingSecret }}
             - name: web
               containerPort: 9731
+            {{- end }}
+            {{- if $guard.enabled }}
+            - name: guard
+              containerPort: 9733
             {{- end }}
           # /livez answers during the first sync. Before it listens, the daemon may have a database to migrate.
           startupProbe:
@@ -100,6 +115,12 @@ spec:
             {{- if $token.existingSecret }}
             - {name: token, mountPath: /etc/helm-logbook/token, readOnly: true}
             {{- end }}
+            {{- if $guard.enabled }}
+            - {name: guard, mountPath: /etc/helm-logbook/guard, readOnly: true}
+            {{- end }}
+            {{- if $clientCa }}
+            - {name: client-ca, mountPath: /etc/helm-logbook/client-ca, readOnly: true}
+            {{- end }}
       volumes:
         - name: data
           persistentVolumeClaim:
@@ -120,6 +141,18 @@ spec:
             secretName: {{ $token.existingSecret | quote }}
             items:
               - {key: {{ $token.key | quote }}, path: token}
+        {{- end }}
+        {{- if $guard.enabled }}
+        - name: guard
+          secret:
+            secretName: {{ include "helm-logbook.guardSecretName" . }}
+        {{- end }}
+        {{- if $clientCa }}
+        - name: client-ca
+          secret:
+            secretName: {{ $clientCa | quote }}
+            items:
+              - {key: {{ $guard.clientCa.key | quote }}, path: ca.crt}
         {{- end }}
       {{- with .Values.imagePullSecrets }}
       imagePullSecrets:
