@@ -8,7 +8,9 @@ pub mod support;
 
 mod alerts;
 mod chart;
+mod check;
 mod fixtures;
+mod guard;
 mod merge;
 mod scenarios;
 mod watching;
