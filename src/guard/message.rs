@@ -1,19 +1,27 @@
 //! What Helm prints to whoever typed the command. It names keys, and leaves their values out.
 
+use super::admission::Candidate;
 use crate::audit::{Finding, INTENT_LABEL};
-use crate::text::{enumerate, printable};
+use crate::text::{enumerate, printable, shell_word};
 
+const PREFIX: &str = "helm-logbook: ";
 const KEYS_NAMED: usize = 12;
 const EFFECTS_NAMED: usize = 2;
+/// The probable cause, and the weightiest sign.
+const REASONS_NAMED: usize = 2;
 /// The API server keeps 4,096 characters of warnings, and may cut each to this.
 const LONGEST_WARNING: usize = 256;
 /// A key is the user's text, and may be of any length.
 const LONGEST_LINE: usize = 2048;
 
-pub fn warnings(finding: &Finding) -> Vec<String> {
-    let mut lines = describe(finding, LONGEST_WARNING - "helm-logbook: ".len());
-    lines.push(format!("Fix: the upgrade goes ahead, so run it again. {}", finding.detail.advice));
-    lines.iter().map(|line| cut(&format!("helm-logbook: {line}"), LONGEST_WARNING)).collect()
+/// The upgrade goes ahead, and then no flag can reuse what it lost: the way back is a rollback.
+pub fn warnings(finding: &Finding, Candidate { release, namespace, .. }: &Candidate) -> Vec<String> {
+    let mut lines = describe(finding, LONGEST_WARNING - PREFIX.len());
+    lines.extend(finding.baseline.iter().map(|(baseline, _)| {
+        format!("To undo it: helm rollback {} {baseline} -n {}", shell_word(release), shell_word(namespace))
+    }));
+    lines.push(format!("Then upgrade again: {}", finding.detail.advice));
+    lines.iter().map(|line| cut(&format!("{PREFIX}{line}"), LONGEST_WARNING)).collect()
 }
 
 pub fn refusal(finding: &Finding) -> String {
@@ -36,11 +44,54 @@ pub fn keys(finding: &Finding, room: usize) -> String {
 fn describe(finding: &Finding, room: usize) -> Vec<String> {
     let detail = &finding.detail;
     let effects = detail.effects.iter().take(EFFECTS_NAMED).map(|effect| format!("Effect: {effect}"));
-    let cause = detail.reasons.first().map(|cause| format!("Why: {cause}"));
-    [detail.summary.clone(), keys(finding, room)].into_iter().chain(effects).chain(cause).collect()
+    let reasons = detail.reasons.iter().take(REASONS_NAMED).map(|reason| format!("Why: {reason}"));
+    [detail.summary.clone(), keys(finding, room)].into_iter().chain(effects).chain(reasons).collect()
 }
 
 fn cut(line: &str, longest: usize) -> String {
     let line = printable(line);
     if line.len() <= longest { line.into() } else { format!("{}...", &line[..line.floor_char_boundary(longest - 3)]) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::audit::{Detail, Key, Kind, Severity};
+    use crate::release::{Driver, Object, Status};
+    use crate::values::{Path, Value};
+
+    #[test]
+    fn warnings_fit_what_the_api_server_passes_on_whatever_the_keys_are() {
+        let key = |name: String| Key {
+            path: Path::root().key(&name),
+            before: "former".into(),
+            after: Value::Null,
+            outcome: None,
+            note: None,
+        };
+        let candidate = Candidate {
+            user: String::new(),
+            namespace: "shop".into(),
+            release: "app".into(),
+            number: 8,
+            status: Status::PendingUpgrade,
+            driver: Driver::Secret,
+            object: Object::default(),
+        };
+        for length in [1, 20, 5000] {
+            let keys = (0..500).map(|number| key(format!("{number}\n{}", "å".repeat(length)))).collect();
+            let finding = Finding {
+                id: String::new(),
+                kind: Kind::ValuesLost,
+                severity: Severity::Critical,
+                baseline: Some((7, String::new())),
+                acknowledgement: None,
+                detail: Detail { keys, effects: vec!["e".repeat(length); 20], ..Detail::default() },
+            };
+            let warnings = warnings(&finding, &candidate);
+            assert!(warnings.iter().all(|line| line.len() <= 256 && !line.contains(char::is_control)), "{warnings:?}");
+            let all = warnings.concat();
+            assert!(all.len() < 4096 && all.contains("helm rollback app 7 -n shop") && !all.contains("former"));
+        }
+    }
 }

@@ -198,6 +198,7 @@ async fn validate(
             guard.actors.withdraw(object_uid);
             admission::refuse(&request.uid, &message::refusal(&loss))
         }
-        _ => admission::allow(&request.uid, &loss.as_ref().map(message::warnings).unwrap_or_default()),
+        Some(loss) => admission::allow(&request.uid, &message::warnings(&loss, &candidate)),
+        None => admission::allow(&request.uid, &[]),
     }))
 }
