@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::needles::{Needles, stands_alone};
-use super::secrets::{Secrets, is_distinctive, secret_contents, spellings};
+use super::secrets::{Secrets, is_distinctive, secret_contents};
+use super::spelling::spellings;
 use super::walk::{Place, Scalar, Standing, rewrite};
 use super::{Key, shapes};
 use crate::policy::ReleasePolicy;
@@ -164,6 +165,12 @@ mod tests {
         assert!(!masked(std::slice::from_ref(&earlier), "").contains(OPENING));
         let shown = masked(&[earlier, later], "");
         assert!(shown.contains(r#""license":"<masked:"#) && shown.contains(r#""motto":"granted""#), "{shown}");
+    }
+
+    #[test]
+    fn a_reminder_to_set_a_password_is_masked_only_as_the_password() {
+        let shown = masked(&[supplying(json!({"password": "override_me", "imageTag": "override_me"}))], "");
+        assert!(shown.contains(r#""password":"<masked:"#) && shown.contains(r#""imageTag":"override_me""#), "{shown}");
     }
 
     #[test]

@@ -9,9 +9,11 @@ mod names;
 mod needles;
 mod secrets;
 mod shapes;
+mod spelling;
 mod walk;
 
 pub use key::{ContentId, Key, KeyError, Tampered};
 pub use mask::{Masker, holds_mask};
 pub use names::names_credential;
+pub use needles::Needles;
 pub use secrets::{Secrets, holds_credential};

@@ -129,6 +129,8 @@ pub fn classify(name: &str) -> Name {
         [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => Name::Credential,
         [.., last] if REFERENCE_ENDINGS.contains(&last) => Name::Reference,
         [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => Name::Reference,
+        // `passwordSecretKey` is the entry of a Secret that holds the password.
+        [.., "password" | "user" | "username" | "file" | "url" | "id" | "key", "secret", "key"] => Name::Doubtful,
         [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => Name::Credential,
         // `passwordKey` names an entry of a Secret, but `tokenKey` may well sign tokens.
         [.., "key" | "auth" | "dsn" | "cookie"] => Name::Doubtful,
@@ -179,7 +181,7 @@ mod tests {
     )]
     #[case(Name::Credential, "Authorization slackWebhookUrl .dockerconfigjson --admin-password password2")]
     #[case(Name::HoldsCredentials, "secrets credentials passwordHash SECRET_KEY_BASE maxTokens secretEnv apiKeys")]
-    #[case(Name::Doubtful, "key auth adminPasswordKey topologyKey SENTRY_DSN")]
+    #[case(Name::Doubtful, "key auth passwordSecretKey adminPasswordKey topologyKey SENTRY_DSN")]
     #[case(
         Name::Reference,
         "existingSecret secretName secretKeyRef imagePullSecrets tlsSecret tokenFile tokenTTL publicKey"

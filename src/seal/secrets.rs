@@ -1,15 +1,17 @@
 //! The sensitive values of one release, gathered from all its revisions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use base64::Engine;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::needles::{Needles, stands_alone};
 use super::shapes;
+use super::spelling::spellings;
 use super::walk::{Place, Scalar, Standing, rewrite};
 use crate::policy::ReleasePolicy;
-use crate::release::{Record, base64};
+use crate::release::Record;
 use crate::values::{Path, Value};
 
 /// Each recognised value, with the keys under which it was recognised.
@@ -112,13 +114,13 @@ fn is_setting(text: &str) -> bool {
 /// Whether finding `text` elsewhere is unlikely to be chance. The password `postgres` also names an image and a host.
 pub(super) fn is_distinctive(text: &str) -> bool {
     let is_word = text.chars().all(|c| c.is_ascii_lowercase()) || text.chars().all(|c| c.is_ascii_digit());
-    text.len() >= if is_word { 11 } else { 6 }
+    text.len() >= if is_word { 11 } else { 6 } && !is_reminder(text)
 }
 
-/// `text` as it is, in base64, and as a JSON or Go string spells it.
-pub(super) fn spellings(text: &str) -> Vec<String> {
-    let quoted = Value::from(text).to_string();
-    let mut spellings = vec![text.to_owned(), quoted[1..quoted.len() - 1].to_owned(), base64().encode(text)];
-    spellings.dedup();
-    spellings
+/// `CHANGE_ME` and the like, which a chart may have as its default for the password and for the image's tag alike.
+fn is_reminder(text: &str) -> bool {
+    static REMINDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(?i-u)^<?(?:change|override|replace|set)[-_ ]?(?:me|this|it)>?$").expect("the pattern is tested")
+    });
+    REMINDER.is_match(text)
 }

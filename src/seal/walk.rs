@@ -59,12 +59,11 @@ impl Place {
         self.path.keys().next_back().unwrap_or_default()
     }
 
-    fn standing(&self, text: &str, policy: &ReleasePolicy) -> Standing {
-        // Also in quotes, as the value of an environment variable is.
-        let is_number = text.len() < 8 && text.parse::<f64>().is_ok();
+    fn standing(&self, text: &str, is_number: bool, policy: &ReleasePolicy) -> Standing {
         let by_name = match self.name {
             Name::Credential => true,
-            Name::HoldsCredentials => !is_number,
+            // `MAX_TOKENS` is a count also in quotes, as the value of an environment variable is.
+            Name::HoldsCredentials => !(text.len() < 8 && text.parse::<f64>().is_ok()),
             Name::Doubtful => looks_random(text),
             Name::Ordinary => self.among_credentials && !is_number,
             Name::Reference | Name::Public => false,
@@ -93,8 +92,10 @@ pub fn rewrite(
     policy: &ReleasePolicy,
     visit: &mut impl FnMut(Scalar) -> Option<String>,
 ) -> Option<Value> {
-    let mut scalar =
-        |text: &str| visit(Scalar { place, text, standing: place.standing(text, policy) }).map(Value::String);
+    let mut scalar = |text: &str| {
+        visit(Scalar { place, text, standing: place.standing(text, value.is_number() && text.len() < 8, policy) })
+            .map(Value::String)
+    };
     let mut copy: Option<Value> = None;
     match value {
         Value::String(text) if !text.is_empty() => return scalar(text),
