@@ -11,7 +11,9 @@ mod watch;
 pub use connect::Access;
 pub use dump::{DumpError, read_dump};
 pub use list::Listing;
-pub use watch::WatchEvent;
+pub use watch::{WATCH_SECONDS, WatchEvent};
+
+use std::time::Duration;
 
 use http_body_util::BodyExt;
 use kube::core::Status;
@@ -39,6 +41,8 @@ pub enum ClusterError {
     Forbidden(String),
     #[error("the API server no longer has the changes since the last list")]
     Expired,
+    #[error("the API server is too busy (429)")]
+    Busy { retry_after: Duration },
     #[error("the API server answered {0}: {1}")]
     Refused(u16, String),
     #[error("the API server's answer is not a list or watch of objects")]
@@ -66,6 +70,10 @@ impl Cluster {
     ) -> Result<impl AsyncBufRead + Unpin + Send + use<>, ClusterError> {
         let response = self.client.send(request.map(Into::into)).await.map_err(|error| self.unreachable(&error))?;
         let code = response.status();
+        if code == http::StatusCode::TOO_MANY_REQUESTS {
+            let seconds = || response.headers().get(http::header::RETRY_AFTER)?.to_str().ok()?.parse().ok();
+            return Err(ClusterError::Busy { retry_after: Duration::from_secs(seconds().unwrap_or(0)) });
+        }
         if !code.is_success() {
             let body = response.into_body().collect_bytes().await.unwrap_or_default();
             let status = serde_json::from_slice(&body)

@@ -11,7 +11,7 @@ use super::{Cluster, ClusterError, LABEL_SELECTOR, field_selector, requests_for}
 use crate::release::{Object, Scope};
 
 /// Short, because a watch that ends on time is the only proof that a quiet connection is alive.
-const WATCH_SECONDS: u32 = 20;
+pub const WATCH_SECONDS: u32 = 20;
 const LONGEST_EVENT: usize = 8 << 20;
 
 /// Each carries the object whole, so a record that Helm prunes at once is still seen.

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use tokio::time::Instant;
 
 use super::{Event, Health, Packed, RecordError, queue};
-use crate::cluster::{Cluster, ClusterError, Listing, WatchEvent, read_dump};
+use crate::cluster::{Cluster, ClusterError, Listing, WATCH_SECONDS, WatchEvent, read_dump};
 use crate::release::{Object, Scope};
 use crate::store::{Store, Witness, fingerprint};
 use crate::text::printable;
@@ -66,7 +66,8 @@ impl Follower {
             }
             let is_forbidden = matches!(error, ClusterError::Forbidden(_));
             let is_repeat = self.health.failed(&self.scope, is_forbidden) && is_forbidden;
-            let delay = backoff(progress.failures);
+            let least = if let ClusterError::Busy { retry_after } = error { retry_after } else { Duration::ZERO };
+            let delay = backoff(progress.failures).max(least.min(LONGEST_DELAY));
             (progress.unbroken_since, progress.failures) = (None, progress.failures + 1);
             if !is_repeat {
                 tracing::warn!(
@@ -87,7 +88,7 @@ impl Follower {
             Ok(version) => {
                 events.send(Event::Listed { scope, present: Some(present) }, 0).await;
                 (progress.version, progress.unbroken_since) = (Some(version), Some(since));
-                self.confirm(events, progress).await;
+                self.confirm(events, since, Timestamp::now()).await;
                 Ok(())
             }
             Err(error) => {
@@ -152,19 +153,18 @@ impl Follower {
             // A watch of an expired version opens well and fails at once, so only an event shows that it has recovered.
             if progress.unbroken_since.is_none() {
                 progress.unbroken_since = Some(opened);
-                self.confirm(events, progress).await;
+                self.confirm(events, opened, opened).await;
             }
         }
-        progress.unbroken_since.get_or_insert(opened);
         progress.failures = 0;
-        self.confirm(events, progress).await;
+        // If a full disk kept this waiting, the server ended the watch long ago and has said nothing of the time since.
+        let until = Timestamp::now().min(opened + Duration::from_secs(WATCH_SECONDS.into()));
+        self.confirm(events, *progress.unbroken_since.get_or_insert(opened), until).await;
         Ok(())
     }
 
-    async fn confirm(&self, events: &Events, progress: &Progress) {
-        if let Some(since) = progress.unbroken_since {
-            events.send(Event::Watched { scope: self.scope.clone(), since, until: Timestamp::now() }, 0).await;
-        }
+    async fn confirm(&self, events: &Events, since: Timestamp, until: Timestamp) {
+        events.send(Event::Watched { scope: self.scope.clone(), since, until }, 0).await;
     }
 
     async fn see(&self, events: &Events, object: Option<Object>) {

@@ -85,11 +85,12 @@ struct Hook<'a> {
 impl<'a> Outline<'a> {
     pub fn new(json: &'a [u8]) -> Result<Self, Unreadable> {
         check_shape(json)?;
-        let top: Top = serde_json::from_slice(json).map_err(|_| Unreadable::Json)?;
-        let chart: ChartFields = required(top.chart, "chart")?;
+        let top: Top = serde_json::from_slice(json).ok().filter(|_| is_object(json)).ok_or(Unreadable::Json)?;
+        let object = |raw: Raw<'a>| raw.filter(|raw| is_object(raw.get().as_bytes()));
+        let chart: ChartFields = required(object(top.chart), "chart")?;
         let outline = Self {
             json,
-            info: required(top.info, "info")?,
+            info: required(object(top.info), "info")?,
             templates: optional(chart.templates, "chart.templates")?,
             files: optional(chart.files, "chart.files")?,
             hooks: optional(top.hooks, "hooks")?,
@@ -175,6 +176,11 @@ impl<'a> Outline<'a> {
         let start = raw.get().as_ptr().addr() - self.json.as_ptr().addr();
         start..start + raw.get().len()
     }
+}
+
+/// serde would also read a struct from a list.
+fn is_object(json: &[u8]) -> bool {
+    json.trim_ascii_start().starts_with(b"{")
 }
 
 /// Drops serde's own message, which quotes the value.

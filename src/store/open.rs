@@ -113,7 +113,9 @@ impl Writer {
         private_file(&location.database).map_err(|error| location.cannot_open(error))?;
 
         let store = Store::unchecked(location.clone());
-        let mut probe = location.options().connect().await.map_err(|error| location.cannot_open(error.to_string()))?;
+        // Closing a connection that may write would fold a log into a database that is then refused.
+        let probe = location.options().read_only(location.companion("-wal").exists());
+        let mut probe = probe.connect().await.map_err(|error| location.cannot_open(error.to_string()))?;
         let has_key = location.format(&mut probe).await?.is_some()
             && sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM key_check)").fetch_one(&mut probe).await?;
         probe.close().await?;
