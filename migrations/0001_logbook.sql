@@ -43,6 +43,9 @@ CREATE TABLE review (
     secrets    BLOB NOT NULL
 );
 
+-- Has a row from when a value that stood in the clear is masked, until no copy of it is left in the file.
+CREATE TABLE residue (release INTEGER PRIMARY KEY);
+
 CREATE TABLE revision (
     pk             INTEGER PRIMARY KEY,
     -- A hash of cluster, namespace, release, number and deployed_at.

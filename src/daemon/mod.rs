@@ -85,7 +85,7 @@ async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address} (name another with {flag})"))
 }
 
-fn stop_on_signal() -> std::io::Result<CancellationToken> {
+pub fn stop_on_signal() -> std::io::Result<CancellationToken> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let stop = CancellationToken::new();
     let cancel_on_drop = stop.clone().drop_guard();

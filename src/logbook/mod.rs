@@ -80,6 +80,10 @@ impl Logbook {
         Self { policy, ..self }
     }
 
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
     pub async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {
         question.answer(self).await
     }

@@ -9,8 +9,11 @@
 
 mod actors;
 mod decode;
+#[cfg(test)]
+mod fuzz;
 mod health;
 mod queue;
+mod retention;
 mod review;
 mod scribe;
 mod sources;
@@ -27,6 +30,7 @@ use tokio_util::sync::CancellationToken;
 pub use actors::Actors;
 pub use health::Health;
 pub use review::Outlook;
+pub use retention::Retention;
 
 use self::scribe::{OnFailure, Scribe};
 use crate::cluster::{Cluster, ClusterError, DumpError};
@@ -83,11 +87,17 @@ pub struct Recorder {
     policy: Arc<Policy>,
     health: Arc<Health>,
     actors: Arc<Actors>,
+    retention: Option<Retention>,
 }
 
 impl Recorder {
     pub fn new(writer: Writer, policy: Arc<Policy>) -> Self {
-        Self { writer: Arc::new(writer), policy, health: Arc::default(), actors: Arc::default() }
+        Self { writer: Arc::new(writer), policy, health: Arc::default(), actors: Arc::default(), retention: None }
+    }
+
+    /// Without a retention, history is kept for ever.
+    pub fn retaining(self, retention: Option<Retention>) -> Self {
+        Self { retention, ..self }
     }
 
     pub fn writer(&self) -> &Arc<Writer> {
@@ -169,7 +179,9 @@ impl Recorder {
         tokio::spawn(decode::run(packed, decoded, self.writer.key().clone(), self.actors.clone()));
 
         let (writer, policy, health) = (self.writer.clone(), self.policy.clone(), self.health.clone());
-        let scribe = Scribe { writer, policy, health, on_failure, half_read: scopes.iter().cloned().collect() };
+        let retention = self.retention.map(|retention| retention::Schedule::new(retention, scopes));
+        let scribe =
+            Scribe { writer, policy, health, on_failure, retention, half_read: scopes.iter().cloned().collect() };
         // It compresses, seals and judges, which must not hold up the threads that serve requests.
         let runtime = tokio::runtime::Handle::current();
         let scribe = tokio::task::spawn_blocking(move || runtime.block_on(scribe.run(inbox)));

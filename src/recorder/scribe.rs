@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::decode::Decoded;
 use super::review::{Reviewer, rules_for};
-use super::{Health, queue};
+use super::{Health, queue, retention};
 use crate::policy::Policy;
 use crate::release::Scope;
 use crate::store::{Result, StaleRelease, Transaction, Witness, Writer};
@@ -30,6 +30,7 @@ pub struct Scribe {
     pub policy: Arc<Policy>,
     pub health: Arc<Health>,
     pub on_failure: OnFailure,
+    pub retention: Option<retention::Schedule>,
     pub half_read: HashSet<Arc<Scope>>,
 }
 
@@ -58,14 +59,36 @@ impl Scribe {
             }
             drop(shares);
             if may_be_stale {
-                let is_whole =
-                    |release: &StaleRelease| !self.is_half_read(&release.cluster, release.driver, &release.namespace);
-                self.insist(async || reviewer.review_stale(is_whole, || self.is_stopping()).await).await?;
+                self.insist(async || self.review(&mut reviewer).await).await?;
+            }
+            if let Some(cutoff) = self.retention.as_mut().and_then(|schedule| schedule.due(&self.half_read))
+                && let Err(error) = self.retire(cutoff, &mut reviewer).await
+            {
+                // Recording matters more, so this is not insisted on.
+                self.health.count(|counts| counts.store_errors += 1);
+                tracing::error!("cannot remove old history: {error}. Trying again when it is next due");
             }
             self.insist(async || reviewer.scrub().await).await?;
             watched.iter().for_each(|(scope, until)| self.health.synced(scope, *until));
         }
         Ok(())
+    }
+
+    async fn review(&self, reviewer: &mut Reviewer) -> Result<()> {
+        reviewer.review_stale(|release| self.is_whole(release), || self.is_stopping()).await
+    }
+
+    async fn retire(&self, cutoff: jiff::Timestamp, reviewer: &mut Reviewer) -> Result<()> {
+        if retention::apply(&self.writer, cutoff, |release| self.is_whole(release)).await? {
+            self.review(reviewer).await?;
+            self.writer.shrink().await?;
+            self.writer.scrub().await?;
+        }
+        Ok(())
+    }
+
+    fn is_whole(&self, release: &StaleRelease) -> bool {
+        !self.is_half_read(&release.cluster, release.driver, &release.namespace)
     }
 
     fn is_half_read(&self, cluster: &str, driver: crate::release::Driver, namespace: &str) -> bool {
@@ -115,9 +138,7 @@ impl Scribe {
                         .iter()
                         .filter_map(|event| if let Event::Seen(seen) = event { Some(&**seen) } else { None })
                         .collect();
-                    recorded += transaction
-                        .record(&seen.iter().filter_map(|seen| seen.sighting.as_ref()).collect::<Vec<_>>())
-                        .await?;
+                    recorded += record(&mut transaction, &seen).await?;
                     unreadable.extend(newly_unreadable(&mut transaction, seen).await?);
                 }
                 Event::Deleted { scope, namespace, name } => {
@@ -147,6 +168,14 @@ impl Scribe {
         });
         Ok(())
     }
+}
+
+/// Records the revisions that retention has not removed, and returns how many are new.
+async fn record(transaction: &mut Transaction, seen: &[&Decoded]) -> Result<usize> {
+    let live: Vec<_> = seen.iter().filter(|seen| seen.witness == Witness::Cluster).map(|seen| &seen.state).collect();
+    let retired = transaction.retired(&live).await?;
+    let sightings = seen.iter().filter_map(|seen| seen.sighting.as_ref());
+    transaction.record(&sightings.filter(|sighting| !retired.contains(sighting.id())).collect::<Vec<_>>()).await
 }
 
 /// Notes the state of the objects that the cluster has, and returns those that cannot be read and have not been named before.

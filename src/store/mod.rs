@@ -3,6 +3,7 @@
 //! The tables are described in `migrations/`. A [`Store`] answers questions, and any number may be open at once.
 //! The one [`Writer`] records facts and what is derived from them, each in a [`Transaction`].
 
+mod backup;
 mod blame;
 mod changes;
 mod coverage;
@@ -16,6 +17,8 @@ mod packing;
 mod parts;
 mod query;
 mod recipe;
+mod residue;
+mod retention;
 mod review;
 mod sql;
 mod verdicts;

@@ -91,6 +91,23 @@ pub(super) async fn assemble<F: Future<Output = Result<Layer>>>(
     }
 }
 
+/// The ids of all the parts that the records with these roots are made of. Only recipes are opened.
+pub(super) async fn parts_of(sql: &mut SqliteConnection, key: &Key, roots: &[ContentId]) -> Result<HashSet<ContentId>> {
+    let named = |recipe: &[u8]| steps(recipe).filter_map(|(_, id)| id.copied()).collect::<HashSet<_>>();
+    let mut ids: HashSet<_> = roots.iter().copied().collect();
+    let opened = Layer::fetch(sql, ids.clone()).await?.open(key)?;
+    for root in roots {
+        let (&depth, recipe) = opened.get(root).and_then(|part| part.split_first()).ok_or(Tampered)?;
+        let mut recipe = recipe.to_vec();
+        for _ in 1..depth {
+            ids.extend(named(&recipe));
+            recipe = follow(&recipe, &Layer::fetch(sql, named(&recipe)).await?.open(key)?)?;
+        }
+        ids.extend(named(&recipe));
+    }
+    Ok(ids)
+}
+
 fn split_labels(mut text: Vec<u8>) -> Result<Stored, Tampered> {
     let end = memchr::memchr(b'\n', &text).ok_or(Tampered)?;
     let labels = serde_json::from_slice(&text[..end]).map_err(|_| Tampered)?;

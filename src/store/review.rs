@@ -27,6 +27,8 @@ pub struct StaleRelease {
     pub name: String,
     #[sqlx(try_from = "String")]
     pub driver: Driver,
+    /// Those of the last review.
+    pub rules: Option<String>,
     pub generation: i64,
     pub retired_installations: u32,
     pub stale_from: i64,
@@ -205,20 +207,6 @@ impl UnderReview<'_> {
         let query = sqlx::query(sql).bind(Json(revisions)).bind(Json(leaves.collect::<Vec<_>>()));
         query.bind(self.release.generation).bind(self.release.pk).execute(&mut *self.lock().await.sql).await?;
         Ok(())
-    }
-
-    /// Whether any of `texts` is in the clear in what was derived for this release.
-    pub async fn shows_any(&self, texts: &[String]) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM (
-                       SELECT concat(value, supplied, chart_default) AS text FROM leaf WHERE release = $1
-                       UNION ALL SELECT description FROM revision WHERE release = $1
-                       UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1
-                   ) CROSS JOIN jsonb_each($2) WHERE instr(text, value))";
-        Ok(sqlx::query_scalar(sql)
-            .bind(self.release.pk)
-            .bind(Json(texts))
-            .fetch_one(&mut *self.lock().await.sql)
-            .await?)
     }
 
     /// Marks the release as up to date, and returns when it was uninstalled, if it is.

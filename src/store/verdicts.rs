@@ -13,6 +13,7 @@ use crate::values::Path;
 #[derive(sqlx::FromRow)]
 pub struct Earlier {
     pub id: String,
+    pub baseline_id: Option<String>,
     #[sqlx(try_from = "String")]
     pub kind: Kind,
     #[sqlx(try_from = "String")]
@@ -21,6 +22,8 @@ pub struct Earlier {
     pub is_declared: bool,
     /// Whether its revision was first judged by other rules, or with more history.
     pub is_settled: bool,
+    /// Whether a later revision put it right.
+    pub is_repaired: bool,
 }
 
 /// A finding, masked, with the revision that it is about.
@@ -34,7 +37,7 @@ pub struct Written {
 /// Whether a finding is over, and if not, what is left of it.
 #[derive(Serialize)]
 pub struct Standing {
-    id: String,
+    pub id: String,
     resolved_at: Stamp,
     resolved_revision: Option<u32>,
     outstanding: Vec<Path>,
@@ -53,7 +56,8 @@ impl Standing {
 
 impl UnderReview<'_> {
     pub async fn findings_from(&self, position: i64) -> Result<Vec<Earlier>> {
-        let sql = "SELECT f.id, kind, severity, declaration IS NOT NULL AS is_declared, r.generation < $3 AS is_settled
+        let sql = "SELECT f.id, baseline_id, kind, severity, declaration IS NOT NULL AS is_declared, r.generation < $3 AS is_settled,
+                          resolved_revision IS NOT NULL AS is_repaired
                    FROM revision r CROSS JOIN finding f ON f.revision = r.pk WHERE r.release = $1 AND r.position >= $2";
         let query = sqlx::query_as(sql).bind(self.release.pk).bind(position).bind(self.release.generation);
         Ok(query.fetch_all(&mut *self.lock().await.sql).await?)
@@ -100,15 +104,22 @@ impl UnderReview<'_> {
         Ok(())
     }
 
-    /// Closes a finding that today's rules do not make, and has `mask` go over it again.
-    pub async fn withdraw(&self, id: &str, mask: impl FnOnce(&mut Detail)) -> Result<()> {
+    /// Closes a finding that today's rules do not make.
+    pub async fn withdraw(&self, id: &str) -> Result<()> {
+        let sql = "UPDATE finding SET severity = 'info', resolved_at = ?, outstanding = '[]', defaulted = 0
+                   WHERE id = ? AND resolved_at IS NULL";
+        sqlx::query(sql).bind(Stamp::now()).bind(id).execute(&mut *self.lock().await.sql).await?;
+        Ok(())
+    }
+
+    /// Has `mask` go over a finding that is not written anew.
+    pub async fn mask_again(&self, id: &str, mask: impl FnOnce(&mut Detail)) -> Result<()> {
         let mut transaction = self.lock().await;
         let query = sqlx::query_scalar("SELECT detail FROM finding WHERE id = ?").bind(id);
         let Json(mut detail) = query.fetch_one(&mut *transaction.sql).await?;
         mask(&mut detail);
-        let sql = "UPDATE finding SET detail = ?, severity = iif(resolved_at IS NULL, 'info', severity),
-                          resolved_at = coalesce(resolved_at, ?), outstanding = '[]', defaulted = 0 WHERE id = ?";
-        sqlx::query(sql).bind(Json(detail)).bind(Stamp::now()).bind(id).execute(&mut *transaction.sql).await?;
+        let sql = "UPDATE finding SET detail = ? WHERE id = ?";
+        sqlx::query(sql).bind(Json(detail)).bind(id).execute(&mut *transaction.sql).await?;
         Ok(())
     }
 }

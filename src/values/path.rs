@@ -190,6 +190,8 @@ impl From<Glob> for String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
     use rstest::rstest;
     use serde_json::json;
 
@@ -219,6 +221,26 @@ mod tests {
     #[case("a[0]b", PathError::BadIndex)]
     fn a_malformed_path_is_refused(#[case] text: &str, #[case] expected: PathError) {
         assert_eq!(text.parse::<Path>(), Err(expected));
+    }
+
+    const AWKWARD: &str = r"[ab01+é\x00 .,=\[\]\\]{0,8}";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn fuzzed_text_is_refused_or_else_written_as_the_same_path(text in AWKWARD) {
+            if let Ok(path) = text.parse::<Path>() {
+                prop_assert_eq!(path.to_string().parse(), Ok(path));
+            }
+        }
+
+        #[test]
+        fn fuzzed_keys_and_indices_are_read_as_they_were_written(first in AWKWARD, rest in prop::collection::vec(prop::result::maybe_ok(AWKWARD, any::<usize>()), 0..5)) {
+            let add = |path: Path, step: Result<String, usize>| step.map_or_else(|index| path.index(index), |key| path.key(&key));
+            let path = rest.into_iter().fold(Path::root().key(&first), add);
+            prop_assert_eq!(path.to_string().parse(), Ok(path));
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod ack;
+mod backup;
 mod blame;
 mod changes;
 mod check;
@@ -37,6 +38,7 @@ pub enum Command {
     ExportSecret(export_secret::Args),
     Query(query::Args),
     Completions(completions::Args),
+    Backup(backup::Args),
 }
 
 impl Command {
@@ -58,6 +60,7 @@ impl Command {
             Self::ExportSecret(args) => args.run(options).await,
             Self::Query(args) => args.run(options).await,
             Self::Completions(args) => args.run(),
+            Self::Backup(args) => args.run(options).await,
         }
     }
 

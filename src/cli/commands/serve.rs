@@ -1,11 +1,16 @@
 use crate::cli::{Exit, Options};
 use crate::daemon::{Daemon, GuardOptions, Listeners};
+use crate::recorder::Retention;
 use crate::text::{enumerate, printable};
 
 /// Watch Helm's releases, record every revision, and serve the metrics and the web page
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  helm-logbook serve --cluster prod -n pay-prod -n pay-staging")]
 pub struct Args {
+    /// Remove history that is older than this, such as 400d [default: keep it for ever]
+    #[arg(long, env = "HELM_LOGBOOK_RETAIN", value_name = "AGE")]
+    retain: Option<Retention>,
+
     #[command(flatten)]
     listeners: Listeners,
 
@@ -17,7 +22,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let access = self.listeners.access(options.token()?)?;
         let (clusters, namespaces, location) = (options.clusters().await?, options.namespaces()?, options.location()?);
-        let recorder = options.recorder(location.clone()).await?;
+        let recorder = options.recorder(location.clone()).await?.retaining(self.retain);
         let mut daemon = Daemon::start(&self.listeners, access, &recorder).await?;
         daemon.guard(self.guard, &clusters, &namespaces, &recorder).await?;
         let watched = if namespaces.is_empty() { "all namespaces".into() } else { enumerate(&namespaces, 10) };

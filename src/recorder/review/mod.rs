@@ -22,14 +22,12 @@ use self::verdicts::News;
 use super::{Health, workers};
 use crate::audit::RULES_VERSION;
 use crate::policy::{Policy, ReleasePolicy};
-use crate::seal::Secrets;
-use crate::store::{Result, StaleRelease, StoreError, UnderReview, Writer};
+use crate::seal::{Needles, Secrets};
+use crate::store::{Result, StaleRelease, Store, StoreError, UnderReview, Writer};
 use crate::text::printable;
 
 /// Each transaction waits for the disk, and its findings show only when it is committed.
 const RELEASES_PER_TRANSACTION: usize = 64;
-/// With more new secrets than this, masking the history again is quicker than searching it for each.
-const MOST_SEARCHED: usize = 48;
 
 pub struct Reviewer {
     writer: Arc<Writer>,
@@ -37,7 +35,9 @@ pub struct Reviewer {
     health: Arc<Health>,
     /// Releases whose records do not open. They must not stop the others.
     damaged: HashSet<i64>,
-    /// Whether the write-ahead log may hold a value that has since been masked. A process that was killed may have left one.
+    /// Whether the file may hold a value that has since been masked. A process that was killed may have left one.
+    needs_erasing: bool,
+    /// The same of the write-ahead log.
     needs_scrub: bool,
 }
 
@@ -54,7 +54,7 @@ pub fn rules_for(policy: &ReleasePolicy) -> String {
 
 impl Reviewer {
     pub fn new(writer: Arc<Writer>, policy: Arc<Policy>, health: Arc<Health>) -> Self {
-        Self { writer, policy, health, damaged: HashSet::new(), needs_scrub: true }
+        Self { writer, policy, health, damaged: HashSet::new(), needs_erasing: true, needs_scrub: true }
     }
 
     /// Reviews each stale release that `is_whole`. Those that are left when it `is_stopping` stay stale for the next run.
@@ -75,6 +75,16 @@ impl Reviewer {
     }
 
     pub async fn scrub(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.needs_erasing) {
+            self.needs_scrub = true;
+            // This takes room that recording does not need, so its failure must not stop that.
+            if let Err(error) = self.writer.erase_residue().await {
+                self.health.count(|counts| counts.store_errors += 1);
+                tracing::error!(
+                    "cannot erase what is left of newly masked values: {error}. The next start tries again"
+                );
+            }
+        }
         self.needs_scrub = self.needs_scrub && !self.writer.scrub().await?;
         Ok(())
     }
@@ -104,7 +114,7 @@ impl Reviewer {
             let share = std::iter::from_fn(|| releases.get(next.fetch_add(1, Ordering::Relaxed)));
             let under_review =
                 share.map(|release| UnderReview { release, key: self.writer.key(), transaction: &transaction });
-            under_review.map(|release| runtime.block_on(review(&release, &self.policy))).collect()
+            under_review.map(|release| runtime.block_on(review(&release, self.writer.store(), &self.policy))).collect()
         };
         let outcomes: Result<Vec<_>> = std::thread::scope(|scope| {
             let threads: Vec<_> = (0..workers().min(releases.len())).map(|_| scope.spawn(work)).collect();
@@ -117,14 +127,14 @@ impl Reviewer {
         transaction.into_inner().commit().await?;
 
         for outcome in outcomes.into_iter().flatten() {
-            self.needs_scrub |= outcome.masked_anew;
+            self.needs_erasing |= outcome.masked_anew;
             outcome.news.iter().for_each(|news| news.announce(&self.health));
         }
         Ok(())
     }
 }
 
-async fn review(store: &UnderReview<'_>, policy: &Policy) -> Result<Outcome> {
+async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> Result<Outcome> {
     let StaleRelease { cluster, namespace, name, .. } = store.release;
     let policy = policy.for_release(cluster, namespace, name);
     let (checkpoint, secrets) = store.last_review().await?.unzip();
@@ -132,15 +142,22 @@ async fn review(store: &UnderReview<'_>, policy: &Policy) -> Result<Outcome> {
     let mut secrets: Secrets = secrets.map(|sealed| sealed.open(store.key)).transpose()?.unwrap_or_default();
 
     let plan = Plan::new(store, checkpoint).await?;
-    let is_from_start = plan.is_from_start();
     let mut passed = Pass::run(store, &policy, &mut secrets, plan).await?;
 
     // A value that is recognised only now may stand in the clear in what was derived before.
-    let late = &passed.learned_late;
-    let must_repeat = late.len() > MOST_SEARCHED || (!late.is_empty() && store.shows_any(late).await?);
+    if passed.learned.is_empty() || !(passed.learned_late || had_history) {
+        return Ok(Outcome { news: passed.news, masked_anew: false });
+    }
+    let learned = Needles::new(passed.learned);
+    let must_repeat = passed.learned_late && store.shows_any(&learned).await?;
     if must_repeat {
         let again = Pass::run(store, &policy, &mut secrets, Plan::new(store, None).await?).await?;
         passed.news.extend(again.news);
     }
-    Ok(Outcome { news: passed.news, masked_anew: must_repeat || (had_history && is_from_start) })
+    // Or it did in what this pass has replaced.
+    let masked_anew = must_repeat || (had_history && committed.shows_any(store.release, &learned).await?);
+    if masked_anew {
+        store.note_residue().await?;
+    }
+    Ok(Outcome { news: passed.news, masked_anew })
 }

@@ -27,8 +27,10 @@ pub struct Pass<'a> {
 
 pub struct Passed {
     pub news: Vec<News>,
-    /// Sensitive values that were recognised after something had been derived without knowing them.
-    pub learned_late: Vec<String>,
+    /// The sensitive values that it recognised, in every spelling.
+    pub learned: Vec<String>,
+    /// Whether it recognised any after something had been derived without knowing it.
+    pub learned_late: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -44,26 +46,27 @@ impl<'a> Pass<'a> {
             store,
             policy,
             auditor,
-            verdicts: Verdicts::from(store, position).await?,
             previous,
+            verdicts: Verdicts::from(store, &rules_for(policy), position).await?,
             position,
             last_position: position + revisions.len() as i64 - 1,
             checkpoint: None,
         };
         store.clear_leaves_from(position).await?;
 
-        let mut learned_late = Vec::new();
+        let (mut learned, mut learned_late) = (Vec::new(), false);
         for chunk in chunks(&revisions) {
             let loaded = load(store, &chunk).await?;
-            let learned: Vec<_> = loaded.iter().flat_map(|loaded| secrets.learn(&loaded.record, policy)).collect();
-            learned_late.extend(learned.into_iter().filter(|_| pass.position > 0));
+            let known_before = learned.len();
+            learned.extend(loaded.iter().flat_map(|loaded| secrets.learn(&loaded.record, policy)));
+            learned_late |= learned.len() > known_before && pass.position > 0;
             let masker = Masker::new(store.key, secrets, policy);
             let derived: Vec<_> =
                 chunk.iter().zip(loaded).map(|(facts, loaded)| pass.derive(facts, loaded, &masker)).collect();
             store.put_derived(&derived).await?;
             pass.verdicts.flush().await?;
         }
-        Ok(Passed { news: pass.finish(secrets).await?, learned_late })
+        Ok(Passed { news: pass.finish(secrets).await?, learned, learned_late })
     }
 
     fn derive(&mut self, facts: &Facts, loaded: Observed, masker: &Masker) -> Derived {

@@ -50,10 +50,6 @@ impl Plan {
         let is_in_order = revisions.windows(2).all(|pair| mark(&pair[1]).follows(mark(&pair[0])));
         Ok(is_in_order.then_some(Self { start, previous, baseline, revisions }))
     }
-
-    pub fn is_from_start(&self) -> bool {
-        self.start.position == 0
-    }
 }
 
 fn mark(facts: &Facts) -> Mark {

@@ -2,6 +2,8 @@
 //!
 //! More history may change any verdict, so that the order of arrival does not matter. But a revision that was first
 //! judged by other rules is *settled*: its findings keep their ids and first severity, and none of them starts to page.
+//! So is one that was judged before retention removed some of its past. While the rules stay the same, what a settled
+//! finding says stands as it is, and only whether it is over can change.
 
 use std::collections::HashMap;
 
@@ -17,6 +19,9 @@ pub struct Verdicts<'a> {
     store: &'a UnderReview<'a>,
     /// Findings on record that this pass has not made again yet.
     unconfirmed: HashMap<String, Earlier>,
+    /// Settled findings that this pass has made again, and that stay as they are on record.
+    upheld: HashMap<String, Earlier>,
+    has_same_rules: bool,
     written: Vec<Written>,
     standings: Vec<Standing>,
     /// The findings that are new, and still open.
@@ -37,10 +42,19 @@ pub struct News {
 }
 
 impl<'a> Verdicts<'a> {
-    pub async fn from(store: &'a UnderReview<'a>, position: i64) -> Result<Self> {
+    pub async fn from(store: &'a UnderReview<'a>, rules: &str, position: i64) -> Result<Self> {
         let unconfirmed =
             store.findings_from(position).await?.into_iter().map(|earlier| (earlier.id.clone(), earlier)).collect();
-        Ok(Self { store, unconfirmed, written: Vec::new(), standings: Vec::new(), news: Vec::new() })
+        let (upheld, has_same_rules) = (HashMap::new(), store.release.rules.as_deref() == Some(rules));
+        Ok(Self {
+            store,
+            unconfirmed,
+            upheld,
+            has_same_rules,
+            written: Vec::new(),
+            standings: Vec::new(),
+            news: Vec::new(),
+        })
     }
 
     pub fn add(&mut self, facts: &Facts, Verdict { revision, findings, resolved }: Verdict, masker: &Masker) {
@@ -52,7 +66,12 @@ impl<'a> Verdicts<'a> {
         for mut finding in findings.into_iter().map(|finding| finding.masked(masker)) {
             let earlier = self.unconfirmed.remove(&finding.id);
             // Retention leaves gaps, across which many edits would read as one loss.
-            if is_settled && earlier.is_none() && revision.entry.follows_gap {
+            let is_of_other_history = revision.entry.follows_gap
+                && earlier
+                    .as_ref()
+                    .is_none_or(|earlier| earlier.baseline_id.as_ref() != finding.baseline.as_ref().map(|(_, id)| id));
+            if is_settled && (self.has_same_rules || is_of_other_history) {
+                self.upheld.extend(earlier.map(|earlier| (finding.id, earlier)));
                 continue;
             }
             let paged =
@@ -72,6 +91,8 @@ impl<'a> Verdicts<'a> {
     }
 
     pub async fn flush(&mut self) -> Result<()> {
+        // The revision that repaired one may be gone.
+        self.standings.retain(|standing| !self.upheld.get(&standing.id).is_some_and(|upheld| upheld.is_repaired));
         self.store.put_findings(&std::mem::take(&mut self.written)).await?;
         self.store.put_standings(&std::mem::take(&mut self.standings)).await
     }
@@ -96,9 +117,12 @@ impl<'a> Verdicts<'a> {
         self.flush().await?;
         for (id, earlier) in &self.unconfirmed {
             match earlier.is_settled {
-                true => self.store.withdraw(id, |detail| detail.mask(earlier.kind, masker)).await?,
+                true => self.store.withdraw(id).await?,
                 false => self.store.retract(id).await?,
             }
+        }
+        for earlier in self.unconfirmed.values().chain(self.upheld.values()).filter(|earlier| earlier.is_settled) {
+            self.store.mask_again(&earlier.id, |detail| detail.mask(earlier.kind, masker)).await?;
         }
         Ok(if uninstalled_at.is_some() { Vec::new() } else { self.news })
     }

@@ -1,0 +1,41 @@
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use crate::cli::{Exit, Options, output};
+use crate::daemon::stop_on_signal;
+
+/// Copy the database, also while the daemon writes to it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  helm-logbook backup logbook-2026-03-02.db")]
+pub struct Args {
+    /// A file that does not exist yet; - is standard output
+    file: PathBuf,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let (logbook, location) = (options.logbook().await?, options.location()?);
+        // Being stopped in this way removes the unfinished copy.
+        let stop = stop_on_signal()?;
+        let interrupted = "interrupted: no backup was written";
+        if self.file == Path::new("-") {
+            let mut out = std::io::stdout();
+            ensure!(!out.is_terminal(), "a backup is not text: redirect standard output, or name a file");
+            let mut copy = stop.run_until_cancelled(logbook.store().unnamed_copy()).await.context(interrupted)??;
+            let send = tokio::task::spawn_blocking(move || std::io::copy(&mut copy, &mut out));
+            // Unlike an answer that `head` cuts off, a backup that is cut off is a failure.
+            let sent = stop.run_until_cancelled(send).await.context("interrupted: the backup is cut short")??;
+            sent.map_err(|error| anyhow::anyhow!("the backup is cut short: {error}"))?;
+        } else {
+            stop.run_until_cancelled(logbook.store().back_up(&self.file)).await.context(interrupted)??;
+        }
+        output::note(&format!(
+            "Backed up {}. The key is not in the backup: keep a copy of {} somewhere else.",
+            location.database.display(),
+            location.key.display(),
+        ));
+        Ok(Exit::Clean)
+    }
+}

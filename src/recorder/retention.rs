@@ -1,0 +1,105 @@
+//! When old history is removed: as soon as each cluster has been read, and then a few times a day.
+
+use std::collections::HashSet;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
+
+use crate::release::Scope;
+use crate::store::{Result, StaleRelease, Writer};
+use crate::text::count;
+
+const LONGEST_INTERVAL: Duration = Duration::from_hours(6);
+
+/// How long history is kept, such as `400d`.
+#[derive(Clone, Copy, Debug)]
+pub struct Retention(Span);
+
+impl FromStr for Retention {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let span = text.trim().to_ascii_lowercase().parse().ok().filter(|span: &Span| span.is_positive());
+        let span = span.ok_or("expected a length of time such as 400d, 8w or 2y")?;
+        // Whoever writes 6m for half a year would lose all of it.
+        if span.get_minutes() != 0 {
+            return Err("m could be minutes or months: write 6mo for six months, or give days or hours");
+        }
+        Ok(Self(span))
+    }
+}
+
+impl Retention {
+    fn cutoff(self, now: Timestamp) -> Timestamp {
+        let cutoff = now.to_zoned(TimeZone::UTC).saturating_sub(self.0).timestamp();
+        cutoff.max(Timestamp::UNIX_EPOCH)
+    }
+
+    fn interval(self) -> Duration {
+        let now = Timestamp::now();
+        (now.duration_since(self.cutoff(now)).unsigned_abs() / 10).min(LONGEST_INTERVAL)
+    }
+}
+
+pub struct Schedule {
+    retention: Retention,
+    next: Instant,
+    /// The clusters whose first list is still to come.
+    awaited: HashSet<String>,
+}
+
+impl Schedule {
+    pub fn new(retention: Retention, scopes: &[Arc<Scope>]) -> Self {
+        let awaited = scopes.iter().map(|scope| scope.cluster.clone()).collect();
+        Self { retention, next: Instant::now() + retention.interval(), awaited }
+    }
+
+    /// The cutoff, if it is time to apply it.
+    pub fn due(&mut self, half_read: &HashSet<Arc<Scope>>) -> Option<Timestamp> {
+        let is_read = |cluster: &String| half_read.iter().all(|scope| scope.cluster != *cluster);
+        let is_due = self.awaited.extract_if(is_read).count() > 0 || Instant::now() >= self.next;
+        is_due.then(|| {
+            self.next = Instant::now() + self.retention.interval();
+            self.retention.cutoff(Timestamp::now())
+        })
+    }
+}
+
+/// Removes the old history of each release that `is_whole`, and says whether there was any.
+pub async fn apply(writer: &Writer, cutoff: Timestamp, is_whole: impl Fn(&StaleRelease) -> bool) -> Result<bool> {
+    let mut transaction = writer.begin().await?;
+    let mut releases = transaction.releases_older_than(cutoff).await?;
+    releases.retain(is_whole);
+    let removed = transaction.retire(&releases, cutoff).await?;
+    transaction.retire_watches(cutoff).await?;
+    transaction.commit().await?;
+    if removed > 0 {
+        tracing::info!("removed {} from before {cutoff:.0}", count(removed, "revision"));
+    }
+    Ok(removed > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("400d", Some("2025-02-03T00:00:00Z"))]
+    #[case(" 8W", Some("2026-01-13T00:00:00Z"))]
+    #[case("6mo", Some("2025-09-10T00:00:00Z"))]
+    #[case("19998y", Some("1970-01-01T00:00:00Z"))]
+    #[case("6m", None)]
+    #[case("0d", None)]
+    #[case("-7d", None)]
+    #[case("400", None)]
+    #[case("2026-03-02", None)]
+    fn only_an_unmistakable_length_of_time_gives_a_cutoff(#[case] text: &str, #[case] expected: Option<&str>) {
+        let cutoff = |retention: Retention| retention.cutoff("2026-03-10T00:00:00Z".parse().unwrap()).to_string();
+        assert_eq!(text.parse().ok().map(cutoff).as_deref(), expected);
+    }
+}

@@ -1,0 +1,101 @@
+//! Finding values that stood in the clear before they were recognised, and erasing what masking them leaves behind.
+
+use futures::TryStreamExt;
+use sqlx::{Connection, SqliteExecutor};
+
+use super::{Result, StaleRelease, Store, UnderReview, Writer};
+use crate::seal::Needles;
+
+async fn shows_any(executor: impl SqliteExecutor<'_>, release: &StaleRelease, needles: &Needles) -> Result<bool> {
+    let sql = "SELECT concat_ws(' ', value, supplied, chart_default) FROM leaf WHERE release = $1
+               UNION ALL SELECT concat(description) FROM revision WHERE release = $1
+               UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1";
+    let texts = sqlx::query_scalar(sql).bind(release.pk).fetch(executor);
+    Ok(texts.try_any(|text: String| std::future::ready(needles.find(&text).next().is_some())).await?)
+}
+
+impl Store {
+    /// Whether any of `needles` is in the clear in what was last committed for `release`.
+    pub async fn shows_any(&self, release: &StaleRelease, needles: &Needles) -> Result<bool> {
+        shows_any(&self.readers, release, needles).await
+    }
+}
+
+impl UnderReview<'_> {
+    /// Whether any of `needles` is in the clear in what is derived for this release now.
+    pub async fn shows_any(&self, needles: &Needles) -> Result<bool> {
+        shows_any(&mut *self.lock().await.sql, self.release, needles).await
+    }
+
+    /// Asks for [`Writer::erase_residue`], in a way that outlasts a crash.
+    pub async fn note_residue(&self) -> Result<()> {
+        let query = sqlx::query("INSERT OR IGNORE INTO residue VALUES (?)").bind(self.release.pk);
+        query.execute(&mut *self.lock().await.sql).await?;
+        Ok(())
+    }
+}
+
+impl Writer {
+    /// If a review has asked for it, writes the tables that hold values into clean pages.
+    ///
+    /// `secure_delete` clears a row where it is, but not the copies that SQLite left when it moved the row between
+    /// pages. `VACUUM` would, but it copies the sealed records too, and needs a temporary folder or as much memory.
+    pub async fn erase_residue(&self) -> Result<()> {
+        const REWRITE: &str = "
+            CREATE TABLE spare AS SELECT * FROM leaf;
+            DELETE FROM leaf; INSERT INTO leaf SELECT * FROM spare; DROP TABLE spare;
+            CREATE TABLE spare AS SELECT * FROM finding;
+            DELETE FROM finding; INSERT INTO finding SELECT * FROM spare; DROP TABLE spare;
+            CREATE TABLE spare AS SELECT * FROM revision;
+            DELETE FROM revision; INSERT INTO revision SELECT * FROM spare; DROP TABLE spare;
+            DELETE FROM residue;
+            PRAGMA incremental_vacuum";
+        if !sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM residue)").fetch_one(&self.connection).await? {
+            return Ok(());
+        }
+        // Foreign keys are off so that nothing cascades from the revisions. A failure must not leave them so.
+        let mut connection = self.connection.acquire().await?;
+        let rewritten = async {
+            sqlx::raw_sql("PRAGMA foreign_keys = off").execute(&mut *connection).await?;
+            let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+            sqlx::raw_sql(REWRITE).execute(&mut *transaction).await?;
+            transaction.commit().await?;
+            sqlx::raw_sql("PRAGMA foreign_keys = on").execute(&mut *connection).await
+        };
+        if let Err(error) = rewritten.await {
+            connection.close_on_drop();
+            return Err(error.into());
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Location;
+
+    #[tokio::test]
+    async fn what_an_old_row_left_in_a_page_is_erased_and_the_rows_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("logbook.db");
+        let writer = Writer::open(Location::new(file.clone(), None)).await.unwrap();
+        let leave_residue = "
+            INSERT INTO leaf (release, position, path, value) VALUES (1, 0, 1, 'first'), (1, 0, 2, 'the old hunter2'), (1, 0, 3, 'last');
+            PRAGMA secure_delete = off; DELETE FROM leaf WHERE path = 2; PRAGMA secure_delete = on;
+            INSERT INTO residue VALUES (1)";
+        sqlx::raw_sql(leave_residue).execute(&writer.connection).await.unwrap();
+        let is_in_file = async || {
+            assert!(writer.scrub().await.unwrap());
+            memchr::memmem::find(&std::fs::read(&file).unwrap(), b"hunter2").is_some()
+        };
+        assert!(is_in_file().await);
+
+        writer.erase_residue().await.unwrap();
+        assert!(!is_in_file().await);
+        let sql =
+            "SELECT group_concat(value), (SELECT count(*) FROM residue), (SELECT * FROM pragma_foreign_keys) FROM leaf";
+        let left: (String, u32, bool) = sqlx::query_as(sql).fetch_one(&writer.connection).await.unwrap();
+        assert_eq!(left, ("first,last".into(), 0, true));
+    }
+}
