@@ -6,6 +6,7 @@ pub mod support;
 
 mod access;
 mod api;
+mod archive;
 mod commands;
 mod demo;
 mod dumps;

@@ -7,6 +7,7 @@
 pub mod support;
 
 mod alerts;
+mod archive;
 mod chart;
 mod check;
 mod fixtures;

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod daemon;
+mod database;
 mod helm;
 mod http;
 mod logbook;
@@ -12,6 +13,7 @@ mod wait;
 
 pub use cluster::{Cluster, User};
 pub use daemon::Daemon;
+pub use database::Database;
 pub use helm::{Helm, HelmVersion};
 pub use http::{Reply, get, send};
 pub use logbook::Logbook;

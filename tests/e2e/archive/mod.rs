@@ -1,0 +1,39 @@
+//! Nothing is lost and nothing leaks, whatever Helm, the cluster or the machine does.
+
+mod bad_records;
+mod crashes;
+mod histories;
+mod leaks;
+mod outages;
+mod proxy;
+mod retention;
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use serde_json::Value;
+
+use crate::support::{Cluster, Logbook, eventually_eq, rows};
+
+/// The cluster of any test that is running, or else a new one. Each test keeps to namespaces of its own.
+fn shared_cluster() -> Arc<Cluster> {
+    static RUNNING: Mutex<Weak<Cluster>> = Mutex::new(Weak::new());
+    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    let cluster = running.upgrade().unwrap_or_else(|| Arc::new(Cluster::start().with_chart()));
+    *running = Arc::downgrade(&cluster);
+    cluster
+}
+
+/// Each revision on record as `2 superseded`, with ` deleted` once it has left the cluster.
+fn history(logbook: &Logbook, release: &str) -> Vec<String> {
+    let outcome = logbook.run(format!("history {release} -o json"));
+    let describe = |row: &Value| {
+        let place = if row["in_cluster"] == true { "" } else { " deleted" };
+        format!("{} {}{place}", row["revision"], row["status"].as_str().unwrap())
+    };
+    if outcome.code == Some(0) { rows(&outcome.json()).iter().map(describe).collect() } else { Vec::new() }
+}
+
+#[track_caller]
+fn await_history(logbook: &Logbook, release: &str, expected: &[&str]) {
+    eventually_eq(expected.join(", "), || history(logbook, release).join(", "));
+}
