@@ -1,6 +1,6 @@
 //! Turning objects into sightings, on every core and in their order.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use futures::StreamExt;
 
@@ -8,6 +8,10 @@ use super::{Actors, Event, Packed, queue, workers};
 use crate::release::{Outline, Unreadable};
 use crate::seal::Key;
 use crate::store::{Cut, ObjectState, Sighting, Witness};
+
+/// Larger records are decoded one at a time, so that a run of gzip bombs takes no more memory than one.
+const ORDINARY_MEBIBYTES: usize = 8;
+static LARGE_RECORD: Mutex<()> = Mutex::new(());
 
 pub struct Decoded {
     pub witness: Witness,
@@ -64,7 +68,10 @@ fn decode(packed: &Packed, key: &Key, actors: &Actors) -> Decoded {
 }
 
 fn sight(Packed { scope, witness, object }: &Packed, key: &Key, actors: &Actors) -> Result<Sighting, Unreadable> {
-    let json = object.unpack(scope.driver)?;
+    let (_turn, json) = match object.unpack_within(scope.driver, ORDINARY_MEBIBYTES) {
+        Err(Unreadable::Limit(..)) => (Some(LARGE_RECORD.lock()), object.unpack(scope.driver)?),
+        ordinary => (None, ordinary?),
+    };
     let outline = Outline::new(&json)?;
     let (record, spans) = (outline.record()?, outline.spans());
     let cut = Cut::new(key, object.metadata.labels.as_ref().unwrap_or(&Default::default()), json, spans);

@@ -29,8 +29,8 @@ use tokio_util::sync::CancellationToken;
 
 pub use actors::Actors;
 pub use health::Health;
-pub use review::Outlook;
 pub use retention::Retention;
+pub use review::Outlook;
 
 use self::scribe::{OnFailure, Scribe};
 use crate::cluster::{Cluster, ClusterError, DumpError};

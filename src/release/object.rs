@@ -102,7 +102,12 @@ impl Object {
 
     /// The record's JSON.
     pub fn unpack(&self, driver: Driver) -> Result<Vec<u8>, Unreadable> {
-        let (most, too_large) = (MOST_MEBIBYTES << 20, Unreadable::Limit(MOST_MEBIBYTES, "MiB"));
+        self.unpack_within(driver, MOST_MEBIBYTES)
+    }
+
+    /// The same with a lower limit.
+    pub fn unpack_within(&self, driver: Driver, mebibytes: usize) -> Result<Vec<u8>, Unreadable> {
+        let (most, too_large) = (mebibytes << 20, Unreadable::Limit(mebibytes, "MiB"));
         if self.packed_size() >= most {
             return Err(too_large);
         }
@@ -114,7 +119,9 @@ impl Object {
         if !bytes.starts_with(&[0x1f, 0x8b, 0x08]) {
             return Ok(bytes);
         }
-        let mut json = Vec::with_capacity(most.min(bytes.len() * 6));
+        // gzip ends with the size. It may lie, but where it does not, the buffer never has to grow.
+        let claimed = bytes.last_chunk().map_or(0, |size| u32::from_le_bytes(*size) as usize);
+        let mut json = Vec::with_capacity(most.min(claimed));
         GzDecoder::new(bytes.as_slice()).take(most as u64).read_to_end(&mut json).map_err(|_| Unreadable::Gzip)?;
         if json.len() < most { Ok(json) } else { Err(too_large) }
     }

@@ -185,7 +185,9 @@ fn is_object(json: &[u8]) -> bool {
 
 /// Drops serde's own message, which quotes the value.
 fn required<'a, T: Deserialize<'a>>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
-    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).ok_or(Unreadable::Field(field))
+    // Even to make that message would copy a long text twice over.
+    let may_fit = |raw: &&RawValue| !raw.get().starts_with('"') || serde_json::from_str::<T>(r#""""#).is_ok();
+    raw.filter(may_fit).and_then(|raw| serde_json::from_str(raw.get()).ok()).ok_or(Unreadable::Field(field))
 }
 
 fn optional<'a, T: Deserialize<'a> + Default>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
