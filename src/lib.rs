@@ -17,6 +17,7 @@ mod seal;
 mod store;
 mod template;
 mod text;
+mod time;
 mod values;
 mod web;
 mod words;

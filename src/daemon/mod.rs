@@ -64,7 +64,8 @@ impl Daemon {
             servers: JoinSet::new(),
         };
         let logbook = Logbook::new(recorder.writer().store().clone()).with_policy(recorder.policy().clone());
-        daemon.serve(web, web::router(logbook, access));
+        let site = web::router(logbook, recorder.health().clone(), access);
+        daemon.servers.spawn(web::serve(web, site, daemon.stop.clone()));
         daemon.serve(metrics, probes::router(recorder));
         Ok(daemon)
     }

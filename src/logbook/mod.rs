@@ -12,6 +12,7 @@ mod query;
 mod recover;
 mod resources;
 mod selector;
+mod trails;
 mod values;
 
 use std::sync::Arc;
@@ -21,13 +22,14 @@ use jiff::Timestamp;
 pub use blame::{Attribution, Blame, Blamed, Holding};
 pub use changes::{Changes, Timeline, ValueChange};
 pub use coverage::Coverage;
-pub use delta::Delta;
+pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
 pub use findings::{Acknowledge, Finding, Findings};
 pub use history::{History, Releases};
 pub use query::Query;
 pub use recover::{RecoverValues, Recovery};
 pub use selector::{RevisionRef, Selector};
+pub use trails::{Step, Trails};
 pub use values::{Layer, Values};
 
 use crate::policy::Policy;

@@ -21,6 +21,7 @@ mod residue;
 mod retention;
 mod review;
 mod sql;
+mod trails;
 mod verdicts;
 
 use std::path::PathBuf;
@@ -41,6 +42,7 @@ pub use parts::Stored;
 pub use query::Rows;
 pub use recipe::Cut;
 pub use review::{Derived, Facts, Sealed, StaleRelease, UnderReview};
+pub use trails::Step;
 pub use verdicts::{Earlier, Standing, Written};
 
 use crate::seal::{Key, KeyError, Tampered};

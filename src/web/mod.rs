@@ -3,7 +3,9 @@
 mod access;
 mod api;
 mod client;
+mod pages;
 mod problem;
+mod server;
 mod token;
 
 use std::sync::Arc;
@@ -19,13 +21,16 @@ use tokio::sync::Semaphore;
 pub use self::access::{Access, AllowedHost};
 pub use self::api::Endpoint;
 pub use self::client::{Client, ServerUrl};
+use self::pages::Frame;
 use self::problem::Problem;
+pub use self::server::serve;
 pub use self::token::Token;
 use crate::logbook::{Logbook, Question};
+use crate::recorder::Health;
 
 /// Enough for a pipeline's values files, which Helm fits into a Secret of 1 MiB once compressed.
 const LARGEST_BODY: usize = 4 << 20;
-/// For reading a request's body and answering it.
+/// For a request's head to arrive, and again for reading its body and answering it.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// One fewer than the store has readers, so that a scrape never waits for a person.
 const QUESTIONS_AT_ONCE: usize = 3;
@@ -45,6 +50,7 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
 /// What every handler shares.
 struct Site {
     logbook: Logbook,
+    health: Arc<Health>,
     access: Access,
     turns: Semaphore,
 }
@@ -58,9 +64,10 @@ impl Site {
     }
 }
 
-pub fn router(logbook: Logbook, access: Access) -> Router {
-    let site = Arc::new(Site { logbook, access, turns: Semaphore::new(QUESTIONS_AT_ONCE) });
+pub fn router(logbook: Logbook, health: Arc<Health>, access: Access) -> Router {
+    let site = Arc::new(Site { logbook, health, access, turns: Semaphore::new(QUESTIONS_AT_ONCE) });
     api::router()
+        .merge(pages::router())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(middleware::from_fn_with_state(site.clone(), front_door))
@@ -69,15 +76,21 @@ pub fn router(logbook: Logbook, access: Access) -> Router {
 
 /// Every request passes here, so no route can be without the access rules, the time limit or the headers.
 async fn front_door(State(site): Shared, request: Request, next: Next) -> Response {
+    let uri = request.uri().clone();
     let answer = async {
         site.access.check_source(request.method(), request.headers())?;
-        site.access.check_credentials(request.headers())?;
+        if !pages::is_public(uri.path()) {
+            site.access.check_credentials(request.headers())?;
+        }
         tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| {
             let message = format!("no answer within {TIME_LIMIT:?}: ask for less, or try again");
             Problem::new(StatusCode::SERVICE_UNAVAILABLE, message)
         })
     };
     let mut response = answer.await.into_response();
+    if let Some(problem) = response.extensions().get::<Problem>().filter(|_| !uri.path().starts_with("/api/")) {
+        response = Frame::for_stranger(&uri).problem(problem);
+    }
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

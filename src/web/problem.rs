@@ -1,5 +1,7 @@
 //! Why a request got no answer.
 
+use std::error::Error;
+
 use axum::Json;
 use axum::extract::rejection::{FormRejection, JsonRejection, PathRejection, QueryRejection};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -45,11 +47,19 @@ impl From<LogbookError> for Problem {
     }
 }
 
+impl From<askama::Error> for Problem {
+    fn from(error: askama::Error) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, format!("cannot write this page: {error}"))
+    }
+}
+
 macro_rules! from_rejections {
     ($($rejection:ty),+) => {$(
         impl From<$rejection> for Problem {
             fn from(rejection: $rejection) -> Self {
-                Self::new(rejection.status(), rejection.body_text())
+                // axum's own words speak of deserializing.
+                let cause = rejection.source().map_or_else(|| rejection.body_text(), ToString::to_string);
+                Self::new(rejection.status(), format!("cannot read the request: {cause}"))
             }
         }
     )+};

@@ -41,7 +41,6 @@ impl Token {
     }
 
     /// A cookie's value: its end, signed. It needs no state, so it outlasts a restart, but not a new token.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the pages sign in"))]
     pub(super) fn session(&self, now: Timestamp) -> String {
         let end = (now + SESSION).as_second();
         format!("{end}.{}", self.signature(end))

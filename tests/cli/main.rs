@@ -11,3 +11,4 @@ mod commands;
 mod demo;
 mod dumps;
 mod order;
+mod pages;

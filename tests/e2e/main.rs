@@ -8,6 +8,7 @@ pub mod support;
 
 mod alerts;
 mod archive;
+mod browser;
 mod chart;
 mod check;
 mod fixtures;

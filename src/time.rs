@@ -1,4 +1,4 @@
-//! Times on the command line.
+//! Times as people type them.
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;

@@ -1,0 +1,135 @@
+//! The list of findings, and the page that an alert links to.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use axum::Form;
+use axum::extract::rejection::FormRejection;
+use axum::extract::{Path, State};
+use axum::response::Redirect;
+use serde::Deserialize;
+
+use super::link::Link;
+use super::pager::Pager;
+use super::place::Place;
+use super::plot::Plot;
+use super::{Asked, Frame, Page, show};
+use crate::audit::{Acknowledger, Key, Kind, Outcome};
+use crate::logbook::{self, Acknowledge, Finding, Findings, LogbookError};
+use crate::web::{Problem, Shared};
+
+const FINDINGS_SHOWN: usize = 50;
+const KEYS_SHOWN: usize = 200;
+/// How many revisions the plot shows on each side of a finding's.
+const CONTEXT: usize = 9;
+
+#[derive(Template)]
+#[template(path = "finding_list.html")]
+pub struct FindingList<'a>(pub &'a [Finding]);
+
+impl HtmlSafe for FindingList<'_> {}
+
+#[derive(Deserialize)]
+pub struct Filter {
+    state: Option<logbook::State>,
+    namespace: Option<String>,
+    release: Option<String>,
+    cluster: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "findings.html")]
+struct All<'a> {
+    here: &'a Link,
+    state: logbook::State,
+    release: Option<&'a str>,
+    list: FindingList<'a>,
+    pager: Pager,
+}
+
+pub async fn list(State(site): Shared, frame: Frame, Asked(filter): Asked<Filter>) -> Page {
+    let Filter { state, namespace, release, cluster } = filter;
+    let (state, selector) =
+        (state.unwrap_or(logbook::State::Open), logbook::Selector { cluster, namespace, context: None });
+    let question = Findings { selector, release, id: None, state: Some(state) };
+    let findings = site.ask(&question).await?;
+    let (shown, pager) = Pager::cut(&frame.here, &findings, FINDINGS_SHOWN);
+    let release = question.release.as_deref();
+    frame.show("Findings", &All { here: &frame.here, state, release, list: FindingList(shown), pager })
+}
+
+#[derive(Template)]
+#[template(path = "finding.html")]
+struct One<'a> {
+    finding: &'a Finding,
+    title: &'a str,
+    place: &'a Place,
+    diff: Link,
+    /// The latest revision, if that is not the finding's.
+    later: Option<u32>,
+    keys: &'a [Key],
+    pager: Pager,
+    plot: Plot<'a>,
+}
+
+pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> Page {
+    let found = site.ask(&Findings { id: Some(id.clone()), ..Findings::default() }).await?;
+    let finding = found.first().ok_or(LogbookError::NoFinding(id))?;
+    let place = Place::of_finding(finding);
+    let history = site.ask(&place.history()).await?;
+    let others = Findings { selector: place.selector(), release: Some(place.release.clone()), ..Findings::default() };
+    let others = site.ask(&others).await?;
+
+    let at = history.iter().position(|revision| revision.id == finding.revision_id).unwrap_or_default();
+    let plot = Plot::new(&place, &history, at.saturating_sub(CONTEXT)..history.len().min(at + CONTEXT + 1), &others);
+    let diff = match &finding.baseline_id {
+        Some(baseline) => place.diff(&finding.revision_id).with("from", baseline),
+        None => place.values(&finding.revision_id),
+    };
+    let later = history[at..].last().filter(|last| last.id != finding.revision_id).map(|last| last.revision);
+    let (keys, pager) = Pager::cut(&frame.here, &finding.detail.keys, KEYS_SHOWN);
+    let title = format!("{} {}", finding.release, headline(finding.kind));
+    frame.show(&title, &One { finding, title: &title, place: &place, diff, later, keys, pager, plot })
+}
+
+fn headline(kind: Kind) -> &'static str {
+    match kind {
+        Kind::ValuesLost => "lost values",
+        Kind::StaleDefaults => "kept an old chart's defaults",
+        Kind::UnreadKey => "was given keys that its chart does not read",
+        Kind::NoEffect => "was given a change that had no effect",
+        Kind::ListReplaced => "replaced a default list",
+        Kind::TypeTrap => "was given a value of a doubtful type",
+    }
+}
+
+impl One<'_> {
+    fn outcome(&self, key: &Key) -> &'static str {
+        match key.outcome {
+            Some(Outcome::Default) => "chart default",
+            Some(Outcome::Removed) => "gone",
+            Some(Outcome::Shrunk) => "lost entries",
+            Some(Outcome::Replaced) => "replaced",
+            None => "",
+        }
+    }
+
+    /// While the finding as a whole still stands.
+    fn is_put_right(&self, key: &Key) -> bool {
+        self.finding.resolved_at.is_none() && key.counts() && !self.finding.outstanding.contains(&key.path)
+    }
+}
+
+/// Without a reason, the acknowledgement is taken back.
+#[derive(Deserialize)]
+pub struct Reason {
+    reason: Option<String>,
+}
+
+pub async fn acknowledge(
+    State(site): Shared,
+    Path(id): Path<String>,
+    form: Result<Form<Reason>, FormRejection>,
+) -> Result<Redirect, Problem> {
+    let finding = site.ask(&Acknowledge { id, reason: form?.0.reason }).await?;
+    Ok(Redirect::to(&Link::finding(&finding.id).to_string()))
+}

@@ -1,0 +1,86 @@
+//! What surrounds every page, and the page for an error.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Response};
+
+use super::link::Link;
+use super::{Page, assets, show, sign_in};
+use crate::web::{Problem, Site};
+
+pub struct Frame {
+    pub(super) here: Link,
+    is_signed_in: bool,
+    /// Why the record may be behind the cluster.
+    behind: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "frame.html")]
+struct Framed<'a> {
+    frame: &'a Frame,
+    title: &'a str,
+    body: Rendered,
+}
+
+/// What a template made, and so has escaped.
+struct Rendered(String);
+
+impl std::fmt::Display for Rendered {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl HtmlSafe for Rendered {}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct Trouble<'a> {
+    title: &'a str,
+    problem: &'a Problem,
+}
+
+impl Frame {
+    /// For somebody who has not passed the access rules, and so learns nothing of the daemon.
+    pub fn for_stranger(uri: &Uri) -> Self {
+        Self { here: Link::local(&uri.to_string()), is_signed_in: false, behind: None }
+    }
+
+    pub(super) fn show(&self, title: &str, body: &impl Template) -> Page {
+        Ok(Html(Framed { frame: self, title, body: Rendered(body.render()?) }.render()?))
+    }
+
+    pub fn problem(&self, problem: &Problem) -> Response {
+        if problem.status == StatusCode::UNAUTHORIZED {
+            return sign_in::form(self, &self.here, false);
+        }
+        let title = match problem.status {
+            StatusCode::NOT_FOUND => "Not on record",
+            StatusCode::FORBIDDEN => "Refused",
+            status if status.is_client_error() => "That cannot be answered",
+            _ => "Something went wrong",
+        };
+        (problem.status, self.show(title, &Trouble { title, problem })).into_response()
+    }
+
+    fn sections(&self) -> [(&'static str, &'static str, bool); 3] {
+        let sections = [("Overview", "/"), ("Findings", "/findings"), ("Changes", "/changes")];
+        sections.map(|(name, path)| (name, path, self.here.path() == path))
+    }
+}
+
+impl FromRequestParts<Arc<Site>> for Frame {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
+        let behind = site.health.readiness().err().map(|reason| reason.to_string());
+        Ok(Self { is_signed_in: site.access.token.is_some(), behind, ..Self::for_stranger(&parts.uri) })
+    }
+}

@@ -1,0 +1,79 @@
+//! What is open, and every release.
+
+use std::cmp::Reverse;
+
+use askama::Template;
+use axum::extract::State;
+
+use super::findings::FindingList;
+use super::pager::Pager;
+use super::place::Place;
+use super::plot::{TRAIL_LENGTH, Trail};
+use super::{Frame, Page, show};
+use crate::audit::Severity;
+use crate::logbook::{self, Finding, Findings, Release, Releases, Selector, Trails};
+use crate::text::count;
+use crate::web::Shared;
+
+const RELEASES_SHOWN: usize = 50;
+const FINDINGS_SHOWN: usize = 6;
+
+#[derive(Template)]
+#[template(path = "overview.html")]
+struct Overview<'a> {
+    headline: String,
+    on_record: String,
+    /// Worst first.
+    open: &'a [Finding],
+    /// Left out while one searches or turns pages.
+    worst: Option<FindingList<'a>>,
+    search: &'a str,
+    has_clusters: bool,
+    releases: Vec<(&'a Release, Trail<'a>)>,
+    pager: Pager,
+}
+
+impl Overview<'_> {
+    fn severity(&self, release: &Release) -> &'static str {
+        let place = (&release.release, &release.namespace, &release.cluster);
+        let worst = self.open.iter().find(|finding| (&finding.release, &finding.namespace, &finding.cluster) == place);
+        worst.map_or("", |finding| finding.severity.as_str())
+    }
+}
+
+pub async fn page(State(site): Shared, frame: Frame) -> Page {
+    let open = site.ask(&Findings { state: Some(logbook::State::Open), ..Findings::default() }).await?;
+    let mut releases = site.ask(&Releases { selector: Selector::default() }).await?;
+    let revisions = releases.iter().map(|release| release.revisions as usize).sum();
+    let on_record = format!("{} of {} on record", count(revisions, "revision"), count(releases.len(), "release"));
+    let has_clusters = releases.iter().any(|release| release.cluster != releases[0].cluster);
+    let headline = match open.iter().filter(|finding| finding.severity == Severity::Critical).count() {
+        _ if releases.is_empty() => "Nothing is on record yet".into(),
+        0 => "No critical finding is open".into(),
+        critical => format!("{} open", count(critical, "critical finding")),
+    };
+
+    let search = frame.here.parameter("q").unwrap_or_default();
+    releases.retain(|release| matches(release, &search));
+    releases.sort_by_key(|release| Reverse(release.deployed_at));
+    let (shown, pager) = Pager::cut(&frame.here, &releases, RELEASES_SHOWN);
+    let trails = site.ask(&Trails { releases: shown, length: TRAIL_LENGTH }).await?;
+    let worst = &open[..open.len().min(FINDINGS_SHOWN)];
+    let overview = Overview {
+        headline,
+        on_record,
+        open: &open,
+        worst: (search.is_empty() && pager.is_first() && !open.is_empty()).then_some(FindingList(worst)),
+        search: &search,
+        has_clusters,
+        releases: shown.iter().zip(trails.iter().map(|steps| Trail::new(steps))).collect(),
+        pager,
+    };
+    frame.show("Overview", &overview)
+}
+
+fn matches(release: &Release, search: &str) -> bool {
+    let Release { cluster, namespace, release, chart, status, .. } = release;
+    let text = format!("{cluster}/{namespace}/{release} {chart} {status}").to_lowercase();
+    search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
