@@ -70,7 +70,8 @@ impl Store {
             CROSS JOIN revision r ON r.release = $1 AND r.position = max(
                 (SELECT position FROM revision WHERE release = $1 AND installation = $3 ORDER BY position LIMIT 1),
                 (SELECT min(position) FROM leaf WHERE path = p.pk AND release = $1 AND position > coalesce(
-                    (SELECT position FROM leaf WHERE path = p.pk AND release = $1 AND position < now.position
+                    (SELECT position FROM leaf INDEXED BY leaf_by_path
+                     WHERE path = p.pk AND release = $1 AND position < now.position
                      AND (origin IS NULL OR value IS NOT now.value) ORDER BY position DESC LIMIT 1), -1)))";
         let wanted: Vec<_> = leaves.iter().map(|(path, (position, _))| (path, position)).collect();
         let query = sqlx::query_as(sql).bind(release.pk).bind(Json(wanted)).bind(revision.installation);
