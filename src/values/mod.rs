@@ -3,10 +3,12 @@
 //! A *leaf* is anything but a non-empty map. Lists are leaves, because Helm replaces them whole.
 
 mod diff;
+mod file;
 mod merge;
 mod path;
 
 pub use diff::{Change, Difference, diff, diff_at, missing_entries, pair_entries};
+pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay};
 pub use merge::{NullRules, coalesce};
 pub use path::{Glob, Path, Segment};
 pub use serde_json::Value;

@@ -1,8 +1,14 @@
+use std::fs::File;
+use std::path::PathBuf;
+
+use anyhow::Context;
 use jiff::Timestamp;
 
 use crate::cli::{Exit, Options, output, time};
-use crate::logbook::{Attribution, Blame, RevisionRef};
-use crate::values::Path;
+use crate::logbook::{Agreement, Attribution, Blame, Layer, Pipeline, RevisionRef, Selector, Supplied, Values};
+use crate::seal::holds_mask;
+use crate::text::{count, shell_word};
+use crate::values::{Documents, Path, ValuesFile};
 
 /// Say where each value comes from, and since which revision
 #[derive(clap::Args)]
@@ -22,16 +28,81 @@ pub struct Args {
     /// The revision that was deployed then: RFC 3339, a date, or an age such as 7d
     #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
     at: Option<Timestamp>,
+
+    /// Hold these values files against the revision, in the order that Helm is given them; - is standard input
+    #[arg(short = 'f', long = "values", value_name = "FILE", value_delimiter = ',')]
+    files: Vec<PathBuf>,
 }
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let Self { release, path, revision, at } = self;
+        let Self { release, path, revision, at, files } = self;
         let question = Blame { selector: options.selector()?, release, revision, at, path };
+        if !files.is_empty() {
+            return hold_against(&files, question, options).await;
+        }
         let Attribution { values, gaps, .. } = options.ask(&question).await?;
         let render = if question.path.is_some() { output::blame::histories } else { output::blame::values };
         options.output.print(&values, |values| render(values))?;
         output::gaps(&gaps);
         Ok(Exit::Clean)
     }
+}
+
+async fn hold_against(files: &[PathBuf], mut question: Blame, options: &Options) -> anyhow::Result<Exit> {
+    let wanted = question.path.take().unwrap_or_default();
+    let attribution = options.ask(&question).await?;
+    let documents = if attribution.helm < 4 { Documents::First } else { Documents::All };
+    let pipeline = Pipeline(files.iter().map(|file| read(file, documents)).collect::<anyhow::Result<_>>()?);
+    let supplied = supplied(&attribution, options).await?;
+
+    let mut values = pipeline.trace(attribution.values, &supplied);
+    values.retain(|traced| traced.subject.path().starts_with(&wanted) || wanted.starts_with(traced.subject.path()));
+    anyhow::ensure!(
+        wanted == Path::root() || !values.is_empty(),
+        "neither the revision nor the files have a value at {wanted}"
+    );
+    options.output.print(&values, |values| output::files::table(values))?;
+
+    pipeline.surprises(&supplied).iter().for_each(|surprise| output::remark(surprise));
+    let unknown = values.iter().filter(|traced| traced.agreement == Some(Agreement::Unknown)).count();
+    if unknown > 0 {
+        output::remark(&format!(
+            "{} cannot be compared without the database and its key.",
+            count(unknown, "masked value")
+        ));
+    }
+    if let Some((order, gain)) = pipeline.better_order(&supplied) {
+        let flags: String = order.iter().map(|name| format!(" -f {}", shell_word(name))).collect();
+        output::note(&format!("Another order explains {}:{flags}", count(gain, "more value")));
+    }
+    Ok(Exit::Clean)
+}
+
+fn read(file: &std::path::Path, documents: Documents) -> anyhow::Result<(String, ValuesFile)> {
+    let name = file.display().to_string();
+    let read = match name.as_str() {
+        "-" => ValuesFile::read(std::io::stdin().lock(), documents),
+        _ => File::open(file).map_err(Into::into).and_then(|file| ValuesFile::read(file, documents)),
+    };
+    let values = read.with_context(|| format!("cannot read the values file {name}"))?;
+    Ok((name, values))
+}
+
+async fn supplied(Attribution { release, revision, .. }: &Attribution, options: &Options) -> anyhow::Result<Supplied> {
+    let question = Values {
+        selector: Selector {
+            cluster: Some(release.cluster.clone()),
+            context: None,
+            namespace: Some(release.namespace.clone()),
+        },
+        release: release.release.clone(),
+        revision: Some(RevisionRef::Id(revision.id.clone())),
+        at: None,
+        layer: Layer::Supplied,
+    };
+    let masked = options.ask(&question).await?;
+    let reveal = async { question.reveal(&options.logbook().await.ok()?).await.ok() };
+    let revealed = if masked.values().any(holds_mask) { reveal.await } else { None };
+    Ok(Supplied { masked, revealed })
 }

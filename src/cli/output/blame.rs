@@ -9,8 +9,11 @@ pub fn values(values: &[Blamed]) -> String {
     let mut table = Table::new(["PATH", "VALUE", "ORIGIN", "HIDES", "SINCE", "DEPLOYED (UTC)"]);
     for blamed @ Blamed { path, holding, .. } in values {
         let when = [since(holding), Cell::plain(time(holding.deployed_at))];
-        table
-            .row([Cell::plain(path), value(holding), origin(holding, blamed), hidden(holding)].into_iter().chain(when));
+        table.row(
+            [Cell::plain(path).unbroken(), value(holding), origin(holding, blamed), hidden(holding)]
+                .into_iter()
+                .chain(when),
+        );
         table.interlude(&global(blamed));
     }
     table.to_string()

@@ -36,7 +36,7 @@ impl Deltas {
         };
         self.0.row([
             Cell::styled(sign, style),
-            Cell::styled(format!("{}{entry}", delta.path), style),
+            Cell::styled(format!("{}{entry}", delta.path), style).unbroken(),
             Cell::plain(side(
                 &delta.before,
                 delta.change == Change::Added,

@@ -4,6 +4,7 @@
 
 pub mod blame;
 pub mod deltas;
+pub mod files;
 pub mod findings;
 mod table;
 
@@ -40,13 +41,12 @@ pub enum Format {
 impl Format {
     /// Prints `answer`, or for a table what `for_people` makes of it.
     pub fn print<T: Serialize>(self, answer: &T, for_people: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
-        let text = if self == Self::Table { for_people(answer) } else { document(self, answer)? };
-        print(&text)
+        if self == Self::Table { print(&for_people(answer)) } else { self.print_document(answer) }
     }
 
     /// Prints something that a program will read, which has no table: as JSON if that was asked for, else as YAML.
     pub fn print_document(self, answer: &impl Serialize) -> anyhow::Result<()> {
-        print(&document(self, answer)?)
+        Ok(io::stdout().lock().write_all(document(self, answer)?.as_bytes())?)
     }
 }
 
@@ -57,19 +57,28 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 
 /// JSON, or else YAML that Helm reads back as it is.
 pub fn document(format: Format, answer: &impl Serialize) -> anyhow::Result<String> {
-    let json = escape_unprintable(&serde_json::to_string_pretty(answer)?) + "\n";
-    if format == Format::Json {
-        return Ok(json);
+    if format != Format::Json {
+        let yaml = serde_saphyr::to_string(answer)?;
+        // JSON is YAML too, and has an escape for everything.
+        if !yaml.contains(needs_escape) {
+            return Ok(yaml);
+        }
     }
-    let yaml = serde_saphyr::to_string(answer)?;
-    // JSON is YAML too, and has an escape for everything.
-    Ok(if yaml.contains(|c| c != '\n' && is_unprintable(c)) { json } else { yaml })
+    Ok(escape(serde_json::to_string_pretty(answer)?) + "\n")
 }
 
-/// serde_json escapes the ASCII control characters, but not the others that a terminal obeys.
-fn escape_unprintable(json: &str) -> String {
+/// What a terminal would obey, or Helm's YAML reader refuse.
+fn needs_escape(c: char) -> bool {
+    (c != '\n' && is_unprintable(c)) || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// serde_json escapes only the characters below a space.
+fn escape(json: String) -> String {
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return json;
+    }
     json.chars().fold(String::with_capacity(json.len()), |mut escaped, c| {
-        match c != '\n' && is_unprintable(c) {
+        match needs_escape(c) {
             true => _ = write!(escaped, "\\u{:04x}", u32::from(c)),
             false => escaped.push(c),
         }

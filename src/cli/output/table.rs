@@ -16,15 +16,21 @@ const MOST_LINES: usize = 4;
 pub struct Cell {
     text: String,
     style: Style,
+    is_unbroken: bool,
 }
 
 impl Cell {
     pub fn styled(text: impl Display, style: Style) -> Self {
-        Self { text: printable(&text.to_string()).into_owned(), style }
+        Self { text: printable(&text.to_string()).into_owned(), style, is_unbroken: false }
     }
 
     pub fn plain(text: impl Display) -> Self {
         Self::styled(text, PLAIN)
+    }
+
+    /// Too long for its column, it takes a line of its own. So a path can be searched for, and copied.
+    pub fn unbroken(self) -> Self {
+        Self { is_unbroken: true, ..self }
     }
 
     /// Breaks after a space or punctuation where there is one in the second half of a line.
@@ -99,27 +105,39 @@ impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let widths = self.widths();
         for (index, row) in self.rows.iter().enumerate() {
-            let cells: Vec<_> = row
-                .iter()
-                .zip(&widths)
-                .filter(|(_, width)| **width > 0)
-                .map(|(cell, &width)| (cell.lines(width), cell.style, width))
-                .collect();
-            for line in 0..cells.iter().map(|(lines, ..)| lines.len()).max().unwrap_or(0) {
-                let mut padding = self.indent;
-                for (lines, style, width) in &cells {
-                    let text = lines.get(line).map_or("", String::as_str);
-                    if !text.is_empty() {
-                        write!(f, "{:1$}{style}{text}{style:#}", "", std::mem::take(&mut padding))?;
-                    }
-                    padding += (width + GAP).saturating_sub(text.width());
+            let (mut start, mut placed) = (self.indent, Vec::new());
+            for (cell, &width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
+                let overflows = cell.is_unbroken && cell.text.width() > width;
+                placed.push((
+                    start,
+                    cell.style,
+                    cell.lines(if overflows { width.max(WIDTH.saturating_sub(start)) } else { width }),
+                ));
+                if overflows {
+                    write_side_by_side(f, &std::mem::take(&mut placed))?;
                 }
-                writeln!(f)?;
+                start += width + GAP;
             }
+            write_side_by_side(f, &placed)?;
             f.write_str(self.interludes.get(&index).map_or("", String::as_str))?;
         }
         Ok(())
     }
+}
+
+/// Each cell has the column at which it starts, its style and its lines.
+fn write_side_by_side(f: &mut fmt::Formatter<'_>, cells: &[(usize, Style, Vec<String>)]) -> fmt::Result {
+    for line in 0..cells.iter().map(|(.., lines)| lines.len()).max().unwrap_or(0) {
+        let mut column = 0;
+        for (start, style, lines) in cells {
+            if let Some(text) = lines.get(line).filter(|text| !text.is_empty()) {
+                write!(f, "{:1$}{style}{text}{style:#}", "", start.saturating_sub(column))?;
+                column = start + text.width();
+            }
+        }
+        writeln!(f)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -135,6 +153,14 @@ mod tests {
     #[test]
     fn columns_align_by_width_on_screen_and_an_empty_one_is_left_out() {
         assert_eq!(render(&[["日本", "", "x"], ["a\n", "", "y"]]), "A     C\n日本  x\na\\n   y\n");
+    }
+
+    #[test]
+    fn an_unbroken_cell_takes_a_line_of_its_own() {
+        let (mut table, path) = (Table::new(["A", "B"]), "a.".repeat(40));
+        table.row([Cell::plain(&path).unbroken(), Cell::plain("x".repeat(49))]);
+        let text = anstream::adapter::strip_str(&table.to_string()).to_string();
+        assert_eq!(text, format!("{:51}B\n{path}\n{:51}{}\n", "A", "", "x".repeat(49)));
     }
 
     #[test]

@@ -1,0 +1,242 @@
+//! From YAML's events to a tree: anchors, merge keys and repeated keys.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag, options};
+
+use super::scalar::Scalar;
+use super::{Documents, FileError, MOST_MEBIBYTES, Surprise, SurpriseKind, ValuesFile, overlay};
+use crate::values::{Path, Tree, Value};
+
+const DEEPEST: usize = 100;
+/// What a node costs beside its text, against the limit on what aliases may expand to.
+const BYTES_PER_NODE: usize = 32;
+
+type Result<T> = std::result::Result<T, FileError>;
+
+/// An alias shares the node of its anchor.
+struct Node {
+    line: usize,
+    /// How many levels lie below it.
+    height: usize,
+    content: Content,
+}
+
+enum Content {
+    Scalar { scalar: Scalar, written: String, is_plain: bool },
+    List(Vec<Rc<Node>>),
+    Map(BTreeMap<String, Entry>),
+}
+
+#[derive(Clone)]
+struct Entry {
+    line: usize,
+    value: Rc<Node>,
+    surprises: Vec<SurpriseKind>,
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Rc<Node>>,
+    file: ValuesFile,
+    room: usize,
+}
+
+pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
+    // Helm 4 reads line by line, and so ends the last line too.
+    let options = options! { block_scalar_eof_without_line_feed: documents == Documents::First };
+    let parser = Parser::new_from_str_with_options(text, options);
+    let mut reader =
+        Reader { parser, anchors: HashMap::new(), file: ValuesFile::default(), room: MOST_MEBIBYTES << 20 };
+    while let Some(root) = reader.document()? {
+        match reader.value(&root, &Path::root())? {
+            Value::Object(values) => overlay(&mut reader.file.values, &values),
+            Value::Null => {}
+            _ => return Err(invalid(root.line, "a values file is a map of keys and values")),
+        }
+        if documents == Documents::First {
+            reader.note_further_content();
+            break;
+        }
+    }
+    // What an anchor holds is reported once, however often it is used.
+    reader.file.surprises.sort_by_key(|surprise| surprise.line);
+    reader.file.surprises.dedup_by(|a, b| a.line == b.line && a.path.segments().last() == b.path.segments().last());
+    Ok(reader.file)
+}
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Result<Option<(Event<'a>, usize)>> {
+        Ok(self.parser.next_event().transpose()?.map(|(event, span)| (event, span.start.line())))
+    }
+
+    fn document(&mut self) -> Result<Option<Rc<Node>>> {
+        while let Some((event, _)) = self.next()? {
+            if matches!(event, Event::DocumentStart { .. }) {
+                return self.node(0);
+            }
+        }
+        Ok(None)
+    }
+
+    /// It need not even be valid, since Helm 3 never looks at it.
+    fn note_further_content(&mut self) {
+        let line = loop {
+            match self.document() {
+                Ok(Some(root)) if matches!(root.content, Content::Scalar { scalar: Scalar::Null, .. }) => {}
+                Ok(Some(root)) => break root.line,
+                Err(FileError::Invalid(line, _)) => break line,
+                Ok(None) | Err(_) => return,
+            }
+        };
+        self.file.surprises.push(Surprise { line, path: Path::root(), kind: SurpriseKind::IgnoredDocument });
+    }
+
+    /// `None` at the end of a list or map.
+    fn node(&mut self, depth: usize) -> Result<Option<Rc<Node>>> {
+        let Some((event, line)) = self.next()? else { return Ok(None) };
+        check_depth(line, depth)?;
+        self.spend(line, 0)?;
+        let content = match &event {
+            Event::Scalar { value, style, tag, .. } => {
+                let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
+                let scalar = match is_plain {
+                    true => Ok(Scalar::plain(value)),
+                    false => Scalar::tagged(value, tag.as_deref().and_then(name_of).as_deref().unwrap_or("str")),
+                };
+                Content::Scalar {
+                    scalar: scalar.map_err(|why| invalid(line, why))?,
+                    written: value.to_string(),
+                    is_plain,
+                }
+            }
+            Event::SequenceStart { .. } => {
+                Content::List(std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_>>()?)
+            }
+            Event::MappingStart { .. } => Content::Map(self.entries(depth + 1)?),
+            Event::Alias { anchor_id, .. } => {
+                let anchored = self.anchors.get(anchor_id).cloned();
+                return anchored.map(Some).ok_or_else(|| invalid(line, "an anchor holds an alias of itself"));
+            }
+            _ => return Ok(None),
+        };
+        let height = match &content {
+            Content::Scalar { .. } => 0,
+            Content::List(list) => list.iter().map(|entry| entry.height + 1).max().unwrap_or(0),
+            Content::Map(entries) => entries.values().map(|entry| entry.value.height + 1).max().unwrap_or(0),
+        };
+        check_depth(line, height)?;
+        let node = Rc::new(Node { line, height, content });
+        self.anchors.extend(event.anchor_id().map(|anchor| (anchor, node.clone())));
+        Ok(Some(node))
+    }
+
+    /// In go-yaml v2 whatever comes later wins, be it a repeated key or a merge.
+    fn entries(&mut self, depth: usize) -> Result<BTreeMap<String, Entry>> {
+        let mut entries: BTreeMap<String, Entry> = BTreeMap::new();
+        let mut own_lines = HashMap::new();
+        while let Some((key, value)) = self.node(depth)?.map(|key| (key, self.node(depth))) {
+            let (line, value) = (key.line, value?.ok_or_else(|| invalid(key.line, "a key has no value"))?);
+            let Content::Scalar { scalar, written, is_plain } = &key.content else {
+                return Err(invalid(line, "a key is a list or a map; if this is a {{ template }}, quote it"));
+            };
+            if *is_plain && written == "<<" {
+                for (name, mut entry) in self.merged(&value, line)? {
+                    if let Some(earlier) = own_lines.remove(&name) {
+                        entry.surprises = vec![SurpriseKind::MergesOver(earlier)];
+                    }
+                    entries.insert(name, entry);
+                }
+                continue;
+            }
+            let name = scalar.key().map_err(|why| invalid(line, why))?;
+            let respelled = (*is_plain && name != *written).then(|| SurpriseKind::Key { written: written.clone() });
+            let repeated = own_lines.insert(name.clone(), line).map(SurpriseKind::Repeats);
+            entries.insert(name, Entry { line, value, surprises: repeated.into_iter().chain(respelled).collect() });
+        }
+        Ok(entries)
+    }
+
+    /// What `<<: source` brings, the winners last: of several maps, the first wins.
+    fn merged(&mut self, source: &Rc<Node>, line: usize) -> Result<Vec<(String, Entry)>> {
+        let maps = if let Content::List(maps) = &source.content { maps } else { std::slice::from_ref(source) };
+        let mut merged = Vec::new();
+        for map in maps.iter().rev() {
+            let Content::Map(entries) = &map.content else {
+                return Err(invalid(line, "`<<` takes a map or a list of maps"));
+            };
+            for (name, entry) in entries {
+                self.spend(line, name.len())?;
+                merged.push((name.clone(), entry.clone()));
+            }
+        }
+        Ok(merged)
+    }
+
+    /// Expands `node`, which stands at `path`, and notes its lines and surprises.
+    fn value(&mut self, node: &Node, path: &Path) -> Result<Value> {
+        let line = node.line;
+        self.spend(line, 0)?;
+        match &node.content {
+            Content::Scalar { scalar, written, is_plain } => {
+                self.spend(line, written.len())?;
+                let read = scalar.value().map_err(|why| invalid(line, why))?;
+                if *is_plain && !scalar.is_faithful(written, &read) {
+                    let kind = SurpriseKind::Value { written: written.clone(), read: read.clone() };
+                    self.file.surprises.push(Surprise { line, path: path.clone(), kind });
+                }
+                Ok(read)
+            }
+            Content::List(list) => {
+                list.iter().enumerate().map(|(index, entry)| self.value(entry, &path.index(index))).collect()
+            }
+            Content::Map(entries) => {
+                let mut map = Tree::new();
+                for (name, Entry { line, value, surprises }) in entries {
+                    self.spend(*line, name.len())?;
+                    let (line, path) = (*line, path.key(name));
+                    self.file.surprises.extend(surprises.iter().cloned().map(|kind| Surprise {
+                        line,
+                        path: path.clone(),
+                        kind,
+                    }));
+                    map.insert(name.clone(), self.value(value, &path)?);
+                    self.file.lines.insert(path, line);
+                }
+                Ok(map.into())
+            }
+        }
+    }
+
+    /// A few lines of aliases can stand for gigabytes.
+    fn spend(&mut self, line: usize, bytes: usize) -> Result<()> {
+        let room = self.room.checked_sub(bytes.max(BYTES_PER_NODE));
+        self.room = room.ok_or_else(|| invalid(line, format!("its values take more than {MOST_MEBIBYTES} MiB")))?;
+        Ok(())
+    }
+}
+
+fn check_depth(line: usize, levels: usize) -> Result<()> {
+    if levels > DEEPEST { Err(invalid(line, format!("it is nested deeper than {DEEPEST} levels"))) } else { Ok(()) }
+}
+
+/// `int` for `!!int`.
+fn name_of(tag: &Tag) -> Option<String> {
+    tag.suffix_in_namespace("tag:yaml.org,2002:").map(Into::into)
+}
+
+fn invalid(line: usize, why: impl Into<String>) -> FileError {
+    FileError::Invalid(line, why.into())
+}
+
+impl From<ScanError> for FileError {
+    fn from(error: ScanError) -> Self {
+        match error.kind() {
+            ErrorKind::UnexpectedCharacter { .. } => {
+                invalid(error.marker().line(), "a value begins with a character that needs quotes")
+            }
+            _ => invalid(error.marker().line(), error.info()),
+        }
+    }
+}
