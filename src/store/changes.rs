@@ -10,6 +10,8 @@ use crate::release::Status;
 use crate::values::{Path, Value};
 use crate::words::words;
 
+const FEW_REVISIONS: i64 = 2000;
+
 words! {
     /// Who changed a computed value.
     pub enum Source {
@@ -59,15 +61,11 @@ impl Store {
              FROM value_changes WHERE true",
         );
         filter.releases.push_to(&mut query, "release");
-        for (comparison, time) in
-            [(" AND deployed_at >= ", filter.period.since), (" AND deployed_at <= ", filter.period.until)]
-        {
-            if let Some(time) = time {
-                query.push(comparison).push_bind(Stamp::from(time));
-            }
-        }
+        filter.period.push_to(&mut query);
         if !filter.paths.is_empty() {
-            query.push(" AND path IN (SELECT path FROM path WHERE false");
+            // SQLite has no statistics to choose by. The plus makes it begin with the period, and not with the paths.
+            query.push(if self.is_short(filter.period).await? { " AND +path" } else { " AND path" });
+            query.push(" IN (SELECT path FROM path WHERE false");
             for glob in filter.paths.iter().map(|pattern| pattern.replace('[', "[[]")) {
                 query.push(" OR path GLOB ").push_bind(format!("{glob}.*")).push(" OR path GLOB ").push_bind(glob);
             }
@@ -77,5 +75,22 @@ impl Store {
             query.push(" AND source = ").push_bind(source.as_str());
         }
         Ok(query.push(" LIMIT ").push_bind(most as i64).build_query_as().fetch_all(&self.readers).await?)
+    }
+
+    async fn is_short(&self, period: Period) -> Result<bool> {
+        let mut query = QueryBuilder::new("SELECT NOT EXISTS (SELECT 1 FROM revision WHERE true");
+        period.push_to(&mut query);
+        query.push(" LIMIT 1 OFFSET ").push_bind(FEW_REVISIONS).push(")");
+        Ok(query.build_query_scalar().fetch_one(&self.readers).await?)
+    }
+}
+
+impl Period {
+    fn push_to(self, query: &mut QueryBuilder<sqlx::Sqlite>) {
+        for (comparison, time) in [(" AND deployed_at >= ", self.since), (" AND deployed_at <= ", self.until)] {
+            if let Some(time) = time {
+                query.push(comparison).push_bind(Stamp::from(time));
+            }
+        }
     }
 }

@@ -15,6 +15,9 @@ use crate::release::{Driver, Status};
 use crate::seal::{Key, Secrets, Tampered};
 use crate::values::{Path, Value};
 
+/// From here on, looking up every path that any release has is quicker than reading every change of this one.
+const LONG_HISTORY: i64 = 1000;
+
 /// A release with its latest revision.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
 pub struct Release {
@@ -183,10 +186,14 @@ impl Store {
 
     pub async fn leaves(&self, release: &Release, revision: &Revision) -> Result<Leaves> {
         // With `max()`, SQLite takes the other columns from the row that has the maximum.
-        let sql = "SELECT path.path, position, origin, value, supplied, chart_default FROM (
+        let by_row = "SELECT path.path, position, origin, value, supplied, chart_default FROM (
                        SELECT path AS pk, max(position) AS position, origin, value, supplied, chart_default
                        FROM leaf WHERE release = ? AND position <= ? GROUP BY +path
                    ) CROSS JOIN path USING (pk)";
+        let by_path = "SELECT path.path, position, origin, value, supplied, chart_default
+                       FROM path CROSS JOIN leaf ON release = $1 AND leaf.path = pk AND position =
+                           (SELECT max(position) FROM leaf WHERE path = pk AND release = $1 AND position <= $2)";
+        let sql = if revision.position < LONG_HISTORY { by_row } else { by_path };
         let rows: Vec<LeafAt> =
             sqlx::query_as(sql).bind(release.pk).bind(revision.position).fetch_all(&self.readers).await?;
         Ok(rows.into_iter().filter_map(|row| Some((row.path, (row.position, row.leaf?)))).collect())

@@ -51,6 +51,8 @@ pub enum QueryError {
         "the result has more than {MOST_ROWS} rows or {MOST_MEBIBYTES} MiB: narrow it, or page with LIMIT and OFFSET"
     )]
     TooLarge,
+    #[error("the query needs more than 256 MiB of memory: narrow it before it sorts or groups")]
+    TooHungry,
     #[error("there is no view {0}: query revisions, value_changes, revision_values, findings or coverage")]
     NoView(String),
     #[error("the query failed: {0}")]
@@ -59,11 +61,13 @@ pub enum QueryError {
 
 impl From<sqlx::Error> for QueryError {
     fn from(error: sqlx::Error) -> Self {
+        const SQLITE_NOMEM: &str = "7";
         const SQLITE_INTERRUPT: &str = "9";
         let Some(cause) = error.as_database_error() else { return Self::Failed(error.to_string()) };
         match cause.message().strip_prefix("no such table: ") {
             Some(name) => Self::NoView(name.trim_start_matches("main.").into()),
             None if cause.code().is_some_and(|code| code == SQLITE_INTERRUPT) => Self::TooSlow,
+            None if cause.code().is_some_and(|code| code == SQLITE_NOMEM) => Self::TooHungry,
             None => Self::Failed(cause.message().into()),
         }
     }
