@@ -107,9 +107,8 @@ fn resources(document: &str, masker: &Masker) -> Vec<Resource> {
 /// Masks what recognition cannot see into: the data of a Secret at any depth, a text that holds a Secret, encoded
 /// files, and checksums, against which a weak password could be guessed.
 fn hide_opaque(value: &mut Value, masker: &Masker) {
-    static OPAQUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)kind[\\"']*\s*:\s*[\\"']*Secret(?-u:\b)|^(?:[0-9a-f]{40}|[0-9a-f]{64})$"#).expect("valid")
-    });
+    static OPAQUE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?s)kind[\\"']*\s*:\s*[\\"']*Secret(?-u:\b)|^[0-9a-f]{64}$"#).expect("valid"));
     let hide = |value: &mut Value| {
         *value = masker.whole(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).into();
     };
@@ -124,6 +123,7 @@ fn hide_opaque(value: &mut Value, masker: &Masker) {
                     Value::Null => {}
                     Value::Object(entries) if is_data => entries.values_mut().for_each(hide),
                     child if is_data || key.ends_with("/last-applied-configuration") => hide(child),
+                    child @ Value::String(_) if key.contains("checksum") => hide(child),
                     child => hide_opaque(child, masker),
                 }
                 map.insert(masker.known(&key), child);

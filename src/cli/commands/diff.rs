@@ -75,7 +75,7 @@ fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> Str
         )
     };
     let from = from.as_ref().map_or_else(|| "nothing".into(), |from| side(from, from_release.as_ref()));
-    format!("From {from} to {}", side(to, Some(release)))
+    format!("From {from} to {}", side(to, from_release.as_ref().map(|_| release)))
 }
 
 fn table(differences: &[Delta]) -> String {
