@@ -229,7 +229,8 @@ FROM (
                     SELECT 1 FROM (SELECT pk FROM above CROSS JOIN path USING (path)
                                    UNION ALL SELECT pk FROM path q WHERE q.path > p.path || '.' AND q.path < p.path || '/') kin
                     CROSS JOIN leaf c ON c.release = v.release AND c.position = v.position AND c.path = kin.pk
-                    WHERE (SELECT u.origin <> 'default' AND coalesce(u.supplied, u.value) <> '{}' FROM leaf u
+                    WHERE (SELECT u.origin <> 'default' AND coalesce(u.supplied, u.value) <> '{}'
+                           FROM leaf u INDEXED BY leaf_by_path
                            WHERE u.path = c.path AND u.release = c.release AND u.position <= c.position AND u.origin IS NOT NULL
                            ORDER BY u.position DESC LIMIT 1)
                 ) THEN 'user' ELSE 'chart' END AS source
