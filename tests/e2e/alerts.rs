@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use self::monitoring::{Monitoring, ON_CALL_FOR};
 use crate::support::{
-    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, program, repository, run, run_with_input,
+    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, get, program, repository, run, run_with_input,
 };
 
 fn read(file: &str) -> String {
@@ -74,6 +74,8 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard() {
     assert!(says("description").contains("that revision 1 had: replicaCount, "), "{page:#}");
     let command = says("command").strip_prefix("kubectl exec -n ops deploy/logbook -- helm-logbook ").unwrap();
     assert!(logbook.run(command).success().contains("helm rollback app 1 -n shop"));
+    let linked = get(says("link")).unwrap();
+    assert!(linked.status == 200 && linked.body.contains("replicaCount"), "{linked:?}");
     dashboard::assert_every_query_has_data(&monitoring, ON_CALL_FOR);
 
     // Neither a new pod nor a partial repair is news.

@@ -129,6 +129,7 @@ fn with_every_option_it_reads_only_its_namespaces_and_finds_nothing_in_itself(
     let cluster = cluster();
     define_operator_kinds(&cluster);
     create_secret(&cluster, "sealing", "key");
+    create_secret(&cluster, "web", "bearer");
     let values = repository("tests/e2e/chart/every-option.yaml");
     cluster.helm(version, NAMESPACE).run(["install", "helm-logbook", &chart(), "-f", values.to_str().unwrap()]);
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);

@@ -4,6 +4,7 @@ image:
 imagePullSecrets: [{name: registry}]
 clusterName: prod
 watchNamespaces: [shop, helm-logbook]
+retain: 400d
 logFormat: text
 bindAddress: "::"
 policy:
@@ -14,6 +15,8 @@ policy:
 sealingKey: {existingSecret: sealing, key: key}
 persistence: {storageClass: fast, size: 10Gi, accessMode: ReadWriteOncePod}
 web:
+  token: {existingSecret: web, key: bearer}
+  allowedHosts: [logbook.example.org]
   url: https://logbook.example.org/
 serviceAccount:
   annotations: {example.org/team: sre}
