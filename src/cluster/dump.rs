@@ -1,15 +1,12 @@
 //! Reading what `kubectl get secrets -o json` or `-o yaml` printed.
 
-use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
-use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::splitter::{MOST_MEBIBYTES, Piece, Splitter};
 use crate::release::Object;
-use crate::values::{Tree, Value};
+use crate::values::Value;
 
 /// The parsers' own messages quote the input, so these give only the place.
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +18,9 @@ pub enum DumpError {
     #[error("it is cut short at line {0}")]
     CutShort(usize),
     #[error("it is not valid {0} at line {1}")]
-    Syntax(&'static str, u64),
+    Syntax(&'static str, usize),
+    #[error("the object at line {0} is past the limit of {MOST_MEBIBYTES} MiB")]
+    TooLarge(usize),
     #[error("it does not hold Kubernetes objects, as `kubectl get secrets -o json` or `-o yaml` prints them")]
     Shape,
 }
@@ -41,22 +40,25 @@ pub fn read_dump(dump: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Resul
         let length = text.buffer().len();
         text.consume(length);
     };
-    let text = BufReader::new(blank_lines.as_slice().chain(text));
+    let text = blank_lines.as_slice().chain(text);
     if matches!(first, b'{' | b'[') { read_json(text, each) } else { read_yaml(text, each) }
 }
 
-fn read_json(text: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
-    let mut json = serde_json::Deserializer::from_reader(text);
-    // The output of several commands may stand in one file.
-    while json.end().is_err() {
-        Document(each).deserialize(&mut json).map_err(|error| match error.classify() {
-            serde_json::error::Category::Io => DumpError::Read(error.into()),
-            serde_json::error::Category::Eof => DumpError::CutShort(error.line()),
-            serde_json::error::Category::Syntax => DumpError::Syntax("JSON", error.line() as u64),
-            serde_json::error::Category::Data => DumpError::Shape,
-        })?;
+fn read_json(mut text: impl BufRead, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
+    let mut splitter = Splitter::default();
+    loop {
+        let mut chunk = text.fill_buf()?;
+        let length = chunk.len();
+        if length == 0 {
+            return splitter.finish();
+        }
+        while let Some(piece) = splitter.next(&mut chunk)? {
+            if let Piece::Object(object) = piece {
+                hand_on(*object, each)?;
+            }
+        }
+        text.consume(length);
     }
-    Ok(())
 }
 
 fn read_yaml(mut text: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
@@ -71,68 +73,21 @@ fn read_yaml(mut text: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Resul
     let options = serde_saphyr::options! { budget: budget, with_snippet: false, strict_booleans: true };
     for document in serde_saphyr::read_with_options::<_, Value>(&mut text, options) {
         let document =
-            document.map_err(|error| DumpError::Syntax("YAML", error.location().map_or(1, |at| at.line())))?;
-        if !document.is_null() {
-            Document(each).deserialize(document).map_err(|_| DumpError::Shape)?;
-        }
+            document.map_err(|error| DumpError::Syntax("YAML", error.location().map_or(1, |at| at.line() as usize)))?;
+        let items = match document {
+            Value::Object(mut list) if list.contains_key("items") => list.remove("items").unwrap_or_default(),
+            object @ Value::Object(_) => vec![object].into(),
+            other => other,
+        };
+        let objects: Option<Vec<Object>> = serde_json::from_value(items).map_err(|_| DumpError::Shape)?;
+        objects.into_iter().flatten().try_for_each(|object| hand_on(object, each))?;
     }
     Ok(())
 }
 
-/// A list, a bare array or a single object. It hands on each object as soon as it is read.
-pub(super) struct Document<'a>(pub &'a mut dyn FnMut(Object) -> bool);
-
-impl Document<'_> {
-    fn hand_on<E: de::Error>(&mut self, object: Object) -> Result<(), E> {
-        match object.metadata.name.is_empty() {
-            true => Err(E::missing_field("metadata.name")),
-            false => (self.0)(object).then_some(()).ok_or_else(|| E::custom("nobody is listening any more")),
-        }
+fn hand_on(object: Object, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
+    if object.metadata.name.is_empty() {
+        return Err(DumpError::Shape);
     }
-}
-
-impl<'de> DeserializeSeed<'de> for Document<'_> {
-    type Value = ListMeta;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<ListMeta, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Document<'_> {
-    type Value = ListMeta;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Kubernetes objects")
-    }
-
-    /// Go writes an empty list as null.
-    fn visit_unit<E: de::Error>(self) -> Result<ListMeta, E> {
-        Ok(ListMeta::default())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<ListMeta, A::Error> {
-        while let Some(object) = items.next_element()? {
-            self.hand_on(object)?;
-        }
-        Ok(ListMeta::default())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<ListMeta, A::Error> {
-        let (mut fields, mut is_list) = (Tree::new(), false);
-        while let Some(key) = map.next_key::<String>()? {
-            if key == "items" {
-                map.next_value_seed(Document(self.0))?;
-                is_list = true;
-            } else {
-                fields.insert(key, map.next_value()?);
-            }
-        }
-        if is_list {
-            let metadata = Option::deserialize(fields.remove("metadata").unwrap_or_default());
-            return metadata.map(Option::unwrap_or_default).map_err(de::Error::custom);
-        }
-        self.hand_on(Object::deserialize(fields).map_err(de::Error::custom)?)?;
-        Ok(ListMeta::default())
-    }
+    if each(object) { Ok(()) } else { Err(io::Error::from(io::ErrorKind::Interrupted).into()) }
 }

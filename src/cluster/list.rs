@@ -1,21 +1,16 @@
 //! Listing Helm's objects, one at a time.
 
-use std::io::BufReader;
-
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
 use kube::api::ListParams;
-use serde::de::DeserializeSeed;
-use tokio::sync::mpsc;
-use tokio_util::io::SyncIoBridge;
+use tokio::io::AsyncBufReadExt;
 
-use super::dump::Document;
+use super::splitter::{Piece, Splitter};
 use super::{Cluster, ClusterError, LABEL_SELECTOR, field_selector, requests_for};
 use crate::release::{Object, Scope};
 
 /// The API server holds a page in memory, and gives it a minute to be read.
 const RECORDS_PER_PAGE: u32 = 250;
 const NAMES_PER_PAGE: u32 = 5000;
-/// How far the parser may run ahead. An object can be 2 MiB.
-const OBJECTS_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listing<'a> {
@@ -51,27 +46,33 @@ impl Cluster {
             let requests = requests_for(scope);
             let request =
                 if listing == Listing::Metadata { requests.list_metadata(&params) } else { requests.list(&params) };
-            let body = SyncIoBridge::new(self.stream(request.map_err(|error| self.unreachable(&error))?).await?);
-
-            let (sender, mut objects) = mpsc::channel(OBJECTS_AHEAD);
-            let parser = tokio::task::spawn_blocking(move || {
-                let mut json = serde_json::Deserializer::from_reader(BufReader::with_capacity(64 << 10, body));
-                Document(&mut |object| sender.blocking_send(object).is_ok()).deserialize(&mut json)
-            });
-            while let Some(object) = objects.recv().await {
-                each(object).await;
-            }
-            let page = match parser.await.map_err(|error| self.unreachable(&error))? {
-                Ok(page) => page,
-                Err(error) if error.is_io() || error.is_eof() => {
-                    return Err(self.unreachable(&std::io::Error::from(error)));
-                }
-                Err(_) => return Err(ClusterError::Garbled),
-            };
+            let page = self.read_page(request.map_err(|error| self.unreachable(&error))?, &mut each).await?;
             match page.continue_.filter(|token| !token.is_empty()) {
                 Some(token) => params = params.continue_token(&token),
                 None => return page.resource_version.ok_or(ClusterError::Garbled),
             }
+        }
+    }
+
+    async fn read_page<F: Future<Output = ()>>(
+        &self,
+        request: http::Request<Vec<u8>>,
+        each: &mut impl FnMut(Object) -> F,
+    ) -> Result<ListMeta, ClusterError> {
+        let (mut body, mut splitter, mut page) = (self.stream(request).await?, Splitter::default(), None);
+        loop {
+            let mut chunk = body.fill_buf().await.map_err(|error| self.unreachable(&error))?;
+            let length = chunk.len();
+            if length == 0 {
+                return page.ok_or(ClusterError::Garbled);
+            }
+            while let Some(piece) = splitter.next(&mut chunk).map_err(|_| ClusterError::Garbled)? {
+                match piece {
+                    Piece::Object(object) => each(*object).await,
+                    Piece::EndOfList(list) => page = Some(list),
+                }
+            }
+            body.consume(length);
         }
     }
 }

@@ -6,6 +6,7 @@
 mod connect;
 mod dump;
 mod list;
+mod splitter;
 mod watch;
 
 pub use connect::Access;

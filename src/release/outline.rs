@@ -23,8 +23,6 @@ pub struct Outline<'a> {
     top: Top<'a>,
     info: Info<'a>,
     chart: ChartFields<'a>,
-    templates: Vec<File<'a>>,
-    files: Vec<File<'a>>,
     hooks: Vec<Hook<'a>>,
 }
 
@@ -41,7 +39,8 @@ struct Top<'a> {
     namespace: Raw<'a>,
     version: Raw<'a>,
     info: Raw<'a>,
-    chart: Raw<'a>,
+    /// Most of the record, so it is gone through once only.
+    chart: Option<ChartFields<'a>>,
     config: Raw<'a>,
     manifest: Raw<'a>,
     hooks: Raw<'a>,
@@ -65,8 +64,8 @@ struct ChartFields<'a> {
     metadata: Raw<'a>,
     values: Raw<'a>,
     schema: Raw<'a>,
-    templates: Raw<'a>,
-    files: Raw<'a>,
+    templates: Option<Vec<File<'a>>>,
+    files: Option<Vec<File<'a>>>,
 }
 
 #[derive(Deserialize)]
@@ -85,22 +84,24 @@ struct Hook<'a> {
 impl<'a> Outline<'a> {
     pub fn new(json: &'a [u8]) -> Result<Self, Unreadable> {
         check_shape(json)?;
-        let top: Top = serde_json::from_slice(json).ok().filter(|_| is_object(json)).ok_or(Unreadable::Json)?;
-        let object = |raw: Raw<'a>| raw.filter(|raw| is_object(raw.get().as_bytes()));
-        let chart: ChartFields = required(object(top.chart), "chart")?;
-        let outline = Self {
-            json,
-            info: required(object(top.info), "info")?,
-            templates: optional(chart.templates, "chart.templates")?,
-            files: optional(chart.files, "chart.files")?,
-            hooks: optional(top.hooks, "hooks")?,
-            top,
-            chart,
-        };
+        let outline = Self::without_limits(json)?;
         if outline.resource_starts().count() > MOST_RESOURCES {
             return Err(Unreadable::Limit(MOST_RESOURCES, "resources"));
         }
         Ok(outline)
+    }
+
+    /// For a record that was accepted before, whatever the limits are now.
+    pub fn without_limits(json: &'a [u8]) -> Result<Self, Unreadable> {
+        let text = str::from_utf8(json).ok().filter(|_| is_object(json)).ok_or(Unreadable::Json)?;
+        let mut top: Top = serde_json::from_str(text).map_err(|error| match error.is_data() {
+            // The other fields take any type at this stage.
+            true => Unreadable::Field("chart"),
+            false => Unreadable::Json,
+        })?;
+        let chart = top.chart.take().ok_or(Unreadable::Field("chart"))?;
+        let info = required(top.info.filter(|raw| is_object(raw.get().as_bytes())), "info")?;
+        Ok(Self { json, info, hooks: optional(top.hooks, "hooks")?, top, chart })
     }
 
     pub fn record(&self) -> Result<Record, Unreadable> {
@@ -111,9 +112,10 @@ impl<'a> Outline<'a> {
         }
         let first_deployed = time(info.first_deployed, "info.first_deployed")?.unwrap_or_default();
         let status: String = optional(info.status, "info.status")?;
-        let files = |files: &[File], field| -> Result<Vec<ChartFile>, Unreadable> {
+        let files = |files: &Option<Vec<File>>, field| -> Result<Vec<ChartFile>, Unreadable> {
             files
                 .iter()
+                .flatten()
                 .map(|file| Ok(ChartFile { name: file.name.clone(), data: optional(file.data, field)? }))
                 .collect()
         };
@@ -130,8 +132,8 @@ impl<'a> Outline<'a> {
                 metadata: optional::<Metadata>(chart.metadata, "chart.metadata")?,
                 values: optional(chart.values, "chart.values")?,
                 schema: optional(chart.schema, "chart.schema")?,
-                templates: files(&self.templates, "chart.templates")?,
-                files: files(&self.files, "chart.files")?,
+                templates: files(&chart.templates, "chart.templates")?,
+                files: files(&chart.files, "chart.files")?,
             },
             supplied: optional(top.config, "config")?,
             manifest: Manifest::new(optional(top.manifest, "manifest")?),
@@ -151,7 +153,14 @@ impl<'a> Outline<'a> {
         let mut spans: Vec<_> =
             documents.flatten().map(|raw| Span { range: self.range(raw), is_base64: false }).collect();
 
-        let files = self.templates.iter().chain(&self.files).map(|file| file.data).chain([self.chart.schema]);
+        let files = self
+            .chart
+            .templates
+            .iter()
+            .chain(&self.chart.files)
+            .flatten()
+            .map(|file| file.data)
+            .chain([self.chart.schema]);
         for raw in files.flatten().filter(|raw| raw.get().starts_with('"')) {
             let quoted = self.range(raw);
             spans.push(Span { range: quoted.start + 1..quoted.end - 1, is_base64: true });

@@ -9,7 +9,7 @@ use super::packing::{Packer, Unpacker};
 use super::recipe::{Cut, follow, steps};
 use super::sql::hex;
 use super::{Result, Transaction};
-use crate::release::{Labels, Record};
+use crate::release::{Labels, Outline, Record};
 use crate::seal::{ContentId, Key, Tampered};
 
 /// A record exactly as it was first seen.
@@ -21,7 +21,7 @@ pub struct Stored {
 impl Stored {
     /// It was parsed before it was stored, so a failure means damage.
     pub fn record(&self) -> Result<Record, Tampered> {
-        Record::parse(&self.json).map_err(|_| Tampered)
+        Outline::without_limits(&self.json).and_then(|outline| outline.record()).map_err(|_| Tampered)
     }
 }
 
