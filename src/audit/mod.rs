@@ -97,6 +97,7 @@ pub struct Auditor<'a> {
     policy: &'a ReleasePolicy<'a>,
     memory: Memory,
     baseline: Option<Arc<Revision>>,
+    conditions: &'static [(Kind, Inspection)],
 }
 
 /// What one revision changed.
@@ -110,7 +111,12 @@ pub struct Verdict {
 
 impl<'a> Auditor<'a> {
     pub fn resume(policy: &'a ReleasePolicy<'a>, memory: Memory, baseline: Option<Arc<Revision>>) -> Self {
-        Self { policy, memory, baseline }
+        Self { policy, memory, baseline, conditions: CONDITIONS }
+    }
+
+    /// For when only losses matter and time is short: the conditions read every template of the chart.
+    pub fn without_conditions(self) -> Self {
+        Self { conditions: &[], ..self }
     }
 
     pub fn memory(&self) -> &Memory {
@@ -140,7 +146,7 @@ impl<'a> Auditor<'a> {
             let enabled = inspections.iter().filter(|(kind, _)| !self.policy.disables(*kind));
             enabled.filter_map(|(kind, inspect)| Some((*kind, inspect(&case)?))).collect()
         };
-        let (events, conditions) = (inspect(EVENTS), inspect(CONDITIONS));
+        let (events, conditions) = (inspect(EVENTS), inspect(self.conditions));
 
         // Only a revision that was deployed is known to have repaired anything.
         if now.entry.was_deployed {

@@ -45,7 +45,7 @@ impl<'a> Outlook<'a> {
         }
 
         let (auditor, previous) = resume(&store, policy, start.memory, baseline, previous).await?;
-        let mut preview = Preview::new(auditor, previous, secrets.open(key)?);
+        let mut preview = Preview::new(auditor.without_conditions(), previous, secrets.open(key)?);
         for facts in &revisions {
             load(&store, &[facts]).await?.into_iter().for_each(|earlier| preview.follow(earlier));
         }
