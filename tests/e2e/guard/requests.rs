@@ -7,6 +7,7 @@ use std::net::TcpStream;
 use jiff::{SignedDuration, Timestamp};
 use reqwest::{Certificate, Client, Identity};
 use serde_json::{Value, json};
+use sqlx::{Connection, SqliteConnection};
 
 use super::{Guarded, certify};
 use crate::support::{Release, Reply, Revision, column, encode, eventually_eq, hotfix, production, send};
@@ -93,6 +94,19 @@ fn only_a_new_upgrade_on_top_of_the_latest_finished_revision_is_ever_refused() {
     eventually_eq(2.0, || guarded.daemon.metrics().sum("release_revision", &[]));
     assert!(guarded.allows(&review(with("/version", json!(3)))));
     assert_eq!(guarded.answered("refused"), 1.0);
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn the_guard_judges_while_the_database_cannot_be_written() {
+    let guarded = Guarded::start("--guard deny", "");
+    let accident = accident_after_installation(&guarded);
+    let _lock = tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let mut connection = SqliteConnection::connect(guarded.logbook.db().to_str().unwrap()).await.unwrap();
+        sqlx::query("PRAGMA busy_timeout = 120000; BEGIN IMMEDIATE").execute(&mut connection).await.unwrap();
+        connection
+    });
+    assert!(!guarded.allows(&review(accident.secret())));
 }
 
 #[test]

@@ -54,6 +54,9 @@ fn deny_refuses_an_accident_before_anything_is_applied_and_lets_the_label_and_a_
         let findings = guarded.logbook.json(format!("findings -n {namespace} --state all"));
         let declared = rows(&findings).iter().find(|finding| finding["revision"] == 2).unwrap();
         assert_eq!([&declared["actor"], &declared["acknowledgement"]["by"]], ["operator", "label"]);
+        let actors = |question| column(&guarded.logbook.json(format!("{question} -n {namespace}")), "actor");
+        assert_eq!(actors("blame app replicaCount"), json!(["operator"]));
+        assert_eq!(rows(&actors("changes --path replicaCount")).last().unwrap(), "operator");
     }
     let log = guarded.daemon.log();
     let refusals = log.lines().filter(|line| line.contains("outcome=refused") && line.contains("actor=operator"));
@@ -93,8 +96,9 @@ fn upgrades_back_to_back_are_judged_and_the_usual_deployer_may_do_what_another_m
         let namespace = version.to_string();
         let operator = guarded.install(version, &namespace);
         let pipeline = operator.as_user(User::Pipeline);
-        for replicas in [7, 8, 9] {
-            pipeline.run(format!("upgrade app chart --reset-then-reuse-values --set replicaCount={replicas}"));
+        for tag in ["v1", "v2", "v3"] {
+            // Helm prunes just before it writes.
+            pipeline.run(format!("upgrade app chart --history-max 2 --reset-then-reuse-values --set image.tag={tag}"));
         }
         let to_the_default = "upgrade app chart --reset-then-reuse-values --set replicaCount=2";
         operator.try_run(to_the_default).exits(1);
