@@ -112,7 +112,7 @@ impl Store {
 impl Transaction {
     /// A release as a review would find it, be it stale or not.
     pub async fn release(&mut self, cluster: &str, namespace: &str, name: &str) -> Result<Option<StaleRelease>> {
-        let sql = "SELECT pk, cluster, namespace, name, driver, generation, retired_installations,
+        let sql = "SELECT pk, cluster, namespace, name, driver, generation, retired_installations, rules,
                           coalesce(stale_from, ?) AS stale_from
                    FROM release WHERE (name, namespace, cluster) = (?, ?, ?)";
         let query = sqlx::query_as(sql).bind(AFTER_ALL).bind(name).bind(namespace).bind(cluster);
