@@ -128,6 +128,17 @@ fn pages_add_up_to_the_list_unless_it_shifts_under_them() {
 }
 
 #[test]
+fn the_client_follows_a_list_past_the_largest_page() {
+    let mut wide = Release::new("shop", "wide");
+    wide.deploy((0..10_001).map(|number| (format!("key{number}"), number)).collect());
+    let logbook = Logbook::of(&wide.secrets());
+    let daemon = logbook.demo("");
+    let remote = logbook.json(format!("diff wide --server {}", daemon.url("")));
+    assert_eq!(rows(&remote).len(), 10_001);
+    assert!(remote == logbook.json("diff wide"));
+}
+
+#[test]
 fn a_bad_request_gets_a_fitting_status_and_says_why() {
     let (_logbook, daemon) = served();
     let url = |path: &str| daemon.url(&format!("/api/v1/{path}"));
