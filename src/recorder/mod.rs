@@ -39,7 +39,7 @@ use crate::release::{Object, Scope};
 use crate::store::{StoreError, Witness, Writer};
 
 const PACKED_QUEUE_BYTES: usize = 2 << 20;
-const DECODED_QUEUE_BYTES: usize = 8 << 20;
+const DECODED_QUEUE_BYTES: usize = 4 << 20;
 /// Each may hold a record of the largest size, and the one connection to SQLite cannot keep more of them busy.
 const MOST_WORKERS: usize = 4;
 
