@@ -32,16 +32,12 @@ impl Observed {
     }
 
     pub fn entry(&self, installation: u32, follows_gap: bool) -> Entry {
-        let is_rollback = |(status, description): &(Status, String)| {
-            *status == Status::PendingRollback || description.starts_with("Rollback ")
-        };
+        let seen = || self.statuses.iter().map(|(status, description)| (*status, description.as_str()));
         Entry {
             id: self.id.clone(),
             installation,
-            was_deployed: Status::was_deployed(
-                self.statuses.iter().map(|(status, description)| (*status, description.as_str())),
-            ),
-            is_rollback: self.statuses.iter().any(is_rollback),
+            was_deployed: Status::was_deployed(seen()),
+            is_rollback: Status::is_rollback(seen()),
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
             actor: self.actor.clone(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Finding, Key, Kind, Outcome, Report, Revision};
 use crate::release::{Digest, digest_of};
-use crate::values::{Path, Value, leaves, same_or_absent};
+use crate::values::{Path, Value, same_or_absent};
 
 /// A controller may retry a failing upgrade for ever. After this many, a further attempt is not news.
 const MOST_ATTEMPTS: usize = 3;
@@ -66,7 +66,7 @@ impl OpenFinding {
             let reported: HashSet<_> = report.detail.keys.iter().map(|key| &key.path).collect();
             self.keys.retain(|key| reported.contains(&key.path));
         } else if self.kind == Kind::ValuesLost {
-            let is_deliberate = std::cell::LazyCell::new(|| !supplies_the_defaults_file(now));
+            let is_deliberate = std::cell::LazyCell::new(|| !now.supplies_the_defaults_file());
             self.keys.retain(|key| !key.is_restored(now, || *is_deliberate));
         } else {
             self.keys.retain(|key| now.chart() == self.chart && digest_of(&now.computed(&key.path)) == key.after);
@@ -89,12 +89,6 @@ impl Outstanding {
         };
         digest == self.before || is_set_anew || (self.had_default && now.default(&self.path).is_none())
     }
-}
-
-/// Typing out a default is a decision about that key. Passing the chart's own `values.yaml` is not.
-fn supplies_the_defaults_file(now: &Revision) -> bool {
-    let defaults = leaves(now.defaults());
-    defaults.iter().filter(|(path, default)| now.supplied(path) == Some(default)).count() * 2 > defaults.len()
 }
 
 /// Takes from `report` what an open finding already covers, and says whether anything is left.

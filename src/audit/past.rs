@@ -56,6 +56,10 @@ impl Past {
     pub fn remember(&mut self, now: &Revision, paged: bool) {
         let (revision, was_deployed) = (now.record.revision, now.entry.was_deployed);
         let (supplied, overridden) = (now.supplied_digest, digest_of(&now.overrides));
+        // Another hand-run upgrade on top of an accident loses nothing more, but is no better.
+        let baseline = self.recent().find(|earlier| earlier.was_deployed);
+        let prolongs_accident = baseline.is_some_and(|baseline| baseline.paged && baseline.overridden == overridden);
+        let paged = paged || prolongs_accident;
         self.recent.push_back(Summary {
             revision,
             was_deployed,
@@ -79,6 +83,9 @@ impl Past {
                 self.since.insert(path.clone(), known.copied().unwrap_or(Age { value, since: revision }));
             }
             before.retain(|path, age| self.since.get(path) != Some(age));
+            if prolongs_accident {
+                before.append(&mut self.displaced);
+            }
             self.displaced = before;
         }
     }

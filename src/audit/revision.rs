@@ -80,6 +80,12 @@ impl Revision {
         }
     }
 
+    /// Typing out a default is a decision about that key. Passing the chart's own `values.yaml` is not.
+    pub(super) fn supplies_the_defaults_file(&self) -> bool {
+        let defaults = leaves(self.defaults());
+        defaults.iter().filter(|(path, default)| self.supplied(path) == Some(default)).count() * 2 > defaults.len()
+    }
+
     /// The overrides, if `defaults` were the chart's.
     pub(super) fn overrides_of(&self, defaults: &Tree) -> BTreeSet<Path> {
         let mut candidates = leaves(&self.record.supplied);

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use memchr::memmem;
-use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::limits::{MOST_RESOURCES, check_shape};
@@ -40,6 +42,7 @@ struct Top<'a> {
     version: Raw<'a>,
     info: Raw<'a>,
     /// Most of the record, so it is gone through once only.
+    #[serde(default, deserialize_with = "chart_fields")]
     chart: Option<ChartFields<'a>>,
     config: Raw<'a>,
     manifest: Raw<'a>,
@@ -190,6 +193,23 @@ impl<'a> Outline<'a> {
 /// serde would also read a struct from a list.
 fn is_object(json: &[u8]) -> bool {
     json.trim_ascii_start().starts_with(b"{")
+}
+
+/// As derived, except that an array is not taken for the fields in their order.
+fn chart_fields<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ChartFields<'a>>, D::Error> {
+    struct Fields;
+    impl<'de> Visitor<'de> for Fields {
+        type Value = ChartFields<'de>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a chart")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+            ChartFields::deserialize(MapAccessDeserializer::new(map))
+        }
+    }
+    deserializer.deserialize_map(Fields).map(Some)
 }
 
 /// Drops serde's own message, which quotes the value.

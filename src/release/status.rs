@@ -38,6 +38,19 @@ impl Status {
         }
         retired && !failed
     }
+
+    /// Whether a revision is a rollback, given the same. An upgrade's `--description` may well begin with that word.
+    pub fn is_rollback<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
+        let mut is_described_so = false;
+        for (status, description) in seen {
+            if status.is_pending() {
+                return status == Self::PendingRollback;
+            }
+            let names_target = description.strip_prefix("Rollback to ").is_some_and(|to| to.parse::<u32>().is_ok());
+            is_described_so |= names_target || (description.starts_with("Rollback ") && is_unfinished(description));
+        }
+        is_described_so
+    }
 }
 
 fn is_unfinished(description: &str) -> bool {
@@ -62,5 +75,15 @@ mod tests {
     #[case(&[(PendingUpgrade, "Preparing upgrade")], false)]
     fn superseded_does_not_always_mean_deployed(#[case] seen: &[(Status, &str)], #[case] expected: bool) {
         assert_eq!(Status::was_deployed(seen.iter().copied()), expected);
+    }
+
+    #[rstest]
+    #[case(&[(PendingRollback, "Rollback to 3")], true)]
+    #[case(&[(Superseded, "Rollback to 3")], true)]
+    #[case(&[(Failed, "Rollback \"app\" failed: timed out")], true)]
+    #[case(&[(Deployed, "Rollback to 1.3")], false)]
+    #[case(&[(PendingUpgrade, "Preparing upgrade"), (Deployed, "Rollback to 3")], false)]
+    fn a_description_does_not_make_an_upgrade_a_rollback(#[case] seen: &[(Status, &str)], #[case] expected: bool) {
+        assert_eq!(Status::is_rollback(seen.iter().copied()), expected);
     }
 }

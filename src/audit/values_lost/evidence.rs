@@ -23,9 +23,12 @@ type Sign = Option<(i32, String)>;
 /// The severity, and the reasons for it with the probable cause first.
 pub fn weigh(case: &Case, baseline: &Revision, losses: &Losses, effects: &[Effect]) -> (Severity, Vec<String>) {
     let now = case.now;
-    let is_retired = |key: &&Key| baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
+    let lost_a_switch = lost_a_subchart_switch(baseline, now, losses);
+    let is_retired =
+        |key: &&Key| !lost_a_switch && baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
     let (retired, lost): (Vec<_>, Vec<_>) = losses.lost.iter().partition(is_retired);
-    let scene = Scene { case, now, baseline, losses, effects, section_depth: section_depth(baseline), lost };
+    let scene =
+        Scene { case, now, baseline, losses, effects, section_depth: section_depth(baseline), lost, lost_a_switch };
 
     if let Some(key) = losses.lost.iter().find(|key| case.policy.always_pages(&key.path)) {
         return (Severity::Critical, vec![scene.cause(), format!("The policy file always pages for {}.", key.path)]);
@@ -78,6 +81,17 @@ struct Scene<'a> {
     lost: Vec<&'a Key>,
     effects: &'a [Effect],
     section_depth: usize,
+    lost_a_switch: bool,
+}
+
+/// A subchart takes its defaults along when it goes. If nobody switched it off, that is not the chart's doing.
+fn lost_a_subchart_switch(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
+    let is_switch = |key: &Key| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
+    let mut gone = baseline.record.chart.subcharts().filter(|&old| now.record.chart.subcharts().all(|new| new != old));
+    baseline.chart() == now.chart()
+        && gone.any(|subchart| {
+            losses.lost.iter().any(|key| is_switch(key) && key.path.keys().any(|name| name == subchart))
+        })
 }
 
 /// Sections are the top-level keys, unless everything is under one, as in a chart that wraps another.
@@ -139,10 +153,15 @@ fn credential_gone(scene: &Scene) -> Sign {
         }
         (before, _) => holds(&key.path, before),
     })?;
-    // Such as `existingSecret`, or the entry of a list that now has `valueFrom`.
     let is_successor =
         |path: &Path| path.starts_with(&key.path.parent()) && key.path.segments().len() > 1 || names_credential(path);
-    let has_successor = scene.losses.added.iter().any(is_successor);
+    // The reference may have come in an earlier step.
+    let refers_to_secret = |path: &Path| {
+        let name = path.keys().next_back().unwrap_or_default().to_lowercase();
+        path.starts_with(&key.path.parent())
+            && ["existingsecret", "secretname", "secretref"].iter().any(|word| name.contains(word))
+    };
+    let has_successor = scene.losses.added.iter().any(is_successor) || scene.now.overrides.iter().any(refers_to_secret);
     (!has_successor).then(|| (PAGES_AT, format!("The credential in {} went with nothing in its place.", key.path)))
 }
 
@@ -157,7 +176,12 @@ fn little_left(scene: &Scene) -> Sign {
     let sections = scene.sections(left);
     let is_apart = sections.len() <= 1 && sections.is_disjoint(&scene.lost_sections());
     let is_little = left.len() <= SIZE_OF_A_SET && (is_apart || left.len() < scene.lost.len());
-    is_little.then(|| (2, format!("What is left, {}, is the size of a `--set`.", count(left.len(), "override"))))
+    // Typing out one default is a decision, however little it leaves.
+    let is_typed_out = scene.restated() == scene.lost.len()
+        && (scene.lost.len() == 1 || scene.now.source.is_reused)
+        && !scene.now.supplies_the_defaults_file();
+    (is_little && !is_typed_out)
+        .then(|| (2, format!("What is left, {}, is the size of a `--set`.", count(left.len(), "override"))))
 }
 
 fn others_arrived(scene: &Scene) -> Sign {
@@ -236,6 +260,6 @@ fn seen_before(scene: &Scene) -> Sign {
 }
 
 fn new_defaults(scene: &Scene) -> Sign {
-    (scene.baseline.defaults() != scene.now.defaults())
+    (!scene.lost_a_switch && scene.baseline.defaults() != scene.now.defaults())
         .then(|| (-1, "The chart's defaults changed in the same step.".into()))
 }

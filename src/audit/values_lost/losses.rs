@@ -83,11 +83,12 @@ fn describe_missing(missing: &[&Value], of: usize) -> String {
     format!("Lost {} of {}{names}.", missing.len(), count(of, "item"))
 }
 
-/// The paths at which each value newly stands.
+/// The paths at which each value newly stands, other than by falling back to its default.
 fn arrivals(baseline: &Revision, now: &Revision) -> HashMap<Value, Vec<Path>> {
     let mut arrivals: HashMap<_, Vec<_>> = HashMap::new();
     for (path, value) in leaves(&now.computed) {
-        if !same_or_absent(baseline.computed(&path), Some(value)) {
+        let fell_back = || [baseline, now].iter().all(|revision| revision.default(&path) == Some(value));
+        if !same_or_absent(baseline.computed(&path), Some(value)) && !fell_back() {
             arrivals.entry(value.clone()).or_default().push(path);
         }
     }

@@ -79,6 +79,12 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
     with(prod(), "database.existingSecret", json!("db")),
     Some(Severity::Warning),
 )]
+#[case::a_credential_goes_after_its_reference_came(
+    with(prod(), "database", json!({"password": "hunter2", "existingSecret": "db"})),
+    with(prod(), "database.existingSecret", json!("db")),
+    Some(Severity::Warning),
+)]
+#[case::one_default_typed_out(with(hotfix(), "config.timeout", json!("2s")), with(hotfix(), "config.timeout", json!("5s")), Some(Severity::Warning))]
 #[case::one_key_removed(prod(), without(prod(), "/config/timeout"), Some(Severity::Warning))]
 #[case::one_section_removed(prod(), without(prod(), "/resources"), Some(Severity::Warning))]
 #[case::scaled_down_to_the_default(prod(), with(prod(), "replicas", json!(2)), Some(Severity::Warning))]
@@ -196,4 +202,34 @@ fn the_policy_has_the_last_word(#[case] rule: &str, #[case] after: Value, #[case
         verdict.find(Kind::ValuesLost).map(|finding| (finding.severity, finding.acknowledgement.is_some())),
         expected
     );
+}
+
+#[test]
+fn an_accident_that_was_prolonged_and_repaired_pages_when_it_recurs() {
+    let second_hotfix = json!({"image": {"tag": "1.4.2"}});
+    let mut history = running(prod());
+    for values in [hotfix(), second_hotfix.clone(), prod()] {
+        history.upgrade(values);
+    }
+    assert_eq!(severity(&history.upgrade(second_hotfix)), Some(Severity::Critical));
+}
+
+#[test]
+fn a_value_that_fell_back_is_not_where_another_moved() {
+    let mut history = History::new(json!({"db": {"enabled": true}}));
+    history.upgrade(json!({"db": {"enabled": false}, "monitor": {"enabled": true}}));
+    assert_eq!(history.upgrade(json!({})).paths(Kind::ValuesLost), ["db.enabled", "monitor.enabled"]);
+}
+
+#[rstest]
+#[case::forgotten(prod(), Severity::Critical)]
+#[case::switched_off(with(prod(), "db.enabled", json!(false)), Severity::Warning)]
+fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Value, #[case] expected: Severity) {
+    let metadata = json!({"name": "app", "version": "1.0.0", "dependencies": [{"name": "db"}]});
+    let mut history = History::new(with(defaults(), "db.enabled", json!(false)));
+    let with_subchart = history
+        .next(with(prod(), "db", json!({"enabled": true, "password": "hunter2"})))
+        .defaults(with(defaults(), "db", json!({"enabled": false, "password": ""})));
+    history.judge(with_subchart.with("/chart/metadata", metadata));
+    assert_eq!(severity(&history.upgrade(after)), Some(expected));
 }
