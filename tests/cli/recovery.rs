@@ -14,7 +14,7 @@ fn lost_values_come_back_beside_all_that_was_supplied_since() {
     (expected["image"]["tag"], expected["replicaCount"]) = (json!("1.4.2"), json!(8));
     assert_eq!(logbook.json("recover-values app"), expected);
     let file = logbook.run("recover-values app").success();
-    assert!(file.contains("#   image.tag: \"1.4.0\"\n#   replicaCount: 6\n"), "{file}");
+    assert!(file.contains("they were:\n#   replicaCount: 6\nconfig:"), "{file}");
 }
 
 #[test]

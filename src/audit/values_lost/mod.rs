@@ -13,6 +13,10 @@ use self::losses::Losses;
 use super::{Case, Detail, Key, Outcome, Report, Revision};
 use crate::seal::holds_credential;
 use crate::text::count;
+use crate::values::leaves;
+
+/// A hand-run `--set` rarely has more values than this, and a values file rarely so few.
+const MOST_TYPED: usize = 3;
 
 /// Parts of a path that mark the values whose loss tends to hurt most, worst first.
 const VITAL_WORDS: [&str; 9] =
@@ -25,9 +29,12 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let (severity, reasons) = evidence::weigh(case, baseline, &losses, &effects);
 
     let summary = summarize(baseline, now, &losses);
+    // What someone typed by hand is the change that they meant, and no casualty of it.
+    let supplied = leaves(&now.record.supplied).len();
+    let was_typed = supplied <= MOST_TYPED && supplied == losses.replaced.len() + losses.added.len();
     let mut keys = losses.lost;
     sort_worst_first(&mut keys, baseline);
-    keys.extend(losses.replaced);
+    keys.extend(losses.replaced.into_iter().filter(|_| !was_typed));
     // The advice depends on what the cluster still has, so it is given when someone asks.
     let detail = Detail { summary, reasons, effects: effects::describe(effects), advice: String::new(), keys };
     Some(Report { severity, detail })

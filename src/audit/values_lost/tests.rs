@@ -61,7 +61,7 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
 
     let outcomes: Vec<_> = finding.detail.keys.iter().map(|key| (key.path.to_string(), key.outcome.unwrap())).collect();
     assert_eq!(outcomes[0], ("replicas".into(), Outcome::Default));
-    assert_eq!(outcomes[5..], [("annotations.team".into(), Outcome::Removed), ("image.tag".into(), Outcome::Replaced)]);
+    assert_eq!(outcomes[5..], [("annotations.team".into(), Outcome::Removed)]);
 }
 
 #[rstest]
@@ -232,4 +232,11 @@ fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Valu
         .defaults(with(defaults(), "db", json!({"enabled": false, "password": ""})));
     history.judge(with_subchart.with("/chart/metadata", metadata));
     assert_eq!(severity(&history.upgrade(after)), Some(expected));
+}
+
+#[test]
+fn values_that_an_earlier_file_replaced_are_listed_after_the_lost_ones() {
+    let verdict = running(prod()).upgrade(with(defaults(), "config.profile", json!("dev")));
+    let last = verdict.find(Kind::ValuesLost).unwrap().detail.keys.last().unwrap();
+    assert_eq!((last.path.to_string(), last.outcome), ("config.profile".into(), Some(Outcome::Replaced)));
 }
