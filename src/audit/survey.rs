@@ -9,7 +9,7 @@ use crate::release::{Chart, Digest, digest_of};
 use crate::template::{self, Place, Reads};
 use crate::values::{Path, Tree, Value};
 
-const SURVEYS_KEPT: usize = 32;
+const SURVEYS_KEPT: usize = 64;
 
 /// Many revisions and releases share a chart. The most recently used is last.
 static SURVEYS: Mutex<VecDeque<(Digest, Arc<Survey>)>> = Mutex::new(VecDeque::new());

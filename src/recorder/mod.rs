@@ -38,8 +38,8 @@ use crate::policy::Policy;
 use crate::release::{Object, Scope};
 use crate::store::{StoreError, Witness, Writer};
 
-const PACKED_QUEUE_BYTES: usize = 512 << 10;
-const DECODED_QUEUE_BYTES: usize = 3 << 20;
+const PACKED_QUEUE_BYTES: usize = 2 << 20;
+const DECODED_QUEUE_BYTES: usize = 4 << 20;
 /// Each may hold a record of the largest size, and the one connection to SQLite cannot keep more of them busy.
 const MOST_WORKERS: usize = 4;
 

@@ -92,9 +92,8 @@ impl Store {
         }
     }
 
-    /// Each reader has a cache of its own, so it is small: the system caches the file too.
     fn unchecked(location: Location) -> Self {
-        Self { readers: pool(location.options().read_only(true).pragma("cache_size", "-512"), 4), location }
+        Self { readers: pool(location.options().read_only(true), 4), location }
     }
 
     /// Reads the key, and checks that it is this database's.

@@ -12,7 +12,7 @@ use crate::seal::{Masker, Secrets};
 use crate::store::{Derived, Facts, Result, Sealed, UnderReview};
 
 /// How much JSON is parsed and held at once.
-const BYTES_PER_CHUNK: usize = 384 << 10;
+const BYTES_PER_CHUNK: usize = 1 << 20;
 
 pub struct Pass<'a> {
     store: &'a UnderReview<'a>,
