@@ -2,12 +2,16 @@
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
-use std::net::{SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, thread};
 
 use serde_json::Value;
+use tokio::net::TcpSocket;
 
 use super::eventually;
 
@@ -17,9 +21,20 @@ pub fn program(name: &str) -> Command {
     Command::new(env::var_os(variable).unwrap_or_else(|| name.into()))
 }
 
-/// A loopback address that nothing listens on.
+/// A loopback address that nothing listens on, and that no other test is given.
+///
+/// Its port lies below those that the system hands out, one of which any connection could take before a server binds it.
 pub fn free_address() -> SocketAddr {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
+    const PORTS: Range<u32> = 20_000..32_000;
+    // Runs side by side start far apart.
+    static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| fastrand::u32(PORTS).into());
+    let is_free = |address: &SocketAddr| {
+        // It never listens, so the copy that a child holds while it starts keeps no server out.
+        let socket = TcpSocket::new_v4().unwrap();
+        socket.set_reuseaddr(true).and_then(|()| socket.bind(*address)).is_ok()
+    };
+    let ports = PORTS.map(|_| PORTS.start + NEXT.fetch_add(1, Ordering::Relaxed) % (PORTS.end - PORTS.start));
+    ports.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port as u16))).find(is_free).expect("a free port")
 }
 
 /// Arguments: a list, or a line that is split at spaces outside 'single quotes'.
