@@ -1,21 +1,25 @@
 //! The Prometheus metrics, made anew for each scrape so that a series goes with its release.
+//!
+//! The text is written directly. The prometheus crate holds each label of each series in strings of its own, which for
+//! a thousand releases takes a third of the daemon's memory.
 
 use std::collections::BTreeMap;
+use std::fmt::{Display, Write};
 
 use jiff::Timestamp;
 use prometheus::TextEncoder;
-use prometheus::proto::{Counter, Gauge, LabelPair, Metric, MetricFamily, MetricType};
 
 use crate::audit::{Kind, Severity};
 use crate::recorder::Health;
 use crate::store::{Gauges, OpenCritical, ReleaseGauges};
 
+const PREFIX: &str = "helm_logbook_";
 /// How many of a finding's keys get a series, for the text of its alert.
 const KEYS_NAMED: usize = 3;
 /// A key is the user's text, and may be of any length.
 const LONGEST_PATH: usize = 120;
 
-/// Each name, after `helm_logbook_`, with its help. One that ends in `_total` is a counter.
+/// Each name, after the prefix, with its help. One that ends in `_total` is a counter.
 const FAMILIES: &[(&str, &str)] = &[
     ("build_info", "Always 1, with the version of helm-logbook."),
     ("finding_key_info", "Always 1, for each of the worst few keys of an open critical finding."),
@@ -43,8 +47,13 @@ const FAMILIES: &[(&str, &str)] = &[
     ("watch_errors_total", "Failed lists and watches."),
 ];
 
+/// The lines of each family's series.
 #[derive(Default)]
-struct Page(BTreeMap<&'static str, Vec<Metric>>);
+struct Page(BTreeMap<&'static str, String>);
+
+/// Labels as they stand between the braces of a series.
+#[derive(Default)]
+struct Labels(String);
 
 pub fn render(gauges: &Gauges, health: &Health) -> prometheus::Result<String> {
     let mut page = Page::default();
@@ -52,134 +61,148 @@ pub fn render(gauges: &Gauges, health: &Health) -> prometheus::Result<String> {
     page.add_store(gauges, health);
     gauges.releases.iter().for_each(|release| page.add_release(release));
     gauges.critical.iter().for_each(|finding| page.add_finding(finding));
-    let mut families = page.into_families();
     // The default registry holds the process metrics, on Linux.
-    families.extend(prometheus::gather());
-    TextEncoder::new().encode_to_string(&families)
+    Ok(page.finish(&TextEncoder::new().encode_to_string(&prometheus::gather())?))
+}
+
+impl Labels {
+    fn of(pairs: &[(&str, &str)]) -> Self {
+        Self::default().and(pairs)
+    }
+
+    fn of_release(cluster: &str, namespace: &str, release: &str) -> Self {
+        Self::of(&[("kube_cluster", cluster), ("namespace", namespace), ("release", release)])
+    }
+
+    fn and(&self, pairs: &[(&str, &str)]) -> Self {
+        let mut text = String::with_capacity(self.0.len() + 128) + &self.0;
+        for (name, value) in pairs {
+            let separator = if text.is_empty() { "" } else { "," };
+            text.extend([separator, name, "=\""]);
+            for c in value.chars() {
+                match c {
+                    '\\' | '"' => text.extend(['\\', c]),
+                    '\n' => text += r"\n",
+                    _ => text.push(c),
+                }
+            }
+            text.push('"');
+        }
+        Self(text)
+    }
 }
 
 impl Page {
-    fn add(&mut self, name: &'static str, labels: &[&[(&str, &str)]], value: f64) {
-        let pair = |(name, value): &(&str, &str)| {
-            let mut pair = LabelPair::default();
-            pair.set_name((*name).into());
-            pair.set_value((*value).into());
-            pair
-        };
-        let mut metric = Metric::from_label(labels.iter().copied().flatten().map(pair).collect());
-        if is_counter(name) {
-            let mut counter = Counter::default();
-            counter.set_value(value);
-            metric.set_counter(counter);
-        } else {
-            let mut gauge = Gauge::default();
-            gauge.set_value(value);
-            metric.set_gauge(gauge);
-        }
-        self.0.entry(name).or_default().push(metric);
+    fn add(&mut self, name: &'static str, Labels(labels): &Labels, value: impl Display) {
+        let (open, close) = if labels.is_empty() { ("", "") } else { ("{", "}") };
+        _ = writeln!(self.0.entry(name).or_default(), "{PREFIX}{name}{open}{labels}{close} {value}");
     }
 
-    fn into_families(mut self) -> Vec<MetricFamily> {
-        let family = |(name, help): &(&'static str, &str)| {
-            let mut family = MetricFamily::default();
-            family.set_metric(self.0.remove(name)?);
-            family.set_name(format!("helm_logbook_{name}"));
-            family.set_help((*help).into());
-            family.set_field_type(if is_counter(name) { MetricType::COUNTER } else { MetricType::GAUGE });
-            Some(family)
-        };
-        let families = FAMILIES.iter().filter_map(family).collect();
+    fn finish(mut self, process: &str) -> String {
+        let mut pieces = Vec::new();
+        for (name, help) in FAMILIES {
+            let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
+            if let Some(series) = self.0.remove(name) {
+                pieces.extend([format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} {kind}\n"), series]);
+            }
+        }
         debug_assert!(self.0.is_empty(), "every metric is among FAMILIES");
-        families
+        pieces.push(process.into());
+        pieces.concat()
     }
 
     fn add_health(&mut self, health: &Health) {
-        let counts = health.counts();
-        self.add("build_info", &[&[("version", env!("CARGO_PKG_VERSION"))]], 1.0);
-        self.add("revisions_recorded_total", &[], counts.revisions_recorded as f64);
-        self.add("store_errors_total", &[], counts.store_errors as f64);
+        let (counts, none) = (health.counts(), &Labels::default());
+        self.add("build_info", &Labels::of(&[("version", env!("CARGO_PKG_VERSION"))]), 1);
+        self.add("revisions_recorded_total", none, counts.revisions_recorded);
+        self.add("store_errors_total", none, counts.store_errors);
         // Each starts at 0, or `increase()` would miss the first finding.
         for &kind in <Kind as clap::ValueEnum>::value_variants() {
             for &severity in <Severity as clap::ValueEnum>::value_variants() {
-                let opened = counts.findings.get(&(kind, severity)).copied().unwrap_or(0);
-                self.add(
-                    "findings_total",
-                    &[&[("kind", kind.as_str()), ("severity", severity.as_str())]],
-                    opened as f64,
-                );
+                let labels = Labels::of(&[("kind", kind.as_str()), ("severity", severity.as_str())]);
+                self.add("findings_total", &labels, counts.findings.get(&(kind, severity)).unwrap_or(&0));
             }
         }
         for (outcome, requests) in &counts.guard_requests {
-            self.add("guard_requests_total", &[&[("outcome", outcome)]], *requests as f64);
+            self.add("guard_requests_total", &Labels::of(&[("outcome", outcome)]), requests);
         }
         if !counts.guard_requests.is_empty() {
-            self.add("guard_connection_errors_total", &[], counts.guard_connection_errors as f64);
+            self.add("guard_connection_errors_total", none, counts.guard_connection_errors);
         }
         for (cluster, health) in health.clusters() {
-            let labels: &[&[_]] = &[&[("kube_cluster", cluster.as_str())]];
+            let labels = &Labels::of(&[("kube_cluster", &cluster)]);
             self.add("last_sync_timestamp_seconds", labels, health.synced_at.map_or(0.0, seconds));
-            self.add("watch_errors_total", labels, health.errors as f64);
-            self.add("forbidden_scopes", labels, health.forbidden_scopes.into());
+            self.add("watch_errors_total", labels, health.errors);
+            self.add("forbidden_scopes", labels, health.forbidden_scopes);
         }
     }
 
     fn add_store(&mut self, gauges: &Gauges, health: &Health) {
-        self.add("store_size_bytes", &[], gauges.size_bytes as f64);
+        self.add("store_size_bytes", &Labels::default(), gauges.size_bytes);
         for cluster in health.clusters().keys() {
             let unreadable = gauges.unreadable.iter().find(|(name, _)| name == cluster).map_or(0, |(_, count)| *count);
-            self.add("unreadable_records", &[&[("kube_cluster", cluster)]], unreadable.into());
+            self.add("unreadable_records", &Labels::of(&[("kube_cluster", cluster)]), unreadable);
         }
         for (cluster, since) in &gauges.first_sync {
-            self.add("first_sync_timestamp_seconds", &[&[("kube_cluster", cluster)]], seconds(*since));
+            self.add("first_sync_timestamp_seconds", &Labels::of(&[("kube_cluster", cluster)]), seconds(*since));
         }
     }
 
     fn add_release(&mut self, release: &ReleaseGauges) {
-        let own = &release_labels(&release.cluster, &release.namespace, &release.release);
+        let own = &Labels::of_release(&release.cluster, &release.namespace, &release.release);
         let ReleaseGauges { chart, chart_version, app_version, status, .. } = release;
         let info =
             [("chart", &**chart), ("chart_version", chart_version), ("app_version", app_version), ("status", status)];
-        self.add("release_info", &[own, &info], 1.0);
-        self.add("release_revision", &[own], release.revision.into());
-        self.add("release_deployed_timestamp_seconds", &[own], seconds(release.deployed_at));
+        self.add("release_info", &own.and(&info), 1);
+        self.add("release_revision", own, release.revision);
+        self.add("release_deployed_timestamp_seconds", own, seconds(release.deployed_at));
         for open in &release.open {
-            self.add(
-                "findings_open",
-                &[own, &[("kind", open.kind.as_str()), ("severity", open.severity.as_str())]],
-                open.findings.into(),
-            );
+            let labels = own.and(&[("kind", open.kind.as_str()), ("severity", open.severity.as_str())]);
+            self.add("findings_open", &labels, open.findings);
         }
         for severity in [Severity::Critical, Severity::Warning] {
             let open = release.open.iter().find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));
-            let labels: &[&[_]] = &[own, &[("severity", severity.as_str())]];
-            self.add("values_lost", labels, open.map_or(0, |open| open.keys).into());
-            self.add("values_defaulted", labels, open.map_or(0, |open| open.defaulted).into());
+            let labels = &own.and(&[("severity", severity.as_str())]);
+            self.add("values_lost", labels, open.map_or(0, |open| open.keys));
+            self.add("values_defaulted", labels, open.map_or(0, |open| open.defaulted));
         }
     }
 
     fn add_finding(&mut self, finding: &OpenCritical) {
-        let own = &release_labels(&finding.cluster, &finding.namespace, &finding.release);
-        let id = &[("id", finding.id.as_str())];
+        let own =
+            &Labels::of_release(&finding.cluster, &finding.namespace, &finding.release).and(&[("id", &finding.id)]);
         let (revision, baseline) =
             (finding.revision.to_string(), finding.baseline.map(|number| number.to_string()).unwrap_or_default());
         let about = [("kind", &*finding.kind), ("revision", &revision), ("baseline", &baseline)];
-        self.add("finding_timestamp_seconds", &[own, id, &about], seconds(finding.deployed_at));
-        self.add("finding_keys", &[own, id], finding.outstanding.len() as f64);
+        self.add("finding_timestamp_seconds", &own.and(&about), seconds(finding.deployed_at));
+        self.add("finding_keys", own, finding.outstanding.len());
         for (rank, path) in (1..=KEYS_NAMED).zip(&finding.outstanding) {
             let path = crate::text::printable(&path[..path.floor_char_boundary(LONGEST_PATH)]);
-            self.add("finding_key_info", &[own, id, &[("rank", &rank.to_string()), ("path", &path)]], 1.0);
+            self.add("finding_key_info", &own.and(&[("rank", &rank.to_string()), ("path", &path)]), 1);
         }
     }
 }
 
-fn release_labels<'a>(cluster: &'a str, namespace: &'a str, release: &'a str) -> [(&'static str, &'a str); 3] {
-    [("kube_cluster", cluster), ("namespace", namespace), ("release", release)]
-}
-
-fn is_counter(name: &str) -> bool {
-    name.ends_with("_total")
-}
-
 fn seconds(time: Timestamp) -> f64 {
     time.as_millisecond() as f64 / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use prometheus::{Gauge, Opts, core::Collector};
+
+    use super::*;
+
+    #[test]
+    fn a_series_reads_as_the_prometheus_crate_writes_it() {
+        let (name, help) = FAMILIES[0];
+        let hostile = "a\"} 1\nforged{b=\"\\ é";
+        let gauge =
+            Gauge::with_opts(Opts::new(format!("{PREFIX}{name}"), help).const_label("version", hostile)).unwrap();
+        gauge.set(1_766_678_400.25);
+
+        let mut page = Page::default();
+        page.add(name, &Labels::of(&[("version", hostile)]), gauge.get());
+        assert_eq!(page.finish(""), TextEncoder::new().encode_to_string(&gauge.collect()).unwrap());
+    }
 }

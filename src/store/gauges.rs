@@ -1,7 +1,12 @@
 //! The state that the metrics show, read at each scrape so that it is right after a restart.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use sqlx::SqliteConnection;
+use sqlx::types::Json;
 
 use super::sql::Stamp;
 use super::{Result, Store};
@@ -18,8 +23,9 @@ pub struct Gauges {
 }
 
 /// Of a release that is installed.
-#[derive(sqlx::FromRow)]
+#[derive(Deserialize)]
 pub struct ReleaseGauges {
+    pk: i64,
     pub cluster: String,
     pub namespace: String,
     pub release: String,
@@ -28,14 +34,14 @@ pub struct ReleaseGauges {
     pub chart: String,
     pub chart_version: String,
     pub app_version: String,
-    #[sqlx(try_from = "Stamp")]
     pub deployed_at: Timestamp,
-    #[sqlx(json)]
+    #[serde(skip)]
     pub open: Vec<OpenCount>,
 }
 
 #[derive(Deserialize)]
 pub struct OpenCount {
+    release: i64,
     pub kind: Kind,
     pub severity: Severity,
     pub findings: u32,
@@ -43,7 +49,7 @@ pub struct OpenCount {
     pub defaulted: u32,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Deserialize)]
 pub struct OpenCritical {
     pub cluster: String,
     pub namespace: String,
@@ -52,27 +58,28 @@ pub struct OpenCritical {
     pub kind: String,
     pub revision: u32,
     pub baseline: Option<u32>,
-    #[sqlx(try_from = "Stamp")]
     pub deployed_at: Timestamp,
-    #[sqlx(json)]
     pub outstanding: Vec<String>,
 }
 
 impl Store {
     pub async fn gauges(&self) -> Result<Gauges> {
         const RELEASES: &str = "
-            SELECT l.cluster, l.namespace, l.name AS release, r.number AS revision, r.status, r.chart, r.chart_version,
-                   r.app_version, r.deployed_at,
-                   (SELECT json_group_array(json_object('kind', kind, 'severity', severity, 'findings', findings,
-                                                        'keys', keys, 'defaulted', defaulted))
-                    FROM (SELECT kind, severity, count(*) AS findings, sum(json_array_length(outstanding)) AS keys,
-                                 sum(defaulted) AS defaulted
-                          FROM finding f WHERE f.release = l.pk AND resolved_at IS NULL AND declaration IS NULL
-                           AND f.id NOT IN (SELECT finding FROM acknowledgement) GROUP BY kind, severity)) AS open
+            SELECT json_group_array(json_object(
+                'pk', l.pk, 'cluster', cluster, 'namespace', namespace, 'release', name, 'revision', number, 'status', status,
+                'chart', chart, 'chart_version', chart_version, 'app_version', app_version, 'deployed_at', deployed_at))
             FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
+        const OPEN: &str = "
+            SELECT json_group_array(json_object(
+                'release', release, 'kind', kind, 'severity', severity, 'findings', findings, 'keys', keys, 'defaulted', defaulted))
+            FROM (SELECT release, kind, severity, count(*) AS findings, sum(json_array_length(outstanding)) AS keys,
+                         sum(defaulted) AS defaulted
+                  FROM finding WHERE resolved_at IS NULL AND declaration IS NULL AND id NOT IN (SELECT finding FROM acknowledgement)
+                  GROUP BY release, kind, severity)";
         const CRITICAL: &str = "
-            SELECT cluster, namespace, release, id, kind, revision, baseline, deployed_at,
-                   (SELECT outstanding FROM finding WHERE id = v.id) AS outstanding
+            SELECT json_group_array(json_object(
+                'cluster', cluster, 'namespace', namespace, 'release', release, 'id', id, 'kind', kind, 'revision', revision,
+                'baseline', baseline, 'deployed_at', deployed_at, 'outstanding', json((SELECT outstanding FROM finding WHERE id = v.id))))
             FROM findings v WHERE resolved_at IS NULL AND state = 'open' AND severity = 'critical'";
         const UNREADABLE: &str = "SELECT cluster, count(*) FROM object WHERE problem IS NOT NULL GROUP BY cluster";
         const FIRST_SYNC: &str = "SELECT cluster, min(since) FROM watch GROUP BY cluster";
@@ -81,12 +88,27 @@ impl Store {
         let mut snapshot = self.readers.begin().await?;
         let first_sync: Vec<(String, Stamp)> = sqlx::query_as(FIRST_SYNC).fetch_all(&mut *snapshot).await?;
         let files = ["", "-wal"].map(|suffix| self.location.companion(suffix).metadata().map_or(0, |file| file.len()));
+        let mut open = HashMap::<_, Vec<_>>::new();
+        for count in rows_as_json::<OpenCount>(OPEN, &mut snapshot).await? {
+            open.entry(count.release).or_default().push(count);
+        }
+        let mut releases: Vec<ReleaseGauges> = rows_as_json(RELEASES, &mut snapshot).await?;
+        releases.iter_mut().for_each(|release| release.open = open.remove(&release.pk).unwrap_or_default());
         Ok(Gauges {
-            releases: sqlx::query_as(RELEASES).fetch_all(&mut *snapshot).await?,
-            critical: sqlx::query_as(CRITICAL).fetch_all(&mut *snapshot).await?,
+            releases,
+            critical: rows_as_json(CRITICAL, &mut snapshot).await?,
             unreadable: sqlx::query_as(UNREADABLE).fetch_all(&mut *snapshot).await?,
             first_sync: first_sync.into_iter().filter_map(|(cluster, since)| Some((cluster, since.0?))).collect(),
             size_bytes: files.iter().sum(),
         })
     }
+}
+
+/// sqlx copies each cell of each row under SQLite's one lock on memory, which would take half of a scrape.
+async fn rows_as_json<T: DeserializeOwned + Send + Unpin + 'static>(
+    sql: &'static str,
+    connection: &mut SqliteConnection,
+) -> Result<Vec<T>> {
+    let Json(rows) = sqlx::query_scalar(sql).fetch_one(connection).await?;
+    Ok(rows)
 }
