@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use regex::Regex;
-use serde_saphyr::DuplicateKeyPolicy;
 
 use super::base64;
-use crate::values::Value;
+use crate::values::{Value, read_resource};
 
 /// YAML documents as text. Parsing them is slow, so only those that a question needs are parsed.
 #[derive(PartialEq)]
@@ -82,9 +81,9 @@ impl Resource {
         self.kind == "Secret"
     }
 
-    /// Whether both name the same object in the cluster.
-    pub fn is(&self, other: &Self) -> bool {
-        (&self.kind, &self.namespace, &self.name) == (&other.kind, &other.namespace, &other.name)
+    /// What names the object in the cluster.
+    pub fn identity(&self) -> (&str, Option<&str>, &str) {
+        (&self.kind, self.namespace.as_deref(), &self.name)
     }
 
     fn from_body(body: Value) -> Option<Self> {
@@ -104,15 +103,9 @@ impl fmt::Display for Resource {
     }
 }
 
-/// The resources of one document, which may be a `List`. Reads YAML 1.1, as Kubernetes does.
+/// The resources of one document, which may be a `List`.
 fn parse(document: &str) -> Option<Vec<Resource>> {
-    let options = serde_saphyr::options! {
-        duplicate_keys: DuplicateKeyPolicy::LastWins,
-        legacy_octal_numbers: true,
-        with_snippet: false,
-    };
-    // Splitting took the last line break, which is part of a block scalar that ends the document.
-    let mut body: Value = serde_saphyr::from_str_with_options(&format!("{}\n", document.trim_end()), options).ok()?;
+    let mut body = read_resource(document.trim_end())?;
     let is_list = body["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     let bodies = match body.get_mut("items") {
         Some(Value::Array(items)) if is_list => std::mem::take(items),
@@ -131,6 +124,15 @@ mod tests {
         let after = Manifest::new("---\nkind: A\nmetadata: {name: a}\n".into());
         assert_eq!(before.resources_unlike(&after).iter().map(Resource::to_string).collect::<Vec<_>>(), ["B/b"]);
         assert!(after.resources_unlike(&before).is_empty());
+    }
+
+    #[test]
+    fn a_resource_reads_as_kubernetes_reads_it() {
+        let text = "kind: A\nspec:\n  id: 9007199254740993\n  mode: 0644\n  a: &a {x: 1, x: off}\n  b: {<<: *a}\n  c: |\n    end";
+        let expected = serde_json::json!({
+            "id": 9_007_199_254_740_993_u64, "mode": 420, "a": {"x": false}, "b": {"x": false}, "c": "end\n",
+        });
+        assert_eq!(parse(text).unwrap()[0].body["spec"], expected);
     }
 
     #[test]

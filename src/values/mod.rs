@@ -8,7 +8,7 @@ mod merge;
 mod path;
 
 pub use diff::{Change, Difference, diff, diff_at, missing_entries, pair_entries};
-pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay};
+pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay, read_resource};
 pub use merge::{NullRules, coalesce};
 pub use path::{Glob, Path, Segment};
 pub use serde_json::Value;

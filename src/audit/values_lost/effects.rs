@@ -1,6 +1,6 @@
 //! What a revision did to the rendered resources. Nothing here quotes a value that could be sensitive.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
@@ -28,14 +28,16 @@ pub enum Harm {
 pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
     let (old, new) =
         (before.manifest.resources_unlike(&after.manifest), after.manifest.resources_unlike(&before.manifest));
+    let successors: HashMap<_, _> = new.iter().rev().map(|resource| (resource.identity(), resource)).collect();
     let mut effects = BTreeSet::new();
     for resource in &old {
-        match new.iter().find(|candidate| candidate.is(resource)) {
+        match successors.get(&resource.identity()) {
             Some(successor) => effects.extend(changes(resource, successor)),
             None => effects.extend([Effect { harm: Harm::Removal, text: format!("{resource} is gone") }]),
         }
     }
-    let added = new.iter().filter(|resource| !old.iter().any(|candidate| candidate.is(resource)));
+    let existed: HashSet<_> = old.iter().map(Resource::identity).collect();
+    let added = new.iter().filter(|resource| !existed.contains(&resource.identity()));
     effects.extend(added.map(|resource| Effect { harm: Harm::Other, text: format!("{resource} is new") }));
     effects.into_iter().collect()
 }

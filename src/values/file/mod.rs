@@ -12,6 +12,7 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+pub use self::parse::resource as read_resource;
 use super::{Path, Tree, Value};
 
 const MOST_MEBIBYTES: usize = 16;

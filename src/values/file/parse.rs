@@ -1,5 +1,6 @@
 //! From YAML's events to a tree: anchors, merge keys and repeated keys.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -13,48 +14,48 @@ const DEEPEST: usize = 100;
 /// What a node costs beside its text, against the limit on what aliases may expand to.
 const BYTES_PER_NODE: usize = 32;
 
-type Result<T> = std::result::Result<T, FileError>;
+type Result<T, E = FileError> = std::result::Result<T, E>;
 
 /// An alias shares the node of its anchor.
-struct Node {
+struct Node<'a> {
     line: usize,
     /// How many levels lie below it.
     height: usize,
-    content: Content,
+    content: Content<'a>,
 }
 
-enum Content {
-    Scalar { scalar: Scalar, written: String, is_plain: bool },
-    List(Vec<Rc<Node>>),
-    Map(BTreeMap<String, Entry>),
+enum Content<'a> {
+    Scalar { scalar: Scalar, written: Cow<'a, str>, is_plain: bool },
+    List(Vec<Rc<Node<'a>>>),
+    Map(BTreeMap<String, Entry<'a>>),
 }
 
 #[derive(Clone)]
-struct Entry {
+struct Entry<'a> {
     line: usize,
-    value: Rc<Node>,
+    value: Rc<Node<'a>>,
+    /// Whether `<<` brought it.
+    is_merged: bool,
     surprises: Vec<SurpriseKind>,
 }
 
 struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
-    anchors: HashMap<usize, Rc<Node>>,
+    anchors: HashMap<usize, Rc<Node<'a>>>,
     file: ValuesFile,
     room: usize,
 }
 
 pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
     // Helm 4 reads line by line, and so ends the last line too.
-    let options = options! { block_scalar_eof_without_line_feed: documents == Documents::First };
-    let parser = Parser::new_from_str_with_options(text, options);
-    let mut reader =
-        Reader { parser, anchors: HashMap::new(), file: ValuesFile::default(), room: MOST_MEBIBYTES << 20 };
+    let mut reader = Reader::new(text, documents == Documents::All);
     while let Some(root) = reader.document()? {
-        match reader.value(&root, &Path::root())? {
+        match reader.expand(&root, Scalar::value)? {
             Value::Object(values) => overlay(&mut reader.file.values, &values),
             Value::Null => {}
             _ => return Err(invalid(root.line, "a values file is a map of keys and values")),
         }
+        reader.note(&root, &Path::root());
         if documents == Documents::First {
             reader.note_further_content();
             break;
@@ -66,12 +67,26 @@ pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
     Ok(reader.file)
 }
 
+/// A document of a manifest, unless it is not valid. Kubernetes reads YAML as Helm does, but keeps integers exact.
+pub fn resource(text: &str) -> Option<Value> {
+    let mut reader = Reader::new(text, true);
+    let root = reader.document().ok()??;
+    // A second document would go unseen, with any Secret in it.
+    reader.document().ok()?.is_none().then(|| reader.expand(&root, Scalar::exact_value).ok())?
+}
+
 impl<'a> Reader<'a> {
+    fn new(text: &'a str, ends_last_line: bool) -> Self {
+        let parser =
+            Parser::new_from_str_with_options(text, options! { block_scalar_eof_without_line_feed: !ends_last_line });
+        Self { parser, anchors: HashMap::new(), file: ValuesFile::default(), room: MOST_MEBIBYTES << 20 }
+    }
+
     fn next(&mut self) -> Result<Option<(Event<'a>, usize)>> {
         Ok(self.parser.next_event().transpose()?.map(|(event, span)| (event, span.start.line())))
     }
 
-    fn document(&mut self) -> Result<Option<Rc<Node>>> {
+    fn document(&mut self) -> Result<Option<Rc<Node<'a>>>> {
         while let Some((event, _)) = self.next()? {
             if matches!(event, Event::DocumentStart { .. }) {
                 return self.node(0);
@@ -94,29 +109,26 @@ impl<'a> Reader<'a> {
     }
 
     /// `None` at the end of a list or map.
-    fn node(&mut self, depth: usize) -> Result<Option<Rc<Node>>> {
+    fn node(&mut self, depth: usize) -> Result<Option<Rc<Node<'a>>>> {
         let Some((event, line)) = self.next()? else { return Ok(None) };
         check_depth(line, depth)?;
         self.spend(line, 0)?;
-        let content = match &event {
+        let anchor = event.anchor_id();
+        let content = match event {
             Event::Scalar { value, style, tag, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
                 let scalar = match is_plain {
-                    true => Ok(Scalar::plain(value)),
-                    false => Scalar::tagged(value, tag.as_deref().and_then(name_of).as_deref().unwrap_or("str")),
+                    true => Ok(Scalar::plain(&value)),
+                    false => Scalar::tagged(&value, tag.as_deref().and_then(name_of).as_deref().unwrap_or("str")),
                 };
-                Content::Scalar {
-                    scalar: scalar.map_err(|why| invalid(line, why))?,
-                    written: value.to_string(),
-                    is_plain,
-                }
+                Content::Scalar { scalar: scalar.map_err(|why| invalid(line, why))?, written: value, is_plain }
             }
             Event::SequenceStart { .. } => {
                 Content::List(std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_>>()?)
             }
             Event::MappingStart { .. } => Content::Map(self.entries(depth + 1)?),
             Event::Alias { anchor_id, .. } => {
-                let anchored = self.anchors.get(anchor_id).cloned();
+                let anchored = self.anchors.get(&anchor_id).cloned();
                 return anchored.map(Some).ok_or_else(|| invalid(line, "an anchor holds an alias of itself"));
             }
             _ => return Ok(None),
@@ -128,14 +140,16 @@ impl<'a> Reader<'a> {
         };
         check_depth(line, height)?;
         let node = Rc::new(Node { line, height, content });
-        self.anchors.extend(event.anchor_id().map(|anchor| (anchor, node.clone())));
+        self.anchors.extend(anchor.map(|anchor| (anchor, node.clone())));
         Ok(Some(node))
     }
 
     /// In go-yaml v2 whatever comes later wins, be it a repeated key or a merge.
-    fn entries(&mut self, depth: usize) -> Result<BTreeMap<String, Entry>> {
+    fn entries(&mut self, depth: usize) -> Result<BTreeMap<String, Entry<'a>>> {
         let mut entries: BTreeMap<String, Entry> = BTreeMap::new();
-        let mut own_lines = HashMap::new();
+        let own_line = |entries: &BTreeMap<String, Entry>, name: &str| {
+            entries.get(name).filter(|entry| !entry.is_merged).map(|entry| entry.line)
+        };
         while let Some((key, value)) = self.node(depth)?.map(|key| (key, self.node(depth))) {
             let (line, value) = (key.line, value?.ok_or_else(|| invalid(key.line, "a key has no value"))?);
             let Content::Scalar { scalar, written, is_plain } = &key.content else {
@@ -143,23 +157,23 @@ impl<'a> Reader<'a> {
             };
             if *is_plain && written == "<<" {
                 for (name, mut entry) in self.merged(&value, line)? {
-                    if let Some(earlier) = own_lines.remove(&name) {
+                    if let Some(earlier) = own_line(&entries, &name) {
                         entry.surprises = vec![SurpriseKind::MergesOver(earlier)];
                     }
-                    entries.insert(name, entry);
+                    entries.insert(name, Entry { is_merged: true, ..entry });
                 }
                 continue;
             }
             let name = scalar.key().map_err(|why| invalid(line, why))?;
-            let respelled = (*is_plain && name != *written).then(|| SurpriseKind::Key { written: written.clone() });
-            let repeated = own_lines.insert(name.clone(), line).map(SurpriseKind::Repeats);
-            entries.insert(name, Entry { line, value, surprises: repeated.into_iter().chain(respelled).collect() });
+            let respelled = (*is_plain && name != *written).then(|| SurpriseKind::Key { written: written.to_string() });
+            let surprises = own_line(&entries, &name).map(SurpriseKind::Repeats).into_iter().chain(respelled).collect();
+            entries.insert(name, Entry { line, value, is_merged: false, surprises });
         }
         Ok(entries)
     }
 
     /// What `<<: source` brings, the winners last: of several maps, the first wins.
-    fn merged(&mut self, source: &Rc<Node>, line: usize) -> Result<Vec<(String, Entry)>> {
+    fn merged(&mut self, source: &Rc<Node<'a>>, line: usize) -> Result<Vec<(String, Entry<'a>)>> {
         let maps = if let Content::List(maps) = &source.content { maps } else { std::slice::from_ref(source) };
         let mut merged = Vec::new();
         for map in maps.iter().rev() {
@@ -174,37 +188,46 @@ impl<'a> Reader<'a> {
         Ok(merged)
     }
 
-    /// Expands `node`, which stands at `path`, and notes its lines and surprises.
-    fn value(&mut self, node: &Node, path: &Path) -> Result<Value> {
-        let line = node.line;
-        self.spend(line, 0)?;
+    /// The value of `node`, with each alias as a copy.
+    fn expand(&mut self, node: &Node, read: fn(&Scalar) -> Result<Value, &'static str>) -> Result<Value> {
+        self.spend(node.line, 0)?;
         match &node.content {
-            Content::Scalar { scalar, written, is_plain } => {
-                self.spend(line, written.len())?;
-                let read = scalar.value().map_err(|why| invalid(line, why))?;
-                if *is_plain && !scalar.is_faithful(written, &read) {
-                    let kind = SurpriseKind::Value { written: written.clone(), read: read.clone() };
-                    self.file.surprises.push(Surprise { line, path: path.clone(), kind });
-                }
-                Ok(read)
+            Content::Scalar { scalar, written, .. } => {
+                self.spend(node.line, written.len())?;
+                read(scalar).map_err(|why| invalid(node.line, why))
             }
-            Content::List(list) => {
-                list.iter().enumerate().map(|(index, entry)| self.value(entry, &path.index(index))).collect()
-            }
+            Content::List(list) => list.iter().map(|entry| self.expand(entry, read)).collect(),
             Content::Map(entries) => {
                 let mut map = Tree::new();
-                for (name, Entry { line, value, surprises }) in entries {
+                for (name, Entry { line, value, .. }) in entries {
                     self.spend(*line, name.len())?;
-                    let (line, path) = (*line, path.key(name));
-                    self.file.surprises.extend(surprises.iter().cloned().map(|kind| Surprise {
-                        line,
-                        path: path.clone(),
-                        kind,
-                    }));
-                    map.insert(name.clone(), self.value(value, &path)?);
-                    self.file.lines.insert(path, line);
+                    map.insert(name.clone(), self.expand(value, read)?);
                 }
                 Ok(map.into())
+            }
+        }
+    }
+
+    /// Notes the lines and surprises of `node`, which stands at `path` and is known to expand within the limit.
+    fn note(&mut self, node: &Node, path: &Path) {
+        match &node.content {
+            Content::Scalar { scalar, written, is_plain } => {
+                if let Some(read) = scalar.value().ok().filter(|read| *is_plain && !scalar.is_faithful(written, read)) {
+                    let kind = SurpriseKind::Value { written: written.to_string(), read };
+                    self.file.surprises.push(Surprise { line: node.line, path: path.clone(), kind });
+                }
+            }
+            Content::List(list) => {
+                list.iter().enumerate().for_each(|(index, entry)| self.note(entry, &path.index(index)))
+            }
+            Content::Map(entries) => {
+                for (name, &Entry { line, ref value, ref surprises, .. }) in entries {
+                    let path = path.key(name);
+                    let surprise = |kind| Surprise { line, path: path.clone(), kind };
+                    self.file.surprises.extend(surprises.iter().cloned().map(surprise));
+                    self.note(value, &path);
+                    self.file.lines.insert(path, line);
+                }
             }
         }
     }

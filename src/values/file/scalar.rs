@@ -60,6 +60,14 @@ impl Scalar {
         number.to_string().parse().map(Value::Number).map_err(|_| "Helm takes no .inf or .nan: quote it")
     }
 
+    /// As Kubernetes reads it, where an integer of 64 bits stays whole.
+    pub fn exact_value(&self) -> Result<Value, &'static str> {
+        match *self {
+            Self::Integer(integer) if let Some(number) = serde_json::Number::from_i128(integer) => Ok(number.into()),
+            _ => self.value(),
+        }
+    }
+
     pub fn key(&self) -> Result<String, &'static str> {
         match self {
             Self::Null => Err("Helm takes no null as a key: quote it"),
