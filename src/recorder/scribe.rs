@@ -8,15 +8,17 @@ use tokio_util::sync::CancellationToken;
 
 use super::decode::Decoded;
 use super::review::{Reviewer, rules_for};
-use super::{Health, queue, retention};
+use super::{DECODED_QUEUE_BYTES, Health, queue, retention};
 use crate::policy::Policy;
-use crate::release::Scope;
+use crate::release::{Driver, Scope};
 use crate::store::{Result, StaleRelease, Transaction, Witness, Writer};
 use crate::text::{count, printable};
 
 type Event = super::Event<Box<Decoded>>;
 
 const EVENTS_PER_BATCH: usize = 512;
+/// During a list, how long to let events gather. Each transaction writes whole pages and waits for the disk.
+const GATHERING: Duration = Duration::from_millis(30);
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 pub enum OnFailure {
@@ -44,12 +46,12 @@ impl Scribe {
             let (events, shares): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
             self.insist(async || self.store(&events).await).await?;
 
-            let (mut may_be_stale, mut watched) = (false, Vec::new());
+            let (mut may_be_stale, mut is_listing, mut watched) = (false, false, Vec::new());
             for event in events {
                 match event {
                     Event::Seen(seen) => {
-                        may_be_stale |=
-                            !self.is_half_read(&seen.state.cluster, seen.state.driver, &seen.state.namespace)
+                        is_listing = self.is_half_read(&seen.state.cluster, seen.state.driver, &seen.state.namespace);
+                        may_be_stale |= !is_listing;
                     }
                     Event::Listing(scope) => _ = self.half_read.insert(scope),
                     Event::Listed { scope, .. } => may_be_stale |= self.half_read.remove(&scope),
@@ -57,9 +59,11 @@ impl Scribe {
                     Event::Watched { scope, until, .. } => watched.push((scope, until)),
                 }
             }
-            drop(shares);
+            let bytes: usize = shares.into_iter().map(|share| share.num_permits()).sum();
             if may_be_stale {
                 self.insist(async || self.review(&mut reviewer).await).await?;
+            } else if is_listing && bytes < DECODED_QUEUE_BYTES / 4 {
+                tokio::time::sleep(GATHERING).await;
             }
             if let Some(cutoff) = self.retention.as_mut().and_then(|schedule| schedule.due(&self.half_read))
                 && let Err(error) = self.retire(cutoff, &mut reviewer).await
@@ -91,7 +95,7 @@ impl Scribe {
         !self.is_half_read(&release.cluster, release.driver, &release.namespace)
     }
 
-    fn is_half_read(&self, cluster: &str, driver: crate::release::Driver, namespace: &str) -> bool {
+    fn is_half_read(&self, cluster: &str, driver: Driver, namespace: &str) -> bool {
         self.half_read.iter().any(|scope| scope.holds(cluster, driver, namespace))
     }
 

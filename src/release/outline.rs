@@ -119,7 +119,7 @@ impl<'a> Outline<'a> {
             files
                 .iter()
                 .flatten()
-                .map(|file| Ok(ChartFile { name: file.name.clone(), data: optional(file.data, field)? }))
+                .map(|file| Ok(ChartFile { name: file.name.clone(), data: base64_text(file.data, field)? }))
                 .collect()
         };
         Ok(Record {
@@ -134,7 +134,7 @@ impl<'a> Outline<'a> {
             chart: Chart {
                 metadata: optional::<Metadata>(chart.metadata, "chart.metadata")?,
                 values: optional(chart.values, "chart.values")?,
-                schema: optional(chart.schema, "chart.schema")?,
+                schema: base64_text(chart.schema, "chart.schema")?,
                 templates: files(&chart.templates, "chart.templates")?,
                 files: files(&chart.files, "chart.files")?,
             },
@@ -221,6 +221,14 @@ fn required<'a, T: Deserialize<'a>>(raw: Raw<'a>, field: &'static str) -> Result
 
 fn optional<'a, T: Deserialize<'a> + Default>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
     raw.map_or_else(|| Ok(T::default()), |_| required(raw, field))
+}
+
+/// Chart files are most of a record. Base64 has nothing to unescape, so they need no second scan.
+fn base64_text(raw: Raw<'_>, field: &'static str) -> Result<String, Unreadable> {
+    match raw.and_then(|raw| raw.get().strip_prefix('"')?.strip_suffix('"')) {
+        Some(text) if memchr::memchr(b'\\', text.as_bytes()).is_none() => Ok(text.into()),
+        _ => optional(raw, field),
+    }
 }
 
 /// Go's zero time is `""` in Helm 3, and absent or in the year 1 in Helm 4.

@@ -1,7 +1,5 @@
 //! One revision of a release, as Helm recorded it.
 
-use std::io::BufWriter;
-
 use base64::Engine;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -67,11 +65,10 @@ impl Chart {
     pub fn digest(&self) -> Digest {
         let Metadata { name, version, .. } = &self.metadata;
         let files = self.templates.iter().chain(&self.files).flat_map(|file| [&file.name, &file.data]);
-        let mut hasher = blake3::Hasher::new();
-        for text in [name, version, &self.schema].into_iter().chain(files) {
-            hasher.update(text.as_bytes()).update(b"\0");
-        }
-        Digest::from(hasher)
+        let texts: Vec<_> =
+            [name, version, &self.schema].into_iter().chain(files).flat_map(|text| [text, "\0"]).collect();
+        // BLAKE3 is several times quicker on one long input than on many short ones.
+        blake3::hash(texts.concat().as_bytes()).into()
     }
 
     /// The top-level keys that hold the values of enabled subcharts.
@@ -123,16 +120,12 @@ impl ChartFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Digest(u64);
 
-impl From<blake3::Hasher> for Digest {
-    fn from(hasher: blake3::Hasher) -> Self {
-        let mut first = [0; 8];
-        hasher.finalize_xof().fill(&mut first);
-        Self(u64::from_le_bytes(first))
+impl From<blake3::Hash> for Digest {
+    fn from(hash: blake3::Hash) -> Self {
+        Self(u64::from_le_bytes(std::array::from_fn(|position| hash.as_bytes()[position])))
     }
 }
 
 pub fn digest_of(content: &impl Serialize) -> Digest {
-    let mut hasher = blake3::Hasher::new();
-    serde_json::to_writer(BufWriter::new(&mut hasher), content).expect("values serialize as JSON");
-    Digest::from(hasher)
+    blake3::hash(&serde_json::to_vec(content).expect("values serialize as JSON")).into()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::needles::{Needles, stands_alone};
 use super::secrets::{Secrets, is_distinctive, secret_contents};
 use super::spelling::spellings;
-use super::walk::{Place, Scalar, Standing, rewrite};
+use super::walk::{Place, Scalar, Standing, may_hold_scalar, rewrite};
 use super::{Key, shapes};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
@@ -54,7 +54,8 @@ impl<'a> Masker<'a> {
             _ if self.secrets.has(text, place.label()) => Some(self.whole(text)),
             _ => self.within(text, shapes::find(text)),
         };
-        rewrite(&Place::of(path), value, self.policy, &mut mask).unwrap_or_else(|| value.clone())
+        let masked = may_hold_scalar(value).then(|| rewrite(&Place::of(path), value, self.policy, &mut mask));
+        masked.flatten().unwrap_or_else(|| value.clone())
     }
 
     /// Masks what is sensitive within a free text.

@@ -1,5 +1,8 @@
 //! What the name of a key, variable or flag says about its value.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use crate::values::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +118,25 @@ const REFERENCE_ENDINGS: &[&str] = &[
 ];
 const PUBLIC_ENDINGS: &[&str] = &["tag", "digest", "image", "repository", "registry", "replicas", "version"];
 
+const MOST_REMEMBERED: usize = 2048;
+const LONGEST_REMEMBERED: usize = 64;
+
+/// Every key of every revision is classified, and the same few come again and again.
 pub fn classify(name: &str) -> Name {
+    thread_local!(static KNOWN: RefCell<HashMap<String, Name>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| match known.get(name) {
+        Some(&class) => class,
+        None if name.len() > LONGEST_REMEMBERED => classify_anew(name),
+        None => {
+            if known.len() == MOST_REMEMBERED {
+                known.clear();
+            }
+            *known.entry(name.into()).or_insert(classify_anew(name))
+        }
+    })
+}
+
+fn classify_anew(name: &str) -> Name {
     let words = words(name);
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let is_credential =

@@ -12,7 +12,7 @@ use super::spelling::spellings;
 use super::walk::{Place, Scalar, Standing, rewrite};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
-use crate::values::{Path, Value};
+use crate::values::{Path, Tree, Value};
 
 /// Each recognised value, with the keys under which it was recognised.
 #[derive(Default, Serialize, Deserialize)]
@@ -21,7 +21,14 @@ pub struct Secrets(BTreeMap<String, BTreeSet<String>>);
 impl Secrets {
     /// Recognises the sensitive values of `record`, and returns those that were not known in that place.
     pub fn learn(&mut self, record: &Record, policy: &ReleasePolicy) -> Vec<String> {
+        self.learn_after(None, record, policy)
+    }
+
+    /// The same, for a record that follows one that was learned under this policy. What both share is passed over.
+    pub fn learn_after(&mut self, before: Option<&Record>, record: &Record, policy: &ReleasePolicy) -> Vec<String> {
         let contents = secret_contents(record);
+        // A value that has not changed may yet be rendered into a Secret for the first time.
+        let before = before.filter(|_| contents.is_empty());
         let own_names = [&record.name, &record.namespace, &record.chart.metadata.name];
         let (mut recognised, mut candidates) = (Vec::new(), Vec::new());
         let mut visit = |Scalar { place, text, standing }: Scalar| {
@@ -40,7 +47,8 @@ impl Secrets {
             }
             None
         };
-        for (key, value) in record.supplied.iter().chain(&record.chart.values) {
+        let supplied = unlike(&record.supplied, before.map(|before| &before.supplied));
+        for (key, value) in supplied.chain(unlike(&record.chart.values, before.map(|before| &before.chart.values))) {
             rewrite(&Place::root().key(key, None), value, policy, &mut visit);
         }
         recognised.extend(rendered_into(&contents, &candidates).cloned());
@@ -63,6 +71,10 @@ impl Secrets {
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
+}
+
+fn unlike<'a>(tree: &'a Tree, before: Option<&'a Tree>) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    tree.iter().filter(move |&(key, value)| before.and_then(|before| before.get(key)) != Some(value))
 }
 
 /// Whether `value`, which stands at `path` in `record`, is or holds a password, token or key.

@@ -3,7 +3,7 @@
 use super::names::{Name, classify};
 use super::shapes::{is_placeholder, looks_random};
 use crate::policy::ReleasePolicy;
-use crate::values::{Path, Segment, Value};
+use crate::values::{Path, Segment, Value, is_blank};
 
 /// Where a value stands, with what its own name and the names above it say.
 #[derive(Clone)]
@@ -85,6 +85,11 @@ pub struct Scalar<'a> {
     pub standing: Standing,
 }
 
+/// Most of a chart's defaults are switches or empty, and need no [`Place`].
+pub fn may_hold_scalar(value: &Value) -> bool {
+    !value.is_boolean() && !is_blank(Some(value))
+}
+
 /// Shows `visit` each scalar in `value`. If it replaces any, returns a copy of `value` with the replacements.
 pub fn rewrite(
     place: &Place,
@@ -102,7 +107,7 @@ pub fn rewrite(
         Value::Number(number) => return scalar(&number.to_string()),
         Value::Object(map) => {
             let title = map.get("name").or(map.get("key")).and_then(Value::as_str);
-            for (key, child) in map.iter().filter(|(_, child)| !child.is_boolean() && !child.is_null()) {
+            for (key, child) in map.iter().filter(|(_, child)| may_hold_scalar(child)) {
                 if let Some(replacement) = rewrite(&place.key(key, title), child, policy, visit) {
                     copy.get_or_insert_with(|| value.clone())[key] = replacement;
                 }

@@ -31,7 +31,14 @@ pub struct StaleRelease {
     pub rules: Option<String>,
     pub generation: i64,
     pub retired_installations: u32,
-    pub stale_from: i64,
+    stale_from: Option<i64>,
+}
+
+impl StaleRelease {
+    /// The first position whose facts have changed since the last review.
+    pub fn stale_from(&self) -> i64 {
+        self.stale_from.unwrap_or(AFTER_ALL)
+    }
 }
 
 /// A revision as it was recorded, without its record.
@@ -112,10 +119,8 @@ impl Store {
 impl Transaction {
     /// A release as a review would find it, be it stale or not.
     pub async fn release(&mut self, cluster: &str, namespace: &str, name: &str) -> Result<Option<StaleRelease>> {
-        let sql = "SELECT pk, cluster, namespace, name, driver, generation, retired_installations, rules,
-                          coalesce(stale_from, ?) AS stale_from
-                   FROM release WHERE (name, namespace, cluster) = (?, ?, ?)";
-        let query = sqlx::query_as(sql).bind(AFTER_ALL).bind(name).bind(namespace).bind(cluster);
+        let sql = "SELECT * FROM release WHERE (name, namespace, cluster) = (?, ?, ?)";
+        let query = sqlx::query_as(sql).bind(name).bind(namespace).bind(cluster);
         Ok(query.fetch_optional(&mut *self.sql).await?)
     }
 

@@ -58,7 +58,10 @@ impl<'a> Pass<'a> {
         for chunk in chunks(&revisions) {
             let loaded = load(store, &chunk).await?;
             let known_before = learned.len();
-            learned.extend(loaded.iter().flat_map(|loaded| secrets.learn(&loaded.record, policy)));
+            let mut before = pass.previous.as_ref().map(|previous| &previous.record);
+            for Observed { record, .. } in &loaded {
+                learned.extend(secrets.learn_after(before.replace(record), record, policy));
+            }
             learned_late |= learned.len() > known_before && pass.position > 0;
             let masker = Masker::new(store.key, secrets, policy);
             let derived: Vec<_> =

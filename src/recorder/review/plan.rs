@@ -26,9 +26,9 @@ impl Plan {
     /// Goes on from `checkpoint` if nothing before it has changed, and all that is new comes after it.
     pub async fn new(store: &UnderReview<'_>, checkpoint: Option<Sealed>) -> Result<Self> {
         // A change of rules marks position 0, so a checkpoint of an older shape is never opened.
-        if let Some(checkpoint) = checkpoint.filter(|_| store.release.stale_from > 0) {
+        if let Some(checkpoint) = checkpoint.filter(|_| store.release.stale_from() > 0) {
             let start: Checkpoint = checkpoint.open(store.key)?;
-            if start.position <= store.release.stale_from
+            if start.position <= store.release.stale_from()
                 && let Some(plan) = Self::resuming(store, start).await?
             {
                 return Ok(plan);
