@@ -1,11 +1,6 @@
 //! Long histories, through `scan --file`: the same pipeline without the API server.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
-
-use serde_json::Value;
-
-use crate::generate::{Generated, Size};
+use crate::generate::{Generated, Size, write_dump};
 use crate::measure::{Report, median, wall, wall_and_peak};
 use crate::support::Logbook;
 
@@ -28,22 +23,25 @@ pub fn deep(report: &mut Report) {
     report.target("peak MiB at 100,000", many_peak, 64.0);
 
     let supplied = logbook.json("values app-7 --revision 1");
-    let path = format!("section0.{}", supplied["section0"].as_object().unwrap().keys().next().unwrap());
+    let key = supplied["section0"].as_object().unwrap().keys().next().unwrap();
     let one_hour = "changes --since 2026-02-01T10:00:00Z --until 2026-02-01T11:00:00Z";
     let questions = [
         ("history", "history app-500"),
         ("diff", "diff app-500 --all"),
         ("blame", "blame app-500"),
+        ("values at a time", "values app-500 --all --at 2026-03-01"),
         ("changes in an hour", one_hour),
-        ("changes of a path", &format!("changes --path {path}")),
+        ("changes of a path", &format!("changes --path section0.{key}")),
+        ("changes of a pattern", &format!("changes --path *.{key}")),
     ];
     for (name, question) in questions {
-        report.target(
-            &format!("{name}, ms"),
-            median((0..11).map(|_| wall(&mut logbook.command(question)))) * 1000.0,
-            100.0,
-        );
+        report.target(&format!("{name}, ms"), answer_ms(&logbook, question), 100.0);
     }
+}
+
+fn answer_ms(logbook: &Logbook, question: &str) -> f64 {
+    assert!(logbook.run(question).success().lines().count() > 1, "`{question}` has nothing to say");
+    median((0..11).map(|_| wall(&mut logbook.command(question)))) * 1000.0
 }
 
 /// One release that a controller has upgraded 20,000 times.
@@ -53,22 +51,16 @@ pub fn looping(report: &mut Report) {
         let logbook = Logbook::new();
         write_dump(&logbook, release.history(revisions));
         wall(&mut logbook.command("scan --file dump.json"));
-        median((revisions + 1..=revisions + 9).map(|next| {
+        let milliseconds = median((revisions + 1..=revisions + 9).map(|next| {
             write_dump(&logbook, [next - 1, next].map(|revision| release.secret(revision, next)));
             wall(&mut logbook.command("scan --file dump.json")) * 1000.0
-        }))
+        }));
+        (logbook, milliseconds)
     };
-    let (early, late) = (next_after(5), next_after(20_000));
+    let ((_, early), (logbook, late)) = (next_after(5), next_after(20_000));
     report.figure("scan of about the 10th revision, ms", early);
     report.target("scan of about the 20,000th, ms", late, early * 1.5);
-}
-
-fn write_dump(logbook: &Logbook, secrets: impl IntoIterator<Item = Value>) {
-    let mut dump = BufWriter::new(File::create(logbook.path("dump.json")).unwrap());
-    write!(dump, r#"{{"apiVersion":"v1","kind":"List","items":["#).unwrap();
-    for (position, secret) in secrets.into_iter().enumerate() {
-        write!(dump, "{}{secret}", if position > 0 { "," } else { "" }).unwrap();
+    for question in ["diff app-0 --all", "blame app-0", "history app-0"] {
+        report.figure(&format!("{question}, ms"), answer_ms(&logbook, question));
     }
-    write!(dump, "]}}").unwrap();
-    dump.flush().unwrap();
 }

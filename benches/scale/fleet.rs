@@ -12,7 +12,7 @@ use crate::support::{Cluster, Daemon, HelmVersion, Logbook, program};
 /// 10,000 revisions of 2,000 releases.
 pub fn typical(report: &mut Report) {
     const REVISIONS_EACH: usize = 5;
-    let cluster = Cluster::start();
+    let mut cluster = Cluster::start();
     let releases: Vec<_> = (0..2000).map(|number| Generated::new(number, Size::TYPICAL)).collect();
     let bytes = fill(&cluster, &releases, REVISIONS_EACH);
     report.figure("mean Secret, KiB", bytes / 10_000.0 / 1024.0);
@@ -47,7 +47,8 @@ pub fn typical(report: &mut Report) {
     report.target("peak MiB", peak_mib(daemon.pid()).unwrap(), 64.0);
     daemon.terminate();
     report.target("store / the Secrets' bytes", store_bytes(&logbook) / bytes, 0.5);
-    report.target("restart / first sync", sync(&logbook).1 / first_sync, 0.25);
+    let (daemon, restart) = sync(&logbook);
+    report.target("restart / first sync", restart / first_sync, 0.25);
 
     let sample = || releases.iter().step_by(80);
     let ours = sample().map(|Generated { name, namespace, .. }| {
@@ -57,6 +58,9 @@ pub fn typical(report: &mut Report) {
         wall(&mut helm(namespace).command(format!("get values {name} --all")))
     });
     report.target("values --all / helm get values --all", median(ours) / median(helms), 0.25);
+
+    cluster.stop_api_server();
+    assert_eq!(daemon.metrics().sum("release_info", &[]), 2000.0, "a scrape needs no API server");
 }
 
 /// 300 records near the limit of 1 MiB, and 200 revisions of such a chart that differ by an image tag.

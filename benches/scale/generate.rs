@@ -1,12 +1,14 @@
 //! Generated releases. Their text is words and numbers drawn from a seed, so that it compresses about as real charts do.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{BufWriter, Write as _};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::support::Revision;
+use crate::support::{Logbook, Revision};
 
 const WORDS: &str = "api batch cache client cluster config queue data default edge event export filter gateway group health \
     host index job limit log metric mode node page policy pool port probe proxy range region report retry route rule scale \
@@ -29,7 +31,7 @@ impl Size {
     /// A Secret of about 17 KiB, as in real histories of in-house charts.
     pub const TYPICAL: Self = Self { values: 120, supplied_period: 5, resources: 10, lines_per_resource: 44 };
     /// A Secret close to the limit of 1 MiB, with a manifest of several MiB.
-    pub const LARGE: Self = Self { values: 5000, supplied_period: 2, resources: 480, lines_per_resource: 76 };
+    pub const LARGE: Self = Self { values: 5000, supplied_period: 2, resources: 640, lines_per_resource: 76 };
     /// What a controller writes for a small chart.
     pub const SMALL: Self = Self { values: 40, supplied_period: 4, resources: 3, lines_per_resource: 20 };
 }
@@ -152,4 +154,15 @@ impl Generated {
 /// What etcd holds of a Secret's record.
 pub fn secret_bytes(secret: &Value) -> f64 {
     secret["data"]["release"].as_str().unwrap().len() as f64 * 3.0 / 4.0
+}
+
+/// Writes `dump.json` in the folder that the commands of `logbook` run in.
+pub fn write_dump(logbook: &Logbook, secrets: impl IntoIterator<Item = Value>) {
+    let mut dump = BufWriter::new(File::create(logbook.path("dump.json")).unwrap());
+    write!(dump, r#"{{"apiVersion":"v1","kind":"List","items":["#).unwrap();
+    for (position, secret) in secrets.into_iter().enumerate() {
+        write!(dump, "{}{secret}", if position > 0 { "," } else { "" }).unwrap();
+    }
+    write!(dump, "]}}").unwrap();
+    dump.flush().unwrap();
 }

@@ -10,6 +10,7 @@ mod archive;
 mod fleet;
 mod generate;
 mod measure;
+mod pages;
 
 use std::process::ExitCode;
 
@@ -17,8 +18,13 @@ use measure::Report;
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 4] =
-    [("fleet", fleet::typical), ("large", fleet::large), ("archive", archive::deep), ("loop", archive::looping)];
+const PARTS: [(&str, Part); 5] = [
+    ("fleet", fleet::typical),
+    ("large", fleet::large),
+    ("archive", archive::deep),
+    ("loop", archive::looping),
+    ("pages", pages::crowded),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
