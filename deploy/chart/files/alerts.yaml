@@ -66,7 +66,7 @@ groups:
       - alert: HelmStaleDefaults
         expr: |
           max by (cluster, kube_cluster, namespace, release) (
-            helm_logbook_findings_open{kind="stale-defaults", severity!="info"}
+            helm_logbook_findings_open{kind="stale-defaults"}
           ) > 0
         for: 15m
         keep_firing_for: 10m
@@ -80,7 +80,7 @@ groups:
       - alert: HelmUnreadKeys
         expr: |
           max by (cluster, kube_cluster, namespace, release) (
-            helm_logbook_findings_open{kind="unread-key", severity!="info"}
+            helm_logbook_findings_open{kind="unread-key"}
           ) > 0
         for: 15m
         keep_firing_for: 10m

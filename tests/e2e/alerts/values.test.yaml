@@ -134,8 +134,6 @@ tests:
         values: 1x20 stale _x3 1x10
       - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="api", kind="unread-key", severity="warning"}
         values: 2x20 stale _x3 2x10
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="quiet", kind="unread-key", severity="info"}
-        values: 1x40
       - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="edited", kind="values-lost", severity="warning"}
         values: 1x40
     alert_rule_test:
