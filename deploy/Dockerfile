@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t helm-logbook:0.1.0 .
 
-FROM docker.io/library/rust:1.95-slim-bookworm AS build
+FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /build
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \

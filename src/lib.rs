@@ -3,6 +3,8 @@
 //! This library is the inside of the `helm-logbook` command, whose interface is the command line, JSON, metrics and SQL.
 //! `docs/architecture.md` is a map of it.
 
+#![forbid(unsafe_code)]
+
 mod audit;
 mod cli;
 mod cluster;

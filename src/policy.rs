@@ -1,8 +1,11 @@
 //! The policy file: what a team has decided about some of its releases and paths.
 
+use std::fs::File;
+use std::io;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use encoding_rs_io::DecodeReaderBytes;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::audit::Kind;
 use crate::values::{Glob, Path};
@@ -11,7 +14,8 @@ use crate::words::words;
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
-    rules: Option<Vec<Rule>>,
+    #[serde(default, deserialize_with = "list")]
+    rules: Vec<Rule>,
 }
 
 /// Applies to the releases that match all of `cluster`, `namespace` and `release` that it gives.
@@ -19,22 +23,34 @@ pub struct Policy {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Rule {
     cluster: Option<Glob>,
+    #[serde(default, deserialize_with = "name")]
     namespace: Option<Glob>,
+    #[serde(default, deserialize_with = "name")]
     release: Option<Glob>,
     reason: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list")]
     ignore: Vec<Glob>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list")]
     always_page: Vec<Glob>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list")]
     disable: Vec<Kind>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list")]
     sensitive: Vec<Glob>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list")]
     not_sensitive: Vec<Glob>,
     /// Left out of the digest whose change has the history judged again.
     #[serde(skip_serializing)]
     guard: Option<GuardMode>,
+}
+
+/// A key whose entries are all commented out reads as null.
+fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+/// Namespaces and releases have no capitals, so a pattern that kept them would match nothing.
+fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Glob>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.map(|pattern| pattern.to_ascii_lowercase().into()))
 }
 
 words! {
@@ -52,20 +68,22 @@ words! {
 #[derive(Debug, thiserror::Error)]
 pub enum PolicyError {
     #[error("cannot read the policy file {0}")]
-    Read(PathBuf, #[source] std::io::Error),
+    Read(PathBuf, #[source] io::Error),
     #[error("the policy file {0} is not valid: {1}")]
     Invalid(PathBuf, String),
 }
 
 impl Policy {
     pub fn read(file: &std::path::Path) -> Result<Self, PolicyError> {
-        let text = std::fs::read_to_string(file).map_err(|error| PolicyError::Read(file.into(), error))?;
+        let text = File::open(file).map(DecodeReaderBytes::new).and_then(io::read_to_string);
+        let text = text.map_err(|error| PolicyError::Read(file.into(), error))?;
         Self::parse(&text).map_err(|error| PolicyError::Invalid(file.into(), error.to_string()))
     }
 
     pub fn parse(text: &str) -> Result<Self, serde_saphyr::Error> {
         let options = serde_saphyr::options! { with_snippet: false };
-        Ok(serde_saphyr::from_str_with_options::<Option<Self>>(text, options)?.unwrap_or_default())
+        let documents: Vec<Self> = serde_saphyr::from_str_multiple_with_options::<Self, _>(text, options)?;
+        Ok(Self { rules: documents.into_iter().flat_map(|document| document.rules).collect() })
     }
 
     /// Without the rules that only set the guard's mode, which changes no finding.
@@ -85,7 +103,7 @@ impl Policy {
         let applies = |rule: &&Rule| {
             allows(&rule.cluster, cluster) && allows(&rule.namespace, namespace) && allows(&rule.release, release)
         };
-        self.rules.iter().flatten().filter(applies).collect()
+        self.rules.iter().filter(applies).collect()
     }
 }
 
@@ -145,6 +163,24 @@ mod tests {
         #[values("", "# none yet\n", "rules:\n", "\u{feff}rules: []\r\n")] text: &str,
     ) {
         assert!(Policy::parse(text).unwrap().for_release("c", "prod", "app").0.is_empty());
+    }
+
+    #[rstest]
+    fn a_file_means_the_same_however_it_was_saved(
+        #[values(
+            "---\nrules: [{release: app, ignore: [a]}]\n---\n",
+            "rules: []\n---\nrules: [{release: APP, ignore: [a]}]",
+            "rules:\r\n- ignore: [a]\r\n  sensitive:\r\n  # - b\r\n"
+        )]
+        text: &str,
+    ) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [text.as_bytes(), &utf16] {
+            std::fs::write(&file, saved).unwrap();
+            let policy = Policy::read(file.path()).unwrap();
+            assert!(policy.for_release("c", "prod", "app").ignores(&"a".parse().unwrap()).is_some());
+        }
     }
 
     #[test]

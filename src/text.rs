@@ -1,6 +1,7 @@
 //! Putting users' text into sentences, terminals and shell commands.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// `1 value`, `2 values`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -42,6 +43,20 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     format!("'{}'", printable(text).replace('\'', r"'\''")).into()
+}
+
+/// Whether `range` is not just a part of a longer word or number.
+pub fn stands_alone(text: &str, range: &Range<usize>) -> bool {
+    !text[..range.start].ends_with(char::is_alphanumeric) && !text[range.end..].starts_with(char::is_alphanumeric)
+}
+
+/// In lower case.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }
 
 #[cfg(test)]

@@ -161,6 +161,15 @@ impl Finding {
 }
 
 impl Detail {
+    /// The keys that are part of the finding, worst first.
+    pub fn counted(&self) -> impl Iterator<Item = &Key> {
+        self.keys.iter().filter(|key| key.counts())
+    }
+
+    pub fn advice_is_command(&self) -> bool {
+        !self.advice.ends_with('.')
+    }
+
     pub fn mask(&mut self, kind: Kind, masker: &Masker) {
         for key in &mut self.keys {
             let (before, after) = (masker.value(&key.path, &key.before), masker.value(&key.path, &key.after));

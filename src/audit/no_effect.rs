@@ -1,13 +1,12 @@
 //! Supplied values that do nothing.
 
 use super::{Case, Detail, Key, Report, Severity};
-use crate::values::{Tree, is_blank, leaves, same_or_absent};
+use crate::values::{is_blank, is_empty_map, leaves, same_or_absent};
 
 /// `{}` over a default map, which reads as if it cleared the map.
 pub(super) fn inspect_empty_maps(case: &Case) -> Option<Report> {
     let now = case.now;
-    let empty_maps =
-        leaves(&now.record.supplied).into_iter().filter(|(_, value)| value.as_object().is_some_and(Tree::is_empty));
+    let empty_maps = leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_map(value));
     let keys = empty_maps.filter_map(|(path, supplied)| {
         let kept = now.computed(&path).filter(|kept| kept.is_object() && !is_blank(Some(kept)))?;
         Some(

@@ -43,7 +43,7 @@ impl OpenFinding {
             was_supplied: now.supplied(&key.path).is_some(),
             had_default: now.default(&key.path).is_some(),
         };
-        let keys = finding.detail.keys.iter().filter(|key| key.counts()).map(outstanding).collect();
+        let keys = finding.detail.counted().map(outstanding).collect();
         Self { id: finding.id.clone(), kind: finding.kind, is_lasting, chart: now.chart(), keys }
     }
 

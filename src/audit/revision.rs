@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::defaults::Source;
 use crate::release::{Digest, Record, digest_of};
-use crate::values::{Path, Tree, Value, leaves, same_or_absent};
+use crate::values::{Path, Tree, Value, is_empty_map, leaves, same_or_absent};
 use crate::words::words;
 
 /// What is known about a revision beside its record.
@@ -92,8 +92,7 @@ impl Revision {
         if self.source.is_reused {
             candidates.extend(leaves(&self.computed));
         }
-        let is_set = |value: &Value| !value.as_object().is_some_and(Tree::is_empty);
-        let candidates = candidates.into_iter().filter(|(_, value)| is_set(value)).map(|(path, _)| path);
+        let candidates = candidates.into_iter().filter(|(_, value)| !is_empty_map(value)).map(|(path, _)| path);
         let overrides = candidates.filter(|path| !same_or_absent(self.computed(path), path.get(defaults)));
         overrides.filter(|path| self.supplied(path).is_some() || !self.is_helms_own(path, defaults)).collect()
     }

@@ -34,7 +34,7 @@ pub struct Options {
     #[arg(long, global = true, env = "HELM_LOGBOOK_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
 
-    /// Only this namespace; `serve` and `scan` take several [default: HELM_NAMESPACE, or all]
+    /// Only this namespace; `serve`, `scan` and `check` take several [default: HELM_NAMESPACE, or all]
     #[arg(short, long, global = true, env = "HELM_LOGBOOK_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
     namespace: Vec<String>,
 

@@ -1,11 +1,13 @@
 //! Listing Helm's objects, one at a time.
 
+use std::io::ErrorKind;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
 use kube::api::ListParams;
-use tokio::io::AsyncBufReadExt;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
 use super::splitter::{Piece, Splitter};
-use super::{Cluster, ClusterError, LABEL_SELECTOR, field_selector, requests_for};
+use super::{Cluster, ClusterError, LABEL_SELECTOR, field_selector, protobuf, requests_for};
 use crate::release::{Object, Scope};
 
 /// The API server holds a page in memory, and gives it a minute to be read.
@@ -44,8 +46,10 @@ impl Cluster {
         let mut params = ListParams::default().labels(&labels).fields(&fields.join(",")).limit(limit);
         loop {
             let requests = requests_for(scope);
-            let request =
-                if listing == Listing::Metadata { requests.list_metadata(&params) } else { requests.list(&params) };
+            let request = match listing {
+                Listing::Metadata => requests.list_metadata(&params),
+                _ => requests.list(&params).map(protobuf::prefer),
+            };
             let page = self.read_page(request.map_err(|error| self.unreachable(&error))?, &mut each).await?;
             match page.continue_.filter(|token| !token.is_empty()) {
                 Some(token) => params = params.continue_token(&token),
@@ -59,7 +63,22 @@ impl Cluster {
         request: http::Request<Vec<u8>>,
         each: &mut impl FnMut(Object) -> F,
     ) -> Result<ListMeta, ClusterError> {
-        let (mut body, mut splitter, mut page) = (self.stream(request).await?, Splitter::default(), None);
+        let response = self.stream(request).await?;
+        if !protobuf::is_in(&response) {
+            return self.read_json(response.into_body(), each).await;
+        }
+        protobuf::read_list(response.into_body(), each).await.map_err(|error| match error.kind() {
+            ErrorKind::InvalidData | ErrorKind::UnexpectedEof => ClusterError::Garbled,
+            _ => self.unreachable(&error),
+        })
+    }
+
+    async fn read_json<F: Future<Output = ()>>(
+        &self,
+        mut body: impl AsyncBufRead + Unpin,
+        each: &mut impl FnMut(Object) -> F,
+    ) -> Result<ListMeta, ClusterError> {
+        let (mut splitter, mut page) = (Splitter::default(), None);
         loop {
             let mut chunk = body.fill_buf().await.map_err(|error| self.unreachable(&error))?;
             let length = chunk.len();

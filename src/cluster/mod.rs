@@ -6,6 +6,7 @@
 mod connect;
 mod dump;
 mod list;
+mod protobuf;
 mod splitter;
 mod watch;
 
@@ -64,11 +65,11 @@ impl From<Status> for ClusterError {
 }
 
 impl Cluster {
-    /// Sends a request, and returns the body as it arrives.
+    /// Sends a request, and returns the response with its body as that arrives.
     async fn stream(
         &self,
         request: http::Request<Vec<u8>>,
-    ) -> Result<impl AsyncBufRead + Unpin + Send + use<>, ClusterError> {
+    ) -> Result<http::Response<impl AsyncBufRead + Unpin + Send + use<>>, ClusterError> {
         let response = self.client.send(request.map(Into::into)).await.map_err(|error| self.unreachable(&error))?;
         let code = response.status();
         if code == http::StatusCode::TOO_MANY_REQUESTS {
@@ -77,11 +78,11 @@ impl Cluster {
         }
         if !code.is_success() {
             let body = response.into_body().collect_bytes().await.unwrap_or_default();
-            let status = serde_json::from_slice(&body)
-                .unwrap_or_else(|_| Status::failure(code.canonical_reason().unwrap_or(""), ""));
+            let status = (serde_json::from_slice(&body).ok().or_else(|| protobuf::status(&body)))
+                .unwrap_or_else(|| Status::failure(code.canonical_reason().unwrap_or(""), ""));
             return Err(Status { code: code.as_u16(), ..status }.into());
         }
-        Ok(StreamReader::new(response.into_body().map_err(std::io::Error::other).into_data_stream()))
+        Ok(response.map(|body| StreamReader::new(body.map_err(std::io::Error::other).into_data_stream())))
     }
 
     fn unreachable(&self, error: &(dyn std::error::Error + 'static)) -> ClusterError {

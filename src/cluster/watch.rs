@@ -55,7 +55,7 @@ impl Cluster {
     ) -> Result<impl Stream<Item = Result<WatchEvent, ClusterError>> + use<'_>, ClusterError> {
         let params = WatchParams { field_selector: field_selector(scope.driver), ..WatchParams::default() };
         let request = requests_for(scope).watch(&params.labels(LABEL_SELECTOR).timeout(WATCH_SECONDS), version);
-        let body = self.stream(request.map_err(|error| self.unreachable(&error))?).await?;
+        let body = self.stream(request.map_err(|error| self.unreachable(&error))?).await?.into_body();
         let lines = FramedRead::new(body, LinesCodec::new_with_max_length(LONGEST_EVENT));
         Ok(lines.map(|line| WatchEvent::parse(&line.map_err(|error| self.unreachable(&error))?)))
     }

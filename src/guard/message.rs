@@ -36,7 +36,7 @@ pub fn refusal(finding: &Finding) -> String {
 
 /// As many keys as fit into `room`, worst first.
 pub fn keys(finding: &Finding, room: usize) -> String {
-    let paths = || finding.detail.keys.iter().filter(|key| key.counts()).map(|key| &key.path);
+    let paths = || finding.detail.counted().map(|key| &key.path);
     let naming = |most| format!("Keys: {}.", enumerate(paths(), most));
     (2..=KEYS_NAMED).rev().map(naming).find(|line| line.len() <= room).unwrap_or_else(|| cut(&naming(1), room))
 }

@@ -28,7 +28,7 @@ use self::admission::{Candidate, Review};
 use crate::audit::{Finding, Kind, Observed};
 use crate::policy::{GuardMode, Policy};
 use crate::recorder::{Actors, Health, Outlook, Recorder};
-use crate::release::{Record, Status};
+use crate::release::Status;
 use crate::seal::Key;
 use crate::store::{Store, revision_id};
 use crate::text::printable;
@@ -134,7 +134,7 @@ impl Guard {
         })?;
         let Outlook { preview, first_deployed } = outlook.ok_or(Outcome::Behind)?;
 
-        let record = object.unpack(*driver).and_then(|json| Record::parse(&json)).map_err(|_| Outcome::Unreadable)?;
+        let record = object.record(*driver).map_err(|_| Outcome::Unreadable)?;
         if (&record.name, record.revision, record.status) != (release, *number, *status) {
             return Err(Outcome::Unreadable);
         } else if !record.is_new_at(Timestamp::now()) {

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::Source;
 use crate::seal::holds_mask;
-use crate::values::{Change, Difference, Path, Segment, Tree, Value, diff, diff_at};
+use crate::values::{Change, Difference, ENTRY_NAMES, Path, Segment, Tree, Value, diff, diff_at};
 use crate::words::words;
 
 const LINES_OF_CONTEXT: usize = 2;
@@ -125,7 +125,7 @@ fn entry_name(difference: &Difference, steps: &[Segment], after: Option<&Value>)
         Change::Removed if last_index + 1 == steps.len() => &difference.before,
         _ => Segment::follow(&steps[..=last_index], after?)?,
     };
-    ["name", "key", "id"].into_iter().find_map(|field| entry[field].as_str()).map(str::to_owned)
+    ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str()).map(str::to_owned)
 }
 
 fn hunks(before: &str, after: &str) -> Vec<Hunk> {

@@ -7,7 +7,7 @@ use super::values::tree_of;
 use super::{Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector, Source};
 use crate::audit::Origin;
 use crate::store::{Leaves, Which};
-use crate::values::{Path, Tree, Value};
+use crate::values::{Path, is_empty_map};
 use crate::words::words;
 
 words! {
@@ -129,8 +129,7 @@ async fn compare_values(logbook: &Logbook, from: Option<Side<'_>>, to: Side<'_>,
 fn user_sets(leaves: &Leaves, path: &Path) -> bool {
     let above = (1..path.segments().len()).filter_map(|length| leaves.get(&path.prefix(length)));
     let below = leaves.range(path..).take_while(|(leaf, _)| leaf.starts_with(path)).map(|(_, leaf)| leaf);
-    let sets_nothing = |supplied: &Value| supplied.as_object().is_some_and(Tree::is_empty);
     above
         .chain(below)
-        .any(|(_, leaf)| leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(sets_nothing))
+        .any(|(_, leaf)| leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(is_empty_map))
 }

@@ -10,7 +10,9 @@ use serde::Serialize;
 use super::Blamed;
 use crate::audit::Origin;
 use crate::seal::holds_mask;
-use crate::values::{Path, Surprise, SurpriseKind, Tree, Value, ValuesFile, leaves, overlay, same};
+use crate::values::{
+    Path, Surprise, SurpriseKind, Tree, Value, ValuesFile, is_empty_map, is_leaf, leaves, overlay, same,
+};
 use crate::words::words;
 
 /// Files in the order in which Helm is given them, each with its name.
@@ -190,14 +192,6 @@ impl Pipeline {
 /// The leaves of a file, without `{}`, which sets nothing.
 fn settings(file: &ValuesFile) -> Vec<(Path, &Value)> {
     leaves(&file.values).into_iter().filter(|(_, value)| !is_empty_map(value)).collect()
-}
-
-fn is_empty_map(value: &Value) -> bool {
-    value.as_object().is_some_and(Tree::is_empty)
-}
-
-fn is_leaf(value: &Value) -> bool {
-    !value.is_object() || is_empty_map(value)
 }
 
 /// Whether `masked` agrees with `plain` wherever it has no mask.

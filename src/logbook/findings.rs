@@ -43,7 +43,7 @@ impl Question for Findings {
         {
             return Err(error);
         }
-        Ok(findings.into_iter().map(advised).collect())
+        logbook.advised(findings).await
     }
 }
 
@@ -73,35 +73,37 @@ impl Question for Acknowledge {
 impl Logbook {
     pub(super) async fn finding(&self, id: &str) -> Result<Finding> {
         let filter = FindingFilter { id: Some(&id.trim().to_ascii_lowercase()), ..FindingFilter::default() };
-        self.store.findings(filter).await?.pop().map(advised).ok_or_else(|| LogbookError::NoFinding(id.into()))
+        self.advised(self.store.findings(filter).await?).await?.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))
+    }
+
+    async fn advised(&self, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
+        let names_cluster = self.store.has_several_clusters().await?;
+        for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
+            finding.detail.advice = advice(finding, names_cluster);
+        }
+        Ok(findings)
     }
 }
 
-fn advised(mut finding: Finding) -> Finding {
-    if finding.kind != Kind::ValuesLost {
-        return finding;
-    }
+/// Among several clusters, a command that named none would act on whichever context is current.
+fn advice(finding: &Finding, names_cluster: bool) -> String {
     // A name that begins with a dash would read as a flag.
-    let release = shell_word(&finding.release);
-    let (release, namespace) =
-        (if release.starts_with('-') { "RELEASE".into() } else { release }, shell_word(&finding.namespace));
-    let (baseline, id) = (finding.baseline.unwrap_or_default(), &finding.id);
-    finding.detail.advice = match (finding.state, finding.rollback_driver) {
-        (State::Resolved, _) => {
-            format!(
-                "helm-logbook diff {release} {} {} -n {namespace}",
-                finding.baseline_id.as_deref().unwrap_or_default(),
-                finding.revision_id
-            )
-        }
-        (_, Some(Driver::Secret)) => format!("helm rollback {release} {baseline} -n {namespace}"),
-        (_, Some(Driver::ConfigMap)) => {
-            format!("HELM_DRIVER=configmap helm rollback {release} {baseline} -n {namespace}")
-        }
-        (State::Open, None) if finding.severity == Severity::Critical => {
-            format!("helm-logbook recover-values {release} -n {namespace} --reveal")
-        }
-        (_, None) => format!("helm-logbook recover-values {release} -n {namespace} --reveal --finding {id}"),
+    let release = if finding.release.starts_with('-') { "RELEASE".into() } else { shell_word(&finding.release) };
+    let place = |flag| {
+        let cluster = if names_cluster { format!(" {flag} {}", shell_word(&finding.cluster)) } else { String::new() };
+        format!("-n {}{cluster}", shell_word(&finding.namespace))
     };
-    finding
+    let rollback =
+        format!("helm rollback {release} {} {}", finding.baseline.unwrap_or_default(), place("--kube-context"));
+    let recovery = format!("helm-logbook recover-values {release} {} --reveal", place("--cluster"));
+    match (finding.state, finding.rollback_driver) {
+        (State::Resolved, _) => {
+            let baseline = finding.baseline_id.as_deref().unwrap_or_default();
+            format!("helm-logbook diff {release} {baseline} {} {}", finding.revision_id, place("--cluster"))
+        }
+        (_, Some(Driver::Secret)) => rollback,
+        (_, Some(Driver::ConfigMap)) => format!("HELM_DRIVER=configmap {rollback}"),
+        (State::Open, None) if finding.severity == Severity::Critical => recovery,
+        (_, None) => format!("{recovery} --finding {}", finding.id),
+    }
 }

@@ -11,7 +11,7 @@ use crate::audit::{Key, Kind, Origin, Outcome, Severity};
 use crate::seal::holds_mask;
 use crate::store::FindingFilter;
 use crate::text::enumerate;
-use crate::values::{Path, Tree, Value, insert, leaves, pair_entries, same, same_or_absent};
+use crate::values::{ENTRY_NAMES, Path, Tree, Value, insert, leaves, pair_entries, same, same_or_absent};
 
 /// Undoes the release's open critical losses, or the one finding that is named. It refuses rather than hold a mask.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
@@ -176,7 +176,7 @@ fn refill(before: &[Value], now: &[Value], mut displaced: impl FnMut(usize, &Val
     // `--set 'env[2].value=x'` supplies nulls before that index, and there a part of an entry.
     let patches = |old: &Value, new: &Value| match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
-            new.keys().all(|key| old.contains_key(key) && !["name", "key", "id"].contains(&key.as_str()))
+            new.keys().all(|key| old.contains_key(key) && !ENTRY_NAMES.contains(&key.as_str()))
         }
         _ => false,
     };

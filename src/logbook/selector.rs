@@ -99,7 +99,16 @@ impl Logbook {
             return Err(LogbookError::AmbiguousRelease { name: name.into(), places: places(&found) });
         }
         if let Some(release) = found.pop() {
-            return Ok(release);
+            // A daemon may know its one cluster by another name than the asker does. Among several, that is a guess.
+            let unknown =
+                selector.context.as_ref().filter(|name| selector.cluster.is_none() && **name != release.cluster);
+            return match unknown {
+                Some(context) if self.store.has_several_clusters().await? => Err(LogbookError::Invalid(format!(
+                    "no cluster on record is named {context}, but {} has {release}: name that with --cluster",
+                    release.cluster
+                ))),
+                _ => Ok(release),
+            };
         }
         let hint = match &self.store.releases(Selector::default().filter(Some(name))).await?[..] {
             [] => ": see `helm-logbook releases -A`".into(),

@@ -1,4 +1,4 @@
-//! Turning objects into sightings, on every core and in their order.
+//! Turning objects into sightings, in parallel and in their order.
 
 use std::sync::{Arc, Mutex};
 

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! sources ──▶ decode ──▶ scribe ──▶ review
-//! (list, watch, dump)  (on every core)  (facts, in batches)  (values and findings, by release)
+//! (list, watch, dump)  (in parallel)  (facts, in batches)  (values and findings, by release)
 //! ```
 //!
 //! The queues between them are bounded in bytes, so a slow disk slows the download instead of filling memory.

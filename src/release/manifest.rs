@@ -136,6 +136,13 @@ mod tests {
     }
 
     #[test]
+    fn aliases_may_not_make_a_short_document_huge() {
+        let level = |n: usize| format!("l{}: &l{0} [{}]\n", n + 1, format!("*l{n},").repeat(9));
+        let nested = |levels| format!("kind: A\nl0: &l0 x\n{}", (0..levels).map(level).collect::<String>());
+        assert!(parse(&nested(2)).is_some() && parse(&nested(5)).is_none());
+    }
+
+    #[test]
     fn secrets_are_found_in_lists_and_in_json() {
         let manifest = Manifest::new(
             r#"---

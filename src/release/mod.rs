@@ -15,7 +15,7 @@ mod status;
 
 pub use dry_run::read_dry_run;
 pub use manifest::{Manifest, Resource};
-pub use object::{Driver, Labels, Object, base64};
+pub use object::{Data, Driver, Labels, Manager, Metadata, Object, base64};
 pub use outline::{Outline, Span};
 pub use record::{Chart, Digest, Record, digest_of};
 pub use scope::Scope;

@@ -8,8 +8,8 @@ use base64::Engine;
 use flate2::bufread::GzDecoder;
 use serde::Deserialize;
 
-use super::Unreadable;
 use super::limits::MOST_MEBIBYTES;
+use super::{Record, Unreadable};
 use crate::values::Value;
 use crate::words::words;
 
@@ -55,18 +55,28 @@ pub struct Metadata {
     pub uid: Option<String>,
     pub resource_version: Option<String>,
     pub labels: Option<Labels>,
-    managed_fields: Option<Vec<Manager>>,
+    pub managed_fields: Option<Vec<Manager>>,
 }
 
 #[derive(Clone, Deserialize)]
-struct Manager {
-    manager: Option<String>,
+pub struct Manager {
+    pub manager: Option<String>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Data {
     release: Value,
+    /// The same from protobuf, without the base64 that JSON and YAML put around a Secret's data.
+    #[serde(skip)]
+    bare: Option<Vec<u8>>,
+}
+
+impl Data {
+    /// The entry `release` just as Helm wrote it.
+    pub fn bare(release: Vec<u8>) -> Self {
+        Self { release: Value::Null, bare: Some(release) }
+    }
 }
 
 impl Object {
@@ -92,12 +102,17 @@ impl Object {
         format!("{}/{}", uid.as_deref().unwrap_or_default(), resource_version.as_deref().unwrap_or_default())
     }
 
-    fn packed(&self) -> Option<&str> {
-        self.data.as_ref()?.release.as_str().filter(|text| !text.is_empty())
+    fn packed(&self) -> Option<&[u8]> {
+        let Data { release, bare } = self.data.as_ref()?;
+        bare.as_deref().or(release.as_str().map(str::as_bytes)).filter(|text| !text.is_empty())
     }
 
     pub fn packed_size(&self) -> usize {
-        self.packed().map_or(0, str::len)
+        self.packed().map_or(0, <[u8]>::len)
+    }
+
+    pub fn record(&self, driver: Driver) -> Result<Record, Unreadable> {
+        Record::parse(&self.unpack(driver)?)
     }
 
     /// The record's JSON.
@@ -111,8 +126,8 @@ impl Object {
         if self.packed_size() >= most {
             return Err(too_large);
         }
-        let mut bytes = decode(self.packed().ok_or(Unreadable::NoData)?.as_bytes())?;
-        if driver == Driver::Secret {
+        let mut bytes = decode(self.packed().ok_or(Unreadable::NoData)?)?;
+        if driver == Driver::Secret && self.data.as_ref().is_some_and(|data| data.bare.is_none()) {
             bytes = decode(&bytes)?;
         }
         // Helm reads a record without the gzip magic as plain JSON.

@@ -43,6 +43,11 @@ impl Record {
         self.status.is_pending() && now.duration_since(self.last_deployed) < SignedDuration::from_hours(1)
     }
 
+    /// Those of the hooks, and the release's own.
+    pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.hooks.iter().chain([&self.manifest])
+    }
+
     /// Whether both rendered the very same resources and hooks.
     pub fn renders_as(&self, other: &Self) -> bool {
         self.manifest == other.manifest && self.hooks == other.hooks

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use aes_gcm_siv::aead::{Aead, KeyInit, Payload};
 use aes_gcm_siv::{Aes256GcmSiv, Nonce};
 
+use crate::text::hex;
+
 /// The name of some content: a keyed hash, so that nobody without the key can confirm a guess.
 pub type ContentId = [u8; 16];
 
@@ -100,7 +102,7 @@ impl Key {
 fn random_material() -> io::Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex(&bytes))
 }
 
 fn first_bytes<const N: usize>(bytes: &[u8]) -> [u8; N] {

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::needles::{Needles, stands_alone};
+use super::needles::Needles;
 use super::secrets::{Secrets, is_distinctive, secret_contents};
 use super::spelling::spellings;
 use super::walk::{Place, Scalar, Standing, may_hold_scalar, rewrite};
 use super::{Key, shapes};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
+use crate::text::stands_alone;
 use crate::values::{Path, Value};
 
 const OPENING: &str = "<masked:";
@@ -140,6 +141,8 @@ mod tests {
     #[case(json!({"password": {"value": "4711"}}))]
     #[case(json!({"secrets": {"stripe": "x4711"}}))]
     #[case(json!({"env": [{"name": "API_TOKEN", "value": "4711"}]}))]
+    #[case(json!({"secrets": {"chatUrl": "https://example.org/4711"}}))]
+    #[case(json!({"file": "db:\n  password: pw-4711 # rotate yearly\n", "command": "connect -ppw-4711"}))]
     #[case(json!({"args": ["--password", "4711"]}))]
     #[case(json!({"password": "pw-4711", "command": "connect -ppw-4711"}))]
     fn a_credential_is_masked(#[case] values: Value) {
@@ -157,6 +160,37 @@ mod tests {
         });
         let manifest = "kind: Secret\nstringData: {a: 1.4.0-rc1, b: '6', c: 'true', d: 30s, e: postgres}";
         assert_eq!(masked(&[supplying(values.clone()).with("/manifest", manifest)], ""), values.to_string());
+    }
+
+    #[rstest]
+    #[case::to_json(json!("a&b-4711"), r#"{"x":"a\u0026b-4711"}"#)]
+    #[case::to_yaml(json!("it's: 4711"), "x: 'it''s: 4711'")]
+    #[case::urlquery(json!("a/b-4711"), "https://example.org/?x=a%2Fb-4711")]
+    #[case::b64enc(json!("ab-4711"), r#"{"auth":"dXNlcjphYi00NzEx"}"#)]
+    #[case::number_from_a_file(json!(47_110_001), "x: 4.7110001e+07")]
+    #[case::tpl(json!("host {{ .Release.Name }}-database\nlogin 4711\n"), "host app-database\nlogin 4711\n")]
+    fn a_value_is_masked_however_a_template_wrote_it_into_a_secret(#[case] value: Value, #[case] written: &str) {
+        let manifest = json!({"kind": "Secret", "stringData": {"file": written}}).to_string();
+        let shown = masked(&[supplying(json!({"motto": value})).with("/manifest", manifest)], "");
+        assert!(shown.starts_with(r#"{"motto":"<masked:"#) && shown.len() < 40, "{shown}");
+    }
+
+    #[test]
+    fn a_secret_that_cannot_be_parsed_still_gives_its_data_away() {
+        let manifest = "kind: Secret\nmetadata: {name: \"it\\'s\"}\ndata: {a: Z3JhbnRlZA==}";
+        assert!(masked(&[supplying(json!({"motto": "granted"})).with("/manifest", manifest)], "").contains(OPENING));
+    }
+
+    #[test]
+    fn a_chart_that_deals_in_secrets_and_the_name_of_the_release_stay_readable() {
+        let limits = json!({"resources": {"limits": {"memory": "1024Mi"}}});
+        let values =
+            json!({"external-secrets": {"log": "debug-2"}, "token-service": limits, "host": "payments.example.org"});
+        let named = |values| supplying(values).with("/name", "payments.example");
+        assert_eq!(
+            masked(&[named(values.clone()), named(json!({"secret": "payments.example"}))], ""),
+            values.to_string()
+        );
     }
 
     #[test]

@@ -76,7 +76,8 @@ const KINDS_OF_KEY: &[&str] = &[
     "write",
 ];
 const KINDS_OF_SECRET_OBJECT: &[&str] = &["tls", "ssl", "cert", "certificate", "ca"];
-const REFERENCE_WORDS: &[&str] = &["existing", "pull", "public"];
+/// What makes the `secret` after it a reference to one, or ciphertext.
+const KINDS_OF_REFERENCE: &[&str] = &["pull", "from", "external", "sealed"];
 const REFERENCE_ENDINGS: &[&str] = &[
     "name",
     "names",
@@ -115,6 +116,20 @@ const REFERENCE_ENDINGS: &[&str] = &[
     "labels",
     "prefix",
     "header",
+    "audience",
+    "scope",
+    "scopes",
+    "issuer",
+    // A chart that deals in secrets, and the settings of its pods.
+    "operator",
+    "controller",
+    "driver",
+    "injector",
+    "resources",
+    "selector",
+    "affinity",
+    "tolerations",
+    "context",
 ];
 const PUBLIC_ENDINGS: &[&str] = &["tag", "digest", "image", "repository", "registry", "replicas", "version"];
 
@@ -146,12 +161,16 @@ fn classify_anew(name: &str) -> Name {
             || words.windows(2).any(|pair| KINDS_OF_KEY.contains(&pair[0]) && matches!(pair[1], "key" | "keys"));
 
     match words[..] {
-        _ if words.iter().any(|word| REFERENCE_WORDS.contains(word)) => Name::Reference,
+        _ if words.contains(&"existing") => Name::Reference,
+        [.., kind, "secret" | "secrets"] if KINDS_OF_REFERENCE.contains(&kind) => Name::Reference,
+        [.., "public", "key" | "keys"] | ["public", .., "key" | "keys"] => Name::Reference,
         [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => Name::Credential,
         [.., last] if REFERENCE_ENDINGS.contains(&last) => Name::Reference,
         [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => Name::Reference,
         // `passwordSecretKey` is the entry of a Secret that holds the password.
         [.., "password" | "user" | "username" | "file" | "url" | "id" | "key", "secret", "key"] => Name::Doubtful,
+        // `passwordSecret` names a Secret more often than it holds a password.
+        [.., "password" | "credentials", "secret"] => Name::Doubtful,
         [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => Name::Credential,
         // `passwordKey` names an entry of a Secret, but `tokenKey` may well sign tokens.
         [.., "key" | "auth" | "dsn" | "cookie"] => Name::Doubtful,
@@ -161,6 +180,10 @@ fn classify_anew(name: &str) -> Name {
         _ if mentions_credential => Name::HoldsCredentials,
         _ => Name::Ordinary,
     }
+}
+
+pub fn names_url(name: &str) -> bool {
+    words(name).last().is_some_and(|word| word == "url" || word == "uri")
 }
 
 /// Whether any key of `path` speaks of a credential, if only to refer to one.
@@ -201,8 +224,10 @@ mod tests {
         "password PGPASSWORD db_pass API_TOKEN clientSecret AWS_SECRET_ACCESS_KEY apiKey APIKey tls.key"
     )]
     #[case(Name::Credential, "Authorization slackWebhookUrl .dockerconfigjson --admin-password password2")]
+    #[case(Name::Credential, "registryPullPassword IMAGE_PULL_TOKEN PUBLIC_DB_PASSWORD")]
+    #[case(Name::Reference, "external-secrets vault-secrets-operator envFromSecret TOKEN_AUDIENCE tokenScopes")]
     #[case(Name::HoldsCredentials, "secrets credentials passwordHash SECRET_KEY_BASE maxTokens secretEnv apiKeys")]
-    #[case(Name::Doubtful, "key auth passwordSecretKey adminPasswordKey topologyKey SENTRY_DSN")]
+    #[case(Name::Doubtful, "key auth passwordSecret passwordSecretKey adminPasswordKey topologyKey SENTRY_DSN")]
     #[case(
         Name::Reference,
         "existingSecret secretName secretKeyRef imagePullSecrets tlsSecret tokenFile tokenTTL publicKey"

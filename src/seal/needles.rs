@@ -31,8 +31,3 @@ impl Needles {
         })
     }
 }
-
-/// Whether `range` is not just a part of a longer word or number.
-pub fn stands_alone(text: &str, range: &Range<usize>) -> bool {
-    !text[..range.start].ends_with(char::is_alphanumeric) && !text[range.end..].starts_with(char::is_alphanumeric)
-}

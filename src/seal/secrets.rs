@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::needles::{Needles, stands_alone};
+use super::needles::Needles;
 use super::shapes;
-use super::spelling::spellings;
+use super::spelling::{decoded_words, escapings, spellings};
 use super::walk::{Place, Scalar, Standing, rewrite};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
+use crate::text::stands_alone;
 use crate::values::{Path, Tree, Value};
 
 /// Each recognised value, with the keys under which it was recognised.
@@ -29,7 +30,6 @@ impl Secrets {
         let contents = secret_contents(record);
         // A value that has not changed may yet be rendered into a Secret for the first time.
         let before = before.filter(|_| contents.is_empty());
-        let own_names = [&record.name, &record.namespace, &record.chart.metadata.name];
         let (mut recognised, mut candidates) = (Vec::new(), Vec::new());
         let mut visit = |Scalar { place, text, standing }: Scalar| {
             let entry = |text: &str| (text.to_owned(), place.label().to_owned());
@@ -38,11 +38,7 @@ impl Secrets {
                 Standing::Exempt => {}
                 _ => recognised.extend(shapes::find(text).into_iter().map(|range| entry(&text[range]))),
             }
-            if standing == Standing::Open
-                && !contents.is_empty()
-                && !is_setting(text)
-                && own_names.iter().all(|name| *name != text)
-            {
+            if standing == Standing::Open && !contents.is_empty() && !is_setting(text) {
                 candidates.push(entry(text));
             }
             None
@@ -53,6 +49,9 @@ impl Secrets {
         }
         recognised.extend(rendered_into(&contents, &candidates).cloned());
 
+        // Masking these wherever they occur would hide the name of every resource.
+        let own_names = [&record.name, &record.namespace, &record.chart.metadata.name];
+        recognised.retain(|(text, _)| !own_names.contains(&text));
         recognised.retain(|(text, label)| self.0.entry(text.clone()).or_default().insert(label.clone()));
         recognised.into_iter().flat_map(|(text, _)| spellings(&text)).collect()
     }
@@ -89,12 +88,16 @@ pub fn holds_credential(record: &Record, path: &Path, value: &Value) -> bool {
             && !text.contains(['.', '/', ' '])
             && secret_contents(record).iter().any(|content| content == text)
     };
-    rewrite(&Place::of(path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
+    // A subchart's name says what it deals in, and not what its values are.
+    let is_in_subchart =
+        path.segments().len() > 1 && record.chart.subcharts().any(|name| path.keys().next() == Some(name));
+    let own_path = path.segments().iter().skip(is_in_subchart.into()).cloned().collect();
+    rewrite(&Place::of(&own_path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
         || value.as_str().is_some_and(is_whole_entry)
 }
 
 pub(super) fn secret_contents(record: &Record) -> Vec<String> {
-    record.hooks.iter().chain([&record.manifest]).flat_map(|manifest| manifest.secret_contents()).collect()
+    record.manifests().flat_map(|manifest| manifest.secret_contents()).collect()
 }
 
 /// The candidates that are an entry of a Secret, or a word in one.
@@ -102,18 +105,29 @@ fn rendered_into<'a>(
     contents: &[String],
     candidates: &'a [(String, String)],
 ) -> impl Iterator<Item = &'a (String, String)> {
-    // A template may indent a text of several lines, so its longest line stands for it.
-    let longest_line =
-        |text: &str| text.lines().map(str::trim).max_by_key(|line| line.len()).unwrap_or(text).to_owned();
-    let needles = Needles::new(candidates.iter().map(|(text, _)| longest_line(text)).collect());
+    let forms = candidates
+        .iter()
+        .enumerate()
+        .flat_map(|(index, (text, _))| escapings(telling_line(text)).into_iter().map(move |form| (index, form)));
+    let (owners, forms): (Vec<_>, _) = forms.unzip();
+    let needles = Needles::new(forms);
+    let decoded: Vec<_> = contents.iter().flat_map(|content| decoded_words(content)).collect();
     let mut found = BTreeSet::new();
-    for content in contents.iter().map(|content| content.trim()) {
+    for content in contents.iter().chain(&decoded).map(|content| content.trim()) {
         let counts = |range: &std::ops::Range<usize>| {
             range.len() == content.len() || (range.len() >= 6 && stands_alone(content, range))
         };
-        found.extend(needles.find(content).filter(|(_, range)| counts(range)).map(|(index, _)| index));
+        found.extend(needles.find(content).filter(|(_, range)| counts(range)).map(|(form, _)| owners[form]));
     }
     found.into_iter().map(|index| &candidates[index])
+}
+
+/// The line that stands for a text of several, which a template may indent or pass through `tpl`.
+fn telling_line(text: &str) -> &str {
+    text.lines()
+        .map(str::trim)
+        .max_by_key(|line| (!line.is_empty() && !line.contains("{{"), line.len()))
+        .unwrap_or(text)
 }
 
 /// A switch, a port, a count, a duration or a quantity.

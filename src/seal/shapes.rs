@@ -1,5 +1,6 @@
 //! Credentials that a text gives away by itself.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -7,7 +8,12 @@ use base64::Engine;
 use regex::Regex;
 
 use super::names::{Name, classify};
+use super::needles::Needles;
+use super::secrets::is_distinctive;
+use super::walk::{Place, Scalar, Standing, rewrite};
+use crate::policy::ReleasePolicy;
 use crate::release::base64;
+use crate::values::read_resource;
 
 /// Each pattern with an example that it must match. Its first group, or else all of it, is the credential.
 /// The examples are joined from two halves so that secret scanners pass over this file.
@@ -16,7 +22,8 @@ const FORMATS: &[(&str, [&str; 2])] = &[
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)",
         ["-----BEGIN EC PRIVATE", " KEY-----\nMHcC"],
     ),
-    (r#"://[^\s:/@]*:([^\s"]+)@[\w\[{$]"#, ["postgres://app:", "p@ss/w@db/pay"]),
+    // Digits and a slash are a port and a path.
+    (r#"://[^\s:/@]*:([0-9]*[^0-9/\s"][^\s"]*|/[^\s"]*|[0-9]+)@[\w\[{$]"#, ["postgres://app:", "p@ss/w@db/pay"]),
     (r"\b\w+:([^\s:]+)@tcp\(", ["app:", "s3cret@tcp(db:3306)/pay"]),
     (r"://([0-9a-f]{32})@", ["https://0123456789abcdef", "0123456789abcdef@sentry.example.org/1"]),
     (r"\b(?:Bearer|Basic) ([\w.~+/=-]{16,})", ["Bearer ", "0123456789abcdef"]),
@@ -48,12 +55,14 @@ static ANY_FORMAT: LazyLock<Regex> = LazyLock::new(|| {
     compile(&FORMATS.iter().map(|(pattern, _)| format!("(?:{pattern})")).collect::<Vec<_>>().join("|"))
 });
 
+/// A name that may be that of a credential.
+const NAME: &str = r"[\w.-]*(?i-u:pass|pw|secret|token|key|cred|auth|salt|psk|connection|webhook|cookie|dsn)[\w.-]*";
+
 /// A name up to where its value begins: in YAML, JSON, properties, a query, a flag, XML or an `env` entry.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"[\w.-]*(?i-u:pass|pw|secret|token|key|cred|auth|salt|psk|connection|webhook|cookie|dsn)[\w.-]*";
     let quote = r#"(?:\\?["'])?"#;
-    let entry = format!(r"\bname{quote}\s*:\s*{quote}({name}){quote},?\s*{quote}value{quote}\s*:");
-    compile(&format!(r"(?:{entry}|({name}){quote}[ \t]*(?:=>|[:=])|(--{name})[ \t]|<({name})>)[ \t]*"))
+    let entry = format!(r"\bname{quote}\s*:\s*{quote}({NAME}){quote},?\s*{quote}value{quote}\s*:");
+    compile(&format!(r"(?:{entry}|({NAME}){quote}[ \t]*(?:=>|[:=])|(--{NAME})[ \t]|<({NAME})>)[ \t]*"))
 });
 
 /// Where `text` holds credentials. The ranges may overlap.
@@ -74,7 +83,26 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         };
         is_credential.then_some(value)
     });
-    formats.chain(assigned).filter(|range| !is_placeholder(&text[range.clone()])).collect()
+    let mut ranges: Vec<_> = formats.chain(assigned).chain(within_document(text)).collect();
+    ranges.retain(|range| !is_placeholder(&text[range.clone()]));
+    ranges.sort_by_key(|range| (range.start, range.end));
+    ranges.dedup();
+    ranges
+}
+
+/// Where a text that is YAML or JSON has what would be sensitive among values, however far below its name.
+fn within_document(text: &str) -> Vec<Range<usize>> {
+    static NAMES: LazyLock<Regex> = LazyLock::new(|| compile(NAME));
+    let is_telling = |name: regex::Match| matches!(classify(name.as_str()), Name::Credential | Name::HoldsCredentials);
+    let is_worth_parsing =
+        (text.contains('\n') || text.starts_with(['{', '['])) && NAMES.find_iter(text).any(is_telling);
+    let Some(document) = is_worth_parsing.then(|| read_resource(text)).flatten() else { return Vec::new() };
+    let mut sensitive = BTreeSet::new();
+    rewrite(&Place::root(), &document, &ReleasePolicy::default(), &mut |Scalar { text, standing, .. }| {
+        sensitive.extend((standing == Standing::Sensitive && is_distinctive(text)).then(|| text.to_owned()));
+        None
+    });
+    Needles::new(sensitive.into_iter().collect()).find(text).map(|(_, range)| range).collect()
 }
 
 /// The value that follows the name at `name`.
@@ -94,6 +122,9 @@ fn assigned_value(text: &str, name: Range<usize>) -> Range<usize> {
         rest.find("</")
     } else if opens_line {
         rest.find(['\r', '\n'])
+    } else if text[..name.start].ends_with(';') {
+        // A connection string, whose values may have spaces.
+        rest.find([';', '"', '\r', '\n'])
     } else {
         rest.find(|c: char| c.is_whitespace() || "&;,\"'".contains(c))
     };
@@ -172,6 +203,12 @@ mod tests {
     #[case(r#"{\"password\":\"hunter2\"}"#, "hunter2")]
     #[case("Server=db;Password=hunter2;Pooling=true", "hunter2")]
     #[case("https://example.org/?access_token=abc&page=2", "abc")]
+    #[case("Server=db;Password=two words;Pooling=true", "two words")]
+    #[case("redis://:123456@db", "123456")]
+    #[case("secrets:\n  stripe: hunter2\nhost: db", "hunter2")]
+    #[case("password:\n  hunter2\n", "hunter2")]
+    #[case(r#"{"apiKeys":["hunter2"]}"#, "hunter2")]
+    #[case("- value: hunter2\n  name: API_TOKEN\n", "hunter2")]
     #[case("run --db-password hunter2 --verbose", "hunter2")]
     #[case("-Dkeystore.password=hunter2", "hunter2")]
     #[case("<password>two words</password>", "two words")]
@@ -183,6 +220,7 @@ mod tests {
 
     #[rstest]
     #[case("https://example.org:8443/path")]
+    #[case("oci://registry.example.org:5000/app@sha256:0123")]
     #[case("registry.example.org/app@sha256:0123456789abcdef0123456789abcdef")]
     #[case("postgres://app:$(DB_PASSWORD)@db/pay")]
     #[case("secretName: db\nmax_tokens: 4096\nuseToken: true\nkey: kubernetes.io/hostname")]

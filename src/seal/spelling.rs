@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
 use super::secrets::is_distinctive;
 use crate::release::base64;
-use crate::values::Value;
+use crate::values::{Value, with_exponent};
 
 /// A shorter stretch of base64, or a shorter line, may well be part of something else.
 const SHORTEST_PIECE: usize = 8;
@@ -21,17 +21,34 @@ pub fn spellings(text: &str) -> BTreeSet<String> {
 
     let mut spellings = BTreeSet::new();
     for text in others.chain([text]) {
-        let json = Value::from(text).to_string();
-        let quoted = &json[1..json.len() - 1];
-        let as_go = quoted.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026");
-        spellings.extend([text.into(), quoted.into(), as_go, text.replace('\'', "''"), base64().encode(text)]);
-        spellings.extend(within_base64(text));
-        match text.contains('\n') {
-            true => spellings.extend(text.lines().map(str::trim).filter(|line| is_opaque(line)).map(str::to_owned)),
-            false => _ = spellings.insert(query_escaped(text)),
+        spellings.extend(escapings(text));
+        spellings.extend(within_base64(text).chain([base64().encode(text)]));
+        if text.contains('\n') {
+            spellings.extend(text.lines().map(str::trim).filter(|line| is_opaque(line)).map(str::to_owned));
         }
     }
     spellings
+}
+
+/// Those spellings of `text` that can still be read, with that of a number that came from a file.
+pub fn escapings(text: &str) -> BTreeSet<String> {
+    let mut escapings = BTreeSet::from([text.to_owned()]);
+    escapings.extend(text.parse::<u64>().ok().and_then(|number| with_exponent(number as f64)));
+    if !text.bytes().all(is_unreserved) {
+        let json = Value::from(text).to_string();
+        let quoted = &json[1..json.len() - 1];
+        let as_go = quoted.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026");
+        escapings.extend([quoted.into(), as_go, text.replace('\'', "''")]);
+        escapings.extend((!text.contains('\n')).then(|| query_escaped(text)));
+    }
+    escapings
+}
+
+/// The texts that stand within `text` in base64, as the login does in a Docker configuration.
+pub fn decoded_words(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
+    let words = words.filter(|word| word.len() >= SHORTEST_PIECE);
+    words.filter_map(|word| String::from_utf8(BASE64_STANDARD_NO_PAD.decode(word).ok()?).ok())
 }
 
 /// What the base64 of a longer text holds wherever `text` stands in it: one of three stretches, by its offset.
@@ -50,11 +67,15 @@ fn is_opaque(line: &str) -> bool {
     line.len() >= SHORTEST_PIECE && !line.contains([' ', ':']) && line.contains(|c: char| c.is_ascii_digit())
 }
 
+fn is_unreserved(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte)
+}
+
 fn query_escaped(text: &str) -> String {
     text.bytes().fold(String::with_capacity(text.len()), |mut escaped, byte| {
         match byte {
             b' ' => escaped.push('+'),
-            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => escaped.push(byte.into()),
+            _ if is_unreserved(byte) => escaped.push(byte.into()),
             _ => escaped += &format!("%{byte:02X}"),
         }
         escaped
@@ -76,6 +97,7 @@ mod tests {
     #[case("aHVudGVyLTI=", "is hunter-2.")]
     #[case("a&b \"c\"", r#"["a\u0026b \"c\""]"#)]
     #[case("a&b \"c\"", "?p=a%26b+%22c%22")]
+    #[case("482917365012", "pin 4.82917365012e+11")]
     #[case("it's: mine", "'it''s: mine'")]
     #[case("MHcCAQEE1\nAwEHoUQD2\n", "  MHcCAQEE1\n  AwEHoUQD2")]
     fn a_value_is_found_as_a_template_writes_it(#[case] value: &str, #[case] rendered: &str) {

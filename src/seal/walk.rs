@@ -1,6 +1,6 @@
 //! What the place of a scalar in a tree says about it.
 
-use super::names::{Name, classify};
+use super::names::{Name, classify, names_url};
 use super::shapes::{is_placeholder, looks_random};
 use crate::policy::ReleasePolicy;
 use crate::values::{Path, Segment, Value, is_blank};
@@ -44,7 +44,12 @@ impl Place {
             Name::Reference => false,
             _ => self.among_credentials,
         };
-        let name = classify(title.filter(|_| key == "value").unwrap_or(key));
+        let called = title.filter(|_| key == "value").unwrap_or(key);
+        let name = match classify(called) {
+            // Whoever files an address among credentials has a token in it.
+            Name::Reference if among_credentials && names_url(called) => Name::Ordinary,
+            name => name,
+        };
         Self { path: self.path.key(key), name, among_credentials }
     }
 

@@ -7,9 +7,10 @@ use serde::Serialize;
 use sqlx::types::Json;
 
 use super::parts::seal_inline;
-use super::sql::{Stamp, hex};
+use super::sql::Stamp;
 use super::{Cut, Result, Transaction};
 use crate::release::{Driver, Object, Record, Scope, Status};
+use crate::text::hex;
 use crate::values::NullRules;
 
 /// Who says that a record exists.

@@ -50,7 +50,7 @@ pub struct FindingRow {
     #[sqlx(try_from = "Stamp")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub resolved_at: Option<Timestamp>,
-    /// Null also for a finding that an uninstall resolved.
+    /// Null also for a finding that an uninstall, or a change of the rules or the policy, resolved.
     pub resolved_revision: Option<u32>,
     #[sqlx(json(nullable))]
     pub acknowledgement: Option<Acknowledgement>,

@@ -162,6 +162,11 @@ impl Store {
         Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 
+    pub async fn has_several_clusters(&self) -> Result<bool> {
+        let sql = "SELECT coalesce(min(cluster) < max(cluster), false) FROM release";
+        Ok(sqlx::query_scalar(sql).fetch_one(&self.readers).await?)
+    }
+
     /// Oldest first.
     pub async fn revisions(&self, release: &Release) -> Result<Vec<Revision>> {
         Ok(revisions_of(release).push(" ORDER BY position").build_query_as().fetch_all(&self.readers).await?)

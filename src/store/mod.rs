@@ -27,7 +27,7 @@ mod verdicts;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use sqlx::{Sqlite, SqlitePool};
+use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 
 pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, Source};
@@ -120,7 +120,8 @@ impl Writer {
         sqlx::query("PRAGMA busy_timeout = 0").execute(&mut *connection).await?;
         let is_busy =
             sqlx::query_scalar::<_, bool>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await;
-        sqlx::query(open::RESTORE_BUSY_TIMEOUT).execute(&mut *connection).await?;
+        let wait_again = format!("PRAGMA busy_timeout = {}", open::BUSY_TIMEOUT.as_millis());
+        sqlx::query(AssertSqlSafe(wait_again)).execute(&mut *connection).await?;
         Ok(!is_busy?)
     }
 

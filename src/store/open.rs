@@ -17,8 +17,7 @@ use crate::seal::{Key, KeyError};
 static MIGRATIONS: Migrator = sqlx::migrate!();
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"HLog") as i64;
 const KEY_CHECK: &[u8] = b"key check";
-const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-pub(super) const RESTORE_BUSY_TIMEOUT: &str = "PRAGMA busy_timeout = 30000";
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
 pub struct Location {

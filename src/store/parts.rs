@@ -7,10 +7,10 @@ use sqlx::{QueryBuilder, SqliteConnection};
 
 use super::packing::{Packer, Unpacker};
 use super::recipe::{Cut, follow, steps};
-use super::sql::hex;
 use super::{Result, Transaction};
 use crate::release::{Labels, Outline, Record};
 use crate::seal::{ContentId, Key, Tampered};
+use crate::text::hex;
 
 /// A record exactly as it was first seen.
 pub struct Stored {

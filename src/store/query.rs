@@ -19,7 +19,7 @@ use tokio::sync::Semaphore;
 use utoipa::ToSchema;
 
 use super::Store;
-use super::sql::hex;
+use crate::text::hex;
 use crate::values::Value;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);

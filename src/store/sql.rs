@@ -68,15 +68,6 @@ impl<'r> Decode<'r, Sqlite> for Stamp {
     }
 }
 
-/// Bytes inside a JSON argument, for `unhex()`.
-pub fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
-}
-
 /// Any value as the JSON text that a column holds.
 pub fn json_text(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("our types serialize as JSON")

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Path, Tree, Value, same};
 
+/// The fields by which the entries of a list are told apart, the likeliest first.
+pub const ENTRY_NAMES: [&str; 3] = ["name", "key", "id"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
@@ -15,9 +18,8 @@ pub enum Change {
 }
 
 /// One path whose value differs. A side on which it is absent reads null.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
-    #[schema(value_type = String)]
     pub path: Path,
     pub change: Change,
     pub before: Value,
@@ -100,7 +102,7 @@ pub fn pair_entries(before: &[Value], after: &[Value]) -> Vec<(Option<usize>, Op
         let names: HashSet<_> = list.iter().filter_map(|entry| entry.get(field)).collect();
         names.len() == list.len()
     };
-    let field = ["name", "key", "id"].into_iter().find(|field| identifies(field, before) && identifies(field, after));
+    let field = ENTRY_NAMES.into_iter().find(|field| identifies(field, before) && identifies(field, after));
 
     let mut unpaired: HashMap<&Value, Vec<usize>> = HashMap::new();
     for (position, entry) in after.iter().enumerate().rev() {

@@ -7,7 +7,7 @@ mod file;
 mod merge;
 mod path;
 
-pub use diff::{Change, Difference, diff, diff_at, missing_entries, pair_entries};
+pub use diff::{Change, Difference, ENTRY_NAMES, diff, diff_at, missing_entries, pair_entries};
 pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay, read_resource};
 pub use merge::{NullRules, coalesce};
 pub use path::{Glob, Path, Segment};
@@ -15,6 +15,21 @@ pub use serde_json::Value;
 
 /// A values document. Its keys are sorted, as in Helm's output.
 pub type Tree = serde_json::Map<String, Value>;
+
+pub fn is_leaf(value: &Value) -> bool {
+    !value.is_object() || is_empty_map(value)
+}
+
+pub fn is_empty_map(value: &Value) -> bool {
+    value.as_object().is_some_and(Tree::is_empty)
+}
+
+/// How a template prints a float64 of a million or more: 1500000 as `1.5e+06`.
+pub fn with_exponent(number: f64) -> Option<String> {
+    let scientific = (number.abs() >= 1e6).then(|| format!("{:e}", number.abs()))?;
+    let (digits, exponent) = scientific.split_once('e')?;
+    Some(format!("{digits}e+{exponent:0>2}"))
+}
 
 /// Every leaf of `tree`, in path order.
 pub fn leaves(tree: &Tree) -> Vec<(Path, &Value)> {

@@ -28,7 +28,7 @@ pub use self::token::Token;
 use crate::logbook::{Logbook, Question};
 use crate::recorder::Health;
 
-/// Enough for a pipeline's values files, which Helm fits into a Secret of 1 MiB once compressed.
+/// Far above the longest query, even with each of its characters escaped.
 const LARGEST_BODY: usize = 4 << 20;
 /// For a request's head to arrive, and again for reading its body and answering it.
 const TIME_LIMIT: Duration = Duration::from_secs(30);

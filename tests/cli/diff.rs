@@ -157,3 +157,13 @@ fn resources_need_the_key_and_values_do_not() {
     logbook.run("diff app --all --exit-code").exits(1);
     assert!(logbook.run("diff app --manifest").error().contains("no key"));
 }
+
+#[test]
+fn numbers_that_fall_in_two_installations_are_named_so() {
+    let first = Release::with_accident("shop", "app");
+    let mut second = first.reinstalled();
+    second.deploy(json!({}));
+    let logbook = Logbook::of(&[first.secrets(), second.secrets()].concat());
+    let note = logbook.run("diff app 1 2").exits(0).stderr;
+    assert!(note.starts_with("From revision 1 of installation 2 to revision 2 of installation 1"), "{note}");
+}

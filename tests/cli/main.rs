@@ -9,6 +9,7 @@ mod api;
 mod archive;
 mod blame;
 mod changes;
+mod clusters;
 mod commands;
 mod demo;
 mod diff;

@@ -18,6 +18,14 @@ fn lost_values_come_back_beside_all_that_was_supplied_since() {
 }
 
 #[test]
+fn the_file_says_when_it_keeps_the_values_of_a_failed_upgrade() {
+    let mut app = Release::with_accident("shop", "app");
+    app.deploy(json!({"image": {"tag": "broken"}})).status("failed");
+    let file = Logbook::of(&app.secrets()).run("recover-values app").success();
+    assert!(file.starts_with("# This file keeps the changes of revision 3, whose status is failed"), "{file}");
+}
+
+#[test]
 fn a_mask_is_never_printed() {
     let (mut app, mut values) = (Release::new("shop", "app"), production());
     values["database"] = json!({"password": "hunter2-4711"});

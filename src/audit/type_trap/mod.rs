@@ -10,11 +10,11 @@ mod tests;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use self::rendering::{rendered_as_text, with_exponent};
+use self::rendering::rendered_as_text;
 use super::survey::Survey;
 use super::{Case, Detail, Report, Revision, Severity, remarks};
 use crate::template::Place;
-use crate::values::{Path, Segment, Value, same_or_absent};
+use crate::values::{Path, Segment, Value, same_or_absent, with_exponent};
 
 /// File modes whose decimal value hardly anybody means for its own sake, unlike 0400's 256.
 const FILE_MODES: [u64; 5] = [0o644, 0o666, 0o755, 0o775, 0o777];

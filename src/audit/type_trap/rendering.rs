@@ -6,20 +6,13 @@ use aho_corasick::AhoCorasick;
 
 use crate::release::Record;
 
-/// How a template prints a float64 of a million or more: 1500000 as `1.5e+06`.
-pub fn with_exponent(number: f64) -> Option<String> {
-    let scientific = (number.abs() >= 1e6).then(|| format!("{:e}", number.abs()))?;
-    let (digits, exponent) = scientific.split_once('e')?;
-    Some(format!("{digits}e+{exponent:0>2}"))
-}
-
 /// Those of `numbers` that are part of a string in a resource. As a YAML scalar of its own, a number reaches the
 /// cluster with its value, however it is spelled.
 pub fn rendered_as_text<'a>(record: &'a Record, numbers: &HashSet<String>) -> HashSet<&'a str> {
     let Some(needles) = (!numbers.is_empty()).then(|| AhoCorasick::new(numbers).ok()).flatten() else {
         return HashSet::new();
     };
-    let documents = record.hooks.iter().chain([&record.manifest]).flat_map(|manifest| manifest.documents());
+    let documents = record.manifests().flat_map(|manifest| manifest.documents());
     let lines = documents.filter(|document| needles.is_match(document)).flat_map(lines_with_text);
     let words = lines.filter(|line| needles.is_match(line)).flat_map(|line| line.split(|c: char| !is_in_number(c)));
     // A unit may follow, as in `1.5e+06ms`.

@@ -16,6 +16,7 @@ use self::spelling::Speller;
 use super::survey::Survey;
 use super::{Case, Detail, Report, Revision, Severity, remarks};
 use crate::template::Usage;
+use crate::text::stands_alone;
 use crate::values::{Path, Tree, Value, is_blank};
 
 /// Each costs a search of the manifest.
@@ -129,10 +130,7 @@ impl<'a> Search<'a> {
     fn slip(&mut self, key: &str, siblings: &Tree, level: &Level) -> Option<Path> {
         let meant = self.speller.slip(key, level.names()).filter(|meant| !siblings.contains_key(*meant))?;
         self.slips += 1;
-        let is_word = |text: &str, at: usize| {
-            !text[..at].ends_with(char::is_alphanumeric) && !text[at + key.len()..].starts_with(char::is_alphanumeric)
-        };
-        let is_in = |text: &str| text.match_indices(key).any(|(at, _)| is_word(text, at));
+        let is_in = |text: &str| text.match_indices(key).any(|(at, _)| stands_alone(text, &(at..at + key.len())));
         (self.slips <= MOST_SLIPS && !rendered(self.now).any(is_in)).then(|| level.path.key(meant))
     }
 
@@ -150,7 +148,7 @@ impl<'a> Search<'a> {
 }
 
 fn rendered(revision: &Revision) -> impl Iterator<Item = &str> {
-    revision.record.hooks.iter().chain([&revision.record.manifest]).map(|manifest| manifest.text())
+    revision.record.manifests().map(|manifest| manifest.text())
 }
 
 fn is_nested(value: &Value) -> bool {

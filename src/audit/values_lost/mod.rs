@@ -15,7 +15,7 @@ use crate::seal::holds_credential;
 use crate::text::count;
 use crate::values::leaves;
 
-/// A hand-run `--set` rarely has more values than this, and a values file rarely so few.
+/// A values file rarely has so few. Stricter than the evidence's size of a `--set`, since this leaves keys out of a finding.
 const MOST_TYPED: usize = 3;
 
 /// Parts of a path that mark the values whose loss tends to hurt most, worst first.

@@ -240,3 +240,15 @@ fn values_that_an_earlier_file_replaced_are_listed_after_the_lost_ones() {
     let last = verdict.find(Kind::ValuesLost).unwrap().detail.keys.last().unwrap();
     assert_eq!((last.path.to_string(), last.outcome), ("config.profile".into(), Some(Outcome::Replaced)));
 }
+
+#[rstest]
+#[case::a_setting("logLevel", Severity::Warning)]
+#[case::a_credential("password", Severity::Critical)]
+fn the_name_of_a_subchart_makes_no_credential_of_its_values(#[case] key: &str, #[case] expected: Severity) {
+    let mut history = History::new(defaults());
+    let mut upgrade = |values| {
+        history.judge(history.next(values).with("/chart/metadata", json!({"dependencies": [{"name": "team-secrets"}]})))
+    };
+    upgrade(with(prod(), &format!("team-secrets.{key}"), json!("debug")));
+    assert_eq!(upgrade(prod()).find(Kind::ValuesLost).unwrap().severity, expected);
+}

@@ -16,7 +16,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let (logbook, location) = (options.logbook().await?, options.location()?);
+        let (location, logbook) = (options.location()?, options.logbook().await?);
         // Being stopped in this way removes the unfinished copy.
         let stop = stop_on_signal()?;
         let interrupted = "interrupted: no backup was written";

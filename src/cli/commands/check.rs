@@ -67,7 +67,7 @@ impl Args {
         let mut labels = Labels::new();
         for Packed { driver, object, .. } in revisions {
             labels = object.metadata.labels.clone().unwrap_or_default();
-            preview.follow(observed(Record::parse(&object.unpack(driver)?)?, labels.clone()));
+            preview.follow(observed(object.record(driver)?, labels.clone()));
         }
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent)));
         let verdict = preview.conclude(observed(candidate, labels), &Key::ephemeral()?);
@@ -146,7 +146,7 @@ impl History {
 impl Packed {
     /// Helm too goes on without a record that it cannot read.
     fn new(driver: Driver, object: Object) -> Option<Self> {
-        match object.unpack(driver).and_then(|json| Record::parse(&json)) {
+        match object.record(driver) {
             Ok(record) => Some(Self { mark: Mark::of(&record), driver, object }),
             Err(why) => {
                 tracing::warn!("cannot read {} {}: {why}", driver.kind(), printable(&object.metadata.name));
@@ -180,7 +180,7 @@ fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -
         resolved_revision: None,
         acknowledgement,
         actor: None,
-        outstanding: detail.keys.iter().filter(|key| key.counts()).map(|key| key.path.clone()).collect(),
+        outstanding: detail.counted().map(|key| key.path.clone()).collect(),
         detail,
         rollback_driver: None,
     }

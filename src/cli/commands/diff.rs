@@ -66,13 +66,16 @@ impl Args {
 
 fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> String {
     let chart_differs = from.as_ref().is_some_and(|from| from.chart_version != to.chart_version);
+    let was_reinstalled =
+        from_release.is_none() && from.as_ref().is_some_and(|from| from.installation != to.installation);
     let side = |revision: &Revision, release: Option<&Release>| {
         let chart = if chart_differs { format!(" (chart {})", revision.chart_version) } else { String::new() };
-        format!(
-            "revision {}{}{chart}",
-            revision.revision,
-            release.map(|release| format!(" of {release}")).unwrap_or_default()
-        )
+        let owner = match release {
+            Some(release) => format!(" of {release}"),
+            None if was_reinstalled => format!(" of installation {}", revision.installation),
+            None => String::new(),
+        };
+        format!("revision {}{owner}{chart}", revision.revision)
     };
     let from = from.as_ref().map_or_else(|| "nothing".into(), |from| side(from, from_release.as_ref()));
     format!("From {from} to {}", side(to, from_release.as_ref().map(|_| release)))

@@ -1,12 +1,10 @@
 use crate::cli::output::{self, Format};
 use crate::cli::{Exit, Options};
-use crate::logbook::{RecoverValues, Recovery};
+use crate::logbook::{RecoverValues, Recovery, Release};
+use crate::release::Status;
 use crate::seal::holds_mask;
 use crate::text::{count, enumerate, printable};
-use crate::values::leaves;
-
-/// From here on, Go's templates print a number that Helm read from a file with an exponent.
-const SMALLEST_WITH_EXPONENT: u64 = 1_000_000;
+use crate::values::{leaves, with_exponent};
 
 /// Print a values file that brings lost values back and keeps the hotfix
 #[derive(clap::Args)]
@@ -60,6 +58,12 @@ fn summary(Recovery { release, findings, restored, .. }: &Recovery) -> String {
 /// What a person should look at before giving the file to Helm.
 fn comments(recovery: &Recovery) -> Vec<String> {
     let mut lines = Vec::new();
+    let Release { revision, status, .. } = recovery.release;
+    if status == Status::Failed || status.is_pending() {
+        lines.push(format!(
+            "This file keeps the changes of revision {revision}, whose status is {status}: see `helm-logbook diff`."
+        ));
+    }
     if !recovery.replaced.is_empty() {
         lines.push("These were given another value, which this file keeps. Before, they were:".to_owned());
     }
@@ -69,7 +73,7 @@ fn comments(recovery: &Recovery) -> Vec<String> {
         lines.push(format!("  {}: {before}", replaced.path));
     }
     let mut large = leaves(&recovery.values);
-    large.retain(|(_, value)| value.as_i64().is_some_and(|number| number.unsigned_abs() >= SMALLEST_WITH_EXPONENT));
+    large.retain(|(_, value)| value.as_i64().is_some_and(|number| with_exponent(number as f64).is_some()));
     if !large.is_empty() {
         lines.push(
             "From a file, these may render as 1e+06 does. If they came from --set, pass them that way too:".into(),

@@ -58,9 +58,9 @@ pub fn detail(detail: &Detail, severity: Severity, in_full: bool) -> String {
         section("Why", &detail.reasons);
     }
     // A command must stay on one line to be copied.
-    match detail.advice.ends_with('.') {
-        true => text + &paragraph("  Fix     ", &detail.advice),
-        false => text + &format!("  Fix     {STRONG}{}{STRONG:#}\n", printable(&detail.advice)),
+    match detail.advice_is_command() {
+        false => text + &paragraph("  Fix     ", &detail.advice),
+        true => text + &format!("  Fix     {STRONG}{}{STRONG:#}\n", printable(&detail.advice)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::audit::{Origin, Revision};
 use crate::seal::Masker;
 use crate::store::Leaf;
-use crate::values::{Path, Tree, Value, leaves};
+use crate::values::{Path, Tree, Value, is_leaf, leaves};
 
 /// `None` for a path that is no longer a leaf.
 pub fn changed(previous: Option<&Revision>, now: &Revision, masker: &Masker) -> Vec<(Path, Option<Leaf>)> {
@@ -43,8 +43,8 @@ fn differing(at: &Path, before: &Tree, after: &Tree, paths: &mut BTreeSet<Path>)
 }
 
 fn leaf_at(revision: &Revision, path: &Path, masker: &Masker) -> Option<Leaf> {
-    let is_leaf = |value: &&Value| value.as_object().is_none_or(Tree::is_empty);
-    let (computed, supplied) = (revision.computed(path).filter(is_leaf), revision.supplied(path).filter(is_leaf));
+    let [computed, supplied] =
+        [revision.computed(path), revision.supplied(path)].map(|side| side.filter(|value| is_leaf(value)));
     computed.or(supplied)?;
     let origin = revision.origin(path);
     let mask = |value: &Value| masker.value(path, value);

@@ -106,7 +106,7 @@ impl Reviewer {
         Ok(())
     }
 
-    /// Reviews `releases` on every core, in one transaction.
+    /// Reviews `releases` in parallel, in one transaction.
     async fn review_together(&mut self, releases: &[StaleRelease]) -> Result<()> {
         let transaction = Mutex::new(self.writer.begin().await?);
         let (next, runtime) = (AtomicUsize::new(0), tokio::runtime::Handle::current());

@@ -131,7 +131,7 @@ impl<'a> Verdicts<'a> {
 impl News {
     fn new(store: &UnderReview, revision: u32, finding: &Finding) -> Self {
         let Finding { id, kind, severity, detail, .. } = finding;
-        let keys = enumerate(detail.keys.iter().filter(|key| key.counts()).map(|key| &key.path), 3);
+        let keys = enumerate(detail.counted().map(|key| &key.path), 3);
         let text = if keys.is_empty() { detail.summary.clone() } else { format!("{} Keys: {keys}.", detail.summary) };
         let (cluster, namespace, release) =
             (store.release.cluster.clone(), store.release.namespace.clone(), store.release.name.clone());

@@ -13,6 +13,8 @@ use crate::values::{Path, Tree, Value};
 const DEEPEST: usize = 100;
 /// What a node costs beside its text, against the limit on what aliases may expand to.
 const BYTES_PER_NODE: usize = 32;
+/// Without aliases, the densest YAML takes a quarter of this many times its length.
+const MOST_EXPANSION: usize = 256;
 
 type Result<T, E = FileError> = std::result::Result<T, E>;
 
@@ -70,6 +72,8 @@ pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
 /// A document of a manifest, unless it is not valid. Kubernetes reads YAML as Helm does, but keeps integers exact.
 pub fn resource(text: &str) -> Option<Value> {
     let mut reader = Reader::new(text, true);
+    // One record may hold thousands of documents, so each gets room by its size.
+    reader.room = reader.room.min(text.len() * MOST_EXPANSION);
     let root = reader.document().ok()??;
     // A second document would go unseen, with any Secret in it.
     reader.document().ok()?.is_none().then(|| reader.expand(&root, Scalar::exact_value).ok())?
