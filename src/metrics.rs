@@ -95,7 +95,9 @@ impl Labels {
 impl Page {
     fn add(&mut self, name: &'static str, Labels(labels): &Labels, value: impl Display) {
         let (open, close) = if labels.is_empty() { ("", "") } else { ("{", "}") };
-        _ = writeln!(self.0.entry(name).or_default(), "{PREFIX}{name}{open}{labels}{close} {value}");
+        let lines = self.0.entry(name).or_default();
+        lines.extend([PREFIX, name, open, labels, close, " "]);
+        _ = writeln!(lines, "{value}");
     }
 
     fn finish(mut self, process: &str) -> String {

@@ -153,6 +153,9 @@ impl UnderReview<'_> {
 
     /// The checkpoint and the secrets that the last review left.
     pub async fn last_review(&self) -> Result<Option<(Sealed, Sealed)>> {
+        if self.release.rules.is_none() {
+            return Ok(None);
+        }
         let query = sqlx::query_as("SELECT checkpoint, secrets FROM review WHERE release = ?").bind(self.release.pk);
         Ok(query.fetch_optional(&mut *self.lock().await.sql).await?)
     }

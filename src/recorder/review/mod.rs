@@ -12,6 +12,7 @@ mod verdicts;
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 
@@ -26,8 +27,8 @@ use crate::seal::{Needles, Secrets};
 use crate::store::{Result, StaleRelease, Store, StoreError, UnderReview, Writer};
 use crate::text::printable;
 
-/// Each transaction waits for the disk, and its findings show only when it is committed.
-const RELEASES_PER_TRANSACTION: usize = 64;
+/// Each transaction waits for its slowest release and for the disk. But its findings, and a stop, wait for its end.
+const TIME_PER_TRANSACTION: Duration = Duration::from_secs(3);
 
 pub struct Reviewer {
     writer: Arc<Writer>,
@@ -65,8 +66,13 @@ impl Reviewer {
     ) -> Result<()> {
         let mut stale = self.writer.stale_releases().await?;
         stale.retain(|release| is_whole(release) && !self.damaged.contains(&release.pk));
-        for group in stale.chunks(RELEASES_PER_TRANSACTION).take_while(|_| !is_stopping()) {
-            match self.review_together(group).await {
+        let mut rest = stale.as_slice();
+        while !rest.is_empty() && !is_stopping() {
+            let taken = AtomicUsize::new(0);
+            let result = self.review_together(rest, &taken).await;
+            let group = &rest[..taken.into_inner().min(rest.len())];
+            rest = &rest[group.len()..];
+            match result {
                 Err(StoreError::Tampered(_)) => self.review_apart(group).await?,
                 other => other?,
             }
@@ -91,7 +97,7 @@ impl Reviewer {
 
     async fn review_apart(&mut self, releases: &[StaleRelease]) -> Result<()> {
         for release in releases {
-            match self.review_together(std::slice::from_ref(release)).await {
+            match self.review_together(std::slice::from_ref(release), &AtomicUsize::new(0)).await {
                 Err(StoreError::Tampered(error)) => {
                     tracing::error!(
                         "cannot judge {}: {error}",
@@ -106,18 +112,21 @@ impl Reviewer {
         Ok(())
     }
 
-    /// Reviews `releases` in parallel, in one transaction.
-    async fn review_together(&mut self, releases: &[StaleRelease]) -> Result<()> {
+    /// Reviews as many of `releases` as one transaction has time for, in parallel, and counts them in `taken`.
+    async fn review_together(&mut self, releases: &[StaleRelease], taken: &AtomicUsize) -> Result<()> {
         let transaction = Mutex::new(self.writer.begin().await?);
-        let (next, runtime) = (AtomicUsize::new(0), tokio::runtime::Handle::current());
+        let (started, runtime) = (Instant::now(), tokio::runtime::Handle::current());
+        let has_time = || taken.load(Ordering::Relaxed) == 0 || started.elapsed() < TIME_PER_TRANSACTION;
         let work = || -> Result<Vec<Outcome>> {
-            let share = std::iter::from_fn(|| releases.get(next.fetch_add(1, Ordering::Relaxed)));
+            let share =
+                std::iter::from_fn(|| has_time().then(|| releases.get(taken.fetch_add(1, Ordering::Relaxed)))?);
             let under_review =
                 share.map(|release| UnderReview { release, key: self.writer.key(), transaction: &transaction });
             under_review.map(|release| runtime.block_on(review(&release, self.writer.store(), &self.policy))).collect()
         };
         let outcomes: Result<Vec<_>> = std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..workers().min(releases.len())).map(|_| scope.spawn(work)).collect();
+            // One more than there are workers, since one is usually waiting for the transaction.
+            let threads: Vec<_> = (0..(workers() + 1).min(releases.len())).map(|_| scope.spawn(work)).collect();
             threads
                 .into_iter()
                 .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::sync::Semaphore;
+
 use super::plan::{Checkpoint, Plan};
 use super::verdicts::{News, Verdicts};
 use super::{leaves, rules_for};
@@ -13,6 +15,10 @@ use crate::store::{Derived, Facts, Result, Sealed, UnderReview};
 
 /// How much JSON is parsed and held at once.
 const BYTES_PER_CHUNK: usize = 1 << 20;
+/// A pass holds several records and their trees. So that memory does not grow with the number of cores, passes run side
+/// by side only while their largest records together stay below this.
+const BYTES_SIDE_BY_SIDE: u32 = 12 << 20;
+static ROOM: Semaphore = Semaphore::const_new(BYTES_SIDE_BY_SIDE as usize);
 
 pub struct Pass<'a> {
     store: &'a UnderReview<'a>,
@@ -41,18 +47,25 @@ impl<'a> Pass<'a> {
         plan: Plan,
     ) -> Result<Passed> {
         let Plan { start: Checkpoint { position, memory }, previous, baseline, revisions } = plan;
+        let largest = revisions.iter().map(|facts| facts.record_size).max().unwrap_or_default();
+        let _room = ROOM.acquire_many(largest.min(BYTES_SIDE_BY_SIDE)).await;
         let (auditor, previous) = resume(store, policy, memory, baseline, previous).await?;
+        // All passes take turns at one connection, so those of a first sync do not ask for what cannot be there.
+        let is_first = store.release.rules.is_none() && revisions.iter().all(|facts| facts.position.is_none());
+        let earlier = if is_first { Vec::new() } else { store.findings_from(position).await? };
         let mut pass = Self {
             store,
             policy,
             auditor,
             previous,
-            verdicts: Verdicts::from(store, &rules_for(policy), position).await?,
+            verdicts: Verdicts::new(store, &rules_for(policy), earlier),
             position,
             last_position: position + revisions.len() as i64 - 1,
             checkpoint: None,
         };
-        store.clear_leaves_from(position).await?;
+        if !is_first {
+            store.clear_leaves_from(position).await?;
+        }
 
         let (mut learned, mut learned_late) = (Vec::new(), false);
         for chunk in chunks(&revisions) {

@@ -42,11 +42,10 @@ pub struct News {
 }
 
 impl<'a> Verdicts<'a> {
-    pub async fn from(store: &'a UnderReview<'a>, rules: &str, position: i64) -> Result<Self> {
-        let unconfirmed =
-            store.findings_from(position).await?.into_iter().map(|earlier| (earlier.id.clone(), earlier)).collect();
+    pub fn new(store: &'a UnderReview<'a>, rules: &str, earlier: Vec<Earlier>) -> Self {
+        let unconfirmed = earlier.into_iter().map(|earlier| (earlier.id.clone(), earlier)).collect();
         let (upheld, has_same_rules) = (HashMap::new(), store.release.rules.as_deref() == Some(rules));
-        Ok(Self {
+        Self {
             store,
             unconfirmed,
             upheld,
@@ -54,7 +53,7 @@ impl<'a> Verdicts<'a> {
             written: Vec::new(),
             standings: Vec::new(),
             news: Vec::new(),
-        })
+        }
     }
 
     pub fn add(&mut self, facts: &Facts, Verdict { revision, findings, resolved }: Verdict, masker: &Masker) {
