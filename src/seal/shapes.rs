@@ -62,7 +62,9 @@ const NAME: &str = r"[\w.-]*(?i-u:pass|pw|secret|token|key|cred|auth|salt|psk|co
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let quote = r#"(?:\\?["'])?"#;
     let entry = format!(r"\bname{quote}\s*:\s*{quote}({NAME}){quote},?\s*{quote}value{quote}\s*:");
-    compile(&format!(r"(?:{entry}|({NAME}){quote}[ \t]*(?:=>|[:=])|(--{NAME})[ \t]|<({NAME})>)[ \t]*"))
+    // Redis and OpenLDAP have only a space after theirs.
+    let before_space = format!(r"(--{NAME}|\b(?:requirepass|bindpw))[ \t]");
+    compile(&format!(r"(?:{entry}|({NAME}){quote}[ \t]*(?:=>|[:=])|{before_space}|<({NAME})>)[ \t]*"))
 });
 
 /// Where `text` holds credentials. The ranges may overlap.
@@ -209,6 +211,7 @@ mod tests {
     #[case("password:\n  hunter2\n", "hunter2")]
     #[case(r#"{"apiKeys":["hunter2"]}"#, "hunter2")]
     #[case("- value: hunter2\n  name: API_TOKEN\n", "hunter2")]
+    #[case("maxmemory 1gb\nrequirepass hunter2\n", "hunter2")]
     #[case("run --db-password hunter2 --verbose", "hunter2")]
     #[case("-Dkeystore.password=hunter2", "hunter2")]
     #[case("<password>two words</password>", "two words")]

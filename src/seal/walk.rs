@@ -55,7 +55,7 @@ impl Place {
 
     /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what names it.
     pub fn entry(&self, index: usize, before: Option<&Value>) -> Self {
-        let flag = before.and_then(Value::as_str).filter(|flag| flag.starts_with("--") && !flag.contains(['=', ' ']));
+        let flag = before.and_then(Value::as_str).filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' ']));
         Self { path: self.path.index(index), name: flag.map_or(self.name, classify), ..*self }
     }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::proxy::Proxy;
 use super::{await_history, shared_cluster};
-use crate::support::{Cluster, HelmVersion, Logbook, eventually, production, rows};
+use crate::support::{Cluster, HelmVersion, Logbook, eventually, get, production, rows};
 
 /// Every credential below begins so, and nothing else does.
 const MARK: &str = "Zq7leak";
@@ -125,6 +125,18 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
             let outcome = logbook.run(for_helm).exits(2);
             assert!(outcome.stdout.is_empty() && outcome.stderr.contains("--reveal"), "{outcome:?}");
             assert_hidden(for_helm, outcome.stderr);
+        }
+        let file = cluster.path("leaky.yaml");
+        let traced = logbook.run(["blame", "app", "-f", file.to_str().unwrap(), "-o", format]).exits(0);
+        assert_hidden("blame -f", traced.stdout + &traced.stderr);
+        let views =
+            ["", "/diff", "/diff?layer=computed", "/diff?layer=manifest", "/values?revision=4", "/blame?path=env"];
+        let finding = format!("/findings/{}", logbook.json("findings")[0]["id"].as_str().unwrap());
+        let others = ["/".into(), "/changes".into(), finding];
+        for page in views.map(|view| format!("/releases/{namespace}/app{view}")).into_iter().chain(others) {
+            let reply = get(&daemon.url(&page)).unwrap();
+            assert_eq!(reply.status, 200, "{page}");
+            assert_hidden(&page, reply.body);
         }
         assert_hidden("the log", daemon.log());
         assert_hidden("the metrics", daemon.metrics().text);
