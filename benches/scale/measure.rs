@@ -19,7 +19,7 @@ impl Report {
 
     pub fn target(&mut self, what: &str, value: f64, at_most: f64) {
         self.missed |= value > at_most;
-        println!("  {what:52} {value:9.3}  at most {at_most}{}", if value > at_most { "  MISSED" } else { "" });
+        println!("  {what:52} {value:9.3}  at most {at_most:.3}{}", if value > at_most { "  MISSED" } else { "" });
     }
 }
 
