@@ -143,6 +143,7 @@ mod tests {
     #[case(json!({"env": [{"name": "API_TOKEN", "value": "4711"}]}))]
     #[case(json!({"secrets": {"chatUrl": "https://example.org/4711"}}))]
     #[case(json!({"file": "db:\n  password: pw-4711 # rotate yearly\n", "command": "connect -ppw-4711"}))]
+    #[case(json!({"apiKeys": ["-first", "second-4711"]}))]
     #[case(json!({"args": ["-password", "4711"]}))]
     #[case(json!({"args": ["--password", "4711"]}))]
     #[case(json!({"password": "pw-4711", "command": "connect -ppw-4711"}))]

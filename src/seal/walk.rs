@@ -56,6 +56,8 @@ impl Place {
     /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what names it.
     pub fn entry(&self, index: usize, before: Option<&Value>) -> Self {
         let flag = before.and_then(Value::as_str).filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' ']));
+        // In a list of credentials, that is only one that happens to begin with a dash.
+        let flag = flag.filter(|_| !matches!(self.name, Name::Credential | Name::HoldsCredentials));
         Self { path: self.path.index(index), name: flag.map_or(self.name, classify), ..*self }
     }
 
