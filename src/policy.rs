@@ -8,13 +8,13 @@ use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::audit::Kind;
-use crate::values::{Glob, Path};
+use crate::values::{Glob, Path, null_as_empty};
 use crate::words::words;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     rules: Vec<Rule>,
 }
 
@@ -28,24 +28,19 @@ struct Rule {
     #[serde(default, deserialize_with = "name")]
     release: Option<Glob>,
     reason: Option<String>,
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     ignore: Vec<Glob>,
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     always_page: Vec<Glob>,
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     disable: Vec<Kind>,
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     sensitive: Vec<Glob>,
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     not_sensitive: Vec<Glob>,
     /// Left out of the digest whose change has the history judged again.
     #[serde(skip_serializing)]
     guard: Option<GuardMode>,
-}
-
-/// A key whose entries are all commented out reads as null.
-fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 /// Namespaces and releases have no capitals, so a pattern that kept them would match nothing.

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Manifest, Outline, Status, Unreadable, base64};
-use crate::values::{NullRules, Tree, coalesce};
+use crate::values::{NullRules, Tree, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
 pub struct Record {
@@ -95,10 +95,6 @@ pub struct Metadata {
     /// A disabled dependency is missing here.
     #[serde(deserialize_with = "null_as_empty")]
     pub dependencies: Vec<Dependency>,
-}
-
-fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Dependency>, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 #[derive(Default, Deserialize)]

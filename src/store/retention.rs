@@ -16,8 +16,7 @@ const ROOTS_AT_ONCE: usize = 256;
 impl Transaction {
     /// The releases whose review is up to date and that have a revision from before `cutoff`.
     pub async fn releases_older_than(&mut self, cutoff: Timestamp) -> Result<Vec<StaleRelease>> {
-        let sql = "SELECT pk, cluster, namespace, name, driver, rules, generation, retired_installations, 0 AS stale_from
-                   FROM release WHERE stale_from IS NULL AND pk IN (SELECT release FROM revision WHERE deployed_at < ?)";
+        let sql = "SELECT * FROM release WHERE stale_from IS NULL AND pk IN (SELECT release FROM revision WHERE deployed_at < ?)";
         Ok(sqlx::query_as(sql).bind(Stamp::from(cutoff)).fetch_all(&mut *self.sql).await?)
     }
 

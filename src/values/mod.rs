@@ -7,6 +7,8 @@ mod file;
 mod merge;
 mod path;
 
+use serde::{Deserialize, Deserializer};
+
 pub use diff::{Change, Difference, ENTRY_NAMES, diff, diff_at, missing_entries, pair_entries};
 pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay, read_resource};
 pub use merge::{NullRules, coalesce};
@@ -96,6 +98,11 @@ pub fn is_blank(value: Option<&Value>) -> bool {
         Some(Value::Object(map)) => map.values().all(|value| is_blank(Some(value))),
         Some(_) => false,
     }
+}
+
+/// For `deserialize_with`. Go writes an empty list as null, and so does YAML whose entries are all commented out.
+pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 #[cfg(test)]
