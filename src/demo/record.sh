@@ -62,6 +62,12 @@ cat >>web-service-next/templates/deployment.yaml <<'TEMPLATE'
           {{- end }}
 TEMPLATE
 
+# The next major version of wiki moves the section sso, which ends its values, to auth.sso.
+cp -r wiki wiki-next
+sed -i 's/^version: .*/version: 5.0.0/' wiki-next/Chart.yaml
+sed -i -e '/^sso:/i auth:' -e '/^sso:/,$s/^/  /' wiki-next/values.yaml
+sed -i 's/\.Values\.sso/.Values.auth.sso/' wiki-next/templates/settings.yaml
+
 release pay-prod payments-api "$HELM3"
 on 11-09T10:12:40 install payments-api -f payments-prod.yaml --set image.tag=1.2.0
 on 11-17T09:31:05 upgrade payments-api -f payments-prod.yaml --set image.tag=1.2.1
@@ -110,6 +116,11 @@ release platform mailer "$HELM3"
 on 11-11T11:11:36 install web-service -f mailer.yaml --set image.tag=0.9.4
 # The new chart's readiness probe never arrives.
 on 12-04T15:09:18 upgrade web-service-next --reuse-values --set image.tag=0.9.5
+
+release platform wiki "$HELM4"
+on 11-13T10:26:51 install wiki -f wiki.yaml --set image.tag=2.5.0
+# The values file is unchanged, but the new chart does not read sso: anybody can now get in.
+on 12-16T11:18:33 upgrade wiki-next -f wiki.yaml --set image.tag=2.5.0
 
 while read -r namespace name revision deployed; do
   if ((revision == 1)); then installed=$deployed; fi

@@ -34,6 +34,7 @@ fn the_recording_raises_the_findings_of_its_story_and_no_others() {
             json!(["search", 2, "unread-key", false, "open"]),
             json!(["storefront", 3, "values-lost", true, "resolved"]),
             json!(["storefront", 6, "values-lost", false, "open"]),
+            json!(["wiki", 2, "values-lost", true, "open"]),
         ]
     );
 }

@@ -66,7 +66,7 @@ fn every_column_of_every_view_is_described() {
             assert!(is_described, "{view}: {name}");
         }
     }
-    assert_eq!(column(&logbook.json(["query", "SELECT count(*) AS n FROM revisions"]), "n")[0], 24);
+    assert_eq!(column(&logbook.json(["query", "SELECT count(*) AS n FROM revisions"]), "n")[0], 26);
 }
 
 #[test]

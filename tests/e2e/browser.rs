@@ -102,6 +102,9 @@ fn on_call_signs_in_reads_the_finding_and_its_diff_and_acknowledges_it() {
     let logbook = Logbook::new();
     logbook.write("token", "5f1d0c7be3a94c2e8d6b");
     let (daemon, browser) = (logbook.demo("--token-file token"), Browser::start());
+    // The demo's other critical finding is out of the way, so that the overview ends up clear.
+    let other = logbook.json("findings wiki")[0]["id"].as_str().unwrap().to_owned();
+    logbook.run(["ack", &other, "--reason", "the wiki is public now"]).success();
     browser.open(&daemon.url("/"));
     browser.enter("[name=token]", "5f1d0c7be3a94c2e8d6b");
     browser.shows("h1", "1 critical finding open");
