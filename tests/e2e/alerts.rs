@@ -49,7 +49,9 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
 
     let exported = captured(r"# TYPE helm_logbook_(\w+)", &page);
     let documented = captured(r"(?m)^\| `(\w+)` \|", &read("docs/metrics.md"));
-    let in_rules = captured(r"helm_logbook_(\w+)", &read("deploy/chart/files/alerts.yaml"));
+    let mut in_rules = captured(r"helm_logbook_(\w+)", &read("deploy/chart/files/alerts.yaml"));
+    // This gauge has a series only while a loss that nearly paged is open, and the one here did page.
+    assert!(in_rules.remove("findings_nearly_paged") && documented.contains("findings_nearly_paged"));
     assert_eq!(exported.difference(&documented).collect::<Vec<_>>(), [""; 0], "not in docs/metrics.md");
     assert_eq!(in_rules.difference(&exported).collect::<Vec<_>>(), [""; 0], "not exported");
 }

@@ -63,6 +63,31 @@ groups:
             kubectl exec -n helm-logbook deploy/helm-logbook --
             helm-logbook findings {{ $labels.release }} -n {{ $labels.namespace }}
 
+      - alert: HelmValuesNearlyLost
+        expr: max by (cluster, kube_cluster, namespace, release) (helm_logbook_findings_nearly_paged) > 0
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.namespace }} lost values, perhaps by accident"
+          description: The signs of an accident fell just short of a page. Put the values back, or acknowledge the finding.
+          command: *findings
+
+      - alert: HelmChartEffect
+        expr: |
+          max by (cluster, kube_cluster, namespace, release) (
+            helm_logbook_findings_open{kind="chart-effect"}
+          ) > 0
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The chart of {{ $labels.release }} in {{ $labels.namespace }} removed a workload or a volume, or changed a Secret"
+          description: No change of the supplied values explains it. A default may have changed, or a password was generated anew.
+          command: *findings
+
       - alert: HelmStaleDefaults
         expr: |
           max by (cluster, kube_cluster, namespace, release) (

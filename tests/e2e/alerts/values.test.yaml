@@ -156,3 +156,45 @@ tests:
               summary: api in pay is given values that its chart does not read
               description: A key is misspelled or wrongly indented, or the chart has renamed it.
               command: *findings
+
+  - name: a loss that nearly paged is one ticket across a restart, until its finding closes
+    interval: 1m
+    input_series:
+      - series: helm_logbook_findings_nearly_paged{kube_cluster="prod", namespace="pay", release="api", pod="a"}
+        values: 1x20 stale
+      - series: helm_logbook_findings_nearly_paged{kube_cluster="prod", namespace="pay", release="api", pod="b"}
+        values: _x25 2x10 stale
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="edited", kind="values-lost", severity="warning"}
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 14m, alertname: HelmValuesNearlyLost}
+      - eval_time: 23m
+        alertname: HelmValuesNearlyLost
+        exp_alerts: &nearly_lost
+          - exp_labels: &warning {severity: warning, kube_cluster: prod, namespace: pay, release: api}
+            exp_annotations:
+              summary: api in pay lost values, perhaps by accident
+              description: The signs of an accident fell just short of a page. Put the values back, or acknowledge the finding.
+              command: *findings
+      - {eval_time: 33m, alertname: HelmValuesNearlyLost, exp_alerts: *nearly_lost}
+      - {eval_time: 33m, alertname: HelmValuesLost}
+      - {eval_time: 50m, alertname: HelmValuesNearlyLost}
+
+  - name: a chart's own effect is a ticket after a while, and across a restart
+    interval: 1m
+    input_series:
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="api", kind="chart-effect", severity="warning"}
+        values: 1x20 stale _x3 1x10 stale
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="other", kind="no-effect", severity="warning"}
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 14m, alertname: HelmChartEffect}
+      - eval_time: 23m
+        alertname: HelmChartEffect
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: The chart of api in pay removed a workload or a volume, or changed a Secret
+              description: No change of the supplied values explains it. A default may have changed, or a password was generated anew.
+              command: *findings
+      - {eval_time: 50m, alertname: HelmChartEffect}
