@@ -1,4 +1,5 @@
-//! Plays `scenarios.yaml` with both Helms while the daemon watches. `SCENARIO=text` chooses some by name.
+//! Plays `scenarios.yaml` and `in-force.yaml` with both Helms while the daemon watches. `SCENARIO=text` chooses some
+//! by name.
 
 use std::collections::BTreeMap;
 use std::{env, thread};
@@ -166,6 +167,10 @@ fn wait_until_caught_up(cluster: &Cluster, daemon: &Daemon) {
 #[ignore = "needs tests/run"]
 fn every_scenario_raises_its_findings_and_no_other_page() {
     let mut script: Script = serde_saphyr::from_str(include_str!("scenarios.yaml")).unwrap();
+    let in_force: Script = serde_saphyr::from_str(include_str!("in-force.yaml")).unwrap();
+    script.charts.extend(in_force.charts);
+    script.files.extend(in_force.files);
+    script.scenarios.extend(in_force.scenarios);
     let wanted = env::var("SCENARIO").unwrap_or_default();
     script.scenarios.retain(|scenario| scenario.name.contains(&wanted));
     assert!(!script.scenarios.is_empty(), "no scenario has {wanted:?} in its name");
