@@ -20,6 +20,7 @@ mod revision;
 mod schema;
 mod stale_defaults;
 mod survey;
+mod swallowed;
 mod type_trap;
 mod unread_key;
 mod values_lost;
@@ -64,7 +65,7 @@ const EVENTS: &[(Kind, Inspection)] =
 /// Inspections of how a revision is. A key is one finding from the revision where it is first reported until it no longer is.
 const CONDITIONS: &[(Kind, Inspection)] = &[
     (Kind::StaleDefaults, stale_defaults::inspect),
-    (Kind::NoEffect, no_effect::inspect_empty_maps),
+    (Kind::NoEffect, no_effect::inspect_values),
     (Kind::ListReplaced, list_replaced::inspect),
     (Kind::UnreadKey, unread_key::inspect),
     (Kind::TypeTrap, type_trap::inspect),

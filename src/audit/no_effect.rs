@@ -1,32 +1,58 @@
 //! Supplied values that do nothing.
 
-use super::{Case, Detail, Key, Report, Severity};
+use super::{Case, Detail, Key, Report, Revision, Severity, swallowed};
 use crate::values::{is_blank, is_empty_map, leaves, same_or_absent};
 
-/// `{}` over a default map, which reads as if it cleared the map.
-pub(super) fn inspect_empty_maps(case: &Case) -> Option<Report> {
+/// One way in which a value does nothing, and the keys that it applies to.
+struct Trap {
+    keys: Vec<Key>,
+    what: &'static str,
+    reason: &'static str,
+    advice: &'static str,
+}
+
+/// Values that do nothing for as long as they are supplied.
+pub(super) fn inspect_values(case: &Case) -> Option<Report> {
     let now = case.now;
+    let mut traps = vec![
+        Trap {
+            keys: empty_maps(now),
+            what: "an empty map over the chart's defaults, which stay",
+            reason: "Helm merges maps key by key, and an empty map has no keys.",
+            advice: "To delete the defaults, supply null instead of {}. To keep them, leave the key out.",
+        },
+        Trap {
+            keys: swallowed::keys(now),
+            what: "a 0 or false that a template replaces with its own default",
+            reason: "The template functions `default`, `coalesce` and `or` take 0 and false for no value.",
+            advice: "Have the template test for the key with `hasKey`. Where it only prints the value, a 0 or false in quotes gets through.",
+        },
+    ];
+    traps.retain(|trap| !trap.keys.is_empty());
+    if traps.is_empty() {
+        return None;
+    }
+    let what: Vec<_> = traps.iter().map(|trap| trap.what).collect();
+    let advice: Vec<_> = traps.iter().map(|trap| trap.advice).collect();
+    let detail = Detail {
+        summary: format!("Revision {} supplies {}.", now.record.revision, what.join(", and ")),
+        reasons: traps.iter().map(|trap| trap.reason.into()).collect(),
+        advice: advice.join(" "),
+        keys: traps.into_iter().flat_map(|trap| trap.keys).collect(),
+        ..Detail::default()
+    };
+    Some(Report { severity: Severity::Warning, detail })
+}
+
+/// `{}` over a default map, which reads as if it cleared the map.
+fn empty_maps(now: &Revision) -> Vec<Key> {
     let empty_maps = leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_map(value));
     let keys = empty_maps.filter_map(|(path, supplied)| {
         let kept = now.computed(&path).filter(|kept| kept.is_object() && !is_blank(Some(kept)))?;
-        Some(
-            Key::new(path, Some(supplied), Some(kept)).noting("`{}` clears nothing: the chart's defaults still apply."),
-        )
+        let key = Key::new(path, Some(supplied), Some(kept));
+        Some(key.noting("`{}` clears nothing: the chart's defaults still apply."))
     });
-    let keys: Vec<_> = keys.collect();
-    (!keys.is_empty()).then(|| Report {
-        severity: Severity::Warning,
-        detail: Detail {
-            summary: format!(
-                "Revision {} supplies an empty map over the chart's defaults, which stay.",
-                now.record.revision
-            ),
-            reasons: vec!["Helm merges maps key by key, and an empty map has no keys.".into()],
-            advice: "To delete the defaults, supply null instead of {}. To keep them, leave the key out.".into(),
-            keys,
-            ..Detail::default()
-        },
-    })
+    keys.collect()
 }
 
 /// New or changed overrides after which the same chart renders the same resources.

@@ -25,10 +25,27 @@ impl Interpreter<'_> {
             ("print" | "printf", _) => format(function, arguments).unwrap_or_else(|| self.consume(arguments)),
 
             ("and" | "or", _) => {
+                // Only with a constant at its end does `or` stand for `default`. Otherwise it is a condition.
+                if let ("or", [given @ .., last]) = (function, arguments)
+                    && last.iter().all(|atom| atom.source().is_none())
+                {
+                    self.fall_back(&union(given), last);
+                }
                 arguments.iter().for_each(|argument| self.heap.test(argument));
                 union(arguments)
             }
-            ("default" | "coalesce", _) => union(arguments),
+            ("default", [fallback, given]) => {
+                self.fall_back(given, fallback);
+                union(arguments)
+            }
+            ("default" | "coalesce", _) => {
+                let mut earlier = Possible::new();
+                for argument in arguments {
+                    self.fall_back(&earlier, argument);
+                    earlier.extend(argument.iter().cloned());
+                }
+                earlier
+            }
             ("ternary", [yes, no, condition]) => {
                 self.heap.test(condition);
                 yes | no
@@ -41,9 +58,15 @@ impl Interpreter<'_> {
                 arguments.iter().for_each(|argument| self.heap.test(argument));
                 other()
             }
-            ("kindIs" | "kindOf" | "typeIs" | "typeIsLike" | "typeOf" | "len", _) => other(),
+            ("kindIs" | "kindOf" | "typeIs" | "typeIsLike" | "typeOf", _) => {
+                self.heap.mark(&union(arguments), Mark::Probed);
+                other()
+            }
             // What these print is an integer, however the value was written.
-            ("int" | "int64" | "add" | "sub" | "mul" | "div", _) => other(),
+            ("int" | "int64", _) => {
+                arguments.iter().flatten().map(|atom| atom.source().map_or(Atom::Other, Atom::Integer)).collect()
+            }
+            ("add" | "sub" | "mul" | "div" | "len", _) => other(),
             _ => self
                 .map_function(function, arguments)
                 .or_else(|| self.list_function(function, arguments))
@@ -64,7 +87,8 @@ impl Interpreter<'_> {
                 &keys.iter().fold(map.clone(), |value, key| heap.get(&value, key)) | default
             }
             ("hasKey", [map, key]) => {
-                heap.get(map, key);
+                let value = heap.get(map, key);
+                heap.mark(&value, Mark::Probed);
                 other()
             }
             ("pluck", [key, maps @ ..]) => {

@@ -28,8 +28,22 @@ pub enum Atom {
     Object(ObjectId),
     Text(Name),
     Number(usize),
+    /// `true` or a number that is no position in a list, as it is written.
+    Literal(Name),
+    /// What `int` makes of a value. It is zero if the value is.
+    Integer(PathId),
     /// Anything that holds no value whose reads are still to be recorded.
     Other,
+}
+
+impl Atom {
+    /// The value that this is, or is the integer of.
+    pub fn source(&self) -> Option<PathId> {
+        match self {
+            Self::Values(path) | Self::Integer(path) => Some(*path),
+            _ => None,
+        }
+    }
 }
 
 /// All that an expression can be.
@@ -53,7 +67,7 @@ struct Object {
 }
 
 pub struct Heap {
-    reads: Reads,
+    pub reads: Reads,
     objects: Vec<Object>,
     steps: usize,
     /// Objects before this one were there when the innermost loop began.
@@ -216,9 +230,14 @@ impl Heap {
 
     /// Records that `value` decides a condition.
     pub fn test(&mut self, value: &Possible) {
+        self.mark(value, Mark::Tested);
+    }
+
+    /// Marks `value` itself, and nothing that it holds.
+    pub fn mark(&mut self, value: &Possible, mark: Mark) {
         for atom in value {
             if let Atom::Values(path) = atom {
-                self.reads.mark(*path, Mark::Tested);
+                self.reads.mark(*path, mark);
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
 
+use super::fallback::Conditions;
 use super::heap::{self, Atom, Heap, ObjectId, Possible, other, text};
 use super::parser::{Name, Node, Operand, Pipeline, Program, Term};
 use super::reads::{Mark, Reads};
@@ -16,6 +17,7 @@ pub fn run(program: &Program) -> Reads {
     let mut interpreter = Interpreter {
         program,
         heap: Heap::new(),
+        conditions: Conditions::default(),
         variables: Vec::new(),
         outermost_assigned: usize::MAX,
         loop_start: 0,
@@ -32,6 +34,7 @@ pub fn run(program: &Program) -> Reads {
 pub struct Interpreter<'p> {
     program: &'p Program,
     pub heap: Heap,
+    pub conditions: Conditions,
     /// Those in scope, the innermost last.
     variables: Vec<(Name, Possible)>,
     /// The lowest position in `variables` that changed during the innermost loop.
@@ -53,6 +56,10 @@ impl Interpreter<'_> {
         // The files share their context, so what one sets in it another may read.
         self.repeat(|this| program.rendered.iter().for_each(|name| this.include(name, &context)));
 
+        // A library's helper may call `tpl`.
+        if self.heap.reads.root().is_only_lent() {
+            self.tpl(&context);
+        }
         self.in_snippet = true;
         for context in self.tpl_contexts.clone() {
             let context = Possible::from([context]);
@@ -75,7 +82,8 @@ impl Interpreter<'_> {
         }
         let Some(bodies) = self.program.named.get(name) else {
             // A library chart defines it.
-            return self.heap.mark_all(argument, Mark::Lost);
+            self.heap.mark_all(argument, Mark::Lent);
+            return self.heap.mark_parts(argument, Mark::Lost);
         };
         let changes = self.heap.changes;
         if self.followed.insert((name.clone(), argument.clone()), changes) == Some(changes) {
@@ -87,6 +95,11 @@ impl Interpreter<'_> {
         self.calls.push(name.clone());
         bodies.iter().for_each(|body| self.template(body, argument));
         self.calls.pop();
+    }
+
+    /// Whether the file that is being rendered is only shown to the user.
+    pub fn is_in_notes(&self) -> bool {
+        self.calls.first().is_some_and(|file| file.ends_with("NOTES.txt"))
     }
 
     /// Notes that some text is rendered with `context`. Any snippet may be that text.
@@ -130,12 +143,16 @@ impl Interpreter<'_> {
                 }
             }
             Node::Choice(arms, otherwise) => {
+                self.conditions.enter_choice();
                 for arm in arms {
+                    let outer = self.conditions.begin_condition();
                     let value = self.pipeline(&arm.condition, dot);
+                    self.conditions.end_condition(outer);
                     self.heap.test(&value);
                     self.body(&arm.body, if arm.moves_dot { &value } else { dot });
                 }
                 self.body(otherwise, dot);
+                self.conditions.leave_choice();
                 self.variables.truncate(scope);
             }
             Node::Range(pipeline, body, otherwise) => {
@@ -211,7 +228,7 @@ impl Interpreter<'_> {
         for (head, arguments) in pipeline.commands.iter().filter_map(|command| command.split_first()) {
             let mut arguments: Vec<_> = arguments.iter().map(|argument| self.operand(argument, dot)).collect();
             arguments.extend(piped);
-            piped = Some(match &head.term {
+            let value = match &head.term {
                 _ if arguments.is_empty() => self.operand(head, dot),
                 Term::Function(name) => self.call(name, &arguments),
                 // A method, such as `.Files.Get`.
@@ -219,7 +236,9 @@ impl Interpreter<'_> {
                     self.operand(head, dot);
                     self.consume(&arguments)
                 }
-            });
+            };
+            arguments.iter().chain([&value]).for_each(|value| self.conditions.note(value));
+            piped = Some(value);
         }
         piped.unwrap_or_default()
     }
@@ -233,7 +252,8 @@ impl Interpreter<'_> {
             Term::Variable(name) => self.position(name).map_or_else(other, |at| self.variables[at].1.clone()),
             Term::Function(name) => self.call(name, &[]),
             Term::Text(constant) => text(constant.clone()),
-            Term::Number(number) => [number.map_or(Atom::Other, Atom::Number)].into(),
+            Term::Number(number) => [Atom::Number(*number)].into(),
+            Term::Literal(written) => [Atom::Literal(written.clone())].into(),
             Term::Group(pipeline) => self.nested(|this| this.pipeline(pipeline, dot)),
         };
         self.heap.spend(value.len());

@@ -4,6 +4,7 @@
 //! taken, and an expression stands for all that it could be ([`heap`]). The result, [`Reads`], errs on one side
 //! only: where the templates cannot be followed, it says so instead of calling a value unread.
 
+mod fallback;
 mod functions;
 mod heap;
 mod interpreter;
@@ -13,6 +14,7 @@ mod reads;
 #[cfg(test)]
 mod tests;
 
+pub use fallback::{Fallback, Substitute};
 pub use reads::{Place, Reads, Usage};
 
 /// Scans a chart's `templates`, given as stored: (`templates/service.yaml`, its text).

@@ -47,10 +47,13 @@ pub struct Operand {
 pub enum Term {
     Dot,
     Variable(Name),
-    /// Also `true`, `false` and `nil`.
+    /// Also `false` and `nil`.
     Function(Name),
     Text(Name),
-    Number(Option<usize>),
+    /// One that can be a position in a list.
+    Number(usize),
+    /// `true` or any other number, as it is written.
+    Literal(Name),
     Group(Pipeline),
 }
 
@@ -243,8 +246,9 @@ impl<'a> Parser<'a> {
         Ok(match token {
             Token::Dot => Term::Dot,
             Token::Variable(name) => Term::Variable(name.into()),
+            Token::Word("true") => Term::Literal("true".into()),
             Token::Word(name) => Term::Function(name.into()),
-            Token::Number(digits) => Term::Number(digits.parse().ok()),
+            Token::Number(digits) => digits.parse().map_or_else(|_| Term::Literal(digits.into()), Term::Number),
             Token::Text(text) => {
                 if is_snippet(&text) {
                     self.program.constants.push(text.clone());

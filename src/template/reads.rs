@@ -1,6 +1,9 @@
 //! The result of a scan: a tree of the paths below `.Values` that templates reach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Fallback;
+use crate::values::Path;
 
 /// A path below `.Values`, in which a step may stand for any key or list entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,13 +22,26 @@ pub(super) enum Mark {
     Whole = 2,
     /// It goes where the scan cannot follow.
     Lost = 4,
+    /// It is part of the chart's context, which a template of a library chart is given.
+    Lent = 8,
+    /// A template asks whether it is there or what type it has, and so can tell a zero from no value.
+    Probed = 16,
 }
+
+const OUT_OF_SIGHT: u8 = Mark::Lost as u8 | Mark::Lent as u8;
+/// Of one path. A real chart has one or two.
+const MAX_FALLBACKS: usize = 16;
+/// Of a value that stands in for another.
+const MAX_PATH_LENGTH: usize = 16;
 
 #[derive(Debug, Default)]
 struct Node {
     named: BTreeMap<Box<str>, PathId>,
     any: Option<PathId>,
     marks: u8,
+    /// The map that holds it and its key there, unless it stands for any key.
+    parent: Option<(PathId, Box<str>)>,
+    fallbacks: BTreeSet<Fallback>,
 }
 
 /// What a chart's templates may read. Ask it by walking down from [`Reads::root`].
@@ -52,7 +68,7 @@ impl Reads {
             None => *node.any.get_or_insert(next),
         };
         if child == next {
-            self.nodes.push(Node::default());
+            self.nodes.push(Node { parent: key.map(|key| (parent, key.into())), ..Node::default() });
         }
         child
     }
@@ -61,6 +77,24 @@ impl Reads {
         // All values at once are hashed or handed on, never printed as they are: that says nothing of any one key.
         let mark = if path == PathId::ROOT && mark == Mark::Whole { Mark::Lost } else { mark };
         self.nodes[path.0].marks |= mark as u8;
+    }
+
+    pub(super) fn add_fallback(&mut self, path: PathId, fallback: &Fallback) {
+        let fallbacks = &mut self.nodes[path.0].fallbacks;
+        if fallbacks.len() < MAX_FALLBACKS {
+            fallbacks.insert(fallback.clone());
+        }
+    }
+
+    /// The path that `id` stands for, if it is only one.
+    pub(super) fn path(&self, mut id: PathId) -> Option<Path> {
+        let mut keys = Vec::new();
+        while id != PathId::ROOT {
+            let (parent, key) = self.nodes[id.0].parent.as_ref().filter(|_| keys.len() < MAX_PATH_LENGTH)?;
+            keys.push(key);
+            id = *parent;
+        }
+        Some(keys.iter().rev().fold(Path::root(), |path, key| path.key(key)))
     }
 
     /// `.Values` itself.
@@ -108,7 +142,7 @@ impl<'a> Place<'a> {
     pub fn usage(&self) -> Usage {
         if !self.paths.is_empty() || self.above & Mark::Whole as u8 != 0 {
             Usage::Read
-        } else if self.above & Mark::Lost as u8 != 0 {
+        } else if self.above & OUT_OF_SIGHT != 0 {
             Usage::Unknown
         } else {
             Usage::Unread
@@ -122,7 +156,19 @@ impl<'a> Place<'a> {
 
     /// Whether templates that cannot be seen or followed get hold of the value.
     pub fn is_out_of_sight(&self) -> bool {
-        (self.above | self.marks()) & Mark::Lost as u8 != 0
+        (self.above | self.marks()) & OUT_OF_SIGHT != 0
+    }
+
+    /// Whether the value is out of sight for no other reason than that a library's helper is given the chart's context.
+    pub fn is_only_lent(&self) -> bool {
+        (self.above | self.marks()) & OUT_OF_SIGHT == Mark::Lent as u8
+    }
+
+    /// What `default` and the like put in the place of a `0` or a `false` here. There is none if a template takes care
+    /// to tell those from no value.
+    pub fn fallbacks(&self) -> impl Iterator<Item = &'a Fallback> {
+        let is_probed = self.marks() & Mark::Probed as u8 != 0;
+        self.nodes().filter(move |_| !is_probed).flat_map(|node| &node.fallbacks)
     }
 
     /// Whether the value decides an `if`, a `with` or the like.
