@@ -102,6 +102,8 @@ pub struct Metadata {
 pub struct Dependency {
     pub name: String,
     pub alias: Option<String>,
+    /// The paths of the values that switch it on or off, with commas between them.
+    pub condition: Option<String>,
 }
 
 pub struct ChartFile {

@@ -6,6 +6,7 @@ use crate::audit::survey::Survey;
 use crate::template::Place;
 use crate::values::{Path, Tree, Value};
 
+#[derive(Clone)]
 pub struct Level<'a> {
     pub path: Path,
     pub place: Place<'a>,
@@ -31,7 +32,11 @@ impl<'a> Level<'a> {
         self.defaults.is_some_and(|defaults| defaults.contains_key(key)) || self.schema.has(key)
     }
 
-    fn knows(&self, key: &str) -> bool {
+    pub fn default(&self, key: &str) -> Option<&'a Value> {
+        self.defaults?.get(key)
+    }
+
+    pub fn knows(&self, key: &str) -> bool {
         self.declares(key) || self.place.has_name(key)
     }
 
@@ -52,6 +57,16 @@ impl<'a> Level<'a> {
             .or_else(|| self.renamed(value, speller))
             .or_else(|| parent.filter(|parent| can_move && parent.knows(key))?.holding(key, value))
             .or_else(|| self.only_child(speller, |child| can_move && child.knows(key))?.holding(key, value))
+    }
+
+    /// The place next to this one where the defaults have `key` with all that it holds: one level up, or in one
+    /// section further down. It asks for more than [`Self::meant_by`], as it has to show that the key is misplaced.
+    pub fn home_of(&self, key: &str, value: &Value, parent: Option<&Self>, speller: &mut Speller) -> Option<Path> {
+        // A map of which the defaults say nothing may be meant to hold any key.
+        self.defaults.filter(|defaults| !defaults.is_empty())?;
+        let is_home = |level: &Self| is_telling(key) && level.default(key).is_some_and(|default| fits(value, default));
+        let home = parent.filter(|parent| is_home(parent)).cloned().or_else(|| self.only_child(speller, is_home))?;
+        Some(home.path.key(key))
     }
 
     /// `app: {image: {tag: 1}}` for `image: {tag: 1}`.
@@ -91,7 +106,19 @@ impl<'a> Level<'a> {
     }
 }
 
+/// Whether `default` has the shape of `value`, and all of its keys. An empty default is there to be filled.
+pub fn fits(value: &Value, default: &Value) -> bool {
+    match (value, default) {
+        (_, Value::Null) => true,
+        (Value::Object(map), Value::Object(defaults)) => {
+            let is_known = |(key, value)| defaults.get::<String>(key).is_some_and(|default| fits(value, default));
+            defaults.is_empty() || map.iter().all(is_known)
+        }
+        _ => value.is_object() == default.is_object() && value.is_array() == default.is_array(),
+    }
+}
+
 /// Some keys stand in so many sections that finding one elsewhere says nothing.
-fn is_telling(key: &str) -> bool {
+pub fn is_telling(key: &str) -> bool {
     !matches!(key, "enabled" | "create" | "name" | "type" | "port" | "annotations" | "labels")
 }
