@@ -25,6 +25,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ("finding_key_info", "Always 1, for each of the worst few keys of an open critical finding."),
     ("finding_keys", "Keys of an open critical finding that are not yet put right."),
     ("finding_timestamp_seconds", "When the revision of an open critical finding was deployed."),
+    ("findings_nearly_paged", "Open values-lost warnings whose score fell just short of paging."),
     ("findings_open", "Open findings."),
     ("findings_total", "Findings opened since the process started."),
     ("first_sync_timestamp_seconds", "When this database first recorded the cluster."),
@@ -161,6 +162,9 @@ impl Page {
         for open in &release.open {
             let labels = own.and(&[("kind", open.kind.as_str()), ("severity", open.severity.as_str())]);
             self.add("findings_open", &labels, open.findings);
+            if open.nearly_paged > 0 && open.severity == Severity::Warning {
+                self.add("findings_nearly_paged", own, open.nearly_paged);
+            }
         }
         for severity in [Severity::Critical, Severity::Warning] {
             let open = release.open.iter().find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from logbook import Finding, findings_by_revision
+from logbook import Finding, judge
 from records import Secret, revision_of
 
 REAL_BRANCH = 0
@@ -32,6 +32,7 @@ class Row(TypedDict):
 class Verdict:
     row: Row
     findings: list[Finding]
+    signs: dict[str, int]
 
 
 def judge_corpus(binary: Path, rows: list[Row], policy: str | None = None) -> list[Verdict]:
@@ -44,9 +45,10 @@ def judge_corpus(binary: Path, rows: list[Row], policy: str | None = None) -> li
     def judge_branch(branch: int) -> list[Verdict]:
         own = branches[branch]
         earlier = [] if branch == REAL_BRANCH else _rows_before(own, real_rows)
-        findings = findings_by_revision(binary, (row["secret"] for row in earlier + own), policy)
+        judgements = judge(binary, (row["secret"] for row in earlier + own), policy)
         upgrades = [row for row in own if row["label"] != INSTALL]
-        return [Verdict(row, findings.get(revision_of(row["secret"]), [])) for row in upgrades]
+        judged = ((row, judgements[revision_of(row["secret"])]) for row in upgrades)
+        return [Verdict(row, judgement.findings, judgement.signs) for row, judgement in judged]
 
     with ThreadPoolExecutor(2) as pool:
         return [verdict for found in pool.map(judge_branch, sorted(branches)) for verdict in found]

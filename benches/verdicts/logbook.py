@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,32 +22,49 @@ def add_judge_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, help="a policy file to judge with")
 
 
-def findings_by_revision(
+@dataclass(frozen=True)
+class Judgement:
+    """What the judge made of one revision."""
+
+    # In any state.
+    findings: list[Finding] = field(default_factory=list)
+    # The points of each sign that applied, also where there is no finding.
+    signs: dict[str, int] = field(default_factory=dict)
+
+
+def judge(
     binary: Path, secrets: Iterable[Secret], policy: str | None = None
-) -> dict[Revision, list[Finding]]:
-    """The findings in any state, of each revision that has some. `policy` is a policy's text."""
+) -> defaultdict[Revision, Judgement]:
+    """`policy` is a policy's text."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         dump = {"apiVersion": "v1", "kind": "List", "items": list(secrets)}
         (folder / "secrets.json").write_text(json.dumps(dump))
-        scan = ["scan", "--file", "secrets.json"]
+        scan = ["scan", "--file", "secrets.json", "--log-signs", "--log-format", "json"]
         if policy is not None:
             (folder / "policy.yaml").write_text(policy)
             scan += ["--config", "policy.yaml"]
-        _run(binary, folder, scan)
-        findings = json.loads(_run(binary, folder, ["findings", "-A", "--state", "all"]))
+        log = _run(binary, folder, scan).stderr
+        findings = json.loads(_run(binary, folder, ["findings", "-A", "--state", "all"]).stdout)
 
-    by_revision = defaultdict(list)
+    judgements: defaultdict[Revision, Judgement] = defaultdict(Judgement)
     for finding in findings:
-        by_revision[Revision(finding["namespace"], finding["revision"])].append(finding)
-    return dict(by_revision)
+        judgements[Revision(finding["namespace"], finding["revision"])].findings.append(finding)
+    for line in log.splitlines():
+        entry = json.loads(line) if line.startswith("{") else {}
+        if entry.get("signs"):
+            signs = judgements[Revision(entry["namespace"], entry["revision"])].signs
+            for sign in entry["signs"].split(","):
+                name, points = sign.split("=")
+                signs[name] = int(points)
+    return judgements
 
 
 def has_severity(findings: Iterable[Finding], *severities: str) -> bool:
     return any(finding["severity"] in severities for finding in findings)
 
 
-def _run(binary: Path, folder: Path, arguments: list[str]) -> str:
+def _run(binary: Path, folder: Path, arguments: list[str]) -> subprocess.CompletedProcess[str]:
     if not binary.is_file():
         raise SystemExit(f"there is no {binary}: build it with `cargo build --release`")
     # The caller's own namespace, policy or server must not change a score.
@@ -62,4 +80,4 @@ def _run(binary: Path, folder: Path, arguments: list[str]) -> str:
     # Status 1 only says that a finding is open.
     if result.returncode not in (0, 1):
         raise SystemExit(f"{arguments[0]} ended with {result.returncode}: {result.stderr.strip()}")
-    return result.stdout
+    return result

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from logbook import Finding, findings_by_revision, has_severity
+from logbook import Finding, has_severity, judge
 from records import Revision, Secret, revision_of
 
 # One supplied key was in force before the upgrade, and is not after it.
@@ -32,6 +32,7 @@ class UpgradeVerdict:
     case: Case
     # The findings of the upgrade, without those of the install.
     findings: list[Finding]
+    signs: dict[str, int]
 
     def is_named(self) -> bool:
         return bool(self._findings_about_keys())
@@ -64,5 +65,6 @@ def judge_upgrades(
 ) -> list[UpgradeVerdict]:
     """The findings of each case's upgrade. `policy` is a policy's text."""
     secrets = (secret for case in cases for secret in case["secrets"])
-    findings = findings_by_revision(binary, secrets, policy)
-    return [UpgradeVerdict(case, findings.get(upgrade_of(case), [])) for case in cases]
+    judgements = judge(binary, secrets, policy)
+    judged = ((case, judgements[upgrade_of(case)]) for case in cases)
+    return [UpgradeVerdict(case, judgement.findings, judgement.signs) for case, judgement in judged]

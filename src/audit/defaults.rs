@@ -20,7 +20,7 @@ pub struct Defaults {
     pub chart: Digest,
     pub chart_version: String,
     pub values: Tree,
-    digest: Digest,
+    pub digest: Digest,
     /// They may be an earlier revision's computed values, and that revision is not on record.
     pub are_doubtful: bool,
 }

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Case;
+use super::values_lost::{Cause, SignName};
+use super::{Case, Revision};
 use crate::seal::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -17,6 +18,7 @@ words! {
         NoEffect = "no-effect",
         ListReplaced = "list-replaced",
         TypeTrap = "type-trap",
+        ChartEffect = "chart-effect",
     }
 }
 
@@ -40,8 +42,12 @@ words! {
         Removed = "removed",
         /// A list lost entries.
         Shrunk = "shrunk",
-        /// Another value was supplied in the same step. This does not count as lost.
+        /// Another value was supplied. This counts as lost only where the key is `accidental`.
         Replaced = "replaced",
+        /// It is still supplied, and the chart no longer reads it.
+        Ignored = "ignored",
+        /// An empty text took its place.
+        Blanked = "blanked",
     }
 }
 
@@ -62,7 +68,7 @@ pub struct Acknowledgement {
 }
 
 /// One value that a finding is about. A side on which it is absent reads null.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Key {
     #[schema(value_type = String)]
     pub path: Path,
@@ -71,12 +77,34 @@ pub struct Key {
     /// Only for `values-lost`.
     pub outcome: Option<Outcome>,
     pub note: Option<String>,
+    /// Of a replaced value: whether it is part of the loss, rather than an edit that came with it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accidental: bool,
+    /// Where the new chart looks for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub moved_to: Option<Path>,
+    /// Where it is supplied by mistake.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub slipped_to: Option<Path>,
+}
+
+/// One reason to think that a loss was an accident or, with points below zero, an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Sign {
+    pub name: SignName,
+    pub points: i32,
 }
 
 impl Key {
     pub(super) fn new(path: Path, before: Option<&Value>, after: Option<&Value>) -> Self {
         let side = |value: Option<&Value>| value.cloned().unwrap_or_default();
-        Self { path, before: side(before), after: side(after), outcome: None, note: None }
+        Self { path, before: side(before), after: side(after), ..Self::default() }
+    }
+
+    pub(super) fn lost(path: &Path, baseline: &Revision, now: &Revision, outcome: Outcome) -> Self {
+        Self { outcome: Some(outcome), ..Self::new(path.clone(), baseline.computed(path), now.computed(path)) }
     }
 
     pub(super) fn noting(self, note: impl Into<String>) -> Self {
@@ -92,7 +120,7 @@ impl Key {
 
     /// Whether the key is part of the finding, rather than listed beside it.
     pub fn counts(&self) -> bool {
-        self.outcome != Some(Outcome::Replaced)
+        self.outcome != Some(Outcome::Replaced) || self.accidental
     }
 }
 
@@ -108,6 +136,20 @@ pub struct Detail {
     pub advice: String,
     /// Worst first.
     pub keys: Vec<Key>,
+    /// Only for `values-lost`.
+    pub cause: Option<Cause>,
+    /// The sum of the signs' points. Only for `values-lost`.
+    pub score: Option<i32>,
+    #[serde(default)]
+    pub signs: Vec<Sign>,
+    /// Whether it is a warning whose score fell just short.
+    #[serde(default)]
+    pub nearly_paged: bool,
+    pub chart_version: Option<String>,
+    pub baseline_chart_version: Option<String>,
+    /// Whether it was resolved by later deployments keeping the change, and not by a repair.
+    #[serde(default)]
+    pub kept: bool,
 }
 
 /// The result of one inspection.
@@ -142,7 +184,11 @@ impl Finding {
             severity: report.severity,
             baseline: case.baseline.map(|baseline| (baseline.record.revision, baseline.entry.id.clone())),
             acknowledgement,
-            detail: report.detail,
+            detail: Detail {
+                chart_version: Some(case.now.chart_version().into()),
+                baseline_chart_version: case.baseline.map(|baseline| baseline.chart_version().into()),
+                ..report.detail
+            },
         }
     }
 
@@ -180,8 +226,10 @@ impl Detail {
                 key.note = Some("This sensitive value is probably not of the type that was meant.".into());
             }
         }
-        // The note on an unread key quotes only paths, which must stay whole to be of use.
-        let notes = self.keys.iter_mut().filter(|_| kind != Kind::UnreadKey).filter_map(|key| key.note.as_mut());
+        // These notes quote only paths, which must stay whole to be of use.
+        let may_quote_value =
+            |key: &&mut Key| kind != Kind::UnreadKey && key.moved_to.is_none() && key.slipped_to.is_none();
+        let notes = self.keys.iter_mut().filter(may_quote_value).filter_map(|key| key.note.as_mut());
         for text in notes.chain([&mut self.summary, &mut self.advice]).chain(&mut self.reasons).chain(&mut self.effects)
         {
             *text = masker.known(text);

@@ -10,6 +10,7 @@ use crate::values::Value;
 /// Its memory goes through JSON between revisions, as it does between runs of the daemon.
 pub struct History {
     defaults: Value,
+    template: Option<String>,
     policy: Policy,
     memory: String,
     baseline: Option<(Entry, Fixture)>,
@@ -19,11 +20,21 @@ pub struct History {
 impl History {
     pub fn new(defaults: Value) -> Self {
         let memory = serde_json::to_string(&Memory::default()).unwrap();
-        Self { defaults, policy: Policy::default(), memory, baseline: None, revisions: 0 }
+        Self { defaults, template: None, policy: Policy::default(), memory, baseline: None, revisions: 0 }
     }
 
     pub fn under(self, policy: &str) -> Self {
         Self { policy: Policy::parse(policy).unwrap(), ..self }
+    }
+
+    /// The chart's one template from the next revision on.
+    pub fn reading(self, template: &str) -> Self {
+        Self { template: Some(template.into()), ..self }
+    }
+
+    /// The chart's defaults from the next revision on.
+    pub fn defaulting_to(self, defaults: Value) -> Self {
+        Self { defaults, ..self }
     }
 
     /// As if Helm had pruned that many revisions before anyone looked.
@@ -33,12 +44,19 @@ impl History {
 
     /// The next revision, not yet judged.
     pub fn next(&self, supplied: Value) -> Fixture {
-        Fixture::new(self.revisions + 1).defaults(self.defaults.clone()).supplied(supplied)
+        let next = Fixture::new(self.revisions + 1).defaults(self.defaults.clone()).supplied(supplied);
+        self.template.iter().fold(next, |next, template| next.template("templates/all.yaml", template))
     }
 
     /// The next revision as `--reuse-values` writes it.
     pub fn reusing(&self, supplied: Value) -> Fixture {
         self.next(supplied).defaults(self.baseline.as_ref().unwrap().1.record().computed().into())
+    }
+
+    /// How many findings that page are open.
+    pub fn open_pages(&self) -> usize {
+        let memory: Memory = serde_json::from_str(&self.memory).unwrap();
+        memory.open.iter().filter(|open| open.pages()).count()
     }
 
     pub fn upgrade(&mut self, supplied: Value) -> Verdict {

@@ -3,16 +3,21 @@
 //! An [`Auditor`] reads the revisions of one release in order and never looks ahead, so a history that is judged
 //! afterwards gets the verdicts that it would have got live. Its [`Memory`] lets a later run go on where it stopped.
 
+mod chart_effect;
 mod defaults;
+mod effects;
 mod finding;
 #[cfg(test)]
 mod fixture;
+mod footing;
 mod intent;
 mod list_replaced;
 mod no_effect;
 mod observed;
 mod open;
 mod order;
+mod outstanding;
+mod overlap;
 mod past;
 mod preview;
 mod remarks;
@@ -24,12 +29,13 @@ mod swallowed;
 mod type_trap;
 mod unread_key;
 mod values_lost;
+mod versions;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use finding::{Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, Outcome, Severity};
+pub use finding::{Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, Outcome, Severity, Sign};
 pub use intent::INTENT_LABEL;
 pub use observed::Observed;
 pub use open::OpenFinding;
@@ -39,19 +45,22 @@ pub use revision::{Entry, Origin, Revision};
 
 use self::defaults::KnownDefaults;
 use self::finding::Report;
+use self::open::Ending;
 use self::past::Past;
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 
 /// Raise this when a change here or in `seal` alters a result. Stored history is then judged again.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
 
 /// What an inspection may look at.
+#[derive(Clone, Copy)]
 struct Case<'a> {
     now: &'a Revision,
-    /// The latest earlier revision of this installation that was deployed.
+    /// The latest earlier revision that was deployed, be it of the installation before.
     baseline: Option<&'a Revision>,
     past: &'a Past,
+    open: &'a [OpenFinding],
     defaults: &'a KnownDefaults,
     policy: &'a ReleasePolicy<'a>,
 }
@@ -59,8 +68,11 @@ struct Case<'a> {
 type Inspection = fn(&Case) -> Option<Report>;
 
 /// Inspections of what a revision did. Each report is a finding of its own.
-const EVENTS: &[(Kind, Inspection)] =
-    &[(Kind::ValuesLost, values_lost::inspect), (Kind::NoEffect, no_effect::inspect_change)];
+const EVENTS: &[(Kind, Inspection)] = &[
+    (Kind::ValuesLost, values_lost::inspect),
+    (Kind::ChartEffect, chart_effect::inspect),
+    (Kind::NoEffect, no_effect::inspect_change),
+];
 
 /// Inspections of how a revision is. A key is one finding from the revision where it is first reported until it no longer is.
 const CONDITIONS: &[(Kind, Inspection)] = &[
@@ -108,6 +120,8 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// The ids of the earlier findings that it resolved.
     pub resolved: Vec<String>,
+    /// Those among them that it did not repair, but kept once more.
+    pub kept: Vec<String>,
 }
 
 impl<'a> Auditor<'a> {
@@ -132,46 +146,78 @@ impl<'a> Auditor<'a> {
     pub fn judge(&mut self, entry: Entry, record: Record) -> Verdict {
         let mut resolved = Vec::new();
         if entry.installation != self.memory.installation {
-            let ended =
-                std::mem::replace(&mut self.memory, Memory { installation: entry.installation, ..Memory::default() });
-            resolved.extend(ended.open.into_iter().map(|open| open.id));
-            self.baseline = None;
+            resolved.extend(self.begin_installation(entry.installation, &record));
         }
-        let Memory { defaults, past, open, .. } = &mut self.memory;
-        let baseline = self.baseline.as_deref();
-        let source = defaults.learn(&entry, &record, baseline);
-        let now = Arc::new(Revision::new(entry, record, source));
+        let now = Arc::new(self.read(entry, record));
 
-        let case = Case { now: &now, baseline, past, defaults, policy: self.policy };
-        let inspect = |inspections: &[(Kind, Inspection)]| -> Vec<(Kind, Report)> {
-            let enabled = inspections.iter().filter(|(kind, _)| !self.policy.disables(*kind));
-            enabled.filter_map(|(kind, inspect)| Some((*kind, inspect(&case)?))).collect()
-        };
-        let (events, conditions) = (inspect(EVENTS), inspect(self.conditions));
+        // The inspections see the open findings as they were, and those are then settled by what the inspections report.
+        let mut open = std::mem::take(&mut self.memory.open);
+        let Memory { defaults, past, .. } = &self.memory;
+        let case =
+            Case { now: &now, baseline: self.baseline.as_deref(), past, open: &[], defaults, policy: self.policy };
+        let reports = self.inspect(&Case { open: &open, ..case });
 
+        let mut kept = Vec::new();
         // Only a revision that was deployed is known to have repaired anything.
         if now.entry.was_deployed {
-            resolved.extend(open.extract_if(.., |open| open.settle(&now, &conditions)).map(|open| open.id));
+            open.retain_mut(|finding| {
+                let ending = finding.settle(&case, &reports);
+                resolved.extend(ending.map(|_| finding.id.clone()));
+                kept.extend((ending == Some(Ending::Kept)).then(|| finding.id.clone()));
+                ending.is_none()
+            });
         }
 
         let mut findings = Vec::new();
-        let reports =
-            events.into_iter().map(|report| (report, false)).chain(conditions.into_iter().map(|report| (report, true)));
-        for ((kind, mut report), is_lasting) in reports {
-            if !open::is_news(open, kind, is_lasting, &mut report) {
-                continue;
+        for (kind, is_lasting, mut report) in reports {
+            if open::is_news(&open, kind, is_lasting, &mut report) {
+                let acknowledgement = intent::acknowledge(&case, kind, &mut report);
+                let finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
+                open.push(OpenFinding::new(&case, &finding, is_lasting));
+                findings.push(finding);
             }
-            let acknowledgement = intent::acknowledge(&case, kind, &mut report);
-            let finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
-            open.push(OpenFinding::new(&finding, is_lasting, &now));
-            findings.push(finding);
         }
 
-        past.remember(&now, findings.iter().any(Finding::pages));
+        self.memory.past.remember(&now, self.baseline.as_deref(), findings.iter().any(Finding::pages), &open);
+        self.memory.open = open;
         if now.entry.was_deployed {
             self.memory.baseline = Some(now.entry.id.clone());
             self.baseline = Some(now.clone());
         }
-        Verdict { revision: now, findings, resolved }
+        Verdict { revision: now, findings, resolved, kept }
+    }
+
+    /// Returns the ids of the findings that end with the installation before. Its values are still what this one is held
+    /// against, unless the name now belongs to another chart.
+    fn begin_installation(&mut self, installation: u32, record: &Record) -> Vec<String> {
+        let ended = std::mem::take(&mut self.memory.open);
+        let is_same_chart = |baseline: &Revision| baseline.record.chart.metadata.name == record.chart.metadata.name;
+        if !self.baseline.as_deref().is_some_and(is_same_chart) {
+            (self.memory, self.baseline) = (Memory::default(), None);
+        }
+        self.memory.installation = installation;
+        self.memory.past.begin_installation();
+        ended.into_iter().map(|open| open.id).collect()
+    }
+
+    fn read(&mut self, entry: Entry, record: Record) -> Revision {
+        // Helm reuses nothing of another installation.
+        let baseline = self.baseline.as_deref().filter(|baseline| baseline.entry.installation == entry.installation);
+        let source = self.memory.defaults.learn(&entry, &record, baseline);
+        let mut now = Revision::new(entry, record, source);
+        let is_a_copy = || self.memory.past.recent().any(|earlier| earlier.is_repeated_by(&now));
+        now.entry.is_rollback |= now.entry.failed_like_rollback && is_a_copy();
+        now
+    }
+
+    /// Each report with its kind, and whether it is of a lasting condition.
+    fn inspect(&self, case: &Case) -> Vec<(Kind, bool, Report)> {
+        let events = EVENTS.iter().map(|&(kind, inspect)| (kind, false, inspect));
+        let conditions = self.conditions.iter().map(|&(kind, inspect)| (kind, true, inspect));
+        let enabled = events.chain(conditions).filter(|(kind, ..)| !self.policy.disables(*kind));
+        let mut reports =
+            enabled.filter_map(|(kind, is_lasting, inspect)| Some((kind, is_lasting, inspect(case)?))).collect();
+        overlap::leave_to_the_loss(&mut reports, case);
+        reports
     }
 }

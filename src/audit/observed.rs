@@ -33,11 +33,13 @@ impl Observed {
 
     pub fn entry(&self, installation: u32, follows_gap: bool) -> Entry {
         let seen = || self.statuses.iter().map(|(status, description)| (*status, description.as_str()));
+        let is_first = self.record.first_deployed == self.record.last_deployed;
         Entry {
             id: self.id.clone(),
             installation,
             was_deployed: Status::was_deployed(seen()),
             is_rollback: Status::is_rollback(seen()),
+            failed_like_rollback: !is_first && Status::failed_like_rollback(seen()),
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
             actor: self.actor.clone(),

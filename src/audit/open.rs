@@ -4,51 +4,73 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Key, Kind, Outcome, Report, Revision};
+use super::footing::Footing;
+use super::outstanding::{self, Outstanding};
+use super::{Case, Finding, Kind, Outcome, Report, Severity};
 use crate::release::{Digest, digest_of};
-use crate::values::{Path, Value, same_or_absent};
+use crate::values::Path;
 
 /// A controller may retry a failing upgrade for ever. After this many, a further attempt is not news.
 const MOST_ATTEMPTS: usize = 3;
+/// A change that did not page counts as meant once this many later deployments have kept it.
+pub const KEPT_AFTER: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct OpenFinding {
     pub id: String,
     kind: Kind,
     is_lasting: bool,
+    is_critical: bool,
+    is_declared: bool,
+    /// How many deployments came before its revision.
+    deployment: u32,
+    /// How many have come since it last happened.
+    kept_by: u32,
     chart: Digest,
+    baseline_chart: Option<Digest>,
+    effects: Digest,
     keys: Vec<Outstanding>,
 }
 
-/// A key that is not yet put right.
-#[derive(Serialize, Deserialize)]
-pub struct Outstanding {
-    pub path: Path,
-    pub outcome: Option<Outcome>,
-    before: Digest,
-    after: Digest,
-    entries_before: usize,
-    was_supplied: bool,
-    had_default: bool,
+/// How a finding came to an end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Repaired,
+    Kept,
 }
 
 impl OpenFinding {
-    pub(super) fn new(finding: &Finding, is_lasting: bool, now: &Revision) -> Self {
-        let outstanding = |key: &Key| Outstanding {
-            path: key.path.clone(),
-            outcome: key.outcome,
-            before: digest_of(&key.before),
-            after: digest_of(&now.computed(&key.path)),
-            entries_before: key.before.as_array().map_or(0, Vec::len),
-            was_supplied: now.supplied(&key.path).is_some(),
-            had_default: now.default(&key.path).is_some(),
-        };
-        let keys = finding.detail.counted().map(outstanding).collect();
-        Self { id: finding.id.clone(), kind: finding.kind, is_lasting, chart: now.chart(), keys }
+    pub(super) fn new(case: &Case, finding: &Finding, is_lasting: bool) -> Self {
+        let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
+        Self {
+            id: finding.id.clone(),
+            kind: finding.kind,
+            is_lasting,
+            is_critical: finding.severity == Severity::Critical,
+            is_declared: finding.acknowledgement.is_some(),
+            deployment: case.past.deployments(),
+            kept_by: 0,
+            chart: case.now.chart(),
+            baseline_chart: case.baseline.map(|baseline| baseline.edition()),
+            effects: digest_of(&finding.detail.effects),
+            keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case.now, lost_from),
+        }
     }
 
     pub(super) fn is_lasting(&self) -> bool {
         self.is_lasting
+    }
+
+    pub(super) fn is_loss(&self) -> bool {
+        self.kind == Kind::ValuesLost
+    }
+
+    pub(super) fn pages(&self) -> bool {
+        self.is_critical && !self.is_declared
+    }
+
+    pub(super) fn deployment(&self) -> u32 {
+        self.deployment
     }
 
     /// Worst first.
@@ -56,48 +78,70 @@ impl OpenFinding {
         &self.keys
     }
 
-    /// Drops the keys that `now` puts right, given its lasting `conditions`, and says whether that resolves the finding.
-    pub(super) fn settle(&mut self, now: &Revision, conditions: &[(Kind, Report)]) -> bool {
-        if self.is_lasting {
-            let Some((_, report)) = conditions.iter().find(|(kind, _)| *kind == self.kind) else { return true };
-            if self.keys.is_empty() {
-                return false;
-            }
-            let reported: HashSet<_> = report.detail.keys.iter().map(|key| &key.path).collect();
-            self.keys.retain(|key| reported.contains(&key.path));
-        } else if self.kind == Kind::ValuesLost {
-            let is_deliberate = std::cell::LazyCell::new(|| !now.supplies_the_defaults_file());
-            self.keys.retain(|key| !key.is_restored(now, || *is_deliberate));
-        } else {
-            self.keys.retain(|key| now.chart() == self.chart && digest_of(&now.computed(&key.path)) == key.after);
-        }
-        self.keys.is_empty()
+    /// The keys that are supplied in vain, with their footing in the chart that read them.
+    pub(super) fn ignored(&self) -> impl Iterator<Item = (&Path, Footing)> {
+        let ignored = self.keys.iter().filter(|key| key.outcome == Some(Outcome::Ignored));
+        ignored.filter_map(|key| Some((&key.path, key.footing?)))
     }
-}
 
-impl Outstanding {
-    /// Whether the value is back, was set anew, or no longer means anything to the chart.
-    fn is_restored(&self, now: &Revision, is_deliberate: impl Fn() -> bool) -> bool {
-        let (supplied, computed) = (now.supplied(&self.path), now.computed(&self.path));
-        let digest = digest_of(&computed);
-        let is_set_anew = if self.outcome == Some(Outcome::Shrunk) {
-            digest != self.after
-                && computed.and_then(Value::as_array).is_some_and(|list| list.len() >= self.entries_before)
-        } else {
-            let overrides = || !same_or_absent(computed, now.default(&self.path)) && digest != self.after;
-            supplied.is_some() && (overrides() || (!self.was_supplied && is_deliberate()))
+    /// Drops the keys that a deployed revision puts right, given what it was found to do, and says if that ends the finding.
+    pub(super) fn settle(&mut self, case: &Case, reports: &[(Kind, bool, Report)]) -> Option<Ending> {
+        let now = case.now;
+        let alike = reports.iter().find(|(kind, is_lasting, _)| (*kind, *is_lasting) == (self.kind, self.is_lasting));
+        let report = alike.map(|(_, _, report)| report);
+        let has_baseline_chart = self.baseline_chart == Some(now.edition());
+        self.kept_by += 1;
+
+        let is_repaired = match self.kind {
+            _ if self.is_lasting => report.is_none_or(|report| self.retain_reported(report)),
+            Kind::ValuesLost => {
+                outstanding::drop_restored(&mut self.keys, case, has_baseline_chart);
+                self.keys.is_empty()
+            }
+            Kind::ChartEffect => {
+                if report.is_some_and(|report| self.is_repeated_by(report)) {
+                    self.kept_by = 0;
+                }
+                has_baseline_chart && now.chart() != self.chart
+            }
+            _ => {
+                self.keys.retain(|key| now.chart() == self.chart && key.is_unchanged_in(now));
+                self.keys.is_empty()
+            }
         };
-        digest == self.before || is_set_anew || (self.had_default && now.default(&self.path).is_none())
+        let can_lapse = matches!(self.kind, Kind::ValuesLost | Kind::ChartEffect) && !self.is_critical;
+        if is_repaired {
+            return Some(Ending::Repaired);
+        }
+        (can_lapse && self.kept_by >= KEPT_AFTER).then_some(Ending::Kept)
+    }
+
+    /// Keeps the keys that are still reported, and says whether the last of them went.
+    fn retain_reported(&mut self, report: &Report) -> bool {
+        let had_keys = !self.keys.is_empty();
+        let reported: HashSet<_> = report.detail.keys.iter().map(|key| &key.path).collect();
+        self.keys.retain(|key| reported.contains(&key.path));
+        had_keys && self.keys.is_empty()
+    }
+
+    fn is_repeated_by(&self, report: &Report) -> bool {
+        self.effects == digest_of(&report.detail.effects)
     }
 }
 
 /// Takes from `report` what an open finding already covers, and says whether anything is left.
 pub(super) fn is_news(open: &[OpenFinding], kind: Kind, is_lasting: bool, report: &mut Report) -> bool {
     let alike: Vec<_> = open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting)).collect();
+    if kind == Kind::ChartEffect {
+        return !alike.iter().any(|open| open.is_repeated_by(report));
+    }
+    let is_critical = report.severity == Severity::Critical;
     let keys = &mut report.detail.keys;
     if !is_lasting {
         let paths = || keys.iter().filter(|key| key.counts()).map(|key| &key.path);
-        return alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths())).count() < MOST_ATTEMPTS;
+        let attempts = alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths()));
+        // Warnings must not use up the attempts of what pages.
+        return attempts.filter(|open| open.is_critical == is_critical).count() < MOST_ATTEMPTS;
     }
     let covered: HashSet<_> = alike.iter().flat_map(|open| &open.keys).map(|key| &key.path).collect();
     keys.retain(|key| !covered.contains(&key.path));

@@ -1,31 +1,44 @@
-//! What the earlier revisions of an installation say about the next one.
+//! What the earlier revisions of a release say about the next one.
 
 use std::collections::{BTreeMap, VecDeque};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Revision;
+use super::footing::Footing;
+use super::versions::names_version;
+use super::{OpenFinding, Revision};
 use crate::release::{Digest, digest_of};
 use crate::values::Path;
 
 /// Bounded, so that the next revision of a long history costs what an early one did.
 const REVISIONS_KEPT: usize = 50;
+const FORMER_VALUES_KEPT: usize = 8;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Past {
     recent: VecDeque<Summary>,
-    /// For each override of the baseline, the revision since which it has had its value.
-    since: BTreeMap<Path, Age>,
+    /// How many revisions were deployed.
+    deployments: u32,
+    /// For each override of the baseline, since when it has had its value.
+    ages: BTreeMap<Path, Age>,
     /// The same for those that the baseline lost or changed. A value that a repair brings back is not new.
     displaced: BTreeMap<Path, Age>,
+    /// The overrides that the baseline's chart no longer reads, with their footing in the last chart that did.
+    ignored: BTreeMap<Path, Footing>,
     /// Each value that the label `logbook-intended` has had, with the values supplied when it first came.
     intents: BTreeMap<String, Digest>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Age {
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Age {
     value: Digest,
-    since: u32,
+    /// The revision that set the value, and how many deployments came before that one.
+    pub revision: u32,
+    pub deployment: u32,
+    pub at: Timestamp,
+    /// The values that were supplied at this path before, the latest last.
+    pub former: Vec<Digest>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,10 +46,27 @@ pub struct Summary {
     pub revision: u32,
     pub was_deployed: bool,
     pub paged: bool,
+    /// The ids of the losses that paged and were open while it ran.
+    pub open_losses: Vec<String>,
     pub actor: Option<String>,
+    pub chart: Digest,
     pub supplied: Digest,
+    /// Of its overrides other than versions, which a pipeline sets anew on each run.
+    pub settings: Digest,
     /// Of the paths that it overrode, whatever their values.
     pub overridden: Digest,
+}
+
+impl Summary {
+    /// Whether `revision` has the very chart and values that this one had.
+    pub fn is_repeated_by(&self, revision: &Revision) -> bool {
+        (self.chart, self.supplied) == (revision.chart(), revision.supplied_digest)
+    }
+}
+
+pub fn settings_digest(revision: &Revision) -> Digest {
+    let settings = revision.overrides.iter().filter(|path| !names_version(path));
+    digest_of(&settings.map(|path| (path, revision.computed(path))).collect::<Vec<_>>())
 }
 
 impl Past {
@@ -45,48 +75,110 @@ impl Past {
         self.recent.iter().rev()
     }
 
-    pub fn since(&self, path: &Path) -> Option<u32> {
-        self.since.get(path).map(|age| age.since)
+    /// The latest first, which is the baseline.
+    pub fn deployed(&self) -> impl Iterator<Item = &Summary> {
+        self.recent().filter(|earlier| earlier.was_deployed)
+    }
+
+    pub fn deployments(&self) -> u32 {
+        self.deployments
+    }
+
+    pub fn age(&self, path: &Path) -> Option<&Age> {
+        self.ages.get(path)
+    }
+
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.ignored.contains_key(path)
+    }
+
+    pub fn ignored(&self) -> impl Iterator<Item = &Path> {
+        self.ignored.keys()
     }
 
     pub fn first_supplied_with(&self, intent: &str) -> Option<Digest> {
         self.intents.get(intent).copied()
     }
 
-    pub fn remember(&mut self, now: &Revision, paged: bool) {
-        let (revision, was_deployed) = (now.record.revision, now.entry.was_deployed);
-        let (supplied, overridden) = (now.supplied_digest, digest_of(&now.overrides));
+    /// Labels and findings end with their installation. The values' history goes on.
+    pub fn begin_installation(&mut self) {
+        self.intents.clear();
+        self.recent.iter_mut().for_each(|earlier| earlier.open_losses.clear());
+    }
+
+    /// `open` are the findings that are open once `now` is judged.
+    pub fn remember(&mut self, now: &Revision, baseline: Option<&Revision>, paged: bool, open: &[OpenFinding]) {
+        let overridden = digest_of(&now.overrides);
         // Another hand-run upgrade on top of an accident loses nothing more, but is no better.
-        let baseline = self.recent().find(|earlier| earlier.was_deployed);
-        let prolongs_accident = baseline.is_some_and(|baseline| baseline.paged && baseline.overridden == overridden);
-        let paged = paged || prolongs_accident;
+        let prolongs_accident =
+            self.deployed().next().is_some_and(|baseline| baseline.paged && baseline.overridden == overridden);
         self.recent.push_back(Summary {
-            revision,
-            was_deployed,
-            paged,
+            revision: now.record.revision,
+            was_deployed: now.entry.was_deployed,
+            paged: paged || prolongs_accident,
+            open_losses: open.iter().filter(|open| open.pages()).map(|open| open.id.clone()).collect(),
             actor: now.entry.actor.clone(),
-            supplied,
+            chart: now.chart(),
+            supplied: now.supplied_digest,
+            settings: settings_digest(now),
             overridden,
         });
         self.recent.drain(..self.recent.len().saturating_sub(REVISIONS_KEPT));
 
         if let Some(intent) = &now.entry.intent {
-            self.intents.entry(intent.clone()).or_insert(supplied);
+            self.intents.entry(intent.clone()).or_insert(now.supplied_digest);
         }
-        if was_deployed {
-            let mut before = std::mem::take(&mut self.since);
-            for path in &now.overrides {
-                let value = digest_of(&now.computed(path));
-                let known = [&before, &self.displaced]
-                    .into_iter()
-                    .find_map(|ages| ages.get(path).filter(|age| age.value == value));
-                self.since.insert(path.clone(), known.copied().unwrap_or(Age { value, since: revision }));
-            }
-            before.retain(|path, age| self.since.get(path) != Some(age));
-            if prolongs_accident {
-                before.append(&mut self.displaced);
-            }
-            self.displaced = before;
+        if now.entry.was_deployed {
+            self.update_ages(now, prolongs_accident);
+            self.update_ignored(now, baseline, open);
+            self.deployments += 1;
         }
+    }
+
+    fn update_ages(&mut self, now: &Revision, prolongs_accident: bool) {
+        let mut before = std::mem::take(&mut self.ages);
+        for path in &now.overrides {
+            let value = digest_of(&now.computed(path));
+            let has_value = |age: &Age| age.value == value;
+            let age = match before.remove_entry(path) {
+                Some((_, age)) if has_value(&age) => age,
+                previous => {
+                    let restored = self.displaced.get(path).filter(|age| has_value(age)).cloned();
+                    let age = restored.unwrap_or_else(|| Age {
+                        value,
+                        revision: now.record.revision,
+                        deployment: self.deployments,
+                        at: now.record.last_deployed,
+                        former: previous.as_ref().map(|(_, age)| age.values()).unwrap_or_default(),
+                    });
+                    before.extend(previous);
+                    age
+                }
+            };
+            self.ages.insert(path.clone(), age);
+        }
+        if prolongs_accident {
+            before.append(&mut self.displaced);
+        }
+        self.displaced = before;
+    }
+
+    fn update_ignored(&mut self, now: &Revision, baseline: Option<&Revision>, open: &[OpenFinding]) {
+        self.ignored.retain(|path, _| now.overrides.contains(path));
+        if baseline.is_some_and(|baseline| !baseline.has_chart_of(now)) {
+            let footings = Footing::of(now, &self.ignored.keys().collect::<Vec<_>>());
+            let earlier = std::mem::take(&mut self.ignored).into_iter().zip(footings);
+            self.ignored = earlier.filter(|((_, then), now)| then.is_lost_in(*now)).map(|(entry, _)| entry).collect();
+        }
+        let ignored = open.iter().flat_map(OpenFinding::ignored).filter(|(path, _)| now.overrides.contains(path));
+        self.ignored.extend(ignored.map(|(path, footing)| (path.clone(), footing)));
+    }
+}
+
+impl Age {
+    /// The former values and this one, as many as are kept.
+    fn values(&self) -> Vec<Digest> {
+        let kept = &self.former[self.former.len().saturating_sub(FORMER_VALUES_KEPT - 1)..];
+        [kept, &[self.value]].concat()
     }
 }

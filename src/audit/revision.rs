@@ -1,8 +1,10 @@
 //! A revision as the auditor reads it: with the chart's true defaults, and so with its overrides.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use super::defaults::Source;
+use super::survey::Survey;
 use crate::release::{Digest, Record, digest_of};
 use crate::values::{Path, Tree, Value, is_empty_map, leaves, same_or_absent};
 use crate::words::words;
@@ -14,6 +16,8 @@ pub struct Entry {
     pub installation: u32,
     pub was_deployed: bool,
     pub is_rollback: bool,
+    /// Whether it failed with the words of a rollback, which those of an upgrade once were too.
+    pub failed_like_rollback: bool,
     /// Whether revisions just before this one are not on record.
     pub follows_gap: bool,
     /// The value of the label `logbook-intended`.
@@ -40,12 +44,21 @@ pub struct Revision {
     pub overrides: BTreeSet<Path>,
     pub(super) source: Source,
     pub(super) supplied_digest: Digest,
+    survey: OnceLock<Arc<Survey>>,
 }
 
 impl Revision {
     pub(super) fn new(entry: Entry, record: Record, source: Source) -> Self {
         let (computed, supplied_digest) = (record.computed(), digest_of(&record.supplied));
-        let mut revision = Self { entry, record, computed, overrides: BTreeSet::new(), source, supplied_digest };
+        let mut revision = Self {
+            entry,
+            record,
+            computed,
+            overrides: BTreeSet::new(),
+            source,
+            supplied_digest,
+            survey: OnceLock::new(),
+        };
         revision.overrides = revision.overrides_of(revision.defaults());
         revision
     }
@@ -58,6 +71,31 @@ impl Revision {
     /// The digest of the chart, without its values.
     pub fn chart(&self) -> Digest {
         self.source.chart
+    }
+
+    /// The digest of the chart with its defaults, where a new version of a subchart shows.
+    pub(super) fn edition(&self) -> Digest {
+        digest_of(&(self.chart(), self.source.defaults.digest))
+    }
+
+    pub(super) fn has_chart_of(&self, other: &Self) -> bool {
+        self.edition() == other.edition()
+    }
+
+    pub fn chart_version(&self) -> &str {
+        &self.record.chart.metadata.version
+    }
+
+    /// Words to follow `Revision 8` in a sentence, if the chart's version changed.
+    pub(super) fn chart_change_since(&self, baseline: &Self) -> String {
+        match (baseline.chart_version(), self.chart_version()) {
+            (old, new) if old == new => String::new(),
+            (old, new) => format!(", which went from chart {old} to {new},"),
+        }
+    }
+
+    pub(super) fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| Survey::of(self))
     }
 
     pub fn supplied(&self, path: &Path) -> Option<&Value> {

@@ -54,7 +54,7 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(command: Command, options: &Options) -> anyhow::Result<Exit> {
-    logging::start(options.log_format, command.is_daemon());
+    logging::start(options.log_format, command.is_daemon(), options.log_signs);
     // These threads only wait on sockets and answer requests: decoding, judging and SQLite run on others.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let result = runtime.block_on(command.run(options));

@@ -65,6 +65,10 @@ pub struct Options {
     /// How to write log lines
     #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_FORMAT", default_value = "text", ignore_case = true)]
     pub log_format: LogFormat,
+
+    /// Log the signs and the score of each upgrade that is judged, also where it opens no finding
+    #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_SIGNS")]
+    pub log_signs: bool,
 }
 
 /// It becomes part of a URL, so it must be what Kubernetes allows.

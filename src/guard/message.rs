@@ -66,8 +66,7 @@ mod tests {
             path: Path::root().key(&name),
             before: "former".into(),
             after: Value::Null,
-            outcome: None,
-            note: None,
+            ..Key::default()
         };
         let candidate = Candidate {
             user: String::new(),

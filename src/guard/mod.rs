@@ -98,12 +98,13 @@ impl Guard {
         let Candidate { namespace, release, status, .. } = &**candidate;
         let mode = self.policy.guard_mode(&self.cluster, namespace, release).unwrap_or(self.mode);
         let is_watched = self.namespaces.is_empty() || self.namespaces.contains(namespace);
-        if *status != Status::PendingUpgrade || mode == GuardMode::Record || !is_watched {
+        if *status == Status::PendingRollback || mode == GuardMode::Record || !is_watched {
             return (Outcome::Exempt, None);
         }
         match timeout(BUDGET, self.judge_when_caught_up(candidate)).await.unwrap_or(Err(Outcome::Late)) {
             Ok(None) => (Outcome::Passed, None),
-            Ok(loss) if mode == GuardMode::Deny => (Outcome::Refused, loss),
+            // While a release is not installed, refusing would only keep it down.
+            Ok(loss) if mode == GuardMode::Deny && *status == Status::PendingUpgrade => (Outcome::Refused, loss),
             Ok(loss) => (Outcome::Warned, loss),
             Err(unjudged) => (unjudged, None),
         }
@@ -127,19 +128,22 @@ impl Guard {
     async fn judge(&self, candidate: &Candidate) -> Result<Option<Finding>, Outcome> {
         let Candidate { user, namespace, release, number, status, driver, object } = candidate;
         let policy = self.policy.for_release(&self.cluster, namespace, release);
-        let outlook = Outlook::before(*number, [&self.cluster, namespace, release], &self.store, &self.key, &policy);
+        let is_install = *status == Status::PendingInstall;
+        let predecessor = number.checked_sub(1).filter(|_| !is_install);
+        let outlook = Outlook::after(predecessor, [&self.cluster, namespace, release], &self.store, &self.key, &policy);
         let outlook = outlook.await.map_err(|error| {
             tracing::error!("the guard cannot read the history of a release: {error}");
             Outcome::Failed
         })?;
-        let Outlook { preview, first_deployed } = outlook.ok_or(Outcome::Behind)?;
+        let Outlook { preview, first_deployed } =
+            outlook.ok_or(if is_install { Outcome::Exempt } else { Outcome::Behind })?;
 
         let record = object.record(*driver).map_err(|_| Outcome::Unreadable)?;
         if (&record.name, record.revision, record.status) != (release, *number, *status) {
             return Err(Outcome::Unreadable);
         } else if !record.is_new_at(Timestamp::now()) {
             return Err(Outcome::Exempt);
-        } else if record.first_deployed != first_deployed {
+        } else if !is_install && record.first_deployed != first_deployed {
             return Err(Outcome::Behind);
         }
         let (id, labels) = (revision_id(&self.cluster, namespace, &record), object.metadata.labels.clone());

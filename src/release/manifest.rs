@@ -1,6 +1,6 @@
 //! The resources that a revision rendered.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -40,31 +40,40 @@ impl Manifest {
 
     /// The resources that `other` does not have in just this form. A document that is not YAML has none.
     pub fn resources_unlike(&self, other: &Self) -> Vec<Resource> {
+        self.changed_resources(other, |_| true)
+    }
+
+    /// The same, from the documents whose text `is_wanted`.
+    pub fn changed_resources(&self, other: &Self, is_wanted: impl Fn(&str) -> bool) -> Vec<Resource> {
+        if !is_wanted(&self.0) {
+            return Vec::new();
+        }
         let shared: HashSet<_> = other.documents().map(str::trim_end).collect();
-        self.documents().filter(|document| !shared.contains(document.trim_end())).filter_map(parse).flatten().collect()
+        let changed = self.documents().filter(|document| is_wanted(document) && !shared.contains(document.trim_end()));
+        changed.filter_map(parse).flatten().collect()
+    }
+
+    pub fn may_hold_secret(text: &str) -> bool {
+        static SECRET: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"kind["']?\s*:\s*["']?Secret(?-u:\b)"#).expect("valid"));
+        SECRET.is_match(text)
     }
 
     /// What the Secrets among the resources hold: each entry as written and, where that is base64, decoded.
     pub fn secret_contents(&self) -> Vec<String> {
-        static SECRET: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"kind["']?\s*:\s*["']?Secret(?-u:\b)"#).expect("valid"));
-        if !SECRET.is_match(&self.0) {
+        if !Self::may_hold_secret(&self.0) {
             return Vec::new();
         }
         let mut contents = Vec::new();
-        for document in self.documents().filter(|document| SECRET.is_match(document)) {
+        for document in self.documents().filter(|document| Self::may_hold_secret(document)) {
             let Some(resources) = parse(document) else {
                 // There is no telling which part of it is the data.
                 contents.push(document.to_owned());
                 continue;
             };
             for secret in resources.iter().filter(|resource| resource.is_secret()) {
-                let entries =
-                    Resource::SECRET_FIELDS.iter().filter_map(|field| secret.body[field].as_object()).flatten();
-                for written in entries.map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-                {
-                    let decoded = base64().decode(written.split_whitespace().collect::<String>());
-                    contents.extend(decoded.ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+                for (_, written) in Resource::SECRET_FIELDS.iter().flat_map(|field| secret.entries(field)) {
+                    contents.extend(decoded(&written));
                     contents.push(written);
                 }
             }
@@ -73,12 +82,27 @@ impl Manifest {
     }
 }
 
+fn decoded(written: &str) -> Option<String> {
+    String::from_utf8(base64().decode(written.split_whitespace().collect::<String>()).ok()?).ok()
+}
+
 impl Resource {
     /// The maps of a Secret that hold its data.
     pub const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
 
     pub fn is_secret(&self) -> bool {
         self.kind == "Secret"
+    }
+
+    /// Of a Secret: the text of each entry, by its name.
+    pub fn secret_entries(&self) -> BTreeMap<&str, String> {
+        let data = self.entries("data").filter_map(|(name, written)| Some((name, decoded(&written)?)));
+        data.chain(self.entries("stringData")).collect()
+    }
+
+    fn entries(&self, field: &str) -> impl Iterator<Item = (&str, String)> + use<'_> {
+        let entries = self.body[field].as_object().into_iter().flatten();
+        entries.map(|(name, value)| (name.as_str(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
     }
 
     /// What names the object in the cluster.

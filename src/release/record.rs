@@ -48,6 +48,11 @@ impl Record {
         self.hooks.iter().chain([&self.manifest])
     }
 
+    /// What the Secrets among its resources and hooks hold.
+    pub fn secret_contents(&self) -> Vec<String> {
+        self.manifests().flat_map(Manifest::secret_contents).collect()
+    }
+
     /// Whether both rendered the very same resources and hooks.
     pub fn renders_as(&self, other: &Self) -> bool {
         self.manifest == other.manifest && self.hooks == other.hooks

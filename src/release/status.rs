@@ -51,6 +51,14 @@ impl Status {
         }
         is_described_so
     }
+
+    /// Whether a revision that was never seen pending is described as a rollback is when its `--wait` runs out.
+    pub fn failed_like_rollback<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
+        let earliest = seen.into_iter().next();
+        earliest.is_some_and(|(status, description)| {
+            !status.is_pending() && description.starts_with("Release \"") && is_unfinished(description)
+        })
+    }
 }
 
 fn is_unfinished(description: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::needles::Needles;
-use super::secrets::{Secrets, is_distinctive, secret_contents};
+use super::secrets::{Secrets, is_distinctive};
 use super::spelling::spellings;
 use super::walk::{Place, Scalar, Standing, may_hold_scalar, rewrite};
 use super::{Key, shapes};
@@ -35,7 +35,7 @@ impl<'a> Masker<'a> {
     /// A stricter masker for what `records` rendered and what Helm said about them. No key names a value there, so
     /// short values are masked too, and so is what a template generated for a Secret.
     pub fn for_rendered(&self, records: &[&Record]) -> Self {
-        let contents: Vec<_> = records.iter().flat_map(|record| secret_contents(record)).collect();
+        let contents: Vec<_> = records.iter().flat_map(|record| record.secret_contents()).collect();
         let generated = contents.iter().map(|content| content.trim()).filter(|content| is_distinctive(content));
         let (distinctive, short): (Vec<_>, Vec<_>) =
             self.secrets.texts().chain(generated).partition(|text| is_distinctive(text));

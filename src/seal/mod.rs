@@ -16,4 +16,4 @@ pub use key::{ContentId, Key, KeyError, Tampered};
 pub use mask::{Masker, holds_mask};
 pub use names::names_credential;
 pub use needles::Needles;
-pub use secrets::{Secrets, holds_credential};
+pub use secrets::{Secrets, holds_credential, is_distinctive};

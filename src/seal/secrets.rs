@@ -27,7 +27,7 @@ impl Secrets {
 
     /// The same, for a record that follows one that was learned under this policy. What both share is passed over.
     pub fn learn_after(&mut self, before: Option<&Record>, record: &Record, policy: &ReleasePolicy) -> Vec<String> {
-        let contents = secret_contents(record);
+        let contents = record.secret_contents();
         // A value that has not changed may yet be rendered into a Secret for the first time.
         let before = before.filter(|_| contents.is_empty());
         let (mut recognised, mut candidates) = (Vec::new(), Vec::new());
@@ -78,26 +78,16 @@ fn unlike<'a>(tree: &'a Tree, before: Option<&'a Tree>) -> impl Iterator<Item = 
 
 /// Whether `value`, which stands at `path` in `record`, is or holds a password, token or key.
 ///
-/// Narrower than what is masked: a setting does not become a credential by being part of a file in a Secret.
+/// Narrower than what is masked: it goes by the name and the shape alone.
 pub fn holds_credential(record: &Record, path: &Path, value: &Value) -> bool {
     let mut is_credential = |scalar: Scalar| {
         (scalar.standing == Standing::Sensitive || !shapes::find(scalar.text).is_empty()).then(String::new)
-    };
-    let is_whole_entry = |text: &str| {
-        is_distinctive(text)
-            && !text.contains(['.', '/', ' '])
-            && secret_contents(record).iter().any(|content| content == text)
     };
     // A subchart's name says what it deals in, and not what its values are.
     let is_in_subchart =
         path.segments().len() > 1 && record.chart.subcharts().any(|name| path.keys().next() == Some(name));
     let own_path = path.segments().iter().skip(is_in_subchart.into()).cloned().collect();
     rewrite(&Place::of(&own_path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
-        || value.as_str().is_some_and(is_whole_entry)
-}
-
-pub(super) fn secret_contents(record: &Record) -> Vec<String> {
-    record.manifests().flat_map(|manifest| manifest.secret_contents()).collect()
 }
 
 /// The candidates that are an entry of a Secret, or a word in one.
@@ -138,7 +128,7 @@ fn is_setting(text: &str) -> bool {
 }
 
 /// Whether finding `text` elsewhere is unlikely to be chance. The password `postgres` also names an image and a host.
-pub(super) fn is_distinctive(text: &str) -> bool {
+pub fn is_distinctive(text: &str) -> bool {
     let is_word = text.chars().all(|c| c.is_ascii_lowercase()) || text.chars().all(|c| c.is_ascii_digit());
     text.len() >= if is_word { 11 } else { 6 } && !is_reminder(text)
 }

@@ -47,6 +47,7 @@ pub struct OpenCount {
     pub findings: u32,
     pub keys: u32,
     pub defaulted: u32,
+    pub nearly_paged: u32,
 }
 
 #[derive(Deserialize)]
@@ -71,9 +72,10 @@ impl Store {
             FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
         const OPEN: &str = "
             SELECT json_group_array(json_object(
-                'release', release, 'kind', kind, 'severity', severity, 'findings', findings, 'keys', keys, 'defaulted', defaulted))
+                'release', release, 'kind', kind, 'severity', severity, 'findings', findings, 'keys', keys, 'defaulted', defaulted,
+                'nearly_paged', nearly_paged))
             FROM (SELECT release, kind, severity, count(*) AS findings, sum(json_array_length(outstanding)) AS keys,
-                         sum(defaulted) AS defaulted
+                         sum(defaulted) AS defaulted, sum((detail ->> 'nearly_paged') IS 1) AS nearly_paged
                   FROM finding WHERE resolved_at IS NULL AND declaration IS NULL AND id NOT IN (SELECT finding FROM acknowledgement)
                   GROUP BY release, kind, severity)";
         const CRITICAL: &str = "

@@ -24,6 +24,7 @@ pub struct Earlier {
     pub is_settled: bool,
     /// Whether a later revision put it right.
     pub is_repaired: bool,
+    pub nearly_paged: bool,
 }
 
 /// A finding, masked, with the revision that it is about.
@@ -42,22 +43,35 @@ pub struct Standing {
     resolved_revision: Option<u32>,
     outstanding: Vec<Path>,
     defaulted: usize,
+    is_kept: bool,
 }
 
 impl Standing {
     pub fn open(id: String, outstanding: Vec<Path>, defaulted: usize) -> Self {
-        Self { id, resolved_at: Stamp(None), resolved_revision: None, outstanding, defaulted }
+        Self { id, resolved_at: Stamp(None), resolved_revision: None, outstanding, defaulted, is_kept: false }
     }
 
     pub fn resolved(id: String, at: Timestamp, by_revision: Option<u32>) -> Self {
-        Self { id, resolved_at: at.into(), resolved_revision: by_revision, outstanding: Vec::new(), defaulted: 0 }
+        Self {
+            id,
+            resolved_at: at.into(),
+            resolved_revision: by_revision,
+            outstanding: Vec::new(),
+            defaulted: 0,
+            is_kept: false,
+        }
+    }
+
+    /// Marks a resolved finding as one that later deployments kept.
+    pub fn kept_if(self, is_kept: bool) -> Self {
+        Self { is_kept, ..self }
     }
 }
 
 impl UnderReview<'_> {
     pub async fn findings_from(&self, position: i64) -> Result<Vec<Earlier>> {
         let sql = "SELECT f.id, baseline_id, kind, severity, declaration IS NOT NULL AS is_declared, r.generation < $3 AS is_settled,
-                          resolved_revision IS NOT NULL AS is_repaired
+                          resolved_revision IS NOT NULL AS is_repaired, (detail ->> 'nearly_paged') IS 1 AS nearly_paged
                    FROM revision r CROSS JOIN finding f ON f.revision = r.pk WHERE r.release = $1 AND r.position >= $2";
         let query = sqlx::query_as(sql).bind(self.release.pk).bind(position).bind(self.release.generation);
         Ok(query.fetch_all(&mut *self.lock().await.sql).await?)
@@ -90,7 +104,8 @@ impl UnderReview<'_> {
 
     pub async fn put_standings(&self, standings: &[Standing]) -> Result<()> {
         let sql = "UPDATE finding SET resolved_at = value ->> 'resolved_at', resolved_revision = value ->> 'resolved_revision',
-                          outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted'
+                          outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted',
+                          detail = json_set(detail, '$.kept', value -> 'is_kept')
                    FROM jsonb_each(?) WHERE finding.id = value ->> 'id'";
         if !standings.is_empty() {
             sqlx::query(sql).bind(Json(standings)).execute(&mut *self.lock().await.sql).await?;

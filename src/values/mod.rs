@@ -48,6 +48,25 @@ pub fn leaves(tree: &Tree) -> Vec<(Path, &Value)> {
     found
 }
 
+/// Every text, number and switch in `value`, at any depth.
+pub fn scalars(value: &Value) -> impl Iterator<Item = &Value> {
+    let mut pending = vec![value];
+    std::iter::from_fn(move || {
+        loop {
+            match pending.pop()? {
+                Value::Array(list) => pending.extend(list),
+                Value::Object(map) => pending.extend(map.values()),
+                Value::Null => {}
+                scalar => return Some(scalar),
+            }
+        }
+    })
+}
+
+pub fn is_empty_text(value: Option<&Value>) -> bool {
+    value.and_then(Value::as_str).is_some_and(str::is_empty)
+}
+
 /// Sets `value` at a path of keys, replacing any leaf that is in the way.
 pub fn insert(tree: &mut Tree, path: &Path, value: Value) {
     fn descend<'a>(tree: &mut Tree, key: &str, mut rest: impl Iterator<Item = &'a str>, value: Value) {

@@ -19,3 +19,4 @@ mod order;
 mod pages;
 mod query;
 mod recovery;
+mod rules;

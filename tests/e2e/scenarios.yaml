@@ -164,6 +164,7 @@ scenarios:
     expect: [{revision: 2, kind: values-lost, severity: critical, state: resolved}]
   - name: a-reinstall-starts-at-one-again
     steps: [helm install app v1 -f prod.yaml, helm upgrade app v2, helm uninstall app, helm install app v1 --set image.tag=a]
+    expect: [{revision: 1, baseline: 2, kind: values-lost, severity: critical, state: open}]
 
   # --reuse-values
   - name: reuse-values-ignores-new-defaults
@@ -190,7 +191,7 @@ scenarios:
     expect: [{revision: 2, kind: unread-key, keys: {payments-api: any}, mentions: config.gatewayTimeout}]
   - name: the-chart-renamed-a-key-and-the-file-did-not-follow
     steps: [helm install app v1 -f prod.yaml, helm upgrade app v3 -f prod.yaml]
-    expect: [{revision: 2, kind: unread-key, keys: {config: any}}]
+    expect: [{revision: 2, kind: values-lost, severity: critical, keys: {config: ignored}}]
     allow: [{revision: 2}]
   - name: free-form-and-subchart-keys-are-read
     steps:

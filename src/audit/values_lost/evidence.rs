@@ -1,91 +1,146 @@
-//! Telling an accident from an edit.
-//!
-//! Each sign adds or takes points, and a loss that reaches [`PAGES_AT`] is critical. `docs/findings.md` states the same
-//! rule for users, with how it scores on real histories: change both together.
+//! What the signs have to go on: the losses of one revision, measured once.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::effects::{Effect, Harm};
 use super::losses::Losses;
-use crate::audit::past::Summary;
-use crate::audit::{Case, Key, Outcome, Revision, Severity};
-use crate::release::digest_of;
-use crate::seal::{holds_credential, names_credential};
-use crate::text::{count, enumerate};
-use crate::values::{Path, Value, missing_entries};
+use crate::audit::effects::{self, Effect};
+use crate::audit::past::{Summary, settings_digest};
+use crate::audit::versions::{is_older, names_version};
+use crate::audit::{Case, Key, Outcome, Revision};
+use crate::release::Digest;
+use crate::values::{Path, Value};
 
-const PAGES_AT: i32 = 3;
-/// The most values that a `--set` on one command line plausibly holds.
-const SIZE_OF_A_SET: usize = 6;
-
-type Sign = Option<(i32, String)>;
-
-/// The severity, and the reasons for it with the probable cause first.
-pub fn weigh(case: &Case, baseline: &Revision, losses: &Losses, effects: &[Effect]) -> (Severity, Vec<String>) {
-    let now = case.now;
-    let lost_a_switch = lost_a_subchart_switch(baseline, now, losses);
-    let is_retired =
-        |key: &&Key| !lost_a_switch && baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
-    let (retired, lost): (Vec<_>, Vec<_>) = losses.lost.iter().partition(is_retired);
-    let scene =
-        Scene { case, now, baseline, losses, effects, section_depth: section_depth(baseline), lost, lost_a_switch };
-
-    if let Some(key) = losses.lost.iter().find(|key| case.policy.always_pages(&key.path)) {
-        return (Severity::Critical, vec![scene.cause(), format!("The policy file always pages for {}.", key.path)]);
-    }
-    let retirement =
-        format!("The chart dropped {} in the same step.", enumerate(retired.iter().map(|key| &key.path), 3));
-    let harmless = if now.entry.is_rollback {
-        Some("This is a rollback, which someone asked for.".to_owned())
-    } else if now.record.renders_as(&baseline.record) {
-        Some("The rendered resources did not change.".to_owned())
-    } else {
-        scene.lost.is_empty().then(|| retirement.clone())
-    };
-    if let Some(reason) = harmless {
-        return (Severity::Warning, vec![reason]);
-    }
-
-    let mut signs: Vec<_> = SIGNS.iter().filter_map(|sign| sign(&scene)).collect();
-    signs.extend((!retired.is_empty()).then_some((0, retirement)));
-    let pages = signs.iter().map(|(points, _)| points).sum::<i32>() >= PAGES_AT;
-    // What decided it comes first.
-    signs.sort_by_key(|&(points, _)| if pages { -points } else { points });
-    let (severity, opening) = match pages {
-        true => (Severity::Critical, scene.cause()),
-        false => (Severity::Warning, "Probably an edit: too little points to an accident.".into()),
-    };
-    (severity, [opening].into_iter().chain(signs.into_iter().map(|(_, reason)| reason)).chain(scene.caveat()).collect())
+pub struct Evidence<'a> {
+    pub case: &'a Case<'a>,
+    pub now: &'a Revision,
+    pub baseline: &'a Revision,
+    pub losses: &'a Losses,
+    /// Without the keys that the chart dropped in the same step, which nobody could have kept.
+    pub lost: Vec<&'a Key>,
+    /// Those and the replaced ones, without versions.
+    pub changed: Vec<&'a Key>,
+    pub has_older_chart: bool,
+    pub lost_a_subchart: bool,
+    /// Whether the changes read as one decision about several keys, whose number then says nothing.
+    pub is_one_decision: bool,
+    pub repeats: Option<Repeat>,
+    section_depth: usize,
+    effects: OnceCell<Vec<Effect>>,
 }
 
-const SIGNS: &[fn(&Scene) -> Sign] = &[
-    credential_gone,
-    much_lost,
-    little_left,
-    others_arrived,
-    scattered,
-    of_different_ages,
-    overwritten,
-    resources_gone,
-    unusual_deployer,
-    seen_before,
-    new_defaults,
-];
+/// An earlier revision whose values are supplied again.
+#[derive(Clone, Copy)]
+pub struct Repeat {
+    pub revision: u32,
+    pub edits_undone: usize,
+}
 
-struct Scene<'a> {
-    case: &'a Case<'a>,
-    now: &'a Revision,
-    baseline: &'a Revision,
-    losses: &'a Losses,
-    /// Without the keys that the chart dropped, which nobody could have kept.
-    lost: Vec<&'a Key>,
-    effects: &'a [Effect],
-    section_depth: usize,
-    lost_a_switch: bool,
+impl<'a> Evidence<'a> {
+    pub fn gather(case: &'a Case<'a>, baseline: &'a Revision, losses: &'a Losses) -> Self {
+        let now = case.now;
+        let has_older_chart = has_older_chart(case, baseline);
+        let lost_a_subchart = lost_a_subchart(baseline, now, losses);
+        let is_retired = |key: &Key| {
+            let was_dropped = baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
+            was_dropped && key.moved_to.is_none() && !lost_a_subchart && !has_older_chart
+        };
+        let lost: Vec<_> = losses.lost.iter().filter(|key| !is_retired(key)).collect();
+        let changed = lost.iter().copied().chain(&losses.replaced).filter(|key| !names_version(&key.path)).collect();
+        let mut evidence = Self {
+            case,
+            now,
+            baseline,
+            losses,
+            lost,
+            changed,
+            has_older_chart,
+            lost_a_subchart,
+            is_one_decision: false,
+            repeats: repeated_revision(case),
+            section_depth: section_depth(baseline),
+            effects: OnceCell::new(),
+        };
+        evidence.is_one_decision =
+            evidence.is_resizing() || evidence.removes_one_feature() || evidence.follows_the_chart();
+        evidence
+    }
+
+    /// Worst first. It parses the resources that changed, so it is asked for last.
+    pub fn effects(&self) -> &[Effect] {
+        self.effects.get_or_init(|| effects::between(&self.baseline.record, &self.now.record))
+    }
+
+    pub fn section(&self, path: &Path) -> Path {
+        path.prefix(self.section_depth)
+    }
+
+    pub fn sections<'p>(&self, paths: impl IntoIterator<Item = &'p Path>) -> BTreeSet<Path> {
+        paths.into_iter().map(|path| self.section(path)).collect()
+    }
+
+    /// Lost keys that are still supplied, but with the chart's default.
+    pub fn restated(&self) -> usize {
+        let is_restated = |key: &Key| key.outcome == Some(Outcome::Default) && self.now.supplied(&key.path).is_some();
+        self.lost.iter().filter(|key| is_restated(key)).count()
+    }
+
+    /// The baseline's overrides that still have their value.
+    pub fn survivors(&self) -> impl Iterator<Item = &Path> {
+        let kept = self.baseline.overrides.intersection(&self.now.overrides);
+        kept.filter(|path| self.baseline.computed(path) == self.now.computed(path))
+    }
+
+    fn is_resizing(&self) -> bool {
+        let is_amount = |key: &&Key| amount(&key.before).is_some() && amount(&key.after).is_some();
+        self.lost.is_empty() && self.changed.iter().all(is_amount)
+    }
+
+    /// Whether a pinned version was dropped for that of a newer chart, with at most one other key.
+    fn follows_the_chart(&self) -> bool {
+        let drops_a_pin = self.lost.iter().any(|key| names_version(&key.path));
+        drops_a_pin && self.changed.len() <= 1 && is_older(self.baseline.chart_version(), self.now.chart_version())
+    }
+
+    /// Whether every override of one subtree went, with at most one key elsewhere, such as an ingress and its URL.
+    fn removes_one_feature(&self) -> bool {
+        if self.changed.len() < 2 || self.sections(self.survivors()).len() < 2 {
+            return false;
+        }
+        let in_use: HashSet<_> = self.now.overrides.iter().flat_map(|path| self.ancestors(path)).collect();
+        let mut sizes = HashMap::<Path, usize>::new();
+        for key in &self.changed {
+            if let Some(subtree) = self.ancestors(&key.path).find(|ancestor| !in_use.contains(ancestor)) {
+                *sizes.entry(subtree).or_default() += 1;
+            }
+        }
+        let largest = sizes.into_values().max().unwrap_or_default();
+        largest >= 2 && self.changed.len() - largest <= 1 && self.restated() == 0
+    }
+
+    /// From its section down to its parent.
+    fn ancestors<'p>(&self, path: &'p Path) -> impl Iterator<Item = Path> + 'p {
+        (self.section_depth..path.segments().len()).map(|length| path.prefix(length))
+    }
+}
+
+/// The number in `3`, `500m`, `2Gi` or `30s`, without its unit.
+pub fn amount(value: &Value) -> Option<f64> {
+    let Value::String(text) = value else { return value.as_f64() };
+    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
+    number.parse().ok().filter(|_| text.len() - number.len() <= 2)
+}
+
+fn has_older_chart(case: &Case, baseline: &Revision) -> bool {
+    let (old, new) = (&baseline.record.chart.metadata, &case.now.record.chart.metadata);
+    // A chart that lives beside the values often keeps its version for ever.
+    let ran_before = || case.past.deployed().any(|earlier| earlier.chart == case.now.chart());
+    is_older(&new.version, &old.version)
+        || (new.version == old.version && case.now.chart() != baseline.chart() && ran_before())
 }
 
 /// A subchart takes its defaults along when it goes. If nobody switched it off, that is not the chart's doing.
-fn lost_a_subchart_switch(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
+fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
     let is_switch = |key: &Key| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
     let mut gone = baseline.record.chart.subcharts().filter(|&old| now.record.chart.subcharts().all(|new| new != old));
     baseline.chart() == now.chart()
@@ -94,172 +149,20 @@ fn lost_a_subchart_switch(baseline: &Revision, now: &Revision, losses: &Losses) 
         })
 }
 
+/// The latest deployment, before the baseline, that had these very values, or had them but for the versions.
+fn repeated_revision(case: &Case) -> Option<Repeat> {
+    let find = |digest: fn(&Summary) -> Digest, wanted: Digest| {
+        let mut states: Vec<_> = case.past.deployed().collect();
+        states.dedup_by_key(|earlier| digest(earlier));
+        let edits_undone = states.iter().position(|earlier| digest(earlier) == wanted).filter(|&edits| edits > 0)?;
+        Some(Repeat { revision: states[edits_undone].revision, edits_undone })
+    };
+    find(|earlier| earlier.supplied, case.now.supplied_digest)
+        .or_else(|| find(|earlier| earlier.settings, settings_digest(case.now)))
+}
+
 /// Sections are the top-level keys, unless everything is under one, as in a chart that wraps another.
 fn section_depth(baseline: &Revision) -> usize {
     let (Some(first), Some(last)) = (baseline.overrides.first(), baseline.overrides.last()) else { return 1 };
     1 + first.parent().segments().iter().zip(last.segments()).take_while(|(a, b)| a == b).count()
-}
-
-impl Scene<'_> {
-    fn sections<'p>(&self, paths: impl IntoIterator<Item = &'p Path>) -> BTreeSet<Path> {
-        paths.into_iter().map(|path| path.prefix(self.section_depth)).collect()
-    }
-
-    fn lost_sections(&self) -> BTreeSet<Path> {
-        self.sections(self.lost.iter().map(|key| &key.path))
-    }
-
-    /// Lost keys that are still supplied, but with the chart's default.
-    fn restated(&self) -> usize {
-        self.lost
-            .iter()
-            .filter(|key| key.outcome == Some(Outcome::Default) && self.now.supplied(&key.path).is_some())
-            .count()
-    }
-
-    /// The record does not say which flags were used, so this is a guess.
-    fn cause(&self) -> String {
-        let supplied = crate::values::leaves(&self.now.record.supplied);
-        if self.lost.iter().all(|key| self.baseline.supplied(&key.path).is_none()) {
-            "They were in force only through `--reuse-values`, which this upgrade probably left out.".into()
-        } else if supplied.is_empty() {
-            "Nothing was supplied: probably `helm upgrade --reset-values`.".into()
-        } else if self.lost.iter().all(|key| key.outcome == Some(Outcome::Shrunk)) {
-            "A shorter list was supplied: probably `--set` on one entry, which replaces the whole list.".into()
-        } else if supplied.len() <= SIZE_OF_A_SET && supplied.len() < self.lost.len() {
-            let paths = enumerate(supplied.iter().map(|(path, _)| path), 3);
-            let verb = if supplied.len() == 1 { "was" } else { "were" };
-            format!("Only {paths} {verb} supplied: probably `helm upgrade --set` without the values files.")
-        } else if self.restated() * 2 > self.lost.len() {
-            "The chart's defaults were supplied in their place: probably a values file was left out or came in the wrong order.".into()
-        } else {
-            "Probably a values file or a `--set` was left out.".into()
-        }
-    }
-
-    fn caveat(&self) -> Option<String> {
-        let baseline = self.baseline.record.revision;
-        self.now.entry.follows_gap.then(|| {
-            format!("Revisions after {baseline} are not on record, so the loss may have happened in one of them.")
-        })
-    }
-}
-
-fn credential_gone(scene: &Scene) -> Sign {
-    let holds = |path: &Path, value: &Value| holds_credential(&scene.baseline.record, path, value);
-    let key = scene.lost.iter().find(|key| match (&key.before, &key.after) {
-        (Value::Array(old), Value::Array(new)) => {
-            missing_entries(old, new).into_iter().any(|entry| holds(&key.path, entry))
-        }
-        (before, _) => holds(&key.path, before),
-    })?;
-    let is_successor =
-        |path: &Path| path.starts_with(&key.path.parent()) && key.path.segments().len() > 1 || names_credential(path);
-    // The reference may have come in an earlier step.
-    let refers_to_secret = |path: &Path| {
-        let name = path.keys().next_back().unwrap_or_default().to_lowercase();
-        path.starts_with(&key.path.parent())
-            && ["existingsecret", "secretname", "secretref"].iter().any(|word| name.contains(word))
-    };
-    let has_successor = scene.losses.added.iter().any(is_successor) || scene.now.overrides.iter().any(refers_to_secret);
-    (!has_successor).then(|| (PAGES_AT, format!("The credential in {} went with nothing in its place.", key.path)))
-}
-
-fn much_lost(scene: &Scene) -> Sign {
-    let (lost, of) = (scene.lost.len(), scene.losses.overridden);
-    let points = if lost * 2 >= of { 2 } else { i32::from(lost * 4 >= of) };
-    (lost >= 2 && points > 0).then(|| (points, format!("{}% of the overrides went at once.", lost * 100 / of)))
-}
-
-fn little_left(scene: &Scene) -> Sign {
-    let left = &scene.now.overrides;
-    let sections = scene.sections(left);
-    let is_apart = sections.len() <= 1 && sections.is_disjoint(&scene.lost_sections());
-    let is_little = left.len() <= SIZE_OF_A_SET && (is_apart || left.len() < scene.lost.len());
-    // Typing out one default is a decision, however little it leaves.
-    let is_typed_out = scene.restated() == scene.lost.len()
-        && (scene.lost.len() == 1 || scene.now.source.is_reused)
-        && !scene.now.supplies_the_defaults_file();
-    (is_little && !is_typed_out)
-        .then(|| (2, format!("What is left, {}, is the size of a `--set`.", count(left.len(), "override"))))
-}
-
-fn others_arrived(scene: &Scene) -> Sign {
-    let is_beside = |path: &&Path| {
-        scene.lost.iter().any(|key| key.path.prefix(scene.section_depth) == path.prefix(scene.section_depth))
-    };
-    let (added, lost) = (&scene.losses.added, scene.lost.len());
-    let beside = added.iter().filter(is_beside).count() + scene.losses.moved;
-    match added.len() + scene.losses.moved {
-        0 => Some((1, "Nothing was added.".into())),
-        _ => (beside * 2 >= lost).then(|| (-2, format!("{} arrived beside them.", count(beside, "other override")))),
-    }
-}
-
-fn scattered(scene: &Scene) -> Sign {
-    let (sections, subtree) = (scene.lost_sections(), Key::common_ancestor(&scene.losses.lost));
-    if sections.len() >= 2 {
-        return Some((1, format!("They are scattered over {}.", enumerate(sections, 4))));
-    }
-    let is_one_feature = scene.lost.len() >= 2 && subtree.segments().len() > scene.section_depth;
-    is_one_feature.then(|| (-1, format!("They all belong to {subtree}.")))
-}
-
-/// An edit tends to take out what one earlier edit put in.
-fn of_different_ages(scene: &Scene) -> Sign {
-    let ages: BTreeSet<_> = scene.lost.iter().filter_map(|key| scene.case.past.since(&key.path)).collect();
-    (ages.len() >= 2).then(|| (1, format!("They were set at different times, in revisions {}.", enumerate(ages, 4))))
-}
-
-/// What another file does when it wins over the right one.
-fn overwritten(scene: &Scene) -> Sign {
-    let changed = scene.lost.iter().copied().chain(&scene.losses.replaced);
-    let (restated, sections) = (scene.restated(), scene.sections(changed.map(|key| &key.path)).len());
-    (restated > 0 && sections >= 3).then(|| {
-        (2, format!("The chart's default was supplied for {restated} of them, and values changed in {sections} sections at once."))
-    })
-}
-
-fn resources_gone(scene: &Scene) -> Sign {
-    scene
-        .effects
-        .iter()
-        .any(|effect| effect.harm == Harm::Removal)
-        .then(|| (1, "Replicas, volumes, hosts or whole resources went.".into()))
-}
-
-/// The usual deployer made at least three, and three quarters, of the last ten deployments that paged nobody.
-fn unusual_deployer(scene: &Scene) -> Sign {
-    let actor = scene.now.entry.actor.as_ref()?;
-    let sound = scene.case.past.recent().filter(|earlier| earlier.was_deployed && !earlier.paged);
-    let known: Vec<_> = sound.filter_map(|earlier| earlier.actor.as_ref()).take(10).collect();
-    let is_usual = |made: usize| made >= 3 && made * 4 >= known.len() * 3;
-    let usual = known.iter().find(|user| is_usual(known.iter().filter(|other| other == user).count()))?;
-    (*usual != actor).then(|| (2, format!("It was deployed by {actor}, and this release's usual deployer is {usual}.")))
-}
-
-fn seen_before(scene: &Scene) -> Sign {
-    let overridden = digest_of(&scene.now.overrides);
-    let earlier: Vec<_> = scene.case.past.recent().filter(|earlier| earlier.was_deployed).skip(1).collect();
-    let is_same = |earlier: &&&Summary| earlier.supplied == scene.now.supplied_digest && !earlier.paged;
-    let baseline = scene.baseline.record.revision;
-    let is_undo =
-        !earlier.is_empty() && scene.lost.iter().all(|key| scene.case.past.since(&key.path) == Some(baseline));
-    if is_undo {
-        let is_revert = earlier.first().filter(is_same).is_some();
-        let reason = format!("It takes back only what revision {baseline} had just brought in.");
-        return Some((if is_revert { -6 } else { -3 }, reason));
-    }
-    if let Some(accident) = earlier.iter().find(|earlier| earlier.paged && earlier.overridden == overridden) {
-        return Some((2, format!("Revision {} was in this reduced state, and was repaired.", accident.revision)));
-    }
-    earlier
-        .iter()
-        .find(is_same)
-        .map(|quiet| (-1, format!("Revision {} ran with the same values and paged nobody.", quiet.revision)))
-}
-
-fn new_defaults(scene: &Scene) -> Sign {
-    (!scene.lost_a_switch && scene.baseline.defaults() != scene.now.defaults())
-        .then(|| (-1, "The chart's defaults changed in the same step.".into()))
 }

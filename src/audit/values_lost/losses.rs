@@ -1,19 +1,26 @@
-//! Which of the baseline's overrides are lost.
+//! Which of the baseline's values are no longer in force, and by which route.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashSet};
 
-use crate::audit::{Key, Outcome, Revision};
-use crate::policy::ReleasePolicy;
+use super::ignored::{self, Ignored};
+use super::moves::Moves;
+use super::successor::Successors;
+use crate::audit::{Case, Key, Outcome, Revision};
 use crate::text::{count, enumerate};
-use crate::values::{Path, Value, leaves, missing_entries, same_or_absent};
+use crate::values::{Path, Value, is_empty_text, leaves, missing_entries, same_or_absent};
 
+#[derive(Default)]
 pub struct Losses {
-    /// Never empty.
+    /// Overrides that nobody supplies any more, and lists that lost entries.
     pub lost: Vec<Key>,
-    /// Overrides that were given another value in the same step.
+    /// Values that are now supplied at another level, where they do not do what they did.
+    pub slipped: Vec<Key>,
+    pub blanked: Vec<Key>,
+    pub ignored: Vec<Ignored>,
+    /// Overrides that were given another value.
     pub replaced: Vec<Key>,
-    /// Paths that are overridden now and were not before, apart from those that a value moved to.
+    /// Paths that are overridden now and were not before, apart from those that a value moved or slipped to.
     pub added: Vec<Path>,
     /// How many overrides went on living under another path.
     pub moved: usize,
@@ -22,49 +29,122 @@ pub struct Losses {
 }
 
 impl Losses {
-    pub fn between(baseline: &Revision, now: &Revision, policy: &ReleasePolicy) -> Option<Self> {
+    pub fn between(baseline: &Revision, case: &Case) -> Self {
+        let now = case.now;
         // If the baseline's defaults may hold the user's own values, the new revision's are the better guess.
         let overrides = match baseline.source.defaults.are_doubtful {
             true => Cow::Owned(&baseline.overrides | &baseline.overrides_of(now.defaults())),
             false => Cow::Borrowed(&baseline.overrides),
         };
-        let (mut lost, replaced): (Vec<_>, Vec<_>) =
-            overrides.iter().filter_map(|path| fate(baseline, now, path)).partition(Key::counts);
-        if lost.is_empty() {
-            return None;
-        }
-
+        let mut losses = Self { overridden: overrides.len(), ..Self::default() };
         let mut added = &now.overrides - &overrides;
-        let mut arrivals = arrivals(baseline, now);
-        let moves = lost.extract_if(.., |key| {
-            let Some(candidates) = arrivals.get_mut(&key.before) else { return false };
-            let destination =
-                candidates.iter().position(|to| is_move(now, key, to)).map(|position| candidates.remove(position));
-            destination.inspect(|to| _ = added.remove(to)).is_some()
-        });
-        let moved = moves.count();
+        added.retain(|path| !same_or_absent(baseline.computed(path), now.computed(path)));
 
-        // A report of ignored keys alone is acknowledged as a whole. Beside others, they must not tip the scale.
-        if lost.iter().any(|key| policy.ignores(&key.path).is_none()) {
-            lost.retain(|key| policy.ignores(&key.path).is_none());
+        let blanked = blanked(baseline, now);
+        let mut changed: Vec<_> = overrides
+            .iter()
+            .filter(|path| !blanked.contains(path))
+            .filter_map(|path| fate(baseline, now, path))
+            .collect();
+        changed.extend(blanked.iter().map(|path| Key::lost(path, baseline, now, Outcome::Blanked)));
+        added.retain(|path| !blanked.contains(path));
+        if !changed.is_empty() {
+            let repairs = Repairs::of(case);
+            // What the baseline's chart did not read cannot be lost again.
+            changed.retain(|key| !case.past.ignores(&key.path) && !repairs.include(case, key));
         }
-        (!lost.is_empty()).then(|| Self {
-            lost,
-            replaced,
-            added: added.into_iter().collect(),
-            moved,
-            overridden: overrides.len(),
-        })
+
+        let mut moves = Moves::new(baseline, now);
+        for key in changed {
+            match key.outcome {
+                Some(Outcome::Replaced) => losses.replaced.push(key),
+                Some(Outcome::Blanked) => losses.blanked.push(key),
+                Some(Outcome::Shrunk) => losses.lost.push(key),
+                _ => losses.follow(key, &mut moves, &mut added),
+            }
+        }
+        losses.slipped.extend(moves.slipped_defaults(&mut added));
+        losses.ignored = ignored::between(baseline, case, &losses, &mut moves);
+        losses.replaced.retain(|key| losses.ignored.binary_search_by_key(&&key.path, |other| &other.key.path).is_err());
+        losses.added = added.into_iter().collect();
+        losses.name_successors(baseline, now);
+        losses.leave_out_what_the_policy_ignores(case);
+        losses
+    }
+
+    /// Files a key that is gone from its path by where its value went.
+    fn follow(&mut self, key: Key, moves: &mut Moves, added: &mut BTreeSet<Path>) {
+        if let Some(slipped) = moves.slip(&key, added) {
+            self.slipped.push(slipped);
+        } else if let Some(to) = moves.take_destination(&key) {
+            added.remove(&to);
+            self.moved += 1;
+        } else {
+            self.lost.push(key);
+        }
+    }
+
+    /// Where the chart has moved a key, names the new path. A key that is supplied there is not lost.
+    fn name_successors(&mut self, baseline: &Revision, now: &Revision) {
+        if baseline.has_chart_of(now) || (self.lost.is_empty() && self.ignored.is_empty()) {
+            return;
+        }
+        let successors = Successors::between(baseline, now);
+        let mut is_still_lost = |key: &mut Key| {
+            key.moved_to = successors.of(&key.path);
+            let Some(to) = &key.moved_to else { return true };
+            key.note = Some(format!("The chart has moved it to {to}."));
+            let has_followed = now.overrides.contains(to) || same_or_absent(now.computed(to), Some(&key.before));
+            self.moved += usize::from(has_followed);
+            !has_followed
+        };
+        self.lost.retain_mut(&mut is_still_lost);
+        self.ignored.retain_mut(|ignored| is_still_lost(&mut ignored.key));
+    }
+
+    /// A report of such keys alone is acknowledged as a whole. Beside others, they must not tip the scale.
+    fn leave_out_what_the_policy_ignores(&mut self, case: &Case) {
+        let matters = |key: &Key| case.policy.ignores(&key.path).is_none();
+        if self.casualties().any(matters) || self.casualties().next().is_none() {
+            for keys in [&mut self.lost, &mut self.slipped, &mut self.blanked, &mut self.replaced] {
+                keys.retain(matters);
+            }
+            self.ignored.retain(|ignored| matters(&ignored.key));
+        }
+    }
+
+    /// The keys that are a loss whoever meant it. A value that is merely replaced is one only by accident.
+    pub fn casualties(&self) -> impl Iterator<Item = &Key> {
+        let ignored = self.ignored.iter().map(|ignored| &ignored.key);
+        self.lost.iter().chain(&self.slipped).chain(&self.blanked).chain(ignored)
     }
 }
 
+/// The paths at which a supplied text gave way to an empty one, be it an override or not.
+fn blanked(baseline: &Revision, now: &Revision) -> BTreeSet<Path> {
+    if baseline.supplied_digest == now.supplied_digest {
+        return BTreeSet::new();
+    }
+    let empty = leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_text(Some(value)));
+    let held_something = |path: &Path| {
+        let value = baseline.supplied(path).filter(|value| value.is_string() || value.is_number());
+        value.is_some() && !is_empty_text(value)
+    };
+    let mut blanked: BTreeSet<_> = empty.map(|(path, _)| path).filter(held_something).collect();
+    // With the chart's own values.yaml among the files, an empty default shows whenever an override goes.
+    if !blanked.is_empty() && now.supplies_the_defaults_file() {
+        blanked.retain(|path| !is_empty_text(now.default(path)));
+    }
+    blanked
+}
+
 /// What became of the override at `path`, if its computed value changed.
-fn fate(baseline: &Revision, now: &Revision, path: &Path) -> Option<Key> {
+pub fn fate(baseline: &Revision, now: &Revision, path: &Path) -> Option<Key> {
     let (before, after) = (baseline.computed(path), now.computed(path));
     if same_or_absent(before, after) {
         return None;
     }
-    let key = |outcome| Key { outcome: Some(outcome), ..Key::new(path.clone(), before, after) };
+    let key = |outcome| Key::lost(path, baseline, now, outcome);
     let is_overridden = now.supplied(path).is_some() && !same_or_absent(after, now.default(path));
     Some(match (before, after) {
         (_, None | Some(Value::Null)) if !is_overridden => key(Outcome::Removed),
@@ -83,33 +163,32 @@ fn describe_missing(missing: &[&Value], of: usize) -> String {
     format!("Lost {} of {}{names}.", missing.len(), count(of, "item"))
 }
 
-/// The paths at which each value newly stands, other than by falling back to its default.
-fn arrivals(baseline: &Revision, now: &Revision) -> HashMap<Value, Vec<Path>> {
-    let mut arrivals: HashMap<_, Vec<_>> = HashMap::new();
-    for (path, value) in leaves(&now.computed) {
-        let fell_back = || [baseline, now].iter().all(|revision| revision.default(&path) == Some(value));
-        if !same_or_absent(baseline.computed(&path), Some(value)) && !fell_back() {
-            arrivals.entry(value.clone()).or_default().push(path);
-        }
-    }
-    arrivals
+/// The changes by which a revision undoes an accident. They are no loss of their own.
+pub struct Repairs<'a> {
+    /// The paths that get back the value that an accident took.
+    restored: HashSet<&'a Path>,
+    /// The deployments of those accidents.
+    undone: Vec<u32>,
 }
 
-/// Whether the value of `key`, which has newly appeared at `to`, is the same setting under a new name.
-fn is_move(now: &Revision, key: &Key, to: &Path) -> bool {
-    let from = &key.path;
-    let is_known = |path: &Path| now.default(&path.prefix(1)).is_some();
-    // Values nested under a key that the chart does not have, such as its own name, reach nothing.
-    if key.outcome == Some(Outcome::Shrunk) || (is_known(from) && !is_known(to)) {
-        return false;
+impl<'a> Repairs<'a> {
+    pub fn of(case: &Case<'a>) -> Self {
+        let (mut restored, mut undone) = (HashSet::new(), Vec::new());
+        for open in case.open.iter().filter(|open| open.is_loss() && open.pages()) {
+            let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
+            let back: Vec<_> = changed.filter(|key| key.has_former_value_in(case.now)).map(|key| &key.path).collect();
+            undone.extend((!back.is_empty()).then_some(open.deployment()));
+            restored.extend(back);
+        }
+        Self { restored, undone }
     }
-    let shared_ending = from.keys().rev().zip(to.keys().rev()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
-    let is_telling = key.before.to_string().len() >= 8;
-    let was_retired = now.default(from).is_none();
-    match (now.supplied(to).is_some(), is_telling) {
-        (true, true) => true,
-        (true, false) => shared_ending >= 2 || (was_retired && (shared_ending == 1 || from.parent() == to.parent())),
-        // The chart may have taken the value in as a default.
-        (false, _) => was_retired && shared_ending >= 1,
+
+    pub fn include(&self, case: &Case, key: &Key) -> bool {
+        let came_by_accident = case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.deployment));
+        self.restore(&key.path) || came_by_accident
+    }
+
+    pub fn restore(&self, path: &Path) -> bool {
+        self.restored.contains(path)
     }
 }

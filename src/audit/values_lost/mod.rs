@@ -1,21 +1,35 @@
-//! Overrides that a revision lost: which they are, what that did, and whether it looks like an accident.
+//! Values that stopped being in force: which they are, what that did, and whether it looks like an accident.
 
-mod effects;
+mod cause;
 mod evidence;
+mod ignored;
 mod losses;
+mod moves;
+mod pinned;
+mod ruling;
+mod signs;
+mod successor;
 #[cfg(test)]
 mod tests;
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+pub use self::cause::Cause;
+use self::evidence::Evidence;
+pub(super) use self::evidence::amount;
 use self::losses::Losses;
-use super::{Case, Detail, Key, Outcome, Report, Revision};
-use crate::seal::holds_credential;
-use crate::text::count;
-use crate::values::leaves;
+pub(super) use self::moves::is_telling;
+use self::ruling::Ruling;
+pub use self::signs::SignName;
+use self::signs::{Credentials, brings_foreign_name};
+use super::versions::{is_older_value, names_version};
+use super::{Case, Detail, Key, Outcome, Report, Revision, Severity, effects};
+use crate::release::{Record, digest_of};
+use crate::text::{count, enumerate};
+use crate::values::{Value, leaves};
 
-/// A values file rarely has so few. Stricter than the evidence's size of a `--set`, since this leaves keys out of a finding.
+/// A values file rarely has so few. Stricter than the size of a `--set` among the signs, since this leaves keys out.
 const MOST_TYPED: usize = 3;
 
 /// Parts of a path that mark the values whose loss tends to hurt most, worst first.
@@ -24,49 +38,143 @@ const VITAL_WORDS: [&str; 9] =
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
     let (now, baseline) = (case.now, case.baseline?);
-    let losses = Losses::between(baseline, now, case.policy)?;
-    let effects = effects::between(&baseline.record, &now.record);
-    let (severity, reasons) = evidence::weigh(case, baseline, &losses, &effects);
+    let losses = Losses::between(baseline, case);
+    let pinned = pinned::changes(baseline, case);
+    let has_casualties = losses.casualties().next().is_some();
+    if !has_casualties && losses.replaced.is_empty() && losses.added.is_empty() && pinned.is_empty() {
+        return None;
+    }
+    let evidence = Evidence::gather(case, baseline, &losses);
+    let ruling = Ruling::on(&evidence, &pinned);
+    log(now, &ruling);
+    // An ordinary change of values is no finding at all.
+    if !has_casualties && !ruling.pages && !ruling.nearly_pages {
+        return None;
+    }
 
-    let summary = summarize(baseline, now, &losses);
-    // What someone typed by hand is the change that they meant, and no casualty of it.
-    let supplied = leaves(&now.record.supplied).len();
-    let was_typed = supplied <= MOST_TYPED && supplied == losses.replaced.len() + losses.added.len();
-    let mut keys = losses.lost;
-    sort_worst_first(&mut keys, baseline);
-    keys.extend(losses.replaced.into_iter().filter(|_| !was_typed));
-    // The advice depends on what the cluster still has, so it is given when someone asks.
-    let detail = Detail { summary, reasons, effects: effects::describe(effects), advice: String::new(), keys };
-    Some(Report { severity, detail })
+    let keys = keys(&evidence, &ruling, pinned);
+    keys.iter().any(Key::counts).then(|| Report {
+        severity: if ruling.pages { Severity::Critical } else { Severity::Warning },
+        // The advice depends on what the cluster still has, so it is given when someone asks.
+        detail: Detail {
+            summary: summarize(&evidence, &keys),
+            effects: effects::describe(evidence.effects()),
+            score: Some(ruling.score()),
+            nearly_paged: ruling.nearly_pages,
+            cause: Some(ruling.cause),
+            signs: ruling.signs,
+            reasons: ruling.reasons.into_iter().chain(caveats(&evidence)).collect(),
+            keys,
+            ..Detail::default()
+        },
+    })
 }
 
-fn summarize(baseline: &Revision, now: &Revision, losses: &Losses) -> String {
-    let fell_back = match losses.lost.iter().filter(|key| key.outcome == Some(Outcome::Default)).count() {
-        0 => String::new(),
-        1 => "; 1 fell back to a chart default".to_owned(),
-        many => format!("; {many} fell back to chart defaults"),
+/// Most upgrades leave no finding, so this is the one place that shows why they did not page.
+fn log(now: &Revision, ruling: &Ruling) {
+    let signs =
+        || ruling.signs.iter().map(|sign| format!("{}={}", sign.name, sign.points)).collect::<Vec<_>>().join(",");
+    let Record { namespace, name, revision, .. } = &now.record;
+    tracing::debug!(target: "signs", namespace, release = name, revision, score = ruling.score(), signs = signs());
+}
+
+/// Those that are part of the finding, worst first, and then those that are listed beside it.
+fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<Key>) -> Vec<Key> {
+    let Evidence { baseline, now, losses, .. } = evidence;
+    let mut keys: Vec<_> = losses.casualties().cloned().collect();
+    let is_by_accident = ruling.cause != Cause::Edit
+        && (ruling.pages || keys.is_empty())
+        && !matches!(ruling.cause, Cause::HandSet | Cause::ChartUpgrade | Cause::EmptyVariable | Cause::Indentation);
+
+    // What someone typed by hand is the change that they meant, and no casualty of it.
+    let supplied = leaves(&now.record.supplied).len();
+    let was_typed =
+        !keys.is_empty() && supplied <= MOST_TYPED && supplied == losses.replaced.len() + losses.added.len();
+    let replaced = losses.replaced.iter().filter(|_| !was_typed);
+    keys.extend(replaced.map(|key| Key { accidental: is_by_accident && !is_new_build(key, evidence), ..key.clone() }));
+    // An older checkout may do nothing but bring back what had been taken out.
+    if is_by_accident && !keys.iter().any(Key::counts) {
+        let returned = losses.added.iter().map(|path| Key::lost(path, baseline, now, Outcome::Replaced));
+        keys.extend(returned.map(|key| Key { accidental: true, ..key }));
+    }
+
+    let pinned_paths: HashSet<_> = pinned.iter().map(|key| key.path.clone()).collect();
+    keys.retain(|key| key.counts() || !pinned_paths.contains(&key.path));
+    let listed: HashSet<_> = keys.iter().map(|key| key.path.clone()).collect();
+    keys.extend(pinned.into_iter().filter(|key| !listed.contains(&key.path)));
+    sort_worst_first(&mut keys, baseline);
+    keys
+}
+
+/// Whether a replaced value is plainly what the upgrade was for: a version that is no older, and no other environment's.
+fn is_new_build(key: &Key, evidence: &Evidence) -> bool {
+    let age = evidence.case.past.age(&key.path);
+    let ran_before = age.is_some_and(|age| age.former.contains(&digest_of(&key.after)));
+    let is_prerelease = |version: &Value| {
+        version.as_str().is_some_and(|version| {
+            ["-rc", "-alpha", "-beta", "snapshot"].iter().any(|mark| version.to_lowercase().contains(mark))
+        })
     };
-    format!(
-        "Revision {} lost {} of the {} that revision {} overrode{fell_back}.",
-        now.record.revision,
-        losses.lost.len(),
-        count(losses.overridden, "value"),
-        baseline.record.revision,
-    )
+    let is_foreign =
+        brings_foreign_name(key, evidence.now) || (is_prerelease(&key.after) && !is_prerelease(&key.before));
+    names_version(&key.path) && !ran_before && !is_older_value(&key.after, &key.before) && !is_foreign
+}
+
+fn summarize(evidence: &Evidence, keys: &[Key]) -> String {
+    let Evidence { baseline, now, losses, .. } = evidence;
+    let counted: Vec<_> = keys.iter().filter(|key| key.counts()).collect();
+    let routes = [
+        (Outcome::Default, "fell back to a chart default", "fell back to chart defaults"),
+        (Outcome::Ignored, "is no longer read by the chart", "are no longer read by the chart"),
+        (Outcome::Blanked, "is now empty", "are now empty"),
+        (Outcome::Replaced, "was replaced", "were replaced"),
+    ];
+    let routes = routes.iter().filter_map(|(outcome, one, many)| {
+        let number = counted.iter().filter(|key| key.outcome == Some(*outcome)).count();
+        (number > 0).then(|| format!("{number} {}", if number == 1 { one } else { many }))
+    });
+    let routes = Some(enumerate(routes, 4)).filter(|routes| !routes.is_empty());
+
+    let mut source = format!("revision {}", baseline.record.revision);
+    if baseline.entry.installation != now.entry.installation {
+        source += " of the installation before";
+    }
+    let lost = match counted.iter().all(|key| baseline.overrides.contains(&key.path)) {
+        true => format!("{} of the {} that {source} overrode", counted.len(), count(losses.overridden, "value")),
+        false => format!("{} that {source} had", count(counted.len(), "value")),
+    };
+    let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
+    format!("Revision {revision}{chart} lost {lost}{}.", routes.map(|routes| format!("; {routes}")).unwrap_or_default())
+}
+
+fn caveats(evidence: &Evidence) -> impl Iterator<Item = String> {
+    let Evidence { baseline, now, losses, lost, .. } = evidence;
+    let weighed: HashSet<_> = lost.iter().map(|key| &key.path).collect();
+    let retired = enumerate(losses.lost.iter().map(|key| &key.path).filter(|path| !weighed.contains(path)), 3);
+    let retirement = (!retired.is_empty()).then(|| format!("The chart dropped {retired} in the same step."));
+    let gap = now.entry.follows_gap.then(|| {
+        let baseline = baseline.record.revision;
+        format!("Revisions after {baseline} are not on record, so the loss may have happened in one of them.")
+    });
+    retirement.into_iter().chain(gap)
 }
 
 /// Keeps the keys of one top-level section together, and ranks a section by its worst key and then by its size.
 fn sort_worst_first(keys: &mut [Key], baseline: &Revision) {
+    let credentials = Credentials::of(baseline);
     let harm = |key: &Key| {
         let path = key.path.to_string().to_lowercase();
         let vital = VITAL_WORDS.iter().position(|word| path.contains(word)).unwrap_or(VITAL_WORDS.len());
-        if holds_credential(&baseline.record, &key.path, &key.before) { 0 } else { 1 + vital }
+        if credentials.include(&key.path, &key.before) { 0 } else { 1 + vital }
     };
     let mut sections = HashMap::new();
-    for key in keys.iter() {
+    for key in keys.iter().filter(|key| key.counts()) {
         let (worst, size) = sections.entry(key.path.prefix(1)).or_insert((usize::MAX, Reverse(0)));
         *worst = harm(key).min(*worst);
         size.0 += 1;
     }
-    keys.sort_by_cached_key(|key| (sections[&key.path.prefix(1)], key.path.clone()));
+    keys.sort_by_cached_key(|key| {
+        let rank = sections.get(&key.path.prefix(1)).filter(|_| key.counts());
+        (!key.counts(), rank.copied(), key.path.clone())
+    });
 }

@@ -55,8 +55,10 @@ impl Args {
         };
         let (cluster, policy, candidate) = (access.cluster_name(), options.policy()?, read(&self.file)?);
         let History { namespace, revisions } = match candidate.status {
-            // An installation owes nothing to the one before.
-            Status::PendingInstall => History { namespace: candidate.namespace.clone(), revisions: Vec::new() },
+            // Only an uninstall with --keep-history leaves an installation before this one, and then the numbers go on.
+            Status::PendingInstall if candidate.revision == 1 => {
+                History { namespace: candidate.namespace.clone(), revisions: Vec::new() }
+            }
             _ => History::before(&candidate, &access.connect().await?, options.namespaces()?).await?,
         };
 
@@ -122,7 +124,8 @@ impl History {
                     listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
                 }
             }
-            revisions.retain(|packed| packed.mark.first_deployed == *first_deployed);
+            let is_install = candidate.status == Status::PendingInstall;
+            revisions.retain(|packed| is_install || packed.mark.first_deployed == *first_deployed);
             audit::sort(&mut revisions, |packed| packed.mark);
             let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else { continue };
             ensure!(

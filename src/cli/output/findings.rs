@@ -35,6 +35,9 @@ fn heading(finding: &Finding) -> String {
 
     let actor = finding.actor.as_ref().map(|actor| format!(" by {actor}")).unwrap_or_default();
     let state = match (state, finding.resolved_revision) {
+        (State::Resolved, Some(revision)) if finding.detail.kept => {
+            format!("closed by itself, since the deployments up to revision {revision} kept it")
+        }
         (State::Resolved, Some(revision)) => format!("resolved by revision {revision}"),
         _ => state.to_string(),
     };

@@ -21,9 +21,9 @@ pub struct Outlook<'a> {
 }
 
 impl<'a> Outlook<'a> {
-    /// `None` unless the latest revision on record is the one before `number`, and Helm has finished with it.
-    pub async fn before(
-        number: u32,
+    /// `None` unless the latest revision on record has `number`, if one is given, and Helm has finished with it.
+    pub async fn after(
+        number: Option<u32>,
         [cluster, namespace, name]: [&str; 3],
         store: &Store,
         key: &Arc<Key>,
@@ -36,7 +36,7 @@ impl<'a> Outlook<'a> {
         let Some((checkpoint, secrets)) = store.last_review().await? else { return Ok(None) };
 
         let Plan { start, previous, baseline, revisions } = Plan::new(&store, Some(checkpoint)).await?;
-        let Some(latest) = revisions.last().filter(|latest| number.checked_sub(1) == Some(latest.number)) else {
+        let Some(latest) = revisions.last().filter(|latest| number.is_none_or(|number| number == latest.number)) else {
             return Ok(None);
         };
         let is_finished = store.statuses(&[latest]).await?.iter().flatten().any(|(status, _)| !status.is_pending());

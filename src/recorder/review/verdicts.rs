@@ -56,10 +56,13 @@ impl<'a> Verdicts<'a> {
         }
     }
 
-    pub fn add(&mut self, facts: &Facts, Verdict { revision, findings, resolved }: Verdict, masker: &Masker) {
+    pub fn add(&mut self, facts: &Facts, Verdict { revision, findings, resolved, kept }: Verdict, masker: &Masker) {
         self.news.retain(|news| !resolved.contains(&news.id));
         let by_revision = Some(facts.number).filter(|_| facts.first_deployed != facts.deployed_at);
-        self.standings.extend(resolved.into_iter().map(|id| Standing::resolved(id, facts.deployed_at, by_revision)));
+        for id in resolved {
+            let is_kept = kept.contains(&id);
+            self.standings.push(Standing::resolved(id, facts.deployed_at, by_revision).kept_if(is_kept));
+        }
 
         let is_settled = facts.generation.is_some_and(|generation| generation < self.store.release.generation);
         for mut finding in findings.into_iter().map(|finding| finding.masked(masker)) {
@@ -82,6 +85,8 @@ impl<'a> Verdicts<'a> {
                     .reasons
                     .push("Today's rules or policy would page for this, but it was judged before they applied.".into());
             }
+            // Nor does old history raise a ticket.
+            finding.detail.nearly_paged &= !is_settled || earlier.as_ref().is_some_and(|earlier| earlier.nearly_paged);
             if earlier.is_none() {
                 self.news.push(News::new(self.store, facts.number, &finding));
             }

@@ -99,6 +99,7 @@ fn headline(kind: Kind) -> &'static str {
         Kind::NoEffect => "was given a change that had no effect",
         Kind::ListReplaced => "replaced a default list",
         Kind::TypeTrap => "was given a value of a doubtful type",
+        Kind::ChartEffect => "was changed by its chart",
     }
 }
 
@@ -109,6 +110,8 @@ impl One<'_> {
             Some(Outcome::Removed) => "gone",
             Some(Outcome::Shrunk) => "lost entries",
             Some(Outcome::Replaced) => "replaced",
+            Some(Outcome::Ignored) => "no longer read",
+            Some(Outcome::Blanked) => "now empty",
             None => "",
         }
     }

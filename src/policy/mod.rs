@@ -1,12 +1,15 @@
 //! The policy file: what a team has decided about some of its releases and paths.
 
+mod patterns;
+
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
 use encoding_rs_io::DecodeReaderBytes;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
+use self::patterns::{cluster, leaf_patterns, name, path_patterns};
 use crate::audit::Kind;
 use crate::values::{Glob, Path, null_as_empty};
 use crate::words::words;
@@ -22,30 +25,40 @@ pub struct Policy {
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Rule {
+    #[serde(default, deserialize_with = "cluster")]
     cluster: Option<Glob>,
     #[serde(default, deserialize_with = "name")]
     namespace: Option<Glob>,
     #[serde(default, deserialize_with = "name")]
     release: Option<Glob>,
     reason: Option<String>,
-    #[serde(default, deserialize_with = "null_as_empty")]
+    #[serde(default, deserialize_with = "leaf_patterns")]
     ignore: Vec<Glob>,
-    #[serde(default, deserialize_with = "null_as_empty")]
+    #[serde(default, deserialize_with = "leaf_patterns")]
     always_page: Vec<Glob>,
+    #[serde(default, deserialize_with = "leaf_patterns")]
+    pinned: Vec<Glob>,
+    sensitivity: Option<Sensitivity>,
     #[serde(default, deserialize_with = "null_as_empty")]
     disable: Vec<Kind>,
-    #[serde(default, deserialize_with = "null_as_empty")]
+    #[serde(default, deserialize_with = "path_patterns")]
     sensitive: Vec<Glob>,
-    #[serde(default, deserialize_with = "null_as_empty")]
+    #[serde(default, deserialize_with = "path_patterns")]
     not_sensitive: Vec<Glob>,
     /// Left out of the digest whose change has the history judged again.
     #[serde(skip_serializing)]
     guard: Option<GuardMode>,
 }
 
-/// Namespaces and releases have no capitals, so a pattern that kept them would match nothing.
-fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Glob>, D::Error> {
-    Ok(Option::<String>::deserialize(deserializer)?.map(|pattern| pattern.to_ascii_lowercase().into()))
+words! {
+    /// How few points are enough to page.
+    #[derive(Default)]
+    pub enum Sensitivity {
+        Low = "low",
+        #[default]
+        Normal = "normal",
+        High = "high",
+    }
 }
 
 words! {
@@ -104,8 +117,9 @@ impl Policy {
 
 impl Rule {
     fn bears_on_findings(&self) -> bool {
-        let Self { ignore, always_page, disable, sensitive, not_sensitive, .. } = self;
-        !disable.is_empty() || [ignore, always_page, sensitive, not_sensitive].iter().any(|globs| !globs.is_empty())
+        let Self { ignore, always_page, pinned, sensitivity, disable, sensitive, not_sensitive, .. } = self;
+        let names_paths = [ignore, always_page, pinned, sensitive, not_sensitive].iter().any(|globs| !globs.is_empty());
+        names_paths || sensitivity.is_some() || !disable.is_empty()
     }
 }
 
@@ -121,7 +135,19 @@ impl ReleasePolicy<'_> {
     }
 
     pub fn always_pages(&self, path: &Path) -> bool {
-        self.naming(path, |rule| &rule.always_page).is_some()
+        self.naming(path, |rule| &rule.always_page).is_some() || self.pins(path)
+    }
+
+    pub fn pins(&self, path: &Path) -> bool {
+        self.naming(path, |rule| &rule.pinned).is_some()
+    }
+
+    pub fn pins_any(&self) -> bool {
+        self.0.iter().any(|rule| !rule.pinned.is_empty())
+    }
+
+    pub fn sensitivity(&self) -> Sensitivity {
+        self.0.iter().filter_map(|rule| rule.sensitivity).max().unwrap_or_default()
     }
 
     pub fn disables(&self, kind: Kind) -> bool {
@@ -148,6 +174,14 @@ mod tests {
     #[rstest]
     #[case("rules:\n  - namespace: prod\n    ignor: [a]\n", "ignor")]
     #[case("rules:\n  - namespace: prod\n    disable: [unread-keys]\n", "unread-keys")]
+    #[case("rules:\n  - namespace: prod\n    sensitivity: paranoid\n", "paranoid")]
+    #[case("rules:\n  - namespace: prod\n    pinned: [.merchant.id]\n", "`.merchant.id` can match nothing")]
+    #[case("rules:\n  - namespace: prod\n    sensitive: [a..b]\n", "`a..b` can match nothing")]
+    #[case("rules:\n  - namespace: prod\n    ignore: ['env[0].value']\n", "a list counts as one value")]
+    #[case("rules:\n  - namespace: prod\n    ignore: ['a, b']\n", "can match nothing")]
+    #[case("rules:\n  - namespace: prod\n    alwaysPage: [tag=1]\n", "can match nothing")]
+    #[case("rules:\n  - namespace: prod\n    release: 'pay|shop'\n", "can match nothing")]
+    #[case("rules:\n  - namespace: prod\n    cluster: ''\n", "can match nothing")]
     fn a_typo_is_an_error_with_its_line(#[case] text: &str, #[case] typo: &str) {
         let error = Policy::parse(text).err().unwrap().to_string();
         assert!(error.contains(typo) && error.contains("line 3"), "{error}");

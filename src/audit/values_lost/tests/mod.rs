@@ -1,3 +1,6 @@
+mod chart;
+mod routes;
+
 use rstest::rstest;
 use serde_json::json;
 
@@ -35,7 +38,7 @@ fn without(mut values: Value, pointer: &str) -> Value {
 }
 
 fn running(values: Value) -> History {
-    let mut history = History::new(defaults());
+    let mut history = History::new(defaults()).reading("{{ toYaml .Values }}");
     history.upgrade(values);
     history
 }
@@ -69,10 +72,10 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
 #[case::only_the_defaults_file(prod(), defaults(), Some(Severity::Critical))]
 #[case::nested_under_the_chart_name(prod(), json!({"app": prod()}), Some(Severity::Critical))]
 #[case::a_credential_goes(with(prod(), "database.password", json!("hunter2")), prod(), Some(Severity::Critical))]
-#[case::a_credential_goes_from_a_list(
+#[case::an_entry_that_held_a_credential_goes(
     with(prod(), "env", json!([{"name": "A", "value": "1"}, {"name": "API_TOKEN", "value": "hunter2"}])),
     with(prod(), "env", json!([{"name": "A", "value": "1"}])),
-    Some(Severity::Critical),
+    Some(Severity::Warning),
 )]
 #[case::a_credential_gives_way(
     with(prod(), "database.password", json!("hunter2")),
@@ -152,12 +155,20 @@ fn a_loss_is_open_until_every_value_is_back_or_set_anew() {
     assert_eq!(history.upgrade(with(prod(), "resources.cpu", json!("1"))).resolved.len(), 1);
 }
 
-#[test]
-fn a_new_installation_resolves_findings_and_has_no_baseline() {
+#[rstest]
+#[case::with_the_same_values("app", without(prod(), "/replicas"), None)]
+#[case::without_them("app", hotfix(), Some(Severity::Critical))]
+#[case::of_another_chart("other", hotfix(), None)]
+fn a_new_installation_ends_the_findings_and_is_held_against_the_one_before(
+    #[case] chart: &str,
+    #[case] values: Value,
+    #[case] expected: Option<Severity>,
+) {
     let mut history = running(prod());
     history.upgrade(without(prod(), "/replicas"));
-    let verdict = history.judge_as(history.next(hotfix()), |entry| entry.installation = 2);
-    assert_eq!((verdict.resolved.len(), severity(&verdict)), (1, None));
+    let next = history.next(values).with("/chart/metadata/name", chart);
+    let verdict = history.judge_as(next, |entry| entry.installation = 2);
+    assert_eq!((verdict.resolved.len(), severity(&verdict)), (1, expected));
 }
 
 #[test]

@@ -42,9 +42,9 @@ pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
     effects.into_iter().collect()
 }
 
-pub fn describe(effects: Vec<Effect>) -> Vec<String> {
+pub fn describe(effects: &[Effect]) -> Vec<String> {
     let more = effects.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
-    let shown = effects.into_iter().take(MOST_SHOWN).map(|effect| effect.text);
+    let shown = effects.iter().take(MOST_SHOWN).map(|effect| effect.text.clone());
     shown.chain(more.map(|more| format!("and {}", count(more, "more change")))).collect()
 }
 

@@ -1,0 +1,205 @@
+//! Whether a chart still reads a value.
+//!
+//! No single witness can tell. Subcharts' templates are not stored, a chart may read keys that its defaults do not
+//! list, and a switch never shows in the manifest. So a value's [`Footing`] holds what each of the three says.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Revision;
+use crate::release::Record;
+use crate::seal::Needles;
+use crate::template::Usage;
+use crate::text::stands_alone;
+use crate::values::{Path, Value, scalars};
+
+/// Anything shorter stands in a manifest by chance.
+const SHORTEST_TEXT: usize = 4;
+const LONGEST_TEXT: usize = 200;
+
+/// What the stored templates do with a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    /// A template names it.
+    Named,
+    /// A template loops over, or prints, a map that holds it.
+    Copied,
+    /// A template that is not on record may read it.
+    Unknown,
+    Unread,
+}
+
+/// What ties a value to the chart in one revision.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Footing {
+    /// Whether the chart's defaults or its schema list it.
+    pub is_declared: bool,
+    pub reach: Reach,
+    /// How often it stands in the rendered resources.
+    pub occurrences: usize,
+}
+
+impl Footing {
+    /// One for each of `paths`, with the value that `revision` has there.
+    pub fn of(revision: &Revision, paths: &[&Path]) -> Vec<Self> {
+        let traces: Vec<_> = paths.iter().map(|path| Trace::of(path, revision.computed(path)?)).collect();
+        let occurrences = Trace::count(&traces, &revision.record);
+        let footing = |(path, occurrences): (&&Path, usize)| Self {
+            is_declared: revision.declares(path),
+            reach: revision.reach(path),
+            occurrences,
+        };
+        paths.iter().zip(occurrences).map(footing).collect()
+    }
+
+    /// Whether the defaults or the templates say that a later chart no longer reads the value.
+    pub fn is_dropped_in(self, later: Self) -> bool {
+        let is_still_rendered = later.occurrences > 0 && later.occurrences >= self.occurrences;
+        let is_withdrawn = !later.is_declared && (self.is_declared || self.reach == Reach::Named);
+        match later.reach {
+            Reach::Named => false,
+            Reach::Unread => self.reach != Reach::Unread,
+            Reach::Unknown => is_withdrawn && !is_still_rendered,
+            Reach::Copied => is_withdrawn && self.reach == Reach::Named && later.occurrences < self.occurrences,
+        }
+    }
+
+    /// Whether the value stood in the rendered resources and is in none of the later ones.
+    pub fn has_vanished_in(self, later: Self) -> bool {
+        self.occurrences > 0 && later.occurrences == 0
+    }
+
+    pub fn is_lost_in(self, later: Self) -> bool {
+        self.is_dropped_in(later) || self.has_vanished_in(later)
+    }
+}
+
+impl Revision {
+    pub(super) fn declares(&self, path: &Path) -> bool {
+        if self.default(path).is_some() {
+            return true;
+        }
+        let mut keys = path.keys();
+        let Some(last) = keys.next_back() else { return false };
+        keys.fold(&self.survey().schema, |schema, key| schema.key(key)).has(last)
+    }
+
+    pub(super) fn reach(&self, path: &Path) -> Reach {
+        let (survey, mut keys) = (self.survey(), path.keys());
+        let Some(section) = keys.next() else { return Reach::Unknown };
+        let mut is_named = survey.reads.root().has_name(section);
+        let mut place = survey.section(&self.record.chart, section);
+        for key in keys {
+            is_named = place.has_name(key);
+            place = place.key(key);
+        }
+        match place.usage() {
+            Usage::Read if is_named => Reach::Named,
+            Usage::Read => Reach::Copied,
+            Usage::Unknown => Reach::Unknown,
+            Usage::Unread => Reach::Unread,
+        }
+    }
+
+    /// Whether the chart has this very path in mind, rather than taking it along with others.
+    pub(super) fn expects(&self, path: &Path) -> bool {
+        self.declares(path) || self.reach(path) == Reach::Named
+    }
+}
+
+/// What a value leaves in the resources that are rendered from it.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Trace {
+    /// A text that is telling by itself.
+    Text(String),
+    /// A switch or a small number, which is telling only after its name.
+    Setting { name: String, value: String },
+}
+
+impl Trace {
+    pub fn of(path: &Path, value: &Value) -> Option<Self> {
+        let lines = scalars(value).filter_map(Value::as_str).flat_map(str::lines).map(str::trim);
+        // A template may escape or fill in part of such a line.
+        let verbatim = lines.filter(|line| !line.contains("{{") && !line.contains(['"', '\'', '\\', '<', '>', '&']));
+        // YAML is folded at spaces, so a long line is found only by a word of it.
+        let pieces = verbatim.flat_map(|line| line.split(if line.len() > 40 { " " } else { "\n" }));
+        let longest = pieces.max_by_key(|piece| piece.len()).map(str::to_owned);
+        let text = longest.or_else(|| (value.is_number() || value.is_boolean()).then(|| value.to_string()))?;
+
+        let is_switch = matches!(&*text, "true" | "false");
+        if text.len() >= SHORTEST_TEXT && !is_switch {
+            return (text.len() <= LONGEST_TEXT).then_some(Self::Text(text));
+        }
+        let name = plain_name(path.keys().next_back()?);
+        (name != "enabled" && !text.is_empty()).then_some(Self::Setting { name, value: text })
+    }
+
+    /// How often each of `traces` stands in what `record` rendered, the contents of its Secrets included.
+    pub fn count(traces: &[Option<Self>], record: &Record) -> Vec<usize> {
+        let distinct: HashSet<_> = traces.iter().flatten().collect();
+        if distinct.is_empty() {
+            return vec![0; traces.len()];
+        }
+        let secrets = record.secret_contents();
+        let rendered = || record.manifests().map(|manifest| manifest.text()).chain(secrets.iter().map(String::as_str));
+        let (mut texts, mut short_values) = (Vec::new(), HashSet::new());
+        for trace in distinct {
+            match trace {
+                Self::Text(text) => texts.push(text.clone()),
+                Self::Setting { value, .. } => _ = short_values.insert(value.as_str()),
+            }
+        }
+
+        let mut counts = HashMap::<Self, usize>::new();
+        let needles = Needles::new(texts);
+        for text in rendered() {
+            for (_, range) in needles.find(text).filter(|(_, range)| stands_alone(text, range)) {
+                *counts.entry(Self::Text(text[range].into())).or_default() += 1;
+            }
+        }
+        if !short_values.is_empty() {
+            let settings = rendered().flat_map(str::lines).filter_map(setting_in);
+            for (name, value) in settings.filter(|(_, value)| short_values.contains(value)) {
+                *counts.entry(Self::Setting { name: plain_name(name), value: value.into() }).or_default() += 1;
+            }
+        }
+        traces.iter().map(|trace| trace.as_ref().and_then(|trace| counts.get(trace)).copied().unwrap_or(0)).collect()
+    }
+}
+
+/// The name and the value in a line such as `replicas: 3` or `- --log.json=true`.
+fn setting_in(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.rsplit_once([':', '='])?;
+    Some((name, value.trim_matches([' ', '"', '\'', ',', '\r'])))
+}
+
+/// `maxBytes`, `MAX_BYTES` and `--max-bytes` are one name.
+pub fn plain_name(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+    use crate::release::fixture::Fixture;
+
+    const MANIFEST: &str = "kind: Secret\ndata: {a: aHVudGVyMg==}\n---\nkind: A\nurl: https://pay.example.org/\n\
+                            MAX_BYTES: \"12\"\nargs:\n- --log-json=true\nport: 80800";
+
+    #[rstest]
+    #[case::within_a_text("host", json!("pay.example.org"), 1)]
+    #[case::in_a_list("hosts", json!([{"host": "pay.example.org", "path": "/"}]), 1)]
+    #[case::in_a_secret("password", json!("hunter2"), 1)]
+    #[case::a_number_after_its_name("maxBytes", json!(12), 1)]
+    #[case::a_switch_as_a_flag("logJson", json!(true), 1)]
+    #[case::a_number_after_another_name("workers", json!(12), 0)]
+    #[case::part_of_a_number("port", json!(8080), 0)]
+    fn a_value_is_traced_to_the_manifest(#[case] key: &str, #[case] value: Value, #[case] expected: usize) {
+        let record = Fixture::new(1).with("/manifest", MANIFEST).record();
+        assert_eq!(Trace::count(&[Trace::of(&Path::root().key(key), &value)], &record), [expected]);
+    }
+}

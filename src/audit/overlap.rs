@@ -1,0 +1,24 @@
+//! One fault is one finding: what a loss explains, no other kind reports again.
+
+use std::collections::BTreeSet;
+
+use super::{Case, Kind, Outcome, Report};
+use crate::values::Path;
+
+pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &Case) {
+    let losses = reports.iter().filter(|(kind, ..)| *kind == Kind::ValuesLost);
+    let ignored = losses.flat_map(|(.., loss)| &loss.detail.keys).filter(|key| key.outcome == Some(Outcome::Ignored));
+    let newly_ignored: BTreeSet<_> = ignored.map(|key| key.path.clone()).collect();
+    let ignored: BTreeSet<_> = newly_ignored.iter().chain(case.past.ignored()).cloned().collect();
+    let holds_ignored = |path: &Path| ignored.range(path..).next().is_some_and(|next| next.starts_with(path));
+
+    reports.retain_mut(|(kind, _, report)| match kind {
+        Kind::ChartEffect => newly_ignored.is_empty(),
+        // Nobody misspelled a key that the chart read until it was upgraded.
+        Kind::UnreadKey => {
+            report.detail.keys.retain(|key| !holds_ignored(&key.path));
+            !report.detail.keys.is_empty()
+        }
+        _ => true,
+    });
+}

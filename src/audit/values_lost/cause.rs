@@ -1,0 +1,111 @@
+//! What probably happened. The record does not say which flags or files were used, so this is a guess.
+
+use super::evidence::Evidence;
+use super::signs::SignName;
+use crate::audit::{Key, Outcome, Sign};
+use crate::text::enumerate;
+use crate::values::leaves;
+use crate::words::words;
+
+words! {
+    /// The probable cause of a loss.
+    pub enum Cause {
+        /// `--set` without the values files, or `--reset-values`.
+        HandSet = "hand-set",
+        /// The values were in force only through `--reuse-values`.
+        ReuseLeftOut = "reuse-left-out",
+        FileLeftOut = "file-left-out",
+        FileOrder = "file-order",
+        OtherEnvironment = "other-environment",
+        OlderCheckout = "older-checkout",
+        EmptyVariable = "empty-variable",
+        Indentation = "indentation",
+        ListReplaced = "list-replaced",
+        ChartUpgrade = "chart-upgrade",
+        Reinstall = "reinstall",
+        Rollback = "rollback",
+        /// Nothing points to an accident.
+        Edit = "edit",
+    }
+}
+
+impl Cause {
+    /// Of a loss that looks like an accident.
+    pub(super) fn of(evidence: &Evidence, signs: &[Sign]) -> Self {
+        let Evidence { now, baseline, losses, lost, .. } = evidence;
+        let has = |name| signs.iter().any(|sign| sign.name == name);
+        let is_every_loss = |test: &dyn Fn(&Key) -> bool| !lost.is_empty() && lost.iter().all(|key| test(key));
+        let replaces_with_others = !losses.replaced.is_empty() && !has(SignName::SameKeys) && !losses.added.is_empty();
+        let goes_back = has(SignName::OlderValues) || has(SignName::SeveralEditsUndone);
+        if now.entry.is_rollback {
+            Self::Rollback
+        } else if now.entry.installation != baseline.entry.installation && !lost.is_empty() {
+            Self::Reinstall
+        } else if is_every_loss(&|key| baseline.supplied(&key.path).is_none()) {
+            Self::ReuseLeftOut
+        } else if has(SignName::HandSet) {
+            Self::HandSet
+        } else if has(SignName::OlderChart) || (goes_back && !has(SignName::AccidentRepeated)) {
+            Self::OlderCheckout
+        } else if has(SignName::Slipped) {
+            Self::Indentation
+        } else if losses.blanked.len() >= evidence.changed.len().max(1) {
+            Self::EmptyVariable
+        } else if losses.ignored.len() >= evidence.changed.len().max(1) {
+            Self::ChartUpgrade
+        } else if evidence.restated() * 2 > evidence.changed.len() {
+            Self::FileOrder
+        } else if has(SignName::EnvironmentsSwapped) || (has(SignName::EnvironmentReplaced) && replaces_with_others) {
+            Self::OtherEnvironment
+        } else if has(SignName::SameKeys) || lost.is_empty() {
+            Self::FileOrder
+        } else if is_every_loss(&|key| key.outcome == Some(Outcome::Shrunk)) {
+            Self::ListReplaced
+        } else {
+            Self::FileLeftOut
+        }
+    }
+
+    /// Whether whole other files were supplied, so that the keys that they added are part of the accident too.
+    pub fn brings_other_files(self) -> bool {
+        matches!(self, Self::OtherEnvironment | Self::OlderCheckout)
+    }
+
+    pub(super) fn describe(self, evidence: &Evidence) -> String {
+        let sentence = match self {
+            Self::HandSet => return describe_hand_set(evidence),
+            Self::ReuseLeftOut => {
+                "They were in force only through `--reuse-values`, which this upgrade probably left out."
+            }
+            Self::FileLeftOut => "Probably a values file or a `--set` was left out.",
+            Self::FileOrder if evidence.restated() > 0 => {
+                "The chart's defaults were supplied in their place: probably a values file was left out or came in the wrong order."
+            }
+            Self::FileOrder => {
+                "Other values took their place: probably the wrong values file, or files in the wrong order."
+            }
+            Self::OtherEnvironment => "Probably another environment's values file was used.",
+            Self::OlderCheckout => "Probably it was deployed from an older checkout or a stale branch.",
+            Self::EmptyVariable => "Probably a variable of the pipeline was not set.",
+            Self::Indentation => "Probably a section of a values file is wrongly indented.",
+            Self::ListReplaced => {
+                "A shorter list was supplied: probably `--set` on one entry, which replaces the whole list."
+            }
+            Self::ChartUpgrade => "The chart changed, and the values did not follow it.",
+            Self::Reinstall => "The release was installed anew, without the values that it had before.",
+            Self::Rollback => "This is a rollback, which someone asked for.",
+            Self::Edit => "Probably an edit: too little points to an accident.",
+        };
+        sentence.into()
+    }
+}
+
+fn describe_hand_set(evidence: &Evidence) -> String {
+    let supplied = leaves(&evidence.now.record.supplied);
+    if supplied.is_empty() {
+        return "Nothing was supplied: probably `helm upgrade --reset-values`.".into();
+    }
+    let paths = enumerate(supplied.iter().map(|(path, _)| path), 3);
+    let verb = if supplied.len() == 1 { "was" } else { "were" };
+    format!("Only {paths} {verb} supplied: probably `helm upgrade --set` without the values files.")
+}

@@ -1,0 +1,72 @@
+//! Values that are still supplied, and that the new chart no longer reads.
+
+use std::collections::HashSet;
+
+use super::losses::Losses;
+use super::moves::Moves;
+use crate::audit::footing::{Footing, Reach, Trace};
+use crate::audit::versions::names_version;
+use crate::audit::{Case, Key, Outcome, Revision};
+use crate::values::{Path, diff, same_or_absent};
+
+pub struct Ignored {
+    pub key: Key,
+    /// It stood in the baseline's resources, and is in fewer of the new ones.
+    pub left_the_manifest: bool,
+    /// It is a text that would have shown in the baseline's resources and did not, as when its feature is off.
+    pub was_idle: bool,
+}
+
+/// In path order.
+pub fn between(baseline: &Revision, case: &Case, losses: &Losses, moves: &mut Moves) -> Vec<Ignored> {
+    let now = case.now;
+    if baseline.has_chart_of(now) {
+        return Vec::new();
+    }
+    let reported: HashSet<_> = losses.casualties().map(|key| &key.path).collect();
+    let is_candidate = |path: &&Path| {
+        let is_still_supplied = now.supplied(path).is_some_and(|value| !value.is_null());
+        is_still_supplied && !case.past.ignores(path) && !reported.contains(path)
+    };
+    let paths: Vec<_> = baseline.overrides.iter().filter(is_candidate).collect();
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    let footings = Footing::of(baseline, &paths).into_iter().zip(Footing::of(now, &paths));
+    let edited = std::cell::LazyCell::new(|| edited_sections(baseline, now));
+
+    let mut ignored = Vec::new();
+    for (path, (before, after)) in paths.iter().zip(footings) {
+        let is_unchanged = same_or_absent(baseline.computed(path), now.computed(path));
+        // The user's own edit may have switched off what used it.
+        let has_vanished = is_unchanged && before.has_vanished_in(after) && !edited.contains(&path.prefix(1));
+        if !before.is_dropped_in(after) && !has_vanished {
+            continue;
+        }
+        let key = Key::lost(path, baseline, now, Outcome::Ignored).noting(describe(before, after));
+        if moves.take_destination(&key).is_none() {
+            let is_text = key.before.is_string() && matches!(Trace::of(path, &key.before), Some(Trace::Text(_)));
+            let left_the_manifest = after.occurrences < before.occurrences;
+            ignored.push(Ignored { key, left_the_manifest, was_idle: is_text && before.occurrences == 0 });
+        }
+    }
+    ignored
+}
+
+/// The top-level keys under which something other than a version was edited.
+pub fn edited_sections(baseline: &Revision, now: &Revision) -> HashSet<Path> {
+    let edits = diff(&baseline.record.supplied, &now.record.supplied);
+    edits.iter().filter(|edit| !names_version(&edit.path)).map(|edit| edit.path.prefix(1)).collect()
+}
+
+fn describe(before: Footing, after: Footing) -> &'static str {
+    if after.reach == Reach::Unread {
+        "No template of the new chart reads it."
+    } else if before.has_vanished_in(after) {
+        "It stood in the rendered resources, and no longer does."
+    } else if before.is_declared {
+        "It left the chart's defaults, and no stored template names it."
+    } else {
+        "The old templates named it, and the new ones do not."
+    }
+}

@@ -1,0 +1,151 @@
+//! Following a value that left its path: to a new name that the chart reads, or to a level where it does nothing.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::audit::footing::{Reach, plain_name};
+use crate::audit::{Key, Outcome, Revision};
+use crate::values::{Path, Value, leaves, same_or_absent};
+
+/// Of the places at which a value such as `true` has arrived, only so many of each name are tried.
+const MOST_TRIED: usize = 32;
+
+pub struct Moves<'a> {
+    baseline: &'a Revision,
+    now: &'a Revision,
+    arrivals: OnceCell<Arrivals<'a>>,
+    taken: HashSet<Path>,
+}
+
+/// The paths at which each value newly stands, other than by falling back to its default.
+#[derive(Default)]
+struct Arrivals<'a> {
+    by_value: HashMap<&'a Value, Vec<Path>>,
+    by_name: HashMap<(&'a Value, String), Vec<Path>>,
+    by_parent: HashMap<(&'a Value, Path), Vec<Path>>,
+    /// The newly supplied paths, each under every path that is the same but for one level, and its own.
+    by_shortened: HashMap<Path, Vec<Path>>,
+}
+
+/// Whether two keys that have this value are likely to be one setting.
+pub fn is_telling(value: &Value) -> bool {
+    value.to_string().len() >= 8
+}
+
+impl<'a> Moves<'a> {
+    pub fn new(baseline: &'a Revision, now: &'a Revision) -> Self {
+        Self { baseline, now, arrivals: OnceCell::new(), taken: HashSet::new() }
+    }
+
+    /// The key, if its value is now supplied one level deeper or higher, where the chart does not look for it.
+    pub fn slip(&self, key: &Key, added: &mut BTreeSet<Path>) -> Option<Key> {
+        let (from, now) = (&key.path, self.now);
+        let value = self.baseline.supplied(from)?;
+        let deeper = self.arrivals().by_shortened.get(from).into_iter().flatten().take(MOST_TRIED).cloned();
+        let higher = shortened(from).filter(|to| self.baseline.supplied(to).is_none());
+        let to = deeper.chain(higher).find(|to| now.supplied(to) == Some(value) && self.is_slip(from, to))?;
+        added.remove(&to);
+        let note = format!("It now stands at {to}, where the chart does not look for it.");
+        Some(Key { slipped_to: Some(to), ..key.clone() }.noting(note))
+    }
+
+    /// Defaults that were typed out and have slipped. They are not missed, but a map that is rendered whole now has them.
+    pub fn slipped_defaults(&self, added: &mut BTreeSet<Path>) -> Vec<Key> {
+        let (baseline, now) = (self.baseline, self.now);
+        let has_left = |from: &Path| {
+            baseline.supplied(from).is_some() && now.supplied(from).is_none() && !baseline.overrides.contains(from)
+        };
+        let origins: BTreeSet<_> = added.iter().flat_map(shortened).filter(has_left).collect();
+        let keys = origins.iter().map(|from| Key::lost(from, baseline, now, Outcome::Default));
+        let slipped = keys.filter_map(|key| self.slip(&key, added));
+        let is_copied = |key: &Key| key.slipped_to.as_ref().is_some_and(|to| now.reach(to) == Reach::Copied);
+        slipped.filter(is_copied).collect()
+    }
+
+    fn is_slip(&self, from: &Path, to: &Path) -> bool {
+        let (baseline, now) = (self.baseline, self.now);
+        // The section that was indented as a whole, in its old place and in its new one.
+        let shared = from.segments().iter().zip(to.segments()).take_while(|(a, b)| a == b).count();
+        let is_deeper = to.segments().len() > from.segments().len();
+        let old_section = from.prefix(shared + 1 + usize::from(!is_deeper));
+        let new_section = to.prefix(shared + 1 + usize::from(is_deeper));
+        if now.expects(&new_section) || baseline.reach(from) == Reach::Unread {
+            return false;
+        }
+        // Where the chart names neither place, a section that joins its neighbour is more often a slip than not.
+        let joins_neighbour = || is_deeper && baseline.supplied(&to.prefix(shared + 1)).is_some();
+        now.expects(&old_section) || (!baseline.expects(&old_section) && joins_neighbour())
+    }
+
+    /// The path at which the value of `key` lives on under a new name. No two keys get the same.
+    pub fn take_destination(&mut self, key: &Key) -> Option<Path> {
+        let to = self.destination(key)?;
+        self.taken.insert(to.clone());
+        Some(to)
+    }
+
+    fn destination(&self, key: &Key) -> Option<Path> {
+        let (arrivals, value) = (self.arrivals(), &key.before);
+        let lists = [
+            arrivals.by_name.get(&(value, name(&key.path))),
+            arrivals.by_parent.get(&(value, key.path.parent())),
+            arrivals.by_value.get(value).filter(|_| is_telling(value)),
+        ];
+        let mut candidates = lists.into_iter().flatten().flat_map(|paths| {
+            // Keys come in path order, and so those that are taken are at the front.
+            let first_free = paths.partition_point(|path| self.taken.contains(path));
+            paths[first_free..].iter().take(MOST_TRIED)
+        });
+        candidates.find(|to| !self.taken.contains(to) && self.is_move(key, to)).cloned()
+    }
+
+    /// Whether the value of `key`, which has newly appeared at `to`, is the same setting under a new name.
+    fn is_move(&self, key: &Key, to: &Path) -> bool {
+        let (from, now) = (&key.path, self.now);
+        let is_known = |path: &Path| now.default(&path.prefix(1)).is_some();
+        let is_read = |revision: &Revision, path| revision.reach(path) != Reach::Unread;
+        // Values under a key that the chart does not have, such as its own name, reach nothing.
+        if (is_known(from) && !is_known(to)) || (is_read(self.baseline, from) && !is_read(now, to)) {
+            return false;
+        }
+        let ending = from.keys().rev().zip(to.keys().rev()).take_while(|(a, b)| plain_name(a) == plain_name(b)).count();
+        let was_retired = now.default(from).is_none();
+        match (now.supplied(to).is_some(), is_telling(&key.before)) {
+            (true, true) => true,
+            (true, false) => ending >= 2 || (was_retired && (ending == 1 || from.parent() == to.parent())),
+            // The chart may have taken the value in as a default. Any new chart has some new switch or number.
+            (false, is_telling) => is_telling && was_retired && ending >= 1,
+        }
+    }
+
+    fn arrivals(&self) -> &Arrivals<'a> {
+        let (baseline, now) = (self.baseline, self.now);
+        self.arrivals.get_or_init(|| {
+            let mut arrivals = Arrivals::default();
+            for (path, value) in leaves(&now.computed) {
+                let fell_back = || [baseline, now].iter().all(|revision| revision.default(&path) == Some(value));
+                if same_or_absent(baseline.computed(&path), Some(value)) || fell_back() {
+                    continue;
+                }
+                for shorter in shortened(&path).filter(|shorter| baseline.supplied(shorter).is_some()) {
+                    arrivals.by_shortened.entry(shorter).or_default().push(path.clone());
+                }
+                arrivals.by_name.entry((value, name(&path))).or_default().push(path.clone());
+                arrivals.by_parent.entry((value, path.parent())).or_default().push(path.clone());
+                arrivals.by_value.entry(value).or_default().push(path);
+            }
+            arrivals
+        })
+    }
+}
+
+fn name(path: &Path) -> String {
+    path.keys().next_back().map(plain_name).unwrap_or_default()
+}
+
+/// `path` without one of the levels above its last key, for each of them.
+fn shortened(path: &Path) -> impl Iterator<Item = Path> {
+    let segments = path.segments();
+    let without = |level: usize| segments[..level].iter().chain(&segments[level + 1..]).cloned().collect();
+    (0..segments.len().saturating_sub(1)).map(without)
+}

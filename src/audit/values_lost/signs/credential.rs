@@ -1,0 +1,101 @@
+//! The sign that a password, token or key went while something still needs it.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use crate::audit::values_lost::evidence::Evidence;
+use crate::audit::{Key, Outcome, Revision};
+use crate::seal::{holds_credential, is_distinctive, names_credential};
+use crate::values::{Path, Value};
+
+/// Tells which of a revision's values are credentials.
+pub struct Credentials<'a> {
+    revision: &'a Revision,
+    entries: OnceCell<HashSet<String>>,
+}
+
+impl<'a> Credentials<'a> {
+    pub fn of(revision: &'a Revision) -> Self {
+        Self { revision, entries: OnceCell::new() }
+    }
+
+    pub fn include(&self, path: &Path, value: &Value) -> bool {
+        let is_entry = |text: &str| is_token(text) && self.entries().contains(text);
+        holds_credential(&self.revision.record, path, value) || value.as_str().is_some_and(is_entry)
+    }
+
+    /// The entries of its Secrets. A chart that keeps most of its settings there says nothing by keeping one there.
+    fn entries(&self) -> &HashSet<String> {
+        self.entries.get_or_init(|| {
+            let revision = self.revision;
+            let contents = revision.record.secret_contents();
+            let entries: HashSet<_> = contents.iter().cloned().collect();
+            let words: HashSet<_> =
+                contents.iter().flat_map(|content| content.split(['\n', ' ', '"', '\'', '=', ','])).collect();
+            let texts: Vec<_> =
+                revision.overrides.iter().filter_map(|path| revision.computed(path)?.as_str()).collect();
+            let copied = texts.iter().filter(|text| words.contains(*text)).count();
+            if copied >= 3 && copied * 2 > texts.len() { HashSet::new() } else { entries }
+        })
+    }
+}
+
+fn is_token(text: &str) -> bool {
+    is_distinctive(text) && !text.contains(['.', '/', ' '])
+}
+
+/// A credential that goes together with what used it is an edit. An entry of a list is both at once.
+pub fn gone(evidence: &Evidence) -> Option<String> {
+    let Evidence { baseline, now, .. } = evidence;
+    let known = Credentials::of(baseline);
+    let whole =
+        evidence.lost.iter().copied().filter(|key| key.outcome != Some(Outcome::Shrunk) && !key.before.is_array());
+    let (credentials, others): (Vec<&Key>, Vec<_>) = whole.partition(|key| known.include(&key.path, &key.before));
+    if credentials.is_empty() {
+        return None;
+    }
+
+    let lists = evidence.lost.iter().copied().filter(|key| key.before.is_array());
+    let switched_off = evidence.losses.replaced.iter().filter(|key| key.after == false);
+    let users = others.iter().copied().chain(lists).chain(switched_off).map(|key| &key.path);
+    let switches = evidence.losses.added.iter().filter(|path| now.computed(path) == Some(&Value::Bool(false)));
+    let retired = evidence.sections(users.chain(switches));
+    let successors = Successors::in_revision(evidence);
+    let key = credentials.iter().find(|key| {
+        // A key that the user made up, such as a variable's name, takes its use along.
+        let is_expected = now.expects(&key.path) || credentials.len() >= 2;
+        let goes_with_its_user = retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
+        (is_expected || evidence.lost_a_subchart) && !goes_with_its_user && !successors.replace(&key.path)
+    })?;
+    Some(format!("The credential in {} went with nothing in its place.", key.path))
+}
+
+/// Where a credential may now come from instead.
+struct Successors {
+    names_another: bool,
+    /// The maps that hold a new override, or a reference to a Secret, at any depth.
+    maps: HashSet<Path>,
+}
+
+impl Successors {
+    fn in_revision(evidence: &Evidence) -> Self {
+        let refers_to_secret = |path: &&Path| {
+            let name = path.keys().next_back().unwrap_or_default().to_lowercase();
+            ["existingsecret", "secretname", "secretref"].iter().any(|word| name.contains(word))
+        };
+        let above = |path: &Path, from: usize| -> Vec<_> {
+            (from..path.segments().len()).map(|length| path.prefix(length)).collect()
+        };
+        let added = evidence.losses.added.iter().flat_map(|path| above(path, 1));
+        // The reference may have come in an earlier step.
+        let references = evidence.now.overrides.iter().filter(refers_to_secret).flat_map(|path| above(path, 0));
+        Self {
+            names_another: evidence.losses.added.iter().any(names_credential),
+            maps: added.chain(references).collect(),
+        }
+    }
+
+    fn replace(&self, path: &Path) -> bool {
+        self.names_another || self.maps.contains(&path.parent())
+    }
+}

@@ -1,0 +1,110 @@
+//! Signs in what changed, and in how much of it.
+
+use crate::audit::effects::Harm;
+use crate::audit::values_lost::evidence::Evidence;
+use crate::audit::versions::names_version;
+use crate::audit::{Key, Outcome};
+use crate::text::{count, enumerate};
+use crate::values::leaves;
+
+/// The most values that a `--set` on one command line plausibly holds.
+const SIZE_OF_A_SET: usize = 6;
+
+fn paths(keys: &[Key]) -> String {
+    enumerate(keys.iter().map(|key| &key.path), 3)
+}
+
+/// Helm keeps none of the earlier values once any is given.
+pub fn hand_set(evidence: &Evidence) -> Option<String> {
+    let Evidence { now, losses, .. } = evidence;
+    let dropped = losses.lost.iter().filter(|key| now.supplied(&key.path).is_none()).count();
+    let supplied = (dropped > 0).then(|| leaves(&now.record.supplied).len())?;
+    // The same tag may well be typed again.
+    let keeps_nothing = evidence.survivors().all(|path| dropped >= 2 && names_version(path));
+    (supplied <= SIZE_OF_A_SET && keeps_nothing && losses.moved == 0).then(|| {
+        format!("None of the earlier settings was kept, and {} would fit a `--set`.", count(supplied, "value"))
+    })
+}
+
+pub fn blanked(evidence: &Evidence) -> Option<String> {
+    let blanked = &evidence.losses.blanked;
+    (!blanked.is_empty()).then(|| format!("An empty text took the place of {}.", paths(blanked)))
+}
+
+pub fn slipped(evidence: &Evidence) -> Option<String> {
+    let slipped = &evidence.losses.slipped;
+    (!slipped.is_empty()).then(|| format!("The same values moved by one level, from {}.", paths(slipped)))
+}
+
+pub fn little_left(evidence: &Evidence) -> Option<String> {
+    let Evidence { now, lost, .. } = evidence;
+    if lost.is_empty() || now.overrides.len() > SIZE_OF_A_SET || evidence.is_one_decision {
+        return None;
+    }
+    let sections = evidence.sections(&now.overrides);
+    let is_apart = sections.len() <= 1 && sections.is_disjoint(&evidence.sections(lost.iter().map(|key| &key.path)));
+    // Typing out one default is a decision, however little it leaves.
+    let is_typed_out = evidence.restated() == lost.len()
+        && (lost.len() == 1 || now.source.is_reused)
+        && !now.supplies_the_defaults_file();
+    ((is_apart || now.overrides.len() < lost.len()) && !is_typed_out)
+        .then(|| format!("Little is left: {}.", count(now.overrides.len(), "override")))
+}
+
+/// The percentage of the overrides that changed, if any was lost.
+fn share(evidence: &Evidence) -> Option<usize> {
+    let is_many = !evidence.lost.is_empty() && evidence.changed.len() >= 2 && !evidence.is_one_decision;
+    is_many.then(|| evidence.changed.len() * 100 / evidence.losses.overridden.max(1))
+}
+
+pub fn quarter_changed(evidence: &Evidence) -> Option<String> {
+    let share = share(evidence).filter(|&share| share >= 25)?;
+    Some(format!("{share}% of the overrides went or changed at once."))
+}
+
+pub fn half_changed(evidence: &Evidence) -> Option<String> {
+    share(evidence).filter(|&share| share >= 50).map(|_| "At most half of the overrides are as they were.".into())
+}
+
+pub fn switch_off(evidence: &Evidence) -> Option<String> {
+    let key = evidence.changed.iter().find(|key| key.before == true)?;
+    let is_among_others = evidence.changed.len() >= 2 && !evidence.is_one_decision;
+    (is_among_others || evidence.lost_a_subchart).then(|| format!("The switch {} is no longer on.", key.path))
+}
+
+/// What another file does when it wins over the right one.
+pub fn defaults_supplied(evidence: &Evidence) -> Option<String> {
+    let restated = evidence.restated();
+    (restated > 0 && evidence.changed.len() >= 2 && !evidence.is_one_decision)
+        .then(|| format!("The chart's own default was supplied for {}.", count(restated, "key")))
+}
+
+/// The same files in another order supply the same keys.
+pub fn same_keys(evidence: &Evidence) -> Option<String> {
+    if evidence.changed.len() < 2 || evidence.is_one_decision {
+        return None;
+    }
+    let [before, after] = [evidence.baseline, evidence.now].map(|revision| leaves(&revision.record.supplied));
+    let is_same = before.iter().map(|(path, _)| path).eq(after.iter().map(|(path, _)| path));
+    is_same.then(|| "The very same keys are supplied, with other values.".into())
+}
+
+pub fn resources_gone(evidence: &Evidence) -> Option<String> {
+    let can_harm = (!evidence.lost.is_empty() && !evidence.is_one_decision) || !evidence.missed().is_empty();
+    (can_harm && evidence.effects().iter().any(|effect| effect.harm == Harm::Removal))
+        .then(|| "Replicas, volumes, hosts or whole resources went.".into())
+}
+
+pub fn nothing_added(evidence: &Evidence) -> Option<String> {
+    let Evidence { losses, lost, .. } = evidence;
+    let only_removes = lost.iter().any(|key| key.outcome != Some(Outcome::Shrunk)) && losses.moved == 0;
+    (only_removes && losses.added.is_empty()).then(|| "Nothing was added.".into())
+}
+
+pub fn others_arrived(evidence: &Evidence) -> Option<String> {
+    let Evidence { losses, lost, .. } = evidence;
+    let sections = evidence.sections(lost.iter().map(|key| &key.path));
+    let beside = losses.added.iter().filter(|path| sections.contains(&evidence.section(path))).count() + losses.moved;
+    (beside > 0 && beside * 2 >= lost.len())
+        .then(|| format!("{} arrived beside them.", count(beside, "other override")))
+}

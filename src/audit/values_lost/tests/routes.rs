@@ -1,0 +1,149 @@
+//! Values that stop being in force although they, or others in their place, are still supplied.
+
+use super::*;
+use crate::audit::values_lost::Cause;
+
+fn ruling(verdict: &Verdict) -> Option<(Severity, Cause)> {
+    verdict.find(Kind::ValuesLost).map(|finding| (finding.severity, finding.detail.cause.unwrap()))
+}
+
+fn counted(verdict: &Verdict) -> Vec<String> {
+    let keys = verdict.find(Kind::ValuesLost).unwrap().detail.counted();
+    let mut keys: Vec<_> = keys.map(|key| format!("{} {}", key.path, key.outcome.unwrap())).collect();
+    keys.sort();
+    keys
+}
+
+fn environment(name: &str, replicas: u8) -> Value {
+    json!({
+        "replicas": replicas, "image": {"tag": "1.4.0"}, "annotations": {"team": "payments"},
+        "config": {"profile": name, "timeout": "2s"}, "database": {"host": format!("db.{name}.example.org")},
+    })
+}
+
+#[test]
+fn an_empty_text_pages_until_something_else_is_supplied() {
+    let mut history = running(prod());
+    let verdict = history.upgrade(with(prod(), "config.timeout", json!("")));
+    assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::EmptyVariable)));
+    assert_eq!(counted(&verdict), ["config.timeout blanked"]);
+    assert!(history.upgrade(with(with(prod(), "config.timeout", json!("")), "replicas", json!(7))).resolved.is_empty());
+    assert_eq!(history.upgrade(with(prod(), "config.timeout", json!("3s"))).resolved.len(), 1);
+}
+
+#[rstest]
+#[case::indented("/resources", "image.resources", "resources.cpu default")]
+#[case::outdented("/config/timeout", "timeout", "config.timeout default")]
+fn a_section_at_the_wrong_level_pages_and_putting_it_back_is_the_repair(
+    #[case] from: &str,
+    #[case] to: &str,
+    #[case] key: &str,
+) {
+    let mut history = running(prod());
+    let verdict = history.upgrade(with(without(prod(), from), to, prod().pointer(from).unwrap().clone()));
+    assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::Indentation)));
+    assert!(counted(&verdict).contains(&key.to_owned()));
+
+    let repair = history.upgrade(prod());
+    assert_eq!(ruling(&repair), None);
+    assert!(repair.resolved.contains(&verdict.find(Kind::ValuesLost).unwrap().id));
+}
+
+#[test]
+fn another_environments_values_page_until_all_are_back_but_for_the_new_build() {
+    let mut history = running(environment("prod", 6));
+    let newer = |values| with(values, "image.tag", json!("1.5.0"));
+    let verdict = history.upgrade(newer(environment("staging", 3)));
+    assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::OtherEnvironment)));
+    assert_eq!(counted(&verdict), ["config.profile replaced", "database.host replaced", "replicas replaced"]);
+
+    assert!(history.upgrade(newer(environment("staging", 6))).resolved.is_empty());
+    let repair = history.upgrade(newer(environment("prod", 6)));
+    assert_eq!((repair.resolved.len(), ruling(&repair)), (1, None));
+}
+
+#[rstest]
+#[case::the_last_edit_is_a_revert(3, None)]
+#[case::several_edits_are_an_older_checkout(0, Some((Severity::Critical, Cause::OlderCheckout)))]
+fn taking_back(#[case] to: usize, #[case] expected: Option<(Severity, Cause)>) {
+    let edits = [
+        ("replicas", json!(8)),
+        ("image.tag", json!("1.5.0")),
+        ("config.timeout", json!("3s")),
+        ("replicas", json!(9)),
+    ];
+    let mut states = vec![prod()];
+    let mut history = running(prod());
+    for (path, value) in edits {
+        states.push(with(states.last().unwrap().clone(), path, value));
+        history.upgrade(states.last().unwrap().clone());
+    }
+    assert_eq!(ruling(&history.upgrade(states[to].clone())), expected);
+}
+
+#[rstest]
+#[case::resized(json!({"replicas": 3, "resources": {"cpu": "250m", "memory": "512Mi"}}))]
+#[case::retuned(json!({"replicas": 8, "config": {"timeout": "3s"}, "annotations": {"team": "billing"}}))]
+#[case::an_older_image(json!({"image": {"tag": "1.3.0"}}))]
+fn an_ordinary_change_of_values_is_no_finding(#[case] edit: Value) {
+    let edited = crate::values::leaves(edit.as_object().unwrap()).into_iter();
+    let edited = edited.fold(prod(), |values, (path, value)| with(values, &path.to_string(), value.clone()));
+    assert_eq!(ruling(&running(prod()).upgrade(edited)), None);
+}
+
+#[test]
+fn a_warning_closes_once_three_deployments_have_kept_it_and_a_page_never_does() {
+    for (values, closes) in [(without(prod(), "/config/timeout"), true), (hotfix(), false)] {
+        let mut history = running(prod());
+        history.upgrade(values.clone());
+        history.judge_as(history.next(values.clone()), |entry| entry.was_deployed = false);
+        let kept: Vec<_> = (0..4).map(|_| history.upgrade(values.clone()).kept.len()).collect();
+        assert_eq!(kept, [0, 0, usize::from(closes), 0]);
+    }
+}
+
+#[test]
+fn a_rollback_to_an_accident_that_was_repaired_pages_again() {
+    let mut history = running(prod());
+    history.upgrade(hotfix());
+    let mut roll_back = |values| history.judge_as(history.next(values), |entry| entry.is_rollback = true);
+    assert_eq!(roll_back(prod()).resolved.len(), 1);
+    assert_eq!(ruling(&roll_back(hotfix())), Some((Severity::Critical, Cause::Rollback)));
+}
+
+#[rstest]
+#[case::a_copy_of_an_earlier_revision(hotfix(), Severity::Warning)]
+#[case::anything_else(json!({}), Severity::Critical)]
+fn a_failure_in_a_rollbacks_words_is_one_only_as(#[case] values: Value, #[case] expected: Severity) {
+    let mut history = running(hotfix());
+    history.upgrade(prod());
+    let timed_out = |entry: &mut Entry| (entry.was_deployed, entry.failed_like_rollback) = (false, true);
+    assert_eq!(severity(&history.judge_as(history.next(values), timed_out)), Some(expected));
+}
+
+#[rstest]
+#[case::an_edit(defaults(), with(prod(), "config.timeout", json!("3s")), "config.timeout replaced")]
+#[case::a_new_default(with(defaults(), "database.existingSecret", json!("db")), prod(), "database.existingSecret default")]
+fn a_pinned_path_pages_for(#[case] new_defaults: Value, #[case] values: Value, #[case] key: &str) {
+    let mut history = History::new(defaults()).under("rules: [{pinned: [config, database], ignore: ['*']}]");
+    history.upgrade(prod());
+    let mut history = history.defaulting_to(new_defaults);
+    let verdict = history.upgrade(values);
+    assert!(verdict.find(Kind::ValuesLost).unwrap().pages());
+    assert_eq!(counted(&verdict), [key]);
+
+    let repair = history.defaulting_to(defaults()).upgrade(prod());
+    assert_eq!((repair.resolved.len(), ruling(&repair)), (1, None));
+}
+
+#[rstest]
+#[case("low", Severity::Warning, false)]
+#[case("normal", Severity::Warning, true)]
+#[case("high", Severity::Critical, false)]
+fn sensitivity_moves_the_limit(#[case] sensitivity: &str, #[case] expected: Severity, #[case] nearly_paged: bool) {
+    let mut history = History::new(defaults()).under(&format!("rules: [{{sensitivity: {sensitivity}}}]"));
+    history.upgrade(prod());
+    let verdict = history.upgrade(without(without(prod(), "/annotations"), "/config/timeout"));
+    let finding = verdict.find(Kind::ValuesLost).unwrap();
+    assert_eq!((finding.severity, finding.detail.nearly_paged), (expected, nearly_paged), "{:?}", finding.detail.signs);
+}
