@@ -148,6 +148,8 @@ spec:
           env:
             - name: HELM_LOGBOOK_CLUSTER
               value: "in-cluster"
+            - name: HELM_LOGBOOK_RUNS_IN
+              value: "helm-logbook/helm-logbook"
             - name: HELM_LOGBOOK_DB
               value: /var/lib/helm-logbook/logbook.db
             - name: HELM_LOGBOOK_KEY_FILE

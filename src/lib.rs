@@ -14,6 +14,7 @@ mod logbook;
 mod metrics;
 mod policy;
 mod recorder;
+mod recovery;
 mod release;
 mod seal;
 mod store;

@@ -45,6 +45,11 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     format!("'{}'", printable(text).replace('\'', r"'\''")).into()
 }
 
+/// Whether a piece of advice is a line for a shell. Any other ends as a sentence does.
+pub fn is_command(advice: &str) -> bool {
+    !advice.ends_with(['.', ':'])
+}
+
 /// Whether `range` is not just a part of a longer word or number.
 pub fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     !text[..range.start].ends_with(char::is_alphanumeric) && !text[range.end..].starts_with(char::is_alphanumeric)

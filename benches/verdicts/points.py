@@ -1,11 +1,12 @@
 """Choosing whole points for the signs, so that most accidents page and few edits do."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 PAGES_AT = 10
-# Their points stay as the binary has them: the histories hold too few cases to fit them.
+# Their points stay as the binary has them: docs/findings.md says why they are not fitted.
 NOT_FITTED = {
     "hand-set",
     "credential-gone",
@@ -13,8 +14,10 @@ NOT_FITTED = {
     "accident-repeated",
     "unusual-deployer",
     "values-untouched",
+    "many-edits-undone",
+    "little-left",
 }
-SIGNS_OF_AN_EDIT = {"new-defaults", "others-arrived", "just-added"}
+SIGNS_OF_AN_EDIT = {"new-defaults", "just-added", "often-edited"}
 MOST_POINTS = 14
 # Paging 1% more of the edits costs as much as missing 12% more of the accidents.
 COST_OF_A_FALSE_PAGE = 12
@@ -26,6 +29,8 @@ COST_OF_POINTS = 0.00005
 SOFTNESS = (3.0, 2.0, 1.2)
 
 Points = dict[str, int]
+# What it is worth that a set of signs pages.
+Worth = dict[tuple[tuple[str, int], ...], float]
 
 
 @dataclass(frozen=True)
@@ -43,40 +48,39 @@ class Example:
 
 
 def fit(examples: list[Example]) -> Points:
-    """Moves one sign's points at a time, for as long as that gains anything."""
+    """Moves single points to, from and between signs, for as long as that gains anything."""
     worth = _worth_of_a_page(examples)
     names = sorted({name for signs in worth for name, _ in signs} - NOT_FITTED)
-    points = {name: 0 if name in SIGNS_OF_AN_EDIT else 3 for name in names}
-
-    def gain(name: str, value: int, softness: float) -> float:
-        trial = points | {name: value}
-        total = -COST_OF_POINTS * value**2
-        for signs, weight in worth.items():
-            if any(other == name for other, _ in signs):
-                score = sum(trial.get(other, own) for other, own in signs)
-                total += weight / (1 + math.exp((PAGES_AT - 0.5 - score) / softness))
-        return total
+    points = {name: -1 if name in SIGNS_OF_AN_EDIT else 3 for name in names}
+    moves = [{name: step} for name in names for step in (1, -1)]
+    moves += [{giver: -1, taker: 1} for giver, taker in itertools.permutations(names, 2)]
 
     for softness in SOFTNESS:
-        has_moved = True
+        best, has_moved = _gain(worth, points, softness), True
         while has_moved:
             has_moved = False
-            for name in names:
-                gains = {value: gain(name, value, softness) for value in _steps(name, points[name])}
-                best = max(gains, key=gains.__getitem__)
-                has_moved |= best != points[name]
-                points[name] = best
+            for move in moves:
+                trial = points | {name: points[name] + step for name, step in move.items()}
+                if _is_allowed(trial) and (gain := _gain(worth, trial, softness)) > best:
+                    points, best, has_moved = trial, gain, True
     return points
 
 
-def _steps(name: str, value: int) -> list[int]:
-    """Its present points first, which so win a tie."""
-    low, high = (-MOST_POINTS, 0) if name in SIGNS_OF_AN_EDIT else (0, MOST_POINTS)
-    return [step for step in (value, value - 1, value + 1) if low <= step <= high]
+def _is_allowed(points: Points) -> bool:
+    signed = (-value if name in SIGNS_OF_AN_EDIT else value for name, value in points.items())
+    return all(1 <= value <= MOST_POINTS for value in signed)
 
 
-def _worth_of_a_page(examples: list[Example]) -> dict[tuple[tuple[str, int], ...], float]:
-    """For each set of signs. Every source, and every kind of accident in it, counts the same."""
+def _gain(worth: Worth, points: Points, softness: float) -> float:
+    total = -COST_OF_POINTS * sum(value**2 for value in points.values())
+    for signs, weight in worth.items():
+        score = sum(points.get(name, own) for name, own in signs)
+        total += weight / (1 + math.exp((PAGES_AT - 0.5 - score) / softness))
+    return total
+
+
+def _worth_of_a_page(examples: list[Example]) -> Worth:
+    """Every source, and every kind of accident in it, counts the same."""
     sizes = Counter((example.source, example.label) for example in examples)
     accidents = {(example.source, example.label) for example in examples if example.should_page}
     kinds = Counter(source for source, _ in accidents)

@@ -6,10 +6,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::values_lost::amount;
 use super::versions::names_version;
 use super::{Case, Detail, Key, Report, Revision, Severity};
 use crate::release::{Manifest, Resource};
-use crate::text::enumerate;
+use crate::seal::names_credential;
+use crate::text::{enumerate, stands_alone};
 use crate::values::{Difference, Value, diff, is_blank, same_or_absent, scalars};
 
 const STATELESS: [&str; 3] = ["Deployment", "DaemonSet", "CronJob"];
@@ -59,7 +61,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
 
 /// Another version, size or count takes no workload away. Anything else might.
 fn may_remove_resources(edit: &Difference) -> bool {
-    let is_amount = |value: &Value| super::values_lost::amount(value).is_some_and(|amount| amount > 0.0);
+    let is_amount = |value: &Value| amount(value).is_some_and(|amount| amount > 0.0);
     !names_version(&edit.path) && !is_amount(&edit.after)
 }
 
@@ -126,9 +128,15 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
     let after = new.changed_resources(old, Manifest::may_hold_secret);
     let edited = edits.iter().flat_map(|edit| [&edit.before, &edit.after]).flat_map(scalars);
     let edited: Vec<_> = edited.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)).collect();
-    let is_edited = |content: &str| edited.iter().any(|text| !text.is_empty() && content.contains(text.as_str()));
+    let is_edited = |content: &str| {
+        let holds = |text: &String| {
+            let mut places = content.match_indices(text.as_str()).map(|(at, _)| at..at + text.len());
+            places.any(|place| text.len() >= SHORTEST_PASSWORD || stands_alone(content, &place))
+        };
+        edited.iter().filter(|text| !text.is_empty()).any(holds)
+    };
     // A template may hash or encode a supplied password, and then the entry does not show it.
-    let edits_credential = edits.iter().any(|edit| crate::seal::names_credential(&edit.path));
+    let edits_credential = edits.iter().any(|edit| names_credential(&edit.path));
 
     let mut rotated = Vec::new();
     for secret in before.iter().filter(|resource| resource.is_secret() && !edits_credential) {
@@ -152,7 +160,7 @@ fn is_password(content: &str) -> bool {
 
 /// The defaults in force that changed, and that could have done it.
 fn changed_defaults(baseline: &Revision, now: &Revision, gone: &[Gone], rotated: &[Rotated]) -> Vec<Key> {
-    let is_kind = |value: &Value| value.as_str().is_some_and(|text| names_workload(text));
+    let is_kind = |value: &Value| value.as_str().is_some_and(names_workload);
     let is_suspect = |change: &Difference| {
         let switches_off = change.before == true || (change.after == false && !is_blank(Some(&change.before)));
         let takes_away = !gone.is_empty() && (switches_off || is_kind(&change.before) || is_kind(&change.after));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::values_lost::{Cause, SignName};
-use super::{Case, Revision};
+use super::{Case, Controller, Revision};
 use crate::seal::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -124,6 +124,16 @@ impl Key {
     }
 }
 
+/// A lost key that the release's present chart does not read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct NotRead {
+    #[schema(value_type = String)]
+    pub path: Path,
+    /// Where that chart looks for it, if that is known.
+    #[schema(value_type = Option<String>)]
+    pub moved_to: Option<Path>,
+}
+
 /// What a finding says. Only the keys and their notes may quote a value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Detail {
@@ -132,7 +142,7 @@ pub struct Detail {
     pub reasons: Vec<String>,
     /// What happened to the rendered resources.
     pub effects: Vec<String>,
-    /// For `values-lost`, a command that works now.
+    /// For `values-lost`, one line for a shell wherever a command can do it.
     pub advice: String,
     /// Worst first.
     pub keys: Vec<Key>,
@@ -150,6 +160,13 @@ pub struct Detail {
     /// Whether it was resolved by later deployments keeping the change, and not by a repair.
     #[serde(default)]
     pub kept: bool,
+    /// Of the keys that are not yet put right.
+    #[serde(default)]
+    pub not_read: Vec<NotRead>,
+    /// Of the revision, where it was not Helm's own command. Only for `values-lost`.
+    pub controller: Option<Controller>,
+    /// Where the resources are, which under Flux need not be where the release is stored. Only for `values-lost`.
+    pub resource_namespace: Option<String>,
 }
 
 /// The result of one inspection.
@@ -210,10 +227,6 @@ impl Detail {
     /// The keys that are part of the finding, worst first.
     pub fn counted(&self) -> impl Iterator<Item = &Key> {
         self.keys.iter().filter(|key| key.counts())
-    }
-
-    pub fn advice_is_command(&self) -> bool {
-        !self.advice.ends_with('.')
     }
 
     pub fn mask(&mut self, kind: Kind, masker: &Masker) {

@@ -1,8 +1,9 @@
 //! Findings that were declared as intended before they were made.
 
-use super::{Acknowledgement, Acknowledger, Case, Key, Kind, Report};
+use super::{Acknowledgement, Acknowledger, Case, Key, Kind, Report, Revision};
+use crate::values::{Path, Value};
 
-/// Set with `helm upgrade --labels logbook-intended=CHG-1042`.
+/// Set with `helm upgrade --labels logbook-intended=CHG-1042`, or supplied as a value by what cannot set labels.
 pub const INTENT_LABEL: &str = "logbook-intended";
 
 /// Acknowledges a report whose keys the policy all ignores, or a loss that the revision's label declares.
@@ -16,11 +17,29 @@ pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Optio
     }
     keys.retain(|key| ignored(key).is_none());
 
-    let intent = case.now.entry.intent.as_ref().filter(|intent| kind == Kind::ValuesLost && is_fresh(case, intent))?;
+    let intent = case.now.intents().find(|intent| kind == Kind::ValuesLost && is_fresh(case, intent))?;
     Some(Acknowledgement { by: Acknowledger::Label, reason: format!("{INTENT_LABEL}={intent}"), at })
 }
 
 /// Helm copies labels to later revisions and back from a rollback's target, so a known value counts only on a retry.
 fn is_fresh(case: &Case, intent: &str) -> bool {
-    case.past.first_supplied_with(intent).is_none_or(|supplied| supplied == case.now.supplied_digest)
+    case.past.first_state_with(intent).is_none_or(|state| state == case.now.state())
+}
+
+/// Under `global`, which most schemas leave open, or at the top.
+fn declarations() -> [Path; 2] {
+    [Path::root().key("global").key(INTENT_LABEL), Path::root().key(INTENT_LABEL)]
+}
+
+/// Such a value is meant for us, and so is neither an override nor a key that the chart fails to read.
+pub(super) fn is_declaration(path: &Path) -> bool {
+    path.keys().next_back() == Some(INTENT_LABEL) && declarations().contains(path)
+}
+
+impl Revision {
+    pub(super) fn intents(&self) -> impl Iterator<Item = String> {
+        let text = |value: &Value| value.as_str().map(str::to_owned).or_else(|| Some(value.as_number()?.to_string()));
+        let supplied = declarations().map(|path| self.supplied(&path).and_then(text));
+        self.entry.intent.clone().into_iter().chain(supplied.into_iter().flatten()).filter(|intent| !intent.is_empty())
+    }
 }

@@ -4,8 +4,10 @@
 //! afterwards gets the verdicts that it would have got live. Its [`Memory`] lets a later run go on where it stopped.
 
 mod chart_effect;
+mod controller;
 mod defaults;
 mod effects;
+mod environments;
 mod finding;
 #[cfg(test)]
 mod fixture;
@@ -24,6 +26,7 @@ mod remarks;
 mod revision;
 mod schema;
 mod stale_defaults;
+mod successor;
 mod survey;
 mod swallowed;
 mod type_trap;
@@ -35,13 +38,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use finding::{Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, Outcome, Severity, Sign};
+pub use controller::{Controller, ControllerKind};
+pub use finding::{Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, NotRead, Outcome, Severity, Sign};
 pub use intent::INTENT_LABEL;
 pub use observed::Observed;
 pub use open::OpenFinding;
 pub use order::{Mark, sort};
 pub use preview::Preview;
 pub use revision::{Entry, Origin, Revision};
+pub use values_lost::Cause;
+pub use versions::{breaking_steps, names_version};
 
 use self::defaults::KnownDefaults;
 use self::finding::Report;
@@ -52,6 +58,9 @@ use crate::release::Record;
 
 /// Raise this when a change here or in `seal` alters a result. Stored history is then judged again.
 pub const RULES_VERSION: u32 = 2;
+
+/// A controller may retry a failing upgrade for ever.
+const MOST_ATTEMPTS: usize = 3;
 
 /// What an inspection may look at.
 #[derive(Clone, Copy)]
@@ -111,6 +120,8 @@ pub struct Auditor<'a> {
     memory: Memory,
     baseline: Option<Arc<Revision>>,
     conditions: &'static [(Kind, Inspection)],
+    /// After how many findings for one loss a further attempt is not news.
+    most_attempts: usize,
 }
 
 /// What one revision changed.
@@ -126,7 +137,7 @@ pub struct Verdict {
 
 impl<'a> Auditor<'a> {
     pub fn resume(policy: &'a ReleasePolicy<'a>, memory: Memory, baseline: Option<Arc<Revision>>) -> Self {
-        Self { policy, memory, baseline, conditions: CONDITIONS }
+        Self { policy, memory, baseline, conditions: CONDITIONS, most_attempts: MOST_ATTEMPTS }
     }
 
     /// For when only losses matter and time is short: the conditions read every template of the chart.
@@ -170,10 +181,12 @@ impl<'a> Auditor<'a> {
 
         let mut findings = Vec::new();
         for (kind, is_lasting, mut report) in reports {
-            if open::is_news(&open, kind, is_lasting, &mut report) {
+            if open::is_news(&open, kind, is_lasting, &mut report, self.most_attempts) {
                 let acknowledgement = intent::acknowledge(&case, kind, &mut report);
-                let finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
-                open.push(OpenFinding::new(&case, &finding, is_lasting));
+                let mut finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
+                let opened = OpenFinding::new(&Case { open: &open, ..case }, &finding, is_lasting);
+                finding.detail.not_read = opened.not_read();
+                open.push(opened);
                 findings.push(finding);
             }
         }

@@ -1,6 +1,6 @@
 //! From what was seen of a revision to its place in the release's history.
 
-use super::{Entry, INTENT_LABEL, Revision};
+use super::{Controller, Entry, INTENT_LABEL, Revision};
 use crate::release::{Labels, Record, Status};
 
 /// A revision that is yet to be judged.
@@ -11,12 +11,21 @@ pub struct Observed {
     /// Each status that it was seen in, with its description, the earliest first.
     pub statuses: Vec<(Status, String)>,
     pub actor: Option<String>,
+    /// The program that wrote it.
+    pub client: Option<String>,
 }
 
 impl Observed {
     /// A revision that was seen only as `record` shows it.
     pub fn once(id: String, record: Record, labels: Labels) -> Self {
-        Self { id, statuses: vec![(record.status, record.description.clone())], record, labels, actor: None }
+        Self {
+            id,
+            statuses: vec![(record.status, record.description.clone())],
+            record,
+            labels,
+            actor: None,
+            client: None,
+        }
     }
 
     /// Works out its installation, and whether any revisions are missing before it.
@@ -42,6 +51,7 @@ impl Observed {
             failed_like_rollback: !is_first && Status::failed_like_rollback(seen()),
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
+            controller: Controller::of(&self.record, &self.labels, self.client.as_deref(), self.actor.as_deref()),
             actor: self.actor.clone(),
         }
     }

@@ -6,14 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::footing::Footing;
 use super::outstanding::{self, Outstanding};
-use super::{Case, Finding, Kind, Outcome, Report, Severity};
+use super::{Case, Finding, Kind, NotRead, Outcome, Report, Revision, Severity};
 use crate::release::{Digest, digest_of};
 use crate::values::Path;
 
-/// A controller may retry a failing upgrade for ever. After this many, a further attempt is not news.
-const MOST_ATTEMPTS: usize = 3;
 /// A change that did not page counts as meant once this many later deployments have kept it.
-pub const KEPT_AFTER: u32 = 3;
+const KEPT_AFTER: u32 = 3;
+const BASELINES_KEPT: usize = 16;
 
 #[derive(Serialize, Deserialize)]
 pub struct OpenFinding {
@@ -28,6 +27,8 @@ pub struct OpenFinding {
     kept_by: u32,
     chart: Digest,
     baseline_chart: Option<Digest>,
+    /// The state of its baseline, and those from before the losses that were then open. Back there, nothing is owed that came later.
+    baselines: Vec<Digest>,
     effects: Digest,
     keys: Vec<Outstanding>,
 }
@@ -42,7 +43,15 @@ pub enum Ending {
 impl OpenFinding {
     pub(super) fn new(case: &Case, finding: &Finding, is_lasting: bool) -> Self {
         let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
+        let earlier = case.open.iter().filter(|open| open.pages()).flat_map(|open| &open.baselines);
+        let mut baselines = Vec::new();
+        for state in earlier.copied().chain(lost_from.map(Revision::state)) {
+            if !baselines.contains(&state) && baselines.len() < BASELINES_KEPT {
+                baselines.push(state);
+            }
+        }
         Self {
+            baselines,
             id: finding.id.clone(),
             kind: finding.kind,
             is_lasting,
@@ -55,10 +64,6 @@ impl OpenFinding {
             effects: digest_of(&finding.detail.effects),
             keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case.now, lost_from),
         }
-    }
-
-    pub(super) fn is_lasting(&self) -> bool {
-        self.is_lasting
     }
 
     pub(super) fn is_loss(&self) -> bool {
@@ -78,6 +83,12 @@ impl OpenFinding {
         &self.keys
     }
 
+    /// Those among them that the present chart does not read.
+    pub fn not_read(&self) -> Vec<NotRead> {
+        let keys = self.keys.iter().filter(|key| !key.is_read);
+        keys.map(|key| NotRead { path: key.path.clone(), moved_to: key.moved_to.clone() }).collect()
+    }
+
     /// The keys that are supplied in vain, with their footing in the chart that read them.
     pub(super) fn ignored(&self) -> impl Iterator<Item = (&Path, Footing)> {
         let ignored = self.keys.iter().filter(|key| key.outcome == Some(Outcome::Ignored));
@@ -94,7 +105,12 @@ impl OpenFinding {
 
         let is_repaired = match self.kind {
             _ if self.is_lasting => report.is_none_or(|report| self.retain_reported(report)),
+            Kind::ValuesLost if self.baselines.contains(&now.state()) => true,
             Kind::ValuesLost => {
+                let accident = report.filter(|report| report.severity == Severity::Critical);
+                let hit: HashSet<_> =
+                    accident.iter().flat_map(|report| report.detail.counted()).map(|key| &key.path).collect();
+                self.keys.iter_mut().filter(|key| hit.contains(&key.path)).for_each(|key| key.suffer(now));
                 outstanding::drop_restored(&mut self.keys, case, has_baseline_chart);
                 self.keys.is_empty()
             }
@@ -130,7 +146,13 @@ impl OpenFinding {
 }
 
 /// Takes from `report` what an open finding already covers, and says whether anything is left.
-pub(super) fn is_news(open: &[OpenFinding], kind: Kind, is_lasting: bool, report: &mut Report) -> bool {
+pub(super) fn is_news(
+    open: &[OpenFinding],
+    kind: Kind,
+    is_lasting: bool,
+    report: &mut Report,
+    most_attempts: usize,
+) -> bool {
     let alike: Vec<_> = open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting)).collect();
     if kind == Kind::ChartEffect {
         return !alike.iter().any(|open| open.is_repeated_by(report));
@@ -141,7 +163,7 @@ pub(super) fn is_news(open: &[OpenFinding], kind: Kind, is_lasting: bool, report
         let paths = || keys.iter().filter(|key| key.counts()).map(|key| &key.path);
         let attempts = alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths()));
         // Warnings must not use up the attempts of what pages.
-        return attempts.filter(|open| open.is_critical == is_critical).count() < MOST_ATTEMPTS;
+        return attempts.filter(|open| open.is_critical == is_critical).count() < most_attempts;
     }
     let covered: HashSet<_> = alike.iter().flat_map(|open| &open.keys).map(|key| &key.path).collect();
     keys.retain(|key| !covered.contains(&key.path));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::intent::is_declaration;
 use super::{Case, Kind, Outcome, Report};
 use crate::values::Path;
 
@@ -16,7 +17,7 @@ pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &
         Kind::ChartEffect => newly_ignored.is_empty(),
         // Nobody misspelled a key that the chart read until it was upgraded.
         Kind::UnreadKey => {
-            report.detail.keys.retain(|key| !holds_ignored(&key.path));
+            report.detail.keys.retain(|key| !holds_ignored(&key.path) && !is_declaration(&key.path));
             !report.detail.keys.is_empty()
         }
         _ => true,

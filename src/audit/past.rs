@@ -26,7 +26,7 @@ pub struct Past {
     displaced: BTreeMap<Path, Age>,
     /// The overrides that the baseline's chart no longer reads, with their footing in the last chart that did.
     ignored: BTreeMap<Path, Footing>,
-    /// Each value that the label `logbook-intended` has had, with the values supplied when it first came.
+    /// Each value that the label `logbook-intended` has had, with the chart and the values that it first came with.
     intents: BTreeMap<String, Digest>,
 }
 
@@ -37,6 +37,8 @@ pub struct Age {
     pub revision: u32,
     pub deployment: u32,
     pub at: Timestamp,
+    /// The last deployment in which it took an older value's place. A repair, which brings the older one back, is none.
+    pub last_change: u32,
     /// The values that were supplied at this path before, the latest last.
     pub former: Vec<Digest>,
 }
@@ -96,7 +98,7 @@ impl Past {
         self.ignored.keys()
     }
 
-    pub fn first_supplied_with(&self, intent: &str) -> Option<Digest> {
+    pub fn first_state_with(&self, intent: &str) -> Option<Digest> {
         self.intents.get(intent).copied()
     }
 
@@ -125,8 +127,8 @@ impl Past {
         });
         self.recent.drain(..self.recent.len().saturating_sub(REVISIONS_KEPT));
 
-        if let Some(intent) = &now.entry.intent {
-            self.intents.entry(intent.clone()).or_insert(now.supplied_digest);
+        for intent in now.intents() {
+            self.intents.entry(intent).or_insert_with(|| now.state());
         }
         if now.entry.was_deployed {
             self.update_ages(now, prolongs_accident);
@@ -144,10 +146,17 @@ impl Past {
                 Some((_, age)) if has_value(&age) => age,
                 previous => {
                     let restored = self.displaced.get(path).filter(|age| has_value(age)).cloned();
+                    let displaces_older =
+                        |age: &Age| previous.as_ref().is_some_and(|(_, old)| old.deployment < age.deployment);
+                    let restored = restored.map(|age| match displaces_older(&age) {
+                        true => Age { last_change: self.deployments, ..age },
+                        false => age,
+                    });
                     let age = restored.unwrap_or_else(|| Age {
                         value,
                         revision: now.record.revision,
                         deployment: self.deployments,
+                        last_change: self.deployments,
                         at: now.record.last_deployed,
                         former: previous.as_ref().map(|(_, age)| age.values()).unwrap_or_default(),
                     });

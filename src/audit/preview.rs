@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Auditor, Finding, Key, Kind, Observed, OpenFinding, Outcome, Revision, Verdict};
+use super::{Auditor, Cause, Detail, Entry, Finding, Kind, Observed, Outcome, Revision, Verdict};
+use crate::release::Record;
 use crate::seal::{self, Masker, Secrets};
+use crate::text::enumerate;
 
 /// An auditor that goes through earlier revisions only to judge one more. Nothing of it is kept.
 pub struct Preview<'a> {
@@ -18,22 +20,26 @@ impl<'a> Preview<'a> {
         Self { auditor, previous, secrets }
     }
 
-    /// Takes in the next of the earlier revisions.
-    pub fn follow(&mut self, earlier: Observed) {
-        self.previous = Some(self.judge(earlier).revision);
+    /// Takes in the next of the earlier revisions. Its findings are not masked.
+    pub fn follow(&mut self, earlier: Observed) -> Verdict {
+        let entry = earlier.entry_after(self.previous.as_deref(), 1);
+        let verdict = self.judge(entry, earlier.record);
+        self.previous = Some(verdict.revision.clone());
+        verdict
     }
 
-    /// What `candidate` would raise, worst first and masked under `key`. A loss comes with the way to avoid it.
+    /// What `candidate` would raise and resolve once deployed, worst first and masked under `key`. A loss comes with the way to avoid it.
     pub fn conclude(mut self, candidate: Observed, key: &seal::Key) -> Verdict {
         // A retry of a failed upgrade may be no news to the logbook, but it would lose the values all the same.
-        self.auditor.memory.open.retain(OpenFinding::is_lasting);
+        self.auditor.most_attempts = usize::MAX;
         let baseline = self.auditor.baseline.clone();
-        let mut verdict = self.judge(candidate);
+        let entry = Entry { was_deployed: true, ..candidate.entry_after(self.previous.as_deref(), 1) };
+        let mut verdict = self.judge(entry, candidate.record);
 
         let masker = Masker::new(key, &self.secrets, self.auditor.policy);
         let advised = |mut finding: Finding| {
             if let (Kind::ValuesLost, Some(baseline)) = (finding.kind, &baseline) {
-                finding.detail.advice = remedy(&finding.detail.keys, baseline, &verdict.revision);
+                finding.detail.advice = remedy(&finding.detail, baseline, &verdict.revision);
             }
             finding.masked(&masker)
         };
@@ -42,17 +48,34 @@ impl<'a> Preview<'a> {
         verdict
     }
 
-    fn judge(&mut self, revision: Observed) -> Verdict {
-        self.secrets.learn(&revision.record, self.auditor.policy);
-        self.auditor.judge(revision.entry_after(self.previous.as_deref(), 1), revision.record)
+    fn judge(&mut self, entry: Entry, record: Record) -> Verdict {
+        self.secrets.learn(&record, self.auditor.policy);
+        self.auditor.judge(entry, record)
     }
 }
 
 /// The change to the Helm command that keeps the values. No flag that reuses values wins over one that is supplied.
-fn remedy(keys: &[Key], baseline: &Revision, now: &Revision) -> String {
-    let lost = || keys.iter().filter(|key| key.counts());
+fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
+    let lost = || detail.counted();
+    let all_are = |outcome| lost().all(|key| key.outcome == Some(outcome));
+    let moves = enumerate(lost().filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?))), 3);
     let files = format!("the -f files and --set flags that revision {} had", baseline.record.revision);
-    if lost().all(|key| key.outcome == Some(Outcome::Shrunk)) {
+    if !moves.is_empty() && all_are(Outcome::Ignored) {
+        format!("Adapt the values to the new chart: move {moves}.")
+    } else if all_are(Outcome::Ignored) {
+        format!(
+            "Adapt the values to the new chart as its upgrade notes say, or stay on chart {}.",
+            baseline.chart_version()
+        )
+    } else if all_are(Outcome::Blanked) {
+        "Set the variable that fills these values, or supply null where one is meant to go.".into()
+    } else if lost().all(|key| key.slipped_to.is_some()) {
+        "Correct the indentation in the values file.".into()
+    } else if detail.cause == Some(Cause::OlderCheckout) {
+        format!("Deploy from the branch that revision {} came from, brought up to date.", baseline.record.revision)
+    } else if baseline.entry.installation != now.entry.installation {
+        format!("Pass {files}.")
+    } else if all_are(Outcome::Shrunk) {
         "Supply each list whole: Helm replaces a list, and does not merge it.".into()
     } else if lost().any(|key| now.supplied(&key.path).is_some() && key.outcome != Some(Outcome::Shrunk)) {
         format!("Pass {files}, in the same order.")
@@ -92,7 +115,7 @@ mod tests {
         };
         let policy = ReleasePolicy::default();
         let mut preview = Preview::new(Auditor::resume(&policy, Memory::default(), None), None, Secrets::default());
-        history.iter().for_each(|earlier| preview.follow(observed(earlier)));
+        history.iter().for_each(|earlier| _ = preview.follow(observed(earlier)));
         let verdict = preview.conclude(observed(&candidate), &seal::Key::ephemeral().unwrap());
         verdict.findings.into_iter().find(|finding| finding.kind == Kind::ValuesLost)
     }

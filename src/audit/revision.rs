@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use super::Controller;
 use super::defaults::Source;
+use super::intent::is_declaration;
 use super::survey::Survey;
 use crate::release::{Digest, Record, digest_of};
 use crate::values::{Path, Tree, Value, is_empty_map, leaves, same_or_absent};
@@ -22,6 +24,7 @@ pub struct Entry {
     pub follows_gap: bool,
     /// The value of the label `logbook-intended`.
     pub intent: Option<String>,
+    pub controller: Option<Controller>,
     /// The user who wrote it, where the guard saw that.
     pub actor: Option<String>,
 }
@@ -78,6 +81,11 @@ impl Revision {
         digest_of(&(self.chart(), self.source.defaults.digest))
     }
 
+    /// The same for two revisions that have one chart and one set of values.
+    pub(super) fn state(&self) -> Digest {
+        digest_of(&(self.edition(), self.supplied_digest))
+    }
+
     pub(super) fn has_chart_of(&self, other: &Self) -> bool {
         self.edition() == other.edition()
     }
@@ -131,6 +139,7 @@ impl Revision {
             candidates.extend(leaves(&self.computed));
         }
         let candidates = candidates.into_iter().filter(|(_, value)| !is_empty_map(value)).map(|(path, _)| path);
+        let candidates = candidates.filter(|path| !is_declaration(path));
         let overrides = candidates.filter(|path| !same_or_absent(self.computed(path), path.get(defaults)));
         overrides.filter(|path| self.supplied(path).is_some() || !self.is_helms_own(path, defaults)).collect()
     }

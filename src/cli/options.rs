@@ -12,6 +12,7 @@ use crate::cluster::{Access, Cluster};
 use crate::logbook::{Logbook, Selector};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
+use crate::recovery::{Deployment, Vantage, Whereabouts};
 use crate::store::{Location, Store, Writer};
 use crate::web::{Client, Endpoint, ServerUrl, Token};
 
@@ -57,6 +58,10 @@ pub struct Options {
     /// The policy file
     #[arg(long, global = true, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
+
+    /// The Deployment that this runs in, so that advice reaches the database through `kubectl exec`
+    #[arg(long, global = true, env = "HELM_LOGBOOK_RUNS_IN", value_name = "NAMESPACE/NAME")]
+    runs_in: Option<Deployment>,
 
     /// How to print the answer
     #[arg(short, long, global = true, env = "HELM_LOGBOOK_OUTPUT", default_value = "table", ignore_case = true)]
@@ -168,7 +173,25 @@ impl Options {
             "a daemon never reveals sealed values, so this does not work through --server: run it beside the \
              database and its key, with `kubectl exec` or --db"
         );
-        Ok(Logbook::new(Store::open(self.location()?).await?).with_policy(self.policy()?))
+        Ok(Logbook::new(Store::open(self.location()?).await?).with_policy(self.policy()?).seen_from(self.vantage(&[])))
+    }
+
+    /// The logbook that `recorder` writes, of the clusters that `accesses` reach.
+    pub fn logbook_of(&self, recorder: &Recorder, accesses: &[Access]) -> Logbook {
+        let logbook = Logbook::new(recorder.writer().store().clone());
+        logbook.with_policy(recorder.policy().clone()).seen_from(self.vantage(accesses))
+    }
+
+    /// A cluster goes by its context's name, unless one of `accesses` gave it another.
+    pub fn vantage(&self, accesses: &[Access]) -> Vantage {
+        let local = || {
+            let [database, key] = [&self.db, &self.key_file].map(|file| std::path::absolute(file.as_ref()?).ok());
+            Whereabouts::Local { is_plugin: std::env::var_os("HELM_PLUGIN_NAME").is_some(), database, key }
+        };
+        let known = Access { kubeconfig: self.kubeconfig.clone(), ..Access::default() }.contexts();
+        let renamed = accesses.iter().filter_map(|access| Some((access.cluster_name(), access.context_name()?)));
+        let contexts = known.into_iter().map(|context| (context.clone(), context)).chain(renamed).collect();
+        Vantage { logbook: self.runs_in.clone().map_or_else(local, Whereabouts::Pod), contexts }
     }
 
     pub async fn ask<Q: Endpoint>(&self, question: &Q) -> anyhow::Result<Q::Answer> {

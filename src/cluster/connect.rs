@@ -44,8 +44,20 @@ impl From<KubeconfigError> for ConnectError {
 impl Access {
     /// The name given, or else that of the kubeconfig's context.
     pub fn cluster_name(&self) -> String {
-        let current = || self.read_kubeconfig().ok()?.current_context.filter(|name| !name.is_empty());
-        self.name.clone().or_else(|| self.context.clone()).or_else(current).unwrap_or_else(|| UNNAMED.into())
+        self.name.clone().or_else(|| self.context_name()).unwrap_or_else(|| UNNAMED.into())
+    }
+
+    pub fn context_name(&self) -> Option<String> {
+        self.context.clone().or_else(|| self.read_kubeconfig().ok()?.current_context.filter(|name| !name.is_empty()))
+    }
+
+    /// The names of all contexts in the kubeconfig, if there is one.
+    pub fn contexts(&self) -> Vec<String> {
+        self.read_kubeconfig()
+            .into_iter()
+            .flat_map(|kubeconfig| kubeconfig.contexts)
+            .map(|context| context.name)
+            .collect()
     }
 
     /// Makes no request yet.

@@ -8,6 +8,7 @@ use anyhow::bail;
 use super::{Daemon, bind};
 use crate::cluster::Cluster;
 use crate::guard::{self, CertificateFiles, Certificates, Guard};
+use crate::logbook::Logbook;
 use crate::policy::GuardMode;
 use crate::recorder::Recorder;
 
@@ -44,6 +45,7 @@ impl Daemon {
         clusters: &[Cluster],
         namespaces: &[String],
         recorder: &Recorder,
+        logbook: Logbook,
     ) -> anyhow::Result<()> {
         let (Some(mode), Some(cert), Some(key)) = (options.guard, options.guard_cert, options.guard_key) else {
             return Ok(());
@@ -54,7 +56,7 @@ impl Daemon {
         let certificates = Certificates::load(CertificateFiles { cert, key, client_ca: options.guard_client_ca })?;
         let listener = bind(options.guard_listen, "--guard-listen").await?;
         tracing::info!(address = %listener.local_addr()?, %mode, "the guard is on");
-        let guard = Guard::new(mode, &cluster.name, namespaces, recorder);
+        let guard = Guard::new(mode, &cluster.name, namespaces, recorder, logbook);
         self.servers.spawn(guard::serve(guard, listener, certificates, self.stop.clone()));
         Ok(())
     }

@@ -53,7 +53,12 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub async fn start(listeners: &Listeners, access: Access, recorder: &Recorder) -> anyhow::Result<Self> {
+    pub async fn start(
+        listeners: &Listeners,
+        access: Access,
+        recorder: &Recorder,
+        logbook: Logbook,
+    ) -> anyhow::Result<Self> {
         let stop = stop_on_signal()?;
         let web = bind(listeners.listen, "--listen").await?;
         let metrics = bind(listeners.metrics_listen, "--metrics-listen").await?;
@@ -63,7 +68,6 @@ impl Daemon {
             metrics_address: metrics.local_addr()?,
             servers: JoinSet::new(),
         };
-        let logbook = Logbook::new(recorder.writer().store().clone()).with_policy(recorder.policy().clone());
         let site = web::router(logbook, recorder.health().clone(), access);
         daemon.servers.spawn(web::serve(web, site, daemon.stop.clone()));
         daemon.serve(metrics, probes::router(recorder));

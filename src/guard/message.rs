@@ -1,8 +1,9 @@
 //! What Helm prints to whoever typed the command. It names keys, and leaves their values out.
 
-use super::admission::Candidate;
-use crate::audit::{Finding, INTENT_LABEL};
-use crate::text::{enumerate, printable, shell_word};
+use super::Accident;
+use crate::audit::Finding;
+use crate::recovery::{Plan, way_through_the_guard};
+use crate::text::{enumerate, printable};
 
 const PREFIX: &str = "helm-logbook: ";
 const KEYS_NAMED: usize = 12;
@@ -14,23 +15,26 @@ const LONGEST_WARNING: usize = 256;
 /// A key is the user's text, and may be of any length.
 const LONGEST_LINE: usize = 2048;
 
-/// The upgrade goes ahead, and then no flag can reuse what it lost: the way back is a rollback.
-pub fn warnings(finding: &Finding, Candidate { release, namespace, .. }: &Candidate) -> Vec<String> {
-    let mut lines = describe(finding, LONGEST_WARNING - PREFIX.len());
-    lines.extend(finding.baseline.iter().map(|(baseline, _)| {
-        format!("To undo it: helm rollback {} {baseline} -n {}", shell_word(release), shell_word(namespace))
-    }));
+/// The upgrade goes ahead, and then no flag can reuse what it lost: the way back is the plan.
+pub fn warnings(Accident { finding, plan }: &Accident) -> Vec<String> {
+    let room = LONGEST_WARNING - PREFIX.len();
+    let mut lines = describe(finding, room);
+    // A command that was cut short would do something else.
+    let undoing = plan.as_ref().map(|plan| format!("To undo it: {}", plan.advice)).filter(|line| line.len() <= room);
+    lines.push(undoing.unwrap_or_else(|| format!("To undo it, see `helm-logbook findings --id {}`.", finding.id)));
     lines.push(format!("Then upgrade again: {}", finding.detail.advice));
     lines.iter().map(|line| cut(&format!("{PREFIX}{line}"), LONGEST_WARNING)).collect()
 }
 
-pub fn refusal(finding: &Finding) -> String {
+pub fn refusal(Accident { finding, plan }: &Accident) -> String {
     let mut lines = vec!["this upgrade looks like an accident, and nothing was applied.".to_owned()];
     lines.extend(describe(finding, LONGEST_LINE));
     lines.push(format!("Fix: {}", finding.detail.advice));
-    lines.push(format!(
-        "If it is meant: add --labels {INTENT_LABEL}=TICKET, with a value that this release has not had before."
-    ));
+    let baseline = finding.baseline.as_ref().map(|(_, id)| id);
+    if let Some(Plan { target, advice, .. }) = plan.as_ref().filter(|plan| Some(&plan.target.id) != baseline) {
+        lines.push(format!("What runs now has lost values too. To go back to revision {}: {advice}", target.number));
+    }
+    lines.push(format!("If it is meant: {}", way_through_the_guard(finding.detail.controller.as_ref())));
     lines.iter().map(|line| cut(line, LONGEST_LINE)).collect::<Vec<_>>().join("\n  ")
 }
 
@@ -57,7 +61,6 @@ fn cut(line: &str, longest: usize) -> String {
 mod tests {
     use super::*;
     use crate::audit::{Detail, Key, Kind, Severity};
-    use crate::release::{Driver, Object, Status};
     use crate::values::{Path, Value};
 
     #[test]
@@ -68,29 +71,20 @@ mod tests {
             after: Value::Null,
             ..Key::default()
         };
-        let candidate = Candidate {
-            user: String::new(),
-            namespace: "shop".into(),
-            release: "app".into(),
-            number: 8,
-            status: Status::PendingUpgrade,
-            driver: Driver::Secret,
-            object: Object::default(),
-        };
         for length in [1, 20, 5000] {
             let keys = (0..500).map(|number| key(format!("{number}\n{}", "å".repeat(length)))).collect();
             let finding = Finding {
-                id: String::new(),
+                id: "7f3a".into(),
                 kind: Kind::ValuesLost,
                 severity: Severity::Critical,
                 baseline: Some((7, String::new())),
                 acknowledgement: None,
                 detail: Detail { keys, effects: vec!["e".repeat(length); 20], ..Detail::default() },
             };
-            let warnings = warnings(&finding, &candidate);
+            let warnings = warnings(&Accident { finding, plan: None });
             assert!(warnings.iter().all(|line| line.len() <= 256 && !line.contains(char::is_control)), "{warnings:?}");
             let all = warnings.concat();
-            assert!(all.len() < 4096 && all.contains("helm rollback app 7 -n shop") && !all.contains("former"));
+            assert!(all.len() < 4096 && all.contains("findings --id 7f3a") && !all.contains("former"));
         }
     }
 }

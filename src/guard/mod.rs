@@ -26,11 +26,13 @@ pub use listener::serve;
 
 use self::admission::{Candidate, Review};
 use crate::audit::{Finding, Kind, Observed};
+use crate::logbook::Logbook;
 use crate::policy::{GuardMode, Policy};
 use crate::recorder::{Actors, Health, Outlook, Recorder};
+use crate::recovery::Plan;
 use crate::release::Status;
 use crate::seal::Key;
-use crate::store::{Store, revision_id};
+use crate::store::revision_id;
 use crate::text::printable;
 use crate::words::words;
 
@@ -57,13 +59,19 @@ words! {
     }
 }
 
+/// A loss that would page, with the way back once it has happened.
+struct Accident {
+    finding: Finding,
+    plan: Option<Plan>,
+}
+
 pub struct Guard {
     mode: GuardMode,
     cluster: String,
     /// Those that the daemon watches; empty for all.
     namespaces: Vec<String>,
     policy: Arc<Policy>,
-    store: Store,
+    logbook: Logbook,
     key: Arc<Key>,
     actors: Arc<Actors>,
     health: Arc<Health>,
@@ -71,7 +79,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn new(mode: GuardMode, cluster: &str, namespaces: &[String], recorder: &Recorder) -> Self {
+    pub fn new(mode: GuardMode, cluster: &str, namespaces: &[String], recorder: &Recorder, logbook: Logbook) -> Self {
         // Each starts at 0, or `increase()` would miss the first refusal.
         let outcomes = <Outcome as clap::ValueEnum>::value_variants().iter().map(|outcome| (outcome.as_str(), 0));
         recorder.health().count(|counts| counts.guard_requests.extend(outcomes));
@@ -80,7 +88,7 @@ impl Guard {
             cluster: cluster.into(),
             namespaces: namespaces.into(),
             policy: recorder.policy().clone(),
-            store: recorder.writer().store().clone(),
+            logbook,
             key: recorder.writer().key().clone(),
             actors: recorder.actors().clone(),
             health: recorder.health().clone(),
@@ -94,7 +102,7 @@ impl Guard {
     }
 
     /// With the finding, if it is to be warned of or refused.
-    async fn decide(self: &Arc<Self>, candidate: &Arc<Candidate>) -> (Outcome, Option<Finding>) {
+    async fn decide(self: &Arc<Self>, candidate: &Arc<Candidate>) -> (Outcome, Option<Accident>) {
         let Candidate { namespace, release, status, .. } = &**candidate;
         let mode = self.policy.guard_mode(&self.cluster, namespace, release).unwrap_or(self.mode);
         let is_watched = self.namespaces.is_empty() || self.namespaces.contains(namespace);
@@ -110,7 +118,7 @@ impl Guard {
         }
     }
 
-    async fn judge_when_caught_up(self: &Arc<Self>, candidate: &Arc<Candidate>) -> Result<Option<Finding>, Outcome> {
+    async fn judge_when_caught_up(self: &Arc<Self>, candidate: &Arc<Candidate>) -> Result<Option<Accident>, Outcome> {
         let last_look = Instant::now() + CATCHING_UP;
         loop {
             // The turn goes with the work, which runs on when the budget is spent.
@@ -125,16 +133,14 @@ impl Guard {
     }
 
     /// The loss that would page, or else why the candidate is not judged.
-    async fn judge(&self, candidate: &Candidate) -> Result<Option<Finding>, Outcome> {
+    async fn judge(&self, candidate: &Candidate) -> Result<Option<Accident>, Outcome> {
         let Candidate { user, namespace, release, number, status, driver, object } = candidate;
         let policy = self.policy.for_release(&self.cluster, namespace, release);
         let is_install = *status == Status::PendingInstall;
         let predecessor = number.checked_sub(1).filter(|_| !is_install);
-        let outlook = Outlook::after(predecessor, [&self.cluster, namespace, release], &self.store, &self.key, &policy);
-        let outlook = outlook.await.map_err(|error| {
-            tracing::error!("the guard cannot read the history of a release: {error}");
-            Outcome::Failed
-        })?;
+        let outlook =
+            Outlook::after(predecessor, [&self.cluster, namespace, release], self.logbook.store(), &self.key, &policy);
+        let outlook = outlook.await.map_err(unreadable_history)?;
         let Outlook { preview, first_deployed } =
             outlook.ok_or(if is_install { Outcome::Exempt } else { Outcome::Behind })?;
 
@@ -148,9 +154,17 @@ impl Guard {
         }
         let (id, labels) = (revision_id(&self.cluster, namespace, &record), object.metadata.labels.clone());
         let actor = Some(user.clone()).filter(|user| !user.is_empty());
-        let observed = Observed { actor, ..Observed::once(id, record, labels.unwrap_or_default()) };
-        let findings = preview.conclude(observed, &self.key).findings;
-        Ok(findings.into_iter().find(|finding| finding.kind == Kind::ValuesLost && finding.pages()))
+        let observed = Observed {
+            actor,
+            client: object.client().map(Into::into),
+            ..Observed::once(id, record, labels.unwrap_or_default())
+        };
+        let mut verdict = preview.conclude(observed, &self.key);
+        let is_accident = |finding: &Finding| finding.kind == Kind::ValuesLost && finding.pages();
+        let Some(position) = verdict.findings.iter().position(is_accident) else { return Ok(None) };
+        let plan = self.logbook.plan_after([&self.cluster, namespace, release], &verdict, *driver);
+        let plan = plan.await.map_err(unreadable_history)?;
+        Ok(Some(Accident { finding: verdict.findings.swap_remove(position), plan }))
     }
 
     fn count(&self, outcome: Outcome) {
@@ -170,6 +184,11 @@ impl Guard {
         let revision = candidate.number;
         tracing::warn!(%outcome, %cluster, %namespace, %release, revision, %actor, "the guard saw an upgrade. {text}");
     }
+}
+
+fn unreadable_history(error: impl std::fmt::Display) -> Outcome {
+    tracing::error!("the guard cannot read the history of a release: {error}");
+    Outcome::Failed
 }
 
 async fn validate(
@@ -195,14 +214,14 @@ async fn validate(
     let (outcome, loss) = guard.decide(&candidate).await;
     if !request.dry_run {
         guard.count(outcome);
-        guard.log(&candidate, outcome, loss.as_ref());
+        guard.log(&candidate, outcome, loss.as_ref().map(|loss| &loss.finding));
     }
     Ok(Json(match loss {
         Some(loss) if outcome == Outcome::Refused => {
             guard.actors.withdraw(object_uid);
             admission::refuse(&request.uid, &message::refusal(&loss))
         }
-        Some(loss) => admission::allow(&request.uid, &message::warnings(&loss, &candidate)),
+        Some(loss) => admission::allow(&request.uid, &message::warnings(&loss)),
         None => admission::allow(&request.uid, &[]),
     }))
 }

@@ -9,6 +9,7 @@ mod export;
 mod files;
 mod findings;
 mod history;
+mod plans;
 mod query;
 mod recover;
 mod resources;
@@ -26,15 +27,16 @@ pub use coverage::Coverage;
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
 pub use files::{Agreement, Pipeline, Subject, Supplied, Traced};
-pub use findings::{Acknowledge, Finding, Findings};
+pub use findings::{Acknowledge, Finding, Findings, Headlines};
 pub use history::{History, Releases};
 pub use query::Query;
-pub use recover::{RecoverValues, Recovery};
+pub use recover::{RecoverValues, Recovery, Undo};
 pub use selector::{RevisionRef, Selector};
 pub use trails::{Step, Trails};
 pub use values::{Layer, Values};
 
 use crate::policy::Policy;
+use crate::recovery::Vantage;
 pub use crate::store::{Gap, GapKind, Release, Revision, Rows, Source, State};
 use crate::store::{Store, StoreError};
 use crate::values::Path;
@@ -50,6 +52,7 @@ pub trait Question {
 pub struct Logbook {
     store: Store,
     policy: Arc<Policy>,
+    vantage: Arc<Vantage>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -76,12 +79,17 @@ pub type Result<T, E = LogbookError> = std::result::Result<T, E>;
 
 impl Logbook {
     pub fn new(store: Store) -> Self {
-        Self { store, policy: Arc::default() }
+        Self { store, policy: Arc::default(), vantage: Arc::default() }
     }
 
     /// Also hides, in rendered resources, what `policy` calls sensitive and the one that recorded them did not.
     pub fn with_policy(self, policy: Arc<Policy>) -> Self {
         Self { policy, ..self }
+    }
+
+    /// Has the commands in its advice work from there.
+    pub fn seen_from(self, vantage: Vantage) -> Self {
+        Self { vantage: Arc::new(vantage), ..self }
     }
 
     pub fn store(&self) -> &Store {

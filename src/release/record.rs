@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Manifest, Outline, Status, Unreadable, base64};
-use crate::values::{NullRules, Tree, coalesce, null_as_empty};
+use crate::values::{NullRules, Tree, Value, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
 pub struct Record {
@@ -97,6 +97,8 @@ pub struct Metadata {
     pub name: String,
     pub version: String,
     pub app_version: String,
+    /// Helm writes only texts here, but a record that holds anything else is still worth keeping.
+    pub annotations: Value,
     /// A disabled dependency is missing here.
     #[serde(deserialize_with = "null_as_empty")]
     pub dependencies: Vec<Dependency>,

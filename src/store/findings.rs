@@ -8,7 +8,6 @@ use utoipa::ToSchema;
 use super::sql::Stamp;
 use super::{ReleaseFilter, Result, Store};
 use crate::audit::{Acknowledgement, Detail, Kind, Severity};
-use crate::release::Driver;
 use crate::values::Path;
 use crate::words::words;
 
@@ -62,10 +61,19 @@ pub struct FindingRow {
     #[sqlx(json)]
     #[schema(value_type = Vec<String>)]
     pub outstanding: Vec<Path>,
-    /// The driver that holds the baseline, while a rollback to it is possible.
-    #[serde(skip)]
-    #[sqlx(json(nullable))]
-    pub rollback_driver: Option<Driver>,
+    /// The longer form of the advice: sentences, and commands on their own.
+    #[serde(default)]
+    #[sqlx(skip)]
+    pub steps: Vec<String>,
+    /// The revision whose values the advice brings back.
+    #[sqlx(skip)]
+    pub target: Option<u32>,
+    #[sqlx(skip)]
+    pub target_id: Option<String>,
+    /// Of a resolved loss: the ids of the critical ones that the release still has.
+    #[serde(default)]
+    #[sqlx(skip)]
+    pub also_open: Vec<String>,
 }
 
 /// `None` matches any.
@@ -83,8 +91,7 @@ impl Store {
             "SELECT id, cluster, namespace, release, installation, revision, revision_id, baseline, baseline_id, kind, severity,
                     first_severity, state, deployed_at, detected_at, resolved_at, resolved_revision, acknowledgement, actor,
                     (SELECT detail FROM finding WHERE id = v.id) AS detail,
-                    (SELECT outstanding FROM finding WHERE id = v.id) AS outstanding,
-                    (SELECT json_quote(driver) FROM revision WHERE id = v.baseline_id AND deleted_at IS NULL) AS rollback_driver
+                    (SELECT outstanding FROM finding WHERE id = v.id) AS outstanding
              FROM findings v WHERE true",
         );
         filter.releases.push_to(&mut query, "release");

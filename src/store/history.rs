@@ -78,6 +78,8 @@ pub struct Revision {
     pub overrides: u32,
     #[serde(skip)]
     pub position: i64,
+    #[serde(skip)]
+    pub was_deployed: bool,
 }
 
 /// Every leaf of a revision, with the position since which it has been so.
@@ -246,7 +248,8 @@ impl ReleaseFilter<'_> {
 fn revisions_of(release: &Release) -> sqlx::QueryBuilder<sqlx::Sqlite> {
     let mut query = sqlx::QueryBuilder::new(
         "SELECT revision_id, revision, installation, status, chart, chart_version, app_version, deployed_at, recorded_at,
-                description, actor, client, in_cluster, driver, is_rollback, overrides, position
+                description, actor, client, in_cluster, driver, is_rollback, overrides, position,
+                deployed_from IS NOT NULL AS was_deployed
          FROM revisions WHERE true",
     );
     release.filter().push_to(&mut query, "release");

@@ -55,6 +55,7 @@ pub struct Facts {
     record: RecordId,
     pub record_size: u32,
     pub actor: Option<String>,
+    pub client: Option<String>,
     /// From the last review.
     pub position: Option<i64>,
     pub installation: Option<u32>,
@@ -162,7 +163,7 @@ impl UnderReview<'_> {
 
     /// The revisions from `position` on, those that have none yet, and the one with the id `also`; in no order.
     pub async fn facts(&self, position: i64, also: Option<&str>) -> Result<Vec<Facts>> {
-        let sql = "SELECT pk, id, number, first_deployed, deployed_at, record, record_size, actor, position, installation, generation
+        let sql = "SELECT pk, id, number, first_deployed, deployed_at, record, record_size, actor, client, position, installation, generation
                    FROM revision WHERE pk IN (SELECT pk FROM revision WHERE release = $1 AND position >= $2
                                         UNION SELECT pk FROM revision WHERE release = $1 AND position IS NULL
                                         UNION SELECT pk FROM revision WHERE id = $3)";

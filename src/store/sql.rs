@@ -10,7 +10,7 @@ use sqlx::error::BoxDynError;
 use sqlx::{Database, Decode, Encode, Sqlite, Type};
 
 /// A time as text of a fixed width. A row reads it with `#[sqlx(try_from = "Stamp")]`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Stamp(pub Option<Timestamp>);
 
 impl Stamp {

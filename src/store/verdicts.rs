@@ -6,7 +6,7 @@ use sqlx::types::Json;
 
 use super::sql::{Stamp, json_text};
 use super::{Result, UnderReview};
-use crate::audit::{Detail, Finding, Kind, Severity};
+use crate::audit::{Detail, Finding, Kind, NotRead, OpenFinding, Outcome, Severity};
 use crate::values::Path;
 
 /// A finding as the last review left it.
@@ -24,6 +24,7 @@ pub struct Earlier {
     pub is_settled: bool,
     /// Whether a later revision put it right.
     pub is_repaired: bool,
+    pub is_resolved: bool,
     pub nearly_paged: bool,
 }
 
@@ -36,7 +37,7 @@ pub struct Written {
 }
 
 /// Whether a finding is over, and if not, what is left of it.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Standing {
     pub id: String,
     resolved_at: Stamp,
@@ -44,22 +45,23 @@ pub struct Standing {
     outstanding: Vec<Path>,
     defaulted: usize,
     is_kept: bool,
+    not_read: Vec<NotRead>,
 }
 
 impl Standing {
-    pub fn open(id: String, outstanding: Vec<Path>, defaulted: usize) -> Self {
-        Self { id, resolved_at: Stamp(None), resolved_revision: None, outstanding, defaulted, is_kept: false }
+    pub fn open(finding: &OpenFinding) -> Self {
+        let keys = finding.outstanding();
+        Self {
+            id: finding.id.clone(),
+            outstanding: keys.iter().map(|key| key.path.clone()).collect(),
+            defaulted: keys.iter().filter(|key| key.outcome == Some(Outcome::Default)).count(),
+            not_read: finding.not_read(),
+            ..Self::default()
+        }
     }
 
     pub fn resolved(id: String, at: Timestamp, by_revision: Option<u32>) -> Self {
-        Self {
-            id,
-            resolved_at: at.into(),
-            resolved_revision: by_revision,
-            outstanding: Vec::new(),
-            defaulted: 0,
-            is_kept: false,
-        }
+        Self { id, resolved_at: at.into(), resolved_revision: by_revision, ..Self::default() }
     }
 
     /// Marks a resolved finding as one that later deployments kept.
@@ -71,7 +73,8 @@ impl Standing {
 impl UnderReview<'_> {
     pub async fn findings_from(&self, position: i64) -> Result<Vec<Earlier>> {
         let sql = "SELECT f.id, baseline_id, kind, severity, declaration IS NOT NULL AS is_declared, r.generation < $3 AS is_settled,
-                          resolved_revision IS NOT NULL AS is_repaired, (detail ->> 'nearly_paged') IS 1 AS nearly_paged
+                          resolved_revision IS NOT NULL AS is_repaired, resolved_at IS NOT NULL AS is_resolved,
+                          (detail ->> 'nearly_paged') IS 1 AS nearly_paged
                    FROM revision r CROSS JOIN finding f ON f.revision = r.pk WHERE r.release = $1 AND r.position >= $2";
         let query = sqlx::query_as(sql).bind(self.release.pk).bind(position).bind(self.release.generation);
         Ok(query.fetch_all(&mut *self.lock().await.sql).await?)
@@ -105,7 +108,7 @@ impl UnderReview<'_> {
     pub async fn put_standings(&self, standings: &[Standing]) -> Result<()> {
         let sql = "UPDATE finding SET resolved_at = value ->> 'resolved_at', resolved_revision = value ->> 'resolved_revision',
                           outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted',
-                          detail = json_set(detail, '$.kept', value -> 'is_kept')
+                          detail = json_set(detail, '$.kept', value -> 'is_kept', '$.not_read', value -> 'not_read')
                    FROM jsonb_each(?) WHERE finding.id = value ->> 'id'";
         if !standings.is_empty() {
             sqlx::query(sql).bind(Json(standings)).execute(&mut *self.lock().await.sql).await?;
@@ -116,6 +119,14 @@ impl UnderReview<'_> {
     /// Removes a finding that came of a history with pieces missing.
     pub async fn retract(&self, id: &str) -> Result<()> {
         sqlx::query("DELETE FROM finding WHERE id = ?").bind(id).execute(&mut *self.lock().await.sql).await?;
+        Ok(())
+    }
+
+    /// Makes a warning of a finding, for this reason.
+    pub async fn demote(&self, id: &str, reason: &str) -> Result<()> {
+        let sql =
+            "UPDATE finding SET severity = 'warning', detail = json_insert(detail, '$.reasons[#]', ?) WHERE id = ?";
+        sqlx::query(sql).bind(reason).bind(id).execute(&mut *self.lock().await.sql).await?;
         Ok(())
     }
 

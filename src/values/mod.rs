@@ -87,6 +87,23 @@ pub fn insert(tree: &mut Tree, path: &Path, value: Value) {
     }
 }
 
+/// Takes out the value at a path of keys, and the maps that held nothing else.
+pub fn remove(tree: &mut Tree, path: &Path) -> Option<Value> {
+    fn descend(tree: &mut Tree, keys: &[&str]) -> Option<Value> {
+        let (key, rest) = keys.split_first()?;
+        if rest.is_empty() {
+            return tree.remove(*key);
+        }
+        let inner = tree.get_mut(*key)?.as_object_mut()?;
+        let value = descend(inner, rest)?;
+        if inner.is_empty() {
+            tree.remove(*key);
+        }
+        Some(value)
+    }
+    descend(tree, &path.keys().collect::<Vec<_>>())
+}
+
 /// Equality as Helm sees it: numbers are float64 once read back, and in a map a null is as good as no key.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {

@@ -44,14 +44,13 @@ fn every_alert_has_a_test_and_a_runbook_section() {
 fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() {
     let cluster = Cluster::start();
     cluster.create(&Release::with_accident("default", "app").secrets());
+    cluster.create(&Release::with_near_miss("default", "other").secrets());
     let page = Logbook::on(&cluster).serve("").metrics().text;
     run_with_input(program("promtool").args(["check", "metrics"]), &page).success();
 
     let exported = captured(r"# TYPE helm_logbook_(\w+)", &page);
     let documented = captured(r"(?m)^\| `(\w+)` \|", &read("docs/metrics.md"));
-    let mut in_rules = captured(r"helm_logbook_(\w+)", &read("deploy/chart/files/alerts.yaml"));
-    // This gauge has a series only while a loss that nearly paged is open, and the one here did page.
-    assert!(in_rules.remove("findings_nearly_paged") && documented.contains("findings_nearly_paged"));
+    let in_rules = captured(r"helm_logbook_(\w+)", &read("deploy/chart/files/alerts.yaml"));
     assert_eq!(exported.difference(&documented).collect::<Vec<_>>(), [""; 0], "not in docs/metrics.md");
     assert_eq!(in_rules.difference(&exported).collect::<Vec<_>>(), [""; 0], "not exported");
 }

@@ -76,6 +76,17 @@ impl Release {
         release
     }
 
+    /// An installation with [`production`], and then an upgrade that loses almost enough to page.
+    pub fn with_near_miss(namespace: &str, name: &str) -> Self {
+        let mut release = Self::new(namespace, name);
+        release.deploy(production());
+        let mut fewer = production();
+        fewer["resources"] = json!({"limits": {"memory": "2Gi"}});
+        fewer["config"] = json!({"profile": "prod", "gatewayUrl": "https://pay.example.org"});
+        release.deploy(fewer);
+        release
+    }
+
     /// The same release with no history yet, as after `helm uninstall`.
     pub fn reinstalled(&self) -> Self {
         Self { revisions: Vec::new(), ..self.clone() }

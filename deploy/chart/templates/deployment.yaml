@@ -70,6 +70,8 @@ spec:
           env:
             - name: HELM_LOGBOOK_CLUSTER
               value: {{ .Values.clusterName | quote }}
+            - name: HELM_LOGBOOK_RUNS_IN
+              value: {{ printf "%s/%s" .Release.Namespace (include "helm-logbook.fullname" .) | quote }}
             - name: HELM_LOGBOOK_DB
               value: /var/lib/helm-logbook/logbook.db
             - name: HELM_LOGBOOK_KEY_FILE

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::losses::Losses;
 use crate::audit::effects::{self, Effect};
+use crate::audit::footing::Reach;
 use crate::audit::past::{Summary, settings_digest};
 use crate::audit::versions::{is_older, names_version};
 use crate::audit::{Case, Key, Outcome, Revision};
@@ -41,8 +42,12 @@ impl<'a> Evidence<'a> {
         let now = case.now;
         let has_older_chart = has_older_chart(case, baseline);
         let lost_a_subchart = lost_a_subchart(baseline, now, losses);
+        let has_new_chart = !baseline.has_chart_of(now);
         let is_retired = |key: &Key| {
-            let was_dropped = baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
+            let left_the_defaults = baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
+            let left_the_templates =
+                || now.reach(&key.path) == Reach::Unread && baseline.reach(&key.path) != Reach::Unread;
+            let was_dropped = has_new_chart && (left_the_defaults || left_the_templates());
             was_dropped && key.moved_to.is_none() && !lost_a_subchart && !has_older_chart
         };
         let lost: Vec<_> = losses.lost.iter().filter(|key| !is_retired(key)).collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::ignored::{self, Ignored};
 use super::moves::Moves;
-use super::successor::Successors;
+use crate::audit::successor::Successors;
 use crate::audit::{Case, Key, Outcome, Revision};
 use crate::text::{count, enumerate};
 use crate::values::{Path, Value, is_empty_text, leaves, missing_entries, same_or_absent};
@@ -184,7 +184,7 @@ impl<'a> Repairs<'a> {
     }
 
     pub fn include(&self, case: &Case, key: &Key) -> bool {
-        let came_by_accident = case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.deployment));
+        let came_by_accident = case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.last_change));
         self.restore(&key.path) || came_by_accident
     }
 

@@ -8,7 +8,6 @@ mod moves;
 mod pinned;
 mod ruling;
 mod signs;
-mod successor;
 #[cfg(test)]
 mod tests;
 
@@ -62,6 +61,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             score: Some(ruling.score()),
             nearly_paged: ruling.nearly_pages,
             cause: Some(ruling.cause),
+            controller: now.entry.controller.clone(),
+            resource_namespace: Some(now.record.namespace.clone()).filter(|namespace| !namespace.is_empty()),
             signs: ruling.signs,
             reasons: ruling.reasons.into_iter().chain(caveats(&evidence)).collect(),
             keys,

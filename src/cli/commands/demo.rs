@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Options, output};
 use crate::daemon::{Daemon, Listeners};
-use crate::logbook::{Findings, Logbook, State};
+use crate::logbook::{Findings, State};
 
 const RECORDING: &[u8] = include_bytes!("../../demo/recording.json");
 
@@ -19,10 +19,10 @@ impl Args {
         let scratch = tempfile::Builder::new().prefix("helm-logbook-demo-").tempdir()?;
         let location = options.location_or(|| Ok(scratch.path().join("logbook.db")))?;
         let recorder = options.recorder(location).await?;
-        let daemon = Daemon::start(&self.listeners, access, &recorder).await?;
+        let logbook = options.logbook_of(&recorder, &[]);
+        let daemon = Daemon::start(&self.listeners, access, &recorder, logbook.clone()).await?;
         recorder.read_dump("demo", &[], RECORDING).await?;
 
-        let logbook = Logbook::new(recorder.writer().store().clone());
         let open = logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await?;
         options.output.print(&open, |open| output::findings::render(open, false) + "\n")?;
         let web = format!("http://{}", daemon.web_address);

@@ -1,22 +1,26 @@
 use crate::cli::output::{self, Format};
 use crate::cli::{Exit, Options};
-use crate::logbook::{RecoverValues, Recovery, Release};
+use crate::logbook::{RecoverValues, Recovery, Release, Undo};
 use crate::release::Status;
 use crate::seal::holds_mask;
 use crate::text::{count, enumerate, printable};
-use crate::values::{leaves, with_exponent};
+use crate::values::{Path, leaves, with_exponent};
 
-/// Print a values file that brings lost values back and keeps the hotfix
+/// Print a values file that undoes an accident and keeps what the upgrade was for
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  helm-logbook recover-values payments-api -n pay-prod --reveal > recovered.yaml
-  helm upgrade payments-api CHART -n pay-prod -f recovered.yaml")]
+  helm-logbook recover-values payments-api -n pay-prod --reveal |
+    helm upgrade payments-api CHART -n pay-prod -f -")]
 pub struct Args {
     release: String,
 
     /// Undo this values-lost finding, whatever its severity and state [default: the open critical ones]
     #[arg(long, value_name = "ID")]
     finding: Option<String>,
+
+    /// Leave replaced and blanked values as they are now
+    #[arg(long)]
+    lost_only: bool,
 
     /// Include sensitive values; needs the key
     #[arg(long)]
@@ -25,7 +29,9 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let question = RecoverValues { selector: options.selector()?, release: self.release, finding: self.finding };
+        let undo = if self.lost_only { Undo::LostOnly } else { Undo::All };
+        let question =
+            RecoverValues { selector: options.selector()?, release: self.release, finding: self.finding, undo };
         let recovery = match self.reveal {
             true => question.reveal(&options.logbook().await?).await?,
             false => options.ask(&question).await?,
@@ -43,16 +49,18 @@ impl Args {
     }
 }
 
-fn summary(Recovery { release, findings, restored, .. }: &Recovery) -> String {
+fn summary(Recovery { release, findings, restored, not_read, .. }: &Recovery) -> String {
     let now = format!("what revision {} of {release} has", release.revision);
     if findings.is_empty() {
         return format!("No critical loss is open, so this is only {now}. --finding undoes any other loss.");
     }
-    format!(
-        "This is {now}, with {} put back (finding {}).",
-        count(restored.len(), "lost value"),
-        enumerate(findings, 5)
-    )
+    let (restored, findings) = (count(restored.len(), "lost value"), enumerate(findings, 5));
+    let summary = format!("This is {now}, with {restored} put back (finding {findings}).");
+    let ignored = enumerate(not_read.iter().filter(|key| key.moved_to.is_none()).map(|key| &key.path), 5);
+    if ignored.is_empty() {
+        return summary;
+    }
+    format!("{summary} Warning: chart {} ignores {ignored}, so the finding will stay open.", release.chart_version)
 }
 
 /// What a person should look at before giving the file to Helm.
@@ -72,6 +80,20 @@ fn comments(recovery: &Recovery) -> Vec<String> {
             if holds_mask(&replaced.before) { "(sensitive: see --reveal)".into() } else { replaced.before.to_string() };
         lines.push(format!("  {}: {before}", replaced.path));
     }
+    let mut section = |heading: String, entries: Vec<String>| {
+        lines.extend((!entries.is_empty()).then_some(heading));
+        lines.extend(entries.iter().map(|entry| format!("  {entry}")));
+    };
+    let (chart, not_read) = (&recovery.release.chart_version, recovery.not_read.iter());
+    let moved = not_read.clone().filter_map(|key| Some(format!("{} is now {}", key.path, key.moved_to.as_ref()?)));
+    let ignored = not_read.filter(|key| key.moved_to.is_none()).map(|key| key.path.to_string());
+    section(
+        "These came with the accident, and were taken out:".into(),
+        recovery.removed.iter().map(Path::to_string).collect(),
+    );
+    section(format!("These were moved to where chart {chart} looks for them:"), moved.collect());
+    section(format!("These no longer apply, since chart {chart} ignores them:"), ignored.collect());
+
     let mut large = leaves(&recovery.values);
     large.retain(|(_, value)| value.as_i64().is_some_and(|number| with_exponent(number as f64).is_some()));
     if !large.is_empty() {

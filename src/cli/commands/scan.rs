@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::audit::Severity;
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Finding, Findings, Logbook, State};
+use crate::logbook::{Finding, Findings, State};
 use crate::recorder::{RecordError, Recorder};
 use crate::text::{count, enumerate};
 
@@ -43,7 +43,9 @@ impl Args {
                 .with_context(|| format!("cannot scan the dump {}", file.display())),
             None => with_progress(bar, &recorder, recorder.scan(&clusters, &namespaces)).await,
         };
-        let open = Logbook::new(recorder.writer().store().clone())
+        // A dump may be of any cluster, whatever the kubeconfig's context is.
+        let open = options
+            .logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses })
             .ask(&Findings { state: Some(State::Open), ..Findings::default() })
             .await;
         recorder.writer().close().await;

@@ -23,8 +23,9 @@ impl Args {
         let access = self.listeners.access(options.token()?)?;
         let (clusters, namespaces, location) = (options.clusters().await?, options.namespaces()?, options.location()?);
         let recorder = options.recorder(location.clone()).await?.retaining(self.retain);
-        let mut daemon = Daemon::start(&self.listeners, access, &recorder).await?;
-        daemon.guard(self.guard, &clusters, &namespaces, &recorder).await?;
+        let logbook = options.logbook_of(&recorder, &options.accesses()?);
+        let mut daemon = Daemon::start(&self.listeners, access, &recorder, logbook.clone()).await?;
+        daemon.guard(self.guard, &clusters, &namespaces, &recorder, logbook).await?;
         let watched = if namespaces.is_empty() { "all namespaces".into() } else { enumerate(&namespaces, 10) };
         let names = enumerate(clusters.iter().map(|cluster| printable(&cluster.name)), 10);
         tracing::info!(database = %location.database.display(), web = %daemon.web_address, metrics = %daemon.metrics_address, "watching {watched} of {names}");

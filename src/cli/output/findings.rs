@@ -3,20 +3,16 @@
 use anstyle::Style;
 
 use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
-use crate::audit::{Detail, Key, Severity};
+use crate::audit::{Key, Severity};
 use crate::logbook::{Finding, State};
-use crate::text::{count, printable};
+use crate::text::{count, enumerate, is_command, printable};
 
 /// With more keys than this, those of one subtree are shown as one line.
 const KEYS_SHOWN: usize = 12;
 
 /// `in_full` shows every key.
 pub fn render(findings: &[Finding], in_full: bool) -> String {
-    findings
-        .iter()
-        .map(|finding| heading(finding) + &detail(&finding.detail, finding.severity, in_full))
-        .collect::<Vec<_>>()
-        .join("\n")
+    findings.iter().map(|finding| heading(finding) + &body(finding, in_full)).collect::<Vec<_>>().join("\n")
 }
 
 pub fn style(severity: Severity) -> Style {
@@ -49,22 +45,35 @@ fn heading(finding: &Finding) -> String {
     text
 }
 
-pub fn detail(detail: &Detail, severity: Severity, in_full: bool) -> String {
+pub fn body(finding: &Finding, in_full: bool) -> String {
+    let Finding { detail, severity, steps, also_open, .. } = finding;
     let mut text = paragraph("  ", &detail.summary) + &keys(&detail.keys, in_full).to_string();
     let mut section = |label: &str, lines: &[String]| {
         for (position, line) in lines.iter().enumerate() {
             text += &paragraph(&format!("  {:8}", if position == 0 { label } else { "" }), line);
         }
     };
-    if in_full || severity == Severity::Critical {
+    if in_full || *severity == Severity::Critical {
         section("Effect", &detail.effects);
         section("Why", &detail.reasons);
     }
-    // A command must stay on one line to be copied.
-    match detail.advice_is_command() {
-        false => text + &paragraph("  Fix     ", &detail.advice),
-        true => text + &format!("  Fix     {STRONG}{}{STRONG:#}\n", printable(&detail.advice)),
+    text += &advice("  Fix     ", &detail.advice);
+    // Whoever is given a rollback must see what else it undoes.
+    let shown = if in_full || *severity == Severity::Critical { steps.len() } else { 0 };
+    text.extend(steps[..shown].iter().map(|step| advice("          ", step)));
+    if shown < steps.len() {
+        text += &paragraph("          ", "--id shows what else that undoes, and another way.");
     }
+    if !also_open.is_empty() {
+        text +=
+            &paragraph("  Open    ", &format!("The release still has a critical loss: {}.", enumerate(also_open, 5)));
+    }
+    text
+}
+
+/// A command must stay on one line to be copied.
+fn advice(lead: &str, text: &str) -> String {
+    if is_command(text) { format!("{lead}{STRONG}{}{STRONG:#}\n", printable(text)) } else { paragraph(lead, text) }
 }
 
 fn keys(keys: &[Key], in_full: bool) -> Table {

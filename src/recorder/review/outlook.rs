@@ -47,7 +47,7 @@ impl<'a> Outlook<'a> {
         let (auditor, previous) = resume(&store, policy, start.memory, baseline, previous).await?;
         let mut preview = Preview::new(auditor.without_conditions(), previous, secrets.open(key)?);
         for facts in &revisions {
-            load(&store, &[facts]).await?.into_iter().for_each(|earlier| preview.follow(earlier));
+            load(&store, &[facts]).await?.into_iter().for_each(|earlier| _ = preview.follow(earlier));
         }
         Ok(Some(Self { preview, first_deployed: latest.first_deployed }))
     }

@@ -161,8 +161,9 @@ pub async fn load(store: &UnderReview<'_>, revisions: &[&Facts]) -> Result<Vec<O
     let (records, statuses) = (store.records(revisions).await?, store.statuses(revisions).await?);
     let mut loaded = Vec::new();
     for ((facts, stored), statuses) in revisions.iter().zip(records).zip(statuses) {
-        let (id, actor) = (facts.id.clone(), facts.actor.clone());
-        loaded.push(Observed { id, record: stored.record()?, labels: stored.labels, statuses, actor });
+        let [actor, client] = [&facts.actor, &facts.client].map(Option::clone);
+        let id = facts.id.clone();
+        loaded.push(Observed { id, record: stored.record()?, labels: stored.labels, statuses, actor, client });
     }
     Ok(loaded)
 }

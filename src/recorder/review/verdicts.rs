@@ -5,15 +5,17 @@
 //! So is one that was judged before retention removed some of its past. While the rules stay the same, what a settled
 //! finding says stands as it is, and only whether it is over can change.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use crate::audit::{Finding, Kind, OpenFinding, Outcome, Severity, Verdict};
+use crate::audit::{Finding, Kind, OpenFinding, Severity, Verdict};
 use crate::recorder::Health;
 use crate::seal::Masker;
 use crate::store::{Earlier, Facts, Result, Standing, UnderReview, Written};
 use crate::text::{enumerate, printable};
+
+const JUDGED_EARLIER: &str = "Today's rules or policy would page for this, but it was judged before they applied.";
 
 pub struct Verdicts<'a> {
     store: &'a UnderReview<'a>,
@@ -21,6 +23,8 @@ pub struct Verdicts<'a> {
     unconfirmed: HashMap<String, Earlier>,
     /// Settled findings that this pass has made again, and that stay as they are on record.
     upheld: HashMap<String, Earlier>,
+    /// Settled findings that paged and were resolved. Stricter rules may find them open.
+    were_over: HashSet<String>,
     has_same_rules: bool,
     written: Vec<Written>,
     standings: Vec<Standing>,
@@ -49,6 +53,7 @@ impl<'a> Verdicts<'a> {
             store,
             unconfirmed,
             upheld,
+            were_over: HashSet::new(),
             has_same_rules,
             written: Vec::new(),
             standings: Vec::new(),
@@ -80,10 +85,10 @@ impl<'a> Verdicts<'a> {
                 earlier.as_ref().is_some_and(|earlier| earlier.severity == Severity::Critical && !earlier.is_declared);
             if is_settled && finding.pages() && !paged {
                 finding.severity = Severity::Warning;
-                finding
-                    .detail
-                    .reasons
-                    .push("Today's rules or policy would page for this, but it was judged before they applied.".into());
+                finding.detail.reasons.push(JUDGED_EARLIER.into());
+            }
+            if is_settled && finding.pages() && earlier.as_ref().is_some_and(|earlier| earlier.is_resolved) {
+                self.were_over.insert(finding.id.clone());
             }
             // Nor does old history raise a ticket.
             finding.detail.nearly_paged &= !is_settled || earlier.as_ref().is_some_and(|earlier| earlier.nearly_paged);
@@ -109,16 +114,12 @@ impl<'a> Verdicts<'a> {
     ) -> Result<Vec<News>> {
         self.standings.extend(open.iter().map(|open| match uninstalled_at {
             Some(at) => Standing::resolved(open.id.clone(), at, None),
-            None => {
-                let defaulted = open.outstanding().iter().filter(|key| key.outcome == Some(Outcome::Default)).count();
-                Standing::open(
-                    open.id.clone(),
-                    open.outstanding().iter().map(|key| key.path.clone()).collect(),
-                    defaulted,
-                )
-            }
+            None => Standing::open(open),
         }));
         self.flush().await?;
+        for reopened in open.iter().filter(|open| uninstalled_at.is_none() && self.were_over.contains(&open.id)) {
+            self.store.demote(&reopened.id, JUDGED_EARLIER).await?;
+        }
         for (id, earlier) in &self.unconfirmed {
             match earlier.is_settled {
                 true => self.store.withdraw(id).await?,

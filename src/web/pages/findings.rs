@@ -14,7 +14,8 @@ use super::place::Place;
 use super::plot::Plot;
 use super::{Asked, Frame, Page, show};
 use crate::audit::{Acknowledger, Key, Kind, Outcome};
-use crate::logbook::{self, Acknowledge, Finding, Findings, LogbookError};
+use crate::logbook::{self, Acknowledge, Finding, Findings, Headlines, LogbookError};
+use crate::text::is_command;
 use crate::web::{Problem, Shared};
 
 const FINDINGS_SHOWN: usize = 50;
@@ -51,7 +52,7 @@ pub async fn list(State(site): Shared, frame: Frame, Asked(filter): Asked<Filter
     let (state, selector) =
         (state.unwrap_or(logbook::State::Open), logbook::Selector { cluster, namespace, context: None });
     let question = Findings { selector, release, id: None, state: Some(state) };
-    let findings = site.ask(&question).await?;
+    let findings = site.ask(&Headlines(&question)).await?;
     let (shown, pager) = Pager::cut(&frame.here, &findings, FINDINGS_SHOWN);
     let release = question.release.as_deref();
     frame.show("Findings", &All { here: &frame.here, state, release, list: FindingList(shown), pager })
@@ -64,8 +65,6 @@ struct One<'a> {
     title: &'a str,
     place: &'a Place,
     diff: Link,
-    /// The latest revision, if that is not the finding's.
-    later: Option<u32>,
     keys: &'a [Key],
     pager: Pager,
     plot: Plot<'a>,
@@ -77,7 +76,7 @@ pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> 
     let place = Place::of_finding(finding);
     let history = site.ask(&place.history()).await?;
     let others = Findings { selector: place.selector(), release: Some(place.release.clone()), ..Findings::default() };
-    let others = site.ask(&others).await?;
+    let others = site.ask(&Headlines(&others)).await?;
 
     let at = history.iter().position(|revision| revision.id == finding.revision_id).unwrap_or_default();
     let plot = Plot::new(&place, &history, at.saturating_sub(CONTEXT)..history.len().min(at + CONTEXT + 1), &others);
@@ -85,10 +84,9 @@ pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> 
         Some(baseline) => place.diff(&finding.revision_id).with("from", baseline),
         None => place.values(&finding.revision_id),
     };
-    let later = history[at..].last().filter(|last| last.id != finding.revision_id).map(|last| last.revision);
     let (keys, pager) = Pager::cut(&frame.here, &finding.detail.keys, KEYS_SHOWN);
     let title = format!("{} {}", finding.release, headline(finding.kind));
-    frame.show(&title, &One { finding, title: &title, place: &place, diff, later, keys, pager, plot })
+    frame.show(&title, &One { finding, title: &title, place: &place, diff, keys, pager, plot })
 }
 
 fn headline(kind: Kind) -> &'static str {

@@ -11,7 +11,7 @@ use super::place::Place;
 use super::plot::{TRAIL_LENGTH, Trail};
 use super::{Frame, Page, show};
 use crate::audit::Severity;
-use crate::logbook::{self, Finding, Findings, Release, Releases, Selector, Trails};
+use crate::logbook::{self, Finding, Findings, Headlines, Release, Releases, Selector, Trails};
 use crate::text::count;
 use crate::web::Shared;
 
@@ -42,7 +42,7 @@ impl Overview<'_> {
 }
 
 pub async fn page(State(site): Shared, frame: Frame) -> Page {
-    let open = site.ask(&Findings { state: Some(logbook::State::Open), ..Findings::default() }).await?;
+    let open = site.ask(&Headlines(&Findings { state: Some(logbook::State::Open), ..Findings::default() })).await?;
     let mut releases = site.ask(&Releases { selector: Selector::default() }).await?;
     let revisions = releases.iter().map(|release| release.revisions as usize).sum();
     let on_record = format!("{} of {} on record", count(revisions, "revision"), count(releases.len(), "release"));

@@ -9,7 +9,7 @@ use super::pager::Pager;
 use super::place::Place;
 use super::plot::Plot;
 use super::{Frame, Page, show};
-use crate::logbook::{self, Finding, Findings, Revision};
+use crate::logbook::{self, Finding, Findings, Headlines, Revision};
 use crate::text::count;
 use crate::web::Shared;
 
@@ -45,7 +45,7 @@ struct Row<'a> {
 pub async fn page(State(site): Shared, frame: Frame, place: Place) -> Page {
     let history = site.ask(&place.history()).await?;
     let findings = Findings { selector: place.selector(), release: Some(place.release.clone()), ..Findings::default() };
-    let findings = site.ask(&findings).await?;
+    let findings = site.ask(&Headlines(&findings)).await?;
     let open: Vec<_> = findings.iter().filter(|finding| finding.state == logbook::State::Open).cloned().collect();
 
     let pager = Pager::new(&frame.here, history.len(), REVISIONS_SHOWN);

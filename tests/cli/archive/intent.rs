@@ -190,3 +190,42 @@ fn a_finding_that_pages_goes_on_paging_after_a_rebuild() {
     assert_eq!(rebuild(&logbook, "rules: [{ignore: [nodeSelector]}]"), Some(1));
     assert_eq!(logbook.json("findings"), before);
 }
+
+#[test]
+fn a_page_that_was_over_does_not_return_when_stricter_rules_find_it_open() {
+    let mut app = Release::with_accident("shop", "app");
+    let mut most = production();
+    most["config"].as_object_mut().unwrap().remove("gatewayTimeout");
+    app.deploy(most);
+    let logbook = under("rules: [{ignore: [config.gatewayTimeout]}]");
+    logbook.scan(&app.secrets());
+    assert_eq!(only_finding(&logbook, "app")["state"], "resolved");
+
+    assert_eq!(rebuild(&logbook, ""), Some(0));
+    let finding = only_finding(&logbook, "app");
+    assert_eq!([&finding["state"], &finding["severity"], &finding["first_severity"]], ["open", "warning", "critical"]);
+}
+
+#[test]
+fn a_controller_declares_a_loss_with_a_value_that_is_itself_no_finding() {
+    let mut app = Release::new("shop", "app");
+    app.deploy(production());
+    app.deploy(json!({"global": {"logbook-intended": "CHG-7"}}));
+    app.deploy(json!({}));
+    let declared = &only_finding(&Logbook::of(&app.secrets()), "app")["acknowledgement"];
+    assert_eq!(declared["reason"], "logbook-intended=CHG-7");
+}
+
+#[test]
+fn a_warning_that_later_deployments_kept_closes_and_says_so() {
+    let mut app = edit("app");
+    let logbook = Logbook::of(&app.secrets());
+    for _ in 0..3 {
+        assert_eq!(only_finding(&logbook, "app")["state"], "open");
+        app.deploy(app.revisions[1].record["config"].clone());
+        logbook.scan(&app.secrets());
+    }
+    let finding = only_finding(&logbook, "app");
+    assert_eq!([&finding["state"], &finding["kept"]], [&json!("resolved"), &json!(true)]);
+    assert!(logbook.run("findings --state all").success().contains("closed by itself"));
+}

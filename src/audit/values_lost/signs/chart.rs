@@ -4,7 +4,7 @@ use crate::audit::effects::Harm;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::values_lost::ignored::{Ignored, edited_sections};
 use crate::audit::versions::breaking_steps;
-use crate::text::{count, enumerate};
+use crate::text::enumerate;
 
 impl Evidence<'_> {
     fn crosses_major_version(&self) -> bool {
@@ -16,7 +16,7 @@ impl Evidence<'_> {
     }
 
     /// The ignored keys that someone would miss. A site hands its `global` values to every chart, read or not.
-    pub(super) fn missed(&self) -> Vec<&Ignored> {
+    fn missed(&self) -> Vec<&Ignored> {
         let ignored = &self.losses.ignored;
         let counts_global = !ignored.is_empty() && self.crosses_major_version() && self.is_unedited();
         let is_global = |ignored: &Ignored| ignored.key.path.keys().next() == Some("global");
@@ -29,22 +29,18 @@ pub fn ignored(evidence: &Evidence) -> Option<String> {
     Some(format!("The new chart does not read {}.", enumerate(missed.iter().map(|ignored| &ignored.key.path), 3)))
 }
 
-pub fn left_the_manifest(evidence: &Evidence) -> Option<String> {
-    let gone = evidence.missed().iter().filter(|ignored| ignored.left_the_manifest).count();
-    (gone > 0).then(|| format!("The rendered resources lost {}.", count(gone, "supplied value")))
-}
-
 pub fn major_version(evidence: &Evidence) -> Option<String> {
     let (old, new) = (evidence.baseline.chart_version(), evidence.now.chart_version());
     (!evidence.missed().is_empty() && evidence.crosses_major_version())
         .then(|| format!("Chart {new} is another major version than {old}."))
 }
 
-/// Whoever knew of the change would have edited the values with it.
+/// Whoever knew of the change would have edited the values with it. A chart that keeps its version is the team's own.
 pub fn values_untouched(evidence: &Evidence) -> Option<String> {
-    ignored(evidence).filter(|_| evidence.is_unedited())?;
+    let is_new_version = evidence.baseline.chart_version() != evidence.now.chart_version();
+    ignored(evidence).filter(|_| is_new_version && evidence.is_unedited())?;
     let removes = || evidence.effects().iter().any(|effect| effect.harm == Harm::Removal);
-    (left_the_manifest(evidence).is_some() || removes())
+    (evidence.missed().iter().any(|ignored| ignored.left_the_manifest) || removes())
         .then(|| "The values were not edited for the new chart, and the resources show it.".into())
 }
 
@@ -59,6 +55,7 @@ pub fn older(evidence: &Evidence) -> Option<String> {
 pub fn new_defaults(evidence: &Evidence) -> Option<String> {
     let Evidence { baseline, now, .. } = evidence;
     let is_chosen = !evidence.lost_a_subchart && !evidence.has_older_chart && !evidence.changed.is_empty();
-    (is_chosen && baseline.defaults() != now.defaults())
+    // Adapting some values to a major version does not excuse missing others.
+    (is_chosen && major_version(evidence).is_none() && baseline.defaults() != now.defaults())
         .then(|| "The chart's defaults changed in the same step.".into())
 }

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use crate::audit::footing::Reach;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::{Key, Outcome, Revision};
 use crate::seal::{holds_credential, is_distinctive, names_credential};
-use crate::values::{Path, Value};
+use crate::values::{Path, Value, is_empty_map};
 
 /// Tells which of a revision's values are credentials.
 pub struct Credentials<'a> {
@@ -63,11 +64,17 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
     let successors = Successors::in_revision(evidence);
     let key = credentials.iter().find(|key| {
         // A key that the user made up, such as a variable's name, takes its use along.
-        let is_expected = now.expects(&key.path) || credentials.len() >= 2;
+        let is_expected = !is_made_up(&key.path, now) || credentials.len() >= 2;
         let goes_with_its_user = retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
         (is_expected || evidence.lost_a_subchart) && !goes_with_its_user && !successors.replace(&key.path)
     })?;
     Some(format!("The credential in {} went with nothing in its place.", key.path))
+}
+
+fn is_made_up(path: &Path, now: &Revision) -> bool {
+    let is_in_free_map = now.reach(path) == Reach::Copied || now.default(&path.parent()).is_some_and(is_empty_map);
+    let is_variable = path.keys().rev().nth(1).is_some_and(|parent| parent.to_lowercase().contains("env"));
+    !now.expects(path) && (is_in_free_map || is_variable)
 }
 
 /// Where a credential may now come from instead.

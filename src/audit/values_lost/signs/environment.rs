@@ -1,60 +1,8 @@
-//! Signs that the values are another environment's.
-//!
-//! An environment shows in texts by its usual names, and by the words of the namespace. The sentences quote only those.
+//! Signs that the values are another environment's. The sentences quote only its name, or a word of the namespace.
 
-use std::collections::BTreeSet;
-
+use crate::audit::environments::{Words, is_environment, own_words, words_in};
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::{Key, Revision};
-use crate::values::{Value, scalars};
-
-/// Each environment with the other spellings of its name.
-const ENVIRONMENTS: &[(&str, &[&str])] = &[
-    ("prod", &["production", "prd"]),
-    ("preprod", &[]),
-    ("staging", &["stage", "stg"]),
-    ("dev", &["development"]),
-    ("test", &["testing"]),
-    ("int", &["integration"]),
-    ("qa", &[]),
-    ("uat", &[]),
-    ("sandbox", &[]),
-];
-
-type Words = BTreeSet<String>;
-
-/// In lower case, and each environment in one spelling.
-fn words_of(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-    words.map(str::to_ascii_lowercase).map(|word| {
-        let environment = ENVIRONMENTS.iter().find(|(_, spellings)| spellings.contains(&word.as_str()));
-        environment.map_or(word, |(name, _)| (*name).to_owned())
-    })
-}
-
-fn words_in(value: &Value) -> Words {
-    scalars(value).filter_map(Value::as_str).flat_map(words_of).collect()
-}
-
-fn is_environment(word: &str) -> bool {
-    ENVIRONMENTS.iter().any(|(name, _)| *name == word)
-}
-
-/// What the namespace says about where the release runs: `euprod` is also `prod`.
-fn own_words(revision: &Revision) -> Words {
-    let mut own: Words =
-        words_of(&revision.record.namespace).filter(|word| word.len() >= 3 || is_environment(word)).collect();
-    for word in words_of(&revision.record.name).filter(|word| !is_environment(word)) {
-        own.remove(&word);
-    }
-    let is_ending = |name: &str| {
-        own.iter().any(|word| !is_environment(word) && word.len() >= name.len() + 2 && word.ends_with(name))
-    };
-    let endings: Vec<_> =
-        ENVIRONMENTS.iter().filter(|(name, _)| is_ending(name)).map(|(name, _)| name.to_string()).collect();
-    own.extend(endings);
-    own
-}
 
 fn overridden_words(revision: &Revision) -> Words {
     revision.overrides.iter().filter_map(|path| revision.computed(path)).flat_map(words_in).collect()

@@ -1,9 +1,8 @@
 //! Signs in what changed, and in how much of it.
 
-use crate::audit::effects::Harm;
+use crate::audit::Key;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
-use crate::audit::{Key, Outcome};
 use crate::text::{count, enumerate};
 use crate::values::leaves;
 
@@ -58,7 +57,7 @@ fn share(evidence: &Evidence) -> Option<usize> {
 }
 
 pub fn quarter_changed(evidence: &Evidence) -> Option<String> {
-    let share = share(evidence).filter(|&share| share >= 25)?;
+    let share = share(evidence).filter(|&share| share >= 50 || (share >= 25 && evidence.changed.len() >= 3))?;
     Some(format!("{share}% of the overrides went or changed at once."))
 }
 
@@ -87,24 +86,4 @@ pub fn same_keys(evidence: &Evidence) -> Option<String> {
     let [before, after] = [evidence.baseline, evidence.now].map(|revision| leaves(&revision.record.supplied));
     let is_same = before.iter().map(|(path, _)| path).eq(after.iter().map(|(path, _)| path));
     is_same.then(|| "The very same keys are supplied, with other values.".into())
-}
-
-pub fn resources_gone(evidence: &Evidence) -> Option<String> {
-    let can_harm = (!evidence.lost.is_empty() && !evidence.is_one_decision) || !evidence.missed().is_empty();
-    (can_harm && evidence.effects().iter().any(|effect| effect.harm == Harm::Removal))
-        .then(|| "Replicas, volumes, hosts or whole resources went.".into())
-}
-
-pub fn nothing_added(evidence: &Evidence) -> Option<String> {
-    let Evidence { losses, lost, .. } = evidence;
-    let only_removes = lost.iter().any(|key| key.outcome != Some(Outcome::Shrunk)) && losses.moved == 0;
-    (only_removes && losses.added.is_empty()).then(|| "Nothing was added.".into())
-}
-
-pub fn others_arrived(evidence: &Evidence) -> Option<String> {
-    let Evidence { losses, lost, .. } = evidence;
-    let sections = evidence.sections(lost.iter().map(|key| &key.path));
-    let beside = losses.added.iter().filter(|path| sections.contains(&evidence.section(path))).count() + losses.moved;
-    (beside > 0 && beside * 2 >= lost.len())
-        .then(|| format!("{} arrived beside them.", count(beside, "other override")))
 }

@@ -56,7 +56,7 @@ pub fn older_values(evidence: &Evidence) -> Option<String> {
 
 /// A revert takes back what one edit did. An older checkout takes back all that came since.
 pub fn several_edits_undone(evidence: &Evidence) -> Option<String> {
-    let edits: BTreeSet<_> = evidence.all().filter_map(|key| Some(evidence.age(key)?.revision)).collect();
+    let edits: BTreeSet<_> = evidence.all().filter_map(|key| Some(evidence.age(key)?.last_change)).collect();
     let has_former_value = |key: &Key| evidence.age(key).is_some_and(|age| age.former.contains(&digest_of(&key.after)));
     let goes_back = |key: &&Key| match key.outcome {
         Some(Outcome::Default | Outcome::Removed) => evidence.age(key).is_some_and(|age| age.deployment > 0),
@@ -67,7 +67,14 @@ pub fn several_edits_undone(evidence: &Evidence) -> Option<String> {
         changed.iter().all(goes_back) && losses.replaced.iter().any(has_former_value) && losses.added.is_empty()
     };
     (edits.len() >= 2 && (older_values(evidence).is_some() || goes_back_key_by_key()))
-        .then(|| format!("It takes back what revisions {} each set.", enumerate(edits, 4)))
+        .then(|| format!("It takes back what {} different upgrades had set.", edits.len()))
+}
+
+/// Where the chart lives beside the values it goes back too, and tells more. Elsewhere there is only this.
+pub fn many_edits_undone(evidence: &Evidence) -> Option<String> {
+    evidence.repeats.filter(|repeat| repeat.edits_undone >= 3)?;
+    several_edits_undone(evidence)?;
+    (evidence.all().count() >= 3).then(|| format!("{} go back at once.", count(evidence.all().count(), "value")))
 }
 
 pub fn older_version(evidence: &Evidence) -> Option<String> {
@@ -78,10 +85,19 @@ pub fn older_version(evidence: &Evidence) -> Option<String> {
 
 pub fn just_added(evidence: &Evidence) -> Option<String> {
     let last = evidence.case.past.deployments().checked_sub(1).filter(|&last| last > 0)?;
-    let is_new = |key: &Key| evidence.age(key).is_some_and(|age| age.deployment == last);
+    let is_new = |key: &Key| evidence.age(key).is_some_and(|age| age.last_change == last);
     let baseline = evidence.baseline.record.revision;
     (evidence.all().next().is_some() && evidence.all().all(is_new) && older_values(evidence).is_none())
         .then(|| format!("It changes only what revision {baseline} had just brought in."))
+}
+
+/// Whoever edits a key by hand again and again will also empty it, or take it back, on purpose.
+pub fn often_edited(evidence: &Evidence) -> Option<String> {
+    let settings: Vec<_> = evidence.all().filter(|key| !names_version(&key.path)).collect();
+    let is_often_edited = |key: &&Key| evidence.age(key).is_some_and(|age| age.former.len() >= 2);
+    (!settings.is_empty() && settings.iter().all(is_often_edited)).then(|| {
+        format!("Earlier upgrades edited {} again and again.", enumerate(settings.iter().map(|key| &key.path), 3))
+    })
 }
 
 pub fn accident_repeated(evidence: &Evidence) -> Option<String> {

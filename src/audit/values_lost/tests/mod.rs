@@ -203,7 +203,7 @@ fn a_label_covers_its_own_revision_and_a_retry_but_not_what_inherits_it() {
 #[rstest]
 #[case::always_page("alwaysPage: ['config.*']", without(prod(), "/config/timeout"), Some((Severity::Critical, false)))]
 #[case::ignore_all("ignore: ['*']", hotfix(), Some((Severity::Critical, true)))]
-#[case::ignore_all_but_one("ignore: [replicas, resources, config]", with(hotfix(), "env", json!([1])), Some((Severity::Warning, false)))]
+#[case::ignore_all_but_one("ignore: [replicas, resources]", json!({"image": prod()["image"], "config": prod()["config"]}), Some((Severity::Warning, false)))]
 #[case::disable("disable: [values-lost]", hotfix(), None)]
 fn the_policy_has_the_last_word(#[case] rule: &str, #[case] after: Value, #[case] expected: Option<(Severity, bool)>) {
     let mut history = History::new(defaults()).under(&format!("rules: [{{{rule}}}]"));
@@ -245,11 +245,15 @@ fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Valu
     assert_eq!(severity(&history.upgrade(after)), Some(expected));
 }
 
-#[test]
-fn values_that_an_earlier_file_replaced_are_listed_after_the_lost_ones() {
-    let verdict = running(prod()).upgrade(with(defaults(), "config.profile", json!("dev")));
-    let last = verdict.find(Kind::ValuesLost).unwrap().detail.keys.last().unwrap();
-    assert_eq!((last.path.to_string(), last.outcome), ("config.profile".into(), Some(Outcome::Replaced)));
+#[rstest]
+#[case::in_an_accident(defaults(), true)]
+#[case::in_an_edit(without(prod(), "/config/timeout"), false)]
+fn a_value_that_was_replaced_beside_a_lost_one_counts_only(#[case] values: Value, #[case] counts: bool) {
+    let verdict = running(prod()).upgrade(with(values, "config.profile", json!("quiet")));
+    let keys = &verdict.find(Kind::ValuesLost).unwrap().detail.keys;
+    let replaced = keys.iter().find(|key| key.outcome == Some(Outcome::Replaced)).unwrap();
+    assert_eq!((replaced.path.to_string(), replaced.counts()), ("config.profile".into(), counts));
+    assert!(keys.is_sorted_by_key(|key| !key.counts()));
 }
 
 #[rstest]

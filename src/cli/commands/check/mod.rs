@@ -1,3 +1,5 @@
+mod history;
+
 use std::fs::File;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -5,15 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 
-use crate::audit::{self, Auditor, INTENT_LABEL, Kind, Mark, Memory, Observed, Preview, Revision, Severity};
+use self::history::{History, Packed};
+use crate::audit::{self, Auditor, INTENT_LABEL, Kind, Memory, Observed, Preview, Revision, Severity};
 use crate::cli::output::{self, STRONG};
 use crate::cli::{Exit, Options};
-use crate::cluster::{Access, Cluster, ClusterError, Listing};
+use crate::cluster::Access;
 use crate::logbook::{Finding, State};
-use crate::release::{Driver, Labels, Object, Record, Scope, Status, read_dry_run};
+use crate::recovery::{Address, Situation};
+use crate::release::{Driver, Labels, Record, Status, read_dry_run};
 use crate::seal::{Key, Secrets};
 use crate::store::revision_id;
-use crate::text::{count, enumerate, printable};
+use crate::text::count;
 
 const EXAMPLE: &str = "helm upgrade app ./chart -f prod.yaml --dry-run=server -o json | helm-logbook check";
 
@@ -30,22 +34,13 @@ pub struct Args {
     #[arg(long, value_name = "VALUE", num_args = 0..=1, require_equals = true, default_missing_value = "(a new value)")]
     intended: Option<String>,
 
+    /// Also exit with 1 if it would leave an earlier critical loss open
+    #[arg(long)]
+    repairs: bool,
+
     /// Exit with 1 if it would open a finding of this severity or worse
     #[arg(long, env = "HELM_LOGBOOK_FAIL_ON", value_name = "SEVERITY", default_value = "critical", ignore_case = true)]
     fail_on: Severity,
-}
-
-/// The revisions of one release that the cluster has, in their order.
-struct History {
-    namespace: String,
-    revisions: Vec<Packed>,
-}
-
-/// It is unpacked again when its turn comes: a release may keep thousands of revisions.
-struct Packed {
-    mark: Mark,
-    driver: Driver,
-    object: Object,
 }
 
 impl Args {
@@ -67,15 +62,44 @@ impl Args {
         let mut preview = Preview::new(Auditor::resume(&policy, Memory::default(), None), None, Secrets::default());
         // Helm copies the labels of the latest revision to the next.
         let mut labels = Labels::new();
+        let mut situation = Situation::default();
         for Packed { driver, object, .. } in revisions {
             labels = object.metadata.labels.clone().unwrap_or_default();
-            preview.follow(observed(object.record(driver)?, labels.clone()));
+            situation.follow(&preview.follow(observed(object.record(driver)?, labels.clone())), driver);
         }
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent)));
         let verdict = preview.conclude(observed(candidate, labels), &Key::ephemeral()?);
 
-        let row = |finding| row(finding, &verdict.revision, &cluster, &namespace);
-        let findings: Vec<_> = verdict.findings.into_iter().map(row).collect();
+        let vantage = options.vantage(&[access]);
+        let release = &verdict.revision.record.name;
+        let address = Address {
+            cluster: &cluster,
+            namespace: &namespace,
+            release,
+            is_among_several_clusters: false,
+            vantage: &vantage,
+        };
+        let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);
+        ensure!(
+            !self.repairs
+                || !earlier.notes.is_empty()
+                || situation.timeline.first().is_none_or(|first| first.number == 1),
+            "Helm has pruned revisions of {release}, and those that are left show no loss to repair: leave out --repairs, and \
+             ask `helm-logbook findings` after the upgrade"
+        );
+        let driver = situation.timeline.last().map_or(Driver::Secret, |latest| latest.driver);
+        situation.follow(&verdict, driver);
+        let plan = situation.plan(&address, &[]);
+
+        let mut findings: Vec<_> =
+            verdict.findings.into_iter().map(|finding| row(finding, &verdict.revision, &cluster, &namespace)).collect();
+        if let Some((finding, plan)) = findings.iter_mut().find(|finding| finding.is_paging()).zip(plan) {
+            finding.steps = vec![
+                format!("If it is applied as it is, this leads back to revision {}:", plan.target.number),
+                plan.advice,
+            ];
+            (finding.target, finding.target_id) = (Some(plan.target.number), Some(plan.target.id));
+        }
         options.output.print(&findings, |findings| findings.iter().map(render).collect::<Vec<_>>().join("\n"))?;
 
         let open = || findings.iter().filter(|finding| finding.state == State::Open);
@@ -86,13 +110,38 @@ impl Args {
             count(open().count(), "finding"),
             if pages { "page" } else { "not page" },
         ));
+        earlier.notes.iter().for_each(|note| output::note(note));
         let fails = |finding: &&Finding| finding.severity >= self.fail_on;
         if open().filter(fails).any(|finding| finding.kind == Kind::ValuesLost) {
             output::note(&format!(
                 "If the loss is meant, check with --intended and upgrade with --labels {INTENT_LABEL}=TICKET."
             ));
         }
-        Ok(Exit::found_if(open().any(|finding| fails(&finding))))
+        Ok(Exit::found_if(open().any(|finding| fails(&finding)) || (self.repairs && earlier.any_stays)))
+    }
+}
+
+/// What an upgrade would do about the critical losses that are open before it.
+struct EarlierLosses {
+    notes: Vec<String>,
+    any_stays: bool,
+}
+
+impl EarlierLosses {
+    fn in_view_of(situation: &Situation, resolved: &[String], address: &Address) -> Self {
+        let (mut notes, mut any_stays) = (Vec::new(), false);
+        for loss in situation.open() {
+            let (revision, stays) = (situation.timeline[loss.position].number, !resolved.contains(&loss.id));
+            notes.push(format!(
+                "It would {} the loss of revision {revision}.",
+                if stays { "not repair" } else { "repair" }
+            ));
+            any_stays |= stays;
+        }
+        if let Some(plan) = situation.plan(address, &[]).filter(|_| any_stays) {
+            notes.push(format!("To go back to revision {}: {}", plan.target.number, plan.advice));
+        }
+        Self { notes, any_stays }
     }
 }
 
@@ -103,60 +152,6 @@ fn read(file: &Path) -> anyhow::Result<Record> {
     }
     let input = File::open(file).with_context(|| format!("cannot open the dry run {}", file.display()))?;
     read_dry_run(input).with_context(|| format!("cannot check {}", file.display()))
-}
-
-impl History {
-    /// Looks in the candidate's own namespace, and then in `others`: Flux may store a release elsewhere.
-    async fn before(candidate: &Record, cluster: &Cluster, mut others: Vec<String>) -> anyhow::Result<Self> {
-        let Record { name, revision, first_deployed, .. } = candidate;
-        others.retain(|other| *other != candidate.namespace);
-        let (namespaces, mut forbidden) = ([vec![candidate.namespace.clone()], others].concat(), None);
-        for namespace in &namespaces {
-            let mut revisions = Vec::new();
-            for scope in Scope::each(&cluster.name, std::slice::from_ref(namespace)) {
-                let keep = |object| {
-                    revisions.extend(Packed::new(scope.driver, object));
-                    std::future::ready(())
-                };
-                match cluster.list(&scope, Listing::Release(name), keep).await {
-                    // Whoever may deploy with one driver need not be allowed the other.
-                    Err(ClusterError::Forbidden(why)) => forbidden = forbidden.or(Some((scope, why))),
-                    listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
-                }
-            }
-            let is_install = candidate.status == Status::PendingInstall;
-            revisions.retain(|packed| is_install || packed.mark.first_deployed == *first_deployed);
-            audit::sort(&mut revisions, |packed| packed.mark);
-            let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else { continue };
-            ensure!(
-                revision.checked_sub(1) == Some(latest),
-                "the dry run is of revision {revision}, but {name} in namespace {namespace} is now at {latest}: run it again"
-            );
-            return Ok(Self { namespace: namespace.clone(), revisions });
-        }
-        if let Some((scope, why)) = forbidden {
-            bail!("cannot list {scope}: {why}. Run this with the credentials that Helm has");
-        }
-        bail!(
-            "the installation of {name} that the dry run upgrades is not in namespace {} of cluster {}: \
-             name the cluster that Helm used with --context or --kubeconfig",
-            enumerate(&namespaces, 5),
-            cluster.name,
-        )
-    }
-}
-
-impl Packed {
-    /// Helm too goes on without a record that it cannot read.
-    fn new(driver: Driver, object: Object) -> Option<Self> {
-        match object.record(driver) {
-            Ok(record) => Some(Self { mark: Mark::of(&record), driver, object }),
-            Err(why) => {
-                tracing::warn!("cannot read {} {}: {why}", driver.kind(), printable(&object.metadata.name));
-                None
-            }
-        }
-    }
 }
 
 /// The finding as `findings` would show it.
@@ -185,17 +180,20 @@ fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -
         actor: None,
         outstanding: detail.counted().map(|key| key.path.clone()).collect(),
         detail,
-        rollback_driver: None,
+        steps: Vec::new(),
+        target: None,
+        target_id: None,
+        also_open: Vec::new(),
     }
 }
 
 /// In full, since there is no id to ask for the rest by.
 fn render(finding: &Finding) -> String {
-    let Finding { kind, severity, namespace, release, revision, acknowledgement, detail, .. } = finding;
+    let Finding { kind, severity, namespace, release, revision, acknowledgement, .. } = finding;
     let style = output::findings::style(*severity);
     let mut text = format!(
         "{style}{severity}{style:#} {kind}  {STRONG}{namespace}/{release}{STRONG:#} revision {revision}, a dry run\n"
     );
     text.extend(acknowledgement.iter().map(|declared| output::paragraph("  Acknowledged: ", &declared.reason)));
-    text + &output::findings::detail(detail, *severity, true)
+    text + &output::findings::body(finding, true)
 }

@@ -1,0 +1,75 @@
+//! What the cluster still has of the release that a dry run upgrades.
+
+use anyhow::{Context, bail, ensure};
+
+use crate::audit::{self, Mark};
+use crate::cluster::{Cluster, ClusterError, Listing};
+use crate::release::{Driver, Object, Record, Scope, Status};
+use crate::text::{enumerate, printable};
+
+/// The revisions of one release that the cluster has, in their order.
+pub struct History {
+    pub namespace: String,
+    pub revisions: Vec<Packed>,
+}
+
+/// It is unpacked again when its turn comes: a release may keep thousands of revisions.
+pub struct Packed {
+    mark: Mark,
+    pub driver: Driver,
+    pub object: Object,
+}
+
+impl History {
+    /// Looks in the candidate's own namespace, and then in `others`: Flux may store a release elsewhere.
+    pub async fn before(candidate: &Record, cluster: &Cluster, mut others: Vec<String>) -> anyhow::Result<Self> {
+        let Record { name, revision, first_deployed, .. } = candidate;
+        others.retain(|other| *other != candidate.namespace);
+        let (namespaces, mut forbidden) = ([vec![candidate.namespace.clone()], others].concat(), None);
+        for namespace in &namespaces {
+            let mut revisions = Vec::new();
+            for scope in Scope::each(&cluster.name, std::slice::from_ref(namespace)) {
+                let keep = |object| {
+                    revisions.extend(Packed::new(scope.driver, object));
+                    std::future::ready(())
+                };
+                match cluster.list(&scope, Listing::Release(name), keep).await {
+                    // Whoever may deploy with one driver need not be allowed the other.
+                    Err(ClusterError::Forbidden(why)) => forbidden = forbidden.or(Some((scope, why))),
+                    listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
+                }
+            }
+            let is_install = candidate.status == Status::PendingInstall;
+            revisions.retain(|packed| is_install || packed.mark.first_deployed == *first_deployed);
+            audit::sort(&mut revisions, |packed| packed.mark);
+            let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else { continue };
+            ensure!(
+                revision.checked_sub(1) == Some(latest),
+                "the dry run is of revision {revision}, but {name} in namespace {namespace} is now at {latest}: run it again"
+            );
+            return Ok(Self { namespace: namespace.clone(), revisions });
+        }
+        if let Some((scope, why)) = forbidden {
+            bail!("cannot list {scope}: {why}. Run this with the credentials that Helm has");
+        }
+        bail!(
+            "the installation of {name} that the dry run upgrades is not in namespace {} of cluster {}: \
+             name the cluster that Helm used with --context or --kubeconfig",
+            enumerate(&namespaces, 5),
+            cluster.name,
+        )
+    }
+}
+
+impl Packed {
+    /// Helm too goes on without a record that it cannot read.
+    fn new(driver: Driver, object: Object) -> Option<Self> {
+        match object.record(driver) {
+            Ok(record) => Some(Self { mark: Mark::of(&record), driver, object }),
+            Err(why) => {
+                tracing::warn!("cannot read {} {}: {why}", driver.kind(), printable(&object.metadata.name));
+                None
+            }
+        }
+    }
+}

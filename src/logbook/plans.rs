@@ -1,0 +1,162 @@
+//! Giving findings the plan for their release, from what is on record now.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::{Finding, Logbook, Release, Result, Revision, State};
+use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
+use crate::recovery::{Address, Edit, Entry, Loss, Plan, Situation};
+use crate::release::Driver;
+use crate::store::{FindingFilter, Leaves, ReleaseFilter};
+use crate::values::{Path, same_or_absent};
+
+/// What is on record of one release.
+struct Records {
+    release: Release,
+    revisions: Vec<Revision>,
+    losses: Vec<Finding>,
+    positions: HashMap<String, usize>,
+}
+
+impl Finding {
+    pub fn is_paging(&self) -> bool {
+        (self.kind, self.severity, self.state) == (Kind::ValuesLost, Severity::Critical, State::Open)
+    }
+}
+
+impl Logbook {
+    /// While a critical loss is open, every unresolved loss of the release has the same plan.
+    pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
+        let is_among_several_clusters = self.store.has_several_clusters().await?;
+        let mut by_release = BTreeMap::<_, Vec<_>>::new();
+        for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
+            let names = [&finding.cluster, &finding.namespace, &finding.release].map(String::clone);
+            by_release.entry(names).or_default().push(finding);
+        }
+        for ([cluster, namespace, release], findings) in &mut by_release {
+            let address = Address { cluster, namespace, release, is_among_several_clusters, vantage: &self.vantage };
+            let Some(records) = self.records(&address).await? else { continue };
+            let shared = self.plan(&records, &address, None).await?;
+            for finding in findings {
+                let baseline = finding.baseline_id.as_deref().unwrap_or_default();
+                finding.detail.advice = address.diff(baseline, &finding.revision_id);
+                if finding.state == State::Resolved {
+                    let open = records.losses.iter().filter(|loss| loss.is_paging());
+                    finding.also_open = open.map(|loss| loss.id.clone()).collect();
+                } else if let Some(plan) = &shared {
+                    finding.follow(plan);
+                } else if let Some(plan) = self.plan(&records, &address, Some(finding)).await? {
+                    finding.follow(&plan);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The plan for a release once a revision that is not on record has had this `verdict`.
+    pub async fn plan_after(
+        &self,
+        [cluster, namespace, release]: [&str; 3],
+        verdict: &Verdict,
+        driver: Driver,
+    ) -> Result<Option<Plan>> {
+        let address = Address { cluster, namespace, release, is_among_several_clusters: false, vantage: &self.vantage };
+        let Some(records) = self.records(&address).await? else { return Ok(None) };
+        let mut situation = records.situation(None);
+        situation.follow(verdict, driver);
+        Ok(situation.plan(&address, &[]))
+    }
+
+    async fn records(&self, address: &Address<'_>) -> Result<Option<Records>> {
+        let releases = ReleaseFilter {
+            cluster: Some(address.cluster),
+            context: None,
+            namespace: Some(address.namespace),
+            release: Some(address.release),
+        };
+        let Some(release) = self.store.releases(releases).await?.pop() else { return Ok(None) };
+        let mut losses = self.store.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
+        losses.retain(|finding| finding.kind == Kind::ValuesLost);
+        let revisions = self.store.revisions(&release).await?;
+        let positions =
+            revisions.iter().enumerate().map(|(position, revision)| (revision.id.clone(), position)).collect();
+        Ok(Some(Records { release, revisions, losses, positions }))
+    }
+
+    async fn plan(&self, records: &Records, address: &Address<'_>, wanted: Option<&Finding>) -> Result<Option<Plan>> {
+        let situation = records.situation(wanted);
+        let Some((target, running)) = situation.target().zip(situation.running()) else { return Ok(None) };
+        let then = self.store.leaves(&records.release, &records.revisions[target]).await?;
+        let now = self.store.leaves(&records.release, &records.revisions[running]).await?;
+        Ok(situation.plan(address, &edits(&then, &now, &situation)))
+    }
+}
+
+impl Records {
+    /// With `wanted`, which does not page, as one more loss to undo.
+    fn situation(&self, wanted: Option<&Finding>) -> Situation {
+        // A loss that someone accepted is over for as long as it lasts. Once repaired, it would page if it came back.
+        let counts = |finding: &&Finding| {
+            let is_declared = finding.acknowledgement.as_ref().is_some_and(|given| given.by != Acknowledger::Person);
+            finding.severity == Severity::Critical && finding.state != State::Acknowledged && !is_declared
+        };
+        let critical = self.losses.iter().filter(counts).filter_map(|finding| self.loss(finding, true));
+        let losses = critical.chain(wanted.and_then(|finding| self.loss(finding, false))).collect();
+        Situation { timeline: self.revisions.iter().map(entry).collect(), losses }
+    }
+
+    fn loss(&self, finding: &Finding, is_critical: bool) -> Option<Loss> {
+        let position = *self.positions.get(&finding.revision_id)?;
+        let ends_it = |revision: &Revision| {
+            revision.installation != finding.installation || Some(revision.revision) == finding.resolved_revision
+        };
+        let later = &self.revisions[position + 1..];
+        let ended_at =
+            finding.resolved_at.map(|_| position + 1 + later.iter().position(ends_it).unwrap_or(later.len()));
+        Some(Loss { id: finding.id.clone(), position, ended_at, is_critical, detail: finding.detail.clone() })
+    }
+}
+
+fn entry(revision: &Revision) -> Entry {
+    Entry {
+        id: revision.id.clone(),
+        number: revision.revision,
+        installation: revision.installation,
+        was_deployed: revision.was_deployed,
+        is_pending: revision.status.is_pending(),
+        in_cluster: revision.in_cluster,
+        driver: revision.driver,
+        chart_version: revision.chart_version.clone(),
+        app_version: revision.app_version.clone(),
+    }
+}
+
+/// What the user has changed since the target, other than by the open losses. Versions come first.
+fn edits(then: &Leaves, now: &Leaves, situation: &Situation) -> Vec<Edit> {
+    let keys = situation.open().flat_map(|loss| loss.detail.counted());
+    let mut lost = HashMap::new();
+    let mut strays = HashSet::new();
+    for key in keys {
+        lost.insert(&key.path, &key.after);
+        strays.extend(&key.slipped_to);
+    }
+    let chosen = then.iter().chain(now).filter(|(_, (_, leaf))| leaf.origin != Origin::Default);
+    let paths: BTreeSet<&Path> = chosen.map(|(path, _)| path).filter(|path| !strays.contains(path)).collect();
+    let edit = |path: &Path| {
+        let [then, now] = [then, now].map(|leaves| leaves.get(path).and_then(|(_, leaf)| leaf.computed.as_ref()));
+        let is_as_lost = lost.get(path).is_some_and(|after| same_or_absent(Some(after), now));
+        let [then, now] = [then, now].map(|value| value.cloned().unwrap_or_default());
+        (!is_as_lost && !same_or_absent(Some(&then), Some(&now))).then(|| Edit { path: path.clone(), then, now })
+    };
+    let mut edits: Vec<_> = paths.into_iter().filter_map(edit).collect();
+    edits.sort_by_key(|edit| !names_version(&edit.path));
+    edits
+}
+
+impl Finding {
+    fn follow(&mut self, plan: &Plan) {
+        self.detail.advice = plan.advice.clone();
+        self.steps = plan.steps.clone();
+        self.target = Some(plan.target.number);
+        self.target_id = Some(plan.target.id.clone());
+    }
+}

@@ -1,0 +1,175 @@
+//! A values file that undoes an accident, and keeps what the upgrade was for and whatever has been supplied since.
+
+mod file;
+mod lists;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use self::file::{File, Undoing};
+use super::values::tree_of;
+use super::{Finding, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector, State};
+use crate::audit::{Kind, NotRead, Origin};
+use crate::seal::holds_mask;
+use crate::store::FindingFilter;
+use crate::text::enumerate;
+use crate::values::{Path, Tree, Value, insert, leaves};
+use crate::words::words;
+
+/// Undoes the release's open critical losses, or the one finding that is named. It refuses rather than hold a mask.
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct RecoverValues {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: String,
+    /// The id of any `values-lost` finding of the release.
+    pub finding: Option<String>,
+    #[serde(default)]
+    pub undo: Undo,
+}
+
+words! {
+    #[derive(Default)]
+    pub enum Undo {
+        /// The whole accident.
+        #[default]
+        All = "all",
+        /// Replaced and blanked values stay as they are now.
+        LostOnly = "lost-only",
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Recovery {
+    pub release: Release,
+    /// The ids of the findings that it undoes.
+    pub findings: Vec<String>,
+    /// For `helm upgrade -f`: what the latest revision supplies or carries, and what was lost.
+    #[schema(value_type = Object)]
+    pub values: Tree,
+    /// The paths that were put back.
+    #[schema(value_type = Vec<String>)]
+    pub restored: Vec<Path>,
+    /// Values that gave way to another one, which stays: it was set since, or was what the upgrade was for.
+    pub replaced: Vec<Replaced>,
+    /// The paths that the accident brought in, and that were taken out.
+    #[serde(default)]
+    #[schema(value_type = Vec<String>)]
+    pub removed: Vec<Path>,
+    /// The keys that the present chart does not read. Those with a new path were moved there.
+    #[serde(default)]
+    pub not_read: Vec<NotRead>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Replaced {
+    #[schema(value_type = String)]
+    pub path: Path,
+    pub before: Value,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Masked,
+    Revealed,
+}
+
+impl Question for RecoverValues {
+    type Answer = Recovery;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Recovery> {
+        let recovery = self.recover(logbook, Sight::Masked).await?;
+        let masked: Vec<_> = leaves(&recovery.values).into_iter().filter(|(_, value)| holds_mask(value)).collect();
+        if masked.is_empty() {
+            return Ok(recovery);
+        }
+        Err(LogbookError::Invalid(format!(
+            "the values of {} are sensitive at {}, and Helm would deploy a mask as it is: \
+             run `helm-logbook recover-values` with --reveal where the database and its key are",
+            recovery.release,
+            enumerate(masked.iter().map(|(path, _)| path), 3),
+        )))
+    }
+}
+
+impl RecoverValues {
+    /// The answer with its sensitive values. It needs the key, and is not a [`Question`].
+    pub async fn reveal(&self, logbook: &Logbook) -> Result<Recovery> {
+        self.recover(logbook, Sight::Revealed).await
+    }
+
+    async fn recover(&self, logbook: &Logbook, sight: Sight) -> Result<Recovery> {
+        let release = logbook.release(&self.selector, &self.release).await?;
+        let findings = self.findings(logbook, &release).await?;
+        let reader = Reader { logbook, release: &release, sight };
+        let mut file = File::new(reader.chosen(&logbook.revision(&release, None).await?).await?);
+        for finding in &findings {
+            let Some(baseline) = &finding.baseline_id else { continue };
+            let (baseline, accident) = (reader.revision(baseline).await?, reader.revision(&finding.revision_id).await?);
+            file.undo(&Undoing {
+                finding,
+                baseline: &reader.chosen(&baseline).await?,
+                computed: &reader.computed(&baseline).await?,
+                accident: &reader.chosen(&accident).await?,
+                lost_only: self.undo == Undo::LostOnly,
+            });
+        }
+        Ok(file.finish(release, &findings))
+    }
+
+    /// The latest first, so that they are undone in turn.
+    async fn findings(&self, logbook: &Logbook, release: &Release) -> Result<Vec<Finding>> {
+        let Some(id) = &self.finding else {
+            let filter = FindingFilter { releases: release.filter(), id: None, state: Some(State::Open) };
+            let mut findings = logbook.store.findings(filter).await?;
+            findings.retain(Finding::is_paging);
+            findings.sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
+            return Ok(findings);
+        };
+        let finding = logbook.finding(id).await?;
+        let Finding { id, kind, cluster, namespace, release: name, .. } = &finding;
+        if (*kind, cluster, namespace, name)
+            != (Kind::ValuesLost, &release.cluster, &release.namespace, &release.release)
+        {
+            return Err(LogbookError::Invalid(format!(
+                "finding {id} is {kind} of {name} in {namespace}: name a values-lost finding of {release}"
+            )));
+        }
+        Ok(vec![finding])
+    }
+}
+
+struct Reader<'a> {
+    logbook: &'a Logbook,
+    release: &'a Release,
+    sight: Sight,
+}
+
+impl Reader<'_> {
+    async fn revision(&self, id: &str) -> Result<Revision> {
+        self.logbook.revision(self.release, Some(&RevisionRef::Id(id.into()))).await
+    }
+
+    async fn computed(&self, revision: &Revision) -> Result<Tree> {
+        Ok(match self.sight {
+            Sight::Masked => tree_of(self.logbook.store.leaves(self.release, revision).await?, Layer::Computed),
+            Sight::Revealed => self.logbook.record(revision).await?.computed(),
+        })
+    }
+
+    /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried, which a file must now say.
+    async fn chosen(&self, revision: &Revision) -> Result<Tree> {
+        let leaves = self.logbook.store.leaves(self.release, revision).await?;
+        let carried = leaves.iter().filter(|(_, (_, leaf))| leaf.origin == Origin::Carried);
+        let carried: Vec<_> = carried.map(|(path, _)| path.clone()).collect();
+        let mut values = match self.sight {
+            Sight::Masked => tree_of(leaves, Layer::Supplied),
+            Sight::Revealed => self.logbook.record(revision).await?.supplied,
+        };
+        if !carried.is_empty() {
+            let computed = self.computed(revision).await?;
+            carried.iter().for_each(|path| insert(&mut values, path, path.get(&computed).cloned().unwrap_or_default()));
+        }
+        Ok(values)
+    }
+}

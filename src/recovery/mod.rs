@@ -1,0 +1,97 @@
+//! The way back for a release that has lost values.
+//!
+//! A [`Situation`] is all that bears on it: the revisions, the losses, what Helm still has and who writes the release.
+//! Whatever gives advice builds one and asks for its [`Plan`]. Nothing here reads a database or a cluster.
+
+mod commands;
+mod controllers;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+pub use commands::{Address, Deployment, Vantage, Whereabouts};
+pub use controllers::way_through_the_guard;
+pub use plan::{Edit, Plan};
+
+use crate::audit::{Detail, Kind, Verdict};
+use crate::release::Driver;
+
+#[derive(Default)]
+pub struct Situation {
+    /// Oldest first. A revision's index here is its position.
+    pub timeline: Vec<Entry>,
+    pub losses: Vec<Loss>,
+}
+
+/// One revision.
+#[derive(Clone)]
+pub struct Entry {
+    pub id: String,
+    pub number: u32,
+    pub installation: u32,
+    pub was_deployed: bool,
+    pub is_pending: bool,
+    pub in_cluster: bool,
+    pub driver: Driver,
+    pub chart_version: String,
+    pub app_version: String,
+}
+
+/// A `values-lost` finding that paged, or that someone has asked to undo.
+pub struct Loss {
+    pub id: String,
+    pub position: usize,
+    /// The position of the revision that ended it.
+    pub ended_at: Option<usize>,
+    /// False for one that does not page, and is undone only because someone asked.
+    pub is_critical: bool,
+    pub detail: Detail,
+}
+
+impl Situation {
+    /// Adds a revision that Helm has, or is about to write, with what it opened and resolved.
+    pub fn follow(&mut self, verdict: &Verdict, driver: Driver) {
+        let (position, revision) = (self.timeline.len(), &verdict.revision);
+        for loss in self.losses.iter_mut().filter(|loss| verdict.resolved.contains(&loss.id)) {
+            loss.ended_at = Some(position);
+        }
+        for finding in verdict.findings.iter().filter(|finding| finding.kind == Kind::ValuesLost && finding.pages()) {
+            let (id, detail) = (finding.id.clone(), finding.detail.clone());
+            self.losses.push(Loss { id, position, ended_at: None, is_critical: true, detail });
+        }
+        self.timeline.push(Entry {
+            id: revision.entry.id.clone(),
+            number: revision.record.revision,
+            installation: revision.entry.installation,
+            was_deployed: revision.entry.was_deployed,
+            is_pending: false,
+            in_cluster: true,
+            driver,
+            chart_version: revision.chart_version().into(),
+            app_version: revision.record.chart.metadata.app_version.clone(),
+        });
+    }
+
+    /// The position of the latest deployed revision, before all open losses, that suffered from no critical one.
+    ///
+    /// Retention may have removed that. Then it is the latest before the open losses, whatever else it lacked.
+    pub fn target(&self) -> Option<usize> {
+        let first_loss = self.open().map(|loss| loss.position).min()?;
+        let deployed = || (0..first_loss).rev().filter(|&position| self.timeline[position].was_deployed);
+        deployed().find(|&position| self.losses_during(position).next().is_none()).or_else(|| deployed().next())
+    }
+
+    /// The position of the revision that was last deployed.
+    pub fn running(&self) -> Option<usize> {
+        self.timeline.iter().rposition(|entry| entry.was_deployed)
+    }
+
+    pub fn open(&self) -> impl Iterator<Item = &Loss> {
+        self.losses.iter().filter(|loss| loss.ended_at.is_none())
+    }
+
+    fn losses_during(&self, position: usize) -> impl Iterator<Item = &Loss> {
+        let lasts = move |loss: &&Loss| loss.position <= position && loss.ended_at.is_none_or(|end| position < end);
+        self.losses.iter().filter(|loss| loss.is_critical).filter(lasts)
+    }
+}
