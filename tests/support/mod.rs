@@ -9,6 +9,7 @@ mod logbook;
 mod metrics;
 mod process;
 mod records;
+mod shell;
 mod wait;
 
 pub use cluster::{Cluster, User};
@@ -20,6 +21,7 @@ pub use logbook::Logbook;
 pub use metrics::{Metrics, Sample};
 pub use process::{Args, Outcome, Server, free_address, program, run, run_with_input};
 pub use records::{Release, Revision, decode, dump, encode, hotfix, production};
+pub use shell::Shell;
 pub use wait::{eventually, eventually_eq};
 
 /// A file or folder of this repository.

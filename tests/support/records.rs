@@ -81,8 +81,7 @@ impl Release {
         let mut release = Self::new(namespace, name);
         release.deploy(production());
         let mut fewer = production();
-        fewer["resources"] = json!({"limits": {"memory": "2Gi"}});
-        fewer["config"] = json!({"profile": "prod", "gatewayUrl": "https://pay.example.org"});
+        fewer["config"] = json!({"profile": "quiet"});
         release.deploy(fewer);
         release
     }

@@ -249,10 +249,10 @@ fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Valu
 #[case::in_an_accident(defaults(), true)]
 #[case::in_an_edit(without(prod(), "/config/timeout"), false)]
 fn a_value_that_was_replaced_beside_a_lost_one_counts_only(#[case] values: Value, #[case] counts: bool) {
-    let verdict = running(prod()).upgrade(with(values, "config.profile", json!("quiet")));
+    let verdict = running(prod()).upgrade(with(values, "annotations.team", json!("billing")));
     let keys = &verdict.find(Kind::ValuesLost).unwrap().detail.keys;
     let replaced = keys.iter().find(|key| key.outcome == Some(Outcome::Replaced)).unwrap();
-    assert_eq!((replaced.path.to_string(), replaced.counts()), ("config.profile".into(), counts));
+    assert_eq!((replaced.path.to_string(), replaced.counts()), ("annotations.team".into(), counts));
     assert!(keys.is_sorted_by_key(|key| !key.counts()));
 }
 

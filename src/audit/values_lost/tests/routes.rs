@@ -142,8 +142,8 @@ fn a_pinned_path_pages_for(#[case] new_defaults: Value, #[case] values: Value, #
 #[case("high", Severity::Critical, false)]
 fn sensitivity_moves_the_limit(#[case] sensitivity: &str, #[case] expected: Severity, #[case] nearly_paged: bool) {
     let mut history = History::new(defaults()).under(&format!("rules: [{{sensitivity: {sensitivity}}}]"));
-    history.upgrade(prod());
-    let verdict = history.upgrade(without(without(prod(), "/annotations"), "/config/timeout"));
+    history.upgrade(with(prod(), "flags", json!({"a": 1, "b": 2, "c": 3, "d": 4})));
+    let verdict = history.upgrade(with(prod(), "flags.a", json!(1)));
     let finding = verdict.find(Kind::ValuesLost).unwrap();
     assert_eq!((finding.severity, finding.detail.nearly_paged), (expected, nearly_paged), "{:?}", finding.detail.signs);
 }
