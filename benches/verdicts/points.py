@@ -89,6 +89,8 @@ def _worth_of_a_page(examples: list[Example]) -> Worth:
     worth: defaultdict[tuple[tuple[str, int], ...], float] = defaultdict(float)
     for example in examples:
         share = 1 / max(sizes[example.source, example.label], FEWEST_CASES) / sources
-        weight = share / kinds[example.source] if example.should_page else -share * COST_OF_A_FALSE_PAGE
+        weight = (
+            share / kinds[example.source] if example.should_page else -share * COST_OF_A_FALSE_PAGE
+        )
         worth[tuple(sorted(example.signs.items()))] += weight
     return worth

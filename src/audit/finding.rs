@@ -160,6 +160,9 @@ pub struct Detail {
     /// Whether it was resolved by later deployments keeping the change, and not by a repair.
     #[serde(default)]
     pub kept: bool,
+    /// Of a rollback: the ids of the resolved findings whose loss it brings back.
+    #[serde(default)]
+    pub returns_to: Vec<String>,
     /// Of the keys that are not yet put right.
     #[serde(default)]
     pub not_read: Vec<NotRead>,

@@ -168,6 +168,7 @@ impl<'a> Auditor<'a> {
             Case { now: &now, baseline: self.baseline.as_deref(), past, open: &[], defaults, policy: self.policy };
         let reports = self.inspect(&Case { open: &open, ..case });
 
+        let earlier_baselines = open::baselines(&open);
         let mut kept = Vec::new();
         // Only a revision that was deployed is known to have repaired anything.
         if now.entry.was_deployed {
@@ -184,7 +185,7 @@ impl<'a> Auditor<'a> {
             if open::is_news(&open, kind, is_lasting, &mut report, self.most_attempts) {
                 let acknowledgement = intent::acknowledge(&case, kind, &mut report);
                 let mut finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
-                let opened = OpenFinding::new(&Case { open: &open, ..case }, &finding, is_lasting);
+                let opened = OpenFinding::new(&case, &finding, is_lasting, &earlier_baselines);
                 finding.detail.not_read = opened.not_read();
                 open.push(opened);
                 findings.push(finding);

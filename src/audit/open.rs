@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::environments::own_words;
 use super::footing::Footing;
 use super::outstanding::{self, Outstanding};
-use super::{Case, Finding, Kind, NotRead, Outcome, Report, Revision, Severity};
+use super::{Case, Finding, Kind, NotRead, Outcome, Report, Severity};
 use crate::release::{Digest, digest_of};
 use crate::values::Path;
 
@@ -27,10 +28,13 @@ pub struct OpenFinding {
     kept_by: u32,
     chart: Digest,
     baseline_chart: Option<Digest>,
+    baseline_edition: Option<Digest>,
     /// The state of its baseline, and those from before the losses that were then open. Back there, nothing is owed that came later.
     baselines: Vec<Digest>,
     effects: Digest,
     keys: Vec<Outstanding>,
+    /// The other keys of a loss, which a rollback may take away again.
+    put_right: Vec<Outstanding>,
 }
 
 /// How a finding came to an end.
@@ -41,17 +45,9 @@ pub enum Ending {
 }
 
 impl OpenFinding {
-    pub(super) fn new(case: &Case, finding: &Finding, is_lasting: bool) -> Self {
+    pub(super) fn new(case: &Case, finding: &Finding, is_lasting: bool, earlier_baselines: &[Digest]) -> Self {
         let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
-        let earlier = case.open.iter().filter(|open| open.pages()).flat_map(|open| &open.baselines);
-        let mut baselines = Vec::new();
-        for state in earlier.copied().chain(lost_from.map(Revision::state)) {
-            if !baselines.contains(&state) && baselines.len() < BASELINES_KEPT {
-                baselines.push(state);
-            }
-        }
         Self {
-            baselines,
             id: finding.id.clone(),
             kind: finding.kind,
             is_lasting,
@@ -60,14 +56,24 @@ impl OpenFinding {
             deployment: case.past.deployments(),
             kept_by: 0,
             chart: case.now.chart(),
-            baseline_chart: case.baseline.map(|baseline| baseline.edition()),
+            baseline_chart: case.baseline.map(|baseline| baseline.chart()),
+            baseline_edition: case.baseline.map(|baseline| baseline.edition()),
+            baselines: lost_from
+                .iter()
+                .flat_map(|baseline| [earlier_baselines, &[baseline.state()]].concat())
+                .collect(),
             effects: digest_of(&finding.detail.effects),
-            keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case.now, lost_from),
+            keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case, lost_from),
+            put_right: Vec::new(),
         }
     }
 
     pub(super) fn is_loss(&self) -> bool {
         self.kind == Kind::ValuesLost
+    }
+
+    pub(super) fn reports_unread(&self, path: &Path) -> bool {
+        self.kind == Kind::UnreadKey && self.keys.iter().any(|key| path.starts_with(&key.path))
     }
 
     pub(super) fn pages(&self) -> bool {
@@ -100,7 +106,11 @@ impl OpenFinding {
         let now = case.now;
         let alike = reports.iter().find(|(kind, is_lasting, _)| (*kind, *is_lasting) == (self.kind, self.is_lasting));
         let report = alike.map(|(_, _, report)| report);
-        let has_baseline_chart = self.baseline_chart == Some(now.edition());
+        // The defaults differ while a subchart's switch is lost. They matter only to a key that a new subchart ignores.
+        let has_baseline_chart = match self.ignored().next() {
+            Some(_) => self.baseline_edition == Some(now.edition()),
+            None => self.baseline_chart == Some(now.chart()),
+        };
         self.kept_by += 1;
 
         let is_repaired = match self.kind {
@@ -110,8 +120,17 @@ impl OpenFinding {
                 let accident = report.filter(|report| report.severity == Severity::Critical);
                 let hit: HashSet<_> =
                     accident.iter().flat_map(|report| report.detail.counted()).map(|key| &key.path).collect();
-                self.keys.iter_mut().filter(|key| hit.contains(&key.path)).for_each(|key| key.suffer(now));
-                outstanding::drop_restored(&mut self.keys, case, has_baseline_chart);
+                // One foreign name gives away the file that all the other values came from.
+                let own = own_words(now);
+                let is_foreign = self.keys.iter().any(|key| key.turns_foreign_in(now, &own));
+                self.keys
+                    .iter_mut()
+                    .filter(|key| is_foreign || hit.contains(&key.path))
+                    .for_each(|key| key.suffer(now));
+                if now.entry.is_rollback {
+                    self.keys.extend(self.put_right.extract_if(.., |key| key.is_unchanged_in(now)));
+                }
+                self.put_right.extend(outstanding::take_restored(&mut self.keys, case, has_baseline_chart));
                 self.keys.is_empty()
             }
             Kind::ChartEffect => {
@@ -143,6 +162,13 @@ impl OpenFinding {
     fn is_repeated_by(&self, report: &Report) -> bool {
         self.effects == digest_of(&report.detail.effects)
     }
+}
+
+/// The states from before the losses that page, the oldest first.
+pub(super) fn baselines(open: &[OpenFinding]) -> Vec<Digest> {
+    let mut seen = HashSet::new();
+    let all = open.iter().filter(|open| open.pages()).flat_map(|open| &open.baselines);
+    all.copied().filter(|state| seen.insert(*state)).take(BASELINES_KEPT).collect()
 }
 
 /// Takes from `report` what an open finding already covers, and says whether anything is left.

@@ -24,7 +24,7 @@ pub struct Past {
     ages: BTreeMap<Path, Age>,
     /// The same for those that the baseline lost or changed. A value that a repair brings back is not new.
     displaced: BTreeMap<Path, Age>,
-    /// The overrides that the baseline's chart no longer reads, with their footing in the last chart that did.
+    /// The paths, overridden now or before, that the baseline's chart no longer reads, with their footing in the last chart that did.
     ignored: BTreeMap<Path, Footing>,
     /// Each value that the label `logbook-intended` has had, with the chart and the values that it first came with.
     intents: BTreeMap<String, Digest>,
@@ -37,7 +37,7 @@ pub struct Age {
     pub revision: u32,
     pub deployment: u32,
     pub at: Timestamp,
-    /// The last deployment in which it took an older value's place. A repair, which brings the older one back, is none.
+    /// The last deployment in which it took an older value's place. A repair, which brings an older setting back, is none.
     pub last_change: u32,
     /// The values that were supplied at this path before, the latest last.
     pub former: Vec<Digest>,
@@ -88,6 +88,11 @@ impl Past {
 
     pub fn age(&self, path: &Path) -> Option<&Age> {
         self.ages.get(path)
+    }
+
+    /// Whether the baseline gave the override its value. The first deployment sets all of them, and so changes none.
+    pub fn has_just_changed(&self, path: &Path) -> bool {
+        self.age(path).is_some_and(|age| age.last_change > 0 && age.last_change + 1 == self.deployments)
     }
 
     pub fn ignores(&self, path: &Path) -> bool {
@@ -148,7 +153,7 @@ impl Past {
                     let restored = self.displaced.get(path).filter(|age| has_value(age)).cloned();
                     let displaces_older =
                         |age: &Age| previous.as_ref().is_some_and(|(_, old)| old.deployment < age.deployment);
-                    let restored = restored.map(|age| match displaces_older(&age) {
+                    let restored = restored.map(|age| match displaces_older(&age) || names_version(path) {
                         true => Age { last_change: self.deployments, ..age },
                         false => age,
                     });
@@ -173,11 +178,15 @@ impl Past {
     }
 
     fn update_ignored(&mut self, now: &Revision, baseline: Option<&Revision>, open: &[OpenFinding]) {
-        self.ignored.retain(|path, _| now.overrides.contains(path));
         if baseline.is_some_and(|baseline| !baseline.has_chart_of(now)) {
             let footings = Footing::of(now, &self.ignored.keys().collect::<Vec<_>>());
             let earlier = std::mem::take(&mut self.ignored).into_iter().zip(footings);
-            self.ignored = earlier.filter(|((_, then), now)| then.is_lost_in(*now)).map(|(entry, _)| entry).collect();
+            let is_still_ignored =
+                |((path, then), later): &((Path, Footing), Footing)| match now.overrides.contains(path) {
+                    true => then.is_lost_in(*later),
+                    false => then.is_dropped_in(*later),
+                };
+            self.ignored = earlier.filter(is_still_ignored).map(|(entry, _)| entry).collect();
         }
         let ignored = open.iter().flat_map(OpenFinding::ignored).filter(|(path, _)| now.overrides.contains(path));
         self.ignored.extend(ignored.map(|(path, footing)| (path.clone(), footing)));

@@ -68,7 +68,7 @@ fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
             baseline.chart_version()
         )
     } else if all_are(Outcome::Blanked) {
-        "Set the variable that fills these values, or supply null where one is meant to go.".into()
+        "Set the variable that fills these values, or leave out a key that is meant to go.".into()
     } else if lost().all(|key| key.slipped_to.is_some()) {
         "Correct the indentation in the values file.".into()
     } else if detail.cause == Some(Cause::OlderCheckout) {

@@ -86,8 +86,10 @@ impl Revision {
         digest_of(&(self.edition(), self.supplied_digest))
     }
 
+    /// A subchart that is switched on or off changes the defaults, and yet not the chart.
     pub(super) fn has_chart_of(&self, other: &Self) -> bool {
-        self.edition() == other.edition()
+        let switches_subchart = || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
+        self.edition() == other.edition() || (self.chart() == other.chart() && switches_subchart())
     }
 
     pub fn chart_version(&self) -> &str {

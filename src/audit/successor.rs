@@ -106,8 +106,11 @@ impl<'a> Successors<'a> {
             }
             (old, new) => {
                 let other = plain_name(to.keys().next_back()?);
-                let has_stem = |long: &str, short: &str| short.len() >= 4 && long.contains(short.trim_end_matches('s'));
-                (old == new && (has_stem(&name, &other) || has_stem(&other, &name))).then_some(0)
+                let has_stem =
+                    |long: &str, short: &str| short.len() >= 4 && long.starts_with(short.trim_end_matches('s'));
+                // Any two lists or maps are alike while they are empty.
+                let is_same_scalar = old == new && !old.is_array() && !old.is_object();
+                (is_same_scalar && (has_stem(&name, &other) || has_stem(&other, &name))).then_some(0)
             }
         };
         only_best(siblings.iter().filter_map(|to| Some((likeness(to)?, to))))
@@ -147,6 +150,7 @@ mod tests {
     #[case::split_in_two("nodeSelector.zone", json!({"nodeSelector": {}}), json!({"a": {"nodeSelector": {}}, "b": {"nodeSelector": {}}}), None)]
     #[case::another_component("proxy.replicas", json!({"proxy": {"replicas": 1}}), json!({"worker": {"replicas": 1}}), None)]
     #[case::another_components_probe("a.probe.delay", json!({"a": {"probe": {"delay": 1}}}), json!({"b": {"probe": {"delay": 1}}}), None)]
+    #[case::another_list("hosts", json!({"hosts": []}), json!({"hostname": "", "extraHosts": [], "hostsExtra": []}), None)]
     #[case::a_common_name("edge.enabled", json!({"edge": {"enabled": false}}), json!({"tracing": {"enabled": false}}), None)]
     fn a_successor_is_named_only_where_it_is_plain(
         #[case] path: &str,

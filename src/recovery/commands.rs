@@ -137,6 +137,12 @@ impl Address<'_> {
         format!("{export} | kubectl create{} -f - && {rollback}", self.context_flag("--context"))
     }
 
+    /// Helm takes a rollback from the latest record, also one that failed, and so would leave in place whatever only the
+    /// running revision has. This makes that the latest again, and prunes nothing.
+    pub(super) fn redeploy(&self, running: &Entry) -> String {
+        self.helm(running.driver, "rollback", &format!("{} --history-max 0", running.number))
+    }
+
     /// Helm does not record where a chart came from, so the reader names it in `CHART`. If `recover-values` fails, Helm
     /// is given no values, and then keeps those that it has.
     pub(super) fn recover(&self, latest: &Entry, finding: Option<&str>) -> String {

@@ -63,7 +63,7 @@ impl Planner<'_> {
         let obstacle = self.obstacle();
 
         let (command, mut steps) = match &obstacle {
-            None => (self.address.roll_back(self.target), self.describe_rollback(edits)),
+            None => (self.roll_back(), self.describe_rollback(edits)),
             Some(obstacle) => (self.recover(self.address), vec![self.describe(obstacle)]),
         };
         steps.extend(self.cautions());
@@ -84,6 +84,20 @@ impl Planner<'_> {
             }
         };
         Plan { target: self.target.clone(), advice, steps }
+    }
+
+    fn roll_back(&self) -> String {
+        let rollback = self.address.roll_back(self.target);
+        match self.overtaken() {
+            Some(running) => format!("{} && {rollback}", self.address.redeploy(running)),
+            None => rollback,
+        }
+    }
+
+    /// The revision that runs, if it is not the target and an attempt that did not get through came after it.
+    fn overtaken(&self) -> Option<&Entry> {
+        let running = self.situation.running().filter(|&running| running > self.position)?;
+        Some(&self.situation.timeline[running]).filter(|running| running.in_cluster && running.id != self.latest.id)
     }
 
     fn obstacle(&self) -> Option<Obstacle> {
@@ -145,6 +159,10 @@ impl Planner<'_> {
 
         let Some(running) = situation.running().filter(|&running| running > self.position) else { return steps };
         let now = &situation.timeline[running];
+        steps.extend(self.overtaken().map(|running| {
+            let (failed, running) = (self.latest.number, running.number);
+            format!("It goes by way of revision {running}: from {failed}, which did not get through, Helm would leave parts of it behind.")
+        }));
         if now.chart_version != target.chart_version {
             let distance = match breaking_steps(&now.chart_version, &target.chart_version) as usize {
                 0 => String::new(),
@@ -165,10 +183,10 @@ impl Planner<'_> {
                 edits.iter().map(|edit| format!("{} from {} to {}", edit.path, brief(&edit.now), brief(&edit.then)));
             steps.push(format!("It also takes {}.", enumerate(edits, MOST_NAMED)));
         }
-        let has_loss = |position: &usize| self.open.iter().any(|loss| loss.position == *position);
-        let later = (self.position + 1..=running).filter(|position| !has_loss(position));
-        let later = later.map(|position| &situation.timeline[position]).filter(|entry| entry.was_deployed).count();
-        steps.extend((later > 0).then(|| format!("It undoes {} as well.", count(later, "other deployment"))));
+        let (first, last) = (target.number + 1, now.number);
+        if last.saturating_sub(target.number) as usize > self.open.len() {
+            steps.push(format!("It undoes all of revisions {first} to {last}."));
+        }
         steps
     }
 
@@ -186,14 +204,18 @@ impl Planner<'_> {
         cautions
     }
 
+    fn running(&self) -> &Entry {
+        self.situation.running().map_or(self.latest, |running| &self.situation.timeline[running])
+    }
+
     /// Without a finding, `recover-values` undoes the open critical ones.
     fn recover(&self, address: &Address) -> String {
         let named = self.open.iter().find(|loss| !loss.is_critical).map(|loss| loss.id.as_str());
-        address.recover(self.latest, named)
+        address.recover(self.running(), named)
     }
 
     fn recovery_steps(&self, is_alternative: bool) -> Vec<String> {
-        let Self { target, latest, .. } = self;
+        let (target, latest) = (self.target, self.running());
         // So a finding reads the same from any copy of the database.
         let vantage = self.address.vantage.without_files();
         let address = &Address { vantage: &vantage, ..*self.address };

@@ -57,6 +57,13 @@ fn a_failed_revision_is_no_target() {
 }
 
 #[test]
+fn after_a_failed_upgrade_the_way_back_leads_through_the_revision_that_runs() {
+    let mut situation = situation(3, &[(2, None)]);
+    situation.timeline[2].was_deployed = false;
+    assert_eq!(plan(&situation).advice, "helm rollback app 2 --history-max 0 -n shop && helm rollback app 1 -n shop");
+}
+
+#[test]
 fn the_plan_says_what_else_it_undoes() {
     let mut situation = situation(4, &[(2, None)]);
     situation.timeline[3].chart_version = "3.1.0".into();
@@ -66,7 +73,7 @@ fn the_plan_says_what_else_it_undoes() {
         [
             "It also takes the chart from 3.1.0 to 1.0.0, across 2 major versions. Data that was migrated and CRDs do not follow.",
             r#"It also takes image.tag from "1.5.0" to "1.4.0"."#,
-            "It undoes 2 other deployments as well.",
+            "It undoes all of revisions 2 to 4.",
         ]
     );
 }

@@ -63,6 +63,11 @@ pub fn scalars(value: &Value) -> impl Iterator<Item = &Value> {
     })
 }
 
+/// Whether a text gave way to what an unset variable leaves in YAML: an empty text in quotes, and null without.
+pub fn is_emptied(before: &Value, after: &Value) -> bool {
+    before.as_str().is_some_and(|text| !text.is_empty()) && (after.is_null() || is_empty_text(Some(after)))
+}
+
 pub fn is_empty_text(value: Option<&Value>) -> bool {
     value.and_then(Value::as_str).is_some_and(str::is_empty)
 }

@@ -18,11 +18,15 @@ fn lost_values_come_back_beside_all_that_was_supplied_since() {
 }
 
 #[test]
-fn the_file_says_when_it_keeps_the_values_of_a_failed_upgrade() {
+fn the_file_says_what_it_does_with_the_values_of_a_failed_upgrade() {
     let mut app = Release::with_accident("shop", "app");
     app.deploy(json!({"image": {"tag": "broken"}})).status("failed");
-    let file = Logbook::of(&app.secrets()).run("recover-values app").success();
-    assert!(file.starts_with("# This file keeps the changes of revision 3, whose status is failed"), "{file}");
+    let logbook = Logbook::of(&app.secrets());
+
+    let file = logbook.run("recover-values app").success();
+    assert!(file.starts_with("# This file leaves out the changes of revision 3") && !file.contains("broken"), "{file}");
+    let file = logbook.run("recover-values app --lost-only").success();
+    assert!(file.starts_with("# This file keeps the changes of revision 3") && file.contains("broken"), "{file}");
 }
 
 #[test]

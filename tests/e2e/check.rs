@@ -135,3 +135,34 @@ fn check_reads_past_helms_notices_and_needs_only_to_list_the_secrets_of_one_name
         assert_eq!(logbook.run_with_input("check -o json", printed).json()[0]["kind"], "values-lost");
     }
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn check_holds_an_install_against_the_history_that_was_kept() {
+    let cluster = Cluster::start().with_chart();
+    let logbook = Logbook::on(&cluster);
+    for version in HelmVersion::BOTH {
+        let helm = cluster.helm(version, &version.to_string());
+        helm.run("install app chart -f prod.yaml");
+        helm.run("uninstall app --keep-history");
+        check(&logbook, &helm, "upgrade --install app chart -f prod.yaml", "").exits(0);
+        let findings = check(&logbook, &helm, "upgrade --install app chart", "-o json").exits(1).json();
+        assert_eq!(findings[0]["cause"], "reinstall");
+    }
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_scan_knows_a_rollback_whose_wait_ran_out_for_a_rollback() {
+    let cluster = Cluster::start().with_chart();
+    for version in HelmVersion::BOTH {
+        let helm = cluster.helm(version, &version.to_string());
+        helm.run("install app chart --set image.tag=1.3.0");
+        helm.run("upgrade app chart -f prod.yaml");
+        helm.try_run("rollback app 1 --wait --timeout 2s").exits(1);
+
+        let logbook = Logbook::on(&cluster);
+        logbook.run(format!("scan -n {version}")).exits(0);
+        assert_eq!(column(&logbook.json("history app"), "is_rollback"), json!([false, false, true]), "{version}");
+    }
+}

@@ -124,7 +124,7 @@ fn a_scan_of_the_cluster_finds_what_a_scan_of_kubectls_output_finds() {
     for format in ["json", "yaml"] {
         let dump = cluster.kubectl(["get", "secrets", "-A", "-o", format]).success();
         let scan = format!("scan --file - --cluster {} -o json", direct[0]["cluster"].as_str().unwrap());
-        let dumped = Logbook::new().run_with_input(scan, dump).exits(1).json();
+        let dumped = Logbook::on(&cluster).run_with_input(scan, dump).exits(1).json();
         for field in ["id", "summary", "keys", "advice"] {
             assert_eq!(column(&dumped, field), column(&direct, field), "{format}");
         }

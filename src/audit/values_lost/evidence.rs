@@ -27,6 +27,7 @@ pub struct Evidence<'a> {
     pub is_one_decision: bool,
     pub repeats: Option<Repeat>,
     section_depth: usize,
+    has_defaults_file: OnceCell<bool>,
     effects: OnceCell<Vec<Effect>>,
 }
 
@@ -62,8 +63,9 @@ impl<'a> Evidence<'a> {
             has_older_chart,
             lost_a_subchart,
             is_one_decision: false,
-            repeats: repeated_revision(case),
+            repeats: repeated_revision(case, losses),
             section_depth: section_depth(baseline),
+            has_defaults_file: OnceCell::new(),
             effects: OnceCell::new(),
         };
         evidence.is_one_decision =
@@ -107,26 +109,46 @@ impl<'a> Evidence<'a> {
         drops_a_pin && self.changed.len() <= 1 && is_older(self.baseline.chart_version(), self.now.chart_version())
     }
 
-    /// Whether every override of one subtree went, with at most one key elsewhere, such as an ingress and its URL.
+    /// Whether one subtree went or was switched off, with at most one key elsewhere, such as an ingress and its URL.
     fn removes_one_feature(&self) -> bool {
-        if self.changed.len() < 2 || self.sections(self.survivors()).len() < 2 {
+        if self.changed.len() < 2 || !self.survivors().any(is_own_setting) {
             return false;
         }
         let in_use: HashSet<_> = self.now.overrides.iter().flat_map(|path| self.ancestors(path)).collect();
         let mut sizes = HashMap::<Path, usize>::new();
         for key in &self.changed {
-            if let Some(subtree) = self.ancestors(&key.path).find(|ancestor| !in_use.contains(ancestor)) {
+            let is_gone = |subtree: &Path| !in_use.contains(subtree) && self.now.supplied(&key.path).is_none();
+            let subtree = self.ancestors(&key.path).find(|subtree| is_gone(subtree) || self.is_switched_off(subtree));
+            if let Some(subtree) = subtree {
                 *sizes.entry(subtree).or_default() += 1;
             }
         }
         let largest = sizes.into_values().max().unwrap_or_default();
-        largest >= 2 && self.changed.len() - largest <= 1 && self.restated() == 0
+        largest >= 2 && self.changed.len() - largest <= 1
+    }
+
+    /// Whether someone typed `enabled: false` for the feature that holds `path`.
+    pub fn is_in_retired_feature(&self, path: &Path) -> bool {
+        self.ancestors(path).any(|subtree| self.is_switched_off(&subtree))
+    }
+
+    fn is_switched_off(&self, feature: &Path) -> bool {
+        let switch = feature.key("enabled");
+        let is_off = self.now.supplied(&switch) == Some(&Value::Bool(false));
+        is_off
+            && self.baseline.computed(&switch) == Some(&Value::Bool(true))
+            && !*self.has_defaults_file.get_or_init(|| self.now.supplies_the_defaults_file())
     }
 
     /// From its section down to its parent.
     fn ancestors<'p>(&self, path: &'p Path) -> impl Iterator<Item = Path> + 'p {
         (self.section_depth..path.segments().len()).map(|length| path.prefix(length))
     }
+}
+
+/// Neither a version nor a `global` value, which a pipeline passes beside the values files.
+fn is_own_setting(path: &Path) -> bool {
+    !names_version(path) && path.keys().next() != Some("global")
 }
 
 /// The number in `3`, `500m`, `2Gi` or `30s`, without its unit.
@@ -155,15 +177,19 @@ fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool
 }
 
 /// The latest deployment, before the baseline, that had these very values, or had them but for the versions.
-fn repeated_revision(case: &Case) -> Option<Repeat> {
+fn repeated_revision(case: &Case, losses: &Losses) -> Option<Repeat> {
     let find = |digest: fn(&Summary) -> Digest, wanted: Digest| {
         let mut states: Vec<_> = case.past.deployed().collect();
         states.dedup_by_key(|earlier| digest(earlier));
         let edits_undone = states.iter().position(|earlier| digest(earlier) == wanted).filter(|&edits| edits > 0)?;
         Some(Repeat { revision: states[edits_undone].revision, edits_undone })
     };
+    // Settings also repeat by chance, when a chart takes one in as its default.
+    let goes_further_back =
+        || losses.lost.iter().chain(&losses.replaced).any(|key| !case.past.has_just_changed(&key.path));
+    let but_for_versions = || find(|earlier| earlier.settings, settings_digest(case.now));
     find(|earlier| earlier.supplied, case.now.supplied_digest)
-        .or_else(|| find(|earlier| earlier.settings, settings_digest(case.now)))
+        .or_else(|| but_for_versions().filter(|repeat| repeat.edits_undone == 1 || goes_further_back()))
 }
 
 /// Sections are the top-level keys, unless everything is under one, as in a chart that wraps another.

@@ -1,5 +1,6 @@
 //! Values that are still supplied, and that the new chart no longer reads.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::losses::Losses;
@@ -24,16 +25,21 @@ pub fn between(baseline: &Revision, case: &Case, losses: &Losses, moves: &mut Mo
         return Vec::new();
     }
     let reported: HashSet<_> = losses.casualties().map(|key| &key.path).collect();
+    let edited = LazyCell::new(|| edited_sections(baseline, now));
+    let is_switched_off = |path: &Path| {
+        let has_subchart =
+            |revision: &Revision| revision.record.chart.subcharts().any(|name| path.keys().next() == Some(name));
+        has_subchart(baseline) && !has_subchart(now) && edited.contains(&path.prefix(1))
+    };
     let is_candidate = |path: &&Path| {
         let is_still_supplied = now.supplied(path).is_some_and(|value| !value.is_null());
-        is_still_supplied && !case.past.ignores(path) && !reported.contains(path)
+        is_still_supplied && !case.past.ignores(path) && !reported.contains(path) && !is_switched_off(path)
     };
     let paths: Vec<_> = baseline.overrides.iter().filter(is_candidate).collect();
     if paths.is_empty() {
         return Vec::new();
     }
     let footings = Footing::of(baseline, &paths).into_iter().zip(Footing::of(now, &paths));
-    let edited = std::cell::LazyCell::new(|| edited_sections(baseline, now));
 
     let mut ignored = Vec::new();
     for (path, (before, after)) in paths.iter().zip(footings) {

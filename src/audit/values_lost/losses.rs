@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
+use super::blanks;
 use super::ignored::{self, Ignored};
 use super::moves::Moves;
 use crate::audit::successor::Successors;
 use crate::audit::{Case, Key, Outcome, Revision};
 use crate::text::{count, enumerate};
-use crate::values::{Path, Value, is_empty_text, leaves, missing_entries, same_or_absent};
+use crate::values::{Path, Value, missing_entries, same_or_absent};
 
 #[derive(Default)]
 pub struct Losses {
@@ -40,14 +41,14 @@ impl Losses {
         let mut added = &now.overrides - &overrides;
         added.retain(|path| !same_or_absent(baseline.computed(path), now.computed(path)));
 
-        let blanked = blanked(baseline, now);
+        let blanked = blanks::between(baseline, now);
         let mut changed: Vec<_> = overrides
             .iter()
-            .filter(|path| !blanked.contains(path))
+            .filter(|path| !blanked.contains_key(path))
             .filter_map(|path| fate(baseline, now, path))
             .collect();
-        changed.extend(blanked.iter().map(|path| Key::lost(path, baseline, now, Outcome::Blanked)));
-        added.retain(|path| !blanked.contains(path));
+        added.retain(|path| !blanked.contains_key(path));
+        changed.extend(blanked.into_values());
         if !changed.is_empty() {
             let repairs = Repairs::of(case);
             // What the baseline's chart did not read cannot be lost again.
@@ -56,12 +57,7 @@ impl Losses {
 
         let mut moves = Moves::new(baseline, now);
         for key in changed {
-            match key.outcome {
-                Some(Outcome::Replaced) => losses.replaced.push(key),
-                Some(Outcome::Blanked) => losses.blanked.push(key),
-                Some(Outcome::Shrunk) => losses.lost.push(key),
-                _ => losses.follow(key, &mut moves, &mut added),
-            }
+            losses.file(key, &mut moves, &mut added);
         }
         losses.slipped.extend(moves.slipped_defaults(&mut added));
         losses.ignored = ignored::between(baseline, case, &losses, &mut moves);
@@ -72,11 +68,16 @@ impl Losses {
         losses
     }
 
-    /// Files a key that is gone from its path by where its value went.
-    fn follow(&mut self, key: Key, moves: &mut Moves, added: &mut BTreeSet<Path>) {
-        if let Some(slipped) = moves.slip(&key, added) {
-            self.slipped.push(slipped);
-        } else if let Some(to) = moves.take_destination(&key) {
+    /// Files a key by where its value went. Beneath one that slipped, another file's value may show.
+    fn file(&mut self, key: Key, moves: &mut Moves, added: &mut BTreeSet<Path>) {
+        if key.outcome == Some(Outcome::Blanked) {
+            self.blanked.push(key);
+        } else if let Some(slipped) = moves.slip(&key, added) {
+            self.slipped.push(Key { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });
+        } else if key.outcome == Some(Outcome::Replaced) {
+            self.replaced.push(key);
+        } else if let Some(to) = (key.outcome != Some(Outcome::Shrunk)).then(|| moves.take_destination(&key)).flatten()
+        {
             added.remove(&to);
             self.moved += 1;
         } else {
@@ -118,24 +119,6 @@ impl Losses {
         let ignored = self.ignored.iter().map(|ignored| &ignored.key);
         self.lost.iter().chain(&self.slipped).chain(&self.blanked).chain(ignored)
     }
-}
-
-/// The paths at which a supplied text gave way to an empty one, be it an override or not.
-fn blanked(baseline: &Revision, now: &Revision) -> BTreeSet<Path> {
-    if baseline.supplied_digest == now.supplied_digest {
-        return BTreeSet::new();
-    }
-    let empty = leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_text(Some(value)));
-    let held_something = |path: &Path| {
-        let value = baseline.supplied(path).filter(|value| value.is_string() || value.is_number());
-        value.is_some() && !is_empty_text(value)
-    };
-    let mut blanked: BTreeSet<_> = empty.map(|(path, _)| path).filter(held_something).collect();
-    // With the chart's own values.yaml among the files, an empty default shows whenever an override goes.
-    if !blanked.is_empty() && now.supplies_the_defaults_file() {
-        blanked.retain(|path| !is_empty_text(now.default(path)));
-    }
-    blanked
 }
 
 /// What became of the override at `path`, if its computed value changed.

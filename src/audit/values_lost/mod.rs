@@ -1,5 +1,6 @@
 //! Values that stopped being in force: which they are, what that did, and whether it looks like an accident.
 
+mod blanks;
 mod cause;
 mod evidence;
 mod ignored;
@@ -47,7 +48,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let ruling = Ruling::on(&evidence, &pinned);
     log(now, &ruling);
     // An ordinary change of values is no finding at all.
-    if !has_casualties && !ruling.pages && !ruling.nearly_pages {
+    let nearly_goes_back = ruling.nearly_pages && ruling.cause == Cause::OlderCheckout;
+    if !has_casualties && !ruling.pages && !nearly_goes_back {
         return None;
     }
 
@@ -64,6 +66,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             controller: now.entry.controller.clone(),
             resource_namespace: Some(now.record.namespace.clone()).filter(|namespace| !namespace.is_empty()),
             signs: ruling.signs,
+            returns_to: ruling.returns_to,
             reasons: ruling.reasons.into_iter().chain(caveats(&evidence)).collect(),
             keys,
             ..Detail::default()

@@ -40,7 +40,7 @@ impl<'a> Moves<'a> {
     /// The key, if its value is now supplied one level deeper or higher, where the chart does not look for it.
     pub fn slip(&self, key: &Key, added: &mut BTreeSet<Path>) -> Option<Key> {
         let (from, now) = (&key.path, self.now);
-        let value = self.baseline.supplied(from)?;
+        let value = self.baseline.supplied(from).filter(|_| !added.is_empty())?;
         let deeper = self.arrivals().by_shortened.get(from).into_iter().flatten().take(MOST_TRIED).cloned();
         let higher = shortened(from).filter(|to| self.baseline.supplied(to).is_none());
         let to = deeper.chain(higher).find(|to| now.supplied(to) == Some(value) && self.is_slip(from, to))?;

@@ -4,6 +4,7 @@ use super::cause::Cause;
 use super::evidence::Evidence;
 use super::signs::{self, MARGIN};
 use crate::audit::{Key, Sign};
+use crate::text::enumerate;
 
 pub struct Ruling {
     pub pages: bool,
@@ -12,6 +13,7 @@ pub struct Ruling {
     pub signs: Vec<Sign>,
     /// The probable cause, and then what decided it.
     pub reasons: Vec<String>,
+    pub returns_to: Vec<String>,
 }
 
 impl Ruling {
@@ -41,7 +43,14 @@ impl Ruling {
     }
 
     fn harmless(cause: Cause, reason: String) -> Self {
-        Self { pages: false, nearly_pages: false, cause, signs: Vec::new(), reasons: vec![reason] }
+        Self {
+            pages: false,
+            nearly_pages: false,
+            cause,
+            signs: Vec::new(),
+            reasons: vec![reason],
+            returns_to: Vec::new(),
+        }
     }
 
     /// A bare `helm rollback` goes one step back, and after a repair that step is the accident.
@@ -49,14 +58,14 @@ impl Ruling {
         let Evidence { case, now, .. } = evidence;
         let is_over = |id: &&String| case.open.iter().all(|open| open.id != **id);
         let target = case.past.recent().find(|earlier| earlier.is_repeated_by(now));
-        match target.and_then(|target| Some((target.revision, target.open_losses.iter().find(is_over)?))) {
-            Some((revision, id)) => {
-                let reason =
-                    format!("This rollback returns to revision {revision}, and so to the loss of finding {id}.");
-                Self { pages: true, ..Self::harmless(Cause::Rollback, reason) }
-            }
-            None => Self::harmless(Cause::Rollback, Cause::Rollback.describe(evidence)),
-        }
+        let returns_to: Vec<_> =
+            target.iter().flat_map(|target| &target.open_losses).filter(is_over).cloned().collect();
+        let Some(target) = target.filter(|_| !returns_to.is_empty()) else {
+            return Self::harmless(Cause::Rollback, Cause::Rollback.describe(evidence));
+        };
+        let (revision, findings) = (target.revision, enumerate(&returns_to, 3));
+        let reason = format!("This rollback returns to revision {revision}, and so to the loss of finding {findings}.");
+        Self { pages: true, returns_to, ..Self::harmless(Cause::Rollback, reason) }
     }
 
     fn by_points(evidence: &Evidence) -> Self {
@@ -73,6 +82,6 @@ impl Ruling {
             true => format!("It nearly paged, with {score} of {pages_at} points. {}", cause.describe(evidence)),
             false => cause.describe(evidence),
         };
-        Self { pages, nearly_pages, cause, signs, reasons: [vec![opening], sentences].concat() }
+        Self { pages, nearly_pages, cause, signs, reasons: [vec![opening], sentences].concat(), returns_to: Vec::new() }
     }
 }

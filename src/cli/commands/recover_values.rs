@@ -49,8 +49,8 @@ impl Args {
     }
 }
 
-fn summary(Recovery { release, findings, restored, not_read, .. }: &Recovery) -> String {
-    let now = format!("what revision {} of {release} has", release.revision);
+fn summary(Recovery { release, base, findings, restored, not_read, .. }: &Recovery) -> String {
+    let now = format!("what revision {base} of {release} has");
     if findings.is_empty() {
         return format!("No critical loss is open, so this is only {now}. --finding undoes any other loss.");
     }
@@ -67,7 +67,11 @@ fn summary(Recovery { release, findings, restored, not_read, .. }: &Recovery) ->
 fn comments(recovery: &Recovery) -> Vec<String> {
     let mut lines = Vec::new();
     let Release { revision, status, .. } = recovery.release;
-    if status == Status::Failed || status.is_pending() {
+    if recovery.base != revision {
+        lines.push(format!(
+            "This file leaves out the changes of revision {revision}, which failed: see `helm-logbook diff`."
+        ));
+    } else if status == Status::Failed || status.is_pending() {
         lines.push(format!(
             "This file keeps the changes of revision {revision}, whose status is {status}: see `helm-logbook diff`."
         ));

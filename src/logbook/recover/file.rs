@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::lists::refill;
-use super::{Recovery, Replaced};
+use super::lists::{fill_blanks, refill};
+use super::{Recovery, Replaced, Undo};
 use crate::audit::{Cause, Key, Outcome, names_version};
 use crate::logbook::{Finding, Release, State};
 use crate::values::{Path, Tree, Value, insert, leaves, remove, same, same_or_absent};
@@ -17,15 +17,13 @@ pub struct File {
     replaced: BTreeMap<Path, Value>,
 }
 
-/// One finding, with the values on both sides of it.
-pub struct Undoing<'a> {
-    pub finding: &'a Finding,
+/// The values on both sides of a finding.
+pub struct Sides {
     /// What the user chose for the baseline, and what that came to.
-    pub baseline: &'a Tree,
-    pub computed: &'a Tree,
+    pub baseline: Tree,
+    pub computed: Tree,
     /// What the user chose for the finding's revision.
-    pub accident: &'a Tree,
-    pub lost_only: bool,
+    pub accident: Tree,
 }
 
 impl File {
@@ -33,11 +31,8 @@ impl File {
         Self { values, ..Self::default() }
     }
 
-    pub fn undo(&mut self, undoing: &Undoing) {
-        let Undoing { finding, baseline, computed, lost_only, .. } = undoing;
-        if !lost_only && finding.detail.cause.is_some_and(Cause::brings_other_files) {
-            self.remove_additions(undoing);
-        }
+    /// Puts back what `finding` still lacks.
+    pub fn undo(&mut self, finding: &Finding, Sides { baseline, computed, .. }: &Sides, undo: Undo) {
         let outstanding: HashSet<_> = finding.outstanding.iter().collect();
         for key in &finding.detail.keys {
             let now = key.path.get(&self.values);
@@ -53,7 +48,7 @@ impl File {
             };
             let holds_another_value = matches!(key.outcome, Some(Outcome::Replaced | Outcome::Blanked));
             let was_edited = key.outcome == Some(Outcome::Ignored) && now.is_some();
-            if !is_still_lost || was_edited || (*lost_only && holds_another_value) {
+            if !is_still_lost || was_edited || (undo == Undo::LostOnly && holds_another_value) {
                 self.replaced.insert(key.path.clone(), before);
             } else if holds_another_value && key.path.get(baseline).is_none() {
                 self.take_out(&key.path);
@@ -63,10 +58,20 @@ impl File {
         }
     }
 
-    /// Takes out the keys that came with the wrong files, unless they were set anew since.
-    fn remove_additions(&mut self, Undoing { baseline, accident, .. }: &Undoing) {
-        for (path, value) in leaves(accident) {
-            if path.get(baseline).is_none() && path.get(&self.values) == Some(value) && !names_version(&path) {
+    /// Takes out what came with the accident and was not set anew since: the keys of the wrong files, those at the wrong
+    /// level, and dead ones whose successors are there.
+    pub fn clear_away(&mut self, finding: &Finding, Sides { baseline, accident, .. }: &Sides) {
+        let mut strays = Vec::new();
+        if finding.detail.cause.is_some_and(Cause::brings_other_files) {
+            let added = leaves(accident).into_iter().map(|(path, _)| path);
+            strays.extend(added.filter(|path| path.get(baseline).is_none() && !names_version(path)));
+        }
+        for key in &finding.detail.keys {
+            let has_successor = key.moved_to.as_ref().is_some_and(|to| to.get(&self.values).is_some());
+            strays.extend(key.slipped_to.clone().or(has_successor.then(|| key.path.clone())));
+        }
+        for path in strays {
+            if path.get(&self.values) == path.get(accident) {
                 self.take_out(&path);
             }
         }
@@ -85,16 +90,14 @@ impl File {
             (Some(Outcome::Shrunk), Value::Array(old), Some(Value::Array(new))) => {
                 refill(old, new, |index, entry| _ = self.replaced.insert(path.index(index), entry.clone())).into()
             }
+            (Some(Outcome::Blanked), Value::Array(_), Some(now @ Value::Array(_))) => fill_blanks(&before, now),
             _ => before,
         };
-        if let Some(stray) = &key.slipped_to {
-            self.take_out(stray);
-        }
         insert(&mut self.values, path, value);
         self.restored.insert(path.clone());
     }
 
-    pub fn finish(mut self, release: Release, findings: &[Finding]) -> Recovery {
+    pub fn finish(mut self, release: Release, base: u32, findings: &[Finding]) -> Recovery {
         self.replaced.retain(|path, before| !same_or_absent(Some(before), path.get(&self.values)));
         let keys = findings.iter().flat_map(|finding| &finding.detail.not_read);
         let not_read: BTreeMap<_, _> = keys.map(|key| (&key.path, key)).collect();
@@ -106,6 +109,7 @@ impl File {
         }
         Recovery {
             release,
+            base,
             findings: findings.iter().map(|finding| finding.id.clone()).collect(),
             values: self.values,
             restored: self.restored.into_iter().collect(),

@@ -1,6 +1,6 @@
 //! Giving a list back the entries that it lost.
 
-use crate::values::{ENTRY_NAMES, Value, pair_entries, same};
+use crate::values::{ENTRY_NAMES, Value, is_emptied, pair_entries, same};
 
 /// The list `now` with the entries that it lost since `before`, in their old places.
 pub fn refill(before: &[Value], now: &[Value], mut displaced: impl FnMut(usize, &Value)) -> Vec<Value> {
@@ -33,12 +33,40 @@ pub fn refill(before: &[Value], now: &[Value], mut displaced: impl FnMut(usize, 
     pairs.into_iter().enumerate().filter_map(entry).collect()
 }
 
+/// `now` with each empty text in it as it was `before`.
+pub fn fill_blanks(before: &Value, now: &Value) -> Value {
+    match (before, now) {
+        (Value::Array(old), Value::Array(new)) => {
+            let mut filled = new.clone();
+            for (from, to) in pair_entries(old, new).into_iter().filter_map(|(from, to)| from.zip(to)) {
+                filled[to] = fill_blanks(&old[from], &new[to]);
+            }
+            filled.into()
+        }
+        (Value::Object(old), Value::Object(new)) => {
+            let fill = |(key, value): (&String, &Value)| {
+                (key.clone(), old.get(key).map_or_else(|| value.clone(), |old| fill_blanks(old, value)))
+            };
+            new.iter().map(fill).collect()
+        }
+        _ if is_emptied(before, now) => before.clone(),
+        _ => now.clone(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_blank_is_filled_and_an_edit_beside_it_stays() {
+        let before = json!([{"name": "A", "value": "key"}, {"name": "B", "value": "1"}]);
+        let now = json!([{"name": "B", "value": "2"}, {"name": "A", "value": ""}]);
+        assert_eq!(fill_blanks(&before, &now), json!([{"name": "B", "value": "2"}, {"name": "A", "value": "key"}]));
+    }
 
     #[rstest]
     #[case::a_new_entry_follows_the_old_ones(

@@ -6,12 +6,13 @@ mod lists;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use self::file::{File, Undoing};
+use self::file::{File, Sides};
 use super::values::tree_of;
 use super::{Finding, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector, State};
 use crate::audit::{Kind, NotRead, Origin};
+use crate::release::Status;
 use crate::seal::holds_mask;
-use crate::store::FindingFilter;
+use crate::store::{FindingFilter, Which};
 use crate::text::enumerate;
 use crate::values::{Path, Tree, Value, insert, leaves};
 use crate::words::words;
@@ -42,9 +43,12 @@ words! {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Recovery {
     pub release: Release,
+    /// The revision that it starts from: the latest or, if that failed, the one that runs.
+    #[serde(default)]
+    pub base: u32,
     /// The ids of the findings that it undoes.
     pub findings: Vec<String>,
-    /// For `helm upgrade -f`: what the latest revision supplies or carries, and what was lost.
+    /// For `helm upgrade -f`: what that supplies or carries, and what was lost.
     #[schema(value_type = Object)]
     pub values: Tree,
     /// The paths that were put back.
@@ -102,19 +106,27 @@ impl RecoverValues {
         let release = logbook.release(&self.selector, &self.release).await?;
         let findings = self.findings(logbook, &release).await?;
         let reader = Reader { logbook, release: &release, sight };
-        let mut file = File::new(reader.chosen(&logbook.revision(&release, None).await?).await?);
+        let latest = logbook.revision(&release, None).await?;
+        // What made an upgrade fail would make this one fail too.
+        let has_failed = latest.status == Status::Failed && self.undo == Undo::All;
+        let running =
+            if has_failed { logbook.store.revision(&release, Which::BaselineOf(&latest)).await? } else { None };
+        let mut file = File::new(reader.chosen(running.as_ref().unwrap_or(&latest)).await?);
         for finding in &findings {
-            let Some(baseline) = &finding.baseline_id else { continue };
-            let (baseline, accident) = (reader.revision(baseline).await?, reader.revision(&finding.revision_id).await?);
-            file.undo(&Undoing {
-                finding,
-                baseline: &reader.chosen(&baseline).await?,
-                computed: &reader.computed(&baseline).await?,
-                accident: &reader.chosen(&accident).await?,
-                lost_only: self.undo == Undo::LostOnly,
-            });
+            let Some(sides) = reader.sides(finding).await? else { continue };
+            file.undo(finding, &sides, self.undo);
+            if self.undo == Undo::LostOnly {
+                continue;
+            }
+            file.clear_away(finding, &sides);
+            for id in &finding.detail.returns_to {
+                let filter = FindingFilter { id: Some(id), ..FindingFilter::default() };
+                let Some(earlier) = logbook.store.findings(filter).await?.pop() else { continue };
+                let Some(sides) = reader.sides(&earlier).await? else { continue };
+                file.clear_away(&earlier, &sides);
+            }
         }
-        Ok(file.finish(release, &findings))
+        Ok(file.finish(release, running.unwrap_or(latest).revision, &findings))
     }
 
     /// The latest first, so that they are undone in turn.
@@ -146,6 +158,16 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    async fn sides(&self, finding: &Finding) -> Result<Option<Sides>> {
+        let Some(baseline) = &finding.baseline_id else { return Ok(None) };
+        let (baseline, accident) = (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
+        Ok(Some(Sides {
+            baseline: self.chosen(&baseline).await?,
+            computed: self.computed(&baseline).await?,
+            accident: self.chosen(&accident).await?,
+        }))
+    }
+
     async fn revision(&self, id: &str) -> Result<Revision> {
         self.logbook.revision(self.release, Some(&RevisionRef::Id(id.into()))).await
     }

@@ -84,9 +84,9 @@ fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
     let lasting = || [900, 850, 800, 750, 700, 650].into_iter().zip(lasting.clone());
     let mut broken = release("owed", "broken", lasting());
     let known = release("owed", "known", lasting());
-    // An old edit stays open, the values then drift, and a recent accident was repaired.
+    // An old loss stays open, the values then drift, and a recent accident was repaired.
     let (mut edited, mut drifted) = (production(), tagged(hotfix(), "2"));
-    edited["config"].as_object_mut().unwrap().remove("profile");
+    edited["config"]["profile"] = json!("");
     drifted["env"] = json!([{"name": "MODE", "value": "live"}]);
     let mut both = edited.clone();
     both["env"] = drifted["env"].clone();

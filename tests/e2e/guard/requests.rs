@@ -71,7 +71,7 @@ fn only_a_new_upgrade_on_top_of_the_latest_finished_revision_is_ever_refused() {
     let yesterday = json!(Timestamp::now() - SignedDuration::from_hours(24));
     for (secret, outcome) in [
         (with("/info/status", json!("pending-rollback")), "exempt"),
-        (with("/info/status", json!("pending-install")), "exempt"),
+        (with("/info/status", json!("pending-install")), "warned"),
         (with("/info/status", json!("deployed")), "exempt"),
         (with("/info/last_deployed", yesterday.clone()), "exempt"),
         (json!({"metadata": 7}), "exempt"),

@@ -135,3 +135,34 @@ fn upgrades_go_through_while_the_daemon_hangs_or_is_stopped() {
     upgrade_both(&guarded, "upgrade app chart -f prod.yaml");
     upgrade_both(&guarded, HOTFIX);
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn every_route_is_refused_but_a_reinstall_and_a_controller_is_told_its_own_way_through() {
+    let guarded = Guarded::start("--guard deny", "").registered();
+    let label = "kind: Deployment\nmetadata:\n  labels:\n    helm.toolkit.fluxcd.io/name: app\n";
+    guarded.cluster.copy_chart("flux", |text| text.replace("kind: Deployment\nmetadata:\n", label));
+    guarded.cluster.copy_chart("moved", |text| {
+        let text = text.replace("version: 1.0.0\ndependencies", "version: 2.0.0\ndependencies");
+        text.replace("\nconfig:", "\nsettings:").replace(".Values.config", ".Values.settings")
+    });
+    let helm = guarded.cluster.helm(HelmVersion::V3, "shop");
+    helm.run("install app chart -f prod.yaml");
+    guarded.catch_up("shop", 1);
+
+    for (upgrade, expected) in [
+        ("upgrade app moved -f prod.yaml", "config.gatewayUrl to settings.gatewayUrl"),
+        ("upgrade app chart -f prod.yaml --set config.gatewayUrl=", "Set the variable"),
+        ("upgrade app flux --reset-values", "set global.logbook-intended in the HelmRelease's values"),
+    ] {
+        let refusal = helm.try_run(upgrade).exits(1).stderr;
+        assert!(refusal.contains(expected), "{refusal}");
+    }
+    helm.run("upgrade app flux --set global.logbook-intended=CHG-1");
+    helm.run("upgrade app chart -f prod.yaml");
+    guarded.catch_up("shop", 3);
+
+    helm.run("uninstall app");
+    let printed = helm.try_run("install app chart").exits(0).stderr;
+    assert!(printed.contains("of the installation before"), "{printed}");
+}

@@ -140,6 +140,22 @@ fn unknowable<'a>(steps: &[Step], notes: &'a [Note]) -> Vec<(&'a String, Option<
     values
 }
 
+/// Values that a page still asks for after a rollback past the revision that set them. That the team no longer wants
+/// them shows only in Git, so the page stays until someone acknowledges it.
+fn owed_despite_a_revert<'a>(steps: &[Step], notes: &'a [Note]) -> Vec<(&'a String, Option<Value>)> {
+    let reverts =
+        steps.iter().zip(notes).filter(|(step, _)| step.is_sound && matches!(step.action, Action::Rollback(_)));
+    let mut owed = Vec::new();
+    for page in reverts.flat_map(|(_, note)| &note.pages) {
+        for key in rows(&page["keys"]).iter().filter(|key| rows(&page["outstanding"]).contains(&key["path"])) {
+            if let Value::String(path) = &key["path"] {
+                owed.push((path, Some(key["before"].clone())));
+            }
+        }
+    }
+    owed
+}
+
 fn recovery_faults(twin: &App, steps: &[Step], notes: &[Note]) -> Vec<String> {
     for step in steps {
         perform(twin, step);
@@ -156,7 +172,7 @@ fn recovery_faults(twin: &App, steps: &[Step], notes: &[Note]) -> Vec<String> {
         actual.remove("license");
         expected.remove("license");
     }
-    let unknowable = unknowable(steps, notes);
+    let unknowable = [unknowable(steps, notes), owed_despite_a_revert(steps, notes)].concat();
     let wrong = differing(&actual, &expected)
         .into_iter()
         .filter(|&path| !unknowable.contains(&(path, actual.get(path).cloned())));

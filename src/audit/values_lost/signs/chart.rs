@@ -48,7 +48,10 @@ pub fn values_untouched(evidence: &Evidence) -> Option<String> {
 pub fn older(evidence: &Evidence) -> Option<String> {
     let is_revert = evidence.repeats.is_some_and(|repeat| repeat.edits_undone == 1);
     let edits = evidence.baseline.supplied_digest != evidence.now.supplied_digest;
-    (evidence.has_older_chart && edits && !is_revert).then(|| "The chart went back to an older one.".into())
+    // Lower versions that never ran here, with nothing else changed, are a downgrade that someone chose.
+    let is_downgrade = evidence.repeats.is_none() && evidence.changed.is_empty() && evidence.losses.added.is_empty();
+    (evidence.has_older_chart && edits && !is_revert && !is_downgrade)
+        .then(|| "The chart went back to an older one.".into())
 }
 
 /// Values that are edited together with the chart's defaults tend to follow them.

@@ -63,8 +63,9 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
     let retired = evidence.sections(users.chain(switches));
     let successors = Successors::in_revision(evidence);
     let key = credentials.iter().find(|key| {
-        // A key that the user made up, such as a variable's name, takes its use along.
-        let is_expected = !is_made_up(&key.path, now) || credentials.len() >= 2;
+        // A key that the user made up, such as a variable's name, takes its use along. A whole map of them is a file.
+        let is_expected =
+            !is_made_up(&key.path, now) || (credentials.len() >= 2 && now.supplied(&key.path.parent()).is_none());
         let goes_with_its_user = retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
         (is_expected || evidence.lost_a_subchart) && !goes_with_its_user && !successors.replace(&key.path)
     })?;
@@ -78,14 +79,16 @@ fn is_made_up(path: &Path, now: &Revision) -> bool {
 }
 
 /// Where a credential may now come from instead.
-struct Successors {
+pub struct Successors {
     names_another: bool,
-    /// The maps that hold a new override, or a reference to a Secret, at any depth.
-    maps: HashSet<Path>,
+    /// The maps that hold a new override, at any depth.
+    with_additions: HashSet<Path>,
+    /// Those that hold a reference to a Secret, which may have come in an earlier step.
+    with_references: HashSet<Path>,
 }
 
 impl Successors {
-    fn in_revision(evidence: &Evidence) -> Self {
+    pub fn in_revision(evidence: &Evidence) -> Self {
         let refers_to_secret = |path: &&Path| {
             let name = path.keys().next_back().unwrap_or_default().to_lowercase();
             ["existingsecret", "secretname", "secretref"].iter().any(|word| name.contains(word))
@@ -93,16 +96,19 @@ impl Successors {
         let above = |path: &Path, from: usize| -> Vec<_> {
             (from..path.segments().len()).map(|length| path.prefix(length)).collect()
         };
-        let added = evidence.losses.added.iter().flat_map(|path| above(path, 1));
-        // The reference may have come in an earlier step.
-        let references = evidence.now.overrides.iter().filter(refers_to_secret).flat_map(|path| above(path, 0));
+        let (added, references) = (&evidence.losses.added, evidence.now.overrides.iter().filter(refers_to_secret));
         Self {
-            names_another: evidence.losses.added.iter().any(names_credential),
-            maps: added.chain(references).collect(),
+            names_another: added.iter().any(names_credential),
+            with_additions: added.iter().flat_map(|path| above(path, 1)).collect(),
+            with_references: references.flat_map(|path| above(path, 0)).collect(),
         }
     }
 
+    pub fn has_reference_beside(&self, path: &Path) -> bool {
+        self.with_references.contains(&path.parent())
+    }
+
     fn replace(&self, path: &Path) -> bool {
-        self.names_another || self.maps.contains(&path.parent())
+        self.names_another || self.with_additions.contains(&path.parent()) || self.has_reference_beside(path)
     }
 }

@@ -34,6 +34,10 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
 
 /// Whoever corrects a copied file changes texts the other way.
 pub fn replaced(evidence: &Evidence) -> Option<String> {
+    // One address that changes is a move. Another file changes more.
+    if evidence.changed.len() + evidence.losses.added.len() < 2 {
+        return None;
+    }
     let own = own_words(evidence.now);
     let texts = evidence.changed.iter().filter(|key| !words_in(&key.after).is_empty());
     let exchanges: Vec<_> = texts.map(|key| (&key.path, exchange(key))).collect();
@@ -53,8 +57,9 @@ pub fn swapped(evidence: &Evidence) -> Option<String> {
         let (lost, gained) = exchange(key);
         let from = lost.into_iter().find(|word| is_environment(word))?;
         let to = gained.into_iter().find(|word| is_environment(word) && !own.contains(word))?;
-        // A profile that changes from `development` to `production` has merely come of age.
-        (to != "prod" || words_in(&key.after).len() > 1).then_some((key.path.clone(), from, to))
+        // A profile that changes from `development` to `production`, or a gateway that leaves its sandbox, has come of age.
+        let is_address_of_own = own.contains(&from) && words_in(&key.after).len() > 1;
+        (to != "prod" || is_address_of_own || evidence.changed.len() >= 4).then_some((key.path.clone(), from, to))
     };
     let mut swaps = evidence.changed.iter().filter_map(swap).peekable();
     let left = swaps.peek().map(|_| overridden_words(evidence.now))?;

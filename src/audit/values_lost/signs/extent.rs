@@ -1,17 +1,18 @@
 //! Signs in what changed, and in how much of it.
 
+use std::cell::LazyCell;
+
+use super::credential::Successors;
 use crate::audit::Key;
+use crate::audit::footing::Trace;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
+use crate::seal::names_credential;
 use crate::text::{count, enumerate};
-use crate::values::leaves;
+use crate::values::{Value, is_blank, leaves};
 
 /// The most values that a `--set` on one command line plausibly holds.
 const SIZE_OF_A_SET: usize = 6;
-
-fn paths(keys: &[Key]) -> String {
-    enumerate(keys.iter().map(|key| &key.path), 3)
-}
 
 /// Helm keeps none of the earlier values once any is given.
 pub fn hand_set(evidence: &Evidence) -> Option<String> {
@@ -26,13 +27,36 @@ pub fn hand_set(evidence: &Evidence) -> Option<String> {
 }
 
 pub fn blanked(evidence: &Evidence) -> Option<String> {
-    let blanked = &evidence.losses.blanked;
-    (!blanked.is_empty()).then(|| format!("An empty text took the place of {}.", paths(blanked)))
+    let Evidence { now, losses, .. } = evidence;
+    // Typing out the empty default is meant where the feature is switched off, or a Secret now has the value.
+    let successors = LazyCell::new(|| Successors::in_revision(evidence));
+    let is_meant = |key: &&Key| {
+        let gives_way = || names_credential(&key.path) && successors.has_reference_beside(&key.path);
+        let is_filled_in = names_credential(&key.path) || names_version(&key.path);
+        // That is what null is for.
+        let deletes_a_default = now.supplied(&key.path) == Some(&Value::Null) && !is_blank(now.default(&key.path));
+        (deletes_a_default && !is_filled_in)
+            || evidence.is_in_retired_feature(&key.path)
+            || refers_to_retired_feature(key, evidence)
+            || (now.default(&key.path) == now.supplied(&key.path) && gives_way())
+    };
+    let blanked = enumerate(losses.blanked.iter().filter(|key| !is_meant(key)).map(|key| &key.path), 3);
+    (!blanked.is_empty()).then(|| format!("An empty text took the place of {blanked}."))
+}
+
+/// As a public URL does to the host of an ingress that goes.
+fn refers_to_retired_feature(key: &Key, evidence: &Evidence) -> bool {
+    let is_the_one_key_elsewhere = evidence.is_one_decision && evidence.losses.blanked.len() == 1;
+    let Some(text) = key.before.as_str().filter(|_| is_the_one_key_elsewhere) else { return false };
+    let mut traces = evidence.lost.iter().filter_map(|lost| Trace::of(&lost.path, &lost.before));
+    traces.any(|trace| matches!(trace, Trace::Text(name) if text.contains(&name)))
 }
 
 pub fn slipped(evidence: &Evidence) -> Option<String> {
     let slipped = &evidence.losses.slipped;
-    (!slipped.is_empty()).then(|| format!("The same values moved by one level, from {}.", paths(slipped)))
+    (!slipped.is_empty()).then(|| {
+        format!("The same values moved by one level, from {}.", enumerate(slipped.iter().map(|key| &key.path), 3))
+    })
 }
 
 pub fn little_left(evidence: &Evidence) -> Option<String> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 
+use super::Credentials;
 use crate::audit::past::Age;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::{is_older_value, names_version};
@@ -84,8 +85,7 @@ pub fn older_version(evidence: &Evidence) -> Option<String> {
 }
 
 pub fn just_added(evidence: &Evidence) -> Option<String> {
-    let last = evidence.case.past.deployments().checked_sub(1).filter(|&last| last > 0)?;
-    let is_new = |key: &Key| evidence.age(key).is_some_and(|age| age.last_change == last);
+    let is_new = |key: &Key| evidence.case.past.has_just_changed(&key.path);
     let baseline = evidence.baseline.record.revision;
     (evidence.all().next().is_some() && evidence.all().all(is_new) && older_values(evidence).is_none())
         .then(|| format!("It changes only what revision {baseline} had just brought in."))
@@ -94,7 +94,11 @@ pub fn just_added(evidence: &Evidence) -> Option<String> {
 /// Whoever edits a key by hand again and again will also empty it, or take it back, on purpose.
 pub fn often_edited(evidence: &Evidence) -> Option<String> {
     let settings: Vec<_> = evidence.all().filter(|key| !names_version(&key.path)).collect();
-    let is_often_edited = |key: &&Key| evidence.age(key).is_some_and(|age| age.former.len() >= 2);
+    // A password that is rotated is not being tuned.
+    let credentials = Credentials::of(evidence.baseline);
+    let is_often_edited = |key: &&Key| {
+        evidence.age(key).is_some_and(|age| age.former.len() >= 2) && !credentials.include(&key.path, &key.before)
+    };
     (!settings.is_empty() && settings.iter().all(is_often_edited)).then(|| {
         format!("Earlier upgrades edited {} again and again.", enumerate(settings.iter().map(|key| &key.path), 3))
     })

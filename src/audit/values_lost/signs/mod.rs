@@ -69,7 +69,7 @@ const SIGNS: &[(SignName, i32, Test)] = &[
     (SignName::HandSet, 24, extent::hand_set),
     (SignName::CredentialGone, 15, credential::gone),
     (SignName::EnvironmentsSwapped, 10, environment::swapped),
-    (SignName::AccidentRepeated, 7, history::accident_repeated),
+    (SignName::AccidentRepeated, 3, history::accident_repeated),
     (SignName::UnusualDeployer, 10, history::unusual_deployer),
     (SignName::ValuesUntouched, 10, chart::values_untouched),
     (SignName::ManyEditsUndone, 4, history::many_edits_undone),

@@ -242,7 +242,9 @@ fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Valu
         .next(with(prod(), "db", json!({"enabled": true, "password": "hunter2"})))
         .defaults(with(defaults(), "db", json!({"enabled": false, "password": ""})));
     history.judge(with_subchart.with("/chart/metadata", metadata));
-    assert_eq!(severity(&history.upgrade(after)), Some(expected));
+    let verdict = history.upgrade(after);
+    assert_eq!(severity(&verdict), Some(expected));
+    assert_eq!(verdict.find(Kind::ValuesLost).unwrap().detail.not_read, []);
 }
 
 #[rstest]

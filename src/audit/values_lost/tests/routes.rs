@@ -32,6 +32,40 @@ fn an_empty_text_pages_until_something_else_is_supplied() {
 }
 
 #[rstest]
+#[case::without_quotes("config.profile", json!(null), "config.profile blanked")]
+#[case::in_a_list("env", json!([{"name": "KEY", "value": ""}]), "env blanked")]
+fn an_unset_variable_pages(#[case] path: &str, #[case] value: Value, #[case] key: &str) {
+    let values = with(prod(), "env", json!([{"name": "KEY", "value": "sk-4711"}]));
+    let verdict = running(values.clone()).upgrade(with(values, path, value));
+    assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::EmptyVariable)));
+    assert_eq!(counted(&verdict), [key]);
+}
+
+#[test]
+fn a_password_that_is_often_rotated_still_pages_when_it_is_blanked() {
+    let mut history = running(prod());
+    let verdicts = ["one-4711", "two-4711", "three-4711", ""]
+        .map(|text| history.upgrade(with(prod(), "database.password", json!(text))));
+    assert_eq!(severity(&verdicts[3]), Some(Severity::Critical));
+}
+
+#[rstest]
+#[case::with_its_feature(json!({"enabled": false, "password": ""}))]
+#[case::for_a_secret(json!({"enabled": true, "password": "", "existingSecret": "db"}))]
+fn a_password_may_be_emptied(#[case] database: Value) {
+    let mut history = running(with(prod(), "database", json!({"enabled": true, "password": "hunter2"})));
+    assert_eq!(severity(&history.upgrade(with(prod(), "database", database))), Some(Severity::Warning));
+}
+
+#[test]
+fn another_environments_file_repairs_nothing() {
+    let mut history = running(with(prod(), "database.host", json!("db.example.org")));
+    history.upgrade(hotfix());
+    let staging = with(with(prod(), "database.host", json!("db.stg.example.org")), "replicas", json!(1));
+    assert!(history.upgrade(staging).resolved.is_empty());
+}
+
+#[rstest]
 #[case::indented("/resources", "image.resources", "resources.cpu default")]
 #[case::outdented("/config/timeout", "timeout", "config.timeout default")]
 fn a_section_at_the_wrong_level_pages_and_putting_it_back_is_the_repair(

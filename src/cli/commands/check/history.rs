@@ -3,8 +3,8 @@
 use anyhow::{Context, bail, ensure};
 
 use crate::audit::{self, Mark};
-use crate::cluster::{Cluster, ClusterError, Listing};
-use crate::release::{Driver, Object, Record, Scope, Status};
+use crate::cluster::{Access, Cluster, ClusterError, Listing};
+use crate::release::{Driver, Object, Record, Scope};
 use crate::text::{enumerate, printable};
 
 /// The revisions of one release that the cluster has, in their order.
@@ -21,27 +21,26 @@ pub struct Packed {
 }
 
 impl History {
+    /// What an uninstall with `--keep-history` left. A first install needs no cluster, so none is no error.
+    pub async fn before_install(candidate: &Record, access: &Access) -> Self {
+        let namespace = candidate.namespace.clone();
+        let listed = async { list(&access.connect().await?, &namespace, &candidate.name).await }.await;
+        let revisions = listed.map(|(revisions, _)| revisions).unwrap_or_else(|error| {
+            tracing::warn!("cannot look for an earlier installation: {error:#}");
+            Vec::new()
+        });
+        Self { namespace, revisions }
+    }
+
     /// Looks in the candidate's own namespace, and then in `others`: Flux may store a release elsewhere.
     pub async fn before(candidate: &Record, cluster: &Cluster, mut others: Vec<String>) -> anyhow::Result<Self> {
         let Record { name, revision, first_deployed, .. } = candidate;
         others.retain(|other| *other != candidate.namespace);
         let (namespaces, mut forbidden) = ([vec![candidate.namespace.clone()], others].concat(), None);
         for namespace in &namespaces {
-            let mut revisions = Vec::new();
-            for scope in Scope::each(&cluster.name, std::slice::from_ref(namespace)) {
-                let keep = |object| {
-                    revisions.extend(Packed::new(scope.driver, object));
-                    std::future::ready(())
-                };
-                match cluster.list(&scope, Listing::Release(name), keep).await {
-                    // Whoever may deploy with one driver need not be allowed the other.
-                    Err(ClusterError::Forbidden(why)) => forbidden = forbidden.or(Some((scope, why))),
-                    listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
-                }
-            }
-            let is_install = candidate.status == Status::PendingInstall;
-            revisions.retain(|packed| is_install || packed.mark.first_deployed == *first_deployed);
-            audit::sort(&mut revisions, |packed| packed.mark);
+            let (mut revisions, refusal) = list(cluster, namespace, name).await?;
+            forbidden = forbidden.or(refusal);
+            revisions.retain(|packed| packed.mark.first_deployed == *first_deployed);
             let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else { continue };
             ensure!(
                 revision.checked_sub(1) == Some(latest),
@@ -59,6 +58,28 @@ impl History {
             cluster.name,
         )
     }
+}
+
+/// The release's revisions in their order, and the first scope that may not be listed, with the reason.
+async fn list(
+    cluster: &Cluster,
+    namespace: &str,
+    name: &str,
+) -> anyhow::Result<(Vec<Packed>, Option<(Scope, String)>)> {
+    let (mut revisions, mut forbidden) = (Vec::new(), None);
+    for scope in Scope::each(&cluster.name, &[namespace.into()]) {
+        let keep = |object| {
+            revisions.extend(Packed::new(scope.driver, object));
+            std::future::ready(())
+        };
+        match cluster.list(&scope, Listing::Release(name), keep).await {
+            // Whoever may deploy with one driver need not be allowed the other.
+            Err(ClusterError::Forbidden(why)) => forbidden = forbidden.or(Some((scope, why))),
+            listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
+        }
+    }
+    audit::sort(&mut revisions, |packed| packed.mark);
+    Ok((revisions, forbidden))
 }
 
 impl Packed {

@@ -50,10 +50,7 @@ impl Args {
         };
         let (cluster, policy, candidate) = (access.cluster_name(), options.policy()?, read(&self.file)?);
         let History { namespace, revisions } = match candidate.status {
-            // Only an uninstall with --keep-history leaves an installation before this one, and then the numbers go on.
-            Status::PendingInstall if candidate.revision == 1 => {
-                History { namespace: candidate.namespace.clone(), revisions: Vec::new() }
-            }
+            Status::PendingInstall => History::before_install(&candidate, &access).await,
             _ => History::before(&candidate, &access.connect().await?, options.namespaces()?).await?,
         };
 
