@@ -5,12 +5,12 @@
 #[error("expected one of: {}", .0.join(", "))]
 pub struct UnknownWord(pub &'static [&'static str]);
 
-/// Declares an enum together with the one spelling of each variant.
+/// Declares an enum together with the one spelling of each variant, which is read in any letter case.
 macro_rules! words {
     ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema, clap::ValueEnum)]
+        #[derive(serde::Serialize, utoipa::ToSchema, clap::ValueEnum)]
         $vis enum $name {
             $($(#[$doc])* #[serde(rename = $word)] #[value(name = $word)] $variant,)+
         }
@@ -33,10 +33,17 @@ macro_rules! words {
             type Error = $crate::words::UnknownWord;
 
             fn try_from(word: String) -> Result<Self, $crate::words::UnknownWord> {
-                match word.as_str() {
+                match word.to_ascii_lowercase().as_str() {
                     $($word => Ok(Self::$variant),)+
                     _ => Err($crate::words::UnknownWord(&[$($word),+])),
                 }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let word = <String as serde::Deserialize>::deserialize(deserializer)?;
+                Self::try_from(word.clone()).map_err(|known| serde::de::Error::unknown_variant(&word, known.0))
             }
         }
     };

@@ -213,6 +213,14 @@ mod tests {
     }
 
     #[test]
+    fn fixed_words_are_read_in_any_letter_case() {
+        let policy = Policy::parse("rules: [{sensitivity: HIGH, guard: Deny, disable: [Unread-Key]}]").unwrap();
+        let rule = policy.for_release("c", "prod", "app").0[0];
+        assert_eq!((rule.sensitivity, rule.guard), (Some(Sensitivity::High), Some(GuardMode::Deny)));
+        assert_eq!(rule.disable, [Kind::UnreadKey]);
+    }
+
+    #[test]
     fn the_mildest_guard_mode_wins_and_none_alters_the_rules_for_findings() {
         let guarded = "rules: [{ignore: [a], guard: deny}, {namespace: 'dev-*', guard: record}]";
         let [guarded, plain] = [guarded, "rules: [{ignore: [a]}]"].map(|text| Policy::parse(text).unwrap());
