@@ -68,7 +68,7 @@ impl Cause {
 
     /// Whether whole other files were supplied, so that the keys that they added are part of the accident too.
     pub fn brings_other_files(self) -> bool {
-        matches!(self, Self::OtherEnvironment | Self::OlderCheckout)
+        matches!(self, Self::OtherEnvironment | Self::OlderCheckout | Self::Rollback)
     }
 
     pub(super) fn describe(self, evidence: &Evidence) -> String {

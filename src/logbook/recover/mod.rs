@@ -115,15 +115,8 @@ impl RecoverValues {
         for finding in &findings {
             let Some(sides) = reader.sides(finding).await? else { continue };
             file.undo(finding, &sides, self.undo);
-            if self.undo == Undo::LostOnly {
-                continue;
-            }
-            file.clear_away(finding, &sides);
-            for id in &finding.detail.returns_to {
-                let filter = FindingFilter { id: Some(id), ..FindingFilter::default() };
-                let Some(earlier) = logbook.store.findings(filter).await?.pop() else { continue };
-                let Some(sides) = reader.sides(&earlier).await? else { continue };
-                file.clear_away(&earlier, &sides);
+            if self.undo == Undo::All {
+                file.clear_away(finding, &sides);
             }
         }
         Ok(file.finish(release, running.unwrap_or(latest).revision, &findings))

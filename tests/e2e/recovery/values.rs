@@ -70,3 +70,35 @@ fn a_key_that_the_new_chart_ignores_is_named_and_the_page_stays() {
         assert_eq!(left, [json!([page["id"], ["license"]])]);
     });
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_rollback_to_two_accidents_is_undone_with_all_that_both_brought() {
+    with_each_helm(|app| {
+        app.deploy(INSTALL);
+        app.deploy("upgrade app chart-1.0.0 -f common.yaml --set image.tag=1.4.1");
+        app.deploy(STAGING);
+        app.deploy("upgrade app chart-1.0.0 -f common.yaml -f prod.yaml --set image.tag=1.4.1");
+        assert_eq!(app.deploy("rollback app 3").len(), 1);
+
+        app.recover(Chart::First, "").success();
+        assert_eq!(app.helm.values("app"), meant().values());
+        app.assert_no_page();
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_rollback_to_an_older_chart_keeps_the_values_where_that_chart_reads_them() {
+    with_each_helm(|app| {
+        app.deploy(INSTALL);
+        app.deploy(STAGING);
+        app.cluster.write("moved.yaml", adapted(&meant().values(), Chart::Moved).to_string());
+        assert!(app.deploy("upgrade app chart-2.0.0 -f moved.yaml").is_empty());
+        assert_eq!(app.deploy("rollback app 2").len(), 1);
+
+        app.recover(Chart::First, "").success();
+        assert_eq!(app.helm.values("app"), meant().values());
+        app.assert_no_page();
+    });
+}
