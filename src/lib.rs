@@ -1,7 +1,7 @@
 //! Keeps every Helm revision and pages when an upgrade loses values by accident.
 //!
-//! This library is the inside of the `helm-logbook` command, whose interface is the command line, JSON, metrics and SQL.
-//! `docs/architecture.md` is a map of it.
+//! This library is the inside of the `helm-logbook` command, whose interface is the command line,
+//! JSON, metrics and SQL. `docs/architecture.md` is a map of it.
 
 #![forbid(unsafe_code)]
 

@@ -1,11 +1,14 @@
-/// glibc keeps what each thread has freed for that thread alone, which doubles the heap of a first sync.
+/// glibc keeps what each thread has freed for that thread alone, which doubles the heap of a first
+/// sync.
 #[cfg(target_os = "linux")]
 mod allocator {
     #[global_allocator]
     static JEMALLOC: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
-    /// Threads share arenas however many cores the node has, keep only small blocks, and freed pages soon go back to the system.
-    // SAFETY: jemalloc declares this symbol weakly, as a pointer to a C string, for a program to define.
+    /// Threads share arenas however many cores the node has, keep only small blocks, and freed
+    /// pages soon go back to the system.
+    // SAFETY: jemalloc declares this symbol weakly, as a pointer to a C string, for a program to
+    // define.
     #[expect(unsafe_code, reason = "jemalloc takes these settings only before `main`")]
     #[unsafe(export_name = "malloc_conf")]
     static SETTINGS: &[u8; 55] = b"narenas:2,tcache_max:4096,dirty_decay_ms:200,thp:never\0";

@@ -1,7 +1,7 @@
 //! The Prometheus metrics, made anew for each scrape so that a series goes with its release.
 //!
-//! The text is written directly. The prometheus crate holds each label of each series in strings of its own, which for
-//! a thousand releases takes a third of the daemon's memory.
+//! The text is written directly. The prometheus crate holds each label of each series in strings of
+//! its own, which for a thousand releases takes a third of the daemon's memory.
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
@@ -106,7 +106,10 @@ impl Page {
         for (name, help) in FAMILIES {
             let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
             if let Some(series) = self.0.remove(name) {
-                pieces.extend([format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} {kind}\n"), series]);
+                pieces.extend([
+                    format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} {kind}\n"),
+                    series,
+                ]);
             }
         }
         debug_assert!(self.0.is_empty(), "every metric is among FAMILIES");
@@ -122,8 +125,13 @@ impl Page {
         // Each starts at 0, or `increase()` would miss the first finding.
         for &kind in <Kind as clap::ValueEnum>::value_variants() {
             for &severity in <Severity as clap::ValueEnum>::value_variants() {
-                let labels = Labels::of(&[("kind", kind.as_str()), ("severity", severity.as_str())]);
-                self.add("findings_total", &labels, counts.findings.get(&(kind, severity)).unwrap_or(&0));
+                let labels =
+                    Labels::of(&[("kind", kind.as_str()), ("severity", severity.as_str())]);
+                self.add(
+                    "findings_total",
+                    &labels,
+                    counts.findings.get(&(kind, severity)).unwrap_or(&0),
+                );
             }
         }
         for (outcome, requests) in &counts.guard_requests {
@@ -143,31 +151,47 @@ impl Page {
     fn add_store(&mut self, gauges: &Gauges, health: &Health) {
         self.add("store_size_bytes", &Labels::default(), gauges.size_bytes);
         for cluster in health.clusters().keys() {
-            let unreadable = gauges.unreadable.iter().find(|(name, _)| name == cluster).map_or(0, |(_, count)| *count);
+            let unreadable = gauges
+                .unreadable
+                .iter()
+                .find(|(name, _)| name == cluster)
+                .map_or(0, |(_, count)| *count);
             self.add("unreadable_records", &Labels::of(&[("kube_cluster", cluster)]), unreadable);
         }
         for (cluster, since) in &gauges.first_sync {
-            self.add("first_sync_timestamp_seconds", &Labels::of(&[("kube_cluster", cluster)]), seconds(*since));
+            self.add(
+                "first_sync_timestamp_seconds",
+                &Labels::of(&[("kube_cluster", cluster)]),
+                seconds(*since),
+            );
         }
     }
 
     fn add_release(&mut self, release: &ReleaseGauges) {
         let own = &Labels::of_release(&release.cluster, &release.namespace, &release.release);
         let ReleaseGauges { chart, chart_version, app_version, status, .. } = release;
-        let info =
-            [("chart", &**chart), ("chart_version", chart_version), ("app_version", app_version), ("status", status)];
+        let info = [
+            ("chart", &**chart),
+            ("chart_version", chart_version),
+            ("app_version", app_version),
+            ("status", status),
+        ];
         self.add("release_info", &own.and(&info), 1);
         self.add("release_revision", own, release.revision);
         self.add("release_deployed_timestamp_seconds", own, seconds(release.deployed_at));
         for open in &release.open {
-            let labels = own.and(&[("kind", open.kind.as_str()), ("severity", open.severity.as_str())]);
+            let labels =
+                own.and(&[("kind", open.kind.as_str()), ("severity", open.severity.as_str())]);
             self.add("findings_open", &labels, open.findings);
             if open.nearly_paged > 0 && open.severity == Severity::Warning {
                 self.add("findings_nearly_paged", own, open.nearly_paged);
             }
         }
         for severity in [Severity::Critical, Severity::Warning] {
-            let open = release.open.iter().find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));
+            let open = release
+                .open
+                .iter()
+                .find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));
             let labels = &own.and(&[("severity", severity.as_str())]);
             self.add("values_lost", labels, open.map_or(0, |open| open.keys));
             self.add("values_defaulted", labels, open.map_or(0, |open| open.defaulted));
@@ -175,16 +199,22 @@ impl Page {
     }
 
     fn add_finding(&mut self, finding: &OpenCritical) {
-        let own =
-            &Labels::of_release(&finding.cluster, &finding.namespace, &finding.release).and(&[("id", &finding.id)]);
-        let (revision, baseline) =
-            (finding.revision.to_string(), finding.baseline.map(|number| number.to_string()).unwrap_or_default());
+        let own = &Labels::of_release(&finding.cluster, &finding.namespace, &finding.release)
+            .and(&[("id", &finding.id)]);
+        let (revision, baseline) = (
+            finding.revision.to_string(),
+            finding.baseline.map(|number| number.to_string()).unwrap_or_default(),
+        );
         let about = [("kind", &*finding.kind), ("revision", &revision), ("baseline", &baseline)];
         self.add("finding_timestamp_seconds", &own.and(&about), seconds(finding.deployed_at));
         self.add("finding_keys", own, finding.outstanding.len());
         for (rank, path) in (1..=KEYS_NAMED).zip(&finding.outstanding) {
             let path = crate::text::printable(&path[..path.floor_char_boundary(LONGEST_PATH)]);
-            self.add("finding_key_info", &own.and(&[("rank", &rank.to_string()), ("path", &path)]), 1);
+            self.add(
+                "finding_key_info",
+                &own.and(&[("rank", &rank.to_string()), ("path", &path)]),
+                1,
+            );
         }
     }
 }
@@ -203,8 +233,10 @@ mod tests {
     fn a_series_reads_as_the_prometheus_crate_writes_it() {
         let (name, help) = FAMILIES[0];
         let hostile = "a\"} 1\nforged{b=\"\\ é";
-        let gauge =
-            Gauge::with_opts(Opts::new(format!("{PREFIX}{name}"), help).const_label("version", hostile)).unwrap();
+        let gauge = Gauge::with_opts(
+            Opts::new(format!("{PREFIX}{name}"), help).const_label("version", hostile),
+        )
+        .unwrap();
         gauge.set(1_766_678_400.25);
 
         let mut page = Page::default();

@@ -25,7 +25,8 @@ pub fn enumerate<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -
 
 /// Whether a terminal would obey `c` rather than show it. Bidirectional overrides reorder a line.
 pub fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    c.is_control()
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }
 
 /// `text` on one line, with everything that a terminal would obey spelled out.
@@ -33,13 +34,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return text.into();
     }
-    let spell = |c: char| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() };
+    let spell =
+        |c: char| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(spell).collect::<String>().into()
 }
 
 /// `text` as one word of a POSIX shell command.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@=,".contains(c)) {
+    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@=,".contains(c))
+    {
         return text.into();
     }
     format!("'{}'", printable(text).replace('\'', r"'\''")).into()
@@ -52,7 +55,8 @@ pub fn is_command(advice: &str) -> bool {
 
 /// Whether `range` is not just a part of a longer word or number.
 pub fn stands_alone(text: &str, range: &Range<usize>) -> bool {
-    !text[..range.start].ends_with(char::is_alphanumeric) && !text[range.end..].starts_with(char::is_alphanumeric)
+    !text[..range.start].ends_with(char::is_alphanumeric)
+        && !text[range.end..].starts_with(char::is_alphanumeric)
 }
 
 /// In lower case.

@@ -5,7 +5,8 @@
 #[error("expected one of: {}", .0.join(", "))]
 pub struct UnknownWord(pub &'static [&'static str]);
 
-/// Declares an enum together with the one spelling of each variant, which is read in any letter case.
+/// Declares an enum together with the one spelling of each variant, which is read in any letter
+/// case.
 macro_rules! words {
     ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*

@@ -10,10 +10,17 @@ const REVISIONS_EACH: usize = 100;
 pub fn deep(report: &mut Report) {
     let scan = |revisions: usize| {
         let logbook = Logbook::new();
-        let releases = (0..revisions / REVISIONS_EACH).map(|number| Generated::new(number, Size::TYPICAL));
-        write_dump(&logbook, releases.flat_map(|release| release.history(REVISIONS_EACH).collect::<Vec<_>>()));
+        let releases =
+            (0..revisions / REVISIONS_EACH).map(|number| Generated::new(number, Size::TYPICAL));
+        write_dump(
+            &logbook,
+            releases.flat_map(|release| release.history(REVISIONS_EACH).collect::<Vec<_>>()),
+        );
         let (seconds, peak) = wall_and_peak(&mut logbook.command("scan --file dump.json"));
-        assert_eq!(logbook.json(["query", "SELECT count(*) AS n FROM revisions"])[0]["n"], revisions);
+        assert_eq!(
+            logbook.json(["query", "SELECT count(*) AS n FROM revisions"])[0]["n"],
+            revisions
+        );
         (logbook, seconds * 1000.0 / revisions as f64, peak)
     };
     let ((_, few, few_peak), (logbook, many, many_peak)) = (scan(10_000), scan(100_000));

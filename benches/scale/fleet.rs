@@ -6,7 +6,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::generate::{Generated, Size, secret_bytes};
-use crate::measure::{Report, cpu_seconds, median, peak_mib, seconds, store_bytes, wait_for, wall, wall_and_peak};
+use crate::measure::{
+    Report, cpu_seconds, median, peak_mib, seconds, store_bytes, wait_for, wall, wall_and_peak,
+};
 use crate::support::{Cluster, Daemon, HelmVersion, Logbook, program};
 
 /// 10,000 revisions of 2,000 releases.
@@ -43,7 +45,11 @@ pub fn typical(report: &mut Report) {
     report.target("slowest of 20 from write to metric, s", latencies.fold(0.0, f64::max), 0.5);
     let busy = cpu_seconds(daemon.pid());
     sleep(Duration::from_secs(60));
-    report.target("idle for a minute, % of a core", (cpu_seconds(daemon.pid()) - busy) / 60.0 * 100.0, 0.5);
+    report.target(
+        "idle for a minute, % of a core",
+        (cpu_seconds(daemon.pid()) - busy) / 60.0 * 100.0,
+        0.5,
+    );
     report.target("peak MiB", peak_mib(daemon.pid()).unwrap(), 64.0);
     daemon.terminate();
     report.target("store / the Secrets' bytes", store_bytes(&logbook) / bytes, 0.5);
@@ -63,7 +69,8 @@ pub fn typical(report: &mut Report) {
     assert_eq!(daemon.metrics().sum("release_info", &[]), 2000.0, "a scrape needs no API server");
 }
 
-/// 300 records near the limit of 1 MiB, and 200 revisions of such a chart that differ by an image tag.
+/// 300 records near the limit of 1 MiB, and 200 revisions of such a chart that differ by an image
+/// tag.
 pub fn large(report: &mut Report) {
     let cluster = Cluster::start();
     let releases: Vec<_> = (0..30).map(|number| Generated::new(number, Size::LARGE)).collect();
@@ -76,14 +83,19 @@ pub fn large(report: &mut Report) {
 
     let secrets: Vec<_> = Generated::new(0, Size::LARGE).without_accidents().history(200).collect();
     let bytes: f64 = secrets.iter().map(secret_bytes).sum();
-    report.target("store of 200 image tags / the Secrets' bytes", store_bytes(&Logbook::of(&secrets)) / bytes, 0.1);
+    report.target(
+        "store of 200 image tags / the Secrets' bytes",
+        store_bytes(&Logbook::of(&secrets)) / bytes,
+        0.1,
+    );
 }
 
 /// Returns the bytes of the Secrets.
 fn fill(cluster: &Cluster, releases: &[Generated], revisions: usize) -> f64 {
     let fill_namespace = |releases: &[Generated]| {
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": releases[0].namespace}});
-        let secrets: Vec<Value> = releases.iter().flat_map(|release| release.history(revisions)).collect();
+        let secrets: Vec<Value> =
+            releases.iter().flat_map(|release| release.history(revisions)).collect();
         let bytes: f64 = secrets.iter().map(secret_bytes).sum();
         cluster.create(&[vec![namespace], secrets].concat());
         bytes
@@ -91,16 +103,21 @@ fn fill(cluster: &Cluster, releases: &[Generated], revisions: usize) -> f64 {
     let namespaces: Vec<_> = releases.chunk_by(|a, b| a.namespace == b.namespace).collect();
     std::thread::scope(|scope| {
         let shares = namespaces.chunks(namespaces.len().div_ceil(4));
-        let threads: Vec<_> =
-            shares.map(|share| scope.spawn(|| share.iter().copied().map(fill_namespace).sum::<f64>())).collect();
+        let threads: Vec<_> = shares
+            .map(|share| scope.spawn(|| share.iter().copied().map(fill_namespace).sum::<f64>()))
+            .collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).sum()
     })
 }
 
 /// With curl, since kubectl asks for gzip, which takes the API server longer than the transfer.
 fn download(cluster: &Cluster) -> f64 {
-    let kubeconfig: Value = serde_json::from_slice(&std::fs::read(cluster.kubeconfig()).unwrap()).unwrap();
-    let authorization = format!("Authorization: Bearer {}", kubeconfig["users"][0]["user"]["token"].as_str().unwrap());
+    let kubeconfig: Value =
+        serde_json::from_slice(&std::fs::read(cluster.kubeconfig()).unwrap()).unwrap();
+    let authorization = format!(
+        "Authorization: Bearer {}",
+        kubeconfig["users"][0]["user"]["token"].as_str().unwrap()
+    );
     let url = format!("https://{}/api/v1/secrets?labelSelector=owner%3Dhelm", cluster.address);
     wall(
         program("curl")
@@ -115,7 +132,12 @@ fn sync(logbook: &Logbook) -> (Daemon, f64) {
     (daemon, seconds)
 }
 
-fn write_to_metric(cluster: &Cluster, daemon: &Daemon, release: &Generated, revision: usize) -> f64 {
+fn write_to_metric(
+    cluster: &Cluster,
+    daemon: &Daemon,
+    release: &Generated,
+    revision: usize,
+) -> f64 {
     cluster.create(&[release.secret_as(revision, revision, true)]);
     let labels = [("release", release.name.as_str()), ("revision", &revision.to_string())];
     wait_for(|| daemon.metrics().sum("finding_timestamp_seconds", &labels) > 0.0)

@@ -1,4 +1,5 @@
-//! Generated releases. Their text is words and numbers drawn from a seed, so that it compresses about as real charts do.
+//! Generated releases. Their text is words and numbers drawn from a seed, so that it compresses
+//! about as real charts do.
 
 use std::fmt::Write as _;
 use std::fs::File;
@@ -29,18 +30,24 @@ pub struct Size {
 
 impl Size {
     /// A Secret of about 17 KiB, as in real histories of in-house charts.
-    pub const TYPICAL: Self = Self { values: 120, supplied_period: 5, resources: 10, lines_per_resource: 44 };
+    pub const TYPICAL: Self =
+        Self { values: 120, supplied_period: 5, resources: 10, lines_per_resource: 44 };
     /// A Secret close to the limit of 1 MiB, with a manifest of several MiB.
-    pub const LARGE: Self = Self { values: 5000, supplied_period: 2, resources: 640, lines_per_resource: 76 };
+    pub const LARGE: Self =
+        Self { values: 5000, supplied_period: 2, resources: 640, lines_per_resource: 76 };
     /// What a controller writes for a small chart.
-    pub const SMALL: Self = Self { values: 40, supplied_period: 4, resources: 3, lines_per_resource: 20 };
+    pub const SMALL: Self =
+        Self { values: 40, supplied_period: 4, resources: 3, lines_per_resource: 20 };
 }
 
 struct Dice(blake3::OutputReader, Vec<&'static str>);
 
 impl Dice {
     fn new(seed: usize) -> Self {
-        Self(blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(), WORDS.split_whitespace().collect())
+        Self(
+            blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(),
+            WORDS.split_whitespace().collect(),
+        )
     }
 
     fn below(&mut self, bound: usize) -> usize {
@@ -69,31 +76,44 @@ pub struct Generated {
 
 impl Generated {
     pub fn new(number: usize, size: Size) -> Self {
-        let (mut dice, mut own) = (Dice::new(number % DISTINCT_CHARTS), Dice::new(DISTINCT_CHARTS + number));
+        let (mut dice, mut own) =
+            (Dice::new(number % DISTINCT_CHARTS), Dice::new(DISTINCT_CHARTS + number));
         let (namespace, name) = (format!("team-{}", number / 10), format!("app-{number}"));
-        let (mut defaults, mut supplied, mut paths) = (json!({"image": {"tag": "0"}}), json!({}), Vec::new());
+        let (mut defaults, mut supplied, mut paths) =
+            (json!({"image": {"tag": "0"}}), json!({}), Vec::new());
         for index in 0..size.values {
             let section = format!("section{}", index / VALUES_PER_SECTION);
             let key = format!("{}{index}", dice.words(2, "_"));
-            defaults[&section][&key] = if index % 3 == 0 { dice.below(1000).into() } else { dice.words(2, "-").into() };
+            defaults[&section][&key] =
+                if index % 3 == 0 { dice.below(1000).into() } else { dice.words(2, "-").into() };
             if index % size.supplied_period == 0 {
-                supplied[&section][&key] =
-                    if index % 3 == 0 { (1000 + own.below(1000)).into() } else { own.words(3, "-").into() };
+                supplied[&section][&key] = if index % 3 == 0 {
+                    (1000 + own.below(1000)).into()
+                } else {
+                    own.words(3, "-").into()
+                };
             }
             paths.push((section, key));
         }
 
         let (mut templates, mut resources) = (Vec::new(), Vec::new());
         for index in 0..size.resources {
-            let head =
-                |name: &str| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}-{index}\ndata:\n");
-            let (mut template, mut rendered) = (head("{{ .Release.Name }}"), [head(&name), head(&name)]);
+            let head = |name: &str| {
+                format!(
+                    "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}-{index}\ndata:\n"
+                )
+            };
+            let (mut template, mut rendered) =
+                (head("{{ .Release.Name }}"), [head(&name), head(&name)]);
             for line in 0..size.lines_per_resource {
                 let (section, key) = &paths[(index * size.lines_per_resource + line) % paths.len()];
-                let field = format!("  app.example.org/configuration.{}.{line}", dice.words(2, "."));
+                let field =
+                    format!("  app.example.org/configuration.{}.{line}", dice.words(2, "."));
                 writeln!(template, "{field}: {{{{ .Values.{section}.{key} | quote }}}}").unwrap();
                 let (default, set) = (&defaults[section][key], &supplied[section][key]);
-                for (text, value) in rendered.iter_mut().zip([if set.is_null() { default } else { set }, default]) {
+                for (text, value) in
+                    rendered.iter_mut().zip([if set.is_null() { default } else { set }, default])
+                {
                     writeln!(text, "{field}: '{value}'").unwrap();
                 }
             }
@@ -105,9 +125,9 @@ impl Generated {
             }
             resources.push(rendered);
         }
-        let readme = json!({"name": "README.md", "data": BASE64_STANDARD.encode(dice.words(600, " "))});
-        let metadata =
-            json!({"apiVersion": "v2", "name": format!("chart-{}", number % DISTINCT_CHARTS), "version": "1.0.0"});
+        let readme =
+            json!({"name": "README.md", "data": BASE64_STANDARD.encode(dice.words(600, " "))});
+        let metadata = json!({"apiVersion": "v2", "name": format!("chart-{}", number % DISTINCT_CHARTS), "version": "1.0.0"});
         let chart = json!({"metadata": metadata, "templates": templates, "values": defaults, "files": [readme]});
         Self { namespace, name, number, chart, supplied, resources, has_accidents: true }
     }
@@ -116,23 +136,31 @@ impl Generated {
         Self { has_accidents: false, ..self }
     }
 
-    /// Revision `revision` of a history whose latest is `latest`. Revisions are a day apart, and releases a minute.
+    /// Revision `revision` of a history whose latest is `latest`. Revisions are a day apart, and
+    /// releases a minute.
     pub fn secret(&self, revision: usize, latest: usize) -> Value {
-        let is_accident =
-            self.has_accidents && revision > 1 && (revision + self.number).is_multiple_of(ACCIDENT_PERIOD);
+        let is_accident = self.has_accidents
+            && revision > 1
+            && (revision + self.number).is_multiple_of(ACCIDENT_PERIOD);
         self.secret_as(revision, latest, is_accident)
     }
 
     pub fn secret_as(&self, revision: usize, latest: usize, is_accident: bool) -> Value {
         let start: Timestamp = "2026-01-01T00:00:00Z".parse().unwrap();
-        let time = |revision: usize| start + SignedDuration::from_mins((revision * 1440 + self.number) as i64);
+        let time = |revision: usize| {
+            start + SignedDuration::from_mins((revision * 1440 + self.number) as i64)
+        };
         let tag = format!("1.{revision}.0");
         let mut supplied = if is_accident { json!({}) } else { self.supplied.clone() };
         supplied["image"] = json!({"tag": tag});
         let mut manifest = String::new();
         for (index, rendered) in self.resources.iter().enumerate() {
-            write!(manifest, "---\n# Source: chart/templates/{index}.yaml\n{}", rendered[usize::from(is_accident)])
-                .unwrap();
+            write!(
+                manifest,
+                "---\n# Source: chart/templates/{index}.yaml\n{}",
+                rendered[usize::from(is_accident)]
+            )
+            .unwrap();
             if index < 3 {
                 writeln!(manifest, "  image: {tag}").unwrap();
             }

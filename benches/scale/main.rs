@@ -1,4 +1,5 @@
-//! Speed, memory and size of the built binary, beside Helm and the bare download. Linux only, since it reads `/proc`.
+//! Speed, memory and size of the built binary, beside Helm and the bare download. Linux only, since
+//! it reads `/proc`.
 //!
 //! Run it with `tests/run --bench [PART...]`. It exits with 1 if a target is missed.
 
@@ -27,13 +28,17 @@ const PARTS: [(&str, Part); 5] = [
 ];
 
 fn main() -> ExitCode {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    if let Some(unknown) = wanted.iter().find(|wanted| PARTS.iter().all(|(name, _)| name != wanted)) {
+    let wanted: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|wanted| PARTS.iter().all(|(name, _)| name != wanted))
+    {
         eprintln!("no part {unknown}: there are {}", PARTS.map(|(name, _)| name).join(", "));
         return ExitCode::from(2);
     }
     let mut report = Report::default();
-    for (name, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    for (name, part) in PARTS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
     {
         println!("\n{name}");
         part(&mut report);

@@ -19,7 +19,10 @@ impl Report {
 
     pub fn target(&mut self, what: &str, value: f64, at_most: f64) {
         self.missed |= value > at_most;
-        println!("  {what:52} {value:9.3}  at most {at_most:.3}{}", if value > at_most { "  MISSED" } else { "" });
+        println!(
+            "  {what:52} {value:9.3}  at most {at_most:.3}{}",
+            if value > at_most { "  MISSED" } else { "" }
+        );
     }
 }
 
@@ -46,7 +49,8 @@ pub fn wait_for(mut condition: impl FnMut() -> bool) -> f64 {
 
 /// The wall seconds of a short command.
 pub fn wall(command: &mut Command) -> f64 {
-    let (status, seconds) = seconds(|| command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap());
+    let (status, seconds) =
+        seconds(|| command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap());
     assert!(matches!(status.code(), Some(0 | 1)), "{command:?} ended with {status}");
     seconds
 }

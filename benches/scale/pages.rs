@@ -8,8 +8,12 @@ use crate::support::{Logbook, get};
 pub fn crowded(report: &mut Report) {
     let logbook = Logbook::new();
     let (long, large) = (Generated::new(0, Size::TYPICAL), Generated::new(1, Size::LARGE));
-    let others = (2..1000).flat_map(|number| Generated::new(number, Size::TYPICAL).history(2).collect::<Vec<_>>());
-    write_dump(&logbook, others.chain(long.history(1000)).chain([large.secret(1, 2), large.secret_as(2, 2, true)]));
+    let others = (2..1000)
+        .flat_map(|number| Generated::new(number, Size::TYPICAL).history(2).collect::<Vec<_>>());
+    write_dump(
+        &logbook,
+        others.chain(long.history(1000)).chain([large.secret(1, 2), large.secret_as(2, 2, true)]),
+    );
     wall(&mut logbook.command("scan --file dump.json"));
     let finding = logbook.json("findings app-1")[0]["id"].as_str().unwrap().to_owned();
 

@@ -1,5 +1,5 @@
-//! Harm in the rendered resources that no supplied value explains: a new default took a workload or a volume away, or a
-//! template made up another password.
+//! Harm in the rendered resources that no supplied value explains: a new default took a workload or
+//! a volume away, or a template made up another password.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -54,8 +54,14 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         now.chart_change_since(baseline),
         enumerate(&effects, MOST_NAMED),
     );
-    let detail =
-        Detail { summary, reasons: vec![cause.into()], effects, advice: advice.into(), keys, ..Detail::default() };
+    let detail = Detail {
+        summary,
+        reasons: vec![cause.into()],
+        effects,
+        advice: advice.into(),
+        keys,
+        ..Detail::default()
+    };
     Some(Report { severity: Severity::Warning, detail })
 }
 
@@ -73,7 +79,8 @@ struct Gone {
 fn gone(old: &Manifest, new: &Manifest) -> Vec<Gone> {
     // Parsing is slow, and most upgrades change a Deployment. So the words are counted first.
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("Deployment|DaemonSet|CronJob|StatefulSet|ersistentVolumeClaim").expect("the pattern is tested")
+        Regex::new("Deployment|DaemonSet|CronJob|StatefulSet|ersistentVolumeClaim")
+            .expect("the pattern is tested")
     });
     let words = |manifest: &Manifest| -> Vec<String> {
         WORDS.find_iter(manifest.text()).map(|word| word.as_str().to_owned()).collect()
@@ -85,8 +92,11 @@ fn gone(old: &Manifest, new: &Manifest) -> Vec<Gone> {
     }
 
     let is_of_interest = |document: &str| WORDS.is_match(document);
-    let (before, after) = (old.changed_resources(new, is_of_interest), new.changed_resources(old, is_of_interest));
-    let how_many = |resources: &[Resource], kind: &str| resources.iter().filter(|other| other.kind == kind).count();
+    let (before, after) =
+        (old.changed_resources(new, is_of_interest), new.changed_resources(old, is_of_interest));
+    let how_many = |resources: &[Resource], kind: &str| {
+        resources.iter().filter(|other| other.kind == kind).count()
+    };
     let identities: BTreeSet<_> = after.iter().map(Resource::identity).collect();
     let mut gone = Vec::new();
     for resource in &before {
@@ -127,10 +137,13 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
     }
     let after = new.changed_resources(old, Manifest::may_hold_secret);
     let edited = edits.iter().flat_map(|edit| [&edit.before, &edit.after]).flat_map(scalars);
-    let edited: Vec<_> = edited.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)).collect();
+    let edited: Vec<_> = edited
+        .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        .collect();
     let is_edited = |content: &str| {
         let holds = |text: &String| {
-            let mut places = content.match_indices(text.as_str()).map(|(at, _)| at..at + text.len());
+            let mut places =
+                content.match_indices(text.as_str()).map(|(at, _)| at..at + text.len());
             places.any(|place| text.len() >= SHORTEST_PASSWORD || stands_alone(content, &place))
         };
         edited.iter().filter(|text| !text.is_empty()).any(holds)
@@ -140,12 +153,21 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
 
     let mut rotated = Vec::new();
     for secret in before.iter().filter(|resource| resource.is_secret() && !edits_credential) {
-        let Some(successor) = after.iter().find(|other| other.identity() == secret.identity()) else { continue };
+        let Some(successor) = after.iter().find(|other| other.identity() == secret.identity())
+        else {
+            continue;
+        };
         let entries = successor.secret_entries();
         for (name, former) in secret.secret_entries() {
-            let Some(content) = entries.get(name).filter(|content| **content != former) else { continue };
-            if [&former, content].iter().all(|content| is_password(content) && !is_edited(content)) {
-                rotated.push(Rotated { text: format!("the entry {name} of {secret} changed"), former });
+            let Some(content) = entries.get(name).filter(|content| **content != former) else {
+                continue;
+            };
+            if [&former, content].iter().all(|content| is_password(content) && !is_edited(content))
+            {
+                rotated.push(Rotated {
+                    text: format!("the entry {name} of {secret} changed"),
+                    former,
+                });
             }
         }
     }
@@ -155,27 +177,39 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
 /// Not a file, a certificate or a salted hash, all of which change in ordinary upgrades.
 fn is_password(content: &str) -> bool {
     let content = content.trim();
-    content.len() >= SHORTEST_PASSWORD && !content.contains([' ', '\n', '{']) && !content.contains("$2")
+    content.len() >= SHORTEST_PASSWORD
+        && !content.contains([' ', '\n', '{'])
+        && !content.contains("$2")
 }
 
 /// The defaults in force that changed, and that could have done it.
-fn changed_defaults(baseline: &Revision, now: &Revision, gone: &[Gone], rotated: &[Rotated]) -> Vec<Key> {
+fn changed_defaults(
+    baseline: &Revision,
+    now: &Revision,
+    gone: &[Gone],
+    rotated: &[Rotated],
+) -> Vec<Key> {
     let is_kind = |value: &Value| value.as_str().is_some_and(names_workload);
     let is_suspect = |change: &Difference| {
-        let switches_off = change.before == true || (change.after == false && !is_blank(Some(&change.before)));
-        let takes_away = !gone.is_empty() && (switches_off || is_kind(&change.before) || is_kind(&change.after));
+        let switches_off =
+            change.before == true || (change.after == false && !is_blank(Some(&change.before)));
+        let takes_away =
+            !gone.is_empty() && (switches_off || is_kind(&change.before) || is_kind(&change.after));
         takes_away || rotated.iter().any(|entry| change.before == entry.former.as_str())
     };
     let mut changes = diff(baseline.defaults(), now.defaults());
     changes.retain(|change| now.supplied(&change.path).is_none() && is_suspect(change));
 
     let is_named = |change: &Difference| {
-        let names = |key: &str| gone.iter().any(|gone| gone.text.to_lowercase().contains(&key.to_lowercase()));
+        let names = |key: &str| {
+            gone.iter().any(|gone| gone.text.to_lowercase().contains(&key.to_lowercase()))
+        };
         change.path.keys().any(names) || gone.iter().any(|gone| change.before == gone.kind.as_str())
     };
     changes.sort_by_key(|change| (!is_named(change), change.after.is_null()));
     let key = |change: Difference| {
-        Key::new(change.path, Some(&change.before), Some(&change.after)).noting("The chart's default changed.")
+        Key::new(change.path, Some(&change.before), Some(&change.after))
+            .noting("The chart's default changed.")
     };
     changes.into_iter().take(MOST_NAMED).map(key).collect()
 }
@@ -193,25 +227,32 @@ mod tests {
     use crate::audit::{Kind, Verdict};
     use crate::values::Value;
 
-    const DATABASE: &str = "kind: StatefulSet\nmetadata: {name: db}\nspec: {volumeClaimTemplates: [{}]}";
+    const DATABASE: &str =
+        "kind: StatefulSet\nmetadata: {name: db}\nspec: {volumeClaimTemplates: [{}]}";
 
     fn deploy(history: &mut History, supplied: Value, manifest: &str) -> Verdict {
         history.judge(history.next(supplied).with("/manifest", manifest))
     }
 
     fn secret(content: &str) -> String {
-        json!({"kind": "Secret", "metadata": {"name": "app"}, "stringData": {"PASSWORD": content}}).to_string()
+        json!({"kind": "Secret", "metadata": {"name": "app"}, "stringData": {"PASSWORD": content}})
+            .to_string()
     }
 
     fn effects(verdict: &Verdict) -> String {
-        verdict.find(Kind::ChartEffect).map(|finding| finding.detail.effects.join("; ")).unwrap_or_default()
+        verdict
+            .find(Kind::ChartEffect)
+            .map(|finding| finding.detail.effects.join("; "))
+            .unwrap_or_default()
     }
 
     #[test]
     fn a_workload_that_went_is_named_with_the_default_that_changed() {
         let mut history = History::new(json!({"db": {"enabled": true}, "timeout": 1}));
         deploy(&mut history, json!({}), DATABASE);
-        let next = history.next(json!({"tag": "2"})).defaults(json!({"db": {"enabled": false}, "timeout": 2}));
+        let next = history
+            .next(json!({"tag": "2"}))
+            .defaults(json!({"db": {"enabled": false}, "timeout": 2}));
         let verdict = history.judge(next.with("/manifest", "kind: A"));
         assert_eq!(effects(&verdict), "StatefulSet/db is gone");
         assert_eq!(verdict.paths(Kind::ChartEffect), ["db.enabled"]);
@@ -238,8 +279,9 @@ mod tests {
     #[test]
     fn a_password_that_rotates_on_every_upgrade_is_one_finding_that_stays_open() {
         let mut history = History::new(json!({}));
-        let verdicts: Vec<_> =
-            (0..8).map(|n| deploy(&mut history, json!({}), &secret(&format!("random-{n}")))).collect();
+        let verdicts: Vec<_> = (0..8)
+            .map(|n| deploy(&mut history, json!({}), &secret(&format!("random-{n}"))))
+            .collect();
         assert_eq!(verdicts.iter().flat_map(|verdict| &verdict.findings).count(), 1);
         assert!(verdicts.iter().all(|verdict| verdict.resolved.is_empty()));
     }

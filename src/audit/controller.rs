@@ -18,7 +18,8 @@ words! {
     }
 }
 
-/// What wrote a revision in place of Helm's own command, with its object for the release where that is known.
+/// What wrote a revision in place of Helm's own command, with its object for the release where that
+/// is known.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Controller {
     pub kind: ControllerKind,
@@ -29,8 +30,14 @@ pub struct Controller {
 }
 
 impl Controller {
-    /// `client` is the field manager of the revision's object. k3s, and usually Fleet, write as `Helm`.
-    pub fn of(record: &Record, labels: &Labels, client: Option<&str>, actor: Option<&str>) -> Option<Self> {
+    /// `client` is the field manager of the revision's object. k3s, and usually Fleet, write as
+    /// `Helm`.
+    pub fn of(
+        record: &Record,
+        labels: &Labels,
+        client: Option<&str>,
+        actor: Option<&str>,
+    ) -> Option<Self> {
         let is_client = |name: &str| client.is_some_and(|client| client.starts_with(name));
         let bundle = record.chart.metadata.annotations["fleet.cattle.io/bundle-id"].as_str();
         let job_namespace = actor.and_then(|actor| k3s_job_namespace(actor, &record.name));
@@ -42,7 +49,9 @@ impl Controller {
             (ControllerKind::Terraform, None, None)
         } else if is_client("fleet") || bundle.is_some() {
             (ControllerKind::Fleet, None, bundle.map(str::to_owned))
-        } else if job_namespace.is_some() || labels.contains_key("helmcharts.helm.cattle.io/configHash") {
+        } else if job_namespace.is_some()
+            || labels.contains_key("helmcharts.helm.cattle.io/configHash")
+        {
             (ControllerKind::K3s, job_namespace, None)
         } else {
             return None;
@@ -94,7 +103,11 @@ mod tests {
         #[case] actor: &str,
         #[case] expected: serde_json::Value,
     ) {
-        let controller = Controller::of(&revision.record(), &Labels::new(), Some(client), Some(actor));
-        assert_eq!(json!(controller.map(|found| (found.kind, found.namespace, found.name))), expected);
+        let controller =
+            Controller::of(&revision.record(), &Labels::new(), Some(client), Some(actor));
+        assert_eq!(
+            json!(controller.map(|found| (found.kind, found.namespace, found.name))),
+            expected
+        );
     }
 }

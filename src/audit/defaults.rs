@@ -1,7 +1,7 @@
 //! Telling a chart's true defaults from what `--reuse-values` stored in their place.
 //!
-//! That flag overwrites the record's `chart.values` with the computed values of the revision before.
-//! The true defaults are then known only from the revision where the reuse began.
+//! That flag overwrites the record's `chart.values` with the computed values of the revision
+//! before. The true defaults are then known only from the revision where the reuse began.
 
 use std::sync::Arc;
 
@@ -54,13 +54,22 @@ impl KnownDefaults {
                 stand_ins.drain(..stand_ins.len().saturating_sub(REUSES_KEPT));
             }
         }
-        let could_be_told = record.revision == 1 || (baseline.is_some() && !entry.follows_gap && !entry.is_rollback);
-        let source = self.find(chart, stored).filter(|source| source.is_reused || !source.defaults.are_doubtful);
+        let could_be_told = record.revision == 1
+            || (baseline.is_some() && !entry.follows_gap && !entry.is_rollback);
+        let source = self
+            .find(chart, stored)
+            .filter(|source| source.is_reused || !source.defaults.are_doubtful);
         let source = source.unwrap_or_else(|| {
             let is_unchanged_doubt = baseline.is_some_and(|baseline| {
-                baseline.source.defaults.are_doubtful && same_trees(&baseline.computed, &record.chart.values)
+                baseline.source.defaults.are_doubtful
+                    && same_trees(&baseline.computed, &record.chart.values)
             });
-            Source::own(record, chart, stored, (!could_be_told || is_unchanged_doubt) && restates_defaults(record))
+            Source::own(
+                record,
+                chart,
+                stored,
+                (!could_be_told || is_unchanged_doubt) && restates_defaults(record),
+            )
         });
         self.keep(&source.defaults);
         source
@@ -74,7 +83,9 @@ impl KnownDefaults {
     /// The defaults of `chart`, if a revision has shown them.
     pub fn of(&self, chart: Digest) -> Option<&Tree> {
         let mut latest_first = self.0.iter().rev().map(|known| &known.defaults);
-        latest_first.find(|defaults| defaults.chart == chart && !defaults.are_doubtful).map(|defaults| &defaults.values)
+        latest_first
+            .find(|defaults| defaults.chart == chart && !defaults.are_doubtful)
+            .map(|defaults| &defaults.values)
     }
 
     fn find(&self, chart: Digest, stored: Digest) -> Option<Source> {
@@ -86,17 +97,23 @@ impl KnownDefaults {
     }
 
     fn keep(&mut self, defaults: &Arc<Defaults>) -> &mut Known {
-        let is_same =
-            |known: &Known| (known.defaults.chart, known.defaults.digest) == (defaults.chart, defaults.digest);
-        let stand_ins = self.0.iter().position(is_same).map(|position| self.0.remove(position).stand_ins);
+        let is_same = |known: &Known| {
+            (known.defaults.chart, known.defaults.digest) == (defaults.chart, defaults.digest)
+        };
+        let stand_ins =
+            self.0.iter().position(is_same).map(|position| self.0.remove(position).stand_ins);
         self.0.drain(..self.0.len().saturating_sub(CHARTS_KEPT - 1));
-        self.0.push_mut(Known { defaults: defaults.clone(), stand_ins: stand_ins.unwrap_or_default() })
+        self.0.push_mut(Known {
+            defaults: defaults.clone(),
+            stand_ins: stand_ins.unwrap_or_default(),
+        })
     }
 }
 
 impl Source {
     fn own(record: &Record, chart: Digest, digest: Digest, are_doubtful: bool) -> Self {
-        let (chart_version, values) = (record.chart.metadata.version.clone(), record.chart.values.clone());
+        let (chart_version, values) =
+            (record.chart.metadata.version.clone(), record.chart.values.clone());
         Self {
             chart,
             defaults: Arc::new(Defaults { chart, chart_version, values, digest, are_doubtful }),
@@ -105,25 +122,36 @@ impl Source {
     }
 }
 
-/// Whether the record's defaults are the baseline's computed values, give or take what Helm does to subcharts.
+/// Whether the record's defaults are the baseline's computed values, give or take what Helm does to
+/// subcharts.
 fn reuses(record: &Record, chart: Digest, baseline: &Revision) -> bool {
     let stored = &record.chart.values;
     let is_in_subchart = |path: &Path| {
         let mut subcharts = record.chart.subcharts().chain(baseline.record.chart.subcharts());
         subcharts.any(|subchart| path.keys().next() == Some(subchart))
     };
-    // Newer Helms write a null that is supplied with the flag into the baseline's record, after reading it.
-    let was_nulled =
-        |path: &Path| (1..=path.segments().len()).any(|n| baseline.supplied(&path.prefix(n)) == Some(&Value::Null));
+    // Newer Helms write a null that is supplied with the flag into the baseline's record, after
+    // reading it.
+    let was_nulled = |path: &Path| {
+        (1..=path.segments().len())
+            .any(|n| baseline.supplied(&path.prefix(n)) == Some(&Value::Null))
+    };
     let agrees = |(path, _): &(Path, &Value)| {
         let (old, new) = (baseline.computed(path), path.get(stored));
-        let is_helms_doing =
-            || is_in_subchart(path) && (old.is_none() || new.is_none() || path.keys().nth(1) == Some("global"));
-        same_or_absent(old, new) || (is_blank(old) && is_blank(new)) || is_helms_doing() || was_nulled(path)
+        let is_helms_doing = || {
+            is_in_subchart(path)
+                && (old.is_none() || new.is_none() || path.keys().nth(1) == Some("global"))
+        };
+        same_or_absent(old, new)
+            || (is_blank(old) && is_blank(new))
+            || is_helms_doing()
+            || was_nulled(path)
     };
     let shows = |path: &Path| same_or_absent(baseline.computed(path), path.get(stored));
-    // A new chart may have adopted the user's values as its defaults, but then the user stops supplying them.
-    let is_still_supplied = || baseline.overrides.iter().any(|path| path.get(&record.supplied).is_some());
+    // A new chart may have adopted the user's values as its defaults, but then the user stops
+    // supplying them.
+    let is_still_supplied =
+        || baseline.overrides.iter().any(|path| path.get(&record.supplied).is_some());
 
     baseline.overrides.iter().any(shows)
         && leaves(&baseline.computed).iter().all(agrees)
@@ -134,7 +162,9 @@ fn reuses(record: &Record, chart: Digest, baseline: &Revision) -> bool {
 /// Whether at least half of what is supplied is also among the defaults, as it is after a reuse.
 fn restates_defaults(record: &Record) -> bool {
     let supplied = leaves(&record.supplied);
-    let restated =
-        supplied.iter().filter(|(path, value)| same_or_absent(Some(value), path.get(&record.chart.values))).count();
+    let restated = supplied
+        .iter()
+        .filter(|(path, value)| same_or_absent(Some(value), path.get(&record.chart.values)))
+        .count();
     restated > 0 && restated * 2 >= supplied.len()
 }

@@ -1,4 +1,5 @@
-//! What a revision did to the rendered resources. Nothing here quotes a value that could be sensitive.
+//! What a revision did to the rendered resources. Nothing here quotes a value that could be
+//! sensitive.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -26,19 +27,25 @@ pub enum Harm {
 
 /// Worst first.
 pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
-    let (old, new) =
-        (before.manifest.resources_unlike(&after.manifest), after.manifest.resources_unlike(&before.manifest));
-    let successors: HashMap<_, _> = new.iter().rev().map(|resource| (resource.identity(), resource)).collect();
+    let (old, new) = (
+        before.manifest.resources_unlike(&after.manifest),
+        after.manifest.resources_unlike(&before.manifest),
+    );
+    let successors: HashMap<_, _> =
+        new.iter().rev().map(|resource| (resource.identity(), resource)).collect();
     let mut effects = BTreeSet::new();
     for resource in &old {
         match successors.get(&resource.identity()) {
             Some(successor) => effects.extend(changes(resource, successor)),
-            None => effects.extend([Effect { harm: Harm::Removal, text: format!("{resource} is gone") }]),
+            None => effects
+                .extend([Effect { harm: Harm::Removal, text: format!("{resource} is gone") }]),
         }
     }
     let existed: HashSet<_> = old.iter().map(Resource::identity).collect();
     let added = new.iter().filter(|resource| !existed.contains(&resource.identity()));
-    effects.extend(added.map(|resource| Effect { harm: Harm::Other, text: format!("{resource} is new") }));
+    effects.extend(
+        added.map(|resource| Effect { harm: Harm::Other, text: format!("{resource} is new") }),
+    );
     effects.into_iter().collect()
 }
 
@@ -57,7 +64,10 @@ fn changes(old: &Resource, new: &Resource) -> Vec<Effect> {
         }
     }
     if !others.is_empty() {
-        effects.push(Effect { harm: Harm::Other, text: format!("{old}: {} changed", enumerate(others, 4)) });
+        effects.push(Effect {
+            harm: Harm::Other,
+            text: format!("{old}: {} changed", enumerate(others, 4)),
+        });
     }
     effects
 }
@@ -72,15 +82,19 @@ fn notable(Difference { path, before, after, .. }: &Difference) -> Option<(Harm,
     let keys: Vec<_> = path.keys().collect();
     match keys[..] {
         ["spec", field @ ("replicas" | "minReplicas" | "maxReplicas")] => {
-            let harm = if after.as_u64() < before.as_u64() { Harm::Removal } else { Harm::Workload };
+            let harm =
+                if after.as_u64() < before.as_u64() { Harm::Removal } else { Harm::Workload };
             Some((harm, format!("{field} {}", change())))
         }
-        ["spec", .., field @ ("volumes" | "volumeClaimTemplates" | "persistentVolumeClaim" | "rules" | "tls")]
-            if after.is_null() =>
-        {
-            Some((Harm::Removal, format!("lost {field}")))
+        [
+            "spec",
+            ..,
+            field
+            @ ("volumes" | "volumeClaimTemplates" | "persistentVolumeClaim" | "rules" | "tls"),
+        ] if after.is_null() => Some((Harm::Removal, format!("lost {field}"))),
+        ["spec", .., "containers", "image"] => {
+            Some((Harm::Workload, format!("image {}", change())))
         }
-        ["spec", .., "containers", "image"] => Some((Harm::Workload, format!("image {}", change()))),
         ["spec", .., "resources", bound @ ("requests" | "limits"), what] => {
             Some((Harm::Workload, format!("{what} {bound} {}", change())))
         }

@@ -104,7 +104,10 @@ impl Key {
     }
 
     pub(super) fn lost(path: &Path, baseline: &Revision, now: &Revision, outcome: Outcome) -> Self {
-        Self { outcome: Some(outcome), ..Self::new(path.clone(), baseline.computed(path), now.computed(path)) }
+        Self {
+            outcome: Some(outcome),
+            ..Self::new(path.clone(), baseline.computed(path), now.computed(path))
+        }
     }
 
     pub(super) fn noting(self, note: impl Into<String>) -> Self {
@@ -114,8 +117,11 @@ impl Key {
     /// The deepest subtree that holds all of `keys`.
     pub fn common_ancestor(keys: &[Self]) -> Path {
         let deepest = keys.first().map(|key| key.path.parent()).unwrap_or_default();
-        let mut ancestors = (0..=deepest.segments().len()).rev().map(|length| deepest.prefix(length));
-        ancestors.find(|ancestor| keys.iter().all(|key| key.path.starts_with(ancestor))).unwrap_or_default()
+        let mut ancestors =
+            (0..=deepest.segments().len()).rev().map(|length| deepest.prefix(length));
+        ancestors
+            .find(|ancestor| keys.iter().all(|key| key.path.starts_with(ancestor)))
+            .unwrap_or_default()
     }
 
     /// Whether the key is part of the finding, rather than listed beside it.
@@ -168,7 +174,8 @@ pub struct Detail {
     pub not_read: Vec<NotRead>,
     /// Of the revision, where it was not Helm's own command. Only for `values-lost`.
     pub controller: Option<Controller>,
-    /// Where the resources are, which under Flux need not be where the release is stored. Only for `values-lost`.
+    /// Where the resources are, which under Flux need not be where the release is stored. Only for
+    /// `values-lost`.
     pub resource_namespace: Option<String>,
 }
 
@@ -202,11 +209,15 @@ impl Finding {
             id: blake3::hash(identity.as_bytes()).to_hex()[..12].to_owned(),
             kind,
             severity: report.severity,
-            baseline: case.baseline.map(|baseline| (baseline.record.revision, baseline.entry.id.clone())),
+            baseline: case
+                .baseline
+                .map(|baseline| (baseline.record.revision, baseline.entry.id.clone())),
             acknowledgement,
             detail: Detail {
                 chart_version: Some(case.now.chart_version().into()),
-                baseline_chart_version: case.baseline.map(|baseline| baseline.chart_version().into()),
+                baseline_chart_version: case
+                    .baseline
+                    .map(|baseline| baseline.chart_version().into()),
                 ..report.detail
             },
         }
@@ -234,19 +245,26 @@ impl Detail {
 
     pub fn mask(&mut self, kind: Kind, masker: &Masker) {
         for key in &mut self.keys {
-            let (before, after) = (masker.value(&key.path, &key.before), masker.value(&key.path, &key.after));
+            let (before, after) =
+                (masker.value(&key.path, &key.before), masker.value(&key.path, &key.after));
             let is_sensitive = before != key.before || after != key.after;
             (key.before, key.after) = (before, after);
             // Such a note spells the value in ways that the masker does not know, such as in octal.
             if is_sensitive && kind == Kind::TypeTrap {
-                key.note = Some("This sensitive value is probably not of the type that was meant.".into());
+                key.note =
+                    Some("This sensitive value is probably not of the type that was meant.".into());
             }
         }
         // These notes quote only paths, which must stay whole to be of use.
-        let may_quote_value =
-            |key: &&mut Key| kind != Kind::UnreadKey && key.moved_to.is_none() && key.slipped_to.is_none();
-        let notes = self.keys.iter_mut().filter(may_quote_value).filter_map(|key| key.note.as_mut());
-        for text in notes.chain([&mut self.summary, &mut self.advice]).chain(&mut self.reasons).chain(&mut self.effects)
+        let may_quote_value = |key: &&mut Key| {
+            kind != Kind::UnreadKey && key.moved_to.is_none() && key.slipped_to.is_none()
+        };
+        let notes =
+            self.keys.iter_mut().filter(may_quote_value).filter_map(|key| key.note.as_mut());
+        for text in notes
+            .chain([&mut self.summary, &mut self.advice])
+            .chain(&mut self.reasons)
+            .chain(&mut self.effects)
         {
             *text = masker.known(text);
         }

@@ -20,7 +20,14 @@ pub struct History {
 impl History {
     pub fn new(defaults: Value) -> Self {
         let memory = serde_json::to_string(&Memory::default()).unwrap();
-        Self { defaults, template: None, policy: Policy::default(), memory, baseline: None, revisions: 0 }
+        Self {
+            defaults,
+            template: None,
+            policy: Policy::default(),
+            memory,
+            baseline: None,
+            revisions: 0,
+        }
     }
 
     pub fn under(self, policy: &str) -> Self {
@@ -44,8 +51,11 @@ impl History {
 
     /// The next revision, not yet judged.
     pub fn next(&self, supplied: Value) -> Fixture {
-        let next = Fixture::new(self.revisions + 1).defaults(self.defaults.clone()).supplied(supplied);
-        self.template.iter().fold(next, |next, template| next.template("templates/all.yaml", template))
+        let next =
+            Fixture::new(self.revisions + 1).defaults(self.defaults.clone()).supplied(supplied);
+        self.template
+            .iter()
+            .fold(next, |next, template| next.template("templates/all.yaml", template))
     }
 
     /// The next revision as `--reuse-values` writes it.
@@ -69,13 +79,18 @@ impl History {
 
     pub fn judge_as(&mut self, revision: Fixture, adjust: impl FnOnce(&mut Entry)) -> Verdict {
         self.revisions += 1;
-        let mut entry =
-            Entry { id: self.revisions.to_string(), installation: 1, was_deployed: true, ..Entry::default() };
+        let mut entry = Entry {
+            id: self.revisions.to_string(),
+            installation: 1,
+            was_deployed: true,
+            ..Entry::default()
+        };
         adjust(&mut entry);
 
         let memory: Memory = serde_json::from_str(&self.memory).unwrap();
-        let recall =
-            |(entry, fixture): &(Entry, Fixture)| -> Revision { memory.recall(entry.clone(), fixture.record()) };
+        let recall = |(entry, fixture): &(Entry, Fixture)| -> Revision {
+            memory.recall(entry.clone(), fixture.record())
+        };
         let baseline = self.baseline.as_ref().map(recall).map(Arc::new);
         let policy = self.policy.for_release("test", "prod", "app");
         let mut auditor = Auditor::resume(&policy, memory, baseline);
@@ -96,6 +111,10 @@ impl Verdict {
 
     /// The paths of the new finding of that kind, if there is one.
     pub fn paths(&self, kind: Kind) -> Vec<String> {
-        self.find(kind).iter().flat_map(|finding| &finding.detail.keys).map(|key| key.path.to_string()).collect()
+        self.find(kind)
+            .iter()
+            .flat_map(|finding| &finding.detail.keys)
+            .map(|key| key.path.to_string())
+            .collect()
     }
 }

@@ -1,7 +1,8 @@
 //! Whether a chart still reads a value.
 //!
-//! No single witness can tell. Subcharts' templates are not stored, a chart may read keys that its defaults do not
-//! list, and a switch never shows in the manifest. So a value's [`Footing`] holds what each of the three says.
+//! No single witness can tell. Subcharts' templates are not stored, a chart may read keys that its
+//! defaults do not list, and a switch never shows in the manifest. So a value's [`Footing`] holds
+//! what each of the three says.
 
 use std::collections::{HashMap, HashSet};
 
@@ -43,7 +44,8 @@ pub struct Footing {
 impl Footing {
     /// One for each of `paths`, with the value that `revision` has there.
     pub fn of(revision: &Revision, paths: &[&Path]) -> Vec<Self> {
-        let traces: Vec<_> = paths.iter().map(|path| Trace::of(path, revision.computed(path)?)).collect();
+        let traces: Vec<_> =
+            paths.iter().map(|path| Trace::of(path, revision.computed(path)?)).collect();
         let occurrences = Trace::count(&traces, &revision.record);
         let footing = |(path, occurrences): (&&Path, usize)| Self {
             is_declared: revision.declares(path),
@@ -61,7 +63,9 @@ impl Footing {
             Reach::Named => false,
             Reach::Unread => self.reach != Reach::Unread,
             Reach::Unknown => is_withdrawn && !is_still_rendered,
-            Reach::Copied => is_withdrawn && self.reach == Reach::Named && later.occurrences < self.occurrences,
+            Reach::Copied => {
+                is_withdrawn && self.reach == Reach::Named && later.occurrences < self.occurrences
+            }
         }
     }
 
@@ -121,11 +125,14 @@ impl Trace {
     pub fn of(path: &Path, value: &Value) -> Option<Self> {
         let lines = scalars(value).filter_map(Value::as_str).flat_map(str::lines).map(str::trim);
         // A template may escape or fill in part of such a line.
-        let verbatim = lines.filter(|line| !line.contains("{{") && !line.contains(['"', '\'', '\\', '<', '>', '&']));
+        let verbatim = lines.filter(|line| {
+            !line.contains("{{") && !line.contains(['"', '\'', '\\', '<', '>', '&'])
+        });
         // YAML is folded at spaces, so a long line is found only by a word of it.
         let pieces = verbatim.flat_map(|line| line.split(if line.len() > 40 { " " } else { "\n" }));
         let longest = pieces.max_by_key(|piece| piece.len()).map(str::to_owned);
-        let text = longest.or_else(|| (value.is_number() || value.is_boolean()).then(|| value.to_string()))?;
+        let text = longest
+            .or_else(|| (value.is_number() || value.is_boolean()).then(|| value.to_string()))?;
 
         let is_switch = matches!(&*text, "true" | "false");
         if text.len() >= SHORTEST_TEXT && !is_switch {
@@ -135,14 +142,20 @@ impl Trace {
         (name != "enabled" && !text.is_empty()).then_some(Self::Setting { name, value: text })
     }
 
-    /// How often each of `traces` stands in what `record` rendered, the contents of its Secrets included.
+    /// How often each of `traces` stands in what `record` rendered, the contents of its Secrets
+    /// included.
     pub fn count(traces: &[Option<Self>], record: &Record) -> Vec<usize> {
         let distinct: HashSet<_> = traces.iter().flatten().collect();
         if distinct.is_empty() {
             return vec![0; traces.len()];
         }
         let secrets = record.secret_contents();
-        let rendered = || record.manifests().map(|manifest| manifest.text()).chain(secrets.iter().map(String::as_str));
+        let rendered = || {
+            record
+                .manifests()
+                .map(|manifest| manifest.text())
+                .chain(secrets.iter().map(String::as_str))
+        };
         let (mut texts, mut short_values) = (Vec::new(), HashSet::new());
         for trace in distinct {
             match trace {
@@ -161,10 +174,15 @@ impl Trace {
         if !short_values.is_empty() {
             let settings = rendered().flat_map(str::lines).filter_map(setting_in);
             for (name, value) in settings.filter(|(_, value)| short_values.contains(value)) {
-                *counts.entry(Self::Setting { name: plain_name(name), value: value.into() }).or_default() += 1;
+                *counts
+                    .entry(Self::Setting { name: plain_name(name), value: value.into() })
+                    .or_default() += 1;
             }
         }
-        traces.iter().map(|trace| trace.as_ref().and_then(|trace| counts.get(trace)).copied().unwrap_or(0)).collect()
+        traces
+            .iter()
+            .map(|trace| trace.as_ref().and_then(|trace| counts.get(trace)).copied().unwrap_or(0))
+            .collect()
     }
 }
 
@@ -198,7 +216,11 @@ mod tests {
     #[case::a_switch_as_a_flag("logJson", json!(true), 1)]
     #[case::a_number_after_another_name("workers", json!(12), 0)]
     #[case::part_of_a_number("port", json!(8080), 0)]
-    fn a_value_is_traced_to_the_manifest(#[case] key: &str, #[case] value: Value, #[case] expected: usize) {
+    fn a_value_is_traced_to_the_manifest(
+        #[case] key: &str,
+        #[case] value: Value,
+        #[case] expected: usize,
+    ) {
         let record = Fixture::new(1).with("/manifest", MANIFEST).record();
         assert_eq!(Trace::count(&[Trace::of(&Path::root().key(key), &value)], &record), [expected]);
     }

@@ -3,25 +3,37 @@
 use super::{Acknowledgement, Acknowledger, Case, Key, Kind, Report, Revision};
 use crate::values::{Path, Value};
 
-/// Set with `helm upgrade --labels logbook-intended=CHG-1042`, or supplied as a value by what cannot set labels.
+/// Set with `helm upgrade --labels logbook-intended=CHG-1042`, or supplied as a value by what
+/// cannot set labels.
 pub const INTENT_LABEL: &str = "logbook-intended";
 
-/// Acknowledges a report whose keys the policy all ignores, or a loss that the revision's label declares.
+/// Acknowledges a report whose keys the policy all ignores, or a loss that the revision's label
+/// declares.
 pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Option<Acknowledgement> {
     let at = case.now.record.last_deployed;
     let ignored = |key: &Key| case.policy.ignores(&key.path);
     let keys = &mut report.detail.keys;
     let reasons: Option<Vec<_>> = keys.iter().filter(|key| key.counts()).map(ignored).collect();
     if let Some(reason) = reasons.as_ref().and_then(|reasons| reasons.first()) {
-        return Some(Acknowledgement { by: Acknowledger::Policy, reason: (*reason).to_owned(), at });
+        return Some(Acknowledgement {
+            by: Acknowledger::Policy,
+            reason: (*reason).to_owned(),
+            at,
+        });
     }
     keys.retain(|key| ignored(key).is_none());
 
-    let intent = case.now.intents().find(|intent| kind == Kind::ValuesLost && is_fresh(case, intent))?;
-    Some(Acknowledgement { by: Acknowledger::Label, reason: format!("{INTENT_LABEL}={intent}"), at })
+    let intent =
+        case.now.intents().find(|intent| kind == Kind::ValuesLost && is_fresh(case, intent))?;
+    Some(Acknowledgement {
+        by: Acknowledger::Label,
+        reason: format!("{INTENT_LABEL}={intent}"),
+        at,
+    })
 }
 
-/// Helm copies labels to later revisions and back from a rollback's target, so a known value counts only on a retry.
+/// Helm copies labels to later revisions and back from a rollback's target, so a known value counts
+/// only on a retry.
 fn is_fresh(case: &Case, intent: &str) -> bool {
     case.past.first_state_with(intent).is_none_or(|state| state == case.now.state())
 }
@@ -31,15 +43,23 @@ fn declarations() -> [Path; 2] {
     [Path::root().key("global").key(INTENT_LABEL), Path::root().key(INTENT_LABEL)]
 }
 
-/// Such a value is meant for us, and so is neither an override nor a key that the chart fails to read.
+/// Such a value is meant for us, and so is neither an override nor a key that the chart fails to
+/// read.
 pub(super) fn is_declaration(path: &Path) -> bool {
     path.keys().next_back() == Some(INTENT_LABEL) && declarations().contains(path)
 }
 
 impl Revision {
     pub(super) fn intents(&self) -> impl Iterator<Item = String> {
-        let text = |value: &Value| value.as_str().map(str::to_owned).or_else(|| Some(value.as_number()?.to_string()));
+        let text = |value: &Value| {
+            value.as_str().map(str::to_owned).or_else(|| Some(value.as_number()?.to_string()))
+        };
         let supplied = declarations().map(|path| self.supplied(&path).and_then(text));
-        self.entry.intent.clone().into_iter().chain(supplied.into_iter().flatten()).filter(|intent| !intent.is_empty())
+        self.entry
+            .intent
+            .clone()
+            .into_iter()
+            .chain(supplied.into_iter().flatten())
+            .filter(|intent| !intent.is_empty())
     }
 }

@@ -9,9 +9,13 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let keys = now.overrides.iter().filter_map(|path| {
         let (default, supplied) = (now.default(path)?, now.supplied(path)?);
         // An empty list is how one clears the default on purpose.
-        let (defaults, entries) = (default.as_array()?, supplied.as_array().filter(|entries| !entries.is_empty())?);
+        let (defaults, entries) =
+            (default.as_array()?, supplied.as_array().filter(|entries| !entries.is_empty())?);
         let dropped = missing_entries(defaults, entries).len();
-        let note = format!("Drops {dropped} of the {} in the chart's list.", count(defaults.len(), "item"));
+        let note = format!(
+            "Drops {dropped} of the {} in the chart's list.",
+            count(defaults.len(), "item")
+        );
         (dropped > 0).then(|| Key::new(path.clone(), Some(default), Some(supplied)).noting(note))
     });
     let keys: Vec<_> = keys.collect();
@@ -41,11 +45,16 @@ mod tests {
     #[test]
     fn it_is_one_finding_for_as_long_as_the_list_drops_entries() {
         let mut history = History::new(json!({"ports": [{"name": "http"}, {"name": "grpc"}]}));
-        assert_eq!(history.upgrade(json!({"ports": [{"name": "http"}]})).paths(Kind::ListReplaced), ["ports"]);
+        assert_eq!(
+            history.upgrade(json!({"ports": [{"name": "http"}]})).paths(Kind::ListReplaced),
+            ["ports"]
+        );
         assert!(history.upgrade(json!({"ports": [{"name": "http"}], "a": 1})).findings.is_empty());
         assert_eq!(
             history
-                .upgrade(json!({"ports": [{"name": "grpc"}, {"name": "http"}, {"name": "x"}], "a": 1}))
+                .upgrade(
+                    json!({"ports": [{"name": "grpc"}, {"name": "http"}, {"name": "x"}], "a": 1})
+                )
                 .resolved
                 .len(),
             1
@@ -54,6 +63,8 @@ mod tests {
 
     #[test]
     fn clearing_a_list_is_no_surprise() {
-        assert!(History::new(json!({"ports": [80]})).upgrade(json!({"ports": []})).findings.is_empty());
+        assert!(
+            History::new(json!({"ports": [80]})).upgrade(json!({"ports": []})).findings.is_empty()
+        );
     }
 }

@@ -1,7 +1,8 @@
 //! Revisions in, findings out.
 //!
-//! An [`Auditor`] reads the revisions of one release in order and never looks ahead, so a history that is judged
-//! afterwards gets the verdicts that it would have got live. Its [`Memory`] lets a later run go on where it stopped.
+//! An [`Auditor`] reads the revisions of one release in order and never looks ahead, so a history
+//! that is judged afterwards gets the verdicts that it would have got live. Its [`Memory`] lets a
+//! later run go on where it stopped.
 
 mod chart_effect;
 mod controller;
@@ -39,7 +40,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use controller::{Controller, ControllerKind};
-pub use finding::{Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, NotRead, Outcome, Severity, Sign};
+pub use finding::{
+    Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, NotRead, Outcome, Severity, Sign,
+};
 pub use intent::INTENT_LABEL;
 pub use observed::Observed;
 pub use open::OpenFinding;
@@ -83,7 +86,8 @@ const EVENTS: &[(Kind, Inspection)] = &[
     (Kind::NoEffect, no_effect::inspect_change),
 ];
 
-/// Inspections of how a revision is. A key is one finding from the revision where it is first reported until it no longer is.
+/// Inspections of how a revision is. A key is one finding from the revision where it is first
+/// reported until it no longer is.
 const CONDITIONS: &[(Kind, Inspection)] = &[
     (Kind::StaleDefaults, stale_defaults::inspect),
     (Kind::NoEffect, no_effect::inspect_values),
@@ -92,7 +96,8 @@ const CONDITIONS: &[(Kind, Inspection)] = &[
     (Kind::TypeTrap, type_trap::inspect),
 ];
 
-/// All that the auditor keeps of earlier revisions. It holds chart defaults, so it is only ever stored sealed.
+/// All that the auditor keeps of earlier revisions. It holds chart defaults, so it is only ever
+/// stored sealed.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     installation: u32,
@@ -136,11 +141,16 @@ pub struct Verdict {
 }
 
 impl<'a> Auditor<'a> {
-    pub fn resume(policy: &'a ReleasePolicy<'a>, memory: Memory, baseline: Option<Arc<Revision>>) -> Self {
+    pub fn resume(
+        policy: &'a ReleasePolicy<'a>,
+        memory: Memory,
+        baseline: Option<Arc<Revision>>,
+    ) -> Self {
         Self { policy, memory, baseline, conditions: CONDITIONS, most_attempts: MOST_ATTEMPTS }
     }
 
-    /// For when only losses matter and time is short: the conditions read every template of the chart.
+    /// For when only losses matter and time is short: the conditions read every template of the
+    /// chart.
     pub fn without_conditions(self) -> Self {
         Self { conditions: &[], ..self }
     }
@@ -153,7 +163,8 @@ impl<'a> Auditor<'a> {
         &self.memory.open
     }
 
-    /// Judges the next revision, whatever its status: Helm applies a revision while it is pending, and may have before it failed.
+    /// Judges the next revision, whatever its status: Helm applies a revision while it is pending,
+    /// and may have before it failed.
     pub fn judge(&mut self, entry: Entry, record: Record) -> Verdict {
         let mut resolved = Vec::new();
         if entry.installation != self.memory.installation {
@@ -161,11 +172,18 @@ impl<'a> Auditor<'a> {
         }
         let now = Arc::new(self.read(entry, record));
 
-        // The inspections see the open findings as they were, and those are then settled by what the inspections report.
+        // The inspections see the open findings as they were, and those are then settled by what
+        // the inspections report.
         let mut open = std::mem::take(&mut self.memory.open);
         let Memory { defaults, past, .. } = &self.memory;
-        let case =
-            Case { now: &now, baseline: self.baseline.as_deref(), past, open: &[], defaults, policy: self.policy };
+        let case = Case {
+            now: &now,
+            baseline: self.baseline.as_deref(),
+            past,
+            open: &[],
+            defaults,
+            policy: self.policy,
+        };
         let reports = self.inspect(&Case { open: &open, ..case });
 
         let earlier_baselines = open::baselines(&open);
@@ -192,7 +210,12 @@ impl<'a> Auditor<'a> {
             }
         }
 
-        self.memory.past.remember(&now, self.baseline.as_deref(), findings.iter().any(Finding::pages), &open);
+        self.memory.past.remember(
+            &now,
+            self.baseline.as_deref(),
+            findings.iter().any(Finding::pages),
+            &open,
+        );
         self.memory.open = open;
         if now.entry.was_deployed {
             self.memory.baseline = Some(now.entry.id.clone());
@@ -201,11 +224,12 @@ impl<'a> Auditor<'a> {
         Verdict { revision: now, findings, resolved, kept }
     }
 
-    /// Returns the ids of the findings that end with the installation before. Its values are still what this one is held
-    /// against, unless the name now belongs to another chart.
+    /// Returns the ids of the findings that end with the installation before. Its values are still
+    /// what this one is held against, unless the name now belongs to another chart.
     fn begin_installation(&mut self, installation: u32, record: &Record) -> Vec<String> {
         let ended = std::mem::take(&mut self.memory.open);
-        let is_same_chart = |baseline: &Revision| baseline.record.chart.metadata.name == record.chart.metadata.name;
+        let is_same_chart =
+            |baseline: &Revision| baseline.record.chart.metadata.name == record.chart.metadata.name;
         if !self.baseline.as_deref().is_some_and(is_same_chart) {
             (self.memory, self.baseline) = (Memory::default(), None);
         }
@@ -216,7 +240,10 @@ impl<'a> Auditor<'a> {
 
     fn read(&mut self, entry: Entry, record: Record) -> Revision {
         // Helm reuses nothing of another installation.
-        let baseline = self.baseline.as_deref().filter(|baseline| baseline.entry.installation == entry.installation);
+        let baseline = self
+            .baseline
+            .as_deref()
+            .filter(|baseline| baseline.entry.installation == entry.installation);
         let source = self.memory.defaults.learn(&entry, &record, baseline);
         let mut now = Revision::new(entry, record, source);
         let is_a_copy = || self.memory.past.recent().any(|earlier| earlier.is_repeated_by(&now));
@@ -229,8 +256,9 @@ impl<'a> Auditor<'a> {
         let events = EVENTS.iter().map(|&(kind, inspect)| (kind, false, inspect));
         let conditions = self.conditions.iter().map(|&(kind, inspect)| (kind, true, inspect));
         let enabled = events.chain(conditions).filter(|(kind, ..)| !self.policy.disables(*kind));
-        let mut reports =
-            enabled.filter_map(|(kind, is_lasting, inspect)| Some((kind, is_lasting, inspect(case)?))).collect();
+        let mut reports = enabled
+            .filter_map(|(kind, is_lasting, inspect)| Some((kind, is_lasting, inspect(case)?)))
+            .collect();
         overlap::leave_to_the_loss(&mut reports, case);
         reports
     }

@@ -46,7 +46,8 @@ pub(super) fn inspect_values(case: &Case) -> Option<Report> {
 
 /// `{}` over a default map, which reads as if it cleared the map.
 fn empty_maps(now: &Revision) -> Vec<Key> {
-    let empty_maps = leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_map(value));
+    let empty_maps =
+        leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_map(value));
     let keys = empty_maps.filter_map(|(path, supplied)| {
         let kept = now.computed(&path).filter(|kept| kept.is_object() && !is_blank(Some(kept)))?;
         let key = Key::new(path, Some(supplied), Some(kept));
@@ -58,7 +59,10 @@ fn empty_maps(now: &Revision) -> Vec<Key> {
 /// New or changed overrides after which the same chart renders the same resources.
 pub(super) fn inspect_change(case: &Case) -> Option<Report> {
     let (now, baseline) = (case.now, case.baseline?);
-    if now.entry.is_rollback || now.chart() != baseline.chart() || !now.record.renders_as(&baseline.record) {
+    if now.entry.is_rollback
+        || now.chart() != baseline.chart()
+        || !now.record.renders_as(&baseline.record)
+    {
         return None;
     }
     let keys = now.overrides.iter().filter_map(|path| {
@@ -93,14 +97,18 @@ mod tests {
     #[test]
     fn an_empty_map_is_reported_only_over_defaults_that_hold_something() {
         let mut history = History::new(json!({"limits": {"memory": "1Gi"}, "annotations": {}}));
-        assert_eq!(history.upgrade(json!({"limits": {}, "annotations": {}})).paths(Kind::NoEffect), ["limits"]);
+        assert_eq!(
+            history.upgrade(json!({"limits": {}, "annotations": {}})).paths(Kind::NoEffect),
+            ["limits"]
+        );
     }
 
     #[test]
     fn a_change_that_renders_the_same_is_open_until_the_value_changes_again() {
         let mut history = History::new(json!({"a": 1}));
-        let mut upgrade =
-            |a: u8, manifest: &str| history.judge(history.next(json!({"a": a})).with("/manifest", manifest));
+        let mut upgrade = |a: u8, manifest: &str| {
+            history.judge(history.next(json!({"a": a})).with("/manifest", manifest))
+        };
         upgrade(2, "kind: A");
         assert_eq!(upgrade(3, "kind: A").paths(Kind::NoEffect), ["a"]);
         assert!(upgrade(3, "kind: A").resolved.is_empty());

@@ -41,7 +41,8 @@ impl Observed {
     }
 
     pub fn entry(&self, installation: u32, follows_gap: bool) -> Entry {
-        let seen = || self.statuses.iter().map(|(status, description)| (*status, description.as_str()));
+        let seen =
+            || self.statuses.iter().map(|(status, description)| (*status, description.as_str()));
         let is_first = self.record.first_deployed == self.record.last_deployed;
         Entry {
             id: self.id.clone(),
@@ -51,7 +52,12 @@ impl Observed {
             failed_like_rollback: !is_first && Status::failed_like_rollback(seen()),
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
-            controller: Controller::of(&self.record, &self.labels, self.client.as_deref(), self.actor.as_deref()),
+            controller: Controller::of(
+                &self.record,
+                &self.labels,
+                self.client.as_deref(),
+                self.actor.as_deref(),
+            ),
             actor: self.actor.clone(),
         }
     }

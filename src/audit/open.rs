@@ -29,7 +29,8 @@ pub struct OpenFinding {
     chart: Digest,
     baseline_chart: Option<Digest>,
     baseline_edition: Option<Digest>,
-    /// The state of its baseline, and those from before the losses that were then open. Back there, nothing is owed that came later.
+    /// The state of its baseline, and those from before the losses that were then open. Back
+    /// there, nothing is owed that came later.
     baselines: Vec<Digest>,
     effects: Digest,
     keys: Vec<Outstanding>,
@@ -45,7 +46,12 @@ pub enum Ending {
 }
 
 impl OpenFinding {
-    pub(super) fn new(case: &Case, finding: &Finding, is_lasting: bool, earlier_baselines: &[Digest]) -> Self {
+    pub(super) fn new(
+        case: &Case,
+        finding: &Finding,
+        is_lasting: bool,
+        earlier_baselines: &[Digest],
+    ) -> Self {
         let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
         Self {
             id: finding.id.clone(),
@@ -101,12 +107,20 @@ impl OpenFinding {
         ignored.filter_map(|key| Some((&key.path, key.footing?)))
     }
 
-    /// Drops the keys that a deployed revision puts right, given what it was found to do, and says if that ends the finding.
-    pub(super) fn settle(&mut self, case: &Case, reports: &[(Kind, bool, Report)]) -> Option<Ending> {
+    /// Drops the keys that a deployed revision puts right, given what it was found to do, and says
+    /// if that ends the finding.
+    pub(super) fn settle(
+        &mut self,
+        case: &Case,
+        reports: &[(Kind, bool, Report)],
+    ) -> Option<Ending> {
         let now = case.now;
-        let alike = reports.iter().find(|(kind, is_lasting, _)| (*kind, *is_lasting) == (self.kind, self.is_lasting));
+        let alike = reports
+            .iter()
+            .find(|(kind, is_lasting, _)| (*kind, *is_lasting) == (self.kind, self.is_lasting));
         let report = alike.map(|(_, _, report)| report);
-        // The defaults differ while a subchart's switch is lost. They matter only to a key that a new subchart ignores.
+        // The defaults differ while a subchart's switch is lost. They matter only to a key that a
+        // new subchart ignores.
         let has_baseline_chart = match self.ignored().next() {
             Some(_) => self.baseline_edition == Some(now.edition()),
             None => self.baseline_chart == Some(now.chart()),
@@ -118,8 +132,11 @@ impl OpenFinding {
             Kind::ValuesLost if self.baselines.contains(&now.state()) => true,
             Kind::ValuesLost => {
                 let accident = report.filter(|report| report.severity == Severity::Critical);
-                let hit: HashSet<_> =
-                    accident.iter().flat_map(|report| report.detail.counted()).map(|key| &key.path).collect();
+                let hit: HashSet<_> = accident
+                    .iter()
+                    .flat_map(|report| report.detail.counted())
+                    .map(|key| &key.path)
+                    .collect();
                 // One foreign name gives away the file that all the other values came from.
                 let own = own_words(now);
                 let is_foreign = self.keys.iter().any(|key| key.turns_foreign_in(now, &own));
@@ -130,7 +147,11 @@ impl OpenFinding {
                 if now.entry.is_rollback {
                     self.keys.extend(self.put_right.extract_if(.., |key| key.is_unchanged_in(now)));
                 }
-                self.put_right.extend(outstanding::take_restored(&mut self.keys, case, has_baseline_chart));
+                self.put_right.extend(outstanding::take_restored(
+                    &mut self.keys,
+                    case,
+                    has_baseline_chart,
+                ));
                 self.keys.is_empty()
             }
             Kind::ChartEffect => {
@@ -144,7 +165,8 @@ impl OpenFinding {
                 self.keys.is_empty()
             }
         };
-        let can_lapse = matches!(self.kind, Kind::ValuesLost | Kind::ChartEffect) && !self.is_critical;
+        let can_lapse =
+            matches!(self.kind, Kind::ValuesLost | Kind::ChartEffect) && !self.is_critical;
         if is_repaired {
             return Some(Ending::Repaired);
         }
@@ -179,7 +201,8 @@ pub(super) fn is_news(
     report: &mut Report,
     most_attempts: usize,
 ) -> bool {
-    let alike: Vec<_> = open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting)).collect();
+    let alike: Vec<_> =
+        open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting)).collect();
     if kind == Kind::ChartEffect {
         return !alike.iter().any(|open| open.is_repeated_by(report));
     }
@@ -187,11 +210,13 @@ pub(super) fn is_news(
     let keys = &mut report.detail.keys;
     if !is_lasting {
         let paths = || keys.iter().filter(|key| key.counts()).map(|key| &key.path);
-        let attempts = alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths()));
+        let attempts =
+            alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths()));
         // Warnings must not use up the attempts of what pages.
         return attempts.filter(|open| open.is_critical == is_critical).count() < most_attempts;
     }
-    let covered: HashSet<_> = alike.iter().flat_map(|open| &open.keys).map(|key| &key.path).collect();
+    let covered: HashSet<_> =
+        alike.iter().flat_map(|open| &open.keys).map(|key| &key.path).collect();
     keys.retain(|key| !covered.contains(&key.path));
     alike.is_empty() || !keys.is_empty()
 }

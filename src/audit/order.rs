@@ -1,7 +1,8 @@
 //! The order of a release's revisions.
 //!
-//! Times come from each client's own clock, so numbers lead. But numbers repeat, when someone deletes a stuck Secret
-//! or restores a backup, and then all that was written after the repeat comes after all that was written before it.
+//! Times come from each client's own clock, so numbers lead. But numbers repeat, when someone
+//! deletes a stuck Secret or restores a backup, and then all that was written after the repeat
+//! comes after all that was written before it.
 
 use jiff::Timestamp;
 
@@ -17,20 +18,27 @@ pub struct Mark {
 
 impl Mark {
     pub fn of(record: &Record) -> Self {
-        Self { first_deployed: record.first_deployed, number: record.revision, deployed_at: record.last_deployed }
+        Self {
+            first_deployed: record.first_deployed,
+            number: record.revision,
+            deployed_at: record.last_deployed,
+        }
     }
 
     /// Whether this is sure to come after `last`, whatever came before that.
     pub fn follows(self, last: Self) -> bool {
-        self > last && (self.first_deployed > last.first_deployed || self.deployed_at >= last.deployed_at)
+        self > last
+            && (self.first_deployed > last.first_deployed || self.deployed_at >= last.deployed_at)
     }
 }
 
 pub fn sort<T>(revisions: &mut [T], mark: impl Fn(&T) -> Mark) {
     revisions.sort_by_key(&mark);
     let pairs = revisions.windows(2).map(|pair| (mark(&pair[0]), mark(&pair[1])));
-    let repeats: Vec<_> =
-        pairs.filter(|(a, b)| (a.first_deployed, a.number) == (b.first_deployed, b.number)).map(|(_, b)| b).collect();
+    let repeats: Vec<_> = pairs
+        .filter(|(a, b)| (a.first_deployed, a.number) == (b.first_deployed, b.number))
+        .map(|(_, b)| b)
+        .collect();
     revisions.sort_by_cached_key(|revision| {
         let own = mark(revision);
         let is_behind = |repeat: &&Mark| {
@@ -38,7 +46,10 @@ pub fn sort<T>(revisions: &mut [T], mark: impl Fn(&T) -> Mark) {
                 && repeat.number <= own.number
                 && repeat.deployed_at <= own.deployed_at
         };
-        (own.first_deployed, repeats.iter().filter(is_behind).map(|repeat| repeat.deployed_at).max())
+        (
+            own.first_deployed,
+            repeats.iter().filter(is_behind).map(|repeat| repeat.deployed_at).max(),
+        )
     });
 }
 

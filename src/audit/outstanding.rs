@@ -20,7 +20,8 @@ pub struct Outstanding {
     pub outcome: Option<Outcome>,
     /// Of a lost value, in the baseline.
     pub(super) footing: Option<Footing>,
-    /// What it left in the baseline's resources, if less of that is in those of the finding's revision.
+    /// What it left in the baseline's resources, if less of that is in those of the finding's
+    /// revision.
     trace: Option<Trace>,
     /// Whether the latest chart reads the path and, if not, where it looks instead.
     pub(super) is_read: bool,
@@ -69,7 +70,9 @@ impl Outstanding {
             key.trace = trace.filter(|_| left < footing.occurrences);
         }
         if !baseline.has_chart_of(now) {
-            all.iter_mut().zip(Footing::of(now, &paths)).for_each(|(key, later)| key.is_read = key.is_read_with(later));
+            all.iter_mut()
+                .zip(Footing::of(now, &paths))
+                .for_each(|(key, later)| key.is_read = key.is_read_with(later));
         }
         all
     }
@@ -85,13 +88,17 @@ impl Outstanding {
     /// Whether the value is back at its path, or someone has decided on another there.
     fn is_set_in(&self, now: &Revision, supplies_the_defaults_file: impl Fn() -> bool) -> bool {
         let (supplied, computed) = (now.supplied(&self.path), now.computed(&self.path));
-        let is_whole = |list: &Value| entries(list) >= self.entries_before && blanks(list) <= self.blanks_before;
+        let is_whole = |list: &Value| {
+            entries(list) >= self.entries_before && blanks(list) <= self.blanks_before
+        };
         let is_set_anew = match supplied {
             None => false,
             Some(_) if self.outcome == Some(Outcome::Ignored) => true,
             // Another accident is no decision.
             Some(Value::Null) => false,
-            Some(value) if is_empty_text(Some(value)) || (value.is_array() && !is_whole(value)) => false,
+            Some(value) if is_empty_text(Some(value)) || (value.is_array() && !is_whole(value)) => {
+                false
+            }
             Some(_) if same_or_absent(computed, now.default(&self.path)) => {
                 (!self.was_supplied || !self.is_unchanged_in(now)) && !supplies_the_defaults_file()
             }
@@ -100,9 +107,12 @@ impl Outstanding {
         self.has_former_value_in(now) || is_set_anew
     }
 
-    /// Whether the key has just been given a text that names another environment than the release's `own`, or than it did.
+    /// Whether the key has just been given a text that names another environment than the release's
+    /// `own`, or than it did.
     pub(super) fn turns_foreign_in(&self, now: &Revision, own: &Words) -> bool {
-        let Some(value) = now.supplied(&self.path).filter(|_| !self.is_unchanged_in(now)) else { return false };
+        let Some(value) = now.supplied(&self.path).filter(|_| !self.is_unchanged_in(now)) else {
+            return false;
+        };
         let (named, expected) = (environments_in(value), &self.environments | own);
         // The value that was lost may itself have come by accident.
         let has_run = self.former.contains(&digest_of(value));
@@ -112,7 +122,8 @@ impl Outstanding {
             && !has_run
     }
 
-    /// Notes that a further accident has changed the value, which is then no more set anew than it was.
+    /// Notes that a further accident has changed the value, which is then no more set anew than it
+    /// was.
     pub(super) fn suffer(&mut self, now: &Revision) {
         self.after = digest_of(&now.computed(&self.path));
         self.was_supplied = now.supplied(&self.path).is_some();
@@ -131,13 +142,16 @@ impl Outstanding {
     fn has_moved(&self, now: &Revision, arrivals: &HashMap<Digest, Vec<&Path>>) -> bool {
         let name = |path: &Path| path.keys().next_back().map(plain_name);
         let is_same_setting = |to: &&Path| self.is_telling || name(to) == name(&self.path);
-        let is_read = |to: &&Path| **to != self.path && (now.expects(to) || now.reach(to) == Reach::Copied);
+        let is_read =
+            |to: &&Path| **to != self.path && (now.expects(to) || now.reach(to) == Reach::Copied);
         let by_text = self.trace.iter().flat_map(|trace| arrivals.get(&digest_of(trace)));
         let mut places = arrivals.get(&self.before).into_iter().chain(by_text).flatten();
         let is_at_successor = |to: &Path| {
-            now.overrides.contains(to) || (now.computed(to).is_some() && digest_of(&now.computed(to)) == self.before)
+            now.overrides.contains(to)
+                || (now.computed(to).is_some() && digest_of(&now.computed(to)) == self.before)
         };
-        self.moved_to.as_ref().is_some_and(is_at_successor) || places.any(|to| is_same_setting(to) && is_read(to))
+        self.moved_to.as_ref().is_some_and(is_at_successor)
+            || places.any(|to| is_same_setting(to) && is_read(to))
     }
 }
 
@@ -154,8 +168,13 @@ fn blanks(value: &Value) -> usize {
     }
 }
 
-/// Takes out of `keys` those whose values are in force again. Being supplied again is not enough for that.
-pub(super) fn take_restored(keys: &mut Vec<Outstanding>, case: &Case, has_baseline_chart: bool) -> Vec<Outstanding> {
+/// Takes out of `keys` those whose values are in force again. Being supplied again is not enough
+/// for that.
+pub(super) fn take_restored(
+    keys: &mut Vec<Outstanding>,
+    case: &Case,
+    has_baseline_chart: bool,
+) -> Vec<Outstanding> {
     let now = case.now;
     let supplies_the_defaults_file = LazyCell::new(|| now.supplies_the_defaults_file());
     let is_set = |key: &Outstanding| key.is_set_in(now, || *supplies_the_defaults_file);
@@ -165,11 +184,13 @@ pub(super) fn take_restored(keys: &mut Vec<Outstanding>, case: &Case, has_baseli
     }
 
     let footings = Footing::of(now, &keys.iter().map(|key| &key.path).collect::<Vec<_>>());
-    let rendered = Trace::count(&keys.iter().map(|key| key.trace.clone()).collect::<Vec<_>>(), &now.record);
+    let rendered =
+        Trace::count(&keys.iter().map(|key| key.trace.clone()).collect::<Vec<_>>(), &now.record);
     let arrivals = LazyCell::new(|| arrivals(case));
     let mut witnesses = footings.into_iter().zip(rendered);
     let last_chart = case.baseline.filter(|baseline| !baseline.has_chart_of(now));
-    let successors = LazyCell::new(|| last_chart.map(|baseline| Successors::between(baseline, now)));
+    let successors =
+        LazyCell::new(|| last_chart.map(|baseline| Successors::between(baseline, now)));
     let restored = keys.extract_if(.., |key| {
         let Some((footing, rendered)) = witnesses.next() else { return false };
         key.is_read = key.is_read_with(footing);
@@ -178,16 +199,20 @@ pub(super) fn take_restored(keys: &mut Vec<Outstanding>, case: &Case, has_baseli
         }
         if let Some(successors) = &*successors {
             let place = key.moved_to.as_ref().unwrap_or(&key.path);
-            key.moved_to = successors.of(place).or(key.moved_to.clone().filter(|to| now.reach(to) != Reach::Unread));
+            key.moved_to = successors
+                .of(place)
+                .or(key.moved_to.clone().filter(|to| now.reach(to) != Reach::Unread));
         }
         // A host's name may be back as part of a URL, and still be missing from the ingress.
-        let is_rendered_again = rendered > 0 && key.footing.is_some_and(|footing| rendered >= footing.occurrences);
+        let is_rendered_again =
+            rendered > 0 && key.footing.is_some_and(|footing| rendered >= footing.occurrences);
         is_rendered_again || key.has_moved(now, &arrivals)
     });
     restored.collect()
 }
 
-/// The paths that the revision newly overrides, by their value and by its trace: a list of one host may become a text.
+/// The paths that the revision newly overrides, by their value and by its trace: a list of one host
+/// may become a text.
 fn arrivals<'a>(case: &Case<'a>) -> HashMap<Digest, Vec<&'a Path>> {
     let mut arrivals = HashMap::<_, Vec<_>>::new();
     for path in &case.now.overrides {

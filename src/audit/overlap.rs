@@ -8,20 +8,29 @@ use crate::values::Path;
 
 pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &Case) {
     let losses = reports.iter().filter(|(kind, ..)| *kind == Kind::ValuesLost);
-    let ignored = losses.flat_map(|(.., loss)| &loss.detail.keys).filter(|key| key.outcome == Some(Outcome::Ignored));
+    let ignored = losses
+        .flat_map(|(.., loss)| &loss.detail.keys)
+        .filter(|key| key.outcome == Some(Outcome::Ignored));
     let newly_ignored: BTreeSet<_> = ignored.map(|key| key.path.clone()).collect();
     // A dead key that is supplied anew is a mistake of its own, and stays one.
     let is_reported = |path: &Path| case.open.iter().any(|open| open.reports_unread(path));
-    let is_left_over =
-        |path: &&Path| case.baseline.is_some_and(|baseline| baseline.overrides.contains(path)) && !is_reported(path);
-    let ignored: BTreeSet<_> = newly_ignored.iter().chain(case.past.ignored().filter(is_left_over)).cloned().collect();
-    let holds_ignored = |path: &Path| ignored.range(path..).next().is_some_and(|next| next.starts_with(path));
+    let is_left_over = |path: &&Path| {
+        case.baseline.is_some_and(|baseline| baseline.overrides.contains(path))
+            && !is_reported(path)
+    };
+    let ignored: BTreeSet<_> =
+        newly_ignored.iter().chain(case.past.ignored().filter(is_left_over)).cloned().collect();
+    let holds_ignored =
+        |path: &Path| ignored.range(path..).next().is_some_and(|next| next.starts_with(path));
 
     reports.retain_mut(|(kind, _, report)| match kind {
         Kind::ChartEffect => newly_ignored.is_empty(),
         // Nobody misspelled a key that the chart read until it was upgraded.
         Kind::UnreadKey => {
-            report.detail.keys.retain(|key| !holds_ignored(&key.path) && !is_declaration(&key.path));
+            report
+                .detail
+                .keys
+                .retain(|key| !holds_ignored(&key.path) && !is_declaration(&key.path));
             !report.detail.keys.is_empty()
         }
         _ => true,

@@ -22,11 +22,14 @@ pub struct Past {
     deployments: u32,
     /// For each override of the baseline, since when it has had its value.
     ages: BTreeMap<Path, Age>,
-    /// The same for those that the baseline lost or changed. A value that a repair brings back is not new.
+    /// The same for those that the baseline lost or changed. A value that a repair brings back is
+    /// not new.
     displaced: BTreeMap<Path, Age>,
-    /// The paths, overridden now or before, that the baseline's chart no longer reads, with their footing in the last chart that did.
+    /// The paths, overridden now or before, that the baseline's chart no longer reads, with their
+    /// footing in the last chart that did.
     ignored: BTreeMap<Path, Footing>,
-    /// Each value that the label `logbook-intended` has had, with the chart and the values that it first came with.
+    /// Each value that the label `logbook-intended` has had, with the chart and the values that it
+    /// first came with.
     intents: BTreeMap<String, Digest>,
 }
 
@@ -37,7 +40,8 @@ pub struct Age {
     pub revision: u32,
     pub deployment: u32,
     pub at: Timestamp,
-    /// The last deployment in which it took an older value's place. A repair, which brings an older setting back, is none.
+    /// The last deployment in which it took an older value's place. A repair, which brings an
+    /// older setting back, is none.
     pub last_change: u32,
     /// The values that were supplied at this path before, the latest last.
     pub former: Vec<Digest>,
@@ -90,9 +94,11 @@ impl Past {
         self.ages.get(path)
     }
 
-    /// Whether the baseline gave the override its value. The first deployment sets all of them, and so changes none.
+    /// Whether the baseline gave the override its value. The first deployment sets all of them, and
+    /// so changes none.
     pub fn has_just_changed(&self, path: &Path) -> bool {
-        self.age(path).is_some_and(|age| age.last_change > 0 && age.last_change + 1 == self.deployments)
+        self.age(path)
+            .is_some_and(|age| age.last_change > 0 && age.last_change + 1 == self.deployments)
     }
 
     pub fn ignores(&self, path: &Path) -> bool {
@@ -114,16 +120,28 @@ impl Past {
     }
 
     /// `open` are the findings that are open once `now` is judged.
-    pub fn remember(&mut self, now: &Revision, baseline: Option<&Revision>, paged: bool, open: &[OpenFinding]) {
+    pub fn remember(
+        &mut self,
+        now: &Revision,
+        baseline: Option<&Revision>,
+        paged: bool,
+        open: &[OpenFinding],
+    ) {
         let overridden = digest_of(&now.overrides);
         // Another hand-run upgrade on top of an accident loses nothing more, but is no better.
-        let prolongs_accident =
-            self.deployed().next().is_some_and(|baseline| baseline.paged && baseline.overridden == overridden);
+        let prolongs_accident = self
+            .deployed()
+            .next()
+            .is_some_and(|baseline| baseline.paged && baseline.overridden == overridden);
         self.recent.push_back(Summary {
             revision: now.record.revision,
             was_deployed: now.entry.was_deployed,
             paged: paged || prolongs_accident,
-            open_losses: open.iter().filter(|open| open.pages()).map(|open| open.id.clone()).collect(),
+            open_losses: open
+                .iter()
+                .filter(|open| open.pages())
+                .map(|open| open.id.clone())
+                .collect(),
             actor: now.entry.actor.clone(),
             chart: now.chart(),
             supplied: now.supplied_digest,
@@ -151,12 +169,14 @@ impl Past {
                 Some((_, age)) if has_value(&age) => age,
                 previous => {
                     let restored = self.displaced.get(path).filter(|age| has_value(age)).cloned();
-                    let displaces_older =
-                        |age: &Age| previous.as_ref().is_some_and(|(_, old)| old.deployment < age.deployment);
-                    let restored = restored.map(|age| match displaces_older(&age) || names_version(path) {
-                        true => Age { last_change: self.deployments, ..age },
-                        false => age,
-                    });
+                    let displaces_older = |age: &Age| {
+                        previous.as_ref().is_some_and(|(_, old)| old.deployment < age.deployment)
+                    };
+                    let restored =
+                        restored.map(|age| match displaces_older(&age) || names_version(path) {
+                            true => Age { last_change: self.deployments, ..age },
+                            false => age,
+                        });
                     let age = restored.unwrap_or_else(|| Age {
                         value,
                         revision: now.record.revision,
@@ -177,18 +197,28 @@ impl Past {
         self.displaced = before;
     }
 
-    fn update_ignored(&mut self, now: &Revision, baseline: Option<&Revision>, open: &[OpenFinding]) {
+    fn update_ignored(
+        &mut self,
+        now: &Revision,
+        baseline: Option<&Revision>,
+        open: &[OpenFinding],
+    ) {
         if baseline.is_some_and(|baseline| !baseline.has_chart_of(now)) {
             let footings = Footing::of(now, &self.ignored.keys().collect::<Vec<_>>());
             let earlier = std::mem::take(&mut self.ignored).into_iter().zip(footings);
-            let is_still_ignored =
-                |((path, then), later): &((Path, Footing), Footing)| match now.overrides.contains(path) {
-                    true => then.is_lost_in(*later),
-                    false => then.is_dropped_in(*later),
-                };
+            let is_still_ignored = |((path, then), later): &((Path, Footing), Footing)| match now
+                .overrides
+                .contains(path)
+            {
+                true => then.is_lost_in(*later),
+                false => then.is_dropped_in(*later),
+            };
             self.ignored = earlier.filter(is_still_ignored).map(|(entry, _)| entry).collect();
         }
-        let ignored = open.iter().flat_map(OpenFinding::ignored).filter(|(path, _)| now.overrides.contains(path));
+        let ignored = open
+            .iter()
+            .flat_map(OpenFinding::ignored)
+            .filter(|(path, _)| now.overrides.contains(path));
         self.ignored.extend(ignored.map(|(path, footing)| (path.clone(), footing)));
     }
 }

@@ -28,12 +28,15 @@ impl<'a> Preview<'a> {
         verdict
     }
 
-    /// What `candidate` would raise and resolve once deployed, worst first and masked under `key`. A loss comes with the way to avoid it.
+    /// What `candidate` would raise and resolve once deployed, worst first and masked under `key`.
+    /// A loss comes with the way to avoid it.
     pub fn conclude(mut self, candidate: Observed, key: &seal::Key) -> Verdict {
-        // A retry of a failed upgrade may be no news to the logbook, but it would lose the values all the same.
+        // A retry of a failed upgrade may be no news to the logbook, but it would lose the values
+        // all the same.
         self.auditor.most_attempts = usize::MAX;
         let baseline = self.auditor.baseline.clone();
-        let entry = Entry { was_deployed: true, ..candidate.entry_after(self.previous.as_deref(), 1) };
+        let entry =
+            Entry { was_deployed: true, ..candidate.entry_after(self.previous.as_deref(), 1) };
         let mut verdict = self.judge(entry, candidate.record);
 
         let masker = Masker::new(key, &self.secrets, self.auditor.policy);
@@ -54,12 +57,17 @@ impl<'a> Preview<'a> {
     }
 }
 
-/// The change to the Helm command that keeps the values. No flag that reuses values wins over one that is supplied.
+/// The change to the Helm command that keeps the values. No flag that reuses values wins over one
+/// that is supplied.
 fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
     let lost = || detail.counted();
     let all_are = |outcome| lost().all(|key| key.outcome == Some(outcome));
-    let moves = enumerate(lost().filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?))), 3);
-    let files = format!("the -f files and --set flags that revision {} had", baseline.record.revision);
+    let moves = enumerate(
+        lost().filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?))),
+        3,
+    );
+    let files =
+        format!("the -f files and --set flags that revision {} had", baseline.record.revision);
     if !moves.is_empty() && all_are(Outcome::Ignored) {
         format!("Adapt the values to the new chart: move {moves}.")
     } else if all_are(Outcome::Ignored) {
@@ -72,12 +80,17 @@ fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
     } else if lost().all(|key| key.slipped_to.is_some()) {
         "Correct the indentation in the values file.".into()
     } else if detail.cause == Some(Cause::OlderCheckout) {
-        format!("Deploy from the branch that revision {} came from, brought up to date.", baseline.record.revision)
+        format!(
+            "Deploy from the branch that revision {} came from, brought up to date.",
+            baseline.record.revision
+        )
     } else if baseline.entry.installation != now.entry.installation {
         format!("Pass {files}.")
     } else if all_are(Outcome::Shrunk) {
         "Supply each list whole: Helm replaces a list, and does not merge it.".into()
-    } else if lost().any(|key| now.supplied(&key.path).is_some() && key.outcome != Some(Outcome::Shrunk)) {
+    } else if lost()
+        .any(|key| now.supplied(&key.path).is_some() && key.outcome != Some(Outcome::Shrunk))
+    {
         format!("Pass {files}, in the same order.")
     } else if lost().any(|key| baseline.supplied(&key.path).is_none()) {
         "Add --reuse-values, or supply these values again.".into()
@@ -101,7 +114,9 @@ mod tests {
     use crate::values::Value;
 
     fn revision(number: u32, supplied: Value) -> Fixture {
-        Fixture::new(number).defaults(json!({"replicas": 1, "tag": "1", "hosts": []})).supplied(supplied)
+        Fixture::new(number)
+            .defaults(json!({"replicas": 1, "tag": "1", "hosts": []}))
+            .supplied(supplied)
     }
 
     fn prod() -> Value {
@@ -114,7 +129,11 @@ mod tests {
             Observed::once(record.revision.to_string(), record, Labels::new())
         };
         let policy = ReleasePolicy::default();
-        let mut preview = Preview::new(Auditor::resume(&policy, Memory::default(), None), None, Secrets::default());
+        let mut preview = Preview::new(
+            Auditor::resume(&policy, Memory::default(), None),
+            None,
+            Secrets::default(),
+        );
         history.iter().for_each(|earlier| _ = preview.follow(observed(earlier)));
         let verdict = preview.conclude(observed(&candidate), &seal::Key::ephemeral().unwrap());
         verdict.findings.into_iter().find(|finding| finding.kind == Kind::ValuesLost)
@@ -126,7 +145,8 @@ mod tests {
     #[case(json!({"replicas": 6, "tag": "2", "hosts": ["a"]}), "Supply each list whole")]
     #[case(json!({"replicas": 1, "tag": "1"}), "in the same order")]
     fn a_loss_names_what_the_command_lacks(#[case] supplied: Value, #[case] expected: &str) {
-        let advice = loss_after(&[revision(1, prod())], revision(2, supplied)).unwrap().detail.advice;
+        let advice =
+            loss_after(&[revision(1, prod())], revision(2, supplied)).unwrap().detail.advice;
         assert!(advice.contains(expected), "{advice}");
     }
 
@@ -134,12 +154,19 @@ mod tests {
     fn only_reuse_values_keeps_a_value_that_is_no_longer_supplied() {
         let rest = json!({"tag": "2", "hosts": ["a", "b"]});
         let history = [revision(1, prod()), revision(2, rest.clone()).defaults(prod())];
-        assert!(loss_after(&history, revision(3, rest)).unwrap().detail.advice.starts_with("Add --reuse-values"));
+        assert!(
+            loss_after(&history, revision(3, rest))
+                .unwrap()
+                .detail
+                .advice
+                .starts_with("Add --reuse-values")
+        );
     }
 
     #[test]
     fn a_loss_is_reported_however_often_it_has_been_tried() {
-        let failed = (2..9).map(|number| revision(number, json!({})).with("/info/status", "failed"));
+        let failed =
+            (2..9).map(|number| revision(number, json!({})).with("/info/status", "failed"));
         let history: Vec<_> = [revision(1, prod())].into_iter().chain(failed).collect();
         assert!(loss_after(&history, revision(9, json!({}))).unwrap().pages());
     }

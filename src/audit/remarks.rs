@@ -8,8 +8,8 @@ use crate::values::{Path, Segment};
 
 const MOST_PER_LIST: usize = 3;
 
-/// One key for each remark, in their order. Remarks on a list's entries share the list's key: positions shift
-/// between revisions, and only the whole entry shows whether a value is sensitive.
+/// One key for each remark, in their order. Remarks on a list's entries share the list's key:
+/// positions shift between revisions, and only the whole entry shows whether a value is sensitive.
 pub fn keys(now: &Revision, remarks: impl IntoIterator<Item = (Path, String)>) -> Vec<Key> {
     let mut groups = Vec::<(Path, Vec<String>)>::new();
     let mut positions = HashMap::new();

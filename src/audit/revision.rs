@@ -88,7 +88,8 @@ impl Revision {
 
     /// A subchart that is switched on or off changes the defaults, and yet not the chart.
     pub(super) fn has_chart_of(&self, other: &Self) -> bool {
-        let switches_subchart = || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
+        let switches_subchart =
+            || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
         self.edition() == other.edition() || (self.chart() == other.chart() && switches_subchart())
     }
 
@@ -128,10 +129,12 @@ impl Revision {
         }
     }
 
-    /// Typing out a default is a decision about that key. Passing the chart's own `values.yaml` is not.
+    /// Typing out a default is a decision about that key. Passing the chart's own `values.yaml` is
+    /// not.
     pub(super) fn supplies_the_defaults_file(&self) -> bool {
         let defaults = leaves(self.defaults());
-        defaults.iter().filter(|(path, default)| self.supplied(path) == Some(default)).count() * 2 > defaults.len()
+        defaults.iter().filter(|(path, default)| self.supplied(path) == Some(default)).count() * 2
+            > defaults.len()
     }
 
     /// The overrides, if `defaults` were the chart's.
@@ -140,17 +143,23 @@ impl Revision {
         if self.source.is_reused {
             candidates.extend(leaves(&self.computed));
         }
-        let candidates = candidates.into_iter().filter(|(_, value)| !is_empty_map(value)).map(|(path, _)| path);
+        let candidates =
+            candidates.into_iter().filter(|(_, value)| !is_empty_map(value)).map(|(path, _)| path);
         let candidates = candidates.filter(|path| !is_declaration(path));
-        let overrides = candidates.filter(|path| !same_or_absent(self.computed(path), path.get(defaults)));
-        overrides.filter(|path| self.supplied(path).is_some() || !self.is_helms_own(path, defaults)).collect()
+        let overrides =
+            candidates.filter(|path| !same_or_absent(self.computed(path), path.get(defaults)));
+        overrides
+            .filter(|path| self.supplied(path).is_some() || !self.is_helms_own(path, defaults))
+            .collect()
     }
 
-    /// Whether Helm itself may have put this value among the stored defaults: it copies `global` into each subchart,
-    /// and adds the defaults of a subchart that was switched on.
+    /// Whether Helm itself may have put this value among the stored defaults: it copies `global`
+    /// into each subchart, and adds the defaults of a subchart that was switched on.
     fn is_helms_own(&self, path: &Path, defaults: &Tree) -> bool {
         let mut keys = path.keys();
-        let in_subchart = keys.next().is_some_and(|key| self.record.chart.subcharts().any(|subchart| subchart == key));
+        let in_subchart = keys
+            .next()
+            .is_some_and(|key| self.record.chart.subcharts().any(|subchart| subchart == key));
         in_subchart && (keys.next() == Some("global") || path.get(defaults).is_none())
     }
 }

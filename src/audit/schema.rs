@@ -33,14 +33,24 @@ impl Declared {
     fn add(&mut self, schema: &Value, document: &Value, depth: usize, visits: &mut usize) {
         *visits += 1;
         let Some(schema) = schema.as_object().filter(|_| depth < MAX_DEPTH) else { return };
-        let members = |keyword| schema.get(keyword).and_then(Value::as_object).into_iter().flatten();
-        let reference = schema.get("$ref").and_then(|target| document.pointer(target.as_str()?.strip_prefix('#')?));
-        let alternatives = ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|word| schema.get(word)?.as_array());
-        let entries = ["items", "additionalProperties"].into_iter().filter_map(|word| schema.get(word));
+        let members =
+            |keyword| schema.get(keyword).and_then(Value::as_object).into_iter().flatten();
+        let reference = schema
+            .get("$ref")
+            .and_then(|target| document.pointer(target.as_str()?.strip_prefix('#')?));
+        let alternatives =
+            ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|word| schema.get(word)?.as_array());
+        let entries =
+            ["items", "additionalProperties"].into_iter().filter_map(|word| schema.get(word));
 
         for (key, property) in members("properties") {
             if *visits < MAX_VISITS {
-                self.properties.entry(key.clone()).or_default().add(property, document, depth + 1, visits);
+                self.properties.entry(key.clone()).or_default().add(
+                    property,
+                    document,
+                    depth + 1,
+                    visits,
+                );
             }
         }
         for entry in entries.chain(members("patternProperties").map(|(_, entry)| entry)) {
@@ -87,6 +97,9 @@ mod tests {
             "$defs": {"node": {"properties": {"a": node, "b": node, "c": node, "d": node}}},
         });
         let declared = Declared::parse(&base64().encode(schema.to_string()));
-        assert_eq!(declared.key("routes").entry().key("a").names().collect::<Vec<_>>(), ["a", "b", "c", "d"]);
+        assert_eq!(
+            declared.key("routes").entry().key("a").names().collect::<Vec<_>>(),
+            ["a", "b", "c", "d"]
+        );
     }
 }

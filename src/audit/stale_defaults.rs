@@ -43,7 +43,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
 /// The chart's true `defaults` that would be in force without the reuse.
 fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<Key> {
     let missed = leaves(defaults).into_iter().filter(|(path, default)| {
-        let is_overridden = (1..=path.segments().len()).any(|length| now.overrides.contains(&path.prefix(length)));
+        let is_overridden =
+            (1..=path.segments().len()).any(|length| now.overrides.contains(&path.prefix(length)));
         let in_force = now.computed(path);
         let agrees = same_or_absent(Some(default), in_force)
             || (is_blank(Some(default)) && (default.is_object() || is_blank(in_force)));
@@ -56,9 +57,13 @@ fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<Key> {
     missed.map(key).collect()
 }
 
-/// Where the chart's true defaults are not known, the keys that its templates read in vain hint at them.
+/// Where the chart's true defaults are not known, the keys that its templates read in vain hint at
+/// them.
 fn undefined_keys(now: &Revision) -> Vec<Key> {
-    let undefined = Survey::of(now).undefined(&now.computed).into_iter().filter(|path| now.default(path).is_none());
+    let undefined = Survey::of(now)
+        .undefined(&now.computed)
+        .into_iter()
+        .filter(|path| now.default(path).is_none());
     let note = "The templates read this key and nothing defines it, so the new chart may have a default for it.";
     undefined.map(|path| Key::new(path, None, None).noting(note)).collect()
 }
@@ -72,10 +77,18 @@ mod tests {
 
     #[test]
     fn the_missed_defaults_are_named_when_another_revision_showed_them() {
-        let (old, new) = (json!({"replicas": 1, "timeout": 5}), json!({"replicas": 1, "timeout": 9, "probe": true}));
+        let (old, new) = (
+            json!({"replicas": 1, "timeout": 5}),
+            json!({"replicas": 1, "timeout": 9, "probe": true}),
+        );
         let supplied = json!({"replicas": 6});
         let mut history = History::new(old);
-        history.judge(history.next(supplied.clone()).defaults(new.clone()).with("/chart/metadata/version", "2.0.0"));
+        history.judge(
+            history
+                .next(supplied.clone())
+                .defaults(new.clone())
+                .with("/chart/metadata/version", "2.0.0"),
+        );
         history.upgrade(supplied.clone());
 
         let reuse = history.reusing(supplied.clone()).with("/chart/metadata/version", "2.0.0");
@@ -101,6 +114,8 @@ mod tests {
     fn reuse_on_the_same_chart_is_fine() {
         let mut history = History::new(json!({"replicas": 1, "tag": "a"}));
         history.upgrade(json!({"replicas": 6}));
-        assert!(history.judge(history.reusing(json!({"replicas": 6, "tag": "b"}))).findings.is_empty());
+        assert!(
+            history.judge(history.reusing(json!({"replicas": 6, "tag": "b"}))).findings.is_empty()
+        );
     }
 }

@@ -35,7 +35,8 @@ pub struct Successors<'a> {
 
 impl<'a> Successors<'a> {
     pub fn between(baseline: &'a Revision, now: &'a Revision) -> Self {
-        let mut successors = Self { baseline, now, by_name: HashMap::new(), by_parent: HashMap::new() };
+        let mut successors =
+            Self { baseline, now, by_name: HashMap::new(), by_parent: HashMap::new() };
         successors.index(&Path::root(), now.defaults());
         successors
     }
@@ -72,7 +73,8 @@ impl<'a> Successors<'a> {
     /// The one new path with the same name that is most like `from`.
     fn namesake(&self, from: &Path) -> Option<Path> {
         let name = plain_name(from.keys().next_back()?);
-        let candidates = self.by_name.get(&name).filter(|candidates| candidates.len() <= MOST_CANDIDATES)?;
+        let candidates =
+            self.by_name.get(&name).filter(|candidates| candidates.len() <= MOST_CANDIDATES)?;
         let old = self.baseline.default(from)?;
         let likeness = |to: &Path| {
             let new = self.now.default(to)?;
@@ -87,9 +89,12 @@ impl<'a> Successors<'a> {
                         && shared > 0
                         && from.parent().keys().next_back() == to.parent().keys().next_back()
                 }
-                false => is_same_component || (has_same_default && shared > 0 && are_related(from, to)),
+                false => {
+                    is_same_component || (has_same_default && shared > 0 && are_related(from, to))
+                }
             };
-            let is_same_type = std::mem::discriminant(old) == std::mem::discriminant(new) || new.is_null();
+            let is_same_type =
+                std::mem::discriminant(old) == std::mem::discriminant(new) || new.is_null();
             (is_likely && is_same_type).then_some((shared, has_same_default))
         };
         only_best(candidates.iter().filter_map(|to| Some((likeness(to)?, to))))
@@ -97,27 +102,34 @@ impl<'a> Successors<'a> {
 
     /// The one new sibling that has most of the keys of a map, or a like name and the same default.
     fn renamed(&self, from: &Path) -> Option<Path> {
-        let siblings = self.by_parent.get(&from.parent()).filter(|siblings| siblings.len() <= MOST_CANDIDATES)?;
+        let siblings = self
+            .by_parent
+            .get(&from.parent())
+            .filter(|siblings| siblings.len() <= MOST_CANDIDATES)?;
         let (old, name) = (self.baseline.default(from)?, plain_name(from.keys().next_back()?));
         let likeness = |to: &Path| match (old, self.now.default(to)?) {
             (Value::Object(old), Value::Object(new)) if old.len() >= 2 => {
                 let shared = old.keys().filter(|key| new.contains_key(*key)).count();
-                (shared >= 2 && shared * 4 >= old.len() * 3 && shared * 2 >= new.len()).then_some(shared)
+                (shared >= 2 && shared * 4 >= old.len() * 3 && shared * 2 >= new.len())
+                    .then_some(shared)
             }
             (old, new) => {
                 let other = plain_name(to.keys().next_back()?);
-                let has_stem =
-                    |long: &str, short: &str| short.len() >= 4 && long.starts_with(short.trim_end_matches('s'));
+                let has_stem = |long: &str, short: &str| {
+                    short.len() >= 4 && long.starts_with(short.trim_end_matches('s'))
+                };
                 // Any two lists or maps are alike while they are empty.
                 let is_same_scalar = old == new && !old.is_array() && !old.is_object();
-                (is_same_scalar && (has_stem(&name, &other) || has_stem(&other, &name))).then_some(0)
+                (is_same_scalar && (has_stem(&name, &other) || has_stem(&other, &name)))
+                    .then_some(0)
             }
         };
         only_best(siblings.iter().filter_map(|to| Some((likeness(to)?, to))))
     }
 }
 
-/// Whether one top-level key is part of the other, as when `exporter` becomes the subchart `node-exporter`.
+/// Whether one top-level key is part of the other, as when `exporter` becomes the subchart
+/// `node-exporter`.
 fn are_related(a: &Path, b: &Path) -> bool {
     let [a, b] = [a, b].map(|path| path.keys().next().map(plain_name).unwrap_or_default());
     a.contains(&b) || b.contains(&a)
@@ -158,7 +170,8 @@ mod tests {
         #[case] new: Value,
         #[case] expected: Option<&str>,
     ) {
-        let [baseline, now] = [old, new].map(|defaults| History::new(defaults).upgrade(json!({})).revision);
+        let [baseline, now] =
+            [old, new].map(|defaults| History::new(defaults).upgrade(json!({})).revision);
         let successor = Successors::between(&baseline, &now).of(&path.parse().unwrap());
         assert_eq!(successor.map(|path| path.to_string()).as_deref(), expected);
     }

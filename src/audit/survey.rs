@@ -25,7 +25,8 @@ impl Survey {
         let digest = digest_of(&(revision.chart(), &snippets));
         let surveys = || SURVEYS.lock().unwrap_or_else(PoisonError::into_inner);
 
-        let kept = surveys().iter().find(|(known, _)| *known == digest).map(|(_, survey)| survey.clone());
+        let kept =
+            surveys().iter().find(|(known, _)| *known == digest).map(|(_, survey)| survey.clone());
         let survey = kept.unwrap_or_else(|| Arc::new(Self::new(&revision.record.chart, snippets)));
         let mut surveys = surveys();
         surveys.retain(|(known, _)| *known != digest);
@@ -37,23 +38,30 @@ impl Survey {
     }
 
     fn new(chart: &Chart, snippets: Vec<&str>) -> Self {
-        // A template that is not text stands as one that does not parse, so that the scan knows of its gap.
-        let templates: Vec<_> =
-            chart.templates.iter().map(|file| (&*file.name, file.text().unwrap_or_else(|| "{{".into()))).collect();
+        // A template that is not text stands as one that does not parse, so that the scan knows of
+        // its gap.
+        let templates: Vec<_> = chart
+            .templates
+            .iter()
+            .map(|file| (&*file.name, file.text().unwrap_or_else(|| "{{".into())))
+            .collect();
         let files: Vec<_> = chart.files.iter().filter_map(|file| file.text()).collect();
         let templates = templates.iter().map(|(name, text)| (*name, &**text));
         let reads = template::scan(templates, files.iter().map(String::as_str).chain(snippets));
         Self { reads, schema: Declared::parse(&chart.schema) }
     }
 
-    /// The place of a top-level key. Subcharts, whose templates are not stored, read some of those too.
+    /// The place of a top-level key. Subcharts, whose templates are not stored, read some of those
+    /// too.
     pub fn section(&self, chart: &Chart, key: &str) -> Place<'_> {
         let place = self.reads.root().key(key);
-        let is_shared = matches!(key, "global" | "tags") || chart.subcharts().any(|subchart| subchart == key);
+        let is_shared =
+            matches!(key, "global" | "tags") || chart.subcharts().any(|subchart| subchart == key);
         if is_shared { place.shared() } else { place }
     }
 
-    /// The keys that templates name and `values` lacks, other than in a map that is left empty for the user to fill.
+    /// The keys that templates name and `values` lacks, other than in a map that is left empty for
+    /// the user to fill.
     pub fn undefined(&self, values: &Tree) -> BTreeSet<Path> {
         let mut undefined = BTreeSet::new();
         let mut pending = vec![(Path::root(), self.reads.root(), values)];

@@ -1,4 +1,5 @@
-//! A supplied `0` or `false` that a template takes for no value, as in `.Values.replicaCount | default 1`.
+//! A supplied `0` or `false` that a template takes for no value, as in `.Values.replicaCount |
+//! default 1`.
 
 use super::survey::Survey;
 use super::{Key, Revision, remarks};
@@ -8,7 +9,8 @@ use crate::values::{Path, Segment, Value, is_blank};
 pub(super) fn keys(now: &Revision) -> Vec<Key> {
     let mut zeros = Vec::new();
     // A subchart reads its own section, whatever the parent's templates make of it.
-    let is_for_subchart = |path: &Path| now.record.chart.subcharts().any(|name| path.keys().next() == Some(name));
+    let is_for_subchart =
+        |path: &Path| now.record.chart.subcharts().any(|name| path.keys().next() == Some(name));
     for path in now.overrides.iter().filter(|path| !is_for_subchart(path)) {
         if let Some(value) = now.computed(path) {
             find_zeros(path, value, &mut zeros);
@@ -28,8 +30,13 @@ pub(super) fn keys(now: &Revision) -> Vec<Key> {
 
 fn find_zeros<'a>(path: &Path, value: &'a Value, zeros: &mut Vec<(Path, &'a Value)>) {
     match value {
-        Value::Object(map) => map.iter().for_each(|(key, value)| find_zeros(&path.key(key), value, zeros)),
-        Value::Array(list) => list.iter().enumerate().for_each(|(at, entry)| find_zeros(&path.index(at), entry, zeros)),
+        Value::Object(map) => {
+            map.iter().for_each(|(key, value)| find_zeros(&path.key(key), value, zeros))
+        }
+        Value::Array(list) => list
+            .iter()
+            .enumerate()
+            .for_each(|(at, entry)| find_zeros(&path.index(at), entry, zeros)),
         _ if value == false || value.as_f64() == Some(0.0) => zeros.push((path.clone(), value)),
         _ => {}
     }
@@ -44,7 +51,8 @@ fn place_of<'a>(survey: &'a Survey, path: &Path) -> Place<'a> {
 
 /// Whether whatever takes the place of `zero` says something else.
 fn overrules(fallback: &Fallback, zero: &Value, now: &Revision) -> bool {
-    let substitutes: Vec<_> = fallback.iter().filter_map(|substitute| printed(substitute, now)).collect();
+    let substitutes: Vec<_> =
+        fallback.iter().filter_map(|substitute| printed(substitute, now)).collect();
     !substitutes.is_empty() && substitutes.iter().all(|substitute| contradicts(substitute, zero))
 }
 
@@ -59,7 +67,8 @@ fn printed(substitute: &Substitute, now: &Revision) -> Option<String> {
     }
 }
 
-/// Only a switch contradicts a switch, and an amount an amount. `existingSecret: false` does mean that there is none.
+/// Only a switch contradicts a switch, and an amount an amount. `existingSecret: false` does mean
+/// that there is none.
 fn contradicts(substitute: &str, zero: &Value) -> bool {
     if zero.is_boolean() {
         return substitute == "true";
@@ -71,7 +80,9 @@ fn contradicts(substitute: &str, zero: &Value) -> bool {
 /// It quotes neither value, since either may be sensitive.
 fn note(fallback: &Fallback) -> String {
     match &fallback[..] {
-        [Substitute::Value(path)] => format!("A template takes this for no value, and uses {path} instead."),
+        [Substitute::Value(path)] => {
+            format!("A template takes this for no value, and uses {path} instead.")
+        }
         _ => "A template takes this for no value, and uses its own default instead.".into(),
     }
 }
@@ -85,9 +96,12 @@ mod tests {
     use crate::audit::fixture::History;
 
     fn reported(template: &str) -> Vec<String> {
-        let mut history = History::new(json!({"n": 2, "on": true, "auto": 0, "all": {"n": 3, "on": false}}));
+        let mut history =
+            History::new(json!({"n": 2, "on": true, "auto": 0, "all": {"n": 3, "on": false}}));
         let supplied = json!({"n": 0, "on": false, "auto": 0, "jobs": [{"retries": 0}]});
-        history.judge(history.next(supplied).template("templates/a.yaml", template)).paths(Kind::NoEffect)
+        history
+            .judge(history.next(supplied).template("templates/a.yaml", template))
+            .paths(Kind::NoEffect)
     }
 
     #[rstest]
@@ -105,7 +119,10 @@ mod tests {
     #[case(r#"{{ define "t" }}{{ .v | default .d }}{{ end }}{{ include "t" (dict "v" .Values.n "d" 1) }}"#, "n")]
     #[case("{{ range .Values.jobs }}{{ .retries | default 6 }}{{ end }}", "jobs")]
     #[case("{{ if gt (int .Values.n) 1 }}{{ end }}{{ .Values.n | default 1 }}", "n")]
-    fn a_zero_that_gives_way_to_another_value_is_reported(#[case] template: &str, #[case] path: &str) {
+    fn a_zero_that_gives_way_to_another_value_is_reported(
+        #[case] template: &str,
+        #[case] path: &str,
+    ) {
         assert_eq!(reported(template), [path]);
     }
 
@@ -113,12 +130,16 @@ mod tests {
     #[case::the_same(r#"{{ .Values.n | default 0 }}{{ .Values.n | default "0s" }}{{ .Values.on | default false }}"#)]
     #[case::the_same_from_a_value("{{ .Values.on | default .Values.all.on }}")]
     #[case::the_charts_own_zero("{{ .Values.auto | default 4 }}")]
-    #[case::meant_as_none(r#"{{ .Values.on | default "name" }}{{ .Values.n | default .Release.Name }}"#)]
+    #[case::meant_as_none(
+        r#"{{ .Values.on | default "name" }}{{ .Values.n | default .Release.Name }}"#
+    )]
     #[case::text_by_then(r#"{{ .Values.n | quote | default "1" }}"#)]
     #[case::the_fallback_itself("{{ .Values.unset | default .Values.n }}")]
     #[case::a_condition("{{ if or .Values.n .Values.all.n }}{{ end }}")]
     #[case::zero_is_off("{{ if gt (int .Values.n) 0 }}{{ .Values.n | default 1 }}{{ end }}")]
-    #[case::zero_is_handled(r#"{{ if eq (toString .Values.n) "0" }}0{{ else }}{{ .Values.n | default 1 }}{{ end }}"#)]
+    #[case::zero_is_handled(
+        r#"{{ if eq (toString .Values.n) "0" }}0{{ else }}{{ .Values.n | default 1 }}{{ end }}"#
+    )]
     #[case::probed(r#"{{ ternary .Values.on (.Values.on | default true) (hasKey .Values "on") }}"#)]
     fn a_zero_that_arrives_or_is_meant_as_no_value_is_not(#[case] template: &str) {
         assert_eq!(reported(template), [""; 0]);

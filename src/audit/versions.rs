@@ -26,7 +26,8 @@ pub fn is_older_value(version: &Value, than: &Value) -> bool {
     version.as_str().zip(than.as_str()).is_some_and(|(version, than)| is_older(version, than))
 }
 
-/// How many releases that may break things lie between two versions. Before 1.0, each minor version is one.
+/// How many releases that may break things lie between two versions. Before 1.0, each minor version
+/// is one.
 pub fn breaking_steps(a: &str, b: &str) -> u64 {
     match numbers(a).as_deref().zip(numbers(b).as_deref()) {
         Some(([0, a, ..], [0, b, ..]) | ([a, ..], [b, ..])) => a.abs_diff(*b),
@@ -47,7 +48,11 @@ mod tests {
     #[case("1.4.0", "1.4.0", false)]
     #[case("1234567", "7654321", false)]
     #[case("main", "1.4.0", false)]
-    fn versions_compare_by_their_numbers(#[case] version: &str, #[case] than: &str, #[case] expected: bool) {
+    fn versions_compare_by_their_numbers(
+        #[case] version: &str,
+        #[case] than: &str,
+        #[case] expected: bool,
+    ) {
         assert_eq!(is_older(version, than), expected);
     }
 
@@ -56,7 +61,11 @@ mod tests {
     #[case("0.9.1", "0.10.0", 1)]
     #[case("1.2.0", "1.9.0", 0)]
     #[case("0.4.1", "0.4.9", 0)]
-    fn breaking_steps_follow_semantic_versioning(#[case] a: &str, #[case] b: &str, #[case] expected: u64) {
+    fn breaking_steps_follow_semantic_versioning(
+        #[case] a: &str,
+        #[case] b: &str,
+        #[case] expected: u64,
+    ) {
         assert_eq!(breaking_steps(a, b), expected);
     }
 }

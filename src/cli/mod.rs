@@ -16,7 +16,11 @@ use crate::time;
 
 /// Keeps every Helm revision, and pages when an upgrade loses values by accident.
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = "Try it without a cluster:\n  helm-logbook demo")]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Try it without a cluster:\n  helm-logbook demo"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -42,7 +46,8 @@ impl Exit {
 /// Runs `helm-logbook` with the arguments of this process.
 pub fn run() -> ExitCode {
     let matches = Cli::command().get_matches();
-    let Cli { command, mut options } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Cli { command, mut options } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match options.choose_source(&matches).and_then(|()| execute(command, &options)) {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -55,8 +60,10 @@ pub fn run() -> ExitCode {
 
 fn execute(command: Command, options: &Options) -> anyhow::Result<Exit> {
     logging::start(options.log_format, command.is_daemon(), options.log_signs);
-    // These threads only wait on sockets and answer requests: decoding, judging and SQLite run on others.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    // These threads only wait on sockets and answer requests: decoding, judging and SQLite run on
+    // others.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let result = runtime.block_on(command.run(options));
     // A read of standard input cannot be interrupted, so do not wait for one.
     runtime.shutdown_background();

@@ -35,7 +35,8 @@ pub struct Options {
     #[arg(long, global = true, env = "HELM_LOGBOOK_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
 
-    /// Only this namespace; `serve`, `scan` and `check` take several [default: HELM_NAMESPACE, or all]
+    /// Only this namespace; `serve`, `scan` and `check` take several [default: HELM_NAMESPACE, or
+    /// all]
     #[arg(short, long, global = true, env = "HELM_LOGBOOK_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
     namespace: Vec<String>,
 
@@ -47,8 +48,15 @@ pub struct Options {
     #[arg(long, global = true, env = "HELM_LOGBOOK_KUBECONFIG", value_name = "PATH")]
     kubeconfig: Option<PathBuf>,
 
-    /// The kubeconfig's context; `serve` and `scan` take several [default: HELM_KUBECONTEXT, or the current one]
-    #[arg(long, visible_alias = "kube-context", global = true, env = "HELM_LOGBOOK_CONTEXT", value_delimiter = ',')]
+    /// The kubeconfig's context; `serve` and `scan` take several [default: HELM_KUBECONTEXT, or
+    /// the current one]
+    #[arg(
+        long,
+        visible_alias = "kube-context",
+        global = true,
+        env = "HELM_LOGBOOK_CONTEXT",
+        value_delimiter = ','
+    )]
     context: Vec<String>,
 
     /// The cluster's name in the logbook [default: the context's name]
@@ -59,16 +67,30 @@ pub struct Options {
     #[arg(long, global = true, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// The Deployment that this runs in, so that advice reaches the database through `kubectl exec`
+    /// The Deployment that this runs in, so that advice reaches the database through `kubectl
+    /// exec`
     #[arg(long, global = true, env = "HELM_LOGBOOK_RUNS_IN", value_name = "NAMESPACE/NAME")]
     runs_in: Option<Deployment>,
 
     /// How to print the answer
-    #[arg(short, long, global = true, env = "HELM_LOGBOOK_OUTPUT", default_value = "table", ignore_case = true)]
+    #[arg(
+        short,
+        long,
+        global = true,
+        env = "HELM_LOGBOOK_OUTPUT",
+        default_value = "table",
+        ignore_case = true
+    )]
     pub output: Format,
 
     /// How to write log lines
-    #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_FORMAT", default_value = "text", ignore_case = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "HELM_LOGBOOK_LOG_FORMAT",
+        default_value = "text",
+        ignore_case = true
+    )]
     pub log_format: LogFormat,
 
     /// Log the signs and the score of each upgrade that is judged, also where it opens no finding
@@ -78,11 +100,17 @@ pub struct Options {
 
 /// It becomes part of a URL, so it must be what Kubernetes allows.
 fn namespace(name: &str) -> Result<String, &'static str> {
-    let is_valid = name.len() <= 63 && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
-    if is_valid { Ok(name.into()) } else { Err("a namespace is at most 63 lower-case letters, digits and dashes") }
+    let is_valid = name.len() <= 63
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+    if is_valid {
+        Ok(name.into())
+    } else {
+        Err("a namespace is at most 63 lower-case letters, digits and dashes")
+    }
 }
 
-/// The flag's values, or else Helm's own variable, which Helm sets to nothing for a plugin where it has no value.
+/// The flag's values, or else Helm's own variable, which Helm sets to nothing for a plugin where it
+/// has no value.
 fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
     let given: Vec<_> = given.iter().filter(|value| !value.is_empty()).cloned().collect();
     if given.is_empty() {
@@ -93,11 +121,15 @@ fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
 }
 
 impl Options {
-    /// Between a database and a server, a flag wins over a variable, and of two variables the server does.
+    /// Between a database and a server, a flag wins over a variable, and of two variables the
+    /// server does.
     pub fn choose_source(&mut self, matches: &clap::ArgMatches) -> anyhow::Result<()> {
         let is_flag = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
         if is_flag("db") {
-            ensure!(!is_flag("server"), "--db and --server each name where to ask: give one of them");
+            ensure!(
+                !is_flag("server"),
+                "--db and --server each name where to ask: give one of them"
+            );
             self.server = None;
         }
         Ok(())
@@ -109,34 +141,53 @@ impl Options {
 
     /// Empty for all.
     pub fn namespaces(&self) -> anyhow::Result<Vec<String>> {
-        let names = if self.all_namespaces { Vec::new() } else { or_from_helm(&self.namespace, "HELM_NAMESPACE") };
-        names.iter().map(|name| namespace(name).map_err(|why| anyhow::anyhow!("HELM_NAMESPACE: {why}"))).collect()
+        let names = if self.all_namespaces {
+            Vec::new()
+        } else {
+            or_from_helm(&self.namespace, "HELM_NAMESPACE")
+        };
+        names
+            .iter()
+            .map(|name| namespace(name).map_err(|why| anyhow::anyhow!("HELM_NAMESPACE: {why}")))
+            .collect()
     }
 
-    /// Where a question looks. A context narrows it only if the logbook knows a cluster by that name.
+    /// Where a question looks. A context narrows it only if the logbook knows a cluster by that
+    /// name.
     pub fn selector(&self) -> anyhow::Result<Selector> {
         let mut namespaces = self.namespaces()?;
         ensure!(namespaces.len() <= 1, "this command takes one namespace, or -A for all");
         let mut contexts = or_from_helm(&self.context, "HELM_KUBECONTEXT");
         ensure!(contexts.len() <= 1, "this command takes one context");
-        Ok(Selector { cluster: self.cluster.clone(), context: contexts.pop(), namespace: namespaces.pop() })
+        Ok(Selector {
+            cluster: self.cluster.clone(),
+            context: contexts.pop(),
+            namespace: namespaces.pop(),
+        })
     }
 
     /// One for each context.
     pub fn accesses(&self) -> anyhow::Result<Vec<Access>> {
-        let mut contexts: Vec<_> = or_from_helm(&self.context, "HELM_KUBECONTEXT").into_iter().map(Some).collect();
+        let mut contexts: Vec<_> =
+            or_from_helm(&self.context, "HELM_KUBECONTEXT").into_iter().map(Some).collect();
         contexts.sort();
         contexts.dedup();
         match contexts.len() {
             0 => contexts.push(None),
             2.. if self.cluster.is_some() => {
-                bail!("--cluster names one cluster; with several contexts, each goes by its own name")
+                bail!(
+                    "--cluster names one cluster; with several contexts, each goes by its own name"
+                )
             }
             _ => {}
         }
         Ok(contexts
             .into_iter()
-            .map(|context| Access { kubeconfig: self.kubeconfig.clone(), context, name: self.cluster.clone() })
+            .map(|context| Access {
+                kubeconfig: self.kubeconfig.clone(),
+                context,
+                name: self.cluster.clone(),
+            })
             .collect())
     }
 
@@ -149,14 +200,21 @@ impl Options {
     }
 
     /// The database, with `fallback` in place of the usual default.
-    pub fn location_or(&self, fallback: impl FnOnce() -> anyhow::Result<PathBuf>) -> anyhow::Result<Location> {
+    pub fn location_or(
+        &self,
+        fallback: impl FnOnce() -> anyhow::Result<PathBuf>,
+    ) -> anyhow::Result<Location> {
         Ok(Location::new(self.db.clone().map_or_else(fallback, Ok)?, self.key_file.clone()))
     }
 
     pub fn location(&self) -> anyhow::Result<Location> {
-        ensure!(self.server.is_none(), "this command works on a database, not through --server: name one with --db");
+        ensure!(
+            self.server.is_none(),
+            "this command works on a database, not through --server: name one with --db"
+        );
         self.location_or(|| {
-            let folder = dirs::data_dir().context("there is no home folder for the database: name a file with --db")?;
+            let folder = dirs::data_dir()
+                .context("there is no home folder for the database: name a file with --db")?;
             Ok(folder.join("helm-logbook").join("logbook.db"))
         })
     }
@@ -173,7 +231,9 @@ impl Options {
             "a daemon never reveals sealed values, so this does not work through --server: run it beside the \
              database and its key, with `kubectl exec` or --db"
         );
-        Ok(Logbook::new(Store::open(self.location()?).await?).with_policy(self.policy()?).seen_from(self.vantage(&[])))
+        Ok(Logbook::new(Store::open(self.location()?).await?)
+            .with_policy(self.policy()?)
+            .seen_from(self.vantage(&[])))
     }
 
     /// The logbook that `recorder` writes, of the clusters that `accesses` reach.
@@ -185,12 +245,20 @@ impl Options {
     /// A cluster goes by its context's name, unless one of `accesses` gave it another.
     pub fn vantage(&self, accesses: &[Access]) -> Vantage {
         let local = || {
-            let [database, key] = [&self.db, &self.key_file].map(|file| std::path::absolute(file.as_ref()?).ok());
-            Whereabouts::Local { is_plugin: std::env::var_os("HELM_PLUGIN_NAME").is_some(), database, key }
+            let [database, key] =
+                [&self.db, &self.key_file].map(|file| std::path::absolute(file.as_ref()?).ok());
+            Whereabouts::Local {
+                is_plugin: std::env::var_os("HELM_PLUGIN_NAME").is_some(),
+                database,
+                key,
+            }
         };
         let known = Access { kubeconfig: self.kubeconfig.clone(), ..Access::default() }.contexts();
-        let renamed = accesses.iter().filter_map(|access| Some((access.cluster_name(), access.context_name()?)));
-        let contexts = known.into_iter().map(|context| (context.clone(), context)).chain(renamed).collect();
+        let renamed = accesses
+            .iter()
+            .filter_map(|access| Some((access.cluster_name(), access.context_name()?)));
+        let contexts =
+            known.into_iter().map(|context| (context.clone(), context)).chain(renamed).collect();
         Vantage { logbook: self.runs_in.clone().map_or_else(local, Whereabouts::Pod), contexts }
     }
 

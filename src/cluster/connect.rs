@@ -7,7 +7,8 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use super::Cluster;
 
-/// A connection that a load balancer dropped looks like a quiet one. A watch ends by itself before this is up.
+/// A connection that a load balancer dropped looks like a quiet one. A watch ends by itself before
+/// this is up.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 const UNNAMED: &str = "default";
 
@@ -25,7 +26,9 @@ pub enum ConnectError {
         "found no cluster: there is no kubeconfig, and this is not a pod. Name one with --kubeconfig or KUBECONFIG, or try `helm-logbook demo`"
     )]
     NoCluster,
-    #[error("cannot use the kubeconfig: {0}. Name another with --kubeconfig, or a context in it with --context")]
+    #[error(
+        "cannot use the kubeconfig: {0}. Name another with --kubeconfig, or a context in it with --context"
+    )]
     Kubeconfig(String),
     #[error("cannot set up a client for the cluster: {0}")]
     Client(String),
@@ -48,7 +51,9 @@ impl Access {
     }
 
     pub fn context_name(&self) -> Option<String> {
-        self.context.clone().or_else(|| self.read_kubeconfig().ok()?.current_context.filter(|name| !name.is_empty()))
+        self.context.clone().or_else(|| {
+            self.read_kubeconfig().ok()?.current_context.filter(|name| !name.is_empty())
+        })
     }
 
     /// The names of all contexts in the kubeconfig, if there is one.
@@ -70,7 +75,10 @@ impl Access {
                 Config::incluster().map_err(|_| ConnectError::NoCluster)?
             }
             kubeconfig => {
-                let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+                let options = KubeConfigOptions {
+                    context: self.context.clone(),
+                    ..KubeConfigOptions::default()
+                };
                 Config::from_custom_kubeconfig(kubeconfig?, &options).await?
             }
         };
@@ -80,7 +88,9 @@ impl Access {
         // The caller backs off, and counts each failure.
         config.default_retry = false;
         let url = config.cluster_url.to_string();
-        let client = config.try_into().map_err(|error: kube::Error| ConnectError::Client(error.to_string()))?;
+        let client = config
+            .try_into()
+            .map_err(|error: kube::Error| ConnectError::Client(error.to_string()))?;
         Ok(Cluster { name: self.cluster_name(), client, url })
     }
 

@@ -21,11 +21,14 @@ pub enum DumpError {
     Syntax(&'static str, usize),
     #[error("the object at line {0} is past the limit of {MOST_MEBIBYTES} MiB")]
     TooLarge(usize),
-    #[error("it does not hold Kubernetes objects, as `kubectl get secrets -o json` or `-o yaml` prints them")]
+    #[error(
+        "it does not hold Kubernetes objects, as `kubectl get secrets -o json` or `-o yaml` prints them"
+    )]
     Shape,
 }
 
-/// Hands each object in `dump` to `each`, for as long as that returns true. JSON is read one object at a time.
+/// Hands each object in `dump` to `each`, for as long as that returns true. JSON is read one object
+/// at a time.
 pub fn read_dump(dump: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
     let text = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(dump);
     let mut text = BufReader::with_capacity(64 << 10, text);
@@ -44,7 +47,10 @@ pub fn read_dump(dump: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Resul
     if matches!(first, b'{' | b'[') { read_json(text, each) } else { read_yaml(text, each) }
 }
 
-fn read_json(mut text: impl BufRead, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
+fn read_json(
+    mut text: impl BufRead,
+    each: &mut dyn FnMut(Object) -> bool,
+) -> Result<(), DumpError> {
     let mut splitter = Splitter::default();
     loop {
         let mut chunk = text.fill_buf()?;
@@ -70,16 +76,21 @@ fn read_yaml(mut text: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Resul
         max_documents: usize::MAX,
         max_total_scalar_bytes: usize::MAX,
     };
-    let options = serde_saphyr::options! { budget: budget, with_snippet: false, strict_booleans: true };
+    let options =
+        serde_saphyr::options! { budget: budget, with_snippet: false, strict_booleans: true };
     for document in serde_saphyr::read_with_options::<_, Value>(&mut text, options) {
-        let document =
-            document.map_err(|error| DumpError::Syntax("YAML", error.location().map_or(1, |at| at.line() as usize)))?;
+        let document = document.map_err(|error| {
+            DumpError::Syntax("YAML", error.location().map_or(1, |at| at.line() as usize))
+        })?;
         let items = match document {
-            Value::Object(mut list) if list.contains_key("items") => list.remove("items").unwrap_or_default(),
+            Value::Object(mut list) if list.contains_key("items") => {
+                list.remove("items").unwrap_or_default()
+            }
             object @ Value::Object(_) => vec![object].into(),
             other => other,
         };
-        let objects: Option<Vec<Object>> = serde_json::from_value(items).map_err(|_| DumpError::Shape)?;
+        let objects: Option<Vec<Object>> =
+            serde_json::from_value(items).map_err(|_| DumpError::Shape)?;
         objects.into_iter().flatten().try_for_each(|object| hand_on(object, each))?;
     }
     Ok(())

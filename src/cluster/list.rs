@@ -19,14 +19,16 @@ pub enum Listing<'a> {
     Whole,
     /// Without the records.
     Metadata,
-    /// The one object of this name, if it is still there. A list, unlike a get, keeps the selectors.
+    /// The one object of this name, if it is still there. A list, unlike a get, keeps the
+    /// selectors.
     Named(&'a str),
     /// The revisions of the release of this name.
     Release(&'a str),
 }
 
 impl Cluster {
-    /// Hands each object in `scope` to `each`, and returns the resource version from which to watch.
+    /// Hands each object in `scope` to `each`, and returns the resource version from which to
+    /// watch.
     pub async fn list<F: Future<Output = ()>>(
         &self,
         scope: &Scope,
@@ -43,14 +45,17 @@ impl Cluster {
             Listing::Release(name) => format!("{LABEL_SELECTOR},name={name}"),
             _ => LABEL_SELECTOR.into(),
         };
-        let mut params = ListParams::default().labels(&labels).fields(&fields.join(",")).limit(limit);
+        let mut params =
+            ListParams::default().labels(&labels).fields(&fields.join(",")).limit(limit);
         loop {
             let requests = requests_for(scope);
             let request = match listing {
                 Listing::Metadata => requests.list_metadata(&params),
                 _ => requests.list(&params).map(protobuf::prefer),
             };
-            let page = self.read_page(request.map_err(|error| self.unreachable(&error))?, &mut each).await?;
+            let page = self
+                .read_page(request.map_err(|error| self.unreachable(&error))?, &mut each)
+                .await?;
             match page.continue_.filter(|token| !token.is_empty()) {
                 Some(token) => params = params.continue_token(&token),
                 None => return page.resource_version.ok_or(ClusterError::Garbled),

@@ -1,7 +1,7 @@
 //! Getting Helm's objects: by listing and watching an API server, or from a dump.
 //!
-//! kube's own watcher is not used. It holds each page of a list whole, which for release Secrets can be 500 MiB,
-//! and it cannot skip the objects that are already on record.
+//! kube's own watcher is not used. It holds each page of a list whole, which for release Secrets
+//! can be 500 MiB, and it cannot skip the objects that are already on record.
 
 mod connect;
 mod dump;
@@ -35,9 +35,13 @@ pub struct Cluster {
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClusterError {
-    #[error("cannot reach {url}: {cause}. Check that the cluster is up, and that --context names the right one")]
+    #[error(
+        "cannot reach {url}: {cause}. Check that the cluster is up, and that --context names the right one"
+    )]
     Unreachable { url: String, cause: String },
-    #[error("the API server does not accept the credentials: log in again, or name others with --kubeconfig")]
+    #[error(
+        "the API server does not accept the credentials: log in again, or name others with --kubeconfig"
+    )]
     Unauthorized,
     #[error("{0}. Grant list and watch on them, or name the namespaces that you may read with -n")]
     Forbidden(String),
@@ -70,11 +74,18 @@ impl Cluster {
         &self,
         request: http::Request<Vec<u8>>,
     ) -> Result<http::Response<impl AsyncBufRead + Unpin + Send + use<>>, ClusterError> {
-        let response = self.client.send(request.map(Into::into)).await.map_err(|error| self.unreachable(&error))?;
+        let response = self
+            .client
+            .send(request.map(Into::into))
+            .await
+            .map_err(|error| self.unreachable(&error))?;
         let code = response.status();
         if code == http::StatusCode::TOO_MANY_REQUESTS {
-            let seconds = || response.headers().get(http::header::RETRY_AFTER)?.to_str().ok()?.parse().ok();
-            return Err(ClusterError::Busy { retry_after: Duration::from_secs(seconds().unwrap_or(0)) });
+            let seconds =
+                || response.headers().get(http::header::RETRY_AFTER)?.to_str().ok()?.parse().ok();
+            return Err(ClusterError::Busy {
+                retry_after: Duration::from_secs(seconds().unwrap_or(0)),
+            });
         }
         if !code.is_success() {
             let body = response.into_body().collect_bytes().await.unwrap_or_default();
@@ -82,17 +93,20 @@ impl Cluster {
                 .unwrap_or_else(|| Status::failure(code.canonical_reason().unwrap_or(""), ""));
             return Err(Status { code: code.as_u16(), ..status }.into());
         }
-        Ok(response.map(|body| StreamReader::new(body.map_err(std::io::Error::other).into_data_stream())))
+        Ok(response
+            .map(|body| StreamReader::new(body.map_err(std::io::Error::other).into_data_stream())))
     }
 
     fn unreachable(&self, error: &(dyn std::error::Error + 'static)) -> ClusterError {
-        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+        let root =
+            std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
         ClusterError::Unreachable { url: self.url.clone(), cause: root.to_string() }
     }
 }
 
 fn requests_for(scope: &Scope) -> kube::core::Request {
-    let namespace = scope.namespace.as_ref().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+    let namespace =
+        scope.namespace.as_ref().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
     kube::core::Request::new(format!("/api/v1{namespace}/{}s", scope.driver))
 }
 

@@ -1,7 +1,8 @@
 //! Lists in Kubernetes' protobuf, which the API server writes in a third of the time of JSON.
 //!
-//! A body is four magic bytes and a `runtime.Unknown` that holds the list. The numbers of the fields are those in the
-//! `generated.proto` files of `k8s.io/api` and `k8s.io/apimachinery`, and are the same for Secrets and ConfigMaps.
+//! A body is four magic bytes and a `runtime.Unknown` that holds the list. The numbers of the
+//! fields are those in the `generated.proto` files of `k8s.io/api` and `k8s.io/apimachinery`, and
+//! are the same for Secrets and ConfigMaps.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -80,15 +81,20 @@ pub fn prefer<B>(mut request: http::Request<B>) -> http::Request<B> {
 
 pub fn is_in<B>(response: &http::Response<B>) -> bool {
     let content_type = response.headers().get(CONTENT_TYPE);
-    content_type.is_some_and(|name| name.as_bytes().starts_with(b"application/vnd.kubernetes.protobuf"))
+    content_type
+        .is_some_and(|name| name.as_bytes().starts_with(b"application/vnd.kubernetes.protobuf"))
 }
 
 /// What the body of a refusal says.
 pub fn status(body: &[u8]) -> Option<kube::core::Status> {
-    Some(kube::core::Status::failure(&Envelope::decode(body.strip_prefix(&MAGIC)?).ok()?.content.message, ""))
+    Some(kube::core::Status::failure(
+        &Envelope::decode(body.strip_prefix(&MAGIC)?).ok()?.content.message,
+        "",
+    ))
 }
 
-/// Hands each item to `each` as soon as it has arrived. A list that is cut short is an error, even between two items.
+/// Hands each item to `each` as soon as it has arrived. A list that is cut short is an error, even
+/// between two items.
 pub async fn read_list<F: Future<Output = ()>>(
     mut body: impl AsyncRead + Unpin,
     each: &mut impl FnMut(Object) -> F,
@@ -114,10 +120,15 @@ pub async fn read_list<F: Future<Output = ()>>(
     }
     // The connection serves the next page only if this one is read to its end.
     tokio::io::copy(&mut body, &mut tokio::io::sink()).await?;
-    Ok(ListMeta { resource_version: page.resource_version, continue_: page.next, ..ListMeta::default() })
+    Ok(ListMeta {
+        resource_version: page.resource_version,
+        continue_: page.next,
+        ..ListMeta::default()
+    })
 }
 
-/// The number and the length of the next field. The envelope and the list have no fields without a length.
+/// The number and the length of the next field. The envelope and the list have no fields without a
+/// length.
 async fn field(body: &mut (impl AsyncRead + Unpin)) -> io::Result<(u64, u64)> {
     const HAS_LENGTH: u64 = 2;
     match varint(body).await? {
@@ -147,10 +158,11 @@ async fn content(body: &mut (impl AsyncRead + Unpin), length: u64) -> io::Result
 
 impl From<Item> for Object {
     fn from(Item { metadata, mut data }: Item) -> Self {
-        let ItemMetadata { name, namespace, uid, resource_version, labels, managed_fields } = metadata;
-        let managers = managed_fields
-            .into_iter()
-            .map(|ManagedFields { manager }| Manager { manager: Some(manager).filter(|name| !name.is_empty()) });
+        let ItemMetadata { name, namespace, uid, resource_version, labels, managed_fields } =
+            metadata;
+        let managers = managed_fields.into_iter().map(|ManagedFields { manager }| Manager {
+            manager: Some(manager).filter(|name| !name.is_empty()),
+        });
         let (labels, managed_fields) = (Some(labels), Some(managers.collect()));
         Self {
             metadata: Metadata { name, namespace, uid, resource_version, labels, managed_fields },
@@ -184,7 +196,8 @@ mod tests {
     async fn a_list_that_is_cut_short_anywhere_is_never_taken_for_a_shorter_one() {
         let item = |name: &str| encoded(LIST_ITEM, &encoded(1, &encoded(1, name.as_bytes())));
         let long_name = "b".repeat(200);
-        let list = [encoded(LIST_METADATA, &encoded(2, b"7")), item("a"), item(&long_name)].concat();
+        let list =
+            [encoded(LIST_METADATA, &encoded(2, b"7")), item("a"), item(&long_name)].concat();
         let body = [MAGIC.to_vec(), encoded(1, b"kind"), encoded(ENVELOPE_CONTENT, &list)].concat();
 
         assert_eq!(names(&body).await.unwrap(), ["a", &long_name]);

@@ -1,4 +1,5 @@
-//! Cutting a stream of JSON into Kubernetes objects, so that a list of any length takes the memory of one.
+//! Cutting a stream of JSON into Kubernetes objects, so that a list of any length takes the memory
+//! of one.
 //!
 //! serde_json can stream too, but only a byte at a time, which made it the slowest part of a sync.
 //! This only follows brackets and quotes; serde_json parses every piece that it cuts.
@@ -11,7 +12,8 @@ use serde_json::error::Category;
 use super::DumpError;
 use crate::release::Object;
 
-/// Above any record that can be read, so that one of those is refused alone and not with its whole dump.
+/// Above any record that can be read, so that one of those is refused alone and not with its whole
+/// dump.
 pub const MOST_MEBIBYTES: usize = 48;
 
 /// Takes lists, bare arrays and single objects, any number of them.
@@ -49,7 +51,9 @@ impl Splitter {
             let stop = match (self.in_string, self.is_escaped) {
                 (true, true) => Some(0),
                 (true, false) => memchr::memchr2(b'"', b'\\', text),
-                (false, _) => text.iter().position(|byte| matches!(byte, b'"' | b'{' | b'}' | b'[' | b']')),
+                (false, _) => {
+                    text.iter().position(|byte| matches!(byte, b'"' | b'{' | b'}' | b'[' | b']'))
+                }
             };
             let (plain, rest) = text.split_at(stop.unwrap_or(text.len()));
             if !self.in_string {
@@ -82,7 +86,10 @@ impl Splitter {
 
     fn step(&mut self, byte: u8) -> Result<Option<Piece>, DumpError> {
         let is_syntax = !self.in_string;
-        if is_syntax && byte == b'[' && (self.depth == 0 || (self.depth == 1 && self.is_after_items_key())) {
+        if is_syntax
+            && byte == b'['
+            && (self.depth == 0 || (self.depth == 1 && self.is_after_items_key()))
+        {
             (self.items_depth, self.is_list) = (Some(self.depth + 1), true);
         }
         if is_syntax && byte == b'{' && self.items_depth == Some(self.depth) {
@@ -102,7 +109,10 @@ impl Splitter {
     }
 
     fn is_after_items_key(&self) -> bool {
-        self.frame.trim_ascii_end().strip_suffix(b":").is_some_and(|key| key.trim_ascii_end().ends_with(br#""items""#))
+        self.frame
+            .trim_ascii_end()
+            .strip_suffix(b":")
+            .is_some_and(|key| key.trim_ascii_end().ends_with(br#""items""#))
     }
 
     fn close(&mut self) -> Result<Option<Piece>, DumpError> {
@@ -123,7 +133,9 @@ impl Splitter {
         let object: Box<Object> = self.parse(&frame)?;
         // Go writes an empty list as null, which opens no array.
         if is_list || object.kind.as_ref().is_some_and(|kind| kind.ends_with("List")) {
-            return Ok(Some(Piece::EndOfList(self.parse::<List>(&frame)?.metadata.unwrap_or_default())));
+            return Ok(Some(Piece::EndOfList(
+                self.parse::<List>(&frame)?.metadata.unwrap_or_default(),
+            )));
         }
         Ok(Some(Piece::Object(object)))
     }
@@ -133,7 +145,8 @@ impl Splitter {
         serde_json::from_slice(piece).map_err(|error| match error.classify() {
             Category::Data => DumpError::Shape,
             _ => {
-                let first_line = (self.line_breaks + 1).saturating_sub(memchr::memchr_iter(b'\n', piece).count());
+                let first_line = (self.line_breaks + 1)
+                    .saturating_sub(memchr::memchr_iter(b'\n', piece).count());
                 DumpError::Syntax("JSON", first_line + error.line() - 1)
             }
         })
@@ -152,7 +165,9 @@ mod tests {
             while let Some(piece) = splitter.next(&mut chunk)? {
                 pieces.push(match piece {
                     Piece::Object(object) => object.metadata.name,
-                    Piece::EndOfList(list) => format!("end {}", list.resource_version.unwrap_or_default()),
+                    Piece::EndOfList(list) => {
+                        format!("end {}", list.resource_version.unwrap_or_default())
+                    }
                 });
             }
         }
@@ -165,7 +180,10 @@ mod tests {
                        "metadata": {"resourceVersion": "7"}}
                       [{"metadata": {"name": "c"}}] {"metadata": {"name": "d"}} {"kind": "SecretList", "items": null}"#;
         for chunk_size in 1..=text.len() {
-            assert_eq!(split(text, chunk_size).unwrap(), ["a\"]\\", "b", "end 7", "c", "d", "end "]);
+            assert_eq!(
+                split(text, chunk_size).unwrap(),
+                ["a\"]\\", "b", "end 7", "c", "d", "end "]
+            );
         }
     }
 

@@ -35,27 +35,35 @@ impl WatchEvent {
             r#type: &'a str,
             object: &'a RawValue,
         }
-        let Line { r#type, object } = serde_json::from_str(line).map_err(|_| ClusterError::Garbled)?;
+        let Line { r#type, object } =
+            serde_json::from_str(line).map_err(|_| ClusterError::Garbled)?;
         let event = match r#type {
             "ADDED" | "MODIFIED" => Self::Applied,
             "DELETED" => Self::Deleted,
             "BOOKMARK" => Self::Bookmark,
-            _ => return Err(serde_json::from_str::<Status>(object.get()).map_or(ClusterError::Garbled, Into::into)),
+            _ => {
+                return Err(serde_json::from_str::<Status>(object.get())
+                    .map_or(ClusterError::Garbled, Into::into));
+            }
         };
         serde_json::from_str(object.get()).map(event).map_err(|_| ClusterError::Garbled)
     }
 }
 
 impl Cluster {
-    /// The changes after `version`. The stream ends after a while, and the caller then watches again.
+    /// The changes after `version`. The stream ends after a while, and the caller then watches
+    /// again.
     pub async fn watch(
         &self,
         scope: &Scope,
         version: &str,
     ) -> Result<impl Stream<Item = Result<WatchEvent, ClusterError>> + use<'_>, ClusterError> {
-        let params = WatchParams { field_selector: field_selector(scope.driver), ..WatchParams::default() };
-        let request = requests_for(scope).watch(&params.labels(LABEL_SELECTOR).timeout(WATCH_SECONDS), version);
-        let body = self.stream(request.map_err(|error| self.unreachable(&error))?).await?.into_body();
+        let params =
+            WatchParams { field_selector: field_selector(scope.driver), ..WatchParams::default() };
+        let request = requests_for(scope)
+            .watch(&params.labels(LABEL_SELECTOR).timeout(WATCH_SECONDS), version);
+        let body =
+            self.stream(request.map_err(|error| self.unreachable(&error))?).await?.into_body();
         let lines = FramedRead::new(body, LinesCodec::new_with_max_length(LONGEST_EVENT));
         Ok(lines.map(|line| WatchEvent::parse(&line.map_err(|error| self.unreachable(&error))?)))
     }

@@ -15,13 +15,19 @@ use crate::recorder::Recorder;
 #[derive(clap::Args)]
 #[command(next_help_heading = "The guard")]
 pub struct GuardOptions {
-    /// Answer admission requests at /validate; the policy file may set another mode for a namespace
+    /// Answer admission requests at /validate; the policy file may set another mode for a
+    /// namespace
     #[arg(long, env = "HELM_LOGBOOK_GUARD", value_name = "MODE", ignore_case = true)]
     #[arg(requires_all = ["guard_cert", "guard_key"])]
     guard: Option<GuardMode>,
 
     /// Address of the guard
-    #[arg(long, env = "HELM_LOGBOOK_GUARD_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9733")]
+    #[arg(
+        long,
+        env = "HELM_LOGBOOK_GUARD_LISTEN",
+        value_name = "ADDR",
+        default_value = "127.0.0.1:9733"
+    )]
     guard_listen: SocketAddr,
 
     /// Its certificate chain in PEM; a change takes effect with the next request
@@ -47,13 +53,18 @@ impl Daemon {
         recorder: &Recorder,
         logbook: Logbook,
     ) -> anyhow::Result<()> {
-        let (Some(mode), Some(cert), Some(key)) = (options.guard, options.guard_cert, options.guard_key) else {
+        let (Some(mode), Some(cert), Some(key)) =
+            (options.guard, options.guard_cert, options.guard_key)
+        else {
             return Ok(());
         };
         let [cluster] = clusters else {
-            bail!("an admission request does not say which cluster it is from: use --guard with one --context")
+            bail!(
+                "an admission request does not say which cluster it is from: use --guard with one --context"
+            )
         };
-        let certificates = Certificates::load(CertificateFiles { cert, key, client_ca: options.guard_client_ca })?;
+        let certificates =
+            Certificates::load(CertificateFiles { cert, key, client_ca: options.guard_client_ca })?;
         let listener = bind(options.guard_listen, "--guard-listen").await?;
         tracing::info!(address = %listener.local_addr()?, %mode, "the guard is on");
         let guard = Guard::new(mode, &cluster.name, namespaces, recorder, logbook);

@@ -25,20 +25,32 @@ const GRACE: Duration = Duration::from_secs(3);
 #[command(next_help_heading = "Listening")]
 pub struct Listeners {
     /// Address of the web page and the API; any but loopback needs --token-file
-    #[arg(long, env = "HELM_LOGBOOK_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9731")]
+    #[arg(
+        long,
+        env = "HELM_LOGBOOK_LISTEN",
+        value_name = "ADDR",
+        default_value = "127.0.0.1:9731"
+    )]
     listen: SocketAddr,
 
-    /// A name that the web page and the API answer to, besides localhost [default with a token: any]
+    /// A name that the web page and the API answer to, besides localhost [default with a token:
+    /// any]
     #[arg(long, env = "HELM_LOGBOOK_ALLOWED_HOST", value_name = "NAME", value_delimiter = ',')]
     allowed_host: Vec<AllowedHost>,
 
     /// Address of /metrics, /livez and /readyz
-    #[arg(long, env = "HELM_LOGBOOK_METRICS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9732")]
+    #[arg(
+        long,
+        env = "HELM_LOGBOOK_METRICS_LISTEN",
+        value_name = "ADDR",
+        default_value = "127.0.0.1:9732"
+    )]
     metrics_listen: SocketAddr,
 }
 
 impl Listeners {
-    /// Refuses an address that would be open to the network. It comes before anything is opened or bound.
+    /// Refuses an address that would be open to the network. It comes before anything is opened or
+    /// bound.
     pub fn access(&self, token: Option<Token>) -> anyhow::Result<Access> {
         Access::new(self.listen, token, self.allowed_host.clone())
     }
@@ -75,7 +87,8 @@ impl Daemon {
     }
 
     fn serve(&mut self, listener: TcpListener, router: Router) {
-        let server = axum::serve(listener, router).with_graceful_shutdown(self.stop.clone().cancelled_owned());
+        let server = axum::serve(listener, router)
+            .with_graceful_shutdown(self.stop.clone().cancelled_owned());
         // axum's server future never fails: it logs an error of `accept` and goes on.
         self.servers.spawn(async { _ = server.await });
     }
@@ -87,11 +100,14 @@ impl Daemon {
 }
 
 async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address} (name another with {flag})"))
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address} (name another with {flag})"))
 }
 
 pub fn stop_on_signal() -> std::io::Result<CancellationToken> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let stop = CancellationToken::new();
     let cancel_on_drop = stop.clone().drop_guard();
     tokio::spawn(async move {

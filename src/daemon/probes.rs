@@ -22,11 +22,13 @@ pub fn router(recorder: &Recorder) -> Router {
         .with_state((recorder.writer().store().clone(), recorder.health().clone()))
 }
 
-/// If the database cannot be read, the scrape fails: a page without the findings would resolve their alerts.
+/// If the database cannot be read, the scrape fails: a page without the findings would resolve
+/// their alerts.
 async fn scrape(State((store, health)): Sources) -> Response {
     let page = async { anyhow::Ok(metrics::render(&store.gauges().await?, &health)?) };
     match page.await {
-        Ok(page) => ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page).into_response(),
+        Ok(page) => ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page)
+            .into_response(),
         Err(error) => {
             tracing::error!("cannot answer a scrape: {error:#}");
             (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be read\n").into_response()

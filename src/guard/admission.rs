@@ -45,7 +45,8 @@ pub struct Candidate {
 impl Request<'_> {
     /// Helm creates every record as pending, so any other is a copy of an old one.
     pub fn candidate(&self) -> Option<Candidate> {
-        let object: Object = serde_json::from_str(self.object.filter(|_| self.operation == "CREATE")?.get()).ok()?;
+        let object: Object =
+            serde_json::from_str(self.object.filter(|_| self.operation == "CREATE")?.get()).ok()?;
         let label = |name: &str| object.metadata.labels.as_ref()?.get(name).cloned();
         Some(Candidate {
             user: self.user_info.username.clone(),
@@ -64,7 +65,9 @@ pub fn allow(uid: &str, warnings: &[String]) -> Value {
 }
 
 pub fn refuse(uid: &str, message: &str) -> Value {
-    answer(json!({"uid": uid, "allowed": false, "status": {"code": 403, "reason": "Forbidden", "message": message}}))
+    answer(
+        json!({"uid": uid, "allowed": false, "status": {"code": 403, "reason": "Forbidden", "message": message}}),
+    )
 }
 
 fn answer(response: Value) -> Value {

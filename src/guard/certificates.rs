@@ -17,7 +17,8 @@ pub struct CertificateFiles {
     pub client_ca: Option<PathBuf>,
 }
 
-/// Reads the files for each connection. There is one for each upgrade, so this costs less than watching them.
+/// Reads the files for each connection. There is one for each upgrade, so this costs less than
+/// watching them.
 pub struct Certificates {
     files: CertificateFiles,
     last: Mutex<Loaded>,
@@ -41,7 +42,10 @@ impl Certificates {
             Ok(config) => *last = Loaded { config, is_outdated: false },
             Err(_) if last.is_outdated => {}
             Err(error) => {
-                tracing::warn!("{}. The guard keeps its last certificate", printable(&format!("{error:#}")));
+                tracing::warn!(
+                    "{}. The guard keeps its last certificate",
+                    printable(&format!("{error:#}"))
+                );
                 last.is_outdated = true;
             }
         }
@@ -51,37 +55,55 @@ impl Certificates {
 
 impl CertificateFiles {
     fn read(&self) -> anyhow::Result<Arc<ServerConfig>> {
-        #[expect(deprecated, reason = "ring is the provider that the client for the cluster already uses")]
+        #[expect(
+            deprecated,
+            reason = "ring is the provider that the client for the cluster already uses"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let clients = match &self.client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(file) => {
                 let mut roots = RootCertStore::empty();
                 roots.add_parsable_certificates(certificates(file, "--guard-client-ca")?);
-                let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build();
-                verifier.with_context(|| format!("cannot use {} (--guard-client-ca)", file.display()))?
+                let verifier =
+                    WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+                        .build();
+                verifier
+                    .with_context(|| format!("cannot use {} (--guard-client-ca)", file.display()))?
             }
         };
         let chain = certificates(&self.cert, "--guard-cert")?;
         // The parser's message may quote a line of the key.
         let key = PrivateKeyDer::from_pem_slice(&pem(&self.key, "--guard-key")?).ok();
-        let key = key.with_context(|| format!("{} (--guard-key) holds no private key in PEM", self.key.display()))?;
-
-        let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        let config = builder.with_client_cert_verifier(clients).with_single_cert(chain, key).with_context(|| {
-            format!("cannot use {} (--guard-cert) with {} (--guard-key)", self.cert.display(), self.key.display())
+        let key = key.with_context(|| {
+            format!("{} (--guard-key) holds no private key in PEM", self.key.display())
         })?;
+
+        let builder =
+            ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let config = builder
+            .with_client_cert_verifier(clients)
+            .with_single_cert(chain, key)
+            .with_context(|| {
+                format!(
+                    "cannot use {} (--guard-cert) with {} (--guard-key)",
+                    self.cert.display(),
+                    self.key.display()
+                )
+            })?;
         Ok(Arc::new(config))
     }
 }
 
 fn pem(file: &Path, flag: &str) -> anyhow::Result<Vec<u8>> {
-    let content = std::fs::read(file).with_context(|| format!("cannot read {} ({flag})", file.display()))?;
+    let content =
+        std::fs::read(file).with_context(|| format!("cannot read {} ({flag})", file.display()))?;
     Ok(content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content).into())
 }
 
 fn certificates(file: &Path, flag: &str) -> anyhow::Result<Vec<CertificateDer<'static>>> {
-    let all: Option<Vec<_>> = CertificateDer::pem_slice_iter(&pem(file, flag)?).map(Result::ok).collect();
+    let all: Option<Vec<_>> =
+        CertificateDer::pem_slice_iter(&pem(file, flag)?).map(Result::ok).collect();
     all.filter(|all| !all.is_empty())
         .with_context(|| format!("{} ({flag}) holds no certificate in PEM", file.display()))
 }

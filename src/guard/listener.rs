@@ -1,4 +1,5 @@
-//! HTTPS with one request on each connection, so that a limit on connections is a limit on everything.
+//! HTTPS with one request on each connection, so that a limit on connections is a limit on
+//! everything.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,12 +25,20 @@ const LONGEST_HANDSHAKE: Duration = Duration::from_secs(2);
 const LONGEST_EXCHANGE: Duration = Duration::from_secs(3);
 
 /// Answers until `stop`, and then finishes the requests in flight.
-pub async fn serve(guard: Guard, mut listener: TcpListener, certificates: Certificates, stop: CancellationToken) {
-    let (health, router, certificates) = (guard.health.clone(), guard.router(), Arc::new(certificates));
+pub async fn serve(
+    guard: Guard,
+    mut listener: TcpListener,
+    certificates: Certificates,
+    stop: CancellationToken,
+) {
+    let (health, router, certificates) =
+        (guard.health.clone(), guard.router(), Arc::new(certificates));
     let mut connections = JoinSet::new();
     // axum's `accept` waits out a shortage of file descriptors.
-    while let Some((stream, peer)) = stop.run_until_cancelled(Listener::accept(&mut listener)).await {
-        let (answered, health) = (answer(stream, certificates.clone(), router.clone()), health.clone());
+    while let Some((stream, peer)) = stop.run_until_cancelled(Listener::accept(&mut listener)).await
+    {
+        let (answered, health) =
+            (answer(stream, certificates.clone(), router.clone()), health.clone());
         connections.spawn(async move {
             let Err(error) = answered.await else { return };
             health.count(|counts| counts.guard_connection_errors += 1);
@@ -46,15 +55,23 @@ pub async fn serve(guard: Guard, mut listener: TcpListener, certificates: Certif
     while connections.join_next().await.is_some() {}
 }
 
-async fn answer(stream: TcpStream, certificates: Arc<Certificates>, router: Router) -> anyhow::Result<()> {
+async fn answer(
+    stream: TcpStream,
+    certificates: Arc<Certificates>,
+    router: Router,
+) -> anyhow::Result<()> {
     stream.set_nodelay(true)?;
     let handshake = async {
         let config = tokio::task::spawn_blocking(move || certificates.current()).await?;
         TlsAcceptor::from(config).accept(stream).await
     };
     let stream = timeout(LONGEST_HANDSHAKE, handshake).await.context("no TLS handshake")?;
-    let stream = TokioIo::new(stream.context("the TLS handshake failed; check the certificates on both sides")?);
-    let exchange = http1::Builder::new().keep_alive(false).serve_connection(stream, TowerToHyperService::new(router));
+    let stream = TokioIo::new(
+        stream.context("the TLS handshake failed; check the certificates on both sides")?,
+    );
+    let exchange = http1::Builder::new()
+        .keep_alive(false)
+        .serve_connection(stream, TowerToHyperService::new(router));
     match timeout(LONGEST_EXCHANGE, exchange).await.context("no whole request")? {
         // The client has its answer, and hung up first.
         Err(error) if error.is_shutdown() => Ok(()),

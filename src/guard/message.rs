@@ -20,21 +20,35 @@ pub fn warnings(Accident { finding, plan }: &Accident) -> Vec<String> {
     let room = LONGEST_WARNING - PREFIX.len();
     let mut lines = describe(finding, room);
     // A command that was cut short would do something else.
-    let undoing = plan.as_ref().map(|plan| format!("To undo it: {}", plan.advice)).filter(|line| line.len() <= room);
-    lines.push(undoing.unwrap_or_else(|| format!("To undo it, see `helm-logbook findings --id {}`.", finding.id)));
+    let undoing = plan
+        .as_ref()
+        .map(|plan| format!("To undo it: {}", plan.advice))
+        .filter(|line| line.len() <= room);
+    lines.push(undoing.unwrap_or_else(|| {
+        format!("To undo it, see `helm-logbook findings --id {}`.", finding.id)
+    }));
     lines.push(format!("Then upgrade again: {}", finding.detail.advice));
     lines.iter().map(|line| cut(&format!("{PREFIX}{line}"), LONGEST_WARNING)).collect()
 }
 
 pub fn refusal(Accident { finding, plan }: &Accident) -> String {
-    let mut lines = vec!["this upgrade looks like an accident, and nothing was applied.".to_owned()];
+    let mut lines =
+        vec!["this upgrade looks like an accident, and nothing was applied.".to_owned()];
     lines.extend(describe(finding, LONGEST_LINE));
     lines.push(format!("Fix: {}", finding.detail.advice));
     let baseline = finding.baseline.as_ref().map(|(_, id)| id);
-    if let Some(Plan { target, advice, .. }) = plan.as_ref().filter(|plan| Some(&plan.target.id) != baseline) {
-        lines.push(format!("What runs now has lost values too. To go back to revision {}: {advice}", target.number));
+    if let Some(Plan { target, advice, .. }) =
+        plan.as_ref().filter(|plan| Some(&plan.target.id) != baseline)
+    {
+        lines.push(format!(
+            "What runs now has lost values too. To go back to revision {}: {advice}",
+            target.number
+        ));
     }
-    lines.push(format!("If it is meant: {}", way_through_the_guard(finding.detail.controller.as_ref())));
+    lines.push(format!(
+        "If it is meant: {}",
+        way_through_the_guard(finding.detail.controller.as_ref())
+    ));
     lines.iter().map(|line| cut(line, LONGEST_LINE)).collect::<Vec<_>>().join("\n  ")
 }
 
@@ -42,19 +56,32 @@ pub fn refusal(Accident { finding, plan }: &Accident) -> String {
 pub fn keys(finding: &Finding, room: usize) -> String {
     let paths = || finding.detail.counted().map(|key| &key.path);
     let naming = |most| format!("Keys: {}.", enumerate(paths(), most));
-    (2..=KEYS_NAMED).rev().map(naming).find(|line| line.len() <= room).unwrap_or_else(|| cut(&naming(1), room))
+    (2..=KEYS_NAMED)
+        .rev()
+        .map(naming)
+        .find(|line| line.len() <= room)
+        .unwrap_or_else(|| cut(&naming(1), room))
 }
 
 fn describe(finding: &Finding, room: usize) -> Vec<String> {
     let detail = &finding.detail;
-    let effects = detail.effects.iter().take(EFFECTS_NAMED).map(|effect| format!("Effect: {effect}"));
+    let effects =
+        detail.effects.iter().take(EFFECTS_NAMED).map(|effect| format!("Effect: {effect}"));
     let reasons = detail.reasons.iter().take(REASONS_NAMED).map(|reason| format!("Why: {reason}"));
-    [detail.summary.clone(), keys(finding, room)].into_iter().chain(effects).chain(reasons).collect()
+    [detail.summary.clone(), keys(finding, room)]
+        .into_iter()
+        .chain(effects)
+        .chain(reasons)
+        .collect()
 }
 
 fn cut(line: &str, longest: usize) -> String {
     let line = printable(line);
-    if line.len() <= longest { line.into() } else { format!("{}...", &line[..line.floor_char_boundary(longest - 3)]) }
+    if line.len() <= longest {
+        line.into()
+    } else {
+        format!("{}...", &line[..line.floor_char_boundary(longest - 3)])
+    }
 }
 
 #[cfg(test)]
@@ -72,7 +99,8 @@ mod tests {
             ..Key::default()
         };
         for length in [1, 20, 5000] {
-            let keys = (0..500).map(|number| key(format!("{number}\n{}", "å".repeat(length)))).collect();
+            let keys =
+                (0..500).map(|number| key(format!("{number}\n{}", "å".repeat(length)))).collect();
             let finding = Finding {
                 id: "7f3a".into(),
                 kind: Kind::ValuesLost,
@@ -82,9 +110,14 @@ mod tests {
                 detail: Detail { keys, effects: vec!["e".repeat(length); 20], ..Detail::default() },
             };
             let warnings = warnings(&Accident { finding, plan: None });
-            assert!(warnings.iter().all(|line| line.len() <= 256 && !line.contains(char::is_control)), "{warnings:?}");
+            assert!(
+                warnings.iter().all(|line| line.len() <= 256 && !line.contains(char::is_control)),
+                "{warnings:?}"
+            );
             let all = warnings.concat();
-            assert!(all.len() < 4096 && all.contains("findings --id 7f3a") && !all.contains("former"));
+            assert!(
+                all.len() < 4096 && all.contains("findings --id 7f3a") && !all.contains("former")
+            );
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A validating admission webhook on the creation of Helm's Secrets and ConfigMaps.
 //!
-//! It notes who asked, and judges an upgrade before Helm applies it. It must never be why a team cannot deploy or
-//! recover, so the one way to a refusal is a critical loss, found in time, against a history that is up to date.
+//! It notes who asked, and judges an upgrade before Helm applies it. It must never be why a team
+//! cannot deploy or recover, so the one way to a refusal is a critical loss, found in time, against
+//! a history that is up to date.
 
 mod admission;
 mod certificates;
@@ -79,9 +80,17 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn new(mode: GuardMode, cluster: &str, namespaces: &[String], recorder: &Recorder, logbook: Logbook) -> Self {
+    pub fn new(
+        mode: GuardMode,
+        cluster: &str,
+        namespaces: &[String],
+        recorder: &Recorder,
+        logbook: Logbook,
+    ) -> Self {
         // Each starts at 0, or `increase()` would miss the first refusal.
-        let outcomes = <Outcome as clap::ValueEnum>::value_variants().iter().map(|outcome| (outcome.as_str(), 0));
+        let outcomes = <Outcome as clap::ValueEnum>::value_variants()
+            .iter()
+            .map(|outcome| (outcome.as_str(), 0));
         recorder.health().count(|counts| counts.guard_requests.extend(outcomes));
         Self {
             mode,
@@ -109,16 +118,24 @@ impl Guard {
         if *status == Status::PendingRollback || mode == GuardMode::Record || !is_watched {
             return (Outcome::Exempt, None);
         }
-        match timeout(BUDGET, self.judge_when_caught_up(candidate)).await.unwrap_or(Err(Outcome::Late)) {
+        match timeout(BUDGET, self.judge_when_caught_up(candidate))
+            .await
+            .unwrap_or(Err(Outcome::Late))
+        {
             Ok(None) => (Outcome::Passed, None),
             // While a release is not installed, refusing would only keep it down.
-            Ok(loss) if mode == GuardMode::Deny && *status == Status::PendingUpgrade => (Outcome::Refused, loss),
+            Ok(loss) if mode == GuardMode::Deny && *status == Status::PendingUpgrade => {
+                (Outcome::Refused, loss)
+            }
             Ok(loss) => (Outcome::Warned, loss),
             Err(unjudged) => (unjudged, None),
         }
     }
 
-    async fn judge_when_caught_up(self: &Arc<Self>, candidate: &Arc<Candidate>) -> Result<Option<Accident>, Outcome> {
+    async fn judge_when_caught_up(
+        self: &Arc<Self>,
+        candidate: &Arc<Candidate>,
+    ) -> Result<Option<Accident>, Outcome> {
         let last_look = Instant::now() + CATCHING_UP;
         loop {
             // The turn goes with the work, which runs on when the budget is spent.
@@ -138,8 +155,13 @@ impl Guard {
         let policy = self.policy.for_release(&self.cluster, namespace, release);
         let is_install = *status == Status::PendingInstall;
         let predecessor = number.checked_sub(1).filter(|_| !is_install);
-        let outlook =
-            Outlook::after(predecessor, [&self.cluster, namespace, release], self.logbook.store(), &self.key, &policy);
+        let outlook = Outlook::after(
+            predecessor,
+            [&self.cluster, namespace, release],
+            self.logbook.store(),
+            &self.key,
+            &policy,
+        );
         let outlook = outlook.await.map_err(unreadable_history)?;
         let Outlook { preview, first_deployed } =
             outlook.ok_or(if is_install { Outcome::Exempt } else { Outcome::Behind })?;
@@ -152,7 +174,8 @@ impl Guard {
         } else if !is_install && record.first_deployed != first_deployed {
             return Err(Outcome::Behind);
         }
-        let (id, labels) = (revision_id(&self.cluster, namespace, &record), object.metadata.labels.clone());
+        let (id, labels) =
+            (revision_id(&self.cluster, namespace, &record), object.metadata.labels.clone());
         let actor = Some(user.clone()).filter(|user| !user.is_empty());
         let observed = Observed {
             actor,
@@ -168,7 +191,8 @@ impl Guard {
     }
 
     fn count(&self, outcome: Outcome) {
-        self.health.count(|counts| *counts.guard_requests.entry(outcome.as_str()).or_default() += 1);
+        self.health
+            .count(|counts| *counts.guard_requests.entry(outcome.as_str()).or_default() += 1);
     }
 
     /// A refused upgrade never becomes history, so this line is all that is left of it.
@@ -196,9 +220,12 @@ async fn validate(
     body: Bytes,
 ) -> Result<Json<serde_json::Value>, (StatusCode, &'static str)> {
     // serde's own message would quote the body.
-    let review = serde_json::from_slice::<Review>(&body).ok().filter(|review| !review.request.uid.is_empty());
-    let request =
-        review.ok_or((StatusCode::BAD_REQUEST, "the body is not an AdmissionReview with a request\n"))?.request;
+    let review = serde_json::from_slice::<Review>(&body)
+        .ok()
+        .filter(|review| !review.request.uid.is_empty());
+    let request = review
+        .ok_or((StatusCode::BAD_REQUEST, "the body is not an AdmissionReview with a request\n"))?
+        .request;
     let Some(candidate) = request.candidate().map(Arc::new) else {
         if !request.dry_run {
             guard.count(Outcome::Exempt);

@@ -6,13 +6,16 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector};
+use super::{
+    Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
+};
 use crate::audit::Origin;
 use crate::release::Status;
 use crate::store::{Landmark, Leaf, Leaves, PastLeaf, Period};
 use crate::values::{Path, Segment, Value, same};
 
-/// The values of one revision, by default the latest. With a path, those at and below it, and their history.
+/// The values of one revision, by default the latest. With a path, those at and below it, and their
+/// history.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Blame {
     #[serde(flatten)]
@@ -47,7 +50,8 @@ pub struct Blamed {
     pub holding: Holding,
     /// The subchart that the value belongs to.
     pub subchart: Option<String>,
-    /// For a subchart's copy of a `global` value: the parent's, where that differs. The subchart renders with it.
+    /// For a subchart's copy of a `global` value: the parent's, where that differs. The subchart
+    /// renders with it.
     pub renders_as: Option<Value>,
     /// If a path was asked for: each state that it has had, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -84,9 +88,14 @@ impl Question for Blame {
         let release = logbook.release(&self.selector, &self.release).await?;
         let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
         let layout = store.layout(&revision).await?;
-        let gaps = store.missing(release.filter(), Period { since: None, until: Some(revision.deployed_at) }).await?;
-        let after_gaps =
-            AfterGaps(gaps.iter().filter_map(|gap| Some((gap.installation?, gap.last_revision? + 1))).collect());
+        let gaps = store
+            .missing(release.filter(), Period { since: None, until: Some(revision.deployed_at) })
+            .await?;
+        let after_gaps = AfterGaps(
+            gaps.iter()
+                .filter_map(|gap| Some((gap.installation?, gap.last_revision? + 1)))
+                .collect(),
+        );
         let leaves = store.leaves(&release, &revision).await?;
 
         let mut values = match &self.path {
@@ -115,24 +124,36 @@ async fn trace(
     after_gaps: &AfterGaps,
 ) -> Result<Vec<Blamed>> {
     // A list is stored as one leaf.
-    let keys = path.segments().iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
+    let keys =
+        path.segments().iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
     let (stored, within) = (path.prefix(keys), &path.segments()[keys..]);
     let past = logbook.store.past_leaves(release, revision, &stored).await?;
 
     let follow = |states: &[PastLeaf]| {
-        let states_of = states.iter().map(|past| after_gaps.holding(past.state.leaf.as_ref(), within, &past.revision));
+        let states_of = states
+            .iter()
+            .map(|past| after_gaps.holding(past.state.leaf.as_ref(), within, &past.revision));
         let mut history: Vec<_> = states_of.skip_while(|state| state.origin.is_none()).collect();
         history.dedup_by(|b, a| {
-            a.origin == b.origin && same(&a.value, &b.value) && same(&a.chart_default, &b.chart_default)
+            a.origin == b.origin
+                && same(&a.value, &b.value)
+                && same(&a.chart_default, &b.chart_default)
         });
         let now = history.last()?;
-        let holds = |state: &&Holding| state.origin.is_some() == now.origin.is_some() && same(&state.value, &now.value);
+        let holds = |state: &&Holding| {
+            state.origin.is_some() == now.origin.is_some() && same(&state.value, &now.value)
+        };
         let first = history.iter().rev().take_while(holds).last()?;
-        let holding = Holding { origin: now.origin, chart_default: now.chart_default.clone(), ..first.clone() };
+        let holding = Holding {
+            origin: now.origin,
+            chart_default: now.chart_default.clone(),
+            ..first.clone()
+        };
         let path = states[0].state.path.segments().iter().chain(within).cloned().collect();
         Some(Blamed::new(path, holding, history))
     };
-    let mut values: Vec<_> = past.chunk_by(|a, b| a.state.path == b.state.path).filter_map(follow).collect();
+    let mut values: Vec<_> =
+        past.chunk_by(|a, b| a.state.path == b.state.path).filter_map(follow).collect();
     if values.is_empty() {
         return Err(LogbookError::NoPath {
             path: path.clone(),
@@ -142,14 +163,19 @@ async fn trace(
     }
 
     // An earlier installation's numbers mean nothing in this one.
-    let is_inherited =
-        |blamed: &Blamed| blamed.holding.origin.is_some() && blamed.holding.installation < revision.installation;
+    let is_inherited = |blamed: &Blamed| {
+        blamed.holding.origin.is_some() && blamed.holding.installation < revision.installation
+    };
     if values.iter().any(is_inherited) {
         let install = logbook.store.first_of_installation(release, revision).await?;
         for Blamed { holding, .. } in values.iter_mut().filter(|blamed| is_inherited(blamed)) {
             let (value, chart_default) = (holding.value.take(), holding.chart_default.take());
-            *holding =
-                Holding { value, origin: holding.origin, chart_default, ..after_gaps.holding(None, &[], &install) };
+            *holding = Holding {
+                value,
+                origin: holding.origin,
+                chart_default,
+                ..after_gaps.holding(None, &[], &install)
+            };
         }
     }
     values.sort_by(|a, b| a.path.cmp(&b.path));
@@ -161,13 +187,16 @@ impl AfterGaps {
     fn holding(&self, leaf: Option<&Leaf>, within: &[Segment], since: &Landmark) -> Holding {
         let part = |value: Option<&Value>| Segment::follow(within, value?).cloned();
         // A supplied null has no computed value, yet it is the reason why there is none.
-        let value = leaf
-            .and_then(|leaf| part(leaf.computed.as_ref().or(leaf.supplied.as_ref().filter(|value| value.is_null()))));
+        let value = leaf.and_then(|leaf| {
+            part(leaf.computed.as_ref().or(leaf.supplied.as_ref().filter(|value| value.is_null())))
+        });
         let leaf = leaf.filter(|_| value.is_some());
         Holding {
             value: value.unwrap_or_default(),
             origin: leaf.map(|leaf| leaf.origin),
-            chart_default: leaf.and_then(|leaf| part(leaf.chart_default.as_ref())).unwrap_or_default(),
+            chart_default: leaf
+                .and_then(|leaf| part(leaf.chart_default.as_ref()))
+                .unwrap_or_default(),
             since: since.number,
             or_earlier: self.0.contains(&(since.installation, since.number)),
             installation: since.installation,
@@ -184,13 +213,17 @@ impl Blamed {
         Self { path, holding, subchart: None, renders_as: None, history }
     }
 
-    /// Helm lays the parent's `global` over a subchart's when it renders, but not when it shows the computed values.
+    /// Helm lays the parent's `global` over a subchart's when it renders, but not when it shows the
+    /// computed values.
     fn place_among(&mut self, subcharts: &[String], leaves: &Leaves) {
-        self.subchart = subcharts.iter().find(|name| self.path.keys().next() == Some(name)).cloned();
+        self.subchart =
+            subcharts.iter().find(|name| self.path.keys().next() == Some(name)).cloned();
         if self.subchart.is_some() && self.path.keys().nth(1) == Some("global") {
             let parents: Path = self.path.segments()[1..].iter().cloned().collect();
             let value = leaves.get(&parents).and_then(|(_, leaf)| leaf.computed.as_ref());
-            self.renders_as = value.filter(|value| !value.is_object() && !same(value, &self.holding.value)).cloned();
+            self.renders_as = value
+                .filter(|value| !value.is_object() && !same(value, &self.holding.value))
+                .cloned();
         }
     }
 }

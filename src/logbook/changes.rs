@@ -56,31 +56,46 @@ impl Question for Changes {
     async fn answer(&self, logbook: &Logbook) -> Result<Timeline> {
         let Self { ref selector, ref release, since, until, ref path, source } = *self;
         if since.zip(until).is_some_and(|(since, until)| since > until) {
-            return Err(LogbookError::Invalid("the period ends before it begins: swap `since` and `until`".into()));
+            return Err(LogbookError::Invalid(
+                "the period ends before it begins: swap `since` and `until`".into(),
+            ));
         }
         if path.as_ref().is_some_and(|path| path.len() > LONGEST_PATTERN) {
-            return Err(LogbookError::Invalid(format!("a path's pattern is at most {LONGEST_PATTERN} bytes long")));
+            return Err(LogbookError::Invalid(format!(
+                "a path's pattern is at most {LONGEST_PATTERN} bytes long"
+            )));
         }
-        let gaps =
-            Coverage { selector: selector.clone(), release: release.clone(), since, until }.answer(logbook).await?;
+        let gaps = Coverage { selector: selector.clone(), release: release.clone(), since, until }
+            .answer(logbook)
+            .await?;
 
-        let patterns: Vec<_> =
-            path.iter().flat_map(|path| [Some(path.as_str()), path.strip_prefix("*.")]).flatten().collect();
+        let patterns: Vec<_> = path
+            .iter()
+            .flat_map(|path| [Some(path.as_str()), path.strip_prefix("*.")])
+            .flatten()
+            .collect();
         let paths: Vec<_> = patterns.iter().map(|pattern| up_to_first_list(pattern)).collect();
         let releases = selector.filter(release.as_deref());
-        let filter = ChangeFilter { releases, period: Period { since, until }, paths: &paths, source };
+        let filter =
+            ChangeFilter { releases, period: Period { since, until }, paths: &paths, source };
         let mut leaves = logbook.store.changes(filter, MOST_CHANGES + 1).await?;
         if leaves.len() > MOST_CHANGES {
             return Err(LogbookError::Invalid(format!(
                 "there are more than {MOST_CHANGES} such changes: name a shorter period, a path, a namespace or a release"
             )));
         }
-        leaves
-            .sort_by(|a, b| (a.deployed_at, &a.revision_id, &*a.path).cmp(&(b.deployed_at, &b.revision_id, &*b.path)));
+        leaves.sort_by(|a, b| {
+            (a.deployed_at, &a.revision_id, &*a.path).cmp(&(
+                b.deployed_at,
+                &b.revision_id,
+                &*b.path,
+            ))
+        });
 
         let mut changes: Vec<_> = leaves.iter().flat_map(itemize).collect();
         if paths != patterns {
-            let globs: Vec<_> = patterns.iter().map(|pattern| Glob::from(pattern.to_string())).collect();
+            let globs: Vec<_> =
+                patterns.iter().map(|pattern| Glob::from(pattern.to_string())).collect();
             // A list that came or went is one change, which takes in all its entries.
             let is_whole_list = |delta: &Delta| delta.before.is_array() || delta.after.is_array();
             changes.retain(|ValueChange { delta, .. }| {
@@ -99,16 +114,18 @@ fn up_to_first_list(pattern: &str) -> &str {
 
 /// One change for each entry of a list that changed.
 fn itemize(leaf: &LeafChange) -> impl Iterator<Item = ValueChange> {
-    Delta::all(&leaf.path, leaf.before.as_deref(), leaf.after.as_deref()).into_iter().map(|delta| ValueChange {
-        cluster: leaf.cluster.clone(),
-        namespace: leaf.namespace.clone(),
-        release: leaf.release.clone(),
-        installation: leaf.installation,
-        revision: leaf.revision,
-        revision_id: leaf.revision_id.clone(),
-        status: leaf.status,
-        deployed_at: leaf.deployed_at,
-        actor: leaf.actor.clone(),
-        delta: Delta { source: Some(leaf.source), ..delta },
+    Delta::all(&leaf.path, leaf.before.as_deref(), leaf.after.as_deref()).into_iter().map(|delta| {
+        ValueChange {
+            cluster: leaf.cluster.clone(),
+            namespace: leaf.namespace.clone(),
+            release: leaf.release.clone(),
+            installation: leaf.installation,
+            revision: leaf.revision,
+            revision_id: leaf.revision_id.clone(),
+            status: leaf.status,
+            deployed_at: leaf.deployed_at,
+            actor: leaf.actor.clone(),
+            delta: Delta { source: Some(leaf.source), ..delta },
+        }
     })
 }

@@ -28,10 +28,13 @@ impl Question for Coverage {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Gap>> {
         let period = Period { since: self.since, until: self.until };
-        let Some(name) = &self.release else { return logbook.gaps(self.selector.filter(None), period).await };
+        let Some(name) = &self.release else {
+            return logbook.gaps(self.selector.filter(None), period).await;
+        };
         let release = logbook.release(&self.selector, name).await?;
         let mut gaps = logbook.gaps(release.filter(), period).await?;
-        // Up to the latest revision of a release that was never reinstalled, the numbers show whatever was missed.
+        // Up to the latest revision of a release that was never reinstalled, the numbers show
+        // whatever was missed.
         let is_told_by_numbers = |gap: &Gap| {
             let end = [gap.until, self.until].into_iter().flatten().min();
             release.installation == 1 && end.is_some_and(|end| end <= release.deployed_at)
@@ -42,10 +45,16 @@ impl Question for Coverage {
 }
 
 impl Logbook {
-    pub(super) async fn gaps(&self, releases: ReleaseFilter<'_>, period: Period) -> Result<Vec<Gap>> {
+    pub(super) async fn gaps(
+        &self,
+        releases: ReleaseFilter<'_>,
+        period: Period,
+    ) -> Result<Vec<Gap>> {
         let mut gaps = Vec::new();
         for (scope, stretches) in self.store.watches(releases).await? {
-            let unwatched = unwatched(&stretches, Timestamp::now()).into_iter().filter(|gap| gap.overlaps(period));
+            let unwatched = unwatched(&stretches, Timestamp::now())
+                .into_iter()
+                .filter(|gap| gap.overlaps(period));
             gaps.extend(unwatched.map(|Period { since, until }| Gap {
                 kind: GapKind::Unwatched,
                 cluster: scope.cluster.clone(),
@@ -91,15 +100,20 @@ impl fmt::Display for Gap {
         };
         let Self { cluster, namespace, release, .. } = self;
         let (Some(first), Some(last)) = (self.first_revision, self.last_revision) else {
-            let namespace = namespace.as_ref().map(|name| format!("namespace {name} of ")).unwrap_or_default();
-            return write!(f, "No daemon watched {namespace}cluster {cluster}{when}, so something may be missing.");
+            let namespace =
+                namespace.as_ref().map(|name| format!("namespace {name} of ")).unwrap_or_default();
+            return write!(
+                f,
+                "No daemon watched {namespace}cluster {cluster}{when}, so something may be missing."
+            );
         };
         let (which, verb) = if first == last {
             (format!("Revision {first}"), "is")
         } else {
             (format!("Revisions {first}-{last}"), "are")
         };
-        let [release, namespace] = [release, namespace].map(|name| name.as_deref().unwrap_or_default());
+        let [release, namespace] =
+            [release, namespace].map(|name| name.as_deref().unwrap_or_default());
         write!(f, "{which} of {release} in {namespace}, from{when}, {verb} not on record.")
     }
 }
@@ -112,8 +126,9 @@ mod tests {
     fn overlapping_stretches_leave_no_gap_and_a_daemon_that_stopped_leaves_an_open_one() {
         let at = |minute: i64| Timestamp::from_second(minute * 60).unwrap();
         let stretches = [(at(10), at(30)), (at(15), at(20)), (at(25), at(40)), (at(50), at(60))];
-        let gaps =
-            |now| -> Vec<_> { unwatched(&stretches, at(now)).iter().map(|gap| (gap.since, gap.until)).collect() };
+        let gaps = |now| -> Vec<_> {
+            unwatched(&stretches, at(now)).iter().map(|gap| (gap.since, gap.until)).collect()
+        };
         assert_eq!(gaps(61), [(None, Some(at(10))), (Some(at(40)), Some(at(50)))]);
         assert_eq!(gaps(70)[2], (Some(at(60)), None));
     }

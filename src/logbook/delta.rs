@@ -18,7 +18,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// A side on which the path is absent reads null.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Delta {
-    /// In a diff of manifests, `Kind/name`. The path is empty where the whole resource came or went.
+    /// In a diff of manifests, `Kind/name`. The path is empty where the whole resource came or
+    /// went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
     #[schema(value_type = String)]
@@ -72,21 +73,28 @@ impl Delta {
 
     /// The differences at and below `at`, where `before` and `after` stand.
     pub(super) fn all(at: &Path, before: Option<&Value>, after: Option<&Value>) -> Vec<Self> {
-        diff_at(at, before, after).into_iter().map(|difference| Self::explain(difference, at, after)).collect()
+        diff_at(at, before, after)
+            .into_iter()
+            .map(|difference| Self::explain(difference, at, after))
+            .collect()
     }
 
     pub(super) fn between(before: &Tree, after: Tree) -> Vec<Self> {
         let (differences, after) = (diff(before, &after), after.into());
-        differences.into_iter().map(|difference| Self::explain(difference, &Path::root(), Some(&after))).collect()
+        differences
+            .into_iter()
+            .map(|difference| Self::explain(difference, &Path::root(), Some(&after)))
+            .collect()
     }
 
     fn explain(difference: Difference, at: &Path, after: Option<&Value>) -> Self {
-        let entry = entry_name(&difference, &difference.path.segments()[at.segments().len()..], after);
+        let entry =
+            entry_name(&difference, &difference.path.segments()[at.segments().len()..], after);
         Self { entry, ..difference.into() }
     }
 
-    /// False between null, `{}` and absent. Helm's versions disagree about which nulls survive the merge, and so
-    /// about which maps end up empty.
+    /// False between null, `{}` and absent. Helm's versions disagree about which nulls survive the
+    /// merge, and so about which maps end up empty.
     pub(super) fn has_substance(&self) -> bool {
         fn is_nothing(value: &Value) -> bool {
             value.is_null() || value.as_object().is_some_and(|map| map.values().all(is_nothing))
@@ -97,10 +105,26 @@ impl Delta {
 
 impl From<Difference> for Delta {
     fn from(Difference { path, change, before, after }: Difference) -> Self {
-        let types = ValueType::of(&before).zip(ValueType::of(&after)).filter(|(before, after)| before != after);
+        let types = ValueType::of(&before)
+            .zip(ValueType::of(&after))
+            .filter(|(before, after)| before != after);
         let type_change = types.map(|(before, after)| TypeChange { before, after });
-        let hunks = before.as_str().zip(after.as_str()).map(|(old, new)| hunks(old, new)).unwrap_or_default();
-        Self { resource: None, path, change, before, after, source: None, entry: None, type_change, hunks }
+        let hunks = before
+            .as_str()
+            .zip(after.as_str())
+            .map(|(old, new)| hunks(old, new))
+            .unwrap_or_default();
+        Self {
+            resource: None,
+            path,
+            change,
+            before,
+            after,
+            source: None,
+            entry: None,
+            type_change,
+            hunks,
+        }
     }
 }
 
@@ -138,14 +162,15 @@ fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     let (old, new) = (&old[..old.len() - ends_alike], &new[..new.len() - ends_alike]);
     let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(old, new);
     let hunk = |operations: Vec<similar::DiffOp>| {
-        let lines = operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
-            let sign = match line.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
-            };
-            format!("{sign}{}", line.value())
-        });
+        let lines =
+            operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
+                let sign = match line.tag() {
+                    ChangeTag::Delete => '-',
+                    ChangeTag::Insert => '+',
+                    ChangeTag::Equal => ' ',
+                };
+                format!("{sign}{}", line.value())
+            });
         let first = operations.first()?;
         Some(Hunk {
             before_line: first.old_range().start + 1,

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::values::tree_of;
-use super::{Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector, Source};
+use super::{
+    Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef,
+    Selector, Source,
+};
 use crate::audit::Origin;
 use crate::store::{Leaves, Which};
 use crate::values::{Path, is_empty_map};
@@ -68,11 +71,14 @@ impl Question for Diff {
         let from_release = self.other_release(logbook, &release).await?;
         let from = match (&from_release, &self.from) {
             (None, None) => baseline(logbook, &release, &to).await?,
-            (other, from) => Some(logbook.revision(other.as_ref().unwrap_or(&release), from.as_ref()).await?),
+            (other, from) => {
+                Some(logbook.revision(other.as_ref().unwrap_or(&release), from.as_ref()).await?)
+            }
         };
 
-        let before =
-            from.as_ref().map(|revision| Side { release: from_release.as_ref().unwrap_or(&release), revision });
+        let before = from
+            .as_ref()
+            .map(|revision| Side { release: from_release.as_ref().unwrap_or(&release), revision });
         let after = Side { release: &release, revision: &to };
         let differences = match self.layer {
             Compared::Supplied => compare_values(logbook, before, after, Layer::Supplied).await?,
@@ -85,7 +91,10 @@ impl Question for Diff {
 
 impl Diff {
     async fn other_release(&self, logbook: &Logbook, own: &Release) -> Result<Option<Release>> {
-        if [&self.from_release, &self.from_namespace, &self.from_cluster].iter().all(|part| part.is_none()) {
+        if [&self.from_release, &self.from_namespace, &self.from_cluster]
+            .iter()
+            .all(|part| part.is_none())
+        {
             return Ok(None);
         }
         let selector = Selector {
@@ -93,7 +102,10 @@ impl Diff {
             context: None,
             namespace: Some(self.from_namespace.as_ref().unwrap_or(&own.namespace).clone()),
         };
-        logbook.release(&selector, self.from_release.as_ref().unwrap_or(&own.release)).await.map(Some)
+        logbook
+            .release(&selector, self.from_release.as_ref().unwrap_or(&own.release))
+            .await
+            .map(Some)
     }
 }
 
@@ -107,7 +119,12 @@ async fn baseline(logbook: &Logbook, release: &Release, of: &Revision) -> Result
     }
 }
 
-async fn compare_values(logbook: &Logbook, from: Option<Side<'_>>, to: Side<'_>, layer: Layer) -> Result<Vec<Delta>> {
+async fn compare_values(
+    logbook: &Logbook,
+    from: Option<Side<'_>>,
+    to: Side<'_>,
+    layer: Layer,
+) -> Result<Vec<Delta>> {
     let before = match from {
         Some(from) => logbook.store.leaves(from.release, from.revision).await?,
         None => Leaves::new(),
@@ -128,8 +145,9 @@ async fn compare_values(logbook: &Logbook, from: Option<Side<'_>>, to: Side<'_>,
 /// Whether the user set `path`, something below it, or something that replaces a map above it.
 fn user_sets(leaves: &Leaves, path: &Path) -> bool {
     let above = (1..path.segments().len()).filter_map(|length| leaves.get(&path.prefix(length)));
-    let below = leaves.range(path..).take_while(|(leaf, _)| leaf.starts_with(path)).map(|(_, leaf)| leaf);
-    above
-        .chain(below)
-        .any(|(_, leaf)| leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(is_empty_map))
+    let below =
+        leaves.range(path..).take_while(|(leaf, _)| leaf.starts_with(path)).map(|(_, leaf)| leaf);
+    above.chain(below).any(|(_, leaf)| {
+        leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(is_empty_map)
+    })
 }

@@ -24,21 +24,36 @@ pub struct Export {
 }
 
 impl Logbook {
-    pub async fn export(&self, selector: &Selector, release: &str, revision: &RevisionRef) -> Result<Export> {
+    pub async fn export(
+        &self,
+        selector: &Selector,
+        release: &str,
+        revision: &RevisionRef,
+    ) -> Result<Export> {
         let release = self.release(selector, release).await?;
         let revision = self.revision(&release, Some(revision)).await?;
-        let Stored { mut labels, json } = self.store.stored(&self.store.key().await?, &revision).await?;
+        let Stored { mut labels, json } =
+            self.store.stored(&self.store.key().await?, &revision).await?;
 
-        // The record is as first seen, perhaps still pending. Helm takes a pending one for a lock, and a deployed one for what runs.
+        // The record is as first seen, perhaps still pending. Helm takes a pending one for a lock,
+        // and a deployed one for what runs.
         let status = match revision.status {
             Status::Deployed if revision.id == release.revision_id => Status::Deployed,
-            Status::Deployed | Status::Superseded | Status::Uninstalling | Status::Uninstalled => Status::Superseded,
+            Status::Deployed | Status::Superseded | Status::Uninstalling | Status::Uninstalled => {
+                Status::Superseded
+            }
             _ => Status::Failed,
         };
-        let packed = pack(&json, status, &revision.description).map_err(|_| StoreError::from(Tampered))?;
+        let packed =
+            pack(&json, status, &revision.description).map_err(|_| StoreError::from(Tampered))?;
         let (name, number) = (release.release.clone(), revision.revision.to_string());
         let object_name = format!("sh.helm.release.v1.{name}.v{number}");
-        let own = [("owner", "helm".into()), ("name", name), ("version", number), ("status", status.to_string())];
+        let own = [
+            ("owner", "helm".into()),
+            ("name", name),
+            ("version", number),
+            ("status", status.to_string()),
+        ];
         labels.extend(own.map(|(label, value)| (label.to_owned(), value)));
 
         let mut object = json!({

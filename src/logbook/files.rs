@@ -1,7 +1,7 @@
 //! Holding a pipeline's values files against what was deployed.
 //!
-//! This runs where the files are, on answers that may be masked. Its result quotes a value from a file only where the
-//! masked record shows the same value anyway.
+//! This runs where the files are, on answers that may be masked. Its result quotes a value from a
+//! file only where the masked record shows the same value anyway.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,8 @@ use super::Blamed;
 use crate::audit::Origin;
 use crate::seal::holds_mask;
 use crate::values::{
-    Path, Surprise, SurpriseKind, Tree, Value, ValuesFile, is_empty_map, is_leaf, leaves, overlay, same,
+    Path, Surprise, SurpriseKind, Tree, Value, ValuesFile, is_empty_map, is_leaf, leaves, overlay,
+    same,
 };
 use crate::words::words;
 
@@ -83,7 +84,11 @@ impl Supplied {
     fn agreement(&self, path: &Path, value: &Value) -> Agreement {
         match path.get(self.revealed.as_ref().unwrap_or(&self.masked)) {
             None => Agreement::NotSupplied,
-            Some(supplied) if same(supplied, value) || (is_empty_map(value) && supplied.is_object()) => Agreement::Same,
+            Some(supplied)
+                if same(supplied, value) || (is_empty_map(value) && supplied.is_object()) =>
+            {
+                Agreement::Same
+            }
             Some(supplied) if could_hide(supplied, value) => Agreement::Unknown,
             Some(_) => Agreement::Differs,
         }
@@ -98,10 +103,17 @@ impl Pipeline {
     /// Each of the `deployed` values, and each that only the files have.
     pub fn trace(&self, deployed: Vec<Blamed>, supplied: &Supplied) -> Vec<Traced> {
         let merged = self.merged(0..self.0.len());
-        let mut subjects: BTreeMap<_, _> =
-            deployed.into_iter().map(|blamed| (blamed.path.clone(), Subject::Deployed(blamed.into()))).collect();
+        let mut subjects: BTreeMap<_, _> = deployed
+            .into_iter()
+            .map(|blamed| (blamed.path.clone(), Subject::Deployed(blamed.into())))
+            .collect();
         for (path, _) in self.0.iter().flat_map(|(_, file)| settings(file)) {
-            subjects.entry(path.clone()).or_insert(Subject::Absent { path, value: (), origin: (), since: () });
+            subjects.entry(path.clone()).or_insert(Subject::Absent {
+                path,
+                value: (),
+                origin: (),
+                since: (),
+            });
         }
         subjects.into_values().map(|subject| self.trace_one(subject, &merged, supplied)).collect()
     }
@@ -109,15 +121,18 @@ impl Pipeline {
     fn trace_one(&self, subject: Subject, merged: &Tree, supplied: &Supplied) -> Traced {
         let path = subject.path();
         let setters = self.0.iter().filter(|(_, file)| path.get(&file.values).is_some_and(is_leaf));
-        let mut setters: Vec<_> =
-            setters.filter_map(|(name, file)| Some((name.clone(), *file.lines.get(path)?))).collect();
+        let mut setters: Vec<_> = setters
+            .filter_map(|(name, file)| Some((name.clone(), *file.lines.get(path)?)))
+            .collect();
         let is_users = matches!(&subject, Subject::Deployed(blamed) if blamed.holding.origin != Some(Origin::Default));
         let agreement = match path.get(merged).filter(|value| is_leaf(value)) {
             Some(value) => Some(supplied.agreement(path, value)),
             None if is_users => Some(Agreement::NoFile),
             None => (!setters.is_empty()).then_some(Agreement::Shadowed),
         };
-        let (file, line) = setters.pop_if(|_| matches!(agreement, Some(Agreement::Same | Agreement::Unknown))).unzip();
+        let (file, line) = setters
+            .pop_if(|_| matches!(agreement, Some(Agreement::Same | Agreement::Unknown)))
+            .unzip();
         let (shadowed, shadowed_lines) = setters.into_iter().unzip();
         Traced { subject, agreement, file, line, shadowed, shadowed_lines }
     }
@@ -128,7 +143,8 @@ impl Pipeline {
         merged
     }
 
-    /// The names in an order that gives more of the supplied values than the present one, and how many more.
+    /// The names in an order that gives more of the supplied values than the present one, and how
+    /// many more.
     pub fn better_order(&self, supplied: &Supplied) -> Option<(Vec<&str>, usize)> {
         let settings: Vec<_> = self.0.iter().map(|(_, file)| settings(file)).collect();
         // What no file has right came from elsewhere, and says nothing about their order.
@@ -146,17 +162,23 @@ impl Pipeline {
                 .count()
         };
 
-        // The last file wins all that it sets, so it is one that has nothing wrong. And so on, backwards.
+        // The last file wins all that it sets, so it is one that has nothing wrong. And so on,
+        // backwards.
         let (mut left, mut order): (Vec<_>, Vec<_>) = ((0..self.0.len()).collect(), Vec::new());
         while !left.is_empty() {
-            let is_wrong = |(path, value): &&(Path, &Value)| undecided.contains(path) && !supplied.may_be(path, value);
-            let last = (0..left.len()).rev().min_by_key(|&at| settings[left[at]].iter().filter(is_wrong).count())?;
+            let is_wrong = |(path, value): &&(Path, &Value)| {
+                undecided.contains(path) && !supplied.may_be(path, value)
+            };
+            let last = (0..left.len())
+                .rev()
+                .min_by_key(|&at| settings[left[at]].iter().filter(is_wrong).count())?;
             settings[left[last]].iter().for_each(|(path, _)| _ = undecided.remove(path));
             order.insert(0, left.remove(last));
         }
-        let gain =
-            explained(self.merged(order.iter().copied())).saturating_sub(explained(self.merged(0..self.0.len())));
-        (gain > 0).then(|| (order.into_iter().map(|index| self.0[index].0.as_str()).collect(), gain))
+        let gain = explained(self.merged(order.iter().copied()))
+            .saturating_sub(explained(self.merged(0..self.0.len())));
+        (gain > 0)
+            .then(|| (order.into_iter().map(|index| self.0[index].0.as_str()).collect(), gain))
     }
 
     /// A sentence for each place where a file does not mean what it says.
@@ -166,18 +188,28 @@ impl Pipeline {
                 SurpriseKind::Value { written, read }
                     if path.get(&supplied.masked).is_some_and(|shown| same(shown, read)) =>
                 {
-                    format!("{path} is written {written}, which Helm reads as {read}. Quote it if it is text.")
+                    format!(
+                        "{path} is written {written}, which Helm reads as {read}. Quote it if it is text."
+                    )
                 }
                 SurpriseKind::Value { read, .. } => {
-                    let kind = if read.is_boolean() { "true or false" } else { "a number that is spelled otherwise" };
+                    let kind = if read.is_boolean() {
+                        "true or false"
+                    } else {
+                        "a number that is spelled otherwise"
+                    };
                     format!("Helm reads {path} as {kind}. Quote it if it is text.")
                 }
-                SurpriseKind::Key { written } => format!("the key {written} arrives as {path}. Quote it."),
+                SurpriseKind::Key { written } => {
+                    format!("the key {written} arrives as {path}. Quote it.")
+                }
                 SurpriseKind::Repeats(earlier) => {
                     format!("{path} is repeated, so all of it on line {earlier} is ignored.")
                 }
                 SurpriseKind::MergesOver(earlier) => {
-                    format!("a `<<` brings this over {path} on line {earlier}. Move the `<<` above that line.")
+                    format!(
+                        "a `<<` brings this over {path} on line {earlier}. Move the `<<` above that line."
+                    )
                 }
                 SurpriseKind::IgnoredDocument => {
                     "Helm 3, which wrote this revision, reads only the first document.".into()
@@ -185,7 +217,10 @@ impl Pipeline {
             };
             format!("{name}:{line}: {text}")
         };
-        self.0.iter().flat_map(|(name, file)| file.surprises.iter().map(|surprise| describe(name, surprise))).collect()
+        self.0
+            .iter()
+            .flat_map(|(name, file)| file.surprises.iter().map(|surprise| describe(name, surprise)))
+            .collect()
     }
 }
 
@@ -198,7 +233,9 @@ fn settings(file: &ValuesFile) -> Vec<(Path, &Value)> {
 fn could_hide(masked: &Value, plain: &Value) -> bool {
     match (masked, plain) {
         (Value::String(_), Value::String(_) | Value::Number(_)) if holds_mask(masked) => true,
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| could_hide(a, b)),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| could_hide(a, b))
+        }
         (Value::Object(a), Value::Object(_)) => a
             .keys()
             .chain(plain.as_object().into_iter().flat_map(Tree::keys))

@@ -45,11 +45,16 @@ impl Question for Headlines<'_> {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Finding>> {
         let Findings { selector, release, state, .. } = self.0;
-        let filter = FindingFilter { releases: selector.filter(release.as_deref()), id: None, state: *state };
+        let filter = FindingFilter {
+            releases: selector.filter(release.as_deref()),
+            id: None,
+            state: *state,
+        };
         let findings = logbook.store.findings(filter).await?;
         // A misspelled name must not read as a clean bill of health.
         if let Some(name) = release.as_ref().filter(|_| findings.is_empty())
-            && let Err(error @ LogbookError::NoRelease { .. }) = logbook.release(selector, name).await
+            && let Err(error @ LogbookError::NoRelease { .. }) =
+                logbook.release(selector, name).await
         {
             return Err(error);
         }
@@ -70,7 +75,8 @@ impl Question for Acknowledge {
     async fn answer(&self, logbook: &Logbook) -> Result<Finding> {
         let id = logbook.finding(&self.id).await?.id;
         let reason = self.reason.as_deref().map(str::trim);
-        if reason.is_some_and(|reason| reason.is_empty() || reason.chars().count() > LONGEST_REASON) {
+        if reason.is_some_and(|reason| reason.is_empty() || reason.chars().count() > LONGEST_REASON)
+        {
             return Err(LogbookError::Invalid(format!(
                 "a reason is 1 to {LONGEST_REASON} characters that say why this is fine"
             )));
@@ -82,7 +88,8 @@ impl Question for Acknowledge {
 
 impl Logbook {
     pub(super) async fn finding(&self, id: &str) -> Result<Finding> {
-        let filter = FindingFilter { id: Some(&id.trim().to_ascii_lowercase()), ..FindingFilter::default() };
+        let filter =
+            FindingFilter { id: Some(&id.trim().to_ascii_lowercase()), ..FindingFilter::default() };
         let mut found = self.store.findings(filter).await?;
         self.advise(&mut found).await?;
         found.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))

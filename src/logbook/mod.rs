@@ -1,4 +1,5 @@
-//! The questions that people ask of the record. Whatever presents an answer asks here, and adds no logic of its own.
+//! The questions that people ask of the record. Whatever presents an answer asks here, and adds no
+//! logic of its own.
 
 mod blame;
 mod changes;
@@ -65,7 +66,9 @@ pub enum LogbookError {
     NoRevision { wanted: RevisionRef, release: String, on_record: String },
     #[error("no revision of {release} on record was the deployed one at {time}: see its `history`")]
     NotDeployed { release: String, time: Timestamp },
-    #[error("{release} has had no value at {path} up to revision {revision}: `blame` without a path lists them all")]
+    #[error(
+        "{release} has had no value at {path} up to revision {revision}: `blame` without a path lists them all"
+    )]
     NoPath { path: Path, release: String, revision: u32 },
     #[error("no finding {0}: see `helm-logbook findings --state all`")]
     NoFinding(String),
@@ -82,7 +85,8 @@ impl Logbook {
         Self { store, policy: Arc::default(), vantage: Arc::default() }
     }
 
-    /// Also hides, in rendered resources, what `policy` calls sensitive and the one that recorded them did not.
+    /// Also hides, in rendered resources, what `policy` calls sensitive and the one that recorded
+    /// them did not.
     pub fn with_policy(self, policy: Arc<Policy>) -> Self {
         Self { policy, ..self }
     }

@@ -19,7 +19,8 @@ struct Records {
 
 impl Finding {
     pub fn is_paging(&self) -> bool {
-        (self.kind, self.severity, self.state) == (Kind::ValuesLost, Severity::Critical, State::Open)
+        (self.kind, self.severity, self.state)
+            == (Kind::ValuesLost, Severity::Critical, State::Open)
     }
 }
 
@@ -33,7 +34,13 @@ impl Logbook {
             by_release.entry(names).or_default().push(finding);
         }
         for ([cluster, namespace, release], findings) in &mut by_release {
-            let address = Address { cluster, namespace, release, is_among_several_clusters, vantage: &self.vantage };
+            let address = Address {
+                cluster,
+                namespace,
+                release,
+                is_among_several_clusters,
+                vantage: &self.vantage,
+            };
             let Some(records) = self.records(&address).await? else { continue };
             let shared = self.plan(&records, &address, None).await?;
             for finding in findings {
@@ -59,7 +66,13 @@ impl Logbook {
         verdict: &Verdict,
         driver: Driver,
     ) -> Result<Option<Plan>> {
-        let address = Address { cluster, namespace, release, is_among_several_clusters: false, vantage: &self.vantage };
+        let address = Address {
+            cluster,
+            namespace,
+            release,
+            is_among_several_clusters: false,
+            vantage: &self.vantage,
+        };
         let Some(records) = self.records(&address).await? else { return Ok(None) };
         let mut situation = records.situation(None);
         situation.follow(verdict, driver);
@@ -74,17 +87,28 @@ impl Logbook {
             release: Some(address.release),
         };
         let Some(release) = self.store.releases(releases).await?.pop() else { return Ok(None) };
-        let mut losses = self.store.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
+        let mut losses =
+            self.store.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
         losses.retain(|finding| finding.kind == Kind::ValuesLost);
         let revisions = self.store.revisions(&release).await?;
-        let positions =
-            revisions.iter().enumerate().map(|(position, revision)| (revision.id.clone(), position)).collect();
+        let positions = revisions
+            .iter()
+            .enumerate()
+            .map(|(position, revision)| (revision.id.clone(), position))
+            .collect();
         Ok(Some(Records { release, revisions, losses, positions }))
     }
 
-    async fn plan(&self, records: &Records, address: &Address<'_>, wanted: Option<&Finding>) -> Result<Option<Plan>> {
+    async fn plan(
+        &self,
+        records: &Records,
+        address: &Address<'_>,
+        wanted: Option<&Finding>,
+    ) -> Result<Option<Plan>> {
         let situation = records.situation(wanted);
-        let Some((target, running)) = situation.target().zip(situation.running()) else { return Ok(None) };
+        let Some((target, running)) = situation.target().zip(situation.running()) else {
+            return Ok(None);
+        };
         let then = self.store.leaves(&records.release, &records.revisions[target]).await?;
         let now = self.store.leaves(&records.release, &records.revisions[running]).await?;
         Ok(situation.plan(address, &edits(&then, &now, &situation)))
@@ -94,12 +118,19 @@ impl Logbook {
 impl Records {
     /// With `wanted`, which does not page, as one more loss to undo.
     fn situation(&self, wanted: Option<&Finding>) -> Situation {
-        // A loss that someone accepted is over for as long as it lasts. Once repaired, it would page if it came back.
+        // A loss that someone accepted is over for as long as it lasts. Once repaired, it would
+        // page if it came back.
         let counts = |finding: &&Finding| {
-            let is_declared = finding.acknowledgement.as_ref().is_some_and(|given| given.by != Acknowledger::Person);
-            finding.severity == Severity::Critical && finding.state != State::Acknowledged && !is_declared
+            let is_declared = finding
+                .acknowledgement
+                .as_ref()
+                .is_some_and(|given| given.by != Acknowledger::Person);
+            finding.severity == Severity::Critical
+                && finding.state != State::Acknowledged
+                && !is_declared
         };
-        let critical = self.losses.iter().filter(counts).filter_map(|finding| self.loss(finding, true));
+        let critical =
+            self.losses.iter().filter(counts).filter_map(|finding| self.loss(finding, true));
         let losses = critical.chain(wanted.and_then(|finding| self.loss(finding, false))).collect();
         Situation { timeline: self.revisions.iter().map(entry).collect(), losses }
     }
@@ -107,12 +138,20 @@ impl Records {
     fn loss(&self, finding: &Finding, is_critical: bool) -> Option<Loss> {
         let position = *self.positions.get(&finding.revision_id)?;
         let ends_it = |revision: &Revision| {
-            revision.installation != finding.installation || Some(revision.revision) == finding.resolved_revision
+            revision.installation != finding.installation
+                || Some(revision.revision) == finding.resolved_revision
         };
         let later = &self.revisions[position + 1..];
-        let ended_at =
-            finding.resolved_at.map(|_| position + 1 + later.iter().position(ends_it).unwrap_or(later.len()));
-        Some(Loss { id: finding.id.clone(), position, ended_at, is_critical, detail: finding.detail.clone() })
+        let ended_at = finding
+            .resolved_at
+            .map(|_| position + 1 + later.iter().position(ends_it).unwrap_or(later.len()));
+        Some(Loss {
+            id: finding.id.clone(),
+            position,
+            ended_at,
+            is_critical,
+            detail: finding.detail.clone(),
+        })
     }
 }
 
@@ -140,12 +179,18 @@ fn edits(then: &Leaves, now: &Leaves, situation: &Situation) -> Vec<Edit> {
         strays.extend(&key.slipped_to);
     }
     let chosen = then.iter().chain(now).filter(|(_, (_, leaf))| leaf.origin != Origin::Default);
-    let paths: BTreeSet<&Path> = chosen.map(|(path, _)| path).filter(|path| !strays.contains(path)).collect();
+    let paths: BTreeSet<&Path> =
+        chosen.map(|(path, _)| path).filter(|path| !strays.contains(path)).collect();
     let edit = |path: &Path| {
-        let [then, now] = [then, now].map(|leaves| leaves.get(path).and_then(|(_, leaf)| leaf.computed.as_ref()));
+        let [then, now] =
+            [then, now].map(|leaves| leaves.get(path).and_then(|(_, leaf)| leaf.computed.as_ref()));
         let is_as_lost = lost.get(path).is_some_and(|after| same_or_absent(Some(after), now));
         let [then, now] = [then, now].map(|value| value.cloned().unwrap_or_default());
-        (!is_as_lost && !same_or_absent(Some(&then), Some(&now))).then(|| Edit { path: path.clone(), then, now })
+        (!is_as_lost && !same_or_absent(Some(&then), Some(&now))).then(|| Edit {
+            path: path.clone(),
+            then,
+            now,
+        })
     };
     let mut edits: Vec<_> = paths.into_iter().filter_map(edit).collect();
     edits.sort_by_key(|edit| !names_version(&edit.path));

@@ -14,6 +14,10 @@ impl Question for Query {
     type Answer = Rows;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Rows> {
-        logbook.store.query(&self.sql).await.map_err(|error| LogbookError::Invalid(error.to_string()))
+        logbook
+            .store
+            .query(&self.sql)
+            .await
+            .map_err(|error| LogbookError::Invalid(error.to_string()))
     }
 }

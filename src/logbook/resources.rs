@@ -1,4 +1,5 @@
-//! What differs between the resources that two revisions rendered. They are masked first, and compared then.
+//! What differs between the resources that two revisions rendered. They are masked first, and
+//! compared then.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::LazyLock;
@@ -12,7 +13,8 @@ use crate::release::{Manifest, Record, Resource};
 use crate::seal::{Masker, Secrets};
 use crate::values::{Change, Difference, Path, Value};
 
-/// What makes two resources the same one: whether it is a hook, its kind, its namespace and its name.
+/// What makes two resources the same one: whether it is a hook, its kind, its namespace and its
+/// name.
 type Identity = (bool, String, Option<String>, String);
 
 /// A masked resource.
@@ -22,19 +24,28 @@ struct Shown {
 }
 
 impl Logbook {
-    pub(super) async fn compare_resources(&self, from: Option<Side<'_>>, to: Side<'_>) -> Result<Vec<Delta>> {
+    pub(super) async fn compare_resources(
+        &self,
+        from: Option<Side<'_>>,
+        to: Side<'_>,
+    ) -> Result<Vec<Delta>> {
         let key = self.store.key().await?;
         // What is sensitive in either release is hidden in both.
         let (mut secrets, mut records) = (Secrets::default(), Vec::new());
         for Side { release, revision } in [Some(to), from].into_iter().flatten() {
             let record = self.record(revision).await?;
             secrets.absorb(self.store.secrets(&key, release).await?);
-            secrets.learn(&record, &self.policy.for_release(&release.cluster, &release.namespace, &release.release));
+            secrets.learn(
+                &record,
+                &self.policy.for_release(&release.cluster, &release.namespace, &release.release),
+            );
             records.push(record);
         }
-        // The policy's paths are those of values. It has had its say, and must not exempt a field of a resource.
+        // The policy's paths are those of values. It has had its say, and must not exempt a field
+        // of a resource.
         let policy = ReleasePolicy::default();
-        let masker = Masker::new(&key, &secrets, &policy).for_rendered(&records.iter().collect::<Vec<_>>());
+        let masker =
+            Masker::new(&key, &secrets, &policy).for_rendered(&records.iter().collect::<Vec<_>>());
         Ok(compare(records.get(1), &records[0], &masker))
     }
 }
@@ -47,14 +58,19 @@ fn compare(before: Option<&Record>, after: &Record, masker: &Masker) -> Vec<Delt
         let [mut old, mut new] =
             [&mut old, &mut new].map(|side| side.remove(&identity).unwrap_or_default().into_iter());
         loop {
-            let whole = |change, before, after| vec![Difference { path: Path::root(), change, before, after }.into()];
+            let whole = |change, before, after| {
+                vec![Difference { path: Path::root(), change, before, after }.into()]
+            };
             let (title, found) = match (old.next(), new.next()) {
-                (Some(old), Some(new)) => (new.title, Delta::all(&Path::root(), Some(&old.body), Some(&new.body))),
+                (Some(old), Some(new)) => {
+                    (new.title, Delta::all(&Path::root(), Some(&old.body), Some(&new.body)))
+                }
                 (Some(old), None) => (old.title, whole(Change::Removed, old.body, Value::Null)),
                 (None, Some(new)) => (new.title, whole(Change::Added, Value::Null, new.body)),
                 (None, None) => break,
             };
-            let found = found.into_iter().filter(|delta| !delta.before.is_null() || !delta.after.is_null());
+            let found =
+                found.into_iter().filter(|delta| !delta.before.is_null() || !delta.after.is_null());
             deltas.extend(found.map(|delta| Delta { resource: Some(title.clone()), ..delta }));
         }
     }
@@ -73,16 +89,23 @@ fn documents(record: &Record) -> impl Iterator<Item = (bool, &str)> {
 }
 
 /// The resources of `record` that `other` does not have in just this form. Hooks may share a name.
-fn unshared(record: &Record, other: Option<&Record>, masker: &Masker) -> BTreeMap<Identity, Vec<Shown>> {
+fn unshared(
+    record: &Record,
+    other: Option<&Record>,
+    masker: &Masker,
+) -> BTreeMap<Identity, Vec<Shown>> {
     let shared: HashSet<_> = other.into_iter().flat_map(documents).collect();
     // Charts name resources after the release.
     let is_other_release = other.is_some_and(|other| other.name != record.name);
     let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (is_hook, document) in documents(record).filter(|document| !shared.contains(document)) {
         for resource in resources(document, masker) {
-            let namespace = resource.namespace.clone().filter(|namespace| *namespace != record.namespace);
-            let place = namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
-            let title = masker.known(&format!("{resource}{place}{}", if is_hook { " (hook)" } else { "" }));
+            let namespace =
+                resource.namespace.clone().filter(|namespace| *namespace != record.namespace);
+            let place =
+                namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
+            let title =
+                masker.known(&format!("{resource}{place}{}", if is_hook { " (hook)" } else { "" }));
             let Resource { kind, name, mut body, .. } = resource;
             let name = if is_other_release { name.replacen(&record.name, "", 1) } else { name };
             hide_opaque(&mut body, masker);
@@ -96,21 +119,29 @@ fn unshared(record: &Record, other: Option<&Record>, masker: &Masker) -> BTreeMa
 /// A document that cannot be read still shows as changed, though not how.
 fn resources(document: &str, masker: &Masker) -> Vec<Resource> {
     let resources = Manifest::new(document.into()).resources_unlike(&Manifest::new(String::new()));
-    let has_content = document.lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with('#'));
+    let has_content =
+        document.lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with('#'));
     if resources.is_empty() && has_content {
         let body = masker.whole(document).into();
-        return vec![Resource { kind: "Document".into(), namespace: None, name: "unreadable".into(), body }];
+        return vec![Resource {
+            kind: "Document".into(),
+            namespace: None,
+            name: "unreadable".into(),
+            body,
+        }];
     }
     resources
 }
 
-/// Masks what recognition cannot see into: the data of a Secret at any depth, a text that holds a Secret, encoded
-/// files, and checksums, against which a weak password could be guessed.
+/// Masks what recognition cannot see into: the data of a Secret at any depth, a text that holds a
+/// Secret, encoded files, and checksums, against which a weak password could be guessed.
 fn hide_opaque(value: &mut Value, masker: &Masker) {
-    static OPAQUE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?s)kind[\\"']*\s*:\s*[\\"']*Secret(?-u:\b)|^[0-9a-f]{64}$"#).expect("valid"));
+    static OPAQUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)kind[\\"']*\s*:\s*[\\"']*Secret(?-u:\b)|^[0-9a-f]{64}$"#).expect("valid")
+    });
     let hide = |value: &mut Value| {
-        *value = masker.whole(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).into();
+        *value =
+            masker.whole(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).into();
     };
     match value {
         Value::String(text) if OPAQUE.is_match(text) => hide(value),
@@ -118,7 +149,8 @@ fn hide_opaque(value: &mut Value, masker: &Masker) {
         Value::Object(map) => {
             let is_secret = map.get("kind").is_some_and(|kind| kind == "Secret");
             for (key, mut child) in std::mem::take(map) {
-                let is_data = key == "binaryData" || (is_secret && Resource::SECRET_FIELDS.contains(&key.as_str()));
+                let is_data = key == "binaryData"
+                    || (is_secret && Resource::SECRET_FIELDS.contains(&key.as_str()));
                 match &mut child {
                     Value::Null => {}
                     Value::Object(entries) if is_data => entries.values_mut().for_each(hide),

@@ -56,7 +56,9 @@ impl FromStr for RevisionRef {
         if text.len() == 16 && text.chars().all(|c| c.is_ascii_hexdigit()) {
             return Ok(Self::Id(text.to_ascii_lowercase()));
         }
-        text.parse().map(Self::Number).map_err(|_| "expected a revision's number, or its id from `history`")
+        text.parse()
+            .map(Self::Number)
+            .map_err(|_| "expected a revision's number, or its id from `history`")
     }
 }
 
@@ -92,27 +94,41 @@ impl fmt::Display for Release {
 impl Logbook {
     pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<Release> {
         let places = |releases: &[Release]| {
-            enumerate(releases.iter().map(|found| format!("{} of {}", found.namespace, found.cluster)), 5)
+            enumerate(
+                releases.iter().map(|found| format!("{} of {}", found.namespace, found.cluster)),
+                5,
+            )
         };
         let mut found = self.store.releases(selector.filter(Some(name))).await?;
         if found.len() > 1 {
-            return Err(LogbookError::AmbiguousRelease { name: name.into(), places: places(&found) });
+            return Err(LogbookError::AmbiguousRelease {
+                name: name.into(),
+                places: places(&found),
+            });
         }
         if let Some(release) = found.pop() {
-            // A daemon may know its one cluster by another name than the asker does. Among several, that is a guess.
-            let unknown =
-                selector.context.as_ref().filter(|name| selector.cluster.is_none() && **name != release.cluster);
+            // A daemon may know its one cluster by another name than the asker does. Among several,
+            // that is a guess.
+            let unknown = selector
+                .context
+                .as_ref()
+                .filter(|name| selector.cluster.is_none() && **name != release.cluster);
             return match unknown {
-                Some(context) if self.store.has_several_clusters().await? => Err(LogbookError::Invalid(format!(
-                    "no cluster on record is named {context}, but {} has {release}: name that with --cluster",
-                    release.cluster
-                ))),
+                Some(context) if self.store.has_several_clusters().await? => {
+                    Err(LogbookError::Invalid(format!(
+                        "no cluster on record is named {context}, but {} has {release}: name that with --cluster",
+                        release.cluster
+                    )))
+                }
                 _ => Ok(release),
             };
         }
         let hint = match &self.store.releases(Selector::default().filter(Some(name))).await?[..] {
             [] => ": see `helm-logbook releases -A`".into(),
-            elsewhere => format!(", but there is one in {}: name that with -n or --cluster", places(elsewhere)),
+            elsewhere => format!(
+                ", but there is one in {}: name that with -n or --cluster",
+                places(elsewhere)
+            ),
         };
         Err(LogbookError::NoRelease { name: name.into(), scope: selector.to_string(), hint })
     }
@@ -125,18 +141,26 @@ impl Logbook {
         at: Option<Timestamp>,
     ) -> Result<Revision> {
         match (wanted, at) {
-            (Some(_), Some(_)) => Err(LogbookError::Invalid("name a revision or a time, not both".into())),
+            (Some(_), Some(_)) => {
+                Err(LogbookError::Invalid("name a revision or a time, not both".into()))
+            }
             (_, None) => self.revision(release, wanted).await,
             (None, Some(time)) => {
                 let deployed = self.store.revision(release, Which::DeployedAt(time)).await?;
-                deployed.ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })
+                deployed
+                    .ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })
             }
         }
     }
 
     /// The revision that is `wanted`, or else the latest.
-    pub(super) async fn revision(&self, release: &Release, wanted: Option<&RevisionRef>) -> Result<Revision> {
-        let wanted = wanted.cloned().unwrap_or_else(|| RevisionRef::Id(release.revision_id.clone()));
+    pub(super) async fn revision(
+        &self,
+        release: &Release,
+        wanted: Option<&RevisionRef>,
+    ) -> Result<Revision> {
+        let wanted =
+            wanted.cloned().unwrap_or_else(|| RevisionRef::Id(release.revision_id.clone()));
         let which = match &wanted {
             RevisionRef::Number(number) => Which::Number(*number),
             RevisionRef::Id(id) => Which::Id(id),
@@ -144,8 +168,13 @@ impl Logbook {
         if let Some(revision) = self.store.revision(release, which).await? {
             return Ok(revision);
         }
-        let numbers = self.store.revisions(release).await?.iter().map(|revision| revision.revision).collect();
-        Err(LogbookError::NoRevision { wanted, release: release.to_string(), on_record: ranges(numbers) })
+        let numbers =
+            self.store.revisions(release).await?.iter().map(|revision| revision.revision).collect();
+        Err(LogbookError::NoRevision {
+            wanted,
+            release: release.to_string(),
+            on_record: ranges(numbers),
+        })
     }
 }
 

@@ -45,7 +45,8 @@ impl Question for Values {
 }
 
 impl Values {
-    /// The answer without masks. It needs the key, and is not a [`Question`], so that no server can be asked for it.
+    /// The answer without masks. It needs the key, and is not a [`Question`], so that no server can
+    /// be asked for it.
     pub async fn reveal(&self, logbook: &Logbook) -> Result<Tree> {
         let record = logbook.record(&self.locate(logbook).await?.1).await?;
         Ok(match self.layer {

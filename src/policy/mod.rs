@@ -90,14 +90,18 @@ impl Policy {
 
     pub fn parse(text: &str) -> Result<Self, serde_saphyr::Error> {
         let options = serde_saphyr::options! { with_snippet: false };
-        let documents: Vec<Self> = serde_saphyr::from_str_multiple_with_options::<Self, _>(text, options)?;
+        let documents: Vec<Self> =
+            serde_saphyr::from_str_multiple_with_options::<Self, _>(text, options)?;
         Ok(Self { rules: documents.into_iter().flat_map(|document| document.rules).collect() })
     }
 
     /// Without the rules that only set the guard's mode, which changes no finding.
     pub fn for_release(&self, cluster: &str, namespace: &str, release: &str) -> ReleasePolicy<'_> {
         ReleasePolicy(
-            self.matching(cluster, namespace, release).into_iter().filter(|rule| rule.bears_on_findings()).collect(),
+            self.matching(cluster, namespace, release)
+                .into_iter()
+                .filter(|rule| rule.bears_on_findings())
+                .collect(),
         )
     }
 
@@ -107,9 +111,12 @@ impl Policy {
     }
 
     fn matching(&self, cluster: &str, namespace: &str, release: &str) -> Vec<&Rule> {
-        let allows = |glob: &Option<Glob>, name| glob.as_ref().is_none_or(|glob| glob.matches(name));
+        let allows =
+            |glob: &Option<Glob>, name| glob.as_ref().is_none_or(|glob| glob.matches(name));
         let applies = |rule: &&Rule| {
-            allows(&rule.cluster, cluster) && allows(&rule.namespace, namespace) && allows(&rule.release, release)
+            allows(&rule.cluster, cluster)
+                && allows(&rule.namespace, namespace)
+                && allows(&rule.release, release)
         };
         self.rules.iter().filter(applies).collect()
     }
@@ -117,13 +124,25 @@ impl Policy {
 
 impl Rule {
     fn bears_on_findings(&self) -> bool {
-        let Self { ignore, always_page, pinned, sensitivity, disable, sensitive, not_sensitive, .. } = self;
-        let names_paths = [ignore, always_page, pinned, sensitive, not_sensitive].iter().any(|globs| !globs.is_empty());
+        let Self {
+            ignore,
+            always_page,
+            pinned,
+            sensitivity,
+            disable,
+            sensitive,
+            not_sensitive,
+            ..
+        } = self;
+        let names_paths = [ignore, always_page, pinned, sensitive, not_sensitive]
+            .iter()
+            .any(|globs| !globs.is_empty());
         names_paths || sensitivity.is_some() || !disable.is_empty()
     }
 }
 
-/// The rules that apply to one release. Their order does not matter: the more careful of two always wins.
+/// The rules that apply to one release. Their order does not matter: the more careful of two always
+/// wins.
 #[derive(Clone, Default, Serialize)]
 pub struct ReleasePolicy<'a>(Vec<&'a Rule>);
 
@@ -175,9 +194,15 @@ mod tests {
     #[case("rules:\n  - namespace: prod\n    ignor: [a]\n", "ignor")]
     #[case("rules:\n  - namespace: prod\n    disable: [unread-keys]\n", "unread-keys")]
     #[case("rules:\n  - namespace: prod\n    sensitivity: paranoid\n", "paranoid")]
-    #[case("rules:\n  - namespace: prod\n    pinned: [.merchant.id]\n", "`.merchant.id` can match nothing")]
+    #[case(
+        "rules:\n  - namespace: prod\n    pinned: [.merchant.id]\n",
+        "`.merchant.id` can match nothing"
+    )]
     #[case("rules:\n  - namespace: prod\n    sensitive: [a..b]\n", "`a..b` can match nothing")]
-    #[case("rules:\n  - namespace: prod\n    ignore: ['env[0].value']\n", "a list counts as one value")]
+    #[case(
+        "rules:\n  - namespace: prod\n    ignore: ['env[0].value']\n",
+        "a list counts as one value"
+    )]
     #[case("rules:\n  - namespace: prod\n    ignore: ['a, b']\n", "can match nothing")]
     #[case("rules:\n  - namespace: prod\n    alwaysPage: [tag=1]\n", "can match nothing")]
     #[case("rules:\n  - namespace: prod\n    release: 'pay|shop'\n", "can match nothing")]
@@ -204,39 +229,51 @@ mod tests {
         text: &str,
     ) {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<_> =
+            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         for saved in [text.as_bytes(), &utf16] {
             std::fs::write(&file, saved).unwrap();
             let policy = Policy::read(file.path()).unwrap();
-            assert!(policy.for_release("c", "prod", "app").ignores(&"a".parse().unwrap()).is_some());
+            assert!(
+                policy.for_release("c", "prod", "app").ignores(&"a".parse().unwrap()).is_some()
+            );
         }
     }
 
     #[test]
     fn fixed_words_are_read_in_any_letter_case() {
-        let policy = Policy::parse("rules: [{sensitivity: HIGH, guard: Deny, disable: [Unread-Key]}]").unwrap();
+        let policy =
+            Policy::parse("rules: [{sensitivity: HIGH, guard: Deny, disable: [Unread-Key]}]")
+                .unwrap();
         let rule = policy.for_release("c", "prod", "app").0[0];
-        assert_eq!((rule.sensitivity, rule.guard), (Some(Sensitivity::High), Some(GuardMode::Deny)));
+        assert_eq!(
+            (rule.sensitivity, rule.guard),
+            (Some(Sensitivity::High), Some(GuardMode::Deny))
+        );
         assert_eq!(rule.disable, [Kind::UnreadKey]);
     }
 
     #[test]
     fn the_mildest_guard_mode_wins_and_none_alters_the_rules_for_findings() {
         let guarded = "rules: [{ignore: [a], guard: deny}, {namespace: 'dev-*', guard: record}]";
-        let [guarded, plain] = [guarded, "rules: [{ignore: [a]}]"].map(|text| Policy::parse(text).unwrap());
+        let [guarded, plain] =
+            [guarded, "rules: [{ignore: [a]}]"].map(|text| Policy::parse(text).unwrap());
         let modes = ["prod", "dev-1"].map(|namespace| guarded.guard_mode("c", namespace, "app"));
         assert_eq!(modes, [Some(GuardMode::Deny), Some(GuardMode::Record)]);
         assert_eq!(plain.guard_mode("c", "prod", "app"), None);
 
-        let rules = |policy: &Policy| serde_json::to_string(&policy.for_release("c", "dev-1", "app")).unwrap();
+        let rules = |policy: &Policy| {
+            serde_json::to_string(&policy.for_release("c", "dev-1", "app")).unwrap()
+        };
         assert_eq!(rules(&guarded), rules(&plain));
     }
 
     #[test]
     fn a_rule_applies_where_all_its_globs_match_and_paging_beats_ignoring() {
-        let policy =
-            Policy::parse("rules: [{ignore: ['*']}, {namespace: 'pay-*', release: api, alwaysPage: [resources]}]")
-                .unwrap();
+        let policy = Policy::parse(
+            "rules: [{ignore: ['*']}, {namespace: 'pay-*', release: api, alwaysPage: [resources]}]",
+        )
+        .unwrap();
         let path = "resources.limits.cpu".parse().unwrap();
         assert_eq!(policy.for_release("c", "pay-prod", "api").ignores(&path), None);
         assert!(policy.for_release("c", "pay-prod", "worker").ignores(&path).is_some());

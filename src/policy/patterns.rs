@@ -1,13 +1,19 @@
-//! Reading the policy's patterns. One that can match nothing is refused, since its rule would silently never apply.
+//! Reading the policy's patterns. One that can match nothing is refused, since its rule would
+//! silently never apply.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::values::{Glob, null_as_empty};
 
-fn checked<E: Error>(pattern: String, fault: impl Fn(&str) -> Option<&'static str>) -> Result<Glob, E> {
+fn checked<E: Error>(
+    pattern: String,
+    fault: impl Fn(&str) -> Option<&'static str>,
+) -> Result<Glob, E> {
     match fault(&pattern).or(pattern.is_empty().then_some("it is empty")) {
-        Some(fault) => Err(E::custom(format!("the pattern `{pattern}` can match nothing: {fault}"))),
+        Some(fault) => {
+            Err(E::custom(format!("the pattern `{pattern}` can match nothing: {fault}")))
+        }
         None => Ok(pattern.into()),
     }
 }
@@ -16,14 +22,18 @@ pub fn cluster<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Glob
     Option::deserialize(deserializer)?.map(|pattern| checked(pattern, |_| None)).transpose()
 }
 
-/// Of a namespace or a release. Those have no capitals, so a pattern that kept them would match nothing.
+/// Of a namespace or a release. Those have no capitals, so a pattern that kept them would match
+/// nothing.
 pub fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Glob>, D::Error> {
     let fault = |pattern: &str| {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-.*?".contains(c);
-        (!pattern.chars().all(is_allowed))
-            .then_some("a name has only letters, digits, `-` and `.`, and the wildcards are `*` and `?`")
+        (!pattern.chars().all(is_allowed)).then_some(
+            "a name has only letters, digits, `-` and `.`, and the wildcards are `*` and `?`",
+        )
     };
-    Option::<String>::deserialize(deserializer)?.map(|pattern| checked(pattern.to_ascii_lowercase(), fault)).transpose()
+    Option::<String>::deserialize(deserializer)?
+        .map(|pattern| checked(pattern.to_ascii_lowercase(), fault))
+        .transpose()
 }
 
 /// Of any place in the values, the entries of lists included.
@@ -35,7 +45,8 @@ pub fn path_patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<G
 pub fn leaf_patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
     let fault = |pattern: &str| {
         let has_index = without_escapes(pattern).contains('[');
-        path_fault(pattern).or(has_index.then_some("a list counts as one value here, so leave out the index"))
+        path_fault(pattern)
+            .or(has_index.then_some("a list counts as one value here, so leave out the index"))
     };
     null_as_empty(deserializer)?.into_iter().map(|pattern| checked(pattern, fault)).collect()
 }
@@ -44,8 +55,9 @@ fn path_fault(pattern: &str) -> Option<&'static str> {
     let plain = without_escapes(pattern);
     let is_index = |text: &str| {
         let digits = text.split_once(']').map(|(digits, _)| digits);
-        digits
-            .is_some_and(|digits| !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit() || "*?".contains(c)))
+        digits.is_some_and(|digits| {
+            !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit() || "*?".contains(c))
+        })
     };
     if plain.split('.').any(str::is_empty) && !plain.is_empty() {
         Some("a path is written as for --set, with one dot between keys and none at either end")
@@ -62,5 +74,7 @@ fn path_fault(pattern: &str) -> Option<&'static str> {
 
 /// With a letter for each character that is escaped, as it would be within a key.
 fn without_escapes(pattern: &str) -> String {
-    [r"\\", r"\.", r"\[", r"\,", r"\="].iter().fold(pattern.to_owned(), |text, escape| text.replace(escape, "x"))
+    [r"\\", r"\.", r"\[", r"\,", r"\="]
+        .iter()
+        .fold(pattern.to_owned(), |text, escape| text.replace(escape, "x"))
 }

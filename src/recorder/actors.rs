@@ -34,7 +34,11 @@ impl Actors {
         if admissions.len() == MOST_KEPT {
             admissions.pop_front();
         }
-        admissions.push_back(Admission { uid: uid.into(), user: user.into(), at: Timestamp::now() });
+        admissions.push_back(Admission {
+            uid: uid.into(),
+            user: user.into(),
+            at: Timestamp::now(),
+        });
     }
 
     pub fn withdraw(&self, uid: &str) {
@@ -55,7 +59,10 @@ mod tests {
     use crate::release::fixture::Fixture;
 
     fn written(at: Timestamp) -> Record {
-        Fixture::new(1).with("/info/status", "pending-install").with("/info/last_deployed", at.to_string()).record()
+        Fixture::new(1)
+            .with("/info/status", "pending-install")
+            .with("/info/last_deployed", at.to_string())
+            .record()
     }
 
     #[test]
@@ -65,7 +72,10 @@ mod tests {
             actors.expect(uid, user);
         }
         actors.withdraw("b");
-        assert_eq!([actors.of("a", &record), actors.of("b", &record)], [Some("pipeline".into()), None]);
+        assert_eq!(
+            [actors.of("a", &record), actors.of("b", &record)],
+            [Some("pipeline".into()), None]
+        );
 
         (0..MOST_KEPT).for_each(|uid| actors.expect(&uid.to_string(), "pipeline"));
         assert_eq!((actors.of("a", &record), actors.admissions().len()), (None, MOST_KEPT));
@@ -75,6 +85,9 @@ mod tests {
     fn whoever_restores_a_revision_did_not_deploy_it() {
         let actors = Actors::default();
         actors.expect("a", "backup");
-        assert_eq!(actors.of("a", &written(Timestamp::now() - jiff::SignedDuration::from_hours(2))), None);
+        assert_eq!(
+            actors.of("a", &written(Timestamp::now() - jiff::SignedDuration::from_hours(2))),
+            None
+        );
     }
 }

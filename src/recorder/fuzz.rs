@@ -1,4 +1,5 @@
-//! Real records, damaged at random, through the whole pipeline. `PROPTEST_CASES=20000 cargo test fuzz` runs for longer.
+//! Real records, damaged at random, through the whole pipeline. `PROPTEST_CASES=20000 cargo test
+//! fuzz` runs for longer.
 
 use std::sync::{Arc, LazyLock};
 
@@ -16,7 +17,8 @@ use crate::values::Value;
 
 /// What Helm 3 and 4 wrote for the demo.
 static SECRETS: LazyLock<Vec<Object>> = LazyLock::new(|| {
-    let recording: Value = serde_json::from_slice(include_bytes!("../demo/recording.json")).unwrap();
+    let recording: Value =
+        serde_json::from_slice(include_bytes!("../demo/recording.json")).unwrap();
     serde_json::from_value(recording["items"].clone()).unwrap()
 });
 
@@ -79,12 +81,15 @@ fn damage() -> impl Strategy<Value = Damage> {
 impl Damage {
     fn apply(self, bytes: &mut Vec<u8>) {
         let size = bytes.len();
-        let range = |at: Index, length: usize| at.index(size + 1)..size.min(at.index(size + 1) + length);
+        let range =
+            |at: Index, length: usize| at.index(size + 1)..size.min(at.index(size + 1) + length);
         let (range, replacement) = match self {
             Self::Insert(at, piece) => (range(at, 0), piece.into()),
             Self::Overwrite(at, byte) => (range(at, 1), vec![byte]),
             Self::Remove(at, length) => (range(at, length), Vec::new()),
-            Self::Repeat(at, length, times) => (range(at, 0), bytes[range(at, length)].repeat(times)),
+            Self::Repeat(at, length, times) => {
+                (range(at, 0), bytes[range(at, length)].repeat(times))
+            }
             Self::Swap(at, value) => {
                 let Ok(mut json) = serde_json::from_slice(bytes) else { return };
                 let pointers = pointers(&json, "");
@@ -98,17 +103,29 @@ impl Damage {
 
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<_> = match value {
-        Value::Object(map) => {
-            map.iter().map(|(key, child)| (key.replace('~', "~0").replace('/', "~1"), child)).collect()
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, child)| (key.replace('~', "~0").replace('/', "~1"), child))
+            .collect(),
+        Value::Array(list) => {
+            list.iter().enumerate().map(|(index, child)| (index.to_string(), child)).collect()
         }
-        Value::Array(list) => list.iter().enumerate().map(|(index, child)| (index.to_string(), child)).collect(),
         _ => Vec::new(),
     };
-    children.iter().flat_map(|(step, child)| pointers(child, &format!("{at}/{step}"))).chain([at.to_owned()]).collect()
+    children
+        .iter()
+        .flat_map(|(step, child)| pointers(child, &format!("{at}/{step}")))
+        .chain([at.to_owned()])
+        .collect()
 }
 
 fn runner(cases: u32) -> TestRunner {
-    let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
     TestRunner::new(contextualize_config(config))
 }
 
@@ -122,7 +139,11 @@ async fn record(recorder: &Recorder, cluster: &str, before: &[u8], damaged: &[u8
     let dump = json!([config_map(damaged), config_map(before)]).to_string();
     recorder.read_dump(cluster, &[], std::io::Cursor::new(dump)).await.unwrap();
     let (store, mut records) = (recorder.writer().store(), Vec::new());
-    for release in store.releases(ReleaseFilter { cluster: Some(cluster), ..ReleaseFilter::default() }).await.unwrap() {
+    for release in store
+        .releases(ReleaseFilter { cluster: Some(cluster), ..ReleaseFilter::default() })
+        .await
+        .unwrap()
+    {
         for revision in store.revisions(&release).await.unwrap() {
             records.push(store.stored(recorder.writer().key(), &revision).await.unwrap().json);
         }
@@ -133,19 +154,26 @@ async fn record(recorder: &Recorder, cluster: &str, before: &[u8], damaged: &[u8
 #[test]
 fn a_damaged_record_is_refused_or_else_judged_and_given_back_byte_for_byte() {
     let (runtime, folder) = (tokio::runtime::Runtime::new().unwrap(), tempfile::tempdir().unwrap());
-    let writer = runtime.block_on(Writer::open(Location::new(folder.path().join("logbook.db"), None))).unwrap();
+    let writer = runtime
+        .block_on(Writer::open(Location::new(folder.path().join("logbook.db"), None)))
+        .unwrap();
     let recorder = Recorder::new(writer, Arc::default());
     let [tried, accepted] = [0, 0].map(std::cell::Cell::new);
 
     let result = runner(40).run(&(1..SECRETS.len(), vec(damage(), 1..4)), |(chosen, damages)| {
-        let [before, mut json] = [chosen - 1, chosen].map(|index| SECRETS[index].unpack(Driver::Secret).unwrap());
+        let [before, mut json] =
+            [chosen - 1, chosen].map(|index| SECRETS[index].unpack(Driver::Secret).unwrap());
         damages.into_iter().for_each(|damage| damage.apply(&mut json));
         tried.update(|count| count + 1);
-        let on_record = runtime.block_on(record(&recorder, &tried.get().to_string(), &before, &json));
+        let on_record =
+            runtime.block_on(record(&recorder, &tried.get().to_string(), &before, &json));
         let is_accepted = Record::parse(&json).is_ok();
         accepted.update(|count| count + u32::from(is_accepted));
         prop_assert_eq!(on_record.contains(&json), is_accepted);
-        prop_assert!(!on_record.is_empty() && on_record.iter().all(|record| [&before, &json].contains(&record)));
+        prop_assert!(
+            !on_record.is_empty()
+                && on_record.iter().all(|record| [&before, &json].contains(&record))
+        );
         Ok(())
     });
     result.unwrap();
@@ -162,7 +190,11 @@ fn a_damaged_gzip_stream_is_refused_or_else_holds_the_same_record() {
     let result = runner(200).run(&(0..SECRETS.len(), damage()), |(chosen, damage)| {
         let json = SECRETS[chosen].unpack(Driver::Secret).unwrap();
         let mut gzip = Vec::new();
-        std::io::copy(&mut flate2::read::GzEncoder::new(&json[..], flate2::Compression::fast()), &mut gzip).unwrap();
+        std::io::copy(
+            &mut flate2::read::GzEncoder::new(&json[..], flate2::Compression::fast()),
+            &mut gzip,
+        )
+        .unwrap();
         damage.apply(&mut gzip);
         let object: Object = serde_json::from_value(config_map(&gzip)).unwrap();
         if let Ok(unpacked) = object.unpack(Driver::ConfigMap) {

@@ -74,7 +74,8 @@ impl Health {
         let scopes: Vec<_> = state.scopes.iter().collect();
         let summarize = |scopes: &[(&Arc<Scope>, &ScopeHealth)]| {
             let all = || scopes.iter().map(|(_, health)| health);
-            let expected = all().filter(|health| health.synced_at.is_some() || !health.is_forbidden);
+            let expected =
+                all().filter(|health| health.synced_at.is_some() || !health.is_forbidden);
             let health = ClusterHealth {
                 synced_at: expected.map(|health| health.synced_at).min().flatten(),
                 errors: all().map(|health| health.errors).sum(),
@@ -95,12 +96,17 @@ impl Health {
     }
 
     pub(super) fn expect(&self, scopes: &[Arc<Scope>]) {
-        self.state().scopes = scopes.iter().map(|scope| (scope.clone(), ScopeHealth::default())).collect();
+        self.state().scopes =
+            scopes.iter().map(|scope| (scope.clone(), ScopeHealth::default())).collect();
     }
 
     pub(super) fn synced(&self, scope: &Scope, until: Timestamp) {
         if let Some(health) = self.state().scopes.get_mut(scope) {
-            *health = ScopeHealth { synced_at: Some(until), errors: health.errors, ..ScopeHealth::default() };
+            *health = ScopeHealth {
+                synced_at: Some(until),
+                errors: health.errors,
+                ..ScopeHealth::default()
+            };
         }
     }
 

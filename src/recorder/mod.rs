@@ -5,7 +5,8 @@
 //! (list, watch, dump)  (in parallel)  (facts, in batches)  (values and findings, by release)
 //! ```
 //!
-//! The queues between them are bounded in bytes, so a slow disk slows the download instead of filling memory.
+//! The queues between them are bounded in bytes, so a slow disk slows the download instead of
+//! filling memory.
 
 mod actors;
 mod decode;
@@ -40,7 +41,8 @@ use crate::store::{StoreError, Witness, Writer};
 
 const PACKED_QUEUE_BYTES: usize = 2 << 20;
 const DECODED_QUEUE_BYTES: usize = 4 << 20;
-/// Each may hold a record of the largest size, and the one connection to SQLite cannot keep more of them busy.
+/// Each may hold a record of the largest size, and the one connection to SQLite cannot keep more of
+/// them busy.
 const MOST_WORKERS: usize = 4;
 
 /// What a source tells the scribe, in order. `T` is an object before or after decoding.
@@ -92,7 +94,13 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(writer: Writer, policy: Arc<Policy>) -> Self {
-        Self { writer: Arc::new(writer), policy, health: Arc::default(), actors: Arc::default(), retention: None }
+        Self {
+            writer: Arc::new(writer),
+            policy,
+            health: Arc::default(),
+            actors: Arc::default(),
+            retention: None,
+        }
     }
 
     /// Without a retention, history is kept for ever.
@@ -124,13 +132,18 @@ impl Recorder {
         dump: impl Read + Send + 'static,
     ) -> Result<(), RecordError> {
         let scopes = shared(Scope::each(cluster, namespaces));
-        self.run(&scopes, OnFailure::Stop, |events| sources::dump(dump, scopes.clone(), events)).await?;
+        self.run(&scopes, OnFailure::Stop, |events| sources::dump(dump, scopes.clone(), events))
+            .await?;
         scopes.iter().for_each(|scope| self.health.synced(scope, Timestamp::now()));
         Ok(())
     }
 
     /// Records what the clusters have now. It is enough that one scope of each may be read.
-    pub async fn scan(&self, clusters: &[Cluster], namespaces: &[String]) -> Result<(), RecordError> {
+    pub async fn scan(
+        &self,
+        clusters: &[Cluster],
+        namespaces: &[String],
+    ) -> Result<(), RecordError> {
         let (followers, scopes) = self.followers(clusters, namespaces);
         let scan = |events| async move {
             let results = join_all(followers.iter().map(|follower| follower.scan(&events))).await;
@@ -148,17 +161,25 @@ impl Recorder {
     ) -> Result<(), RecordError> {
         let (followers, scopes) = self.followers(clusters, namespaces);
         let follow = |events| async move {
-            stop.run_until_cancelled(join_all(followers.iter().map(|follower| follower.follow(&events)))).await;
+            stop.run_until_cancelled(join_all(
+                followers.iter().map(|follower| follower.follow(&events)),
+            ))
+            .await;
             Ok(())
         };
         self.run(&scopes, OnFailure::RetryUntil(stop.clone()), follow).await
     }
 
-    fn followers(&self, clusters: &[Cluster], namespaces: &[String]) -> (Vec<sources::Follower>, Vec<Arc<Scope>>) {
+    fn followers(
+        &self,
+        clusters: &[Cluster],
+        namespaces: &[String],
+    ) -> (Vec<sources::Follower>, Vec<Arc<Scope>>) {
         let mut followers = Vec::new();
         for cluster in clusters {
             for scope in shared(Scope::each(&cluster.name, namespaces)) {
-                let (cluster, store, health) = (cluster.clone(), self.writer.store().clone(), self.health.clone());
+                let (cluster, store, health) =
+                    (cluster.clone(), self.writer.store().clone(), self.health.clone());
                 followers.push(sources::Follower { cluster, scope, store, health });
             }
         }
@@ -166,7 +187,8 @@ impl Recorder {
         (followers, scopes)
     }
 
-    /// Runs `source` through the pipeline, and returns when all that it sent is stored. Its `scopes` start half-read.
+    /// Runs `source` through the pipeline, and returns when all that it sent is stored. Its
+    /// `scopes` start half-read.
     async fn run<F: Future<Output = Result<(), RecordError>>>(
         &self,
         scopes: &[Arc<Scope>],
@@ -178,14 +200,23 @@ impl Recorder {
         let (decoded, inbox) = queue::bounded(DECODED_QUEUE_BYTES);
         tokio::spawn(decode::run(packed, decoded, self.writer.key().clone(), self.actors.clone()));
 
-        let (writer, policy, health) = (self.writer.clone(), self.policy.clone(), self.health.clone());
+        let (writer, policy, health) =
+            (self.writer.clone(), self.policy.clone(), self.health.clone());
         let retention = self.retention.map(|retention| retention::Schedule::new(retention, scopes));
-        let scribe =
-            Scribe { writer, policy, health, on_failure, retention, half_read: scopes.iter().cloned().collect() };
+        let scribe = Scribe {
+            writer,
+            policy,
+            health,
+            on_failure,
+            retention,
+            half_read: scopes.iter().cloned().collect(),
+        };
         // It compresses, seals and judges, which must not hold up the threads that serve requests.
         let runtime = tokio::runtime::Handle::current();
         let scribe = tokio::task::spawn_blocking(move || runtime.block_on(scribe.run(inbox)));
-        let scribe = async { scribe.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())) };
+        let scribe = async {
+            scribe.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+        };
 
         // If the scribe fails, the source stops too, and its complaint is not the cause.
         let (read, written) = tokio::join!(source(events), scribe);

@@ -1,4 +1,5 @@
-//! A channel that is bounded in bytes, since one record may be a thousand times the size of another.
+//! A channel that is bounded in bytes, since one record may be a thousand times the size of
+//! another.
 
 use std::sync::Arc;
 
@@ -23,9 +24,14 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
 }
 
 impl<T> Sender<T> {
-    /// Waits for room. An item larger than the whole budget goes alone. False if the receiver is gone.
+    /// Waits for room. An item larger than the whole budget goes alone. False if the receiver is
+    /// gone.
     pub async fn send(&self, item: T, bytes: usize) -> bool {
-        let share = self.budget.clone().acquire_many_owned((bytes + OVERHEAD).min(self.capacity) as u32).await;
+        let share = self
+            .budget
+            .clone()
+            .acquire_many_owned((bytes + OVERHEAD).min(self.capacity) as u32)
+            .await;
         share.is_ok_and(|share| self.items.send((item, share)).is_ok())
     }
 }

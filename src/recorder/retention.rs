@@ -22,11 +22,14 @@ impl FromStr for Retention {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let span = text.trim().to_ascii_lowercase().parse().ok().filter(|span: &Span| span.is_positive());
+        let span =
+            text.trim().to_ascii_lowercase().parse().ok().filter(|span: &Span| span.is_positive());
         let span = span.ok_or("expected a length of time such as 400d, 8w or 2y")?;
         // Whoever writes 6m for half a year would lose all of it.
         if span.get_minutes() != 0 {
-            return Err("m could be minutes or months: write 6mo for six months, or give days or hours");
+            return Err(
+                "m could be minutes or months: write 6mo for six months, or give days or hours",
+            );
         }
         Ok(Self(span))
     }
@@ -69,7 +72,11 @@ impl Schedule {
 }
 
 /// Removes the old history of each release that `is_whole`, and says whether there was any.
-pub async fn apply(writer: &Writer, cutoff: Timestamp, is_whole: impl Fn(&StaleRelease) -> bool) -> Result<bool> {
+pub async fn apply(
+    writer: &Writer,
+    cutoff: Timestamp,
+    is_whole: impl Fn(&StaleRelease) -> bool,
+) -> Result<bool> {
     let mut transaction = writer.begin().await?;
     let mut releases = transaction.releases_older_than(cutoff).await?;
     releases.retain(is_whole);
@@ -98,8 +105,13 @@ mod tests {
     #[case("-7d", None)]
     #[case("400", None)]
     #[case("2026-03-02", None)]
-    fn only_an_unmistakable_length_of_time_gives_a_cutoff(#[case] text: &str, #[case] expected: Option<&str>) {
-        let cutoff = |retention: Retention| retention.cutoff("2026-03-10T00:00:00Z".parse().unwrap()).to_string();
+    fn only_an_unmistakable_length_of_time_gives_a_cutoff(
+        #[case] text: &str,
+        #[case] expected: Option<&str>,
+    ) {
+        let cutoff = |retention: Retention| {
+            retention.cutoff("2026-03-10T00:00:00Z".parse().unwrap()).to_string()
+        };
         assert_eq!(text.parse().ok().map(cutoff).as_deref(), expected);
     }
 }

@@ -1,4 +1,5 @@
-//! The one writer: it stores each batch of events in a transaction, and then has the releases that changed reviewed.
+//! The one writer: it stores each batch of events in a transaction, and then has the releases that
+//! changed reviewed.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -17,7 +18,8 @@ use crate::text::{count, printable};
 type Event = super::Event<Box<Decoded>>;
 
 const EVENTS_PER_BATCH: usize = 512;
-/// During a list, how long to let events gather. Each transaction writes whole pages and waits for the disk.
+/// During a list, how long to let events gather. Each transaction writes whole pages and waits for
+/// the disk.
 const GATHERING: Duration = Duration::from_millis(30);
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
@@ -38,7 +40,8 @@ pub struct Scribe {
 
 impl Scribe {
     pub async fn run(mut self, mut inbox: queue::Receiver<Event>) -> Result<()> {
-        let mut reviewer = Reviewer::new(self.writer.clone(), self.policy.clone(), self.health.clone());
+        let mut reviewer =
+            Reviewer::new(self.writer.clone(), self.policy.clone(), self.health.clone());
         self.insist(async || self.outdate().await).await?;
 
         let mut batch = Vec::new();
@@ -50,7 +53,11 @@ impl Scribe {
             for event in events {
                 match event {
                     Event::Seen(seen) => {
-                        is_listing = self.is_half_read(&seen.state.cluster, seen.state.driver, &seen.state.namespace);
+                        is_listing = self.is_half_read(
+                            &seen.state.cluster,
+                            seen.state.driver,
+                            &seen.state.namespace,
+                        );
                         may_be_stale |= !is_listing;
                     }
                     Event::Listing(scope) => _ = self.half_read.insert(scope),
@@ -65,12 +72,15 @@ impl Scribe {
             } else if is_listing && bytes < DECODED_QUEUE_BYTES / 4 {
                 tokio::time::sleep(GATHERING).await;
             }
-            if let Some(cutoff) = self.retention.as_mut().and_then(|schedule| schedule.due(&self.half_read))
+            if let Some(cutoff) =
+                self.retention.as_mut().and_then(|schedule| schedule.due(&self.half_read))
                 && let Err(error) = self.retire(cutoff, &mut reviewer).await
             {
                 // Recording matters more, so this is not insisted on.
                 self.health.count(|counts| counts.store_errors += 1);
-                tracing::error!("cannot remove old history: {error}. Trying again when it is next due");
+                tracing::error!(
+                    "cannot remove old history: {error}. Trying again when it is next due"
+                );
             }
             self.insist(async || reviewer.scrub().await).await?;
             watched.iter().for_each(|(scope, until)| self.health.synced(scope, *until));
@@ -111,7 +121,9 @@ impl Scribe {
             let OnFailure::RetryUntil(stop) = &self.on_failure else { return Err(error) };
             failures += 1;
             if failures.is_power_of_two() {
-                tracing::error!("{error}. Trying again every {RETRY_DELAY:?}; nothing is dropped meanwhile");
+                tracing::error!(
+                    "{error}. Trying again every {RETRY_DELAY:?}; nothing is dropped meanwhile"
+                );
             }
             // On a full disk, the log may be what holds the room that is left.
             _ = self.writer.scrub().await;
@@ -124,10 +136,15 @@ impl Scribe {
     async fn outdate(&self) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
         let outdated = transaction
-            .outdate(|cluster, namespace, name| rules_for(&self.policy.for_release(cluster, namespace, name)))
+            .outdate(|cluster, namespace, name| {
+                rules_for(&self.policy.for_release(cluster, namespace, name))
+            })
             .await?;
         if outdated > 0 {
-            tracing::info!("the rules or the policy have changed: judging {} again", count(outdated, "release"));
+            tracing::info!(
+                "the rules or the policy have changed: judging {} again",
+                count(outdated, "release")
+            );
         }
         transaction.commit().await
     }
@@ -140,7 +157,9 @@ impl Scribe {
                 Event::Seen(_) => {
                     let seen: Vec<_> = run
                         .iter()
-                        .filter_map(|event| if let Event::Seen(seen) = event { Some(&**seen) } else { None })
+                        .filter_map(|event| {
+                            if let Event::Seen(seen) = event { Some(&**seen) } else { None }
+                        })
                         .collect();
                     recorded += record(&mut transaction, &seen).await?;
                     unreadable.extend(newly_unreadable(&mut transaction, seen).await?);
@@ -148,15 +167,20 @@ impl Scribe {
                 Event::Deleted { scope, namespace, name } => {
                     transaction.delete_objects(scope, &[(namespace.clone(), name.clone())]).await?
                 }
-                Event::Listed { scope, present: Some(present) } => transaction.reconcile(scope, present).await?,
-                Event::Watched { scope, since, until } => transaction.put_watch(scope, *since, *until).await?,
+                Event::Listed { scope, present: Some(present) } => {
+                    transaction.reconcile(scope, present).await?
+                }
+                Event::Watched { scope, since, until } => {
+                    transaction.put_watch(scope, *since, *until).await?
+                }
                 Event::Listing(_) | Event::Listed { .. } => {}
             }
         }
         transaction.commit().await?;
 
         for Decoded { state, .. } in &unreadable {
-            let (kind, problem) = (state.driver.kind(), state.problem.as_deref().unwrap_or_default());
+            let (kind, problem) =
+                (state.driver.kind(), state.problem.as_deref().unwrap_or_default());
             tracing::warn!(
                 "{}",
                 printable(&format!(
@@ -166,7 +190,8 @@ impl Scribe {
             );
         }
         self.health.count(|counts| {
-            counts.records_seen += events.iter().filter(|event| matches!(event, Event::Seen(_))).count() as u64;
+            counts.records_seen +=
+                events.iter().filter(|event| matches!(event, Event::Seen(_))).count() as u64;
             counts.records_unreadable += unreadable.len() as u64;
             counts.revisions_recorded += recorded as u64;
         });
@@ -176,22 +201,36 @@ impl Scribe {
 
 /// Records the revisions that retention has not removed, and returns how many are new.
 async fn record(transaction: &mut Transaction, seen: &[&Decoded]) -> Result<usize> {
-    let live: Vec<_> = seen.iter().filter(|seen| seen.witness == Witness::Cluster).map(|seen| &seen.state).collect();
+    let live: Vec<_> = seen
+        .iter()
+        .filter(|seen| seen.witness == Witness::Cluster)
+        .map(|seen| &seen.state)
+        .collect();
     let retired = transaction.retired(&live).await?;
     let sightings = seen.iter().filter_map(|seen| seen.sighting.as_ref());
-    transaction.record(&sightings.filter(|sighting| !retired.contains(sighting.id())).collect::<Vec<_>>()).await
+    transaction
+        .record(&sightings.filter(|sighting| !retired.contains(sighting.id())).collect::<Vec<_>>())
+        .await
 }
 
-/// Notes the state of the objects that the cluster has, and returns those that cannot be read and have not been named before.
-async fn newly_unreadable<'a>(transaction: &mut Transaction, seen: Vec<&'a Decoded>) -> Result<Vec<&'a Decoded>> {
-    let (live, mut unreadable): (Vec<_>, Vec<_>) = seen.into_iter().partition(|seen| seen.witness == Witness::Cluster);
+/// Notes the state of the objects that the cluster has, and returns those that cannot be read and
+/// have not been named before.
+async fn newly_unreadable<'a>(
+    transaction: &mut Transaction,
+    seen: Vec<&'a Decoded>,
+) -> Result<Vec<&'a Decoded>> {
+    let (live, mut unreadable): (Vec<_>, Vec<_>) =
+        seen.into_iter().partition(|seen| seen.witness == Witness::Cluster);
     unreadable.retain(|seen| seen.sighting.is_none());
     if !live.is_empty() {
-        let news = transaction.put_objects(&live.iter().map(|seen| &seen.state).collect::<Vec<_>>()).await?;
+        let news = transaction
+            .put_objects(&live.iter().map(|seen| &seen.state).collect::<Vec<_>>())
+            .await?;
         unreadable.extend(news.into_iter().map(|index| live[index as usize]));
     }
     let mut named = HashSet::new();
-    unreadable
-        .retain(|Decoded { state, .. }| named.insert((&state.cluster, state.driver, &state.namespace, &state.name)));
+    unreadable.retain(|Decoded { state, .. }| {
+        named.insert((&state.cluster, state.driver, &state.namespace, &state.name))
+    });
     Ok(unreadable)
 }

@@ -66,7 +66,11 @@ impl Follower {
             }
             let is_forbidden = matches!(error, ClusterError::Forbidden(_));
             let is_repeat = self.health.failed(&self.scope, is_forbidden) && is_forbidden;
-            let least = if let ClusterError::Busy { retry_after } = error { retry_after } else { Duration::ZERO };
+            let least = if let ClusterError::Busy { retry_after } = error {
+                retry_after
+            } else {
+                Duration::ZERO
+            };
             let delay = backoff(progress.failures).max(least.min(LONGEST_DELAY));
             (progress.unbroken_since, progress.failures) = (None, progress.failures + 1);
             if !is_repeat {
@@ -102,7 +106,11 @@ impl Follower {
     }
 
     /// Sends on the objects that are new or have changed, and adds each that exists to `present`.
-    async fn fetch_changed(&self, events: &Events, present: &mut HashSet<u64>) -> Result<String, ClusterError> {
+    async fn fetch_changed(
+        &self,
+        events: &Events,
+        present: &mut HashSet<u64>,
+    ) -> Result<String, ClusterError> {
         // Without this, everything is merely downloaded again.
         let known = self.store.known_objects(&self.scope).await.unwrap_or_default();
         let is_changed = |object: &Object, present: &mut HashSet<u64>| {
@@ -120,10 +128,15 @@ impl Follower {
             };
             let version = self.cluster.list(&self.scope, Listing::Metadata, note).await?;
             if changed.len() <= MOST_FETCHED_BY_NAME {
-                // One that is pruned before it is fetched still comes with its deletion, in the watch from `version`.
+                // One that is pruned before it is fetched still comes with its deletion, in the
+                // watch from `version`.
                 for (namespace, name) in changed {
                     let scope = Scope { namespace: Some(namespace), ..Scope::clone(&self.scope) };
-                    self.cluster.list(&scope, Listing::Named(&name), |object| self.see(events, Some(object))).await?;
+                    self.cluster
+                        .list(&scope, Listing::Named(&name), |object| {
+                            self.see(events, Some(object))
+                        })
+                        .await?;
                 }
                 return Ok(version);
             }
@@ -136,7 +149,12 @@ impl Follower {
             .await
     }
 
-    async fn watch(&self, version: &str, events: &Events, progress: &mut Progress) -> Result<(), ClusterError> {
+    async fn watch(
+        &self,
+        version: &str,
+        events: &Events,
+        progress: &mut Progress,
+    ) -> Result<(), ClusterError> {
         let mut changes = std::pin::pin!(self.cluster.watch(&self.scope, version).await?);
         let opened = Timestamp::now();
         while let Some(change) = changes.try_next().await? {
@@ -144,20 +162,25 @@ impl Follower {
             match change {
                 WatchEvent::Applied(object) => self.see(events, Some(object)).await,
                 WatchEvent::Deleted(object) => {
-                    let (namespace, name) = (object.metadata.namespace.clone(), object.metadata.name.clone());
+                    let (namespace, name) =
+                        (object.metadata.namespace.clone(), object.metadata.name.clone());
                     self.see(events, Some(object)).await;
-                    events.send(Event::Deleted { scope: self.scope.clone(), namespace, name }, 0).await;
+                    events
+                        .send(Event::Deleted { scope: self.scope.clone(), namespace, name }, 0)
+                        .await;
                 }
                 WatchEvent::Bookmark(_) => {}
             }
-            // A watch of an expired version opens well and fails at once, so only an event shows that it has recovered.
+            // A watch of an expired version opens well and fails at once, so only an event shows
+            // that it has recovered.
             if progress.unbroken_since.is_none() {
                 progress.unbroken_since = Some(opened);
                 self.confirm(events, opened, opened).await;
             }
         }
         progress.failures = 0;
-        // If a full disk kept this waiting, the server ended the watch long ago and has said nothing of the time since.
+        // If a full disk kept this waiting, the server ended the watch long ago and has said
+        // nothing of the time since.
         let until = Timestamp::now().min(opened + Duration::from_secs(WATCH_SECONDS.into()));
         self.confirm(events, *progress.unbroken_since.get_or_insert(opened), until).await;
         Ok(())
@@ -179,16 +202,22 @@ async fn send(events: &Events, scope: &Arc<Scope>, witness: Witness, object: Obj
     events.send(Event::Seen(Packed { scope: scope.clone(), witness, object }), size).await
 }
 
-/// Doubles with each failure, less up to a quarter at random so that followers do not return all at once.
+/// Doubles with each failure, less up to a quarter at random so that followers do not return all at
+/// once.
 fn backoff(failures: u32) -> Duration {
     let delay = FIRST_DELAY.saturating_mul(2_u32.saturating_pow(failures)).min(LONGEST_DELAY);
     delay.mul_f64(1.0 - f64::from(getrandom::u32().unwrap_or(0)) / f64::from(u32::MAX) / 4.0)
 }
 
 /// A scope that is forbidden is only a warning, as long as another of its cluster could be read.
-pub fn tolerate_forbidden(results: Vec<(&Follower, Result<(), ClusterError>)>) -> Result<(), RecordError> {
-    let readable: HashSet<_> =
-        results.iter().filter(|(_, result)| result.is_ok()).map(|(follower, _)| &follower.scope.cluster).collect();
+pub fn tolerate_forbidden(
+    results: Vec<(&Follower, Result<(), ClusterError>)>,
+) -> Result<(), RecordError> {
+    let readable: HashSet<_> = results
+        .iter()
+        .filter(|(_, result)| result.is_ok())
+        .map(|(follower, _)| &follower.scope.cluster)
+        .collect();
     for (Follower { scope, .. }, result) in results {
         match result {
             Err(error @ ClusterError::Forbidden(_)) if readable.contains(&scope.cluster) => {
@@ -210,14 +239,21 @@ pub async fn dump(
     let read = move || {
         read_dump(dump, &mut |object| {
             let holds = |scope: &&Arc<Scope>| {
-                object.driver().is_some_and(|driver| scope.holds(&scope.cluster, driver, &object.metadata.namespace))
+                object.driver().is_some_and(|driver| {
+                    scope.holds(&scope.cluster, driver, &object.metadata.namespace)
+                })
             };
-            scopes.iter().find(holds).is_none_or(|scope| runtime.block_on(send(&events, scope, Witness::Dump, object)))
+            scopes
+                .iter()
+                .find(holds)
+                .is_none_or(|scope| runtime.block_on(send(&events, scope, Witness::Dump, object)))
         })?;
         for scope in scopes {
             runtime.block_on(events.send(Event::Listed { scope, present: None }, 0));
         }
         Ok(())
     };
-    tokio::task::spawn_blocking(read).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    tokio::task::spawn_blocking(read)
+        .await
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

@@ -58,8 +58,11 @@ impl FromStr for Deployment {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text.split_once('/').filter(|(namespace, name)| !namespace.is_empty() && !name.is_empty());
-        let (namespace, name) = parts.ok_or("expected NAMESPACE/DEPLOYMENT, such as helm-logbook/helm-logbook")?;
+        let parts = text
+            .split_once('/')
+            .filter(|(namespace, name)| !namespace.is_empty() && !name.is_empty());
+        let (namespace, name) =
+            parts.ok_or("expected NAMESPACE/DEPLOYMENT, such as helm-logbook/helm-logbook")?;
         Ok(Self { namespace: namespace.into(), name: name.into() })
     }
 }
@@ -76,8 +79,8 @@ pub struct Address<'a> {
 }
 
 impl Address<'_> {
-    /// Among several clusters, a command that named none would act on whichever context is current. One that names a
-    /// context that does not exist merely fails.
+    /// Among several clusters, a command that named none would act on whichever context is current.
+    /// One that names a context that does not exist merely fails.
     pub(super) fn context(&self) -> Option<&str> {
         let known = self.vantage.contexts.get(self.cluster).map(String::as_str);
         known.or(self.is_among_several_clusters.then_some(self.cluster))
@@ -89,12 +92,17 @@ impl Address<'_> {
 
     /// A name that begins with a dash would read as a flag.
     pub(super) fn name(&self) -> String {
-        if self.release.starts_with('-') { "RELEASE".into() } else { shell_word(self.release).into() }
+        if self.release.starts_with('-') {
+            "RELEASE".into()
+        } else {
+            shell_word(self.release).into()
+        }
     }
 
     fn helm(&self, driver: Driver, command: &str, arguments: &str) -> String {
         let environment = if driver == Driver::ConfigMap { "HELM_DRIVER=configmap " } else { "" };
-        let (name, namespace, context) = (self.name(), shell_word(self.namespace), self.context_flag("--kube-context"));
+        let (name, namespace, context) =
+            (self.name(), shell_word(self.namespace), self.context_flag("--kube-context"));
         format!("{environment}helm {command} {name} {arguments} -n {namespace}{context}")
     }
 
@@ -106,16 +114,27 @@ impl Address<'_> {
     }
 
     fn selector(&self) -> String {
-        let cluster = self.is_among_several_clusters.then(|| format!(" --cluster {}", shell_word(self.cluster)));
+        let cluster = self
+            .is_among_several_clusters
+            .then(|| format!(" --cluster {}", shell_word(self.cluster)));
         format!("-n {}{}", shell_word(self.namespace), cluster.unwrap_or_default())
     }
 
     /// A command of ours that needs the key.
     fn reveal(&self, command: &str, arguments: &str) -> String {
-        let line = format!("{} {command} {} {}{arguments} --reveal", self.program(), self.name(), self.selector());
+        let line = format!(
+            "{} {command} {} {}{arguments} --reveal",
+            self.program(),
+            self.name(),
+            self.selector()
+        );
         match &self.vantage.logbook {
             Whereabouts::Pod(Deployment { namespace, name }) => {
-                format!("kubectl exec -n {} {} -- {line}", shell_word(namespace), shell_word(&format!("deploy/{name}")))
+                format!(
+                    "kubectl exec -n {} {} -- {line}",
+                    shell_word(namespace),
+                    shell_word(&format!("deploy/{name}"))
+                )
             }
             Whereabouts::Local { database, key, .. } => {
                 let files = [("--db", database), ("--key-file", key)].into_iter();
@@ -137,18 +156,23 @@ impl Address<'_> {
         format!("{export} | kubectl create{} -f - && {rollback}", self.context_flag("--context"))
     }
 
-    /// Helm takes a rollback from the latest record, also one that failed, and so would leave in place whatever only the
-    /// running revision has. This makes that the latest again, and prunes nothing.
+    /// Helm takes a rollback from the latest record, also one that failed, and so would leave in
+    /// place whatever only the running revision has. This makes that the latest again, and
+    /// prunes nothing.
     pub(super) fn redeploy(&self, running: &Entry) -> String {
         self.helm(running.driver, "rollback", &format!("{} --history-max 0", running.number))
     }
 
-    /// Helm does not record where a chart came from, so the reader names it in `CHART`. If `recover-values` fails, Helm
-    /// is given no values, and then keeps those that it has.
+    /// Helm does not record where a chart came from, so the reader names it in `CHART`. If
+    /// `recover-values` fails, Helm is given no values, and then keeps those that it has.
     pub(super) fn recover(&self, latest: &Entry, finding: Option<&str>) -> String {
         let finding = finding.map(|id| format!(" --finding {id}")).unwrap_or_default();
         let chart = format!("\"${{CHART:?}}\" --version {}", shell_word(&latest.chart_version));
-        format!("{} | {} -f -", self.reveal("recover-values", &finding), self.helm(latest.driver, "upgrade", &chart))
+        format!(
+            "{} | {} -f -",
+            self.reveal("recover-values", &finding),
+            self.helm(latest.driver, "upgrade", &chart)
+        )
     }
 
     pub(super) fn check(&self, upgrade: &str, flags: &str) -> String {

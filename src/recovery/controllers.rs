@@ -28,7 +28,8 @@ impl Handover {
 }
 
 fn flux(controller: &Controller, address: &Address) -> Handover {
-    let name = controller.name.as_deref().map_or_else(|| address.name(), |name| shell_word(name).into());
+    let name =
+        controller.name.as_deref().map_or_else(|| address.name(), |name| shell_word(name).into());
     let namespace = shell_word(controller.namespace.as_deref().unwrap_or(address.namespace));
     let object = format!("{name} -n {namespace}{}", address.context_flag("--context"));
     // A Kustomization takes back a field that kubectl has set under its own name.
@@ -48,15 +49,16 @@ fn flux(controller: &Controller, address: &Address) -> Handover {
         holding: vec![holding],
         source: "The cause is in Git: in the HelmRelease's `values` or chart version, or in a ConfigMap or Secret that its \
                  `valuesFrom` names.",
-        resuming: vec!["Once it is corrected there, resume, as `flux resume helmrelease` does:".into(), patch(false)],
+        resuming: vec![
+            "Once it is corrected there, resume, as `flux resume helmrelease` does:".into(),
+            patch(false),
+        ],
     }
 }
 
 fn terraform() -> Handover {
-    let holding =
-        "Terraform writes this release, and cannot be suspended from here. Hold every `terraform apply` of it.";
-    let resuming =
-        "Correct it and apply. Until then a plan may show no change, and yet the next update brings the loss back.";
+    let holding = "Terraform writes this release, and cannot be suspended from here. Hold every `terraform apply` of it.";
+    let resuming = "Correct it and apply. Until then a plan may show no change, and yet the next update brings the loss back.";
     Handover {
         suspend: None,
         holding: vec![holding.into()],
@@ -97,7 +99,10 @@ fn k3s(controller: &Controller, address: &Address) -> Handover {
                     default reinstalls a failed release:";
     Handover {
         suspend: Some(annotate("=true --overwrite")),
-        holding: vec!["k3s writes this release and undoes a rollback, so the command suspends its HelmChart.".into()],
+        holding: vec![
+            "k3s writes this release and undoes a rollback, so the command suspends its HelmChart."
+                .into(),
+        ],
         source: "The cause is in `valuesContent`, `values`, `valuesSecrets` or `set` of the HelmChart or its \
                  HelmChartConfig, which is often a file in the server's manifests folder.",
         resuming: vec![resuming.into(), annotate("-")],

@@ -1,7 +1,8 @@
 //! The way back for a release that has lost values.
 //!
-//! A [`Situation`] is all that bears on it: the revisions, the losses, what Helm still has and who writes the release.
-//! Whatever gives advice builds one and asks for its [`Plan`]. Nothing here reads a database or a cluster.
+//! A [`Situation`] is all that bears on it: the revisions, the losses, what Helm still has and who
+//! writes the release. Whatever gives advice builds one and asks for its [`Plan`]. Nothing here
+//! reads a database or a cluster.
 
 mod commands;
 mod controllers;
@@ -55,7 +56,11 @@ impl Situation {
         for loss in self.losses.iter_mut().filter(|loss| verdict.resolved.contains(&loss.id)) {
             loss.ended_at = Some(position);
         }
-        for finding in verdict.findings.iter().filter(|finding| finding.kind == Kind::ValuesLost && finding.pages()) {
+        for finding in verdict
+            .findings
+            .iter()
+            .filter(|finding| finding.kind == Kind::ValuesLost && finding.pages())
+        {
             let (id, detail) = (finding.id.clone(), finding.detail.clone());
             self.losses.push(Loss { id, position, ended_at: None, is_critical: true, detail });
         }
@@ -72,13 +77,18 @@ impl Situation {
         });
     }
 
-    /// The position of the latest deployed revision, before all open losses, that suffered from no critical one.
+    /// The position of the latest deployed revision, before all open losses, that suffered from no
+    /// critical one.
     ///
-    /// Retention may have removed that. Then it is the latest before the open losses, whatever else it lacked.
+    /// Retention may have removed that. Then it is the latest before the open losses, whatever else
+    /// it lacked.
     pub fn target(&self) -> Option<usize> {
         let first_loss = self.open().map(|loss| loss.position).min()?;
-        let deployed = || (0..first_loss).rev().filter(|&position| self.timeline[position].was_deployed);
-        deployed().find(|&position| self.losses_during(position).next().is_none()).or_else(|| deployed().next())
+        let deployed =
+            || (0..first_loss).rev().filter(|&position| self.timeline[position].was_deployed);
+        deployed()
+            .find(|&position| self.losses_during(position).next().is_none())
+            .or_else(|| deployed().next())
     }
 
     /// The position of the revision that was last deployed.
@@ -91,7 +101,9 @@ impl Situation {
     }
 
     fn losses_during(&self, position: usize) -> impl Iterator<Item = &Loss> {
-        let lasts = move |loss: &&Loss| loss.position <= position && loss.ended_at.is_none_or(|end| position < end);
+        let lasts = move |loss: &&Loss| {
+            loss.position <= position && loss.ended_at.is_none_or(|end| position < end)
+        };
         self.losses.iter().filter(|loss| loss.is_critical).filter(lasts)
     }
 }

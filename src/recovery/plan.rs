@@ -18,7 +18,8 @@ pub struct Plan {
     pub steps: Vec<String>,
 }
 
-/// A value that differs between the target and what runs, and is no part of a loss. Both sides are masked.
+/// A value that differs between the target and what runs, and is no part of a loss. Both sides are
+/// masked.
 pub struct Edit {
     pub path: Path,
     pub then: Value,
@@ -68,10 +69,14 @@ impl Planner<'_> {
         };
         steps.extend(self.cautions());
         let advice = match (handover, &obstacle) {
-            // Whoever lets a controller deploy has no chart at hand, and the controller's own upgrade is as quick.
+            // Whoever lets a controller deploy has no chart at hand, and the controller's own
+            // upgrade is as quick.
             (Some(Handover { source, .. }), Some(_)) => {
                 steps.push(source.into());
-                format!("Put the values of revision {} back where the controller reads them.", self.target.number)
+                format!(
+                    "Put the values of revision {} back where the controller reads them.",
+                    self.target.number
+                )
             }
             (Some(Handover { suspend, holding, source, resuming }), None) => {
                 steps.extend([holding, vec![source.into()], resuming].concat());
@@ -94,19 +99,23 @@ impl Planner<'_> {
         }
     }
 
-    /// The revision that runs, if it is not the target and an attempt that did not get through came after it.
+    /// The revision that runs, if it is not the target and an attempt that did not get through came
+    /// after it.
     fn overtaken(&self) -> Option<&Entry> {
         let running = self.situation.running().filter(|&running| running > self.position)?;
-        Some(&self.situation.timeline[running]).filter(|running| running.in_cluster && running.id != self.latest.id)
+        Some(&self.situation.timeline[running])
+            .filter(|running| running.in_cluster && running.id != self.latest.id)
     }
 
     fn obstacle(&self) -> Option<Obstacle> {
         let Self { situation, target, latest, .. } = self;
         let later = &situation.timeline[self.position + 1..];
-        let mut namespaces = self.open.iter().filter_map(|loss| loss.detail.resource_namespace.as_deref());
+        let mut namespaces =
+            self.open.iter().filter_map(|loss| loss.detail.resource_namespace.as_deref());
         let first_loss = self.open.last().map_or(0, |loss| loss.position);
-        let skips_deployments =
-            situation.timeline[self.position + 1..first_loss].iter().any(|entry| entry.was_deployed);
+        let skips_deployments = situation.timeline[self.position + 1..first_loss]
+            .iter()
+            .any(|entry| entry.was_deployed);
 
         if let Some(namespace) = namespaces.find(|namespace| *namespace != self.address.namespace) {
             Some(Obstacle::RunsElsewhere(namespace.into()))
@@ -118,7 +127,8 @@ impl Planner<'_> {
             Some(Obstacle::OtherInstallation)
         } else {
             // Helm takes the highest number for what runs.
-            let is_taken = later.iter().any(|entry| entry.in_cluster && entry.number == target.number);
+            let is_taken =
+                later.iter().any(|entry| entry.in_cluster && entry.number == target.number);
             (is_taken || target.number >= latest.number).then_some(Obstacle::NumberTaken)
         }
     }
@@ -127,10 +137,14 @@ impl Planner<'_> {
         let number = self.target.number;
         match obstacle {
             Obstacle::OtherInstallation => {
-                format!("Revision {number} is of an earlier installation, which no rollback reaches.")
+                format!(
+                    "Revision {number} is of an earlier installation, which no rollback reaches."
+                )
             }
             Obstacle::NumberTaken => {
-                format!("Helm has used the number {number} again, so no rollback reaches that revision.")
+                format!(
+                    "Helm has used the number {number} again, so no rollback reaches that revision."
+                )
             }
             Obstacle::RunsElsewhere(namespace) => format!(
                 "The release runs in {namespace} and is stored in {}, where `helm rollback` would put its resources. \
@@ -146,28 +160,45 @@ impl Planner<'_> {
     /// Where it leads, and what else it undoes.
     fn describe_rollback(&self, edits: &[Edit]) -> Vec<String> {
         let Self { situation, target, .. } = self;
-        let pruned = if target.in_cluster { "" } else { " Helm has pruned it, so the command first gives it back." };
-        let left = enumerate(situation.losses_during(self.position).map(|loss| &loss.id), MOST_NAMED);
+        let pruned = if target.in_cluster {
+            ""
+        } else {
+            " Helm has pruned it, so the command first gives it back."
+        };
+        let left =
+            enumerate(situation.losses_during(self.position).map(|loss| &loss.id), MOST_NAMED);
         let mut steps = vec![match left.is_empty() {
             true => {
-                format!("This goes back to revision {}, the latest with no open critical loss.{pruned}", target.number)
+                format!(
+                    "This goes back to revision {}, the latest with no open critical loss.{pruned}",
+                    target.number
+                )
             }
             false => {
-                format!("This goes back to revision {}, which had the loss of finding {left}.{pruned}", target.number)
+                format!(
+                    "This goes back to revision {}, which had the loss of finding {left}.{pruned}",
+                    target.number
+                )
             }
         }];
 
-        let Some(running) = situation.running().filter(|&running| running > self.position) else { return steps };
+        let Some(running) = situation.running().filter(|&running| running > self.position) else {
+            return steps;
+        };
         let now = &situation.timeline[running];
         steps.extend(self.overtaken().map(|running| {
             let (failed, running) = (self.latest.number, running.number);
             format!("It goes by way of revision {running}: from {failed}, which did not get through, Helm would leave parts of it behind.")
         }));
         if now.chart_version != target.chart_version {
-            let distance = match breaking_steps(&now.chart_version, &target.chart_version) as usize {
+            let distance = match breaking_steps(&now.chart_version, &target.chart_version) as usize
+            {
                 0 => String::new(),
                 steps => {
-                    format!(", across {}. Data that was migrated and CRDs do not follow", count(steps, "major version"))
+                    format!(
+                        ", across {}. Data that was migrated and CRDs do not follow",
+                        count(steps, "major version")
+                    )
                 }
             };
             steps.push(format!(
@@ -176,11 +207,15 @@ impl Planner<'_> {
             ));
         }
         if now.app_version != target.app_version {
-            steps.push(format!("The application's version goes from {} to {}.", now.app_version, target.app_version));
+            steps.push(format!(
+                "The application's version goes from {} to {}.",
+                now.app_version, target.app_version
+            ));
         }
         if !edits.is_empty() {
-            let edits =
-                edits.iter().map(|edit| format!("{} from {} to {}", edit.path, brief(&edit.now), brief(&edit.then)));
+            let edits = edits.iter().map(|edit| {
+                format!("{} from {} to {}", edit.path, brief(&edit.now), brief(&edit.then))
+            });
             steps.push(format!("It also takes {}.", enumerate(edits, MOST_NAMED)));
         }
         let (first, last) = (target.number + 1, now.number);
@@ -194,12 +229,16 @@ impl Planner<'_> {
         let Self { address, latest, .. } = self;
         let mut cautions = Vec::new();
         if latest.is_pending && latest.in_cluster {
-            cautions
-                .push(format!("Revision {} is still pending. If Helm is at work on it, let that end.", latest.number));
+            cautions.push(format!(
+                "Revision {} is still pending. If Helm is at work on it, let that end.",
+                latest.number
+            ));
         }
         if address.context().is_none() && matches!(address.vantage.logbook, Whereabouts::Pod(_)) {
-            cautions
-                .push(format!("The commands act on your current context, which must be cluster {}.", address.cluster));
+            cautions.push(format!(
+                "The commands act on your current context, which must be cluster {}.",
+                address.cluster
+            ));
         }
         cautions
     }
@@ -221,7 +260,11 @@ impl Planner<'_> {
         let address = &Address { vantage: &vantage, ..*self.address };
         let is_local = matches!(vantage.logbook, Whereabouts::Local { .. });
         let database = if is_local { " and HELM_LOGBOOK_DB to any --db that you use" } else { "" };
-        let opening = if is_alternative { "To keep what the upgrade was for, upgrade" } else { "The command upgrades" };
+        let opening = if is_alternative {
+            "To keep what the upgrade was for, upgrade"
+        } else {
+            "The command upgrades"
+        };
         // `check` knows only what Helm still has.
         let sees_the_loss = target.in_cluster && self.open.iter().all(|loss| loss.is_critical);
         let mut steps = vec![
@@ -237,8 +280,14 @@ impl Planner<'_> {
         let not_read = self.open.iter().flat_map(|loss| &loss.detail.not_read);
         let (moved, ignored): (Vec<_>, Vec<_>) = not_read.partition(|key| key.moved_to.is_some());
         if !moved.is_empty() {
-            let moves = moved.iter().filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?)));
-            steps.push(format!("For chart {}, that moves {}.", latest.chart_version, enumerate(moves, MOST_NAMED)));
+            let moves = moved
+                .iter()
+                .filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?)));
+            steps.push(format!(
+                "For chart {}, that moves {}.",
+                latest.chart_version,
+                enumerate(moves, MOST_NAMED)
+            ));
         }
         if !ignored.is_empty() {
             steps.push(format!(
@@ -254,7 +303,11 @@ impl Planner<'_> {
     /// Either fix lasts only until the next deployment from the same source.
     fn correction(&self) -> Option<String> {
         let correction = match self.open.first()?.detail.cause? {
-            Cause::HandSet | Cause::ReuseLeftOut | Cause::ListReplaced | Cause::Rollback | Cause::Edit => return None,
+            Cause::HandSet
+            | Cause::ReuseLeftOut
+            | Cause::ListReplaced
+            | Cause::Rollback
+            | Cause::Edit => return None,
             Cause::FileLeftOut | Cause::FileOrder | Cause::OtherEnvironment | Cause::Reinstall => {
                 "see which values files it passes, and in what order"
             }
@@ -269,5 +322,9 @@ impl Planner<'_> {
 
 fn brief(value: &Value) -> String {
     let text = if value.is_null() { "nothing".into() } else { value.to_string() };
-    if text.len() <= LONGEST_VALUE { text } else { format!("{}…", &text[..text.floor_char_boundary(LONGEST_VALUE)]) }
+    if text.len() <= LONGEST_VALUE {
+        text
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(LONGEST_VALUE)])
+    }
 }

@@ -24,12 +24,20 @@ fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
         is_critical: true,
         detail: Detail::default(),
     };
-    Situation { timeline: (1..=latest).map(entry).collect(), losses: losses.iter().map(loss).collect() }
+    Situation {
+        timeline: (1..=latest).map(entry).collect(),
+        losses: losses.iter().map(loss).collect(),
+    }
 }
 
 fn plan_from(vantage: &Vantage, situation: &Situation, edits: &[Edit]) -> Plan {
-    let address =
-        Address { cluster: "prod", namespace: "shop", release: "app", is_among_several_clusters: false, vantage };
+    let address = Address {
+        cluster: "prod",
+        namespace: "shop",
+        release: "app",
+        is_among_several_clusters: false,
+        vantage,
+    };
     situation.plan(&address, edits).unwrap()
 }
 
@@ -60,14 +68,18 @@ fn a_failed_revision_is_no_target() {
 fn after_a_failed_upgrade_the_way_back_leads_through_the_revision_that_runs() {
     let mut situation = situation(3, &[(2, None)]);
     situation.timeline[2].was_deployed = false;
-    assert_eq!(plan(&situation).advice, "helm rollback app 2 --history-max 0 -n shop && helm rollback app 1 -n shop");
+    assert_eq!(
+        plan(&situation).advice,
+        "helm rollback app 2 --history-max 0 -n shop && helm rollback app 1 -n shop"
+    );
 }
 
 #[test]
 fn the_plan_says_what_else_it_undoes() {
     let mut situation = situation(4, &[(2, None)]);
     situation.timeline[3].chart_version = "3.1.0".into();
-    let edit = Edit { path: "image.tag".parse().unwrap(), then: json!("1.4.0"), now: json!("1.5.0") };
+    let edit =
+        Edit { path: "image.tag".parse().unwrap(), then: json!("1.4.0"), now: json!("1.5.0") };
     assert_eq!(
         plan_from(&Vantage::default(), &situation, &[edit]).steps[1..4],
         [
@@ -124,8 +136,14 @@ fn a_controller_is_stopped_and_its_source_corrected(
     let mut situation = situation(2, &[(2, None)]);
     situation.losses[0].detail.controller = Some(Controller { kind, namespace: None, name: None });
     let Plan { advice, steps, .. } = plan(&situation);
-    assert!(advice.starts_with(opening) && advice.ends_with("helm rollback app 1 -n shop"), "{advice}");
-    assert!(steps.concat().contains(source) && steps.last().unwrap().contains(resuming), "{steps:?}");
+    assert!(
+        advice.starts_with(opening) && advice.ends_with("helm rollback app 1 -n shop"),
+        "{advice}"
+    );
+    assert!(
+        steps.concat().contains(source) && steps.last().unwrap().contains(resuming),
+        "{steps:?}"
+    );
 
     situation.losses[0].detail.resource_namespace = Some("elsewhere".into());
     let Plan { advice, steps, .. } = plan(&situation);

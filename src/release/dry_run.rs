@@ -32,14 +32,20 @@ pub enum DryRunError {
     Unreadable(#[from] Unreadable),
     #[error("Helm has already written revision {0}: add --dry-run=server to the Helm command")]
     Applied(u32),
-    #[error("its Secrets are hidden, and would read as deleted: leave out --hide-secret. `check` masks what they hold")]
+    #[error(
+        "its Secrets are hidden, and would read as deleted: leave out --hide-secret. `check` masks what they hold"
+    )]
     HiddenSecrets,
 }
 
 /// Takes JSON or YAML, after any notices such as `Pulled: …` and `Saving 1 charts`.
 pub fn read_dry_run(input: impl Read) -> Result<Record, DryRunError> {
     let (most, mut bytes) = (MOST_MEBIBYTES << 20, Vec::new());
-    DecodeReaderBytesBuilder::new().strip_bom(true).build(input).take(most as u64).read_to_end(&mut bytes)?;
+    DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(input)
+        .take(most as u64)
+        .read_to_end(&mut bytes)?;
     if bytes.len() == most {
         return Err(Unreadable::Limit(MOST_MEBIBYTES, "MiB").into());
     }
@@ -49,8 +55,9 @@ pub fn read_dry_run(input: impl Read) -> Result<Record, DryRunError> {
         name.starts_with(char::is_alphanumeric)
             && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '.'))
     };
-    if let Some((_, field)) =
-        [(&record.name, "name"), (&record.namespace, "namespace")].iter().find(|(name, _)| !is_name(name))
+    if let Some((_, field)) = [(&record.name, "name"), (&record.namespace, "namespace")]
+        .iter()
+        .find(|(name, _)| !is_name(name))
     {
         Err(Unreadable::Field(field).into())
     } else if !record.status.is_pending() {
@@ -80,7 +87,8 @@ fn parse(text: &str) -> Result<Record, DryRunError> {
 
 fn parse_json(text: &str, skipped: u64) -> Result<Record, DryRunError> {
     let json = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text));
-    let json = json.map_err(|error| DryRunError::Syntax("JSON", skipped + error.line() as u64))?.get();
+    let json =
+        json.map_err(|error| DryRunError::Syntax("JSON", skipped + error.line() as u64))?.get();
     if text.trim_start()[json.len()..].lines().any(|line| line.trim_start().starts_with('{')) {
         return Err(DryRunError::Several);
     }
@@ -88,10 +96,13 @@ fn parse_json(text: &str, skipped: u64) -> Result<Record, DryRunError> {
 }
 
 fn parse_yaml(text: &str, skipped: u64) -> Result<Record, DryRunError> {
-    let budget = serde_saphyr::budget! { max_events: usize::MAX, max_total_scalar_bytes: usize::MAX };
-    let options = serde_saphyr::options! { budget: budget, with_snippet: false, strict_booleans: true };
-    let release: Value = serde_saphyr::from_str_with_options(text, options)
-        .map_err(|error| DryRunError::Syntax("YAML", skipped + error.location().map_or(1, |at| at.line())))?;
+    let budget =
+        serde_saphyr::budget! { max_events: usize::MAX, max_total_scalar_bytes: usize::MAX };
+    let options =
+        serde_saphyr::options! { budget: budget, with_snippet: false, strict_booleans: true };
+    let release: Value = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        DryRunError::Syntax("YAML", skipped + error.location().map_or(1, |at| at.line()))
+    })?;
     Ok(Record::parse(release.to_string().as_bytes())?)
 }
 
@@ -136,13 +147,18 @@ mod tests {
     #[case(pending().with("/manifest", format!("---\n# Source: a{HIDDEN}")).json().to_string(), "leave out --hide-secret")]
     #[case(pending().with("/namespace", "../nodes").json().to_string(), "field `namespace`")]
     #[case(pending().with("/name", "a,owner").json().to_string(), "field `name`")]
-    fn anything_else_is_an_error_that_quotes_no_value(#[case] input: String, #[case] expected: &str) {
+    fn anything_else_is_an_error_that_quotes_no_value(
+        #[case] input: String,
+        #[case] expected: &str,
+    ) {
         let error = read_dry_run(input.as_bytes()).err().unwrap().to_string();
         assert!(error.contains(expected) && !error.contains("hunter2"), "{error}");
     }
 
     #[test]
     fn endless_input_is_refused() {
-        assert!(read_dry_run(io::repeat(b' ')).err().unwrap().to_string().contains("limit of 32 MiB"));
+        assert!(
+            read_dry_run(io::repeat(b' ')).err().unwrap().to_string().contains("limit of 32 MiB")
+        );
     }
 }

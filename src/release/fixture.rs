@@ -49,7 +49,9 @@ impl Fixture {
         if json["manifest"].is_null() {
             let values = Record::parse(json.to_string().as_bytes()).unwrap().computed();
             json["manifest"] =
-                json!({"kind": "Settings", "metadata": {"name": "app"}, "spec": values}).to_string().into();
+                json!({"kind": "Settings", "metadata": {"name": "app"}, "spec": values})
+                    .to_string()
+                    .into();
         }
         json
     }

@@ -50,7 +50,9 @@ pub fn check_shape(json: &[u8]) -> Result<(), Unreadable> {
 }
 
 fn end_of_string(json: &[u8], start: usize) -> usize {
-    let escaped = |quote: usize| json[start..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    let escaped = |quote: usize| {
+        json[start..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
+    };
     let mut quotes = memchr::memchr_iter(b'"', &json[start..]).map(|offset| start + offset);
     quotes.find(|&quote| !escaped(quote)).unwrap_or(json.len())
 }

@@ -38,18 +38,25 @@ impl Manifest {
             .filter(|document| !document.is_empty())
     }
 
-    /// The resources that `other` does not have in just this form. A document that is not YAML has none.
+    /// The resources that `other` does not have in just this form. A document that is not YAML has
+    /// none.
     pub fn resources_unlike(&self, other: &Self) -> Vec<Resource> {
         self.changed_resources(other, |_| true)
     }
 
     /// The same, from the documents whose text `is_wanted`.
-    pub fn changed_resources(&self, other: &Self, is_wanted: impl Fn(&str) -> bool) -> Vec<Resource> {
+    pub fn changed_resources(
+        &self,
+        other: &Self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Resource> {
         if !is_wanted(&self.0) {
             return Vec::new();
         }
         let shared: HashSet<_> = other.documents().map(str::trim_end).collect();
-        let changed = self.documents().filter(|document| is_wanted(document) && !shared.contains(document.trim_end()));
+        let changed = self
+            .documents()
+            .filter(|document| is_wanted(document) && !shared.contains(document.trim_end()));
         changed.filter_map(parse).flatten().collect()
     }
 
@@ -59,7 +66,8 @@ impl Manifest {
         SECRET.is_match(text)
     }
 
-    /// What the Secrets among the resources hold: each entry as written and, where that is base64, decoded.
+    /// What the Secrets among the resources hold: each entry as written and, where that is base64,
+    /// decoded.
     pub fn secret_contents(&self) -> Vec<String> {
         if !Self::may_hold_secret(&self.0) {
             return Vec::new();
@@ -72,7 +80,9 @@ impl Manifest {
                 continue;
             };
             for secret in resources.iter().filter(|resource| resource.is_secret()) {
-                for (_, written) in Resource::SECRET_FIELDS.iter().flat_map(|field| secret.entries(field)) {
+                for (_, written) in
+                    Resource::SECRET_FIELDS.iter().flat_map(|field| secret.entries(field))
+                {
                     contents.extend(decoded(&written));
                     contents.push(written);
                 }
@@ -96,13 +106,16 @@ impl Resource {
 
     /// Of a Secret: the text of each entry, by its name.
     pub fn secret_entries(&self) -> BTreeMap<&str, String> {
-        let data = self.entries("data").filter_map(|(name, written)| Some((name, decoded(&written)?)));
+        let data =
+            self.entries("data").filter_map(|(name, written)| Some((name, decoded(&written)?)));
         data.chain(self.entries("stringData")).collect()
     }
 
     fn entries(&self, field: &str) -> impl Iterator<Item = (&str, String)> + use<'_> {
         let entries = self.body[field].as_object().into_iter().flatten();
-        entries.map(|(name, value)| (name.as_str(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+        entries.map(|(name, value)| {
+            (name.as_str(), value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        })
     }
 
     /// What names the object in the cluster.
@@ -144,9 +157,14 @@ mod tests {
 
     #[test]
     fn only_resources_that_differ_are_parsed() {
-        let before = Manifest::new("---\nkind: A\nmetadata: {name: a}\n---\nkind: B\nmetadata: {name: b}\n".into());
+        let before = Manifest::new(
+            "---\nkind: A\nmetadata: {name: a}\n---\nkind: B\nmetadata: {name: b}\n".into(),
+        );
         let after = Manifest::new("---\nkind: A\nmetadata: {name: a}\n".into());
-        assert_eq!(before.resources_unlike(&after).iter().map(Resource::to_string).collect::<Vec<_>>(), ["B/b"]);
+        assert_eq!(
+            before.resources_unlike(&after).iter().map(Resource::to_string).collect::<Vec<_>>(),
+            ["B/b"]
+        );
         assert!(after.resources_unlike(&before).is_empty());
     }
 
@@ -162,7 +180,8 @@ mod tests {
     #[test]
     fn aliases_may_not_make_a_short_document_huge() {
         let level = |n: usize| format!("l{}: &l{0} [{}]\n", n + 1, format!("*l{n},").repeat(9));
-        let nested = |levels| format!("kind: A\nl0: &l0 x\n{}", (0..levels).map(level).collect::<String>());
+        let nested =
+            |levels| format!("kind: A\nl0: &l0 x\n{}", (0..levels).map(level).collect::<String>());
         assert!(parse(&nested(2)).is_some() && parse(&nested(5)).is_none());
     }
 

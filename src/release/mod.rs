@@ -1,6 +1,7 @@
 //! Helm's release record, and the Secret or ConfigMap that carries it.
 //!
-//! An [`Object`] unpacks to JSON, whose [`Outline`] says where the large fields lie and parses into a [`Record`].
+//! An [`Object`] unpacks to JSON, whose [`Outline`] says where the large fields lie and parses into
+//! a [`Record`].
 
 mod dry_run;
 #[cfg(test)]

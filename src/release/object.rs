@@ -35,7 +35,8 @@ impl Driver {
 
 pub type Labels = BTreeMap<String, String>;
 
-/// As much of a Secret or ConfigMap as matters here. It has no `Debug`, so that it cannot be logged.
+/// As much of a Secret or ConfigMap as matters here. It has no `Debug`, so that it cannot be
+/// logged.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Object {
@@ -80,9 +81,15 @@ impl Data {
 }
 
 impl Object {
-    /// How Helm stored this object, or `None` if it is not Helm's. For objects that no selector has filtered.
+    /// How Helm stored this object, or `None` if it is not Helm's. For objects that no selector has
+    /// filtered.
     pub fn driver(&self) -> Option<Driver> {
-        let owned = self.metadata.labels.iter().flatten().any(|(name, value)| name == "owner" && value == "helm");
+        let owned = self
+            .metadata
+            .labels
+            .iter()
+            .flatten()
+            .any(|(name, value)| name == "owner" && value == "helm");
         match (self.kind.as_deref(), self.secret_type.as_deref()) {
             (Some("Secret") | None, Some(Driver::SECRET_TYPE)) => Some(Driver::Secret),
             (Some("Secret"), None) if owned => Some(Driver::Secret),
@@ -96,10 +103,15 @@ impl Object {
         self.metadata.managed_fields.iter().flatten().find_map(|entry| entry.manager.as_deref())
     }
 
-    /// Changes whenever the object does. A resource version alone may repeat in a cluster that was rebuilt.
+    /// Changes whenever the object does. A resource version alone may repeat in a cluster that was
+    /// rebuilt.
     pub fn version(&self) -> String {
         let Metadata { uid, resource_version, .. } = &self.metadata;
-        format!("{}/{}", uid.as_deref().unwrap_or_default(), resource_version.as_deref().unwrap_or_default())
+        format!(
+            "{}/{}",
+            uid.as_deref().unwrap_or_default(),
+            resource_version.as_deref().unwrap_or_default()
+        )
     }
 
     fn packed(&self) -> Option<&[u8]> {
@@ -137,14 +149,18 @@ impl Object {
         // gzip ends with the size. It may lie, but where it does not, the buffer never has to grow.
         let claimed = bytes.last_chunk().map_or(0, |size| u32::from_le_bytes(*size) as usize);
         let mut json = Vec::with_capacity(most.min(claimed));
-        GzDecoder::new(bytes.as_slice()).take(most as u64).read_to_end(&mut json).map_err(|_| Unreadable::Gzip)?;
+        GzDecoder::new(bytes.as_slice())
+            .take(most as u64)
+            .read_to_end(&mut json)
+            .map_err(|_| Unreadable::Gzip)?;
         if json.len() < most { Ok(json) } else { Err(too_large) }
     }
 }
 
 /// Go's decoder skips line breaks, so Helm reads a record that `base64` has wrapped.
 fn decode(text: &[u8]) -> Result<Vec<u8>, Unreadable> {
-    let unwrapped = || text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect::<Vec<_>>();
+    let unwrapped =
+        || text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect::<Vec<_>>();
     base64().decode(text).or_else(|_| base64().decode(unwrapped())).map_err(|_| Unreadable::Base64)
 }
 
@@ -152,7 +168,8 @@ fn decode(text: &[u8]) -> Result<Vec<u8>, Unreadable> {
 pub fn base64() -> &'static impl Engine {
     use base64::engine::general_purpose::PAD;
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    static ENGINE: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine::Simd::standard(PAD));
+    static ENGINE: LazyLock<base64::engine::Simd> =
+        LazyLock::new(|| base64::engine::Simd::standard(PAD));
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     static ENGINE: LazyLock<base64::engine::GeneralPurpose> =
         LazyLock::new(|| base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, PAD));

@@ -119,7 +119,9 @@ impl<'a> Outline<'a> {
             files
                 .iter()
                 .flatten()
-                .map(|file| Ok(ChartFile { name: file.name.clone(), data: base64_text(file.data, field)? }))
+                .map(|file| {
+                    Ok(ChartFile { name: file.name.clone(), data: base64_text(file.data, field)? })
+                })
                 .collect()
         };
         Ok(Record {
@@ -127,7 +129,8 @@ impl<'a> Outline<'a> {
             namespace: optional(top.namespace, "namespace")?,
             revision: required(top.version, "version")?,
             first_deployed,
-            last_deployed: time(info.last_deployed, "info.last_deployed")?.unwrap_or(first_deployed),
+            last_deployed: time(info.last_deployed, "info.last_deployed")?
+                .unwrap_or(first_deployed),
             uninstalled_at: time(info.deleted, "info.deleted")?,
             status: status.try_into().unwrap_or(Status::Unknown),
             description: optional(info.description, "info.description")?,
@@ -145,16 +148,23 @@ impl<'a> Outline<'a> {
                 .iter()
                 .map(|hook| optional(hook.manifest, "hooks").map(Manifest::new))
                 .collect::<Result<_, _>>()?,
-            null_rules: if top.apply_method.is_some() { NullRules::Helm4 } else { NullRules::Helm3 },
+            null_rules: if top.apply_method.is_some() {
+                NullRules::Helm4
+            } else {
+                NullRules::Helm3
+            },
         })
     }
 
-    /// Each chart file, values document and manifest resource, in the order of the JSON and without overlap.
+    /// Each chart file, values document and manifest resource, in the order of the JSON and without
+    /// overlap.
     pub fn spans(&self) -> Vec<Span> {
         let documents = [self.chart.metadata, self.chart.values, self.top.config, self.info.notes];
         let documents = documents.into_iter().chain(self.hooks.iter().map(|hook| hook.manifest));
-        let mut spans: Vec<_> =
-            documents.flatten().map(|raw| Span { range: self.range(raw), is_base64: false }).collect();
+        let mut spans: Vec<_> = documents
+            .flatten()
+            .map(|raw| Span { range: self.range(raw), is_base64: false })
+            .collect();
 
         let files = self
             .chart
@@ -171,7 +181,9 @@ impl<'a> Outline<'a> {
 
         if let Some(manifest) = self.top.manifest.map(|raw| self.range(raw)) {
             let mut start = manifest.start;
-            for end in self.resource_starts().map(|offset| manifest.start + offset).chain([manifest.end]) {
+            for end in
+                self.resource_starts().map(|offset| manifest.start + offset).chain([manifest.end])
+            {
                 spans.push(Span { range: start..end, is_base64: false });
                 start = end;
             }
@@ -196,7 +208,9 @@ fn is_object(json: &[u8]) -> bool {
 }
 
 /// As derived, except that an array is not taken for the fields in their order.
-fn chart_fields<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ChartFields<'a>>, D::Error> {
+fn chart_fields<'de: 'a, 'a, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<ChartFields<'a>>, D::Error> {
     struct Fields;
     impl<'de> Visitor<'de> for Fields {
         type Value = ChartFields<'de>;
@@ -215,11 +229,17 @@ fn chart_fields<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Op
 /// Drops serde's own message, which quotes the value.
 fn required<'a, T: Deserialize<'a>>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
     // Even to make that message would copy a long text twice over.
-    let may_fit = |raw: &&RawValue| !raw.get().starts_with('"') || serde_json::from_str::<T>(r#""""#).is_ok();
-    raw.filter(may_fit).and_then(|raw| serde_json::from_str(raw.get()).ok()).ok_or(Unreadable::Field(field))
+    let may_fit =
+        |raw: &&RawValue| !raw.get().starts_with('"') || serde_json::from_str::<T>(r#""""#).is_ok();
+    raw.filter(may_fit)
+        .and_then(|raw| serde_json::from_str(raw.get()).ok())
+        .ok_or(Unreadable::Field(field))
 }
 
-fn optional<'a, T: Deserialize<'a> + Default>(raw: Raw<'a>, field: &'static str) -> Result<T, Unreadable> {
+fn optional<'a, T: Deserialize<'a> + Default>(
+    raw: Raw<'a>,
+    field: &'static str,
+) -> Result<T, Unreadable> {
     raw.map_or_else(|| Ok(T::default()), |_| required(raw, field))
 }
 
@@ -264,12 +284,18 @@ mod tests {
     #[case("/chart", json!(null), "chart")]
     #[case("/chart/values", json!(7), "chart.values")]
     #[case("/info/last_deployed", json!("Monday"), "info.last_deployed")]
-    fn a_field_of_the_wrong_type_is_named(#[case] pointer: &str, #[case] value: Value, #[case] field: &'static str) {
+    fn a_field_of_the_wrong_type_is_named(
+        #[case] pointer: &str,
+        #[case] value: Value,
+        #[case] field: &'static str,
+    ) {
         assert_eq!(parse_with(pointer, value).err(), Some(Unreadable::Field(field)));
     }
 
     #[rstest]
-    fn the_fields_of_a_chart_may_be_null(#[values("metadata", "values", "templates", "files", "schema")] field: &str) {
+    fn the_fields_of_a_chart_may_be_null(
+        #[values("metadata", "values", "templates", "files", "schema")] field: &str,
+    ) {
         assert!(parse_with(&format!("/chart/{field}"), Value::Null).is_ok());
     }
 

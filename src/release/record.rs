@@ -38,9 +38,11 @@ impl Record {
         coalesce(&self.supplied, &self.chart.values, self.null_rules)
     }
 
-    /// Whether Helm is writing this at `now`, rather than someone restoring it. The margin is for slow clocks.
+    /// Whether Helm is writing this at `now`, rather than someone restoring it. The margin is for
+    /// slow clocks.
     pub fn is_new_at(&self, now: Timestamp) -> bool {
-        self.status.is_pending() && now.duration_since(self.last_deployed) < SignedDuration::from_hours(1)
+        self.status.is_pending()
+            && now.duration_since(self.last_deployed) < SignedDuration::from_hours(1)
     }
 
     /// Those of the hooks, and the release's own.
@@ -74,9 +76,13 @@ impl Chart {
     /// Tells one chart from another, whatever `values` holds and wherever it was checked out.
     pub fn digest(&self) -> Digest {
         let Metadata { name, version, .. } = &self.metadata;
-        let files = self.templates.iter().chain(&self.files).flat_map(|file| [&file.name, &file.data]);
-        let texts: Vec<_> =
-            [name, version, &self.schema].into_iter().chain(files).flat_map(|text| [text, "\0"]).collect();
+        let files =
+            self.templates.iter().chain(&self.files).flat_map(|file| [&file.name, &file.data]);
+        let texts: Vec<_> = [name, version, &self.schema]
+            .into_iter()
+            .chain(files)
+            .flat_map(|text| [text, "\0"])
+            .collect();
         // BLAKE3 is several times quicker on one long input than on many short ones.
         blake3::hash(texts.concat().as_bytes()).into()
     }

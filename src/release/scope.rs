@@ -32,14 +32,18 @@ impl Scope {
     }
 
     pub fn holds(&self, cluster: &str, driver: Driver, namespace: &str) -> bool {
-        self.cluster == cluster && self.driver == driver && self.namespace.as_ref().is_none_or(|own| own == namespace)
+        self.cluster == cluster
+            && self.driver == driver
+            && self.namespace.as_ref().is_none_or(|own| own == namespace)
     }
 }
 
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.namespace {
-            Some(namespace) => write!(f, "{}s in namespace {namespace} of {}", self.driver.kind(), self.cluster),
+            Some(namespace) => {
+                write!(f, "{}s in namespace {namespace} of {}", self.driver.kind(), self.cluster)
+            }
             None => write!(f, "{}s in all namespaces of {}", self.driver.kind(), self.cluster),
         }
     }

@@ -22,47 +22,59 @@ impl Status {
         self <= Self::PendingRollback
     }
 
-    /// Whether Helm brought a revision to `deployed`, given each status that it was seen in, with its description.
+    /// Whether Helm brought a revision to `deployed`, given each status that it was seen in, with
+    /// its description.
     ///
-    /// A failed or pending revision can later read `superseded` too. Where the earlier status was missed,
-    /// the description that Helm left behind still tells.
+    /// A failed or pending revision can later read `superseded` too. Where the earlier status was
+    /// missed, the description that Helm left behind still tells.
     pub fn was_deployed<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
         let (mut failed, mut retired) = (false, false);
         for (status, description) in seen {
             match status {
                 Self::Deployed => return true,
                 Self::Failed => failed = true,
-                Self::Uninstalling | Self::Uninstalled | Self::Superseded => retired |= !is_unfinished(description),
+                Self::Uninstalling | Self::Uninstalled | Self::Superseded => {
+                    retired |= !is_unfinished(description)
+                }
                 _ => {}
             }
         }
         retired && !failed
     }
 
-    /// Whether a revision is a rollback, given the same. An upgrade's `--description` may well begin with that word.
+    /// Whether a revision is a rollback, given the same. An upgrade's `--description` may well
+    /// begin with that word.
     pub fn is_rollback<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
         let mut is_described_so = false;
         for (status, description) in seen {
             if status.is_pending() {
                 return status == Self::PendingRollback;
             }
-            let names_target = description.strip_prefix("Rollback to ").is_some_and(|to| to.parse::<u32>().is_ok());
-            is_described_so |= names_target || (description.starts_with("Rollback ") && is_unfinished(description));
+            let names_target = description
+                .strip_prefix("Rollback to ")
+                .is_some_and(|to| to.parse::<u32>().is_ok());
+            is_described_so |= names_target
+                || (description.starts_with("Rollback ") && is_unfinished(description));
         }
         is_described_so
     }
 
-    /// Whether a revision that was never seen pending is described as a rollback is when its `--wait` runs out.
+    /// Whether a revision that was never seen pending is described as a rollback is when its
+    /// `--wait` runs out.
     pub fn failed_like_rollback<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
         let earliest = seen.into_iter().next();
         earliest.is_some_and(|(status, description)| {
-            !status.is_pending() && description.starts_with("Release \"") && is_unfinished(description)
+            !status.is_pending()
+                && description.starts_with("Release \"")
+                && is_unfinished(description)
         })
     }
 }
 
 fn is_unfinished(description: &str) -> bool {
-    let action = ["Release \"", "Upgrade \"", "Rollback \""].iter().any(|action| description.starts_with(action));
+    let action = ["Release \"", "Upgrade \"", "Rollback \""]
+        .iter()
+        .any(|action| description.starts_with(action));
     (action && description.contains("\" failed"))
         || matches!(description, "Preparing upgrade" | "Initial install underway")
 }
@@ -81,7 +93,10 @@ mod tests {
     #[case(&[(Superseded, "Upgrade \"app\" failed: timed out")], false)]
     #[case(&[(Superseded, "Preparing upgrade")], false)]
     #[case(&[(PendingUpgrade, "Preparing upgrade")], false)]
-    fn superseded_does_not_always_mean_deployed(#[case] seen: &[(Status, &str)], #[case] expected: bool) {
+    fn superseded_does_not_always_mean_deployed(
+        #[case] seen: &[(Status, &str)],
+        #[case] expected: bool,
+    ) {
         assert_eq!(Status::was_deployed(seen.iter().copied()), expected);
     }
 
@@ -91,7 +106,10 @@ mod tests {
     #[case(&[(Failed, "Rollback \"app\" failed: timed out")], true)]
     #[case(&[(Deployed, "Rollback to 1.3")], false)]
     #[case(&[(PendingUpgrade, "Preparing upgrade"), (Deployed, "Rollback to 3")], false)]
-    fn a_description_does_not_make_an_upgrade_a_rollback(#[case] seen: &[(Status, &str)], #[case] expected: bool) {
+    fn a_description_does_not_make_an_upgrade_a_rollback(
+        #[case] seen: &[(Status, &str)],
+        #[case] expected: bool,
+    ) {
         assert_eq!(Status::is_rollback(seen.iter().copied()), expected);
     }
 }

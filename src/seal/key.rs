@@ -25,9 +25,13 @@ pub enum KeyError {
     Read(PathBuf, #[source] io::Error),
     #[error("cannot create the key at {0}")]
     Create(PathBuf, #[source] io::Error),
-    #[error("{0} is not a key: a key is at least {SHORTEST} random characters, as from `openssl rand -hex 32`")]
+    #[error(
+        "{0} is not a key: a key is at least {SHORTEST} random characters, as from `openssl rand -hex 32`"
+    )]
     TooShort(PathBuf),
-    #[error("the key at {0} is not the one that sealed this database: name the right one with --key-file")]
+    #[error(
+        "the key at {0} is not the one that sealed this database: name the right one with --key-file"
+    )]
     Wrong(PathBuf),
 }
 
@@ -51,7 +55,8 @@ impl Key {
         Ok(Self::derive(material))
     }
 
-    /// Writes a new key that only its owner can read. It appears whole or not at all, and never replaces a file.
+    /// Writes a new key that only its owner can read. It appears whole or not at all, and never
+    /// replaces a file.
     pub fn create(file: &Path) -> Result<Self, KeyError> {
         let write = || -> io::Result<()> {
             let absolute = std::path::absolute(file)?;
@@ -68,7 +73,9 @@ impl Key {
 
     fn derive(material: &[u8]) -> Self {
         Self {
-            cipher: Aes256GcmSiv::new(&blake3::derive_key("helm-logbook v1 sealing", material).into()),
+            cipher: Aes256GcmSiv::new(
+                &blake3::derive_key("helm-logbook v1 sealing", material).into(),
+            ),
             naming: blake3::derive_key("helm-logbook v1 content ids", material),
             fingerprinting: blake3::derive_key("helm-logbook v1 fingerprints", material),
         }
@@ -88,14 +95,18 @@ impl Key {
         blake3::keyed_hash(&self.fingerprinting, text.as_bytes()).to_hex()[..8].to_owned()
     }
 
-    /// Encrypts `content` so that it opens under `id` alone. The nonce comes from the id, which GCM-SIV makes safe.
+    /// Encrypts `content` so that it opens under `id` alone. The nonce comes from the id, which
+    /// GCM-SIV makes safe.
     pub fn seal(&self, id: &ContentId, content: &[u8]) -> Vec<u8> {
-        let sealed = self.cipher.encrypt(&Nonce::from(first_bytes(id)), Payload { msg: content, aad: id });
+        let sealed =
+            self.cipher.encrypt(&Nonce::from(first_bytes(id)), Payload { msg: content, aad: id });
         sealed.expect("content is far below the cipher's limit of 64 GiB")
     }
 
     pub fn open(&self, id: &ContentId, sealed: &[u8]) -> Result<Vec<u8>, Tampered> {
-        self.cipher.decrypt(&Nonce::from(first_bytes(id)), Payload { msg: sealed, aad: id }).map_err(|_| Tampered)
+        self.cipher
+            .decrypt(&Nonce::from(first_bytes(id)), Payload { msg: sealed, aad: id })
+            .map_err(|_| Tampered)
     }
 }
 

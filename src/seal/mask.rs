@@ -14,7 +14,8 @@ use crate::values::{Path, Value};
 
 const OPENING: &str = "<masked:";
 
-/// Masks the values of one release. A mask reads `<masked:1f0c77ab>`, and is the same for the same value.
+/// Masks the values of one release. A mask reads `<masked:1f0c77ab>`, and is the same for the same
+/// value.
 pub struct Masker<'a> {
     key: &'a Key,
     secrets: &'a Secrets,
@@ -32,16 +33,20 @@ impl<'a> Masker<'a> {
         Self { key, secrets, policy, anywhere, as_words: Needles::new(Vec::new()) }
     }
 
-    /// A stricter masker for what `records` rendered and what Helm said about them. No key names a value there, so
-    /// short values are masked too, and so is what a template generated for a Secret.
+    /// A stricter masker for what `records` rendered and what Helm said about them. No key names a
+    /// value there, so short values are masked too, and so is what a template generated for a
+    /// Secret.
     pub fn for_rendered(&self, records: &[&Record]) -> Self {
         let contents: Vec<_> = records.iter().flat_map(|record| record.secret_contents()).collect();
-        let generated = contents.iter().map(|content| content.trim()).filter(|content| is_distinctive(content));
+        let generated =
+            contents.iter().map(|content| content.trim()).filter(|content| is_distinctive(content));
         let (distinctive, short): (Vec<_>, Vec<_>) =
             self.secrets.texts().chain(generated).partition(|text| is_distinctive(text));
         Self {
             anywhere: Needles::new(distinctive.into_iter().flat_map(spellings).collect()),
-            as_words: Needles::new(short.into_iter().filter(|text| text.len() >= 3).flat_map(spellings).collect()),
+            as_words: Needles::new(
+                short.into_iter().filter(|text| text.len() >= 3).flat_map(spellings).collect(),
+            ),
             ..*self
         }
     }
@@ -55,7 +60,8 @@ impl<'a> Masker<'a> {
             _ if self.secrets.has(text, place.label()) => Some(self.whole(text)),
             _ => self.within(text, shapes::find(text)),
         };
-        let masked = may_hold_scalar(value).then(|| rewrite(&Place::of(path), value, self.policy, &mut mask));
+        let masked = may_hold_scalar(value)
+            .then(|| rewrite(&Place::of(path), value, self.policy, &mut mask));
         masked.flatten().unwrap_or_else(|| value.clone())
     }
 
@@ -64,7 +70,8 @@ impl<'a> Masker<'a> {
         self.within(text, shapes::find(text)).unwrap_or_else(|| text.to_owned())
     }
 
-    /// Masks only the values that were learned. For our own sentences, where `password: null` is advice.
+    /// Masks only the values that were learned. For our own sentences, where `password: null` is
+    /// advice.
     pub fn known(&self, text: &str) -> String {
         self.within(text, Vec::new()).unwrap_or_else(|| text.to_owned())
     }
@@ -76,7 +83,12 @@ impl<'a> Masker<'a> {
 
     fn within(&self, text: &str, mut ranges: Vec<Range<usize>>) -> Option<String> {
         ranges.extend(self.anywhere.find(text).map(|(_, range)| range));
-        ranges.extend(self.as_words.find(text).map(|(_, range)| range).filter(|range| stands_alone(text, range)));
+        ranges.extend(
+            self.as_words
+                .find(text)
+                .map(|(_, range)| range)
+                .filter(|range| stands_alone(text, range)),
+        );
         if ranges.is_empty() {
             return None;
         }
@@ -128,7 +140,9 @@ mod tests {
         for revision in revisions {
             secrets.learn(&revision.record(), &policy);
         }
-        Masker::new(&key, &secrets, &policy).value(&Path::root(), &revisions[0].record().supplied.into()).to_string()
+        Masker::new(&key, &secrets, &policy)
+            .value(&Path::root(), &revisions[0].record().supplied.into())
+            .to_string()
     }
 
     fn supplying(values: Value) -> Fixture {
@@ -150,7 +164,10 @@ mod tests {
     fn a_credential_is_masked(#[case] values: Value) {
         let shown = masked(&[supplying(values)], "");
         let fingerprints = regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap();
-        assert!(fingerprints.is_match(&shown) && !fingerprints.replace_all(&shown, "").contains("4711"), "{shown}");
+        assert!(
+            fingerprints.is_match(&shown) && !fingerprints.replace_all(&shown, "").contains("4711"),
+            "{shown}"
+        );
     }
 
     #[test]
@@ -160,8 +177,12 @@ mod tests {
             "existingSecret": "db", "secret": {"name": "db", "create": true}, "password": "",
             "env": [{"name": "API_TOKEN", "valueFrom": {"secretKeyRef": {"name": "api", "key": "token"}}}],
         });
-        let manifest = "kind: Secret\nstringData: {a: 1.4.0-rc1, b: '6', c: 'true', d: 30s, e: postgres}";
-        assert_eq!(masked(&[supplying(values.clone()).with("/manifest", manifest)], ""), values.to_string());
+        let manifest =
+            "kind: Secret\nstringData: {a: 1.4.0-rc1, b: '6', c: 'true', d: 30s, e: postgres}";
+        assert_eq!(
+            masked(&[supplying(values.clone()).with("/manifest", manifest)], ""),
+            values.to_string()
+        );
     }
 
     #[rstest]
@@ -171,7 +192,10 @@ mod tests {
     #[case::b64enc(json!("ab-4711"), r#"{"auth":"dXNlcjphYi00NzEx"}"#)]
     #[case::number_from_a_file(json!(47_110_001), "x: 4.7110001e+07")]
     #[case::tpl(json!("host {{ .Release.Name }}-database\nlogin 4711\n"), "host app-database\nlogin 4711\n")]
-    fn a_value_is_masked_however_a_template_wrote_it_into_a_secret(#[case] value: Value, #[case] written: &str) {
+    fn a_value_is_masked_however_a_template_wrote_it_into_a_secret(
+        #[case] value: Value,
+        #[case] written: &str,
+    ) {
         let manifest = json!({"kind": "Secret", "stringData": {"file": written}}).to_string();
         let shown = masked(&[supplying(json!({"motto": value})).with("/manifest", manifest)], "");
         assert!(shown.starts_with(r#"{"motto":"<masked:"#) && shown.len() < 40, "{shown}");
@@ -180,14 +204,16 @@ mod tests {
     #[test]
     fn a_secret_that_cannot_be_parsed_still_gives_its_data_away() {
         let manifest = "kind: Secret\nmetadata: {name: \"it\\'s\"}\ndata: {a: Z3JhbnRlZA==}";
-        assert!(masked(&[supplying(json!({"motto": "granted"})).with("/manifest", manifest)], "").contains(OPENING));
+        assert!(
+            masked(&[supplying(json!({"motto": "granted"})).with("/manifest", manifest)], "")
+                .contains(OPENING)
+        );
     }
 
     #[test]
     fn a_chart_that_deals_in_secrets_and_the_name_of_the_release_stay_readable() {
         let limits = json!({"resources": {"limits": {"memory": "1024Mi"}}});
-        let values =
-            json!({"external-secrets": {"log": "debug-2"}, "token-service": limits, "host": "payments.example.org"});
+        let values = json!({"external-secrets": {"log": "debug-2"}, "token-service": limits, "host": "payments.example.org"});
         let named = |values| supplying(values).with("/name", "payments.example");
         assert_eq!(
             masked(&[named(values.clone()), named(json!({"secret": "payments.example"}))], ""),
@@ -198,22 +224,32 @@ mod tests {
     #[test]
     fn a_value_that_a_later_revision_puts_into_a_secret_is_masked_in_an_earlier_one() {
         let earlier = supplying(json!({"license": "granted", "motto": "granted"}));
-        let later = supplying(json!({"license": "granted"})).with("/manifest", "kind: Secret\ndata: {a: Z3JhbnRlZA==}");
+        let later = supplying(json!({"license": "granted"}))
+            .with("/manifest", "kind: Secret\ndata: {a: Z3JhbnRlZA==}");
         assert!(!masked(std::slice::from_ref(&earlier), "").contains(OPENING));
         let shown = masked(&[earlier, later], "");
-        assert!(shown.contains(r#""license":"<masked:"#) && shown.contains(r#""motto":"granted""#), "{shown}");
+        assert!(
+            shown.contains(r#""license":"<masked:"#) && shown.contains(r#""motto":"granted""#),
+            "{shown}"
+        );
     }
 
     #[test]
     fn a_reminder_to_set_a_password_is_masked_only_as_the_password() {
-        let shown = masked(&[supplying(json!({"password": "override_me", "imageTag": "override_me"}))], "");
-        assert!(shown.contains(r#""password":"<masked:"#) && shown.contains(r#""imageTag":"override_me""#), "{shown}");
+        let shown =
+            masked(&[supplying(json!({"password": "override_me", "imageTag": "override_me"}))], "");
+        assert!(
+            shown.contains(r#""password":"<masked:"#)
+                && shown.contains(r#""imageTag":"override_me""#),
+            "{shown}"
+        );
     }
 
     #[test]
     fn the_policy_adds_and_exempts_paths() {
         let values = supplying(json!({"customer": {"id": "acme"}, "csrfToken": "header"}));
-        let shown = masked(&[values], "rules: [{sensitive: [customer], notSensitive: [csrfToken]}]");
+        let shown =
+            masked(&[values], "rules: [{sensitive: [customer], notSensitive: [csrfToken]}]");
         assert!(!shown.contains("acme") && shown.contains("header"), "{shown}");
     }
 }

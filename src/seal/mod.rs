@@ -1,7 +1,8 @@
 //! Keeping sensitive values out of sight.
 //!
-//! Whole records are sealed with the [`Key`], so nothing in them depends on recognition. What is shown or kept in
-//! the clear passes through a [`Masker`], which hides what it recognises and the [`Secrets`] learned from the release.
+//! Whole records are sealed with the [`Key`], so nothing in them depends on recognition. What is
+//! shown or kept in the clear passes through a [`Masker`], which hides what it recognises and the
+//! [`Secrets`] learned from the release.
 
 mod key;
 mod mask;

@@ -37,7 +37,8 @@ const CREDENTIAL_ENDINGS: &[&str] = &[
     "connectionstring",
     "dockerconfigjson",
 ];
-const CREDENTIAL_WORDS: &[&str] = &["pass", "pwd", "pw", "creds", "salt", "psk", "requirepass", "bindpw", "keytab"];
+const CREDENTIAL_WORDS: &[&str] =
+    &["pass", "pwd", "pw", "creds", "salt", "psk", "requirepass", "bindpw", "keytab"];
 /// What makes `key` a credential when it comes just before it.
 const KINDS_OF_KEY: &[&str] = &[
     "access",
@@ -131,7 +132,8 @@ const REFERENCE_ENDINGS: &[&str] = &[
     "tolerations",
     "context",
 ];
-const PUBLIC_ENDINGS: &[&str] = &["tag", "digest", "image", "repository", "registry", "replicas", "version"];
+const PUBLIC_ENDINGS: &[&str] =
+    &["tag", "digest", "image", "repository", "registry", "replicas", "version"];
 
 const MOST_REMEMBERED: usize = 2048;
 const LONGEST_REMEMBERED: usize = 64;
@@ -154,21 +156,29 @@ pub fn classify(name: &str) -> Name {
 fn classify_anew(name: &str) -> Name {
     let words = words(name);
     let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let is_credential =
-        |word: &str| CREDENTIAL_WORDS.contains(&word) || CREDENTIAL_ENDINGS.iter().any(|end| word.ends_with(end));
-    let mentions_credential =
-        words.iter().any(|word| is_credential(word) || word.strip_suffix('s').is_some_and(is_credential))
-            || words.windows(2).any(|pair| KINDS_OF_KEY.contains(&pair[0]) && matches!(pair[1], "key" | "keys"));
+    let is_credential = |word: &str| {
+        CREDENTIAL_WORDS.contains(&word) || CREDENTIAL_ENDINGS.iter().any(|end| word.ends_with(end))
+    };
+    let mentions_credential = words
+        .iter()
+        .any(|word| is_credential(word) || word.strip_suffix('s').is_some_and(is_credential))
+        || words
+            .windows(2)
+            .any(|pair| KINDS_OF_KEY.contains(&pair[0]) && matches!(pair[1], "key" | "keys"));
 
     match words[..] {
         _ if words.contains(&"existing") => Name::Reference,
         [.., kind, "secret" | "secrets"] if KINDS_OF_REFERENCE.contains(&kind) => Name::Reference,
         [.., "public", "key" | "keys"] | ["public", .., "key" | "keys"] => Name::Reference,
-        [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => Name::Credential,
+        [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => {
+            Name::Credential
+        }
         [.., last] if REFERENCE_ENDINGS.contains(&last) => Name::Reference,
         [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => Name::Reference,
         // `passwordSecretKey` is the entry of a Secret that holds the password.
-        [.., "password" | "user" | "username" | "file" | "url" | "id" | "key", "secret", "key"] => Name::Doubtful,
+        [.., "password" | "user" | "username" | "file" | "url" | "id" | "key", "secret", "key"] => {
+            Name::Doubtful
+        }
         // `passwordSecret` names a Secret more often than it holds a password.
         [.., "password" | "credentials", "secret"] => Name::Doubtful,
         [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => Name::Credential,
@@ -189,7 +199,9 @@ pub fn names_url(name: &str) -> bool {
 /// Whether any key of `path` speaks of a credential, if only to refer to one.
 pub fn names_credential(path: &Path) -> bool {
     let words: Vec<_> = path.keys().flat_map(words).collect();
-    words.iter().any(|word| matches!(classify(word), Name::Credential | Name::HoldsCredentials) || word == "vault")
+    words.iter().any(|word| {
+        matches!(classify(word), Name::Credential | Name::HoldsCredentials) || word == "vault"
+    })
 }
 
 /// The words of a name in camelCase, snake_case or kebab-case, in lower case and without digits.
@@ -199,7 +211,8 @@ fn words(name: &str) -> Vec<String> {
     let mut chars = name.chars().peekable();
     while let Some(c) = chars.next() {
         if c.is_ascii_alphabetic() {
-            let ends_acronym = previous.is_ascii_uppercase() && chars.peek().is_some_and(char::is_ascii_lowercase);
+            let ends_acronym =
+                previous.is_ascii_uppercase() && chars.peek().is_some_and(char::is_ascii_lowercase);
             let starts = !previous.is_ascii_alphabetic()
                 || (c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || ends_acronym));
             match words.last_mut() {
@@ -223,11 +236,23 @@ mod tests {
         Name::Credential,
         "password PGPASSWORD db_pass API_TOKEN clientSecret AWS_SECRET_ACCESS_KEY apiKey APIKey tls.key"
     )]
-    #[case(Name::Credential, "Authorization slackWebhookUrl .dockerconfigjson --admin-password password2")]
+    #[case(
+        Name::Credential,
+        "Authorization slackWebhookUrl .dockerconfigjson --admin-password password2"
+    )]
     #[case(Name::Credential, "registryPullPassword IMAGE_PULL_TOKEN PUBLIC_DB_PASSWORD")]
-    #[case(Name::Reference, "external-secrets vault-secrets-operator envFromSecret TOKEN_AUDIENCE tokenScopes")]
-    #[case(Name::HoldsCredentials, "secrets credentials passwordHash SECRET_KEY_BASE maxTokens secretEnv apiKeys")]
-    #[case(Name::Doubtful, "key auth passwordSecret passwordSecretKey adminPasswordKey topologyKey SENTRY_DSN")]
+    #[case(
+        Name::Reference,
+        "external-secrets vault-secrets-operator envFromSecret TOKEN_AUDIENCE tokenScopes"
+    )]
+    #[case(
+        Name::HoldsCredentials,
+        "secrets credentials passwordHash SECRET_KEY_BASE maxTokens secretEnv apiKeys"
+    )]
+    #[case(
+        Name::Doubtful,
+        "key auth passwordSecret passwordSecretKey adminPasswordKey topologyKey SENTRY_DSN"
+    )]
     #[case(
         Name::Reference,
         "existingSecret secretName secretKeyRef imagePullSecrets tlsSecret tokenFile tokenTTL publicKey"

@@ -20,13 +20,20 @@ use crate::values::{Path, Tree, Value};
 pub struct Secrets(BTreeMap<String, BTreeSet<String>>);
 
 impl Secrets {
-    /// Recognises the sensitive values of `record`, and returns those that were not known in that place.
+    /// Recognises the sensitive values of `record`, and returns those that were not known in that
+    /// place.
     pub fn learn(&mut self, record: &Record, policy: &ReleasePolicy) -> Vec<String> {
         self.learn_after(None, record, policy)
     }
 
-    /// The same, for a record that follows one that was learned under this policy. What both share is passed over.
-    pub fn learn_after(&mut self, before: Option<&Record>, record: &Record, policy: &ReleasePolicy) -> Vec<String> {
+    /// The same, for a record that follows one that was learned under this policy. What both share
+    /// is passed over.
+    pub fn learn_after(
+        &mut self,
+        before: Option<&Record>,
+        record: &Record,
+        policy: &ReleasePolicy,
+    ) -> Vec<String> {
         let contents = record.secret_contents();
         // A value that has not changed may yet be rendered into a Secret for the first time.
         let before = before.filter(|_| contents.is_empty());
@@ -36,7 +43,8 @@ impl Secrets {
             match standing {
                 Standing::Sensitive => recognised.push(entry(text)),
                 Standing::Exempt => {}
-                _ => recognised.extend(shapes::find(text).into_iter().map(|range| entry(&text[range]))),
+                _ => recognised
+                    .extend(shapes::find(text).into_iter().map(|range| entry(&text[range]))),
             }
             if standing == Standing::Open && !contents.is_empty() && !is_setting(text) {
                 candidates.push(entry(text));
@@ -44,7 +52,9 @@ impl Secrets {
             None
         };
         let supplied = unlike(&record.supplied, before.map(|before| &before.supplied));
-        for (key, value) in supplied.chain(unlike(&record.chart.values, before.map(|before| &before.chart.values))) {
+        for (key, value) in
+            supplied.chain(unlike(&record.chart.values, before.map(|before| &before.chart.values)))
+        {
             rewrite(&Place::root().key(key, None), value, policy, &mut visit);
         }
         recognised.extend(rendered_into(&contents, &candidates).cloned());
@@ -52,7 +62,8 @@ impl Secrets {
         // Masking these wherever they occur would hide the name of every resource.
         let own_names = [&record.name, &record.namespace, &record.chart.metadata.name];
         recognised.retain(|(text, _)| !own_names.contains(&text));
-        recognised.retain(|(text, label)| self.0.entry(text.clone()).or_default().insert(label.clone()));
+        recognised
+            .retain(|(text, label)| self.0.entry(text.clone()).or_default().insert(label.clone()));
         recognised.into_iter().flat_map(|(text, _)| spellings(&text)).collect()
     }
 
@@ -72,8 +83,12 @@ impl Secrets {
     }
 }
 
-fn unlike<'a>(tree: &'a Tree, before: Option<&'a Tree>) -> impl Iterator<Item = (&'a String, &'a Value)> {
-    tree.iter().filter(move |&(key, value)| before.and_then(|before| before.get(key)) != Some(value))
+fn unlike<'a>(
+    tree: &'a Tree,
+    before: Option<&'a Tree>,
+) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    tree.iter()
+        .filter(move |&(key, value)| before.and_then(|before| before.get(key)) != Some(value))
 }
 
 /// Whether `value`, which stands at `path` in `record`, is or holds a password, token or key.
@@ -81,11 +96,12 @@ fn unlike<'a>(tree: &'a Tree, before: Option<&'a Tree>) -> impl Iterator<Item = 
 /// Narrower than what is masked: it goes by the name and the shape alone.
 pub fn holds_credential(record: &Record, path: &Path, value: &Value) -> bool {
     let mut is_credential = |scalar: Scalar| {
-        (scalar.standing == Standing::Sensitive || !shapes::find(scalar.text).is_empty()).then(String::new)
+        (scalar.standing == Standing::Sensitive || !shapes::find(scalar.text).is_empty())
+            .then(String::new)
     };
     // A subchart's name says what it deals in, and not what its values are.
-    let is_in_subchart =
-        path.segments().len() > 1 && record.chart.subcharts().any(|name| path.keys().next() == Some(name));
+    let is_in_subchart = path.segments().len() > 1
+        && record.chart.subcharts().any(|name| path.keys().next() == Some(name));
     let own_path = path.segments().iter().skip(is_in_subchart.into()).cloned().collect();
     rewrite(&Place::of(&own_path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
 }
@@ -95,10 +111,9 @@ fn rendered_into<'a>(
     contents: &[String],
     candidates: &'a [(String, String)],
 ) -> impl Iterator<Item = &'a (String, String)> {
-    let forms = candidates
-        .iter()
-        .enumerate()
-        .flat_map(|(index, (text, _))| escapings(telling_line(text)).into_iter().map(move |form| (index, form)));
+    let forms = candidates.iter().enumerate().flat_map(|(index, (text, _))| {
+        escapings(telling_line(text)).into_iter().map(move |form| (index, form))
+    });
     let (owners, forms): (Vec<_>, _) = forms.unzip();
     let needles = Needles::new(forms);
     let decoded: Vec<_> = contents.iter().flat_map(|content| decoded_words(content)).collect();
@@ -107,7 +122,9 @@ fn rendered_into<'a>(
         let counts = |range: &std::ops::Range<usize>| {
             range.len() == content.len() || (range.len() >= 6 && stands_alone(content, range))
         };
-        found.extend(needles.find(content).filter(|(_, range)| counts(range)).map(|(form, _)| owners[form]));
+        found.extend(
+            needles.find(content).filter(|(_, range)| counts(range)).map(|(form, _)| owners[form]),
+        );
     }
     found.into_iter().map(|index| &candidates[index])
 }
@@ -127,16 +144,20 @@ fn is_setting(text: &str) -> bool {
     shapes::is_placeholder(text) || ((1..6).contains(&digits) && unit.len() <= 2)
 }
 
-/// Whether finding `text` elsewhere is unlikely to be chance. The password `postgres` also names an image and a host.
+/// Whether finding `text` elsewhere is unlikely to be chance. The password `postgres` also names an
+/// image and a host.
 pub fn is_distinctive(text: &str) -> bool {
-    let is_word = text.chars().all(|c| c.is_ascii_lowercase()) || text.chars().all(|c| c.is_ascii_digit());
+    let is_word =
+        text.chars().all(|c| c.is_ascii_lowercase()) || text.chars().all(|c| c.is_ascii_digit());
     text.len() >= if is_word { 11 } else { 6 } && !is_reminder(text)
 }
 
-/// `CHANGE_ME` and the like, which a chart may have as its default for the password and for the image's tag alike.
+/// `CHANGE_ME` and the like, which a chart may have as its default for the password and for the
+/// image's tag alike.
 fn is_reminder(text: &str) -> bool {
     static REMINDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("(?i-u)^<?(?:change|override|replace|set)[-_ ]?(?:me|this|it)>?$").expect("the pattern is tested")
+        Regex::new("(?i-u)^<?(?:change|override|replace|set)[-_ ]?(?:me|this|it)>?$")
+            .expect("the pattern is tested")
     });
     REMINDER.is_match(text)
 }

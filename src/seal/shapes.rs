@@ -15,15 +15,18 @@ use crate::policy::ReleasePolicy;
 use crate::release::base64;
 use crate::values::read_resource;
 
-/// Each pattern with an example that it must match. Its first group, or else all of it, is the credential.
-/// The examples are joined from two halves so that secret scanners pass over this file.
+/// Each pattern with an example that it must match. Its first group, or else all of it, is the
+/// credential. The examples are joined from two halves so that secret scanners pass over this file.
 const FORMATS: &[(&str, [&str; 2])] = &[
     (
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)",
         ["-----BEGIN EC PRIVATE", " KEY-----\nMHcC"],
     ),
     // Digits and a slash are a port and a path.
-    (r#"://[^\s:/@]*:([0-9]*[^0-9/\s"][^\s"]*|/[^\s"]*|[0-9]+)@[\w\[{$]"#, ["postgres://app:", "p@ss/w@db/pay"]),
+    (
+        r#"://[^\s:/@]*:([0-9]*[^0-9/\s"][^\s"]*|/[^\s"]*|[0-9]+)@[\w\[{$]"#,
+        ["postgres://app:", "p@ss/w@db/pay"],
+    ),
     (r"\b\w+:([^\s:]+)@tcp\(", ["app:", "s3cret@tcp(db:3306)/pay"]),
     (r"://([0-9a-f]{32})@", ["https://0123456789abcdef", "0123456789abcdef@sentry.example.org/1"]),
     (r"\b(?:Bearer|Basic) ([\w.~+/=-]{16,})", ["Bearer ", "0123456789abcdef"]),
@@ -42,29 +45,38 @@ const FORMATS: &[(&str, [&str; 2])] = &[
     (r"\bSG\.[\w-]{16,}\.[\w-]{16,}", ["SG.0123456789abcdef", ".0123456789abcdef"]),
     (r"\bAGE-SECRET-KEY-1[0-9A-Z]{20,}", ["AGE-SECRET-KEY-1", "0123456789ABCDEFGHIJ"]),
     (r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*", ["eyJhbGciOiJub25lIn0", ".eyJzdWIiOiJhIn0.c2ln"]),
-    (r"\$(?:2[abxy]|apr1|argon2id?|[56])\$[\w./$=,+-]{16,}", ["admin:$2y$10$", "0123456789abcdefghijkl"]),
+    (
+        r"\$(?:2[abxy]|apr1|argon2id?|[56])\$[\w./$=,+-]{16,}",
+        ["admin:$2y$10$", "0123456789abcdefghijkl"],
+    ),
 ];
 
-/// Classes and word boundaries are ASCII, which keeps the automata small. A negated class still matches any character.
+/// Classes and word boundaries are ASCII, which keeps the automata small. A negated class still
+/// matches any character.
 fn compile(pattern: &str) -> Regex {
     let ascii = pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[0-9A-Za-z_]");
     Regex::new(&ascii).expect("the patterns are tested")
 }
 
 static ANY_FORMAT: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&FORMATS.iter().map(|(pattern, _)| format!("(?:{pattern})")).collect::<Vec<_>>().join("|"))
+    compile(
+        &FORMATS.iter().map(|(pattern, _)| format!("(?:{pattern})")).collect::<Vec<_>>().join("|"),
+    )
 });
 
 /// A name that may be that of a credential.
 const NAME: &str = r"[\w.-]*(?i-u:pass|pw|secret|token|key|cred|auth|salt|psk|connection|webhook|cookie|dsn)[\w.-]*";
 
-/// A name up to where its value begins: in YAML, JSON, properties, a query, a flag, XML or an `env` entry.
+/// A name up to where its value begins: in YAML, JSON, properties, a query, a flag, XML or an `env`
+/// entry.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let quote = r#"(?:\\?["'])?"#;
     let entry = format!(r"\bname{quote}\s*:\s*{quote}({NAME}){quote},?\s*{quote}value{quote}\s*:");
     // Redis and OpenLDAP have only a space after theirs.
     let before_space = format!(r"(--{NAME}|\b(?:requirepass|bindpw))[ \t]");
-    compile(&format!(r"(?:{entry}|({NAME}){quote}[ \t]*(?:=>|[:=])|{before_space}|<({NAME})>)[ \t]*"))
+    compile(&format!(
+        r"(?:{entry}|({NAME}){quote}[ \t]*(?:=>|[:=])|{before_space}|<({NAME})>)[ \t]*"
+    ))
 });
 
 /// Where `text` holds credentials. The ranges may overlap.
@@ -72,8 +84,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     if is_encoded_private_key(text) {
         return std::iter::once(0..text.len()).collect();
     }
-    let formats =
-        ANY_FORMAT.captures_iter(text).filter_map(|found| found.iter().flatten().last().map(|group| group.range()));
+    let formats = ANY_FORMAT
+        .captures_iter(text)
+        .filter_map(|found| found.iter().flatten().last().map(|group| group.range()));
     let assigned = ASSIGNMENT.captures_iter(text).filter_map(|found| {
         let name = found.iter().flatten().last()?;
         let value = assigned_value(text, found.get_match().range());
@@ -92,18 +105,30 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
-/// Where a text that is YAML or JSON has what would be sensitive among values, however far below its name.
+/// Where a text that is YAML or JSON has what would be sensitive among values, however far below
+/// its name.
 fn within_document(text: &str) -> Vec<Range<usize>> {
     static NAMES: LazyLock<Regex> = LazyLock::new(|| compile(NAME));
-    let is_telling = |name: regex::Match| matches!(classify(name.as_str()), Name::Credential | Name::HoldsCredentials);
-    let is_worth_parsing =
-        (text.contains('\n') || text.starts_with(['{', '['])) && NAMES.find_iter(text).any(is_telling);
-    let Some(document) = is_worth_parsing.then(|| read_resource(text)).flatten() else { return Vec::new() };
+    let is_telling = |name: regex::Match| {
+        matches!(classify(name.as_str()), Name::Credential | Name::HoldsCredentials)
+    };
+    let is_worth_parsing = (text.contains('\n') || text.starts_with(['{', '[']))
+        && NAMES.find_iter(text).any(is_telling);
+    let Some(document) = is_worth_parsing.then(|| read_resource(text)).flatten() else {
+        return Vec::new();
+    };
     let mut sensitive = BTreeSet::new();
-    rewrite(&Place::root(), &document, &ReleasePolicy::default(), &mut |Scalar { text, standing, .. }| {
-        sensitive.extend((standing == Standing::Sensitive && is_distinctive(text)).then(|| text.to_owned()));
-        None
-    });
+    rewrite(
+        &Place::root(),
+        &document,
+        &ReleasePolicy::default(),
+        &mut |Scalar { text, standing, .. }| {
+            sensitive.extend(
+                (standing == Standing::Sensitive && is_distinctive(text)).then(|| text.to_owned()),
+            );
+            None
+        },
+    );
     Needles::new(sensitive.into_iter().collect()).find(text).map(|(_, range)| range).collect()
 }
 
@@ -113,7 +138,8 @@ fn assigned_value(text: &str, name: Range<usize>) -> Range<usize> {
     if let Some(quote) = ["\\\"", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) {
         let inside = &rest[quote.len()..];
         let closing = inside.match_indices(quote).find(|&(at, _)| !inside[..at].ends_with('\\'));
-        return start + quote.len()..start + quote.len() + closing.map_or(inside.len(), |(at, _)| at);
+        return start + quote.len()
+            ..start + quote.len() + closing.map_or(inside.len(), |(at, _)| at);
     }
     if rest.starts_with(['{', '[']) {
         return start..start;
@@ -141,7 +167,8 @@ fn assigned_value(text: &str, name: Range<usize>) -> Range<usize> {
 fn block_scalar(text: &str, header: usize, indent: usize) -> Range<usize> {
     let mut lines = text[header..].split_inclusive('\n');
     let start = header + lines.next().map_or(0, str::len);
-    let is_inside = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
+    let is_inside =
+        |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
     let block = &text[start..start + lines.take_while(is_inside).map(str::len).sum::<usize>()];
     let start = start + block.len() - block.trim_start().len();
     start..start + block.trim().len()
@@ -171,8 +198,10 @@ pub fn is_placeholder(text: &str) -> bool {
 
 /// Long, with letters and digits mixed, and not a label key or a host name.
 pub fn looks_random(text: &str) -> bool {
-    let is_mixed =
-        |run: &str| run.contains(|c: char| c.is_ascii_digit()) && run.contains(|c: char| c.is_ascii_alphabetic());
+    let is_mixed = |run: &str| {
+        run.contains(|c: char| c.is_ascii_digit())
+            && run.contains(|c: char| c.is_ascii_alphabetic())
+    };
     let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
     text.len() >= 12
         && !text.contains(['.', ' '])
@@ -193,7 +222,10 @@ mod tests {
     fn each_format_matches_its_example() {
         for (pattern, halves) in FORMATS {
             let example = halves.concat();
-            assert!(compile(pattern).is_match(&example) && !found(&example).is_empty(), "{pattern}");
+            assert!(
+                compile(pattern).is_match(&example) && !found(&example).is_empty(),
+                "{pattern}"
+            );
         }
     }
 

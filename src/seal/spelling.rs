@@ -11,20 +11,27 @@ use crate::values::{Value, with_exponent};
 /// A shorter stretch of base64, or a shorter line, may well be part of something else.
 const SHORTEST_PIECE: usize = 8;
 
-/// `text` as it is and after `trim`, `b64dec`, `b64enc`, `quote`, `toJson`, `toYaml`, `urlquery` or `indent`.
+/// `text` as it is and after `trim`, `b64dec`, `b64enc`, `quote`, `toJson`, `toYaml`, `urlquery` or
+/// `indent`.
 pub fn spellings(text: &str) -> BTreeSet<String> {
     let decoded = base64().decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-    let decoded =
-        decoded.as_deref().map(str::trim).filter(|decoded| !decoded.contains(|c: char| c.is_control() && c != '\n'));
-    let others =
-        [Some(text.trim()), decoded].into_iter().flatten().filter(|other| *other != text && is_distinctive(other));
+    let decoded = decoded
+        .as_deref()
+        .map(str::trim)
+        .filter(|decoded| !decoded.contains(|c: char| c.is_control() && c != '\n'));
+    let others = [Some(text.trim()), decoded]
+        .into_iter()
+        .flatten()
+        .filter(|other| *other != text && is_distinctive(other));
 
     let mut spellings = BTreeSet::new();
     for text in others.chain([text]) {
         spellings.extend(escapings(text));
         spellings.extend(within_base64(text).chain([base64().encode(text)]));
         if text.contains('\n') {
-            spellings.extend(text.lines().map(str::trim).filter(|line| is_opaque(line)).map(str::to_owned));
+            spellings.extend(
+                text.lines().map(str::trim).filter(|line| is_opaque(line)).map(str::to_owned),
+            );
         }
     }
     spellings
@@ -51,7 +58,8 @@ pub fn decoded_words(text: &str) -> impl Iterator<Item = String> {
     words.filter_map(|word| String::from_utf8(BASE64_STANDARD_NO_PAD.decode(word).ok()?).ok())
 }
 
-/// What the base64 of a longer text holds wherever `text` stands in it: one of three stretches, by its offset.
+/// What the base64 of a longer text holds wherever `text` stands in it: one of three stretches, by
+/// its offset.
 fn within_base64(text: &str) -> impl Iterator<Item = String> {
     let whole_groups = (0..3).filter_map(|skipped| text.as_bytes().get(skipped..)).map(|rest| {
         let mut encoded = base64().encode(rest);
@@ -64,7 +72,9 @@ fn within_base64(text: &str) -> impl Iterator<Item = String> {
 
 /// A line of a key, as against a line of a settings file, which other files may have too.
 fn is_opaque(line: &str) -> bool {
-    line.len() >= SHORTEST_PIECE && !line.contains([' ', ':']) && line.contains(|c: char| c.is_ascii_digit())
+    line.len() >= SHORTEST_PIECE
+        && !line.contains([' ', ':'])
+        && line.contains(|c: char| c.is_ascii_digit())
 }
 
 fn is_unreserved(byte: u8) -> bool {
@@ -111,6 +121,9 @@ mod tests {
 
     #[test]
     fn the_lines_of_a_settings_file_are_not_looked_for_one_by_one() {
-        assert!(!is_found("apiVersion: v1\ndatasources:\n", "kind: ConfigMap\napiVersion: v1\n  datasources:"));
+        assert!(!is_found(
+            "apiVersion: v1\ndatasources:\n",
+            "kind: ConfigMap\napiVersion: v1\n  datasources:"
+        ));
     }
 }

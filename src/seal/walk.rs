@@ -37,7 +37,8 @@ impl Place {
         })
     }
 
-    /// The place of `key` in the map here. In `{name: API_TOKEN, value: ...}`, `title` is what names the value.
+    /// The place of `key` in the map here. In `{name: API_TOKEN, value: ...}`, `title` is what
+    /// names the value.
     pub fn key(&self, key: &str, title: Option<&str>) -> Self {
         let among_credentials = match self.name {
             Name::Credential | Name::HoldsCredentials => true,
@@ -53,9 +54,12 @@ impl Place {
         Self { path: self.path.key(key), name, among_credentials }
     }
 
-    /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what names it.
+    /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what
+    /// names it.
     pub fn entry(&self, index: usize, before: Option<&Value>) -> Self {
-        let flag = before.and_then(Value::as_str).filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' ']));
+        let flag = before
+            .and_then(Value::as_str)
+            .filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' ']));
         // In a list of credentials, that is only one that happens to begin with a dash.
         let flag = flag.filter(|_| !matches!(self.name, Name::Credential | Name::HoldsCredentials));
         Self { path: self.path.index(index), name: flag.map_or(self.name, classify), ..*self }
@@ -97,7 +101,8 @@ pub fn may_hold_scalar(value: &Value) -> bool {
     !value.is_boolean() && !is_blank(Some(value))
 }
 
-/// Shows `visit` each scalar in `value`. If it replaces any, returns a copy of `value` with the replacements.
+/// Shows `visit` each scalar in `value`. If it replaces any, returns a copy of `value` with the
+/// replacements.
 pub fn rewrite(
     place: &Place,
     value: &Value,
@@ -105,8 +110,12 @@ pub fn rewrite(
     visit: &mut impl FnMut(Scalar) -> Option<String>,
 ) -> Option<Value> {
     let mut scalar = |text: &str| {
-        visit(Scalar { place, text, standing: place.standing(text, value.is_number() && text.len() < 8, policy) })
-            .map(Value::String)
+        visit(Scalar {
+            place,
+            text,
+            standing: place.standing(text, value.is_number() && text.len() < 8, policy),
+        })
+        .map(Value::String)
     };
     let mut copy: Option<Value> = None;
     match value {
@@ -122,7 +131,9 @@ pub fn rewrite(
         }
         Value::Array(list) => {
             for (index, child) in list.iter().enumerate() {
-                if let Some(replacement) = rewrite(&place.entry(index, list[..index].last()), child, policy, visit) {
+                if let Some(replacement) =
+                    rewrite(&place.entry(index, list[..index].last()), child, policy, visit)
+                {
                     copy.get_or_insert_with(|| value.clone())[index] = replacement;
                 }
             }

@@ -16,7 +16,8 @@ pub enum BackupError {
 }
 
 impl Store {
-    /// Writes a copy that only its owner can read. It appears whole or not at all, and never replaces a file.
+    /// Writes a copy that only its owner can read. It appears whole or not at all, and never
+    /// replaces a file.
     pub async fn back_up(&self, file: &Path) -> Result<(), BackupError> {
         if file.symlink_metadata().is_ok() {
             return Err(BackupError::Exists(file.into()));
@@ -34,18 +35,27 @@ impl Store {
         })
     }
 
-    /// A copy without a name, to be read once. It is made beside the database, since a pod may write nowhere else.
+    /// A copy without a name, to be read once. It is made beside the database, since a pod may
+    /// write nowhere else.
     pub async fn unnamed_copy(&self) -> Result<std::fs::File, BackupError> {
         Ok(self.copy_into(folder_of(&self.location.database)).await?.into_file())
     }
 
-    /// The copy is built anew from the rows of one moment, so nothing that was deleted or overwritten is in it.
+    /// The copy is built anew from the rows of one moment, so nothing that was deleted or
+    /// overwritten is in it.
     async fn copy_into(&self, folder: &Path) -> Result<NamedTempFile, BackupError> {
         let copy = async {
-            let draft = tempfile::Builder::new().prefix(".helm-logbook-").suffix(".partial").tempfile_in(folder)?;
+            let draft = tempfile::Builder::new()
+                .prefix(".helm-logbook-")
+                .suffix(".partial")
+                .tempfile_in(folder)?;
             // The path is absolute, so SQLite cannot take it for a URI.
-            let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)").bind(draft.path().as_os_str().as_encoded_bytes());
-            vacuum.execute(&self.readers).await.map_err(|error| io::Error::other(error.to_string()))?;
+            let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)")
+                .bind(draft.path().as_os_str().as_encoded_bytes());
+            vacuum
+                .execute(&self.readers)
+                .await
+                .map_err(|error| io::Error::other(error.to_string()))?;
             Ok(draft)
         };
         copy.await.map_err(|error| BackupError::Write(folder.into(), error))

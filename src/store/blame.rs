@@ -44,11 +44,13 @@ pub struct Layout {
 
 impl Store {
     pub async fn layout(&self, revision: &Revision) -> Result<Layout> {
-        let query = sqlx::query_as("SELECT subcharts, helm FROM revision WHERE id = ?").bind(&revision.id);
+        let query =
+            sqlx::query_as("SELECT subcharts, helm FROM revision WHERE id = ?").bind(&revision.id);
         Ok(query.fetch_one(&self.readers).await?)
     }
 
-    /// For each of the `leaves` of `revision`, the revision of its installation since which its computed value has held.
+    /// For each of the `leaves` of `revision`, the revision of its installation since which its
+    /// computed value has held.
     pub async fn holding_since(
         &self,
         release: &Release,
@@ -74,19 +76,34 @@ impl Store {
                      WHERE path = p.pk AND release = $1 AND position < now.position
                      AND (origin IS NULL OR value IS NOT now.value) ORDER BY position DESC LIMIT 1), -1)))";
         let wanted: Vec<_> = leaves.iter().map(|(path, (position, _))| (path, position)).collect();
-        let query = sqlx::query_as(sql).bind(release.pk).bind(Json(wanted)).bind(revision.installation);
+        let query =
+            sqlx::query_as(sql).bind(release.pk).bind(Json(wanted)).bind(revision.installation);
         let rows: Vec<Row> = query.fetch_all(&self.readers).await?;
         Ok(rows.into_iter().map(|row| (row.path.0, row.since)).collect())
     }
 
-    pub async fn first_of_installation(&self, release: &Release, revision: &Revision) -> Result<Landmark> {
+    pub async fn first_of_installation(
+        &self,
+        release: &Release,
+        revision: &Revision,
+    ) -> Result<Landmark> {
         let sql = "SELECT id, installation, number, status, deployed_at, actor FROM revision
                    WHERE release = ? AND installation = ? ORDER BY position LIMIT 1";
-        Ok(sqlx::query_as(sql).bind(release.pk).bind(revision.installation).fetch_one(&self.readers).await?)
+        Ok(sqlx::query_as(sql)
+            .bind(release.pk)
+            .bind(revision.installation)
+            .fetch_one(&self.readers)
+            .await?)
     }
 
-    /// Every state up to `revision` of the leaves at and below `path`, by path and then oldest first.
-    pub async fn past_leaves(&self, release: &Release, revision: &Revision, path: &Path) -> Result<Vec<PastLeaf>> {
+    /// Every state up to `revision` of the leaves at and below `path`, by path and then oldest
+    /// first.
+    pub async fn past_leaves(
+        &self,
+        release: &Release,
+        revision: &Revision,
+        path: &Path,
+    ) -> Result<Vec<PastLeaf>> {
         // `/` is the character after the dot.
         let sql = "
             SELECT p.path, v.origin, v.value, v.supplied, v.chart_default,
@@ -96,7 +113,8 @@ impl Store {
             CROSS JOIN revision r ON (r.release, r.position) = (v.release, v.position)
             WHERE p.path >= $3 AND p.path < $3 || '/' AND (p.path = $3 OR p.path >= $3 || '.')
             ORDER BY p.path, v.position";
-        let query = sqlx::query_as(sql).bind(release.pk).bind(revision.position).bind(path.to_string());
+        let query =
+            sqlx::query_as(sql).bind(release.pk).bind(revision.position).bind(path.to_string());
         Ok(query.fetch_all(&self.readers).await?)
     }
 }

@@ -26,7 +26,8 @@ words! {
 pub struct ChangeFilter<'a> {
     pub releases: ReleaseFilter<'a>,
     pub period: Period,
-    /// Patterns with `*` and `?`, of which one must match the path or a map above it. Empty for any path.
+    /// Patterns with `*` and `?`, of which one must match the path or a map above it. Empty for
+    /// any path.
     pub paths: &'a [&'a str],
     pub source: Option<Source>,
 }
@@ -63,18 +64,32 @@ impl Store {
         filter.releases.push_to(&mut query, "release");
         filter.period.push_to(&mut query);
         if !filter.paths.is_empty() {
-            // SQLite has no statistics to choose by. The plus makes it begin with the period, and not with the paths.
-            query.push(if self.is_short(filter.period).await? { " AND +path" } else { " AND path" });
+            // SQLite has no statistics to choose by. The plus makes it begin with the period, and
+            // not with the paths.
+            query.push(if self.is_short(filter.period).await? {
+                " AND +path"
+            } else {
+                " AND path"
+            });
             query.push(" IN (SELECT path FROM path WHERE false");
             for glob in filter.paths.iter().map(|pattern| pattern.replace('[', "[[]")) {
-                query.push(" OR path GLOB ").push_bind(format!("{glob}.*")).push(" OR path GLOB ").push_bind(glob);
+                query
+                    .push(" OR path GLOB ")
+                    .push_bind(format!("{glob}.*"))
+                    .push(" OR path GLOB ")
+                    .push_bind(glob);
             }
             query.push(")");
         }
         if let Some(source) = filter.source {
             query.push(" AND source = ").push_bind(source.as_str());
         }
-        Ok(query.push(" LIMIT ").push_bind(most as i64).build_query_as().fetch_all(&self.readers).await?)
+        Ok(query
+            .push(" LIMIT ")
+            .push_bind(most as i64)
+            .build_query_as()
+            .fetch_all(&self.readers)
+            .await?)
     }
 
     async fn is_short(&self, period: Period) -> Result<bool> {
@@ -87,7 +102,9 @@ impl Store {
 
 impl Period {
     fn push_to(self, query: &mut QueryBuilder<sqlx::Sqlite>) {
-        for (comparison, time) in [(" AND deployed_at >= ", self.since), (" AND deployed_at <= ", self.until)] {
+        for (comparison, time) in
+            [(" AND deployed_at >= ", self.since), (" AND deployed_at <= ", self.until)]
+        {
             if let Some(time) = time {
                 query.push(comparison).push_bind(Stamp::from(time));
             }

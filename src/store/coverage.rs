@@ -20,7 +20,8 @@ pub struct Period {
 
 impl Period {
     pub fn overlaps(self, other: Self) -> bool {
-        let precedes = |a: Self, b: Self| a.until.zip(b.since).is_some_and(|(end, start)| end < start);
+        let precedes =
+            |a: Self, b: Self| a.until.zip(b.since).is_some_and(|(end, start)| end < start);
         !precedes(self, other) && !precedes(other, self)
     }
 }
@@ -34,7 +35,9 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, sqlx::FromRow,
+)]
 pub struct Gap {
     #[sqlx(try_from = "String")]
     pub kind: GapKind,
@@ -71,12 +74,19 @@ impl Store {
         releases.push_to(&mut query, "release");
         // The plus keeps SQLite on the index of gaps, and off that of all times.
         query.push(" AND +until > coalesce(").push_bind(Stamp(period.since)).push(", '')");
-        query.push(" AND since < coalesce(").push_bind(Stamp(period.until)).push(", '~') ORDER BY since");
+        query
+            .push(" AND since < coalesce(")
+            .push_bind(Stamp(period.until))
+            .push(", '~') ORDER BY since");
         Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 
-    /// Each scope that holds some of `releases`, with the stretches in which it was watched, the earliest first.
-    pub async fn watches(&self, releases: ReleaseFilter<'_>) -> Result<Vec<(Scope, Vec<(Timestamp, Timestamp)>)>> {
+    /// Each scope that holds some of `releases`, with the stretches in which it was watched, the
+    /// earliest first.
+    pub async fn watches(
+        &self,
+        releases: ReleaseFilter<'_>,
+    ) -> Result<Vec<(Scope, Vec<(Timestamp, Timestamp)>)>> {
         let mut query = QueryBuilder::new(
             "SELECT cluster, driver, nullif(namespace, '') AS namespace,
                     (SELECT json_group_array(json_array(since, until) ORDER BY since) FROM watch w
@@ -86,9 +96,11 @@ impl Store {
                    FROM release WHERE true",
         );
         releases.push_to(&mut query, "name");
-        let rows: Vec<Watched> = query.push(") s").build_query_as().fetch_all(&self.readers).await?;
-        let split =
-            |Watched { cluster, driver, namespace, stretches }| (Scope { cluster, driver, namespace }, stretches.0);
+        let rows: Vec<Watched> =
+            query.push(") s").build_query_as().fetch_all(&self.readers).await?;
+        let split = |Watched { cluster, driver, namespace, stretches }| {
+            (Scope { cluster, driver, namespace }, stretches.0)
+        };
         Ok(rows.into_iter().map(split).collect())
     }
 }

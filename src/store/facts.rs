@@ -53,14 +53,18 @@ struct Header {
 
 /// Not from the object's UID, which a restore from a backup changes.
 pub fn revision_id(cluster: &str, namespace: &str, record: &Record) -> String {
-    let identity = (cluster, namespace, &record.name, record.revision, Stamp::from(record.last_deployed));
+    let identity =
+        (cluster, namespace, &record.name, record.revision, Stamp::from(record.last_deployed));
     blake3::hash(super::sql::json_text(&identity).as_bytes()).to_hex()[..16].to_owned()
 }
 
 impl Sighting {
     pub fn new(scope: &Scope, witness: Witness, object: &Object, record: Record, cut: Cut) -> Self {
-        let namespace =
-            if object.metadata.namespace.is_empty() { &record.namespace } else { &object.metadata.namespace };
+        let namespace = if object.metadata.namespace.is_empty() {
+            &record.namespace
+        } else {
+            &object.metadata.namespace
+        };
         let (id, namespace) = (revision_id(&scope.cluster, namespace, &record), namespace.clone());
         let Record { name: release, revision: number, last_deployed, chart, .. } = record;
         let header = Header {
@@ -82,10 +86,18 @@ impl Sighting {
         };
         let uninstalled_at = record.uninstalled_at.filter(|_| record.status == Status::Uninstalled);
         let status_at = uninstalled_at.unwrap_or_else(Timestamp::now).into();
-        Self { header, witness, status: record.status, status_at, description: record.description, cut }
+        Self {
+            header,
+            witness,
+            status: record.status,
+            status_at,
+            description: record.description,
+            cut,
+        }
     }
 
-    /// Names the user who created the object. It counts only if this is the revision's first sighting.
+    /// Names the user who created the object. It counts only if this is the revision's first
+    /// sighting.
     pub fn by(mut self, actor: Option<String>) -> Self {
         self.header.actor = actor;
         self
@@ -140,7 +152,8 @@ impl Transaction {
         let mut known = self.known(sightings).await?;
         let already_known = known.len();
         let (mut cuts, mut revisions, mut statuses) = (Vec::new(), Vec::new(), Vec::new());
-        for &Sighting { ref header, witness, status, status_at, ref description, ref cut } in sightings.iter().copied()
+        for &Sighting { ref header, witness, status, status_at, ref description, ref cut } in
+            sightings.iter().copied()
         {
             let id = &header.id;
             let known = known.entry(id.clone()).or_insert_with(|| Known {
@@ -151,14 +164,16 @@ impl Transaction {
                 statuses: Vec::new(),
                 is_deleted: false,
             });
-            // Later rewrites round large integers and may plant nulls, so the record at its earliest status is the true one.
+            // Later rewrites round large integers and may plant nulls, so the record at its
+            // earliest status is the true one.
             let is_earliest = known.statuses.iter().all(|&seen| status < seen);
             if is_earliest {
                 (known.record, known.record_size) = (hex(&cut.root), cut.size() as u32);
                 cuts.push(cut);
             }
             let is_new_status = !known.statuses.contains(&status);
-            let is_retirement = status == Status::Superseded && known.statuses.contains(&Status::Deployed);
+            let is_retirement =
+                status == Status::Superseded && known.statuses.contains(&Status::Deployed);
             if is_new_status {
                 known.statuses.push(status);
                 statuses.push(StatusRow {
@@ -174,7 +189,14 @@ impl Transaction {
                 known.status = current;
                 let (record, record_size, alters_verdict) =
                     (known.record.clone(), known.record_size, is_new_status && !is_retirement);
-                revisions.push(RevisionRow { header, record, record_size, status: current, is_live, alters_verdict });
+                revisions.push(RevisionRow {
+                    header,
+                    record,
+                    record_size,
+                    status: current,
+                    is_live,
+                    alters_verdict,
+                });
             }
         }
         if !revisions.is_empty() {
@@ -189,11 +211,16 @@ impl Transaction {
                           (SELECT json_group_array(status) FROM status WHERE revision = pk) AS statuses
                    FROM revision WHERE id IN (SELECT value FROM jsonb_each(?))";
         let ids: Vec<_> = sightings.iter().map(|sighting| sighting.id()).collect();
-        let rows: Vec<Known> = sqlx::query_as(sql).bind(Json(ids)).fetch_all(&mut *self.sql).await?;
+        let rows: Vec<Known> =
+            sqlx::query_as(sql).bind(Json(ids)).fetch_all(&mut *self.sql).await?;
         Ok(rows.into_iter().map(|known| (known.id.clone(), known)).collect())
     }
 
-    async fn put_revisions(&mut self, revisions: &[RevisionRow<'_>], statuses: &[StatusRow<'_>]) -> Result<()> {
+    async fn put_revisions(
+        &mut self,
+        revisions: &[RevisionRow<'_>],
+        statuses: &[StatusRow<'_>],
+    ) -> Result<()> {
         let sql = "
             INSERT INTO release (cluster, namespace, name, driver, stale_from)
             SELECT value ->> 'cluster', value ->> 'namespace', value ->> 'release', value ->> 'driver',

@@ -35,7 +35,8 @@ pub struct FindingRow {
     pub kind: Kind,
     #[sqlx(try_from = "String")]
     pub severity: Severity,
-    /// The severity when the revision was first judged. Later rules or another policy do not change it.
+    /// The severity when the revision was first judged. Later rules or another policy do not
+    /// change it.
     #[sqlx(try_from = "String")]
     pub first_severity: Severity,
     #[sqlx(try_from = "String")]
@@ -49,7 +50,8 @@ pub struct FindingRow {
     #[sqlx(try_from = "Stamp")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub resolved_at: Option<Timestamp>,
-    /// Null also for a finding that an uninstall, or a change of the rules or the policy, resolved.
+    /// Null also for a finding that an uninstall, or a change of the rules or the policy,
+    /// resolved.
     pub resolved_revision: Option<u32>,
     #[sqlx(json(nullable))]
     pub acknowledgement: Option<Acknowledgement>,
@@ -107,7 +109,8 @@ impl Store {
         Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 
-    /// Gives a finding a person's `reason`, or with `None` takes that back. This is the one write that needs no [`super::Writer`].
+    /// Gives a finding a person's `reason`, or with `None` takes that back. This is the one write
+    /// that needs no [`super::Writer`].
     pub async fn acknowledge(&self, finding: &str, reason: Option<&str>) -> Result<()> {
         let query = match reason {
             Some(reason) => sqlx::query("INSERT OR REPLACE INTO acknowledgement VALUES (?, ?, ?)")

@@ -83,30 +83,39 @@ impl Store {
                 'cluster', cluster, 'namespace', namespace, 'release', release, 'id', id, 'kind', kind, 'revision', revision,
                 'baseline', baseline, 'deployed_at', deployed_at, 'outstanding', json((SELECT outstanding FROM finding WHERE id = v.id))))
             FROM findings v WHERE resolved_at IS NULL AND state = 'open' AND severity = 'critical'";
-        const UNREADABLE: &str = "SELECT cluster, count(*) FROM object WHERE problem IS NOT NULL GROUP BY cluster";
+        const UNREADABLE: &str =
+            "SELECT cluster, count(*) FROM object WHERE problem IS NOT NULL GROUP BY cluster";
         const FIRST_SYNC: &str = "SELECT cluster, min(since) FROM watch GROUP BY cluster";
 
         // One snapshot, so that a finding and its release's counts appear together.
         let mut snapshot = self.readers.begin().await?;
-        let first_sync: Vec<(String, Stamp)> = sqlx::query_as(FIRST_SYNC).fetch_all(&mut *snapshot).await?;
-        let files = ["", "-wal"].map(|suffix| self.location.companion(suffix).metadata().map_or(0, |file| file.len()));
+        let first_sync: Vec<(String, Stamp)> =
+            sqlx::query_as(FIRST_SYNC).fetch_all(&mut *snapshot).await?;
+        let files = ["", "-wal"]
+            .map(|suffix| self.location.companion(suffix).metadata().map_or(0, |file| file.len()));
         let mut open = HashMap::<_, Vec<_>>::new();
         for count in rows_as_json::<OpenCount>(OPEN, &mut snapshot).await? {
             open.entry(count.release).or_default().push(count);
         }
         let mut releases: Vec<ReleaseGauges> = rows_as_json(RELEASES, &mut snapshot).await?;
-        releases.iter_mut().for_each(|release| release.open = open.remove(&release.pk).unwrap_or_default());
+        releases
+            .iter_mut()
+            .for_each(|release| release.open = open.remove(&release.pk).unwrap_or_default());
         Ok(Gauges {
             releases,
             critical: rows_as_json(CRITICAL, &mut snapshot).await?,
             unreadable: sqlx::query_as(UNREADABLE).fetch_all(&mut *snapshot).await?,
-            first_sync: first_sync.into_iter().filter_map(|(cluster, since)| Some((cluster, since.0?))).collect(),
+            first_sync: first_sync
+                .into_iter()
+                .filter_map(|(cluster, since)| Some((cluster, since.0?)))
+                .collect(),
             size_bytes: files.iter().sum(),
         })
     }
 }
 
-/// sqlx copies each cell of each row under SQLite's one lock on memory, which would take half of a scrape.
+/// sqlx copies each cell of each row under SQLite's one lock on memory, which would take half of a
+/// scrape.
 async fn rows_as_json<T: DeserializeOwned + Send + Unpin + 'static>(
     sql: &'static str,
     connection: &mut SqliteConnection,

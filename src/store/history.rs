@@ -15,7 +15,8 @@ use crate::release::{Driver, Status};
 use crate::seal::{Key, Secrets, Tampered};
 use crate::values::{Path, Value};
 
-/// From here on, looking up every path that any release has is quicker than reading every change of this one.
+/// From here on, looking up every path that any release has is quicker than reading every change of
+/// this one.
 const LONG_HISTORY: i64 = 1000;
 
 /// A release with its latest revision.
@@ -101,7 +102,8 @@ impl Leaf {
     pub(super) fn columns(&self) -> [Option<String>; 4] {
         let supplied = self.supplied.as_ref().filter(|_| self.supplied != self.computed);
         let [value, supplied, default] =
-            [self.computed.as_ref(), supplied, self.chart_default.as_ref()].map(|value| value.map(json_text));
+            [self.computed.as_ref(), supplied, self.chart_default.as_ref()]
+                .map(|value| value.map(json_text));
         [Some(self.origin.to_string()), value, supplied, default]
     }
 }
@@ -116,14 +118,22 @@ pub struct LeafAt {
 impl sqlx::FromRow<'_, sqlx::sqlite::SqliteRow> for LeafAt {
     fn from_row(row: &sqlx::sqlite::SqliteRow) -> sqlx::Result<Self> {
         use sqlx::Row;
-        let value = |column| row.try_get::<Option<Json<Value>>, _>(column).map(|json| json.map(|json| json.0));
+        let value = |column| {
+            row.try_get::<Option<Json<Value>>, _>(column).map(|json| json.map(|json| json.0))
+        };
         let origin = row.try_get::<Option<String>, _>("origin")?.map(Origin::try_from).transpose();
-        let (computed, supplied, chart_default) = (value("value")?, value("supplied")?, value("chart_default")?);
+        let (computed, supplied, chart_default) =
+            (value("value")?, value("supplied")?, value("chart_default")?);
         let leaf = origin.map_err(|error| sqlx::Error::Decode(error.into()))?.map(|origin| {
-            let supplied = supplied.or_else(|| computed.clone().filter(|_| origin == Origin::Supplied));
+            let supplied =
+                supplied.or_else(|| computed.clone().filter(|_| origin == Origin::Supplied));
             Leaf { origin, computed, supplied, chart_default }
         });
-        Ok(Self { path: row.try_get::<Text<Path>, _>("path")?.0, position: row.try_get("position")?, leaf })
+        Ok(Self {
+            path: row.try_get::<Text<Path>, _>("path")?.0,
+            position: row.try_get("position")?,
+            leaf,
+        })
     }
 }
 
@@ -171,7 +181,11 @@ impl Store {
 
     /// Oldest first.
     pub async fn revisions(&self, release: &Release) -> Result<Vec<Revision>> {
-        Ok(revisions_of(release).push(" ORDER BY position").build_query_as().fetch_all(&self.readers).await?)
+        Ok(revisions_of(release)
+            .push(" ORDER BY position")
+            .build_query_as()
+            .fetch_all(&self.readers)
+            .await?)
     }
 
     pub async fn revision(&self, release: &Release, which: Which<'_>) -> Result<Option<Revision>> {
@@ -184,11 +198,17 @@ impl Store {
                 query.push(" AND coalesce(deployed_until, '~') > ").push_bind(Stamp::from(time))
             }
             Which::BaselineOf(revision) => {
-                query.push(" AND deployed_from IS NOT NULL AND position < ").push_bind(revision.position);
+                query
+                    .push(" AND deployed_from IS NOT NULL AND position < ")
+                    .push_bind(revision.position);
                 query.push(" AND installation = ").push_bind(revision.installation)
             }
         };
-        Ok(query.push(" ORDER BY position DESC LIMIT 1").build_query_as().fetch_optional(&self.readers).await?)
+        Ok(query
+            .push(" ORDER BY position DESC LIMIT 1")
+            .build_query_as()
+            .fetch_optional(&self.readers)
+            .await?)
     }
 
     pub async fn leaves(&self, release: &Release, revision: &Revision) -> Result<Leaves> {
@@ -201,24 +221,32 @@ impl Store {
                        FROM path CROSS JOIN leaf ON release = $1 AND leaf.path = pk AND position =
                            (SELECT max(position) FROM leaf WHERE path = pk AND release = $1 AND position <= $2)";
         let sql = if revision.position < LONG_HISTORY { by_row } else { by_path };
-        let rows: Vec<LeafAt> =
-            sqlx::query_as(sql).bind(release.pk).bind(revision.position).fetch_all(&self.readers).await?;
+        let rows: Vec<LeafAt> = sqlx::query_as(sql)
+            .bind(release.pk)
+            .bind(revision.position)
+            .fetch_all(&self.readers)
+            .await?;
         Ok(rows.into_iter().filter_map(|row| Some((row.path, (row.position, row.leaf?)))).collect())
     }
 
     /// The sensitive values that all revisions of `release` have shown.
     pub async fn secrets(&self, key: &Key, release: &Release) -> Result<Secrets> {
-        let query = sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
+        let query =
+            sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
         let sealed: Option<Sealed> = query.fetch_optional(&self.readers).await?;
         Ok(sealed.ok_or(Tampered)?.open(key)?)
     }
 
     /// The whole record of `revision`, unmasked.
     pub async fn stored(&self, key: &Key, revision: &Revision) -> Result<Stored> {
-        let query = sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
+        let query =
+            sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
         let root: Vec<u8> = query.fetch_one(&self.readers).await?;
         let fetch = |ids| async { Layer::fetch(&mut *self.readers.acquire().await?, ids).await };
-        Ok(assemble(key, &[root.try_into().map_err(|_| Tampered)?], fetch).await?.pop().ok_or(Tampered)?)
+        Ok(assemble(key, &[root.try_into().map_err(|_| Tampered)?], fetch)
+            .await?
+            .pop()
+            .ok_or(Tampered)?)
     }
 }
 
@@ -226,14 +254,21 @@ impl Release {
     /// Matches this release alone.
     pub fn filter(&self) -> ReleaseFilter<'_> {
         let Self { cluster, namespace, release, .. } = self;
-        ReleaseFilter { cluster: Some(cluster), context: None, namespace: Some(namespace), release: Some(release) }
+        ReleaseFilter {
+            cluster: Some(cluster),
+            context: None,
+            namespace: Some(namespace),
+            release: Some(release),
+        }
     }
 }
 
 impl ReleaseFilter<'_> {
     /// Adds its conditions to a `WHERE` clause in which `name` is the column of the release's name.
     pub(super) fn push_to(&self, query: &mut sqlx::QueryBuilder<sqlx::Sqlite>, name: &'static str) {
-        for (column, wanted) in [("cluster", self.cluster), ("namespace", self.namespace), (name, self.release)] {
+        for (column, wanted) in
+            [("cluster", self.cluster), ("namespace", self.namespace), (name, self.release)]
+        {
             if let Some(wanted) = wanted {
                 query.push(format_args!(" AND {column} = ")).push_bind(wanted);
             }

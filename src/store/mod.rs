@@ -1,7 +1,8 @@
 //! All SQL.
 //!
-//! The tables are described in `migrations/`. A [`Store`] answers questions, and any number may be open at once.
-//! The one [`Writer`] records facts and what is derived from them, each in a [`Transaction`].
+//! The tables are described in `migrations/`. A [`Store`] answers questions, and any number may be
+//! open at once. The one [`Writer`] records facts and what is derived from them, each in a
+//! [`Transaction`].
 
 mod backup;
 mod blame;
@@ -77,9 +78,13 @@ pub enum StoreError {
     Foreign(PathBuf),
     #[error("{0} was written by a later version of helm-logbook (format {1}): upgrade to open it")]
     Later(PathBuf, i64),
-    #[error("{0} is in an earlier format: run `helm-logbook serve` or `scan` on it once to upgrade it")]
+    #[error(
+        "{0} is in an earlier format: run `helm-logbook serve` or `scan` on it once to upgrade it"
+    )]
     Earlier(PathBuf),
-    #[error("another helm-logbook is already writing to {0}: stop it, or name another database with --db")]
+    #[error(
+        "another helm-logbook is already writing to {0}: stop it, or name another database with --db"
+    )]
     Locked(PathBuf),
     #[error("cannot open the database {0}")]
     Open(PathBuf, #[source] Box<dyn std::error::Error + Send + Sync>),
@@ -110,16 +115,21 @@ impl Writer {
     }
 
     pub async fn begin(&self) -> Result<Transaction> {
-        Ok(Transaction { sql: self.connection.begin_with("BEGIN IMMEDIATE").await?, key: self.key.clone() })
+        Ok(Transaction {
+            sql: self.connection.begin_with("BEGIN IMMEDIATE").await?,
+            key: self.key.clone(),
+        })
     }
 
-    /// Empties the write-ahead log, where overwritten text lingers. False if a reader still needs it.
+    /// Empties the write-ahead log, where overwritten text lingers. False if a reader still needs
+    /// it.
     pub async fn scrub(&self) -> Result<bool> {
         let mut connection = self.connection.acquire().await?;
         // A reader must not hold up the recording, so this does not wait for one.
         sqlx::query("PRAGMA busy_timeout = 0").execute(&mut *connection).await?;
-        let is_busy =
-            sqlx::query_scalar::<_, bool>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await;
+        let is_busy = sqlx::query_scalar::<_, bool>("PRAGMA wal_checkpoint(TRUNCATE)")
+            .fetch_one(&mut *connection)
+            .await;
         let wait_again = format!("PRAGMA busy_timeout = {}", open::BUSY_TIMEOUT.as_millis());
         sqlx::query(AssertSqlSafe(wait_again)).execute(&mut *connection).await?;
         Ok(!is_busy?)

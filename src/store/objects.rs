@@ -34,12 +34,18 @@ pub fn fingerprint(names: &[&str]) -> u64 {
 }
 
 impl Store {
-    /// The [`fingerprint`] of namespace, name and version of each object in `scope` that has been read.
+    /// The [`fingerprint`] of namespace, name and version of each object in `scope` that has been
+    /// read.
     pub async fn known_objects(&self, scope: &Scope) -> Result<HashSet<u64>> {
         let sql = "SELECT namespace, name, version FROM object
                    WHERE cluster = $1 AND driver = $2 AND ($3 IS NULL OR namespace = $3) AND problem IS NULL";
-        let query = sqlx::query_as(sql).bind(&scope.cluster).bind(scope.driver.as_str()).bind(&scope.namespace);
-        let known = |(namespace, name, version): (String, String, String)| fingerprint(&[&namespace, &name, &version]);
+        let query = sqlx::query_as(sql)
+            .bind(&scope.cluster)
+            .bind(scope.driver.as_str())
+            .bind(&scope.namespace);
+        let known = |(namespace, name, version): (String, String, String)| {
+            fingerprint(&[&namespace, &name, &version])
+        };
         Ok(query.fetch(&self.readers).map_ok(known).try_collect().await?)
     }
 }
@@ -62,31 +68,45 @@ impl Transaction {
     }
 
     /// Notes that the objects with these namespaces and names are gone. Their revisions stay.
-    pub async fn delete_objects(&mut self, scope: &Scope, names: &[(String, String)]) -> Result<()> {
+    pub async fn delete_objects(
+        &mut self,
+        scope: &Scope,
+        names: &[(String, String)],
+    ) -> Result<()> {
         let sql = "DELETE FROM object WHERE cluster = $1 AND driver = $2
                    AND (namespace, name) IN (SELECT value ->> 0, value ->> 1 FROM jsonb_each($3)) RETURNING revision";
-        let query = sqlx::query_scalar(sql).bind(&scope.cluster).bind(scope.driver.as_str()).bind(Json(names));
+        let query = sqlx::query_scalar(sql)
+            .bind(&scope.cluster)
+            .bind(scope.driver.as_str())
+            .bind(Json(names));
         let revisions: Vec<Option<String>> = query.fetch_all(&mut *self.sql).await?;
         self.mark_deleted(&revisions).await
     }
 
-    /// Takes a full list of `scope`, as the [`fingerprint`] of each namespace and name: whatever it lacks is gone.
+    /// Takes a full list of `scope`, as the [`fingerprint`] of each namespace and name: whatever it
+    /// lacks is gone.
     pub async fn reconcile(&mut self, scope: &Scope, present: &HashSet<u64>) -> Result<()> {
-        let sql =
-            "SELECT namespace, name FROM object WHERE cluster = $1 AND driver = $2 AND ($3 IS NULL OR namespace = $3)";
-        let query = sqlx::query_as(sql).bind(&scope.cluster).bind(scope.driver.as_str()).bind(&scope.namespace);
+        let sql = "SELECT namespace, name FROM object WHERE cluster = $1 AND driver = $2 AND ($3 IS NULL OR namespace = $3)";
+        let query = sqlx::query_as(sql)
+            .bind(&scope.cluster)
+            .bind(scope.driver.as_str())
+            .bind(&scope.namespace);
         let is_gone = |(namespace, name): &(String, String)| {
             std::future::ready(!present.contains(&fingerprint(&[namespace, name])))
         };
         let gone: Vec<_> = query.fetch(&mut *self.sql).try_filter(is_gone).try_collect().await?;
         self.delete_objects(scope, &gone).await?;
 
-        // Revisions from a dump have no object, and an object's name may have been used again meanwhile.
+        // Revisions from a dump have no object, and an object's name may have been used again
+        // meanwhile.
         let sql = "SELECT r.id FROM release l JOIN revision r ON r.release = l.pk
                    WHERE l.cluster = $1 AND r.driver = $2 AND ($3 IS NULL OR l.namespace = $3) AND r.deleted_at IS NULL
                      AND r.id NOT IN (SELECT revision FROM object WHERE cluster = $1 AND revision IS NOT NULL
                                       AND driver = $2 AND ($3 IS NULL OR namespace = $3))";
-        let query = sqlx::query_scalar(sql).bind(&scope.cluster).bind(scope.driver.as_str()).bind(&scope.namespace);
+        let query = sqlx::query_scalar(sql)
+            .bind(&scope.cluster)
+            .bind(scope.driver.as_str())
+            .bind(&scope.namespace);
         let orphans: Vec<Option<String>> = query.fetch_all(&mut *self.sql).await?;
         self.mark_deleted(&orphans).await
     }
@@ -96,15 +116,27 @@ impl Transaction {
             UPDATE revision SET deleted_at = $2 WHERE deleted_at IS NULL AND id IN (SELECT value FROM jsonb_each($1));
             UPDATE release SET stale_from = coalesce(stale_from, $3)
             WHERE pk IN (SELECT release FROM revision WHERE id IN (SELECT value FROM jsonb_each($1)))";
-        sqlx::query(sql).bind(Json(revisions)).bind(Stamp::now()).bind(AFTER_ALL).execute(&mut *self.sql).await?;
+        sqlx::query(sql)
+            .bind(Json(revisions))
+            .bind(Stamp::now())
+            .bind(AFTER_ALL)
+            .execute(&mut *self.sql)
+            .await?;
         Ok(())
     }
 
     /// Begins or extends a stretch in which nothing in `scope` was missed.
-    pub async fn put_watch(&mut self, scope: &Scope, since: Timestamp, until: Timestamp) -> Result<()> {
-        let sql =
-            "INSERT INTO watch VALUES (?, ?, coalesce(?, ''), ?, ?) ON CONFLICT DO UPDATE SET until = excluded.until";
-        let query = sqlx::query(sql).bind(&scope.cluster).bind(scope.driver.as_str()).bind(&scope.namespace);
+    pub async fn put_watch(
+        &mut self,
+        scope: &Scope,
+        since: Timestamp,
+        until: Timestamp,
+    ) -> Result<()> {
+        let sql = "INSERT INTO watch VALUES (?, ?, coalesce(?, ''), ?, ?) ON CONFLICT DO UPDATE SET until = excluded.until";
+        let query = sqlx::query(sql)
+            .bind(&scope.cluster)
+            .bind(scope.driver.as_str())
+            .bind(&scope.namespace);
         query.bind(Stamp::from(since)).bind(Stamp::from(until)).execute(&mut *self.sql).await?;
         Ok(())
     }

@@ -39,7 +39,10 @@ impl Location {
     }
 
     pub(super) fn options(&self) -> SqliteConnectOptions {
-        SqliteConnectOptions::new().filename(&self.database).busy_timeout(BUSY_TIMEOUT).disable_statement_logging()
+        SqliteConnectOptions::new()
+            .filename(&self.database)
+            .busy_timeout(BUSY_TIMEOUT)
+            .disable_statement_logging()
     }
 
     fn cannot_open(&self, cause: impl Into<Box<dyn Error + Send + Sync>>) -> StoreError {
@@ -53,11 +56,19 @@ impl Location {
         match sqlx::query_as::<_, (i64, i64)>(sql).fetch_one(&mut *connection).await {
             Ok((APPLICATION_ID, _)) => {}
             Ok((0, 0)) => return Ok(None),
-            Err(error) if !is_not_a_database(&error) => return Err(self.cannot_open(error.to_string())),
+            Err(error) if !is_not_a_database(&error) => {
+                return Err(self.cannot_open(error.to_string()));
+            }
             _ => return Err(StoreError::Foreign(self.database.clone())),
         }
-        let format = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations").fetch_one(connection).await?;
-        if format > latest_format() { Err(StoreError::Later(self.database.clone(), format)) } else { Ok(Some(format)) }
+        let format = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations")
+            .fetch_one(connection)
+            .await?;
+        if format > latest_format() {
+            Err(StoreError::Later(self.database.clone(), format))
+        } else {
+            Ok(Some(format))
+        }
     }
 }
 
@@ -67,12 +78,16 @@ fn latest_format() -> i64 {
 
 fn is_not_a_database(error: &sqlx::Error) -> bool {
     const SQLITE_NOTADB: &str = "26";
-    error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == SQLITE_NOTADB)
+    error
+        .as_database_error()
+        .and_then(|error| error.code())
+        .is_some_and(|code| code == SQLITE_NOTADB)
 }
 
 /// Connections stay open: closing the last one would checkpoint and delete the log.
 fn pool(options: SqliteConnectOptions, connections: u32) -> SqlitePool {
-    let pool = SqlitePoolOptions::new().max_connections(connections).idle_timeout(None).max_lifetime(None);
+    let pool =
+        SqlitePoolOptions::new().max_connections(connections).idle_timeout(None).max_lifetime(None);
     pool.test_before_acquire(false).connect_lazy_with(options)
 }
 
@@ -83,10 +98,13 @@ impl Store {
         }
         let store = Self::unchecked(location);
         let Self { location, readers } = &store;
-        let mut connection = readers.acquire().await.map_err(|error| location.cannot_open(error.to_string()))?;
+        let mut connection =
+            readers.acquire().await.map_err(|error| location.cannot_open(error.to_string()))?;
         match location.format(&mut connection).await? {
             None => Err(StoreError::Missing(location.database.clone())),
-            Some(format) if format < latest_format() => Err(StoreError::Earlier(location.database.clone())),
+            Some(format) if format < latest_format() => {
+                Err(StoreError::Earlier(location.database.clone()))
+            }
             Some(_) => Ok(store),
         }
     }
@@ -99,7 +117,8 @@ impl Store {
     pub async fn key(&self) -> Result<Key> {
         let key = Key::read(&self.location.key)?;
         let sql = "SELECT EXISTS (SELECT 1 FROM key_check WHERE fingerprint = ?)";
-        let is_right: bool = sqlx::query_scalar(sql).bind(&key.name(KEY_CHECK)[..]).fetch_one(&self.readers).await?;
+        let is_right: bool =
+            sqlx::query_scalar(sql).bind(&key.name(KEY_CHECK)[..]).fetch_one(&self.readers).await?;
         if is_right { Ok(key) } else { Err(KeyError::Wrong(self.location.key.clone()).into()) }
     }
 }
@@ -108,15 +127,20 @@ impl Writer {
     /// Opens or creates the database. A key is made only for a database that has never had one.
     pub async fn open(location: Location) -> Result<Self> {
         let lock = lock(&location)?;
-        // SQLite gives the log the same permissions. Closing a file drops SQLite's locks on it, so this comes first.
+        // SQLite gives the log the same permissions. Closing a file drops SQLite's locks on it, so
+        // this comes first.
         private_file(&location.database).map_err(|error| location.cannot_open(error))?;
 
         let store = Store::unchecked(location.clone());
-        // Closing a connection that may write would fold a log into a database that is then refused.
+        // Closing a connection that may write would fold a log into a database that is then
+        // refused.
         let probe = location.options().read_only(location.companion("-wal").exists());
-        let mut probe = probe.connect().await.map_err(|error| location.cannot_open(error.to_string()))?;
+        let mut probe =
+            probe.connect().await.map_err(|error| location.cannot_open(error.to_string()))?;
         let has_key = location.format(&mut probe).await?.is_some()
-            && sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM key_check)").fetch_one(&mut probe).await?;
+            && sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM key_check)")
+                .fetch_one(&mut probe)
+                .await?;
         probe.close().await?;
         let key = match Key::read(&location.key) {
             _ if has_key => store.key().await?,
@@ -124,8 +148,10 @@ impl Writer {
             provided => provided?,
         };
 
-        let options =
-            location.options().journal_mode(SqliteJournalMode::Wal).auto_vacuum(SqliteAutoVacuum::Incremental);
+        let options = location
+            .options()
+            .journal_mode(SqliteJournalMode::Wal)
+            .auto_vacuum(SqliteAutoVacuum::Incremental);
         // A value that is masked after the fact must not stay behind in a free page.
         let options = options
             .pragma("secure_delete", "on")
@@ -133,9 +159,15 @@ impl Writer {
             .pragma("temp_store", "memory");
         // Parts and long values waste less of a large page.
         let connection = pool(options.page_size(8192), 1);
-        MIGRATIONS.run(&connection).await.map_err(|error| location.cannot_open(error.to_string()))?;
+        MIGRATIONS
+            .run(&connection)
+            .await
+            .map_err(|error| location.cannot_open(error.to_string()))?;
         if !has_key {
-            sqlx::query("INSERT INTO key_check VALUES (?)").bind(&key.name(KEY_CHECK)[..]).execute(&connection).await?;
+            sqlx::query("INSERT INTO key_check VALUES (?)")
+                .bind(&key.name(KEY_CHECK)[..])
+                .execute(&connection)
+                .await?;
         }
         Ok(Self { store, key: Arc::new(key), connection, _lock: lock })
     }
@@ -148,7 +180,8 @@ fn lock(location: &Location) -> Result<File> {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
         // Two names of one database must share a lock.
-        let database = location.database.canonicalize().unwrap_or_else(|_| location.database.clone());
+        let database =
+            location.database.canonicalize().unwrap_or_else(|_| location.database.clone());
         private_file(&Location::new(database, None).companion(".lock"))
     };
     let file = create().map_err(|error| location.cannot_open(error))?;

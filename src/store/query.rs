@@ -1,7 +1,8 @@
 //! Running a stranger's SQL on the views.
 //!
-//! Each query gets a read-only connection of its own. The database is attached to it under a name that nobody can
-//! guess, and a temporary view that leads nowhere hides each table. The real views still find their own tables.
+//! Each query gets a read-only connection of its own. The database is attached to it under a name
+//! that nobody can guess, and a temporary view that leads nowhere hides each table. The real views
+//! still find their own tables.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -12,8 +13,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
 use sqlx::{
-    AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, SqlSafeStr, SqliteConnection, Statement,
-    TypeInfo, ValueRef,
+    AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, SqlSafeStr, SqliteConnection,
+    Statement, TypeInfo, ValueRef,
 };
 use tokio::sync::Semaphore;
 use utoipa::ToSchema;
@@ -41,7 +42,9 @@ pub struct Rows {
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueryError {
-    #[error("a query is one SELECT statement without parameters; it cannot write, attach a file or use a pragma")]
+    #[error(
+        "a query is one SELECT statement without parameters; it cannot write, attach a file or use a pragma"
+    )]
     NotOneSelect,
     #[error("a query is at most {LONGEST_SQL} bytes long")]
     TooLong,
@@ -53,7 +56,9 @@ pub enum QueryError {
     TooLarge,
     #[error("the query needs more than 256 MiB of memory: narrow it before it sorts or groups")]
     TooHungry,
-    #[error("there is no view {0}: query revisions, value_changes, revision_values, findings or coverage")]
+    #[error(
+        "there is no view {0}: query revisions, value_changes, revision_values, findings or coverage"
+    )]
     NoView(String),
     #[error("the query failed: {0}")]
     Failed(String),
@@ -77,7 +82,8 @@ impl Store {
     pub async fn query(&self, sql: &str) -> Result<Rows, QueryError> {
         check(sql)?;
         let (store, sql, deadline) = (self.clone(), sql.to_owned(), Instant::now() + TIME_LIMIT);
-        // SQLite cannot be interrupted within one call of a function. A task of its own keeps the turn until it ends.
+        // SQLite cannot be interrupted within one call of a function. A task of its own keeps the
+        // turn until it ends.
         let answer = async {
             let turn = RUNNING.acquire().await;
             tokio::spawn(async move {
@@ -96,31 +102,43 @@ impl Store {
     }
 
     async fn views_only(&self, deadline: Instant) -> Result<SqliteConnection, QueryError> {
-        let options = SqliteConnectOptions::new().filename(":memory:").read_only(true).pragma("temp_store", "memory");
-        let mut connection = options.row_buffer_size(1).disable_statement_logging().connect().await?;
+        let options = SqliteConnectOptions::new()
+            .filename(":memory:")
+            .read_only(true)
+            .pragma("temp_store", "memory");
+        let mut connection =
+            options.row_buffer_size(1).disable_statement_logging().connect().await?;
         let mut name = [0; 16];
         getrandom::fill(&mut name).map_err(|error| QueryError::Failed(error.to_string()))?;
-        let (schema, file) = (format!("s{}", hex(&name)), self.location.database.as_os_str().as_encoded_bytes());
-        let attach =
-            format!("ATTACH CAST(? AS TEXT) AS {schema}; SELECT name FROM {schema}.sqlite_schema WHERE type = 'table'");
+        let (schema, file) =
+            (format!("s{}", hex(&name)), self.location.database.as_os_str().as_encoded_bytes());
+        let attach = format!(
+            "ATTACH CAST(? AS TEXT) AS {schema}; SELECT name FROM {schema}.sqlite_schema WHERE type = 'table'"
+        );
         let tables: Vec<String> =
             sqlx::query_scalar(AssertSqlSafe(attach)).bind(file).fetch_all(&mut connection).await?;
 
         let hidden = tables.iter().filter(|table| !table.starts_with("sqlite_"));
-        let hide: String =
-            hidden.map(|table| format!("CREATE TEMP VIEW \"{table}\" AS SELECT * FROM main.\"{table}\";")).collect();
+        let hide: String = hidden
+            .map(|table| format!("CREATE TEMP VIEW \"{table}\" AS SELECT * FROM main.\"{table}\";"))
+            .collect();
         sqlx::raw_sql(AssertSqlSafe(format!("{hide} {LIMIT_MEMORY}; PRAGMA query_only = on")))
             .execute(&mut connection)
             .await?;
-        connection.lock_handle().await?.set_progress_handler(1000, move || Instant::now() < deadline);
+        connection
+            .lock_handle()
+            .await?
+            .set_progress_handler(1000, move || Instant::now() < deadline);
         Ok(connection)
     }
 }
 
-/// sqlx runs every statement in a text, and some pragmas act as soon as they are prepared, so this comes first.
+/// sqlx runs every statement in a text, and some pragmas act as soon as they are prepared, so this
+/// comes first.
 fn check(sql: &str) -> Result<(), QueryError> {
     static INERT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?(?:\*/|$)"#).expect("valid")
+        Regex::new(r#"(?s)'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?(?:\*/|$)"#)
+            .expect("valid")
     });
     if sql.len() > LONGEST_SQL {
         return Err(QueryError::TooLong);
@@ -131,7 +149,8 @@ fn check(sql: &str) -> Result<(), QueryError> {
     let reads = ["select", "with", "values"].iter().any(|word| code.starts_with(word));
     // The name of a parameter may hold a quote, which would throw the pattern off.
     let is_one = !code.contains([';', '$', '@', ':', '#', '?']) && !sql.contains('\0');
-    // These are tables of every schema, which no view can hide. A name may be quoted, but not spelled another way.
+    // These are tables of every schema, which no view can hide. A name may be quoted, but not
+    // spelled another way.
     let pries = ["pragma_", "dbstat", "sqlite_stat"].iter().any(|name| sql.contains(name));
     if reads && is_one && !pries { Ok(()) } else { Err(QueryError::NotOneSelect) }
 }
@@ -140,7 +159,8 @@ async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Rows, Que
     let statement = connection.prepare(AssertSqlSafe(sql).into_sql_str()).await?;
     let mut taken = HashSet::new();
     let unique = |name: &str| {
-        let candidates = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}:{number}")));
+        let candidates =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}:{number}")));
         candidates.into_iter().find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
     };
     let columns: Vec<_> = statement.columns().iter().map(Column::name).map(unique).collect();
@@ -151,14 +171,19 @@ async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Rows, Que
         if rows.len() == MOST_ROWS {
             return Err(QueryError::TooLarge);
         }
-        rows.push((0..columns.len()).map(|column| cell(&row, column, &mut room)).collect::<Result<_, _>>()?);
+        rows.push(
+            (0..columns.len())
+                .map(|column| cell(&row, column, &mut room))
+                .collect::<Result<_, _>>()?,
+        );
     }
     Ok(Rows { columns, rows })
 }
 
 /// Takes the size of the cell from `room`.
 fn cell(row: &SqliteRow, column: usize, room: &mut usize) -> Result<Value, QueryError> {
-    let mut take = |bytes: usize| room.checked_sub(bytes).map(|left| *room = left).ok_or(QueryError::TooLarge);
+    let mut take =
+        |bytes: usize| room.checked_sub(bytes).map(|left| *room = left).ok_or(QueryError::TooLarge);
     take(size_of::<Value>())?;
     let raw = row.try_get_raw(column)?;
     Ok(match raw.type_info().name() {

@@ -1,8 +1,10 @@
-//! Cutting a record into parts that other revisions share, and putting it together again byte for byte.
+//! Cutting a record into parts that other revisions share, and putting it together again byte for
+//! byte.
 //!
-//! A *recipe* is a series of steps, each a little-endian `u32` length, that many literal bytes and, unless the recipe
-//! ends there, the id of a part. A record's *root* part is one byte that says how many times to follow a recipe, and
-//! then the first recipe: a long recipe is itself cut up. The last step yields the labels as JSON, a newline and the record.
+//! A *recipe* is a series of steps, each a little-endian `u32` length, that many literal bytes and,
+//! unless the recipe ends there, the id of a part. A record's *root* part is one byte that says how
+//! many times to follow a recipe, and then the first recipe: a long recipe is itself cut up. The
+//! last step yields the labels as JSON, a newline and the record.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -18,7 +20,8 @@ const SHORTEST_PART: usize = 128;
 /// A longer one is cut where its content says, so that changing one value stores one chunk.
 const LONGEST_PART: usize = 32 << 10;
 
-/// A record with its parts located and named. Nothing is compressed until the store turns out to lack it.
+/// A record with its parts located and named. Nothing is compressed until the store turns out to
+/// lack it.
 pub struct Cut {
     json: Vec<u8>,
     spans: Vec<(ContentId, Span)>,
@@ -41,9 +44,11 @@ impl Cut {
             ranges.into_iter().map(move |range| Span { range, is_base64 })
         });
         let named = |span: Span| (key.name(&json[span.range.clone()]), span);
-        let spans: Vec<_> = chunked.filter(|span| span.range.len() >= SHORTEST_PART).map(named).collect();
+        let spans: Vec<_> =
+            chunked.filter(|span| span.range.len() >= SHORTEST_PART).map(named).collect();
 
-        let (mut recipe, mut literal, mut done) = (Vec::new(), format!("{}\n", json_text(labels)).into_bytes(), 0);
+        let (mut recipe, mut literal, mut done) =
+            (Vec::new(), format!("{}\n", json_text(labels)).into_bytes(), 0);
         for (id, span) in &spans {
             literal.extend(&json[done..span.range.start]);
             push_step(&mut recipe, &std::mem::take(&mut literal), id);
@@ -79,7 +84,11 @@ impl Cut {
             bytes: &self.json[span.range.clone()],
             is_base64: span.is_base64,
         });
-        spans.chain(self.recipes.iter().map(|(id, bytes)| Part { id: *id, bytes, is_base64: false }))
+        spans.chain(self.recipes.iter().map(|(id, bytes)| Part {
+            id: *id,
+            bytes,
+            is_base64: false,
+        }))
     }
 }
 
@@ -87,12 +96,19 @@ fn chunks(bytes: &[u8], range: Range<usize>) -> Vec<Range<usize>> {
     if range.len() <= LONGEST_PART {
         return vec![range];
     }
-    let chunks = FastCDC::new(&bytes[range.clone()], LONGEST_PART / 16, LONGEST_PART / 4, LONGEST_PART);
-    chunks.map(|chunk| range.start + chunk.offset..range.start + chunk.offset + chunk.length).collect()
+    let chunks =
+        FastCDC::new(&bytes[range.clone()], LONGEST_PART / 16, LONGEST_PART / 4, LONGEST_PART);
+    chunks
+        .map(|chunk| range.start + chunk.offset..range.start + chunk.offset + chunk.length)
+        .collect()
 }
 
 fn push_step(recipe: &mut Vec<u8>, literal: &[u8], id: &[u8]) {
-    recipe.extend(u32::try_from(literal.len()).expect("a record is limited to far less than 4 GiB").to_le_bytes());
+    recipe.extend(
+        u32::try_from(literal.len())
+            .expect("a record is limited to far less than 4 GiB")
+            .to_le_bytes(),
+    );
     recipe.extend(literal);
     recipe.extend(id);
 }
@@ -108,7 +124,10 @@ pub(super) fn steps(mut recipe: &[u8]) -> impl Iterator<Item = (&[u8], Option<&C
     })
 }
 
-pub(super) fn follow(recipe: &[u8], parts: &HashMap<ContentId, Vec<u8>>) -> Result<Vec<u8>, Tampered> {
+pub(super) fn follow(
+    recipe: &[u8],
+    parts: &HashMap<ContentId, Vec<u8>>,
+) -> Result<Vec<u8>, Tampered> {
     let mut pieces = Vec::new();
     for (literal, id) in steps(recipe) {
         pieces.push(literal);

@@ -1,4 +1,5 @@
-//! Finding values that stood in the clear before they were recognised, and erasing what masking them leaves behind.
+//! Finding values that stood in the clear before they were recognised, and erasing what masking
+//! them leaves behind.
 
 use futures::TryStreamExt;
 use sqlx::{Connection, SqliteExecutor};
@@ -6,12 +7,18 @@ use sqlx::{Connection, SqliteExecutor};
 use super::{Result, StaleRelease, Store, UnderReview, Writer};
 use crate::seal::Needles;
 
-async fn shows_any(executor: impl SqliteExecutor<'_>, release: &StaleRelease, needles: &Needles) -> Result<bool> {
+async fn shows_any(
+    executor: impl SqliteExecutor<'_>,
+    release: &StaleRelease,
+    needles: &Needles,
+) -> Result<bool> {
     let sql = "SELECT concat_ws(' ', value, supplied, chart_default) FROM leaf WHERE release = $1
                UNION ALL SELECT concat(description) FROM revision WHERE release = $1
                UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1";
     let texts = sqlx::query_scalar(sql).bind(release.pk).fetch(executor);
-    Ok(texts.try_any(|text: String| std::future::ready(needles.find(&text).next().is_some())).await?)
+    Ok(texts
+        .try_any(|text: String| std::future::ready(needles.find(&text).next().is_some()))
+        .await?)
 }
 
 impl Store {
@@ -38,8 +45,9 @@ impl UnderReview<'_> {
 impl Writer {
     /// If a review has asked for it, writes the tables that hold values into clean pages.
     ///
-    /// `secure_delete` clears a row where it is, but not the copies that SQLite left when it moved the row between
-    /// pages. `VACUUM` would, but it copies the sealed records too, and needs a temporary folder or as much memory.
+    /// `secure_delete` clears a row where it is, but not the copies that SQLite left when it moved
+    /// the row between pages. `VACUUM` would, but it copies the sealed records too, and needs a
+    /// temporary folder or as much memory.
     pub async fn erase_residue(&self) -> Result<()> {
         const REWRITE: &str = "
             CREATE TABLE spare AS SELECT * FROM leaf;
@@ -50,10 +58,14 @@ impl Writer {
             DELETE FROM revision; INSERT INTO revision SELECT * FROM spare; DROP TABLE spare;
             DELETE FROM residue;
             PRAGMA incremental_vacuum";
-        if !sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM residue)").fetch_one(&self.connection).await? {
+        if !sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM residue)")
+            .fetch_one(&self.connection)
+            .await?
+        {
             return Ok(());
         }
-        // Foreign keys are off so that nothing cascades from the revisions. A failure must not leave them so.
+        // Foreign keys are off so that nothing cascades from the revisions. A failure must not
+        // leave them so.
         let mut connection = self.connection.acquire().await?;
         let rewritten = async {
             sqlx::raw_sql("PRAGMA foreign_keys = off").execute(&mut *connection).await?;
@@ -93,9 +105,9 @@ mod tests {
 
         writer.erase_residue().await.unwrap();
         assert!(!is_in_file().await);
-        let sql =
-            "SELECT group_concat(value), (SELECT count(*) FROM residue), (SELECT * FROM pragma_foreign_keys) FROM leaf";
-        let left: (String, u32, bool) = sqlx::query_as(sql).fetch_one(&writer.connection).await.unwrap();
+        let sql = "SELECT group_concat(value), (SELECT count(*) FROM residue), (SELECT * FROM pragma_foreign_keys) FROM leaf";
+        let left: (String, u32, bool) =
+            sqlx::query_as(sql).fetch_one(&writer.connection).await.unwrap();
         assert_eq!(left, ("first,last".into(), 0, true));
     }
 }

@@ -20,13 +20,14 @@ impl Transaction {
         Ok(sqlx::query_as(sql).bind(Stamp::from(cutoff)).fetch_all(&mut *self.sql).await?)
     }
 
-    /// Removes the revisions of `releases` that were over before `cutoff` and that nothing needs, and returns how many.
+    /// Removes the revisions of `releases` that were over before `cutoff` and that nothing needs,
+    /// and returns how many.
     ///
-    /// What is left of each release is marked for a review in which its verdicts are settled. The `object` rows stay,
-    /// so that what Helm still keeps is not recorded again.
+    /// What is left of each release is marked for a review in which its verdicts are settled. The
+    /// `object` rows stay, so that what Helm still keeps is not recorded again.
     pub async fn retire(&mut self, releases: &[StaleRelease], cutoff: Timestamp) -> Result<usize> {
-        // The horizon is the first revision that was written or in force after the cutoff. All from there on stay,
-        // whatever a client's clock said.
+        // The horizon is the first revision that was written or in force after the cutoff. All from
+        // there on stay, whatever a client's clock said.
         let sql = "
             WITH horizon AS MATERIALIZED (
                 SELECT l.pk, l.head, coalesce(l.uninstalled_at, '~') >= $2 AS was_installed,
@@ -69,7 +70,8 @@ impl Transaction {
         Ok(removed)
     }
 
-    /// The first stretch of each scope stays: it says since when a cluster is on record, and makes the rest a gap.
+    /// The first stretch of each scope stays: it says since when a cluster is on record, and makes
+    /// the rest a gap.
     pub async fn retire_watches(&mut self, cutoff: Timestamp) -> Result<()> {
         let sql = "DELETE FROM watch WHERE until < ? AND since > (
                        SELECT min(since) FROM watch first
@@ -78,24 +80,34 @@ impl Transaction {
         Ok(())
     }
 
-    /// The ids of the revisions in `objects` that retention has removed. Helm shows each once more when it prunes it.
+    /// The ids of the revisions in `objects` that retention has removed. Helm shows each once more
+    /// when it prunes it.
     pub async fn retired(&mut self, objects: &[&ObjectState]) -> Result<HashSet<String>> {
         let sql = "SELECT o.revision FROM jsonb_each(?) CROSS JOIN object o
                    WHERE (o.cluster, o.driver, o.namespace, o.name) = (value ->> 0, value ->> 1, value ->> 2, value ->> 3)
                      AND o.revision IS NOT NULL AND NOT EXISTS (SELECT 1 FROM revision r WHERE r.id = o.revision)";
-        let names: Vec<_> = objects.iter().map(|o| (&o.cluster, o.driver, &o.namespace, &o.name)).collect();
+        let names: Vec<_> =
+            objects.iter().map(|o| (&o.cluster, o.driver, &o.namespace, &o.name)).collect();
         Ok(sqlx::query_scalar(sql).bind(Json(names)).fetch(&mut *self.sql).try_collect().await?)
     }
 
-    /// Removes each part that no record is made of. A recipe that does not open is an error, since it may name any.
+    /// Removes each part that no record is made of. A recipe that does not open is an error, since
+    /// it may name any.
     async fn sweep_parts(&mut self) -> Result<()> {
-        let roots: Vec<Vec<u8>> = sqlx::query_scalar("SELECT record FROM revision").fetch_all(&mut *self.sql).await?;
-        let roots: Vec<_> = roots.into_iter().map(ContentId::try_from).collect::<Result<_, _>>().or(Err(Tampered))?;
+        let roots: Vec<Vec<u8>> =
+            sqlx::query_scalar("SELECT record FROM revision").fetch_all(&mut *self.sql).await?;
+        let roots: Vec<_> = roots
+            .into_iter()
+            .map(ContentId::try_from)
+            .collect::<Result<_, _>>()
+            .or(Err(Tampered))?;
         let mut needed = HashSet::new();
         for roots in roots.chunks(ROOTS_AT_ONCE) {
             needed.extend(parts_of(&mut self.sql, &self.key, roots).await?);
         }
-        let unneeded = |(row, id): (i64, Vec<u8>)| std::future::ready(Ok((!needed.contains(&id[..])).then_some(row)));
+        let unneeded = |(row, id): (i64, Vec<u8>)| {
+            std::future::ready(Ok((!needed.contains(&id[..])).then_some(row)))
+        };
         let parts = sqlx::query_as("SELECT rowid, id FROM part").fetch(&mut *self.sql);
         let rows: Vec<_> = parts.try_filter_map(unneeded).try_collect().await?;
         let sql = "DELETE FROM part WHERE rowid IN (SELECT value FROM jsonb_each(?))";
@@ -105,9 +117,11 @@ impl Transaction {
 }
 
 impl Writer {
-    /// Drops the paths that no value has any more, and gives the free pages back to the file system.
+    /// Drops the paths that no value has any more, and gives the free pages back to the file
+    /// system.
     pub async fn shrink(&self) -> Result<()> {
-        let sql = "DELETE FROM path WHERE NOT EXISTS (SELECT 1 FROM leaf WHERE leaf.path = path.pk);
+        let sql =
+            "DELETE FROM path WHERE NOT EXISTS (SELECT 1 FROM leaf WHERE leaf.path = path.pk);
                    PRAGMA incremental_vacuum";
         sqlx::query(sql).execute(&self.connection).await?;
         Ok(())

@@ -100,18 +100,22 @@ impl Sealed {
     }
 
     pub fn open<T: DeserializeOwned>(&self, key: &Key) -> Result<T, Tampered> {
-        serde_json::from_slice(&Unpacker::new().unpack(&open_inline(key, &self.0)?)?).map_err(|_| Tampered)
+        serde_json::from_slice(&Unpacker::new().unpack(&open_inline(key, &self.0)?)?)
+            .map_err(|_| Tampered)
     }
 }
 
 impl Writer {
     pub async fn stale_releases(&self) -> Result<Vec<StaleRelease>> {
-        Ok(sqlx::query_as("SELECT * FROM release WHERE stale_from IS NOT NULL").fetch_all(&self.connection).await?)
+        Ok(sqlx::query_as("SELECT * FROM release WHERE stale_from IS NOT NULL")
+            .fetch_all(&self.connection)
+            .await?)
     }
 }
 
 impl Store {
-    /// The database as it is now, for reading only. It neither waits for the writer nor holds it up.
+    /// The database as it is now, for reading only. It neither waits for the writer nor holds it
+    /// up.
     pub async fn snapshot(&self, key: Arc<Key>) -> Result<Transaction> {
         Ok(Transaction { sql: self.readers.begin().await?, key })
     }
@@ -119,20 +123,29 @@ impl Store {
 
 impl Transaction {
     /// A release as a review would find it, be it stale or not.
-    pub async fn release(&mut self, cluster: &str, namespace: &str, name: &str) -> Result<Option<StaleRelease>> {
+    pub async fn release(
+        &mut self,
+        cluster: &str,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<StaleRelease>> {
         let sql = "SELECT * FROM release WHERE (name, namespace, cluster) = (?, ?, ?)";
         let query = sqlx::query_as(sql).bind(name).bind(namespace).bind(cluster);
         Ok(query.fetch_optional(&mut *self.sql).await?)
     }
 
-    /// Marks each release that was judged by other rules than `rules_for` its cluster, namespace and name gives.
-    pub async fn outdate(&mut self, rules_for: impl Fn(&str, &str, &str) -> String) -> Result<usize> {
+    /// Marks each release that was judged by other rules than `rules_for` its cluster, namespace
+    /// and name gives.
+    pub async fn outdate(
+        &mut self,
+        rules_for: impl Fn(&str, &str, &str) -> String,
+    ) -> Result<usize> {
         let sql = "SELECT pk, cluster, namespace, name, rules FROM release WHERE rules IS NOT NULL";
         let releases: Vec<(i64, String, String, String, String)> =
             sqlx::query_as(sql).fetch_all(&mut *self.sql).await?;
-        let outdated = releases
-            .iter()
-            .filter(|(_, cluster, namespace, name, rules)| *rules != rules_for(cluster, namespace, name));
+        let outdated = releases.iter().filter(|(_, cluster, namespace, name, rules)| {
+            *rules != rules_for(cluster, namespace, name)
+        });
         let outdated: Vec<_> = outdated.map(|release| release.0).collect();
         let sql = "UPDATE release SET stale_from = 0, generation = generation + 1 WHERE pk IN (SELECT value FROM jsonb_each(?))";
         sqlx::query(sql).bind(Json(&outdated)).execute(&mut *self.sql).await?;
@@ -140,7 +153,8 @@ impl Transaction {
     }
 }
 
-/// One release's view of a transaction that several reviews share. Each holds it only for a statement at a time.
+/// One release's view of a transaction that several reviews share. Each holds it only for a
+/// statement at a time.
 pub struct UnderReview<'a> {
     pub release: &'a StaleRelease,
     pub key: &'a Arc<Key>,
@@ -157,11 +171,13 @@ impl UnderReview<'_> {
         if self.release.rules.is_none() {
             return Ok(None);
         }
-        let query = sqlx::query_as("SELECT checkpoint, secrets FROM review WHERE release = ?").bind(self.release.pk);
+        let query = sqlx::query_as("SELECT checkpoint, secrets FROM review WHERE release = ?")
+            .bind(self.release.pk);
         Ok(query.fetch_optional(&mut *self.lock().await.sql).await?)
     }
 
-    /// The revisions from `position` on, those that have none yet, and the one with the id `also`; in no order.
+    /// The revisions from `position` on, those that have none yet, and the one with the id `also`;
+    /// in no order.
     pub async fn facts(&self, position: i64, also: Option<&str>) -> Result<Vec<Facts>> {
         let sql = "SELECT pk, id, number, first_deployed, deployed_at, record, record_size, actor, client, position, installation, generation
                    FROM revision WHERE pk IN (SELECT pk FROM revision WHERE release = $1 AND position >= $2
@@ -173,33 +189,45 @@ impl UnderReview<'_> {
 
     pub async fn records(&self, revisions: &[&Facts]) -> Result<Vec<Stored>> {
         let roots: Vec<_> = revisions.iter().map(|facts| facts.record.0).collect();
-        assemble(self.key, &roots, |ids| async { Layer::fetch(&mut self.lock().await.sql, ids).await }).await
+        assemble(self.key, &roots, |ids| async {
+            Layer::fetch(&mut self.lock().await.sql, ids).await
+        })
+        .await
     }
 
-    /// For each of `revisions`, every status that it was seen in with its description, the earliest first.
+    /// For each of `revisions`, every status that it was seen in with its description, the earliest
+    /// first.
     pub async fn statuses(&self, revisions: &[&Facts]) -> Result<Vec<Vec<(Status, String)>>> {
         let sql = "SELECT key, status, description FROM jsonb_each(?) CROSS JOIN status ON revision = value";
-        let query = sqlx::query_as(sql).bind(Json(revisions.iter().map(|facts| facts.pk).collect::<Vec<_>>()));
-        let rows: Vec<(u32, String, Vec<u8>)> = query.fetch_all(&mut *self.lock().await.sql).await?;
+        let query = sqlx::query_as(sql)
+            .bind(Json(revisions.iter().map(|facts| facts.pk).collect::<Vec<_>>()));
+        let rows: Vec<(u32, String, Vec<u8>)> =
+            query.fetch_all(&mut *self.lock().await.sql).await?;
         let mut statuses = vec![Vec::new(); revisions.len()];
         for (index, status, description) in rows {
-            let description = String::from_utf8(open_inline(self.key, &description)?).map_err(|_| Tampered)?;
-            statuses[index as usize].push((Status::try_from(status).map_err(|_| Tampered)?, description));
+            let description =
+                String::from_utf8(open_inline(self.key, &description)?).map_err(|_| Tampered)?;
+            statuses[index as usize]
+                .push((Status::try_from(status).map_err(|_| Tampered)?, description));
         }
         statuses.iter_mut().for_each(|seen| seen.sort());
         Ok(statuses)
     }
 
     pub async fn clear_leaves_from(&self, position: i64) -> Result<()> {
-        let query =
-            sqlx::query("DELETE FROM leaf WHERE release = ? AND position >= ?").bind(self.release.pk).bind(position);
+        let query = sqlx::query("DELETE FROM leaf WHERE release = ? AND position >= ?")
+            .bind(self.release.pk)
+            .bind(position);
         query.execute(&mut *self.lock().await.sql).await?;
         Ok(())
     }
 
     pub async fn put_derived(&self, revisions: &[Derived]) -> Result<()> {
         let leaves = revisions.iter().flat_map(|revision| {
-            revision.leaves.iter().map(|(path, leaf)| (revision.position, path, leaf.as_ref().map(Leaf::columns)))
+            revision
+                .leaves
+                .iter()
+                .map(|(path, leaf)| (revision.position, path, leaf.as_ref().map(Leaf::columns)))
         });
         let sql = "
             UPDATE revision SET position = value ->> 'position', installation = value ->> 'installation',
@@ -214,12 +242,21 @@ impl UnderReview<'_> {
             SELECT $4, value ->> 0, path.pk, value ->> '$[2][0]', value ->> '$[2][1]', value ->> '$[2][2]', value ->> '$[2][3]'
             FROM jsonb_each($2) CROSS JOIN path ON path.path = value ->> 1";
         let query = sqlx::query(sql).bind(Json(revisions)).bind(Json(leaves.collect::<Vec<_>>()));
-        query.bind(self.release.generation).bind(self.release.pk).execute(&mut *self.lock().await.sql).await?;
+        query
+            .bind(self.release.generation)
+            .bind(self.release.pk)
+            .execute(&mut *self.lock().await.sql)
+            .await?;
         Ok(())
     }
 
     /// Marks the release as up to date, and returns when it was uninstalled, if it is.
-    pub async fn finish(&self, rules: &str, checkpoint: &Sealed, secrets: &Sealed) -> Result<Option<Timestamp>> {
+    pub async fn finish(
+        &self,
+        rules: &str,
+        checkpoint: &Sealed,
+        secrets: &Sealed,
+    ) -> Result<Option<Timestamp>> {
         let sql = "
             INSERT OR REPLACE INTO review VALUES ($1, $3, $4);
 
@@ -233,7 +270,11 @@ impl UnderReview<'_> {
                 LEFT JOIN status s ON s.revision = r.pk AND s.status = 'uninstalled' AND s.status = r.status
                 WHERE r.pk = head)
             WHERE pk = $1 RETURNING uninstalled_at";
-        let query = sqlx::query_scalar(sql).bind(self.release.pk).bind(rules).bind(checkpoint).bind(secrets);
+        let query = sqlx::query_scalar(sql)
+            .bind(self.release.pk)
+            .bind(rules)
+            .bind(checkpoint)
+            .bind(secrets);
         let uninstalled_at: Vec<Stamp> = query.fetch_all(&mut *self.lock().await.sql).await?;
         Ok(uninstalled_at.first().and_then(|stamp| stamp.0))
     }

@@ -1,7 +1,8 @@
 //! How our types are written in SQL.
 //!
-//! Many rows go in as one JSON array that the statement unfolds with `jsonb_each`: sqlx runs SQLite on a thread of
-//! its own, and a statement per row would spend most of its time going there and back.
+//! Many rows go in as one JSON array that the statement unfolds with `jsonb_each`: sqlx runs SQLite
+//! on a thread of its own, and a statement per row would spend most of its time going there and
+//! back.
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
@@ -56,7 +57,10 @@ impl Type<Sqlite> for Stamp {
 }
 
 impl Encode<'_, Sqlite> for Stamp {
-    fn encode_by_ref(&self, buffer: &mut <Sqlite as Database>::ArgumentBuffer) -> Result<IsNull, BoxDynError> {
+    fn encode_by_ref(
+        &self,
+        buffer: &mut <Sqlite as Database>::ArgumentBuffer,
+    ) -> Result<IsNull, BoxDynError> {
         Encode::<Sqlite>::encode(self.text(), buffer)
     }
 }

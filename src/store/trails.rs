@@ -25,7 +25,11 @@ impl Store {
                        AND r.position > (SELECT max(position) FROM revision WHERE release = asked.value) - ?
                    ORDER BY r.position";
         let keys: Vec<_> = releases.iter().map(|release| release.pk).collect();
-        let steps: Vec<Step> = sqlx::query_as(sql).bind(json_text(&keys)).bind(length).fetch_all(&self.readers).await?;
+        let steps: Vec<Step> = sqlx::query_as(sql)
+            .bind(json_text(&keys))
+            .bind(length)
+            .fetch_all(&self.readers)
+            .await?;
         let mut trails: Vec<_> = releases.iter().map(|_| Vec::new()).collect();
         for step in steps {
             trails[step.index as usize].push(step);

@@ -76,7 +76,8 @@ impl UnderReview<'_> {
                           resolved_revision IS NOT NULL AS is_repaired, resolved_at IS NOT NULL AS is_resolved,
                           (detail ->> 'nearly_paged') IS 1 AS nearly_paged
                    FROM revision r CROSS JOIN finding f ON f.revision = r.pk WHERE r.release = $1 AND r.position >= $2";
-        let query = sqlx::query_as(sql).bind(self.release.pk).bind(position).bind(self.release.generation);
+        let query =
+            sqlx::query_as(sql).bind(self.release.pk).bind(position).bind(self.release.generation);
         Ok(query.fetch_all(&mut *self.lock().await.sql).await?)
     }
 
@@ -99,7 +100,9 @@ impl UnderReview<'_> {
             })
         };
         if !findings.is_empty() {
-            let query = sqlx::query(sql).bind(Json(findings.iter().map(row).collect::<Vec<_>>())).bind(self.release.pk);
+            let query = sqlx::query(sql)
+                .bind(Json(findings.iter().map(row).collect::<Vec<_>>()))
+                .bind(self.release.pk);
             query.bind(Stamp::now()).execute(&mut *self.lock().await.sql).await?;
         }
         Ok(())
@@ -118,14 +121,16 @@ impl UnderReview<'_> {
 
     /// Removes a finding that came of a history with pieces missing.
     pub async fn retract(&self, id: &str) -> Result<()> {
-        sqlx::query("DELETE FROM finding WHERE id = ?").bind(id).execute(&mut *self.lock().await.sql).await?;
+        sqlx::query("DELETE FROM finding WHERE id = ?")
+            .bind(id)
+            .execute(&mut *self.lock().await.sql)
+            .await?;
         Ok(())
     }
 
     /// Makes a warning of a finding, for this reason.
     pub async fn demote(&self, id: &str, reason: &str) -> Result<()> {
-        let sql =
-            "UPDATE finding SET severity = 'warning', detail = json_insert(detail, '$.reasons[#]', ?) WHERE id = ?";
+        let sql = "UPDATE finding SET severity = 'warning', detail = json_insert(detail, '$.reasons[#]', ?) WHERE id = ?";
         sqlx::query(sql).bind(reason).bind(id).execute(&mut *self.lock().await.sql).await?;
         Ok(())
     }

@@ -25,11 +25,15 @@ impl Interpreter<'_> {
             return;
         }
         let substitute = |atom: &Atom| match atom {
-            Atom::Text(written) | Atom::Literal(written) => Some(Substitute::Constant(written.to_string())),
+            Atom::Text(written) | Atom::Literal(written) => {
+                Some(Substitute::Constant(written.to_string()))
+            }
             Atom::Number(number) => Some(Substitute::Constant(number.to_string())),
             _ => self.heap.reads.path(atom.source()?).map(Substitute::Value),
         };
-        let Some(fallback) = fallback.iter().map(substitute).collect::<Option<Fallback>>() else { return };
+        let Some(fallback) = fallback.iter().map(substitute).collect::<Option<Fallback>>() else {
+            return;
+        };
         for path in given.iter().filter_map(Atom::source) {
             if !self.conditions.depend_on(path) {
                 self.heap.reads.add_fallback(path, &fallback);
@@ -38,7 +42,8 @@ impl Interpreter<'_> {
     }
 }
 
-/// The values that the enclosing `if`s and `with`s looked at. A zero among them may never get as far as a `default`.
+/// The values that the enclosing `if`s and `with`s looked at. A zero among them may never get as
+/// far as a `default`.
 #[derive(Default)]
 pub struct Conditions {
     /// One set for each choice, the innermost last.
@@ -47,7 +52,8 @@ pub struct Conditions {
     current: Option<BTreeSet<PathId>>,
 }
 
-/// What [`Conditions::begin_condition`] replaced: a condition can include a template that has conditions of its own.
+/// What [`Conditions::begin_condition`] replaced: a condition can include a template that has
+/// conditions of its own.
 pub struct OuterCondition(Option<BTreeSet<PathId>>);
 
 impl Conditions {

@@ -1,4 +1,5 @@
-//! The functions of Go, Sprig and Helm that look into a value or hand it on. Any other uses its arguments whole.
+//! The functions of Go, Sprig and Helm that look into a value or hand it on. Any other uses its
+//! arguments whole.
 
 use std::iter;
 
@@ -22,10 +23,13 @@ impl Interpreter<'_> {
                 self.tpl(context);
                 self.consume(&arguments[..1])
             }
-            ("print" | "printf", _) => format(function, arguments).unwrap_or_else(|| self.consume(arguments)),
+            ("print" | "printf", _) => {
+                format(function, arguments).unwrap_or_else(|| self.consume(arguments))
+            }
 
             ("and" | "or", _) => {
-                // Only with a constant at its end does `or` stand for `default`. Otherwise it is a condition.
+                // Only with a constant at its end does `or` stand for `default`. Otherwise it is a
+                // condition.
                 if let ("or", [given @ .., last]) = (function, arguments)
                     && last.iter().all(|atom| atom.source().is_none())
                 {
@@ -63,9 +67,11 @@ impl Interpreter<'_> {
                 other()
             }
             // What these print is an integer, however the value was written.
-            ("int" | "int64", _) => {
-                arguments.iter().flatten().map(|atom| atom.source().map_or(Atom::Other, Atom::Integer)).collect()
-            }
+            ("int" | "int64", _) => arguments
+                .iter()
+                .flatten()
+                .map(|atom| atom.source().map_or(Atom::Other, Atom::Integer))
+                .collect(),
             ("add" | "sub" | "mul" | "div" | "len", _) => other(),
             _ => self
                 .map_function(function, arguments)
@@ -77,9 +83,11 @@ impl Interpreter<'_> {
     fn map_function(&mut self, function: &str, arguments: &[Possible]) -> Option<Possible> {
         let heap = &mut self.heap;
         Some(match (function, arguments) {
-            ("dict", _) => {
-                heap.create(arguments.chunks(2).map(|pair| (pair[0].clone(), pair.get(1).cloned().unwrap_or_default())))
-            }
+            ("dict", _) => heap.create(
+                arguments
+                    .chunks(2)
+                    .map(|pair| (pair[0].clone(), pair.get(1).cloned().unwrap_or_default())),
+            ),
             ("index" | "get", [container, keys @ ..]) => {
                 keys.iter().fold(container.clone(), |value, key| heap.get(&value, key))
             }
@@ -96,7 +104,8 @@ impl Interpreter<'_> {
                 heap.create([(other(), found)])
             }
             ("pick", [map, keys @ ..]) => {
-                let entries: Vec<_> = keys.iter().map(|key| (key.clone(), heap.get(map, key))).collect();
+                let entries: Vec<_> =
+                    keys.iter().map(|key| (key.clone(), heap.get(map, key))).collect();
                 heap.create(entries)
             }
             ("keys", maps) => {
@@ -109,7 +118,10 @@ impl Interpreter<'_> {
                 heap.store(map, Some(key), value);
                 map.clone()
             }
-            ("merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite", [target, sources @ ..]) => {
+            (
+                "merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite",
+                [target, sources @ ..],
+            ) => {
                 heap.store(target, None, &union(sources));
                 union(arguments)
             }
@@ -124,17 +136,24 @@ impl Interpreter<'_> {
                 let positions = (0..).map(|position| Possible::from([Atom::Number(position)]));
                 return Some(heap.create(iter::zip(positions, arguments.iter().cloned())));
             }
-            ("first" | "mustFirst", [list]) => return Some(heap.get(list, &[Atom::Number(0)].into())),
+            ("first" | "mustFirst", [list]) => {
+                return Some(heap.get(list, &[Atom::Number(0)].into()));
+            }
             ("last" | "mustLast", [list]) => return Some(heap.entries(list)),
-            ("append" | "mustAppend" | "prepend" | "mustPrepend", [list, entry]) => &heap.entries(list) | entry,
+            ("append" | "mustAppend" | "prepend" | "mustPrepend", [list, entry]) => {
+                &heap.entries(list) | entry
+            }
             ("concat", lists) => heap.entries(&union(lists)),
-            ("compact" | "initial" | "rest" | "reverse" | "uniq" | "values", [list]) => heap.entries(list),
+            ("compact" | "initial" | "rest" | "reverse" | "uniq" | "values", [list]) => {
+                heap.entries(list)
+            }
             _ => return None,
         };
         Some(heap.create([(other(), entries)]))
     }
 
-    /// A function that may use all of its arguments, and returns nothing of them that is not recorded by that.
+    /// A function that may use all of its arguments, and returns nothing of them that is not
+    /// recorded by that.
     pub fn consume(&mut self, arguments: &[Possible]) -> Possible {
         arguments.iter().for_each(|argument| self.heap.mark_all(argument, Mark::Whole));
         other()
@@ -145,7 +164,8 @@ fn union(values: &[Possible]) -> Possible {
     values.iter().flatten().cloned().collect()
 }
 
-/// `print` and `printf` of constant text, which is how the names of templates and keys are put together.
+/// `print` and `printf` of constant text, which is how the names of templates and keys are put
+/// together.
 fn format(function: &str, arguments: &[Possible]) -> Option<Possible> {
     let mut constants = arguments.iter().map(|argument| match argument.first() {
         Some(Atom::Text(constant)) if argument.len() == 1 => Some(&**constant),

@@ -1,7 +1,7 @@
 //! What an expression can be, and the maps and lists that templates build.
 //!
-//! Nothing is ever overwritten: an assignment adds to what a variable or an entry can be, since the branch that
-//! makes it may not run.
+//! Nothing is ever overwritten: an assignment adds to what a variable or an entry can be, since the
+//! branch that makes it may not run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -76,7 +76,8 @@ pub struct Heap {
     oldest_changed: Option<ObjectId>,
     /// Counts the changes to objects, which outdate what a template was found to do with them.
     pub changes: usize,
-    /// Whether what is added to an object from before the loop is given up on, so that the loop need not run again.
+    /// Whether what is added to an object from before the loop is given up on, so that the loop
+    /// need not run again.
     pub settling: bool,
 }
 
@@ -94,13 +95,18 @@ impl Heap {
             changes: 0,
             settling: false,
         };
-        let template =
-            heap.create([(text("BasePath".into()), text("templates".into())), (text("Name".into()), other())]);
+        let template = heap.create([
+            (text("BasePath".into()), text("templates".into())),
+            (text("Name".into()), other()),
+        ]);
         // `.Subcharts` leads only to the subcharts' own values.
-        let fields = ["Capabilities", "Chart", "Files", "Release", "Subcharts"].map(|name| (name, other()));
         let fields =
-            fields.into_iter().chain([("Template", template), ("Values", [Atom::Values(PathId::ROOT)].into())]);
-        heap.objects[0].entries = fields.map(|(name, value)| (Atom::Text(name.into()), value)).collect();
+            ["Capabilities", "Chart", "Files", "Release", "Subcharts"].map(|name| (name, other()));
+        let fields = fields
+            .into_iter()
+            .chain([("Template", template), ("Values", [Atom::Values(PathId::ROOT)].into())]);
+        heap.objects[0].entries =
+            fields.map(|(name, value)| (Atom::Text(name.into()), value)).collect();
         heap
     }
 
@@ -157,12 +163,17 @@ impl Heap {
                     (Atom::Values(path), Atom::Text(key)) => {
                         found.extend([Atom::Values(self.reads.step(*path, Some(key)))])
                     }
-                    (Atom::Values(path), _) => found.extend([Atom::Values(self.reads.step(*path, None))]),
+                    (Atom::Values(path), _) => {
+                        found.extend([Atom::Values(self.reads.step(*path, None))])
+                    }
                     (Atom::Object(id), key) => {
                         let entries = &self.objects[id.0].entries;
                         let matching: Vec<_> = match key {
                             Atom::Other => entries.values().collect(),
-                            key => [key, &Atom::Other].into_iter().filter_map(|key| entries.get(key)).collect(),
+                            key => [key, &Atom::Other]
+                                .into_iter()
+                                .filter_map(|key| entries.get(key))
+                                .collect(),
                         };
                         self.steps += matching.iter().map(|value| 1 + value.len()).sum::<usize>();
                         found.extend(matching.into_iter().flatten().cloned());
@@ -260,7 +271,8 @@ impl Heap {
                 Atom::Object(id) if seen.insert(Atom::Object(id)) => {
                     let object = &self.objects[id.0];
                     self.steps += object.entries.len();
-                    pending.extend(object.entries.values().chain([&object.bases]).flatten().cloned());
+                    pending
+                        .extend(object.entries.values().chain([&object.bases]).flatten().cloned());
                 }
                 _ => {}
             }
@@ -285,7 +297,8 @@ impl Heap {
     /// The constants that `keys` can be, or [`Atom::Other`] if it can be something else.
     fn keys(&mut self, keys: &Possible) -> Possible {
         self.steps += keys.len();
-        if !keys.is_empty() && keys.iter().all(|key| matches!(key, Atom::Text(_) | Atom::Number(_))) {
+        if !keys.is_empty() && keys.iter().all(|key| matches!(key, Atom::Text(_) | Atom::Number(_)))
+        {
             return keys.clone();
         }
         self.mark_parts(keys, Mark::Whole);

@@ -1,4 +1,5 @@
-//! Runs templates without data: every branch once, and a loop again only if one round can affect the next.
+//! Runs templates without data: every branch once, and a loop again only if one round can affect
+//! the next.
 
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
@@ -70,7 +71,9 @@ impl Interpreter<'_> {
                 self.template(snippet, &context);
             }
         }
-        if program.has_malformed_template || (program.has_malformed_snippet && !self.tpl_contexts.is_empty()) {
+        if program.has_malformed_template
+            || (program.has_malformed_snippet && !self.tpl_contexts.is_empty())
+        {
             self.heap.give_up();
         }
     }
@@ -106,7 +109,8 @@ impl Interpreter<'_> {
     pub fn tpl(&mut self, context: &Possible) {
         // A snippet that is given part of the values reads it without saying `Values`.
         self.heap.mark_parts(context, Mark::Lost);
-        self.tpl_contexts.extend(context.iter().filter(|atom| matches!(atom, Atom::Object(_))).cloned());
+        self.tpl_contexts
+            .extend(context.iter().filter(|atom| matches!(atom, Atom::Object(_))).cloned());
     }
 
     fn template(&mut self, body: &[Node], argument: &Possible) {
@@ -159,14 +163,20 @@ impl Interpreter<'_> {
                 let container = self.commands(pipeline, dot);
                 let entry = self.heap.entries(&container);
                 for (from_last, name) in pipeline.variables.iter().rev().enumerate() {
-                    self.bind(name, pipeline.declares, &if from_last == 0 { entry.clone() } else { other() });
+                    self.bind(
+                        name,
+                        pipeline.declares,
+                        &if from_last == 0 { entry.clone() } else { other() },
+                    );
                 }
                 self.repeat(|this| this.body(body, &entry));
                 self.body(otherwise, dot);
                 self.variables.truncate(scope);
             }
-            // Alertmanager's and Grafana's templates stand among values too, and call templates of their own.
-            Node::Template(name, _) if self.in_snippet && !self.program.named.contains_key(name) => {}
+            // Alertmanager's and Grafana's templates stand among values too, and call templates of
+            // their own.
+            Node::Template(name, _)
+                if self.in_snippet && !self.program.named.contains_key(name) => {}
             Node::Template(name, argument) => {
                 let argument = argument.as_ref().map(|pipeline| self.pipeline(pipeline, dot));
                 self.include(name, &argument.unwrap_or_default());
@@ -174,7 +184,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Runs a loop's body. If that changed something outside it, runs it again and gives up on what is still new then.
+    /// Runs a loop's body. If that changed something outside it, runs it again and gives up on what
+    /// is still new then.
     fn repeat(&mut self, round: impl Fn(&mut Self)) {
         let outer_loop = self.heap.enter_loop();
         let outer_start = mem::replace(&mut self.loop_start, self.variables.len());
@@ -225,8 +236,11 @@ impl Interpreter<'_> {
 
     fn commands(&mut self, pipeline: &Pipeline, dot: &Possible) -> Possible {
         let mut piped = None;
-        for (head, arguments) in pipeline.commands.iter().filter_map(|command| command.split_first()) {
-            let mut arguments: Vec<_> = arguments.iter().map(|argument| self.operand(argument, dot)).collect();
+        for (head, arguments) in
+            pipeline.commands.iter().filter_map(|command| command.split_first())
+        {
+            let mut arguments: Vec<_> =
+                arguments.iter().map(|argument| self.operand(argument, dot)).collect();
             arguments.extend(piped);
             let value = match &head.term {
                 _ if arguments.is_empty() => self.operand(head, dot),
@@ -249,7 +263,9 @@ impl Interpreter<'_> {
         }
         let mut value = match &operand.term {
             Term::Dot => dot.clone(),
-            Term::Variable(name) => self.position(name).map_or_else(other, |at| self.variables[at].1.clone()),
+            Term::Variable(name) => {
+                self.position(name).map_or_else(other, |at| self.variables[at].1.clone())
+            }
             Term::Function(name) => self.call(name, &[]),
             Term::Text(constant) => text(constant.clone()),
             Term::Number(number) => [Atom::Number(*number)].into(),

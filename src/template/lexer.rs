@@ -1,4 +1,5 @@
-//! Splits a Go template into actions, and each action into tokens. The text between actions reads no value.
+//! Splits a Go template into actions, and each action into tokens. The text between actions reads
+//! no value.
 
 use std::rc::Rc;
 
@@ -16,7 +17,8 @@ pub enum Token<'a> {
     /// `$name` without its sign, so `$` is the empty name.
     Variable(&'a str),
     Dot,
-    /// `.name`, directly after what it is a field of. A leading `.name` is a [`Token::Dot`] and this.
+    /// `.name`, directly after what it is a field of. A leading `.name` is a [`Token::Dot`] and
+    /// this.
     Field(&'a str),
     Text(Rc<str>),
     /// A number or a character.
@@ -42,7 +44,10 @@ impl<'a> Lexer<'a> {
     pub fn action(&mut self, limit: usize) -> Result<Option<Vec<Token<'a>>>, Malformed> {
         while let Some((_, inside)) = self.rest.split_once("{{") {
             // Without the space, the dash is the sign of a number.
-            self.rest = inside.strip_prefix('-').and_then(|rest| rest.strip_prefix(is_space)).unwrap_or(inside);
+            self.rest = inside
+                .strip_prefix('-')
+                .and_then(|rest| rest.strip_prefix(is_space))
+                .unwrap_or(inside);
             let Some(comment) = self.rest.strip_prefix("/*") else {
                 return self.tokens(limit).map(Some);
             };
@@ -60,9 +65,12 @@ impl<'a> Lexer<'a> {
                 return Ok(tokens);
             }
             let token = self.token()?;
-            let follows_operand =
-                matches!(tokens.last(), Some(Token::Word(_) | Token::Variable(_) | Token::Field(_) | Token::Close));
-            let follows_keyword = matches!(tokens.last(), Some(Token::Word("if" | "with" | "range")));
+            let follows_operand = matches!(
+                tokens.last(),
+                Some(Token::Word(_) | Token::Variable(_) | Token::Field(_) | Token::Close)
+            );
+            let follows_keyword =
+                matches!(tokens.last(), Some(Token::Word("if" | "with" | "range")));
             if matches!(token, Token::Field(_)) && (spaced || !follows_operand || follows_keyword) {
                 tokens.push(Token::Dot);
             }
@@ -75,7 +83,9 @@ impl<'a> Lexer<'a> {
         let mut ahead = self.rest.chars();
         let (first, second) = (ahead.next().ok_or(Malformed)?, ahead.next());
         if matches!((first, second), ('0'..='9' | '+' | '-', _) | ('.', Some('0'..='9'))) {
-            return Ok(Token::Number(self.take_while(|c| is_name(c) || matches!(c, '.' | '+' | '-'))));
+            return Ok(Token::Number(
+                self.take_while(|c| is_name(c) || matches!(c, '.' | '+' | '-')),
+            ));
         }
         if is_name(first) {
             return Ok(Token::Word(self.name()?));
@@ -115,7 +125,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn take_while(&mut self, mut wanted: impl FnMut(char) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        let (taken, rest) =
+            self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
         self.rest = rest;
         taken
     }
@@ -135,6 +146,7 @@ fn is_name(c: char) -> bool {
 
 /// Go's escapes are JSON's, but for a few that no key or template name holds.
 fn unescape(inside: &str) -> String {
-    let unescaped = inside.contains('\\').then(|| serde_json::from_str(&format!("\"{inside}\"")).ok());
+    let unescaped =
+        inside.contains('\\').then(|| serde_json::from_str(&format!("\"{inside}\"")).ok());
     unescaped.flatten().unwrap_or_else(|| inside.to_owned())
 }

@@ -1,8 +1,9 @@
 //! Which values a chart's templates can read.
 //!
-//! The templates are parsed ([`lexer`], [`parser`]) and then run without data ([`interpreter`]): every branch is
-//! taken, and an expression stands for all that it could be ([`heap`]). The result, [`Reads`], errs on one side
-//! only: where the templates cannot be followed, it says so instead of calling a value unread.
+//! The templates are parsed ([`lexer`], [`parser`]) and then run without data ([`interpreter`]):
+//! every branch is taken, and an expression stands for all that it could be ([`heap`]). The result,
+//! [`Reads`], errs on one side only: where the templates cannot be followed, it says so instead of
+//! calling a value unread.
 
 mod fallback;
 mod functions;
@@ -19,8 +20,8 @@ pub use reads::{Place, Reads, Usage};
 
 /// Scans a chart's `templates`, given as stored: (`templates/service.yaml`, its text).
 ///
-/// `snippets` are the texts that `tpl` could be handed: the chart's other files and the strings among its values.
-/// Work, memory and recursion are bounded for any input.
+/// `snippets` are the texts that `tpl` could be handed: the chart's other files and the strings
+/// among its values. Work, memory and recursion are bounded for any input.
 pub fn scan<'a>(
     templates: impl IntoIterator<Item = (&'a str, &'a str)>,
     snippets: impl IntoIterator<Item = &'a str>,
@@ -28,7 +29,9 @@ pub fn scan<'a>(
     interpreter::run(&parser::Program::parse(templates, snippets))
 }
 
-/// Whether `text` could read values if `tpl` were handed it. No other snippet changes the result of [`scan`].
+/// Whether `text` could read values if `tpl` were handed it. No other snippet changes the result of
+/// [`scan`].
 pub fn is_snippet(text: &str) -> bool {
-    text.contains("{{") && ["Values", "include", "template", "tpl"].iter().any(|word| text.contains(word))
+    text.contains("{{")
+        && ["Values", "include", "template", "tpl"].iter().any(|word| text.contains(word))
 }

@@ -60,7 +60,8 @@ pub enum Term {
 /// All that Helm could execute for one chart.
 #[derive(Default)]
 pub struct Program {
-    /// Files and `define`s. Which of several with one name wins does not matter here, so all are kept.
+    /// Files and `define`s. Which of several with one name wins does not matter here, so all are
+    /// kept.
     pub named: HashMap<Name, Vec<Body>>,
     /// The files that Helm renders by itself.
     pub rendered: Vec<Name>,
@@ -91,7 +92,8 @@ impl Program {
         for text in mem::take(&mut program.constants) {
             program.add_snippet(&text);
         }
-        program.has_malformed_snippet |= program.constants.iter().any(|text| text.contains(".Values"));
+        program.has_malformed_snippet |=
+            program.constants.iter().any(|text| text.contains(".Values"));
         program
     }
 
@@ -127,8 +129,13 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn parse(text: &'a str, program: &'a mut Program) -> Result<Body, Malformed> {
-        Self { lexer: Lexer::new(text), action: Vec::new().into_iter().peekable(), depth: 0, program }
-            .body_until(Ending::EndOfText)
+        Self {
+            lexer: Lexer::new(text),
+            action: Vec::new().into_iter().peekable(),
+            depth: 0,
+            program,
+        }
+        .body_until(Ending::EndOfText)
     }
 
     fn body_until(&mut self, wanted: Ending) -> Result<Body, Malformed> {
@@ -173,7 +180,9 @@ impl<'a> Parser<'a> {
             let (body, ending) = self.body()?;
             return Ok(Some(Node::Range(pipeline, body, self.otherwise(ending)?)));
         }
-        let keyword = self.action.next_if(|token| matches!(token, Token::Word("define" | "block" | "template")));
+        let keyword = self
+            .action
+            .next_if(|token| matches!(token, Token::Word("define" | "block" | "template")));
         let Some(Token::Word(keyword)) = keyword else {
             return Ok(Some(Node::Action(self.pipeline()?)));
         };
@@ -196,7 +205,9 @@ impl<'a> Parser<'a> {
             let condition = self.pipeline()?;
             let (body, ending) = self.body()?;
             arms.push(Arm { condition, moves_dot, body });
-            if ending != Ending::Else || !matches!(self.action.peek(), Some(Token::Word("if" | "with"))) {
+            if ending != Ending::Else
+                || !matches!(self.action.peek(), Some(Token::Word("if" | "with")))
+            {
                 return Ok(Node::Choice(arms, self.otherwise(ending)?));
             }
         }
@@ -211,9 +222,12 @@ impl<'a> Parser<'a> {
     }
 
     fn pipeline(&mut self) -> Result<Pipeline, Malformed> {
-        let mut pipeline = Pipeline { variables: Vec::new(), declares: false, commands: Vec::new() };
+        let mut pipeline =
+            Pipeline { variables: Vec::new(), declares: false, commands: Vec::new() };
         let mut command = self.command()?;
-        while let Some(sign) = self.action.next_if(|t| matches!(t, Token::Comma | Token::Declare | Token::Assign)) {
+        while let Some(sign) =
+            self.action.next_if(|t| matches!(t, Token::Comma | Token::Declare | Token::Assign))
+        {
             let [Operand { term: Term::Variable(name), .. }] = &command[..] else {
                 return Err(Malformed);
             };
@@ -230,12 +244,18 @@ impl<'a> Parser<'a> {
     }
 
     fn command(&mut self) -> Result<Vec<Operand>, Malformed> {
-        let is_separator =
-            |token: &Token| matches!(token, Token::Comma | Token::Declare | Token::Assign | Token::Pipe | Token::Close);
+        let is_separator = |token: &Token| {
+            matches!(
+                token,
+                Token::Comma | Token::Declare | Token::Assign | Token::Pipe | Token::Close
+            )
+        };
         let mut operands = Vec::<Operand>::new();
         while let Some(token) = self.action.next_if(|token| !is_separator(token)) {
             match token {
-                Token::Field(name) => operands.last_mut().ok_or(Malformed)?.fields.push(name.into()),
+                Token::Field(name) => {
+                    operands.last_mut().ok_or(Malformed)?.fields.push(name.into())
+                }
                 token => operands.push(Operand { term: self.term(token)?, fields: Vec::new() }),
             }
         }
@@ -248,7 +268,9 @@ impl<'a> Parser<'a> {
             Token::Variable(name) => Term::Variable(name.into()),
             Token::Word("true") => Term::Literal("true".into()),
             Token::Word(name) => Term::Function(name.into()),
-            Token::Number(digits) => digits.parse().map_or_else(|_| Term::Literal(digits.into()), Term::Number),
+            Token::Number(digits) => {
+                digits.parse().map_or_else(|_| Term::Literal(digits.into()), Term::Number)
+            }
             Token::Text(text) => {
                 if is_snippet(&text) {
                     self.program.constants.push(text.clone());
@@ -263,7 +285,10 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Malformed>) -> Result<T, Malformed> {
+    fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<T, Malformed>,
+    ) -> Result<T, Malformed> {
         if self.depth == MAX_NESTING {
             return Err(Malformed);
         }

@@ -24,7 +24,8 @@ pub(super) enum Mark {
     Lost = 4,
     /// It is part of the chart's context, which a template of a library chart is given.
     Lent = 8,
-    /// A template asks whether it is there or what type it has, and so can tell a zero from no value.
+    /// A template asks whether it is there or what type it has, and so can tell a zero from no
+    /// value.
     Probed = 16,
 }
 
@@ -68,13 +69,15 @@ impl Reads {
             None => *node.any.get_or_insert(next),
         };
         if child == next {
-            self.nodes.push(Node { parent: key.map(|key| (parent, key.into())), ..Node::default() });
+            self.nodes
+                .push(Node { parent: key.map(|key| (parent, key.into())), ..Node::default() });
         }
         child
     }
 
     pub(super) fn mark(&mut self, path: PathId, mark: Mark) {
-        // All values at once are hashed or handed on, never printed as they are: that says nothing of any one key.
+        // All values at once are hashed or handed on, never printed as they are: that says nothing
+        // of any one key.
         let mark = if path == PathId::ROOT && mark == Mark::Whole { Mark::Lost } else { mark };
         self.nodes[path.0].marks |= mark as u8;
     }
@@ -90,7 +93,8 @@ impl Reads {
     pub(super) fn path(&self, mut id: PathId) -> Option<Path> {
         let mut keys = Vec::new();
         while id != PathId::ROOT {
-            let (parent, key) = self.nodes[id.0].parent.as_ref().filter(|_| keys.len() < MAX_PATH_LENGTH)?;
+            let (parent, key) =
+                self.nodes[id.0].parent.as_ref().filter(|_| keys.len() < MAX_PATH_LENGTH)?;
             keys.push(key);
             id = *parent;
         }
@@ -125,7 +129,12 @@ pub struct Place<'a> {
 
 impl<'a> Place<'a> {
     pub fn key(&self, key: &str) -> Self {
-        self.below(self.nodes().flat_map(|node| [node.named.get(key).copied(), node.any]).flatten().collect())
+        self.below(
+            self.nodes()
+                .flat_map(|node| [node.named.get(key).copied(), node.any])
+                .flatten()
+                .collect(),
+        )
     }
 
     /// Any entry of the list that is here.
@@ -159,13 +168,14 @@ impl<'a> Place<'a> {
         (self.above | self.marks()) & OUT_OF_SIGHT != 0
     }
 
-    /// Whether the value is out of sight for no other reason than that a library's helper is given the chart's context.
+    /// Whether the value is out of sight for no other reason than that a library's helper is given
+    /// the chart's context.
     pub fn is_only_lent(&self) -> bool {
         (self.above | self.marks()) & OUT_OF_SIGHT == Mark::Lent as u8
     }
 
-    /// What `default` and the like put in the place of a `0` or a `false` here. There is none if a template takes care
-    /// to tell those from no value.
+    /// What `default` and the like put in the place of a `0` or a `false` here. There is none if a
+    /// template takes care to tell those from no value.
     pub fn fallbacks(&self) -> impl Iterator<Item = &'a Fallback> {
         let is_probed = self.marks() & Mark::Probed as u8 != 0;
         self.nodes().filter(move |_| !is_probed).flat_map(|node| &node.fallbacks)

@@ -79,18 +79,30 @@ fn every_way_to_read_a_key_is_followed_and_reads_no_other() {
 #[case::subtree("{{ toYaml .Values.a }}", "a.x[0].y", Usage::Read)]
 #[case::subtree_in_a_dict(r#"{{ dict "k" .Values.a | toJson }}"#, "a.x", Usage::Read)]
 #[case::field_of_entries("{{ range .Values.a }}{{ .b }}{{ end }}", "a[3].b", Usage::Read)]
-#[case::other_field_of_entries("{{ range $k, $v := .Values.a }}{{ $v.b }}{{ end }}", "a.any.x", Usage::Unread)]
+#[case::other_field_of_entries(
+    "{{ range $k, $v := .Values.a }}{{ $v.b }}{{ end }}",
+    "a.any.x",
+    Usage::Unread
+)]
 #[case::computed_key("{{ (index .Values.a .Release.Name).b }}", "a.any.b", Usage::Read)]
 #[case::only_keys("{{ keys .Values.a }}", "a.any", Usage::Read)]
 #[case::library_with_context(r#"{{ include "common.labels" . }}"#, "x", Usage::Unknown)]
-#[case::library_with_context_in_a_dict(r#"{{ template "common" dict "context" $ }}"#, "x", Usage::Unknown)]
+#[case::library_with_context_in_a_dict(
+    r#"{{ template "common" dict "context" $ }}"#,
+    "x",
+    Usage::Unknown
+)]
 #[case::library_with_a_subtree(r#"{{ include "common.image" .Values.a }}"#, "a.x", Usage::Unknown)]
 #[case::beside_that_subtree(r#"{{ include "common.image" .Values.a }}"#, "x", Usage::Unread)]
 #[case::computed_template("{{ include .Values.a . }}", "x", Usage::Unknown)]
 #[case::checksum_of_everything("{{ toJson .Values | sha256sum }}", "x", Usage::Unknown)]
 #[case::merged_into_values("{{ $_ := merge .Values.a .Values.c }}", "c.x", Usage::Unknown)]
 #[case::method(r#"{{ .Values.PathValue "a.b" }}"#, "a.b", Usage::Unknown)]
-#[case::assembled_template(r#"{{ tpl (printf "{{ .Values.%s }}" .Values.a) . }}"#, "x", Usage::Unknown)]
+#[case::assembled_template(
+    r#"{{ tpl (printf "{{ .Values.%s }}" .Values.a) . }}"#,
+    "x",
+    Usage::Unknown
+)]
 #[case::malformed("{{ if .Values.a }}", "x", Usage::Unknown)]
 #[case::walk_along_a_path(
     r#"{{ $at := .Values.a }}{{ range splitList "." "b.c.d.e" }}{{ $at = index $at . }}{{ end }}{{ if $at }}{{ end }}"#,
@@ -102,14 +114,22 @@ fn every_way_to_read_a_key_is_followed_and_reads_no_other() {
     "a.next.next.next.b",
     Usage::Unknown
 )]
-fn what_cannot_be_followed_is_never_called_unread(#[case] template: &str, #[case] path: &str, #[case] expected: Usage) {
+fn what_cannot_be_followed_is_never_called_unread(
+    #[case] template: &str,
+    #[case] path: &str,
+    #[case] expected: Usage,
+) {
     assert_eq!(usage(&scan_one(template), path), expected);
 }
 
 #[test]
 fn a_snippet_reads_values_only_in_a_chart_that_calls_tpl() {
-    let helpers = ("templates/_helpers.tpl", r#"{{ .Values.x }}{{ define "host" }}{{ .Values.host }}{{ end }}"#);
-    let snippets = ["{{ .Values.domain }}", r#"{{ include "host" . }}"#, "{{ template \"slack.title\" . }}"];
+    let helpers = (
+        "templates/_helpers.tpl",
+        r#"{{ .Values.x }}{{ define "host" }}{{ .Values.host }}{{ end }}"#,
+    );
+    let snippets =
+        ["{{ .Values.domain }}", r#"{{ include "host" . }}"#, "{{ template \"slack.title\" . }}"];
     let usages = |template| {
         let reads = scan([helpers, ("templates/t.yaml", template)], snippets);
         ["domain", "host", "x"].map(|path| usage(&reads, path))
@@ -120,7 +140,10 @@ fn a_snippet_reads_values_only_in_a_chart_that_calls_tpl() {
 
 #[test]
 fn what_one_file_sets_in_the_context_another_can_read() {
-    let files = [("templates/a", "{{ .shared.b }}"), ("templates/b", r#"{{ $_ := set $ "shared" .Values.a }}"#)];
+    let files = [
+        ("templates/a", "{{ .shared.b }}"),
+        ("templates/b", r#"{{ $_ := set $ "shared" .Values.a }}"#),
+    ];
     assert_eq!(usage(&scan(files, []), "a.b"), Usage::Read);
 }
 
@@ -153,33 +176,41 @@ fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
 )]
 #[case::doubling_paths("{{ $v := .Values }}".to_owned() + &"{{ $v = or $v.a $v.b }}".repeat(50))]
 fn a_template_past_the_limits_is_given_up_on_within_a_small_stack(#[case] template: String) {
-    let scanner = thread::Builder::new().stack_size(1 << 20).spawn(move || scan_one(&template)).unwrap();
+    let scanner =
+        thread::Builder::new().stack_size(1 << 20).spawn(move || scan_one(&template)).unwrap();
     assert_eq!(usage(&scanner.join().unwrap(), "x"), Usage::Unknown);
 }
 
 #[test]
 fn a_long_chain_of_else_if_is_no_nesting() {
-    let template = format!("{{{{ if 1 }}}}{}{{{{ .Values.a }}}}{{{{ end }}}}", "{{ else if 1 }}".repeat(1_000));
+    let template = format!(
+        "{{{{ if 1 }}}}{}{{{{ .Values.a }}}}{{{{ end }}}}",
+        "{{ else if 1 }}".repeat(1_000)
+    );
     assert_eq!(usage(&scan_one(&template), "x"), Usage::Unread);
 }
 
-/// Templates joined together, with words then dropped, repeated, swapped in from others, or cut short.
+/// Templates joined together, with words then dropped, repeated, swapped in from others, or cut
+/// short.
 fn mutated_template() -> impl Strategy<Value = String> {
     let words: Vec<_> = READERS.iter().flat_map(|template| template.split_inclusive(' ')).collect();
     let edit = (any::<Index>(), 0..4, select(words), "\\PC{0,3}");
-    (prop::collection::vec(select(READERS), 1..6), prop::collection::vec(edit, 0..4)).prop_map(|(templates, edits)| {
-        let mut words: Vec<_> = templates.concat().split_inclusive(' ').map(str::to_owned).collect();
-        for (at, kind, word, noise) in edits {
-            let target = at.get_mut(&mut words);
-            *target = match kind {
-                0 => String::new(),
-                1 => target.repeat(3),
-                2 => word.to_owned(),
-                _ => target.chars().take(target.len() / 2).chain(noise.chars()).collect(),
-            };
-        }
-        words.concat()
-    })
+    (prop::collection::vec(select(READERS), 1..6), prop::collection::vec(edit, 0..4)).prop_map(
+        |(templates, edits)| {
+            let mut words: Vec<_> =
+                templates.concat().split_inclusive(' ').map(str::to_owned).collect();
+            for (at, kind, word, noise) in edits {
+                let target = at.get_mut(&mut words);
+                *target = match kind {
+                    0 => String::new(),
+                    1 => target.repeat(3),
+                    2 => word.to_owned(),
+                    _ => target.chars().take(target.len() / 2).chain(noise.chars()).collect(),
+                };
+            }
+            words.concat()
+        },
+    )
 }
 
 proptest! {

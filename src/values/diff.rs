@@ -26,7 +26,8 @@ pub struct Difference {
     pub after: Value,
 }
 
-/// The differences in path order. A null counts as a value, since a supplied null deletes a default.
+/// The differences in path order. A null counts as a value, since a supplied null deletes a
+/// default.
 pub fn diff(before: &Tree, after: &Tree) -> Vec<Difference> {
     let mut found = Vec::new();
     diff_maps(&Path::root(), before, after, &mut found);
@@ -55,12 +56,21 @@ fn diff_maps(at: &Path, before: &Tree, after: &Tree, found: &mut Vec<Difference>
     }
 }
 
-fn diff_values(at: &Path, before: Option<&Value>, after: Option<&Value>, found: &mut Vec<Difference>) {
+fn diff_values(
+    at: &Path,
+    before: Option<&Value>,
+    after: Option<&Value>,
+    found: &mut Vec<Difference>,
+) {
     use Value::{Array, Object};
     let change = match (before, after) {
         (Some(Object(old)), Some(Object(new))) => return diff_maps(at, old, new, found),
-        (Some(Object(old)), None) if !old.is_empty() => return diff_maps(at, old, &Tree::new(), found),
-        (None, Some(Object(new))) if !new.is_empty() => return diff_maps(at, &Tree::new(), new, found),
+        (Some(Object(old)), None) if !old.is_empty() => {
+            return diff_maps(at, old, &Tree::new(), found);
+        }
+        (None, Some(Object(new))) if !new.is_empty() => {
+            return diff_maps(at, &Tree::new(), new, found);
+        }
         (Some(old), Some(new)) if same(old, new) => return,
         (Some(Array(old)), Some(Array(new))) => {
             let earlier = found.len();
@@ -82,15 +92,26 @@ fn diff_values(at: &Path, before: Option<&Value>, after: Option<&Value>, found: 
 fn diff_lists(at: &Path, before: &[Value], after: &[Value], found: &mut Vec<Difference>) {
     for pair in pair_entries(before, after) {
         match pair {
-            (Some(old), Some(new)) => diff_values(&at.index(new), before.get(old), after.get(new), found),
-            (Some(old), None) => found.push(difference(at.index(old), Change::Removed, before.get(old), None)),
-            (None, Some(new)) => found.push(difference(at.index(new), Change::Added, None, after.get(new))),
+            (Some(old), Some(new)) => {
+                diff_values(&at.index(new), before.get(old), after.get(new), found)
+            }
+            (Some(old), None) => {
+                found.push(difference(at.index(old), Change::Removed, before.get(old), None))
+            }
+            (None, Some(new)) => {
+                found.push(difference(at.index(new), Change::Added, None, after.get(new)))
+            }
             (None, None) => {}
         }
     }
 }
 
-fn difference(path: Path, change: Change, before: Option<&Value>, after: Option<&Value>) -> Difference {
+fn difference(
+    path: Path,
+    change: Change,
+    before: Option<&Value>,
+    after: Option<&Value>,
+) -> Difference {
     let side = |value: Option<&Value>| value.cloned().unwrap_or_default();
     Difference { path, change, before: side(before), after: side(after) }
 }
@@ -102,7 +123,8 @@ pub fn pair_entries(before: &[Value], after: &[Value]) -> Vec<(Option<usize>, Op
         let names: HashSet<_> = list.iter().filter_map(|entry| entry.get(field)).collect();
         names.len() == list.len()
     };
-    let field = ENTRY_NAMES.into_iter().find(|field| identifies(field, before) && identifies(field, after));
+    let field =
+        ENTRY_NAMES.into_iter().find(|field| identifies(field, before) && identifies(field, after));
 
     let mut unpaired: HashMap<&Value, Vec<usize>> = HashMap::new();
     for (position, entry) in after.iter().enumerate().rev() {
@@ -110,7 +132,9 @@ pub fn pair_entries(before: &[Value], after: &[Value]) -> Vec<(Option<usize>, Op
     }
     let partners: Vec<_> = before
         .iter()
-        .map(|entry| unpaired.get_mut(field.map_or(entry, |field| &entry[field])).and_then(Vec::pop))
+        .map(|entry| {
+            unpaired.get_mut(field.map_or(entry, |field| &entry[field])).and_then(Vec::pop)
+        })
         .collect();
 
     let mut spare = unpaired.into_values().flatten().collect::<BTreeSet<_>>().into_iter();
@@ -143,6 +167,9 @@ mod tests {
     #[case::reordering(json!({"l": ["a", "b"]}), json!({"l": ["b", "a"]}), &["Changed l"])]
     fn reports(#[case] before: Value, #[case] after: Value, #[case] expected: &[&str]) {
         let found = diff(&tree(before), &tree(after));
-        assert_eq!(found.iter().map(|d| format!("{:?} {}", d.change, d.path)).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            found.iter().map(|d| format!("{:?} {}", d.change, d.path)).collect::<Vec<_>>(),
+            expected
+        );
     }
 }

@@ -25,7 +25,9 @@ fn fill(computed: &mut Tree, defaults: &Tree, rules: NullRules, top_level: bool)
             (Some(Value::Null), _) if top_level || !dropped => {
                 computed.remove(key);
             }
-            (Some(Value::Object(map)), Value::Object(defaults)) => fill(map, defaults, rules, false),
+            (Some(Value::Object(map)), Value::Object(defaults)) => {
+                fill(map, defaults, rules, false)
+            }
             (None, Value::Object(defaults)) => {
                 let mut map = Tree::new();
                 fill(&mut map, defaults, rules, false);

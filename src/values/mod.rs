@@ -63,9 +63,11 @@ pub fn scalars(value: &Value) -> impl Iterator<Item = &Value> {
     })
 }
 
-/// Whether a text gave way to what an unset variable leaves in YAML: an empty text in quotes, and null without.
+/// Whether a text gave way to what an unset variable leaves in YAML: an empty text in quotes, and
+/// null without.
 pub fn is_emptied(before: &Value, after: &Value) -> bool {
-    before.as_str().is_some_and(|text| !text.is_empty()) && (after.is_null() || is_empty_text(Some(after)))
+    before.as_str().is_some_and(|text| !text.is_empty())
+        && (after.is_null() || is_empty_text(Some(after)))
 }
 
 pub fn is_empty_text(value: Option<&Value>) -> bool {
@@ -74,7 +76,12 @@ pub fn is_empty_text(value: Option<&Value>) -> bool {
 
 /// Sets `value` at a path of keys, replacing any leaf that is in the way.
 pub fn insert(tree: &mut Tree, path: &Path, value: Value) {
-    fn descend<'a>(tree: &mut Tree, key: &str, mut rest: impl Iterator<Item = &'a str>, value: Value) {
+    fn descend<'a>(
+        tree: &mut Tree,
+        key: &str,
+        mut rest: impl Iterator<Item = &'a str>,
+        value: Value,
+    ) {
         let slot = tree.entry(key).or_insert(Value::Null);
         match (rest.next(), slot) {
             (None, slot) => *slot = value,
@@ -109,11 +116,14 @@ pub fn remove(tree: &mut Tree, path: &Path) -> Option<Value> {
     descend(tree, &path.keys().collect::<Vec<_>>())
 }
 
-/// Equality as Helm sees it: numbers are float64 once read back, and in a map a null is as good as no key.
+/// Equality as Helm sees it: numbers are float64 once read back, and in a map a null is as good as
+/// no key.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => same_trees(a, b),
         _ => a == b,
     }
@@ -141,8 +151,11 @@ pub fn is_blank(value: Option<&Value>) -> bool {
     }
 }
 
-/// For `deserialize_with`. Go writes an empty list as null, and so does YAML whose entries are all commented out.
-pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+/// For `deserialize_with`. Go writes an empty list as null, and so does YAML whose entries are all
+/// commented out.
+pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 

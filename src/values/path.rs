@@ -34,7 +34,9 @@ pub struct Path(Vec<Segment>);
 pub enum PathError {
     #[error("the path ends in a backslash that escapes nothing")]
     TrailingBackslash,
-    #[error("a list index is a number in brackets, as in env[0].name; write \\[ for a bracket in a key")]
+    #[error(
+        "a list index is a number in brackets, as in env[0].name; write \\[ for a bracket in a key"
+    )]
     BadIndex,
 }
 
@@ -133,12 +135,17 @@ impl FromStr for Path {
             match c {
                 '.' => key = Some(String::new()),
                 '[' => {
-                    let (digits, rest) = chars.as_str().split_once(']').ok_or(PathError::BadIndex)?;
+                    let (digits, rest) =
+                        chars.as_str().split_once(']').ok_or(PathError::BadIndex)?;
                     segments.push(Segment::Index(digits.parse().map_err(|_| PathError::BadIndex)?));
                     chars = rest.chars();
                 }
                 c => {
-                    let c = if c == '\\' { chars.next().ok_or(PathError::TrailingBackslash)? } else { c };
+                    let c = if c == '\\' {
+                        chars.next().ok_or(PathError::TrailingBackslash)?
+                    } else {
+                        c
+                    };
                     key.as_mut().ok_or(PathError::BadIndex)?.push(c);
                 }
             }
@@ -203,7 +210,10 @@ mod tests {
     #[case(r"env[1].name", json!("B"))]
     #[case(r"a\=b\,c\[\\", json!(1))]
     #[case(r"annotations.", json!("empty key"))]
-    fn a_written_path_finds_its_value_and_is_written_the_same(#[case] text: &str, #[case] expected: Value) {
+    fn a_written_path_finds_its_value_and_is_written_the_same(
+        #[case] text: &str,
+        #[case] expected: Value,
+    ) {
         let values = tree(json!({
             "annotations": {"example.org/team": "pay", "": "empty key"},
             "env": [{"name": "A"}, {"name": "B"}],

@@ -23,8 +23,11 @@ impl FromStr for ServerUrl {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let is_plain = |url: &Url| url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@');
-        let url = text.trim().parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
+        let is_plain = |url: &Url| {
+            url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@')
+        };
+        let url =
+            text.trim().parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
         url.filter(is_plain).map(Self).ok_or("expected a URL such as http://localhost:9731")
     }
 }
@@ -44,7 +47,10 @@ pub struct Client {
 impl Client {
     pub fn new(server: ServerUrl, token: Option<Token>) -> anyhow::Result<Self> {
         // This fails only if one is installed already.
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube uses too")]
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but it is what kube uses too"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // The daemon never redirects, so a redirect is somebody's sign-in page.
         let mut http = reqwest::Client::builder().redirect(redirect::Policy::none());
@@ -55,13 +61,19 @@ impl Client {
             // A system without root certificates can still use a forwarded port.
             http = http.tls_certs_only([]);
         }
-        Ok(Self { http: http.connect_timeout(CONNECT_LIMIT).read_timeout(2 * TIME_LIMIT).build()?, server, token })
+        Ok(Self {
+            http: http.connect_timeout(CONNECT_LIMIT).read_timeout(2 * TIME_LIMIT).build()?,
+            server,
+            token,
+        })
     }
 
     /// The whole answer, from however many pages.
     pub async fn ask<E: Endpoint>(&self, question: &E) -> anyhow::Result<E::Answer> {
         let is_stale = |error: &anyhow::Error| {
-            error.downcast_ref::<Problem>().is_some_and(|problem| problem.status == StatusCode::CONFLICT)
+            error
+                .downcast_ref::<Problem>()
+                .is_some_and(|problem| problem.status == StatusCode::CONFLICT)
         };
         for _ in 0..RESTARTS {
             match self.all_pages(question).await {
@@ -89,7 +101,8 @@ impl Client {
     ) -> anyhow::Result<(E::Answer, Option<String>)> {
         let server = &self.server;
         let request = self.http.request(E::METHOD, format!("{server}{PREFIX}/{}", E::NAME));
-        let mut request = if E::METHOD == Method::GET { request.query(question) } else { request.json(question) };
+        let mut request =
+            if E::METHOD == Method::GET { request.query(question) } else { request.json(question) };
         if E::IS_PAGED {
             request = request.query(&Paging { page_size: Some(LARGEST_PAGE), cursor });
         }
@@ -98,15 +111,25 @@ impl Client {
         }
         let unreachable = |error: reqwest::Error| {
             let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
-            anyhow!("no answer from {server} ({cause}): is the daemon, or `kubectl port-forward`, running?")
+            anyhow!(
+                "no answer from {server} ({cause}): is the daemon, or `kubectl port-forward`, running?"
+            )
         };
         let response = request.send().await.map_err(unreachable)?;
-        let (status, next) = (response.status(), text(response.headers(), NEXT_CURSOR).map(String::from));
+        let (status, next) =
+            (response.status(), text(response.headers(), NEXT_CURSOR).map(String::from));
         let body = response.bytes().await.map_err(unreachable)?;
-        let foreign =
-            || format!("{server} answered {status}, but not as this version's API: is that its --listen port?");
+        let foreign = || {
+            format!(
+                "{server} answered {status}, but not as this version's API: is that its --listen port?"
+            )
+        };
         if !status.is_success() {
-            return Err(Problem { status, ..serde_json::from_slice(&body).ok().with_context(foreign)? }.into());
+            return Err(Problem {
+                status,
+                ..serde_json::from_slice(&body).ok().with_context(foreign)?
+            }
+            .into());
         }
         Ok((serde_json::from_slice(&body).with_context(foreign)?, next))
     }

@@ -74,7 +74,8 @@ pub fn router(logbook: Logbook, health: Arc<Health>, access: Access) -> Router {
         .with_state(site)
 }
 
-/// Every request passes here, so no route can be without the access rules, the time limit or the headers.
+/// Every request passes here, so no route can be without the access rules, the time limit or the
+/// headers.
 async fn front_door(State(site): Shared, request: Request, next: Next) -> Response {
     let uri = request.uri().clone();
     let answer = async {
@@ -88,7 +89,9 @@ async fn front_door(State(site): Shared, request: Request, next: Next) -> Respon
         })
     };
     let mut response = answer.await.into_response();
-    if let Some(problem) = response.extensions().get::<Problem>().filter(|_| !uri.path().starts_with("/api/")) {
+    if let Some(problem) =
+        response.extensions().get::<Problem>().filter(|_| !uri.path().starts_with("/api/"))
+    {
         response = Frame::for_stranger(&uri).problem(problem);
     }
     for (name, value) in HEADERS {

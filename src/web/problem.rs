@@ -33,9 +33,11 @@ impl From<LogbookError> for Problem {
     fn from(error: LogbookError) -> Self {
         use LogbookError::*;
         let status = match error {
-            NoRelease { .. } | NoRevision { .. } | NotDeployed { .. } | NoPath { .. } | NoFinding(_) => {
-                StatusCode::NOT_FOUND
-            }
+            NoRelease { .. }
+            | NoRevision { .. }
+            | NotDeployed { .. }
+            | NoPath { .. }
+            | NoFinding(_) => StatusCode::NOT_FOUND,
             Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::BAD_REQUEST,
         };
@@ -71,7 +73,9 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(&self)).into_response();
         if self.status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         // For a page, the front door shows it as one.
         response.extensions_mut().insert(self);

@@ -1,4 +1,5 @@
-//! Accepting connections. `axum::serve` has no limit on their number, nor on the time for a request's head.
+//! Accepting connections. `axum::serve` has no limit on their number, nor on the time for a
+//! request's head.
 
 use std::pin::pin;
 
@@ -32,7 +33,8 @@ pub async fn serve(mut listener: TcpListener, router: Router, stop: Cancellation
 async fn converse(stream: TcpStream, router: Router, stop: CancellationToken) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(TIME_LIMIT);
-    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+    let mut connection =
+        pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
     if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         _ = connection.await;

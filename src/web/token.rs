@@ -40,19 +40,27 @@ impl Token {
         blake3::hash(offered.trim().as_bytes()) == blake3::hash(self.0.as_bytes())
     }
 
-    /// A cookie's value: its end, signed. It needs no state, so it outlasts a restart, but not a new token.
+    /// A cookie's value: its end, signed. It needs no state, so it outlasts a restart, but not a
+    /// new token.
     pub(super) fn session(&self, now: Timestamp) -> String {
         let end = (now + SESSION).as_second();
         format!("{end}.{}", self.signature(end))
     }
 
     pub(super) fn has_session(&self, cookie: &str, now: Timestamp) -> bool {
-        let parts = cookie.split_once('.').and_then(|(end, hash)| Some((end.parse().ok()?, hash.parse().ok()?)));
-        parts.is_some_and(|(end, hash): (i64, blake3::Hash)| hash == self.signature(end) && now.as_second() < end)
+        let parts = cookie
+            .split_once('.')
+            .and_then(|(end, hash)| Some((end.parse().ok()?, hash.parse().ok()?)));
+        parts.is_some_and(|(end, hash): (i64, blake3::Hash)| {
+            hash == self.signature(end) && now.as_second() < end
+        })
     }
 
     fn signature(&self, end: i64) -> blake3::Hash {
-        blake3::keyed_hash(&blake3::derive_key("helm-logbook browser session", self.0.as_bytes()), &end.to_be_bytes())
+        blake3::keyed_hash(
+            &blake3::derive_key("helm-logbook browser session", self.0.as_bytes()),
+            &end.to_be_bytes(),
+        )
     }
 }
 

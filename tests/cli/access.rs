@@ -15,7 +15,11 @@ fn with_token(flags: &str) -> (Logbook, Daemon) {
 }
 
 fn status_as(host: &str, daemon: &Daemon) -> u16 {
-    send(|client| client.get(daemon.url("/api/v1/releases")).header("host", host).bearer_auth(TOKEN)).unwrap().status
+    send(|client| {
+        client.get(daemon.url("/api/v1/releases")).header("host", host).bearer_auth(TOKEN)
+    })
+    .unwrap()
+    .status
 }
 
 /// The database cannot be opened, so even without the refusal nothing would listen.
@@ -34,7 +38,13 @@ fn on_loopback_only_local_and_allowed_hosts_are_answered() {
     for host in ["localhost:8080", "127.0.0.1", "[::1]:9731", "logbook.example.org:443"] {
         assert_eq!(status_as(host, &daemon), 200, "{host}");
     }
-    for host in ["example.org", "localhost.example.org", "127.0.0.1.example.org", "example.org@localhost", ""] {
+    for host in [
+        "example.org",
+        "localhost.example.org",
+        "127.0.0.1.example.org",
+        "example.org@localhost",
+        "",
+    ] {
         assert_eq!(status_as(host, &daemon), 403, "{host}");
     }
 }
@@ -42,7 +52,10 @@ fn on_loopback_only_local_and_allowed_hosts_are_answered() {
 #[rstest]
 #[case("", 200)]
 #[case("--allowed-host logbook.example.org", 403)]
-fn with_a_token_any_host_is_answered_unless_some_are_named(#[case] flags: &str, #[case] status: u16) {
+fn with_a_token_any_host_is_answered_unless_some_are_named(
+    #[case] flags: &str,
+    #[case] status: u16,
+) {
     assert_eq!(status_as("example.org", &with_token(flags).1), status);
 }
 
@@ -53,7 +66,9 @@ fn a_write_from_another_site_is_refused() {
     let id = logbook.json("findings")[0]["id"].clone();
     let acknowledge = |name: &str, value: &str| {
         let body = json!({"id": id, "reason": "fine"});
-        send(|client| client.post(daemon.url("/api/v1/ack")).header(name, value).json(&body)).unwrap().status
+        send(|client| client.post(daemon.url("/api/v1/ack")).header(name, value).json(&body))
+            .unwrap()
+            .status
     };
     assert_eq!(acknowledge("sec-fetch-site", "cross-site"), 403);
     assert_eq!(acknowledge("sec-fetch-site", "same-site"), 403);

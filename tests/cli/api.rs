@@ -7,13 +7,16 @@ use crate::support::{Daemon, Logbook, Release, column, get, production, rows, se
 
 const PASSWORD: &str = "correct-horse-battery";
 
-/// The demo, and beside it `shop/app`, which has a password and has lost its values, and `shop/plain`, which has none.
+/// The demo, and beside it `shop/app`, which has a password and has lost its values, and
+/// `shop/plain`, which has none.
 fn served() -> (Logbook, Daemon) {
     let (mut app, mut values) = (Release::new("shop", "app"), production());
-    values["database"] = json!({"password": PASSWORD, "ratio": 0.1, "big": 9_007_199_254_740_993_u64});
+    values["database"] =
+        json!({"password": PASSWORD, "ratio": 0.1, "big": 9_007_199_254_740_993_u64});
     app.deploy(values);
     app.deploy(json!({"image": {"tag": "1.4.1"}}));
-    let logbook = Logbook::of(&[app.secrets(), Release::with_accident("shop", "plain").secrets()].concat());
+    let logbook =
+        Logbook::of(&[app.secrets(), Release::with_accident("shop", "plain").secrets()].concat());
     let daemon = logbook.demo("");
     (logbook, daemon)
 }
@@ -52,12 +55,18 @@ fn every_reading_command_prints_the_same_through_a_server() {
         "query 'DELETE FROM part'",
     ];
     for (commands, is_error) in [(&answered[..], false), (&refused[..], true)] {
-        for (command, format) in commands.iter().flat_map(|command| [(command, "table"), (command, "json")]) {
+        for (command, format) in
+            commands.iter().flat_map(|command| [(command, "table"), (command, "json")])
+        {
             let local = logbook.run(format!("{command} -o {format}"));
             // With no database, an answer can only have come from the server.
-            let remote = Logbook::new().run(format!("{command} -o {format} --server {}", daemon.url("/")));
+            let remote =
+                Logbook::new().run(format!("{command} -o {format} --server {}", daemon.url("/")));
             assert_eq!(local.code == Some(2), is_error, "{local:?}");
-            assert_eq!((remote.code, remote.stdout, remote.stderr), (local.code, local.stdout, local.stderr));
+            assert_eq!(
+                (remote.code, remote.stdout, remote.stderr),
+                (local.code, local.stdout, local.stderr)
+            );
         }
     }
 }
@@ -77,7 +86,9 @@ fn ack_works_through_a_server_and_can_be_undone() {
 fn a_server_never_reveals_a_sealed_value() {
     let (logbook, daemon) = served();
     assert!(logbook.run("values app --revision 1 --reveal").success().contains(PASSWORD));
-    let refusal = logbook.run(format!("values app --revision 1 --reveal --server {}", daemon.url(""))).error();
+    let refusal = logbook
+        .run(format!("values app --revision 1 --reveal --server {}", daemon.url("")))
+        .error();
     assert!(refusal.contains("never reveals"), "{refusal}");
     for path in [
         "values?release=app&revision=1",
@@ -90,7 +101,10 @@ fn a_server_never_reveals_a_sealed_value() {
         let body = get(&daemon.url(&format!("/api/v1/{path}"))).unwrap().body;
         assert!(body.contains("password") && !body.contains(PASSWORD), "{path}: {body}");
     }
-    assert_eq!(get(&format!("http://{}/api/v1/releases", daemon.metrics_address)).unwrap().status, 404);
+    assert_eq!(
+        get(&format!("http://{}/api/v1/releases", daemon.metrics_address)).unwrap().status,
+        404
+    );
 }
 
 #[test]
@@ -100,26 +114,39 @@ fn the_db_flag_wins_over_the_server_variable_but_not_over_its_flag() {
     let logbook = logbook.env("HELM_LOGBOOK_SERVER", &nobody);
     assert!(logbook.run("releases").error().contains("kubectl port-forward"));
     assert_eq!(logbook.json("releases --db logbook.db")[0]["release"], "app");
-    assert!(logbook.run(format!("releases --db logbook.db --server {nobody}")).error().contains("one of them"));
+    assert!(
+        logbook
+            .run(format!("releases --db logbook.db --server {nobody}"))
+            .error()
+            .contains("one of them")
+    );
 }
 
 #[rstest]
 #[case("localhost:9731")]
 #[case("http://user:password@localhost")]
 fn a_server_is_a_plain_url(#[case] server: &str) {
-    assert!(Logbook::new().run(["releases", "--server", server]).error().contains("expected a URL"));
+    assert!(
+        Logbook::new().run(["releases", "--server", server]).error().contains("expected a URL")
+    );
 }
 
 #[test]
 fn pages_add_up_to_the_list_unless_it_shifts_under_them() {
     let (logbook, daemon) = served();
-    let page = |cursor: &str| get(&daemon.url(&format!("/api/v1/findings?state=open&page_size=2{cursor}"))).unwrap();
+    let page = |cursor: &str| {
+        get(&daemon.url(&format!("/api/v1/findings?state=open&page_size=2{cursor}"))).unwrap()
+    };
     let next = |reply: &crate::support::Reply| {
-        reply.headers.get("next-cursor").map(|cursor| format!("&cursor={}", cursor.to_str().unwrap()))
+        reply
+            .headers
+            .get("next-cursor")
+            .map(|cursor| format!("&cursor={}", cursor.to_str().unwrap()))
     };
     let (all, first) = (logbook.json("findings"), page(""));
     assert_eq!(first.headers["total-count"], rows(&all).len().to_string());
-    let pages: Vec<_> = std::iter::successors(Some(page("")), |reply| Some(page(&next(reply)?))).collect();
+    let pages: Vec<_> =
+        std::iter::successors(Some(page("")), |reply| Some(page(&next(reply)?))).collect();
     assert!(pages.len() > 1);
     assert_eq!(pages.iter().flat_map(|reply| rows(&reply.json()).to_vec()).collect::<Value>(), all);
 
@@ -158,7 +185,10 @@ fn a_bad_request_gets_a_fitting_status_and_says_why() {
         (send(|client| client.post(url("ack")).body("{}")), 415, "application/json"),
     ] {
         let reply = reply.unwrap();
-        assert!(reply.status == status && reply.json()["error"].as_str().unwrap().contains(words), "{reply:?}");
+        assert!(
+            reply.status == status && reply.json()["error"].as_str().unwrap().contains(words),
+            "{reply:?}"
+        );
     }
 }
 
@@ -168,8 +198,12 @@ fn the_openapi_document_is_whole_and_describes_what_is_served() {
     let daemon = logbook.demo("");
     let reply = get(&daemon.url("/api/v1/openapi.json")).unwrap();
     let document = reply.json();
-    let references: Vec<_> =
-        reply.body.split("\"$ref\":\"#").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    let references: Vec<_> = reply
+        .body
+        .split("\"$ref\":\"#")
+        .skip(1)
+        .filter_map(|rest| rest.split('"').next())
+        .collect();
     assert!(references.contains(&"/components/schemas/Severity"));
     for reference in references {
         assert!(document.pointer(reference).is_some(), "{reference} leads nowhere");

@@ -1,4 +1,5 @@
-//! `blame`, with and without files. `tests/e2e/files.rs` holds the reading of files against real Helm.
+//! `blame`, with and without files. `tests/e2e/files.rs` holds the reading of files against real
+//! Helm.
 
 use std::fs;
 
@@ -8,7 +9,10 @@ use crate::support::{Logbook, Release, column, repository, rows};
 
 #[track_caller]
 fn fields(list: &Value, path: &str, names: &[&str]) -> Value {
-    let row = rows(list).iter().find(|row| row["path"] == path).unwrap_or_else(|| panic!("no {path} in {list}"));
+    let row = rows(list)
+        .iter()
+        .find(|row| row["path"] == path)
+        .unwrap_or_else(|| panic!("no {path} in {list}"));
     names.iter().map(|name| row[name].clone()).collect()
 }
 
@@ -29,23 +33,43 @@ fn a_value_holds_since_it_last_changed_whatever_became_of_the_default_it_hides()
 
     let names = ["value", "origin", "chart_default", "since"];
     for command in ["blame app", "blame app replicaCount"] {
-        assert_eq!(fields(&logbook.json(command), "replicaCount", &names), json!([6, "supplied", 3, 2]));
+        assert_eq!(
+            fields(&logbook.json(command), "replicaCount", &names),
+            json!([6, "supplied", 3, 2])
+        );
     }
-    assert_eq!(fields(&logbook.json("blame app"), "license", &names), json!([null, "supplied", "", 2]));
-    assert_eq!(fields(&logbook.json("blame app"), "image.tag", &names), json!(["1.0.0", "default", null, 1]));
-    assert_eq!(fields(&logbook.json("blame app --revision 1"), "replicaCount", &names), json!([4, "supplied", 2, 1]));
-    assert_eq!(column(&logbook.json("blame app replicaCount")[0]["history"], "chart_default"), json!([2, 2, 3]));
+    assert_eq!(
+        fields(&logbook.json("blame app"), "license", &names),
+        json!([null, "supplied", "", 2])
+    );
+    assert_eq!(
+        fields(&logbook.json("blame app"), "image.tag", &names),
+        json!(["1.0.0", "default", null, 1])
+    );
+    assert_eq!(
+        fields(&logbook.json("blame app --revision 1"), "replicaCount", &names),
+        json!([4, "supplied", 2, 1])
+    );
+    assert_eq!(
+        column(&logbook.json("blame app replicaCount")[0]["history"], "chart_default"),
+        json!([2, 2, 3])
+    );
 }
 
 #[test]
 fn a_path_within_a_list_has_a_history_also_once_it_is_gone() {
     let mut app = Release::new("shop", "app");
-    for env in [json!([]), json!([{"value": "a"}]), json!([{"value": "a"}, {"value": "b"}]), json!([])] {
+    for env in
+        [json!([]), json!([{"value": "a"}]), json!([{"value": "a"}, {"value": "b"}]), json!([])]
+    {
         app.deploy(json!({"env": env}));
     }
     let logbook = Logbook::of(&app.secrets());
     let history = &logbook.json("blame app env[0].value")[0]["history"];
-    assert_eq!((column(history, "since"), column(history, "origin")), (json!([2, 4]), json!(["supplied", null])));
+    assert_eq!(
+        (column(history, "since"), column(history, "origin")),
+        (json!([2, 4]), json!(["supplied", null]))
+    );
     assert!(logbook.run("blame app en").error().contains("no value at en"));
 }
 
@@ -74,20 +98,31 @@ fn a_long_history_gives_the_same_answers_as_a_short_one() {
     let mut app = Release::new("shop", "app");
     app.defaults = json!({"replicaCount": 2});
     for n in 1..=1002 {
-        app.deploy(if n < 500 { json!({"build": n, "early": true}) } else { json!({"build": n, "replicaCount": 6}) });
+        app.deploy(if n < 500 {
+            json!({"build": n, "early": true})
+        } else {
+            json!({"build": n, "replicaCount": 6})
+        });
     }
     let logbook = Logbook::of(&app.secrets());
     for n in [1000, 1001] {
         let values = logbook.json(format!("blame app --revision {n}"));
-        assert_eq!((column(&values, "value"), column(&values, "since")), (json!([n, 6]), json!([n, 500])));
+        assert_eq!(
+            (column(&values, "value"), column(&values, "since")),
+            (json!([n, 6]), json!([n, 500]))
+        );
     }
 }
 
 #[test]
 fn each_value_is_traced_to_the_file_and_line_that_wins_it() {
-    let logbook =
-        supplying(json!({"replicaCount": 6, "image": {"tag": "2"}, "config": {"profile": "x"}, "cache": false}));
-    logbook.write("base.yaml", "replicaCount: 3\nimage:\n  tag: '1'\ncache:\n  enabled: true\nextra: 1\n");
+    let logbook = supplying(
+        json!({"replicaCount": 6, "image": {"tag": "2"}, "config": {"profile": "x"}, "cache": false}),
+    );
+    logbook.write(
+        "base.yaml",
+        "replicaCount: 3\nimage:\n  tag: '1'\ncache:\n  enabled: true\nextra: 1\n",
+    );
     logbook.write("prod.yaml", "# production\nreplicaCount: 6\ncache: false\n");
     let outcome = logbook.run("blame app -f base.yaml -f prod.yaml -o json");
     let trace = |path| fields(&outcome.json(), path, &["agreement", "file", "line", "shadowed"]);
@@ -98,7 +133,10 @@ fn each_value_is_traced_to_the_file_and_line_that_wins_it() {
     assert_eq!(trace("extra"), json!(["not-supplied", null, null, ["base.yaml"]]));
     assert_eq!(trace("license"), json!([null, null, null, []]));
     assert_eq!(outcome.stderr, "");
-    assert_eq!(column(&logbook.json("blame app image -f base.yaml"), "path"), json!(["image.repository", "image.tag"]));
+    assert_eq!(
+        column(&logbook.json("blame app image -f base.yaml"), "path"),
+        json!(["image.repository", "image.tag"])
+    );
 }
 
 #[test]
@@ -114,19 +152,24 @@ fn the_order_that_explains_a_deployment_is_named() {
 
 #[test]
 fn a_sensitive_value_is_compared_where_the_key_is_and_never_shown() {
-    let logbook =
-        supplying(json!({"database": {"password": 2505}, "apiToken": "deployed-token", "image": {"tag": 1.1}}));
+    let logbook = supplying(
+        json!({"database": {"password": 2505}, "apiToken": "deployed-token", "image": {"tag": 1.1}}),
+    );
     logbook.write(
         "prod.yaml",
         "database:\n  password: 04711\napiToken: edited-token\nimage:\n  tag: 1.10\nunknown: 04712\n",
     );
     let agreements = || {
-        ["database.password", "apiToken"]
-            .map(|path| fields(&logbook.json("blame app -f prod.yaml"), path, &["agreement"])[0].clone())
+        ["database.password", "apiToken"].map(|path| {
+            fields(&logbook.json("blame app -f prod.yaml"), path, &["agreement"])[0].clone()
+        })
     };
     let shown = || {
         let outcome = logbook.run("blame app -f prod.yaml").exits(0);
-        let shown = regex::Regex::new("<masked:[0-9a-f]+>").unwrap().replace_all(&outcome.stdout, "").into_owned()
+        let shown = regex::Regex::new("<masked:[0-9a-f]+>")
+            .unwrap()
+            .replace_all(&outcome.stdout, "")
+            .into_owned()
             + &outcome.stderr;
         assert!(!["471", "250", "-token"].iter().any(|part| shown.contains(part)), "{shown}");
         shown
@@ -145,7 +188,10 @@ fn files_are_held_against_the_masked_answers_of_a_daemon() {
     let (server, laptop) = (Logbook::new(), Logbook::new());
     let daemon = server.start("demo").ready();
     let file = fs::read(repository("src/demo/values/payments-prod.yaml")).unwrap();
-    let command = format!("blame payments-api -n pay-prod --revision 1 -f - -o json --server {}", daemon.url(""));
+    let command = format!(
+        "blame payments-api -n pay-prod --revision 1 -f - -o json --server {}",
+        daemon.url("")
+    );
     let values = laptop.run_with_input(command, file).json();
     assert_eq!(fields(&values, "replicaCount", &["agreement", "line"]), json!(["same", 1]));
     assert_eq!(fields(&values, "database.password", &["agreement", "line"]), json!(["unknown", 7]));
@@ -156,5 +202,10 @@ fn a_file_that_cannot_be_read_is_named_with_the_cause() {
     let logbook = supplying(json!({}));
     logbook.write("bad.yaml", "a: 1\nb: [\n");
     assert!(logbook.run("blame app -f bad.yaml").error().contains("values file bad.yaml: line "));
-    assert!(logbook.run("blame app -f absent.yaml").error().contains("values file absent.yaml: No such file"));
+    assert!(
+        logbook
+            .run("blame app -f absent.yaml")
+            .error()
+            .contains("values file absent.yaml: No such file")
+    );
 }

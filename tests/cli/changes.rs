@@ -18,10 +18,16 @@ fn app(namespace: &str) -> Vec<Value> {
 #[test]
 fn a_period_takes_in_both_its_ends_and_every_release() {
     let logbook = Logbook::of(&[app("a"), app("b")].concat());
-    let period = "changes --since '2026-03-02 10:00' --until '2026-03-02 11:00' --path replicaCount";
+    let period =
+        "changes --since '2026-03-02 10:00' --until '2026-03-02 11:00' --path replicaCount";
     assert_eq!(column(&logbook.json(period), "after"), json!([4, 4, 5, 5]));
     assert_eq!(column(&logbook.json(format!("{period} -n b")), "namespace"), json!(["b", "b"]));
-    assert!(logbook.run("changes --since 2026-03-03 --until 2026-03-02").error().contains("ends before it begins"));
+    assert!(
+        logbook
+            .run("changes --since 2026-03-03 --until 2026-03-02")
+            .error()
+            .contains("ends before it begins")
+    );
     assert!(logbook.run("changes ap").error().contains("no release ap"));
 }
 
@@ -32,8 +38,12 @@ fn a_period_takes_in_both_its_ends_and_every_release() {
 #[case("env", json!(["env[1].value"]))]
 #[case("env[*].value", json!(["env[1].value"]))]
 #[case("env[0]", json!([]))]
-fn a_pattern_matches_paths_and_what_lies_below_them(#[case] pattern: &str, #[case] expected: Value) {
-    let changes = Logbook::of(&app("a")).json(["changes", "--since", "2026-03-02 12:00", "--path", pattern]);
+fn a_pattern_matches_paths_and_what_lies_below_them(
+    #[case] pattern: &str,
+    #[case] expected: Value,
+) {
+    let changes =
+        Logbook::of(&app("a")).json(["changes", "--since", "2026-03-02 12:00", "--path", pattern]);
     assert_eq!(column(&changes, "path"), expected);
 }
 
@@ -42,9 +52,10 @@ fn an_answer_says_where_the_record_has_a_gap() {
     let secrets = app("a");
     let logbook = Logbook::of(&[&secrets[..2], &secrets[3..]].concat());
     let notes = |command: &str| logbook.run(command).exits(0).stderr;
-    for command in
-        ["changes --since '2026-03-02 11:00' --until '2026-03-02 11:30'", "values app --at '2026-03-02 11:30'"]
-    {
+    for command in [
+        "changes --since '2026-03-02 11:00' --until '2026-03-02 11:30'",
+        "values app --at '2026-03-02 11:30'",
+    ] {
         assert!(notes(command).contains("Revision 3 of app in a"), "{}", notes(command));
     }
     assert!(!notes("changes --until '2026-03-02 09:30'").contains("Revision 3"));

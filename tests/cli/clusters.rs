@@ -23,6 +23,11 @@ fn a_context_of_another_name_stands_for_the_only_cluster_and_never_for_one_of_se
     scan(&logbook, "staging", "app");
     logbook.run("recover-values app --context laptop").success();
     scan(&logbook, "prod", "other");
-    assert!(logbook.run("recover-values app --context laptop").error().contains("but staging has app in shop"));
+    assert!(
+        logbook
+            .run("recover-values app --context laptop")
+            .error()
+            .contains("but staging has app in shop")
+    );
     logbook.run("recover-values app --context laptop --cluster staging").success();
 }

@@ -23,14 +23,18 @@ fn assert_mentions(text: &str, parts: &[&str]) {
 #[case::computed_values("values app --all", &["replicaCount: 2", "1.4.1"])]
 #[case::diff("diff app", &["replicaCount", "image.tag", "1.4.0", "1.4.1"])]
 #[case::findings("findings", &["shop", "app", "critical", "helm rollback app 1 -n shop"])]
-fn each_command_answers_as_plain_text_and_the_same_as_json_and_yaml(#[case] command: &str, #[case] parts: &[&str]) {
+fn each_command_answers_as_plain_text_and_the_same_as_json_and_yaml(
+    #[case] command: &str,
+    #[case] parts: &[&str],
+) {
     let logbook = after_an_accident();
 
     let table = logbook.run(command).success();
     assert_mentions(&table, parts);
     assert!(!table.contains('\x1b'), "colour in a pipe: {table:?}");
 
-    let yaml: Value = serde_saphyr::from_str(&logbook.run(format!("{command} -o yaml")).success()).unwrap();
+    let yaml: Value =
+        serde_saphyr::from_str(&logbook.run(format!("{command} -o yaml")).success()).unwrap();
     assert_eq!(yaml, logbook.json(command));
 }
 
@@ -45,8 +49,15 @@ fn history_lists_every_installation_oldest_first() {
     assert_eq!(column(&history, "installation"), json!([1, 1, 2]));
     assert_eq!(column(&history, "revision"), json!([1, 2, 1]));
     assert_eq!(history[0]["deployed_at"], "2026-03-02T09:00:00Z");
-    assert_eq!(logbook.json("values app --revision 1"), json!({"replicaCount": 3}), "a number means the latest");
-    assert_eq!(logbook.json(["values", "app", "--revision", history[0]["id"].as_str().unwrap()]), production());
+    assert_eq!(
+        logbook.json("values app --revision 1"),
+        json!({"replicaCount": 3}),
+        "a number means the latest"
+    );
+    assert_eq!(
+        logbook.json(["values", "app", "--revision", history[0]["id"].as_str().unwrap()]),
+        production()
+    );
 }
 
 #[test]
@@ -82,7 +93,10 @@ fn a_scan_fails_while_a_critical_finding_is_open_and_not_acknowledged() {
 
     logbook.run(["ack", id, "--reason", "scaled down for the move"]).success();
     assert_eq!(logbook.run("scan --file dump.json -o json").exits(0).json(), json!([]));
-    assert_mentions(&logbook.json("findings --state acknowledged").to_string(), &[id, "scaled down for the move"]);
+    assert_mentions(
+        &logbook.json("findings --state acknowledged").to_string(),
+        &[id, "scaled down for the move"],
+    );
 
     logbook.run(["ack", id, "--undo"]).success();
     logbook.run("scan --file dump.json").exits(1);
@@ -97,7 +111,8 @@ fn a_scan_fails_while_a_critical_finding_is_open_and_not_acknowledged() {
 #[case::no_cluster_to_scan("scan", &["kubeconfig"])]
 #[case::no_cluster_to_watch("serve --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0", &["kubeconfig"])]
 fn an_error_names_what_is_wrong(#[case] command: &str, #[case] parts: &[&str]) {
-    let secrets = ["shop", "staging"].map(|namespace| Release::with_accident(namespace, "app").secrets());
+    let secrets =
+        ["shop", "staging"].map(|namespace| Release::with_accident(namespace, "app").secrets());
     let outcome = Logbook::of(&secrets.concat()).run(command).exits(2);
     assert_mentions(&outcome.stderr, parts);
     assert_eq!(outcome.stdout, "");

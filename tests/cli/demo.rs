@@ -13,17 +13,25 @@ fn the_demo_prints_the_incident_and_keeps_serving() {
 
     let advice = "helm rollback payments-api 7 -n pay-prod";
     eventually("the demo has printed its finding", || demo.log().contains(advice).then_some(()));
-    assert_eq!(demo.metrics().sum("values_lost", &[("namespace", "pay-prod"), ("severity", "critical")]), 10.0);
+    assert_eq!(
+        demo.metrics().sum("values_lost", &[("namespace", "pay-prod"), ("severity", "critical")]),
+        10.0
+    );
     assert_eq!(demo.terminate().code(), Some(0));
 }
 
 #[test]
 fn the_recording_raises_the_findings_of_its_story_and_no_others() {
     let logbook = Logbook::new();
-    logbook.run_with_input("scan --file -", fs::read(repository("src/demo/recording.json")).unwrap()).exits(1);
+    logbook
+        .run_with_input("scan --file -", fs::read(repository("src/demo/recording.json")).unwrap())
+        .exits(1);
 
-    let brief = |f: &Value| json!([f["release"], f["revision"], f["kind"], f["severity"] == "critical", f["state"]]);
-    let mut findings: Vec<_> = rows(&logbook.json("findings --state all")).iter().map(brief).collect();
+    let brief = |f: &Value| {
+        json!([f["release"], f["revision"], f["kind"], f["severity"] == "critical", f["state"]])
+    };
+    let mut findings: Vec<_> =
+        rows(&logbook.json("findings --state all")).iter().map(brief).collect();
     findings.sort_by_key(Value::to_string);
     assert_eq!(
         findings,

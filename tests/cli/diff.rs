@@ -46,27 +46,40 @@ fn a_type_change_and_the_name_of_a_list_entry_are_shown() {
 #[test]
 fn a_long_text_is_compared_line_by_line_and_stays_text_on_a_terminal() {
     let text = |tenth: &str| {
-        (1..=20).map(|n| if n == 10 { format!("{tenth}\n") } else { format!("line {n}\n") }).collect::<String>()
+        (1..=20)
+            .map(|n| if n == 10 { format!("{tenth}\n") } else { format!("line {n}\n") })
+            .collect::<String>()
     };
-    let logbook =
-        between(json!({"script": text("old")}), json!({"script": text(&format!("\u{1b}[2J{}", "x".repeat(200)))}));
+    let logbook = between(
+        json!({"script": text("old")}),
+        json!({"script": text(&format!("\u{1b}[2J{}", "x".repeat(200)))}),
+    );
     let hunks = &logbook.json("diff app")[0]["hunks"];
-    assert_eq!((&hunks[0]["before_line"], &hunks[0]["lines"][2], hunks.get(1)), (&json!(8), &json!("-old"), None));
+    assert_eq!(
+        (&hunks[0]["before_line"], &hunks[0]["lines"][2], hunks.get(1)),
+        (&json!(8), &json!("-old"), None)
+    );
     let shown = logbook.run("diff app").success();
     assert!(
-        shown.contains(r"+ \u{1b}[2J") && !shown.contains("line 7") && shown.lines().all(|line| line.len() <= 100),
+        shown.contains(r"+ \u{1b}[2J")
+            && !shown.contains("line 7")
+            && shown.lines().all(|line| line.len() <= 100),
         "{shown}"
     );
 }
 
 #[test]
 fn two_releases_are_compared_with_their_resources_paired() {
-    let (mut staging, mut prod) = (Release::new("staging", "app-staging"), Release::new("prod", "app-prod"));
+    let (mut staging, mut prod) =
+        (Release::new("staging", "app-staging"), Release::new("prod", "app-prod"));
     staging.deploy(json!({"replicaCount": 1}));
     prod.deploy(json!({"replicaCount": 6}));
     let logbook = Logbook::of(&[staging.secrets(), prod.secrets()].concat());
     let diff = "diff app-prod --from-namespace staging --from-release app-staging";
-    assert_eq!(logbook.json(diff), json!([{"path": "replicaCount", "change": "changed", "before": 1, "after": 6}]));
+    assert_eq!(
+        logbook.json(diff),
+        json!([{"path": "replicaCount", "change": "changed", "before": 1, "after": 6}])
+    );
     let resources = logbook.json(format!("{diff} --manifest"));
     assert_eq!(
         (&resources[1]["resource"], &resources[1]["path"]),
@@ -122,7 +135,9 @@ broken: [unreadable-{n}
     let leak =
         regex::Regex::new(r"(generated|applied|supplied|hooked|half|embedded|binary|inner|unreadable)-\d|z[12]|dXNlcj")
             .unwrap();
-    for command in ["diff app --manifest", "diff app --manifest -o json", "diff app 2 1 --manifest -o yaml"] {
+    for command in
+        ["diff app --manifest", "diff app --manifest -o json", "diff app 2 1 --manifest -o yaml"]
+    {
         let shown = logbook.run(command).success();
         assert!(
             ["plain-1", "plain-2", "stringData.pin", "Secret/hook (hook)", "unreadable"]
@@ -145,7 +160,8 @@ fn what_is_sensitive_in_one_release_is_masked_in_the_resources_of_the_other() {
     let logbook = Logbook::of(&[one.secrets(), other.secrets()].concat());
     logbook.write("policy.yaml", "rules: [{sensitive: [customer], notSensitive: [data]}]");
     for sides in ["-n one --from-namespace other", "-n other --from-namespace one"] {
-        let shown = logbook.run(format!("diff app --manifest {sides} --config policy.yaml")).success();
+        let shown =
+            logbook.run(format!("diff app --manifest {sides} --config policy.yaml")).success();
         assert_eq!(shown.matches("<masked:").count(), 2, "{shown}");
     }
 }
@@ -165,5 +181,8 @@ fn numbers_that_fall_in_two_installations_are_named_so() {
     second.deploy(json!({}));
     let logbook = Logbook::of(&[first.secrets(), second.secrets()].concat());
     let note = logbook.run("diff app 1 2").exits(0).stderr;
-    assert!(note.starts_with("From revision 1 of installation 2 to revision 2 of installation 1"), "{note}");
+    assert!(
+        note.starts_with("From revision 1 of installation 2 to revision 2 of installation 1"),
+        "{note}"
+    );
 }

@@ -9,7 +9,10 @@ use crate::support::{Logbook, column, repository, rows};
 fn demo() -> Logbook {
     let logbook = Logbook::new();
     logbook
-        .run_with_input("scan --cluster demo --file -", fs::read(repository("src/demo/recording.json")).unwrap())
+        .run_with_input(
+            "scan --cluster demo --file -",
+            fs::read(repository("src/demo/recording.json")).unwrap(),
+        )
         .exits(1);
     logbook
 }
@@ -19,7 +22,10 @@ fn page(name: &str) -> String {
 }
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+    page.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split_once("```").unwrap().0)
+        .collect()
 }
 
 #[test]
@@ -31,12 +37,17 @@ fn the_guide_shows_what_its_commands_print() {
     assert!(sessions.len() >= 10);
     for step in sessions.iter().flat_map(|session| session.split("$ helm-logbook ").skip(1)) {
         let (command, expected) = step.split_once('\n').unwrap();
-        let (command, file) =
-            command.split_once(" > ").map_or((command, None), |(command, file)| (command, Some(file)));
+        let (command, file) = command
+            .split_once(" > ")
+            .map_or((command, None), |(command, file)| (command, Some(file)));
         let printed = logbook.run(command).success();
         match file {
             Some(file) => _ = logbook.write(file, printed),
-            None => assert_eq!(mask.replace_all(&printed, ""), mask.replace_all(expected, ""), "{command}"),
+            None => assert_eq!(
+                mask.replace_all(&printed, ""),
+                mask.replace_all(expected, ""),
+                "{command}"
+            ),
         }
     }
 }
@@ -57,12 +68,15 @@ fn each_of_the_ten_queries_finds_something() {
 #[test]
 fn every_column_of_every_view_is_described() {
     let (logbook, page) = (demo(), page("sql.md"));
-    let section = |title: &str| page.split("\n## ").find(|section| section.starts_with(title)).unwrap();
+    let section =
+        |title: &str| page.split("\n## ").find(|section| section.starts_with(title)).unwrap();
     for view in ["revisions", "value_changes", "revision_values", "findings", "coverage"] {
-        let header = logbook.run(["query", "--csv", &format!("SELECT * FROM {view} LIMIT 0")]).success();
+        let header =
+            logbook.run(["query", "--csv", &format!("SELECT * FROM {view} LIMIT 0")]).success();
         for name in header.trim().split(',').map(|name| name.replace('"', "`")) {
-            let is_described =
-                [section(&format!("`{view}`")), section("Common columns")].iter().any(|text| text.contains(&name));
+            let is_described = [section(&format!("`{view}`")), section("Common columns")]
+                .iter()
+                .any(|text| text.contains(&name));
             assert!(is_described, "{view}: {name}");
         }
     }
@@ -72,16 +86,24 @@ fn every_column_of_every_view_is_described() {
 #[test]
 fn every_command_has_an_example_completions_and_its_flags_in_the_reference() {
     let (logbook, reference) = (Logbook::new(), page("commands.md"));
-    let (help, completions) = (logbook.run("--help").success(), logbook.run("completions bash").success());
-    let (command, flag) =
-        (Regex::new(r"(?m)^  ([a-z-]+)  ").unwrap(), Regex::new(r"(?m)^  (?:-\w,|   ) (--[a-z-]+)").unwrap());
-    let commands: Vec<_> =
-        command.captures_iter(&help).map(|found| found[1].to_owned()).filter(|name| name != "help").collect();
+    let (help, completions) =
+        (logbook.run("--help").success(), logbook.run("completions bash").success());
+    let (command, flag) = (
+        Regex::new(r"(?m)^  ([a-z-]+)  ").unwrap(),
+        Regex::new(r"(?m)^  (?:-\w,|   ) (--[a-z-]+)").unwrap(),
+    );
+    let commands: Vec<_> = command
+        .captures_iter(&help)
+        .map(|found| found[1].to_owned())
+        .filter(|name| name != "help")
+        .collect();
     assert!(commands.len() >= 15, "{help}");
     for name in commands {
         let help = logbook.run([name.as_str(), "--help"]).success();
         assert!(
-            help.contains("Example") && completions.contains(&name) && reference.contains(&format!("`{name}")),
+            help.contains("Example")
+                && completions.contains(&name)
+                && reference.contains(&format!("`{name}")),
             "{name}"
         );
         for found in flag.captures_iter(&help) {
@@ -96,8 +118,9 @@ fn the_table_of_signs_has_the_points_that_the_judge_gives() {
     let listed = |pattern: &str, text: &str| {
         let rows = Regex::new(pattern).unwrap();
         let plain = |text: &str| text.to_lowercase().replace(['-', '+'], "");
-        let rows =
-            rows.captures_iter(text).map(|row| (plain(&row[1]), row[2].replace('−', "-").parse::<i32>().unwrap()));
+        let rows = rows
+            .captures_iter(text)
+            .map(|row| (plain(&row[1]), row[2].replace('−', "-").parse::<i32>().unwrap()));
         rows.collect::<std::collections::BTreeMap<_, _>>()
     };
     let judged = listed(r"\(SignName::(\w+), (-?\d+),", &source);

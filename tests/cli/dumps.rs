@@ -30,9 +30,10 @@ fn every_form_of_a_dump_gives_the_same_finding(#[case] text: String) {
     for saved in [format!("\n\n{text}\n\n"), from_windows, text] {
         let logbook = Logbook::new();
         logbook.write("saved", &saved);
-        for outcome in
-            [logbook.run("scan --file saved -o json"), Logbook::new().run_with_input("scan --file - -o json", &saved)]
-        {
+        for outcome in [
+            logbook.run("scan --file saved -o json"),
+            Logbook::new().run_with_input("scan --file - -o json", &saved),
+        ] {
             let findings = outcome.exits(1).json();
             for field in ["id", "keys"] {
                 assert_eq!(column(&findings, field), column(&expected, field), "{saved:?}");
@@ -60,7 +61,8 @@ fn objects_that_are_not_helms_are_passed_over() {
         "data": {"release": "bm9uZQ=="},
     });
     let logbook = Logbook::new();
-    let outcome = logbook.run_with_input("scan --file -", dump(&[vec![other], secrets()].concat())).exits(1);
+    let outcome =
+        logbook.run_with_input("scan --file -", dump(&[vec![other], secrets()].concat())).exits(1);
 
     assert!(!outcome.stderr.contains("unrelated"), "{}", outcome.stderr);
     assert_eq!(rows(&logbook.json("releases")).len(), 1);

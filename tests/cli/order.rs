@@ -26,10 +26,13 @@ fn eventful_history() -> Vec<Value> {
 
 /// Everything on record, but for the times at which it was noticed.
 fn answers(logbook: &Logbook) -> Vec<Value> {
-    let questions = ["releases", "history app -n shop", "findings --state all", "diff app -n shop 3 11 --all"];
+    let questions =
+        ["releases", "history app -n shop", "findings --state all", "diff app -n shop 3 11 --all"];
     let mut answers = questions.map(|question| logbook.json(question)).to_vec();
     for row in answers.iter_mut().flat_map(|answer| answer.as_array_mut().unwrap()) {
-        row.as_object_mut().unwrap().retain(|field, _| !["recorded_at", "detected_at"].contains(&field.as_str()));
+        row.as_object_mut()
+            .unwrap()
+            .retain(|field, _| !["recorded_at", "detected_at"].contains(&field.as_str()));
     }
     answers
 }
@@ -43,7 +46,8 @@ fn any_order_with_repeats_over_several_scans_gives_the_same_answers() {
 
     for seed in 0..10 {
         let mut rng = Rng::with_seed(seed);
-        let mut arrivals = [secrets.clone(), rng.choose_multiple(secrets.iter().cloned(), 5)].concat();
+        let mut arrivals =
+            [secrets.clone(), rng.choose_multiple(secrets.iter().cloned(), 5)].concat();
         rng.shuffle(&mut arrivals);
         let logbook = Logbook::new();
         for part in arrivals.chunks(rng.usize(3..=arrivals.len())) {

@@ -14,7 +14,9 @@ fn page(daemon: &Daemon, path: &str) -> String {
 }
 
 fn links(page: &str) -> impl Iterator<Item = String> {
-    page.split("href=\"/").skip(1).map(|rest| format!("/{}", rest.split('"').next().unwrap().replace("&#38;", "&")))
+    page.split("href=\"/")
+        .skip(1)
+        .map(|rest| format!("/{}", rest.split('"').next().unwrap().replace("&#38;", "&")))
 }
 
 #[test]
@@ -35,7 +37,8 @@ fn every_link_leads_to_a_page_and_none_to_a_password() {
     while let Some(path) = waiting.pop() {
         let body = page(&daemon, &path);
         assert!(!body.contains("correct-horse"), "{path}");
-        let is_ours = |link: &String| link.contains("cluster=arn") || link.starts_with("/findings/");
+        let is_ours =
+            |link: &String| link.contains("cluster=arn") || link.starts_with("/findings/");
         let from_here = links(&body).filter(is_ours).filter(|link| !link.contains("until="));
         waiting.extend(from_here.filter(|link| seen.insert(link.clone())));
     }
@@ -53,8 +56,12 @@ fn releases_are_searched_and_paged() {
     });
     let logbook = Logbook::of(&secrets.collect::<Vec<Value>>());
     let daemon = logbook.demo("");
-    let listed = |path| links(&page(&daemon, path)).filter(|link| link.starts_with("/releases/")).count();
-    assert_eq!(["/?q=MANY", "/?q=many&page=2", "/?q=many+app-0", "/?q=nothing"].map(listed), [50, 1, 10, 0]);
+    let listed =
+        |path| links(&page(&daemon, path)).filter(|link| link.starts_with("/releases/")).count();
+    assert_eq!(
+        ["/?q=MANY", "/?q=many&page=2", "/?q=many+app-0", "/?q=nothing"].map(listed),
+        [50, 1, 10, 0]
+    );
 }
 
 #[test]
@@ -69,8 +76,16 @@ fn an_error_is_a_page_that_says_what_to_do() {
         ("/nothing", 404, "Go to the overview"),
     ] {
         let reply = get(&daemon.url(path)).unwrap();
-        assert!(reply.status == status && reply.body.contains(words) && reply.body.contains("<main"), "{reply:?}");
-        assert!(reply.headers["content-security-policy"].to_str().unwrap().starts_with("default-src 'none'"));
+        assert!(
+            reply.status == status && reply.body.contains(words) && reply.body.contains("<main"),
+            "{reply:?}"
+        );
+        assert!(
+            reply.headers["content-security-policy"]
+                .to_str()
+                .unwrap()
+                .starts_with("default-src 'none'")
+        );
     }
 }
 
@@ -79,17 +94,23 @@ fn the_token_buys_a_cookie_and_leads_back_to_the_page_that_was_asked_for() {
     let (logbook, token) = (Logbook::new(), "5f1d0c7be3a94c2e8d6b");
     logbook.write("token", token);
     let daemon = logbook.demo("--token-file token");
-    let with_cookie =
-        |cookie: &str| send(|client| client.get(daemon.url("/findings")).header("cookie", cookie)).unwrap();
+    let with_cookie = |cookie: &str| {
+        send(|client| client.get(daemon.url("/findings")).header("cookie", cookie)).unwrap()
+    };
     let sign_in = |token: &str, next: &str| {
         let request = |client: &reqwest::Client| {
-            let form = client.post(daemon.url("/sign-in")).header("content-type", "application/x-www-form-urlencoded");
+            let form = client
+                .post(daemon.url("/sign-in"))
+                .header("content-type", "application/x-www-form-urlencoded");
             form.body(format!("token={token}&next={next}"))
         };
         send(request).unwrap()
     };
     let form = with_cookie("helm_logbook_session=9999999999.00");
-    assert!(form.status == 401 && form.body.contains(r#"name="next" value="/findings""#), "{form:?}");
+    assert!(
+        form.status == 401 && form.body.contains(r#"name="next" value="/findings""#),
+        "{form:?}"
+    );
     let refused = sign_in("wrong", "/");
     assert!(refused.status == 401 && !refused.headers.contains_key("set-cookie"));
     assert_eq!(sign_in(token, "//example.org").headers["location"], "/");
@@ -98,5 +119,9 @@ fn the_token_buys_a_cookie_and_leads_back_to_the_page_that_was_asked_for() {
     let cookie = accepted.headers["set-cookie"].to_str().unwrap();
     assert_eq!(accepted.headers["location"], "/findings");
     assert!(cookie.contains("HttpOnly; SameSite=Lax") && !cookie.contains(token), "{cookie}");
-    assert!(with_cookie(&format!("other=1; {}", cookie.split(';').next().unwrap())).body.contains("payments-api"));
+    assert!(
+        with_cookie(&format!("other=1; {}", cookie.split(';').next().unwrap()))
+            .body
+            .contains("payments-api")
+    );
 }

@@ -46,7 +46,8 @@ fn nothing_but_one_select_on_the_views_is_run() {
 
 #[test]
 fn a_query_ends_at_each_limit() {
-    let (logbook, endless) = (logbook(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)");
+    let (logbook, endless) =
+        (logbook(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)");
     for (sql, cause) in [
         (format!("{endless} SELECT count(*) FROM n"), "10 seconds"),
         // A busy machine may reach the limit of time first.
@@ -67,5 +68,8 @@ fn csv_has_no_cell_that_a_spreadsheet_would_run() {
 "'=1+1","' +x",-1,-2,"x;=1","\t=1"
 "#;
     assert_eq!(logbook.run(["query", "--csv", sql]).success(), expected);
-    assert_eq!(logbook.run(["query", "--csv", "SELECT revision FROM revisions WHERE 0"]).success(), "\"revision\"\n");
+    assert_eq!(
+        logbook.run(["query", "--csv", "SELECT revision FROM revisions WHERE 0"]).success(),
+        "\"revision\"\n"
+    );
 }

@@ -24,9 +24,16 @@ fn the_file_says_what_it_does_with_the_values_of_a_failed_upgrade() {
     let logbook = Logbook::of(&app.secrets());
 
     let file = logbook.run("recover-values app").success();
-    assert!(file.starts_with("# This file leaves out the changes of revision 3") && !file.contains("broken"), "{file}");
+    assert!(
+        file.starts_with("# This file leaves out the changes of revision 3")
+            && !file.contains("broken"),
+        "{file}"
+    );
     let file = logbook.run("recover-values app --lost-only").success();
-    assert!(file.starts_with("# This file keeps the changes of revision 3") && file.contains("broken"), "{file}");
+    assert!(
+        file.starts_with("# This file keeps the changes of revision 3") && file.contains("broken"),
+        "{file}"
+    );
 }
 
 #[test]
@@ -50,26 +57,44 @@ fn a_mask_is_never_printed() {
 #[test]
 fn a_loss_that_is_no_longer_open_is_undone_only_when_it_is_named() {
     let logbook = Logbook::of(
-        &[Release::with_accident("shop", "app").secrets(), Release::with_accident("shop", "other").secrets()].concat(),
+        &[
+            Release::with_accident("shop", "app").secrets(),
+            Release::with_accident("shop", "other").secrets(),
+        ]
+        .concat(),
     );
     let findings = logbook.json("findings app");
-    let id = rows(&findings).iter().find(|finding| finding["kind"] == "values-lost").unwrap()["id"].as_str().unwrap();
+    let id = rows(&findings).iter().find(|finding| finding["kind"] == "values-lost").unwrap()["id"]
+        .as_str()
+        .unwrap();
     logbook.run(["ack", id, "--reason", "for now"]).success();
 
     assert_eq!(logbook.json("recover-values app"), hotfix());
     assert_eq!(logbook.json(["recover-values", "app", "--finding", id])["replicaCount"], 6);
-    assert!(logbook.run(["recover-values", "other", "--finding", id]).error().contains("finding of other in shop"));
+    assert!(
+        logbook
+            .run(["recover-values", "other", "--finding", id])
+            .error()
+            .contains("finding of other in shop")
+    );
 }
 
 #[test]
 fn a_record_that_was_first_seen_pending_is_not_exported_as_a_lock() {
     let mut app = Release::new("shop", "app");
     let first = app.deploy(json!({"big": 9_007_199_254_740_993_u64})).label("team", "pay");
-    let logbook =
-        Logbook::of(&[first.clone().status("pending-install").description("Initial install underway").secret()]);
+    let logbook = Logbook::of(&[first
+        .clone()
+        .status("pending-install")
+        .description("Initial install underway")
+        .secret()]);
     app.deploy(hotfix());
     logbook.scan(&app.secrets());
 
-    let (exported, original) = (logbook.json("export-secret app --revision 1 --reveal"), &app.secrets()[0]);
-    assert_eq!((decode(&exported), &exported["metadata"]), (decode(original), &original["metadata"]));
+    let (exported, original) =
+        (logbook.json("export-secret app --revision 1 --reveal"), &app.secrets()[0]);
+    assert_eq!(
+        (decode(&exported), &exported["metadata"]),
+        (decode(original), &original["metadata"])
+    );
 }

@@ -1,27 +1,42 @@
-//! Stored history is judged again only when `RULES_VERSION` goes up, so no verdict may change without it.
+//! Stored history is judged again only when `RULES_VERSION` goes up, so no verdict may change
+//! without it.
 
 use serde_json::{Value, json};
 
 use crate::support::{Database, Logbook, Release, hotfix, production, rows};
 
-/// Each version of the rules with the digest of its verdicts. Add a line; never edit one that was released.
+/// Each version of the rules with the digest of its verdicts. Add a line; never edit one that was
+/// released.
 const VERDICTS: &[(&str, &str)] = &[("2", "8389eab8a4f6f064")];
 
-/// One step of a team that mostly edits, and now and then has an accident. It returns what is supplied.
-fn next_values(random: &mut fastrand::Rng, file: &mut Value, earlier: &[Value], release: &mut Release) -> Value {
+/// One step of a team that mostly edits, and now and then has an accident. It returns what is
+/// supplied.
+fn next_values(
+    random: &mut fastrand::Rng,
+    file: &mut Value,
+    earlier: &[Value],
+    release: &mut Release,
+) -> Value {
     let mut accident = file.clone();
     match random.u8(0..16) {
         0 => return hotfix(),
         1 => accident["config"]["gatewayUrl"] = json!(""),
-        2 => accident["image"]["resources"] = accident.as_object_mut().unwrap().remove("resources").unwrap(),
+        2 => {
+            accident["image"]["resources"] =
+                accident.as_object_mut().unwrap().remove("resources").unwrap()
+        }
         3 => return earlier[random.usize(..earlier.len())].clone(),
-        4 => accident["config"] = json!({"profile": "staging", "gatewayUrl": "https://pay.staging.example.org"}),
+        4 => {
+            accident["config"] =
+                json!({"profile": "staging", "gatewayUrl": "https://pay.staging.example.org"})
+        }
         5 => accident.as_object_mut().unwrap().retain(|_, _| random.bool()),
         6 => accident["replicaCuont"] = json!(3),
         7 => {
             let major = random.u8(1..4);
             let defaults = release.defaults.as_object_mut().unwrap();
-            let section = defaults.remove("config").or_else(|| defaults.remove("settings")).unwrap();
+            let section =
+                defaults.remove("config").or_else(|| defaults.remove("settings")).unwrap();
             defaults.insert(if major == 3 { "settings" } else { "config" }.into(), section);
             release.chart_version = format!("{major}.0.0");
         }
@@ -31,7 +46,9 @@ fn next_values(random: &mut fastrand::Rng, file: &mut Value, earlier: &[Value], 
                 9 => file["database"] = json!({"password": format!("pass-{}", random.u32(..))}),
                 10 => _ = file.as_object_mut().unwrap().remove("podAnnotations"),
                 11 => {
-                    file["env"] = (0..random.u8(1..4)).map(|n| json!({"name": format!("V{n}"), "value": "x"})).collect()
+                    file["env"] = (0..random.u8(1..4))
+                        .map(|n| json!({"name": format!("V{n}"), "value": "x"}))
+                        .collect()
                 }
                 _ => file["image"]["tag"] = json!(format!("1.{}.0", earlier.len() + 4)),
             }
@@ -42,7 +59,8 @@ fn next_values(random: &mut fastrand::Rng, file: &mut Value, earlier: &[Value], 
 }
 
 fn history(seed: u64) -> Vec<Value> {
-    let (mut random, mut release) = (fastrand::Rng::with_seed(seed), Release::new("shop-prod", &format!("app{seed}")));
+    let (mut random, mut release) =
+        (fastrand::Rng::with_seed(seed), Release::new("shop-prod", &format!("app{seed}")));
     let (mut file, mut earlier) = (production(), vec![production()]);
     release.deploy(production());
     for _ in 0..25 {
@@ -61,19 +79,37 @@ fn history(seed: u64) -> Vec<Value> {
 fn verdicts_change_only_with_the_version_of_the_rules() {
     let logbook = Logbook::of(&(0..12).flat_map(history).collect::<Vec<_>>());
     let findings = logbook.json("findings --state all");
-    let fields = ["id", "severity", "state", "resolved_revision", "summary", "reasons", "score", "keys", "outstanding"];
-    let mut verdicts: Vec<_> =
-        rows(&findings).iter().map(|row| json!(fields.map(|name| &row[name])).to_string()).collect();
+    let fields = [
+        "id",
+        "severity",
+        "state",
+        "resolved_revision",
+        "summary",
+        "reasons",
+        "score",
+        "keys",
+        "outstanding",
+    ];
+    let mut verdicts: Vec<_> = rows(&findings)
+        .iter()
+        .map(|row| json!(fields.map(|name| &row[name])).to_string())
+        .collect();
     verdicts.sort();
     // Each database has a key of its own.
-    let text =
-        regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap().replace_all(&verdicts.concat(), "masked").into_owned();
+    let text = regex::Regex::new("<masked:[0-9a-f]{8}>")
+        .unwrap()
+        .replace_all(&verdicts.concat(), "masked")
+        .into_owned();
     for outcome in ["default", "removed", "shrunk", "replaced", "ignored", "blanked"] {
-        assert!(text.contains(&format!(r#""outcome":"{outcome}""#)), "the history has no key that is {outcome}");
+        assert!(
+            text.contains(&format!(r#""outcome":"{outcome}""#)),
+            "the history has no key that is {outcome}"
+        );
     }
 
     let rules = Database::read(&logbook.db()).texts("SELECT rules FROM release");
-    let (version, digest) = (rules[0].split('-').next().unwrap(), blake3::hash(text.as_bytes()).to_hex());
+    let (version, digest) =
+        (rules[0].split('-').next().unwrap(), blake3::hash(text.as_bytes()).to_hex());
     assert_eq!(
         VERDICTS.last(),
         Some(&(version, &digest[..16])),

@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 use self::monitoring::{Monitoring, ON_CALL_FOR};
 use crate::support::{
-    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, get, program, repository, run, run_with_input,
+    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, get, program, repository, run,
+    run_with_input,
 };
 
 fn read(file: &str) -> String {
@@ -27,14 +28,17 @@ fn captured(pattern: &str, text: &str) -> BTreeSet<String> {
 #[rstest]
 #[ignore = "needs tests/run"]
 fn the_rules_pass_their_promtool_tests(#[values("values", "health")] suite: &str) {
-    run(program("promtool").args(["test", "rules"]).arg(repository(&format!("tests/e2e/alerts/{suite}.test.yaml"))))
-        .success();
+    run(program("promtool")
+        .args(["test", "rules"])
+        .arg(repository(&format!("tests/e2e/alerts/{suite}.test.yaml"))))
+    .success();
 }
 
 #[test]
 fn every_alert_has_a_test_and_a_runbook_section() {
     let alerts = captured(r"- alert: (\w+)", &read("deploy/chart/files/alerts.yaml"));
-    let tests = read("tests/e2e/alerts/values.test.yaml") + &read("tests/e2e/alerts/health.test.yaml");
+    let tests =
+        read("tests/e2e/alerts/values.test.yaml") + &read("tests/e2e/alerts/health.test.yaml");
     assert_eq!(captured(r"alertname: (\w+)\n +exp_alerts:", &tests), alerts);
     assert_eq!(captured(r"(?m)^### (Helm\w+)$", &read("docs/alerts.md")), alerts);
 }
@@ -51,7 +55,11 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
     let exported = captured(r"# TYPE helm_logbook_(\w+)", &page);
     let documented = captured(r"(?m)^\| `(\w+)` \|", &read("docs/metrics.md"));
     let in_rules = captured(r"helm_logbook_(\w+)", &read("deploy/chart/files/alerts.yaml"));
-    assert_eq!(exported.difference(&documented).collect::<Vec<_>>(), [""; 0], "not in docs/metrics.md");
+    assert_eq!(
+        exported.difference(&documented).collect::<Vec<_>>(),
+        [""; 0],
+        "not in docs/metrics.md"
+    );
     assert_eq!(in_rules.difference(&exported).collect::<Vec<_>>(), [""; 0], "not exported");
 }
 
@@ -73,14 +81,18 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard() {
     let says = |annotation: &str| page["annotations"][annotation].as_str().unwrap();
     assert_eq!(says("summary"), "app in shop lost 8 values in revision 2");
     assert!(says("description").contains("that revision 1 had: replicaCount, "), "{page:#}");
-    let command = says("command").strip_prefix("kubectl exec -n ops deploy/logbook -- helm-logbook ").unwrap();
+    let command = says("command")
+        .strip_prefix("kubectl exec -n ops deploy/logbook -- helm-logbook ")
+        .unwrap();
     assert!(logbook.run(command).success().contains("helm rollback app 1 -n shop"));
     let linked = get(says("link")).unwrap();
     assert!(linked.status == 200 && linked.body.contains("replicaCount"), "{linked:?}");
     dashboard::assert_every_query_has_data(&monitoring, ON_CALL_FOR);
 
     // Neither a new pod nor a partial repair is news.
-    let since = || monitoring.wait_for(r#"ALERTS_FOR_STATE{alertname="HelmValuesLost"}"#)["value"][1].clone();
+    let since = || {
+        monitoring.wait_for(r#"ALERTS_FOR_STATE{alertname="HelmValuesLost"}"#)["value"][1].clone()
+    };
     let first_fired = since();
     daemon.terminate();
     monitoring.wait_for("max_over_time(up[5s]) == 0");
@@ -95,10 +107,14 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard() {
 
     helm.run("upgrade app chart --set image.tag=1.4.2");
     let second = monitoring.notified(3)[2]["labels"]["id"].clone();
-    logbook.run(["ack", second.as_str().unwrap(), "--reason", "Scaled down for the night"]).success();
+    logbook
+        .run(["ack", second.as_str().unwrap(), "--reason", "Scaled down for the night"])
+        .success();
 
-    let story = |alerts: Value| (column(&alerts, "status"), column(&column(&alerts, "labels"), "id"));
-    let expected = (json!(["firing", "resolved", "firing", "resolved"]), json!([id, id, second, second]));
+    let story =
+        |alerts: Value| (column(&alerts, "status"), column(&column(&alerts, "labels"), "id"));
+    let expected =
+        (json!(["firing", "resolved", "firing", "resolved"]), json!([id, id, second, second]));
     eventually_eq(expected, || story(monitoring.notified(4).into()));
     assert_ne!(second, id);
 }

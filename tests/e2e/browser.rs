@@ -5,7 +5,9 @@ use std::os::unix::fs::MetadataExt;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Logbook, Release, Server, eventually, eventually_eq, free_address, get, program, rows, send};
+use crate::support::{
+    Logbook, Release, Server, eventually, eventually_eq, free_address, get, program, rows, send,
+};
 
 const ENTER: char = '\u{e007}';
 
@@ -19,29 +21,40 @@ impl Browser {
     fn start() -> Self {
         let (address, profile) = (free_address(), TempDir::new().unwrap());
         let mut driver = program("chromedriver");
-        let mut driver = Server::start(driver.arg(format!("--port={}", address.port())), &profile.path().join("log"));
-        driver.wait_until("chromedriver answers", || get(&format!("http://{address}/status")).is_ok());
+        let mut driver = Server::start(
+            driver.arg(format!("--port={}", address.port())),
+            &profile.path().join("log"),
+        );
+        driver.wait_until("chromedriver answers", || {
+            get(&format!("http://{address}/status")).is_ok()
+        });
 
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --window-size=1280,1000";
         let mut flags: Vec<_> = flags.split(' ').map(String::from).collect();
         flags.push(format!("--user-data-dir={}", profile.path().join("profile").display()));
         // Chromium's sandbox does not work for root.
-        flags.extend((profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
+        flags
+            .extend((profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
         let mut options = json!({"args": flags});
         if let Ok(binary) = std::env::var("E2E_CHROMIUM") {
             options["binary"] = binary.into();
         }
-        let wishes = json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}});
+        let wishes =
+            json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}});
         let session = format!("http://{address}/session");
-        let reply = send(|client| client.post(&session).json(&json!({"capabilities": {"alwaysMatch": wishes}})));
+        let reply = send(|client| {
+            client.post(&session).json(&json!({"capabilities": {"alwaysMatch": wishes}}))
+        });
         let reply = reply.unwrap().json();
-        let id = reply["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("no browser: {reply}"));
+        let id =
+            reply["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("no browser: {reply}"));
         Self { session: format!("{session}/{id}"), _driver: driver, _profile: profile }
     }
 
     fn try_command(&self, path: &str, body: Value) -> Result<Value, String> {
-        let reply = send(|client| client.post(format!("{}/{path}", self.session)).json(&body)).unwrap();
+        let reply =
+            send(|client| client.post(format!("{}/{path}", self.session)).json(&body)).unwrap();
         if reply.status == 200 { Ok(reply.json()["value"].take()) } else { Err(reply.body) }
     }
 
@@ -59,7 +72,9 @@ impl Browser {
 
     /// Waits until the element is there.
     fn act(&self, selector: &str, action: &str, body: Value) {
-        let find = || self.try_command("element", json!({"using": "css selector", "value": selector})).ok();
+        let find = || {
+            self.try_command("element", json!({"using": "css selector", "value": selector})).ok()
+        };
         let element = eventually(&format!("the page has {selector}"), find);
         let id = element.as_object().unwrap().values().next().unwrap().as_str().unwrap();
         self.command(&format!("element/{id}/{action}"), body);
@@ -152,14 +167,22 @@ fn markup_in_a_release_stays_text_and_no_page_is_wider_than_a_phone() {
 
     let (daemon, browser) = (logbook.demo(""), Browser::start());
     let phone = json!({"width": 375, "height": 800, "deviceScaleFactor": 1, "mobile": false});
-    browser.command("goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": phone}));
-    let release =
-        ["", "/diff", "/values?revision=1", "/blame?path=banner"].map(|page| format!("/releases/shop/app{page}"));
-    for page in release.into_iter().chain(["/".into(), format!("/findings/{id}"), "/changes?release=app".into()]) {
+    browser.command(
+        "goog/cdp/execute",
+        json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": phone}),
+    );
+    let release = ["", "/diff", "/values?revision=1", "/blame?path=banner"]
+        .map(|page| format!("/releases/shop/app{page}"));
+    for page in release.into_iter().chain([
+        "/".into(),
+        format!("/findings/{id}"),
+        "/changes?release=app".into(),
+    ]) {
         browser.open(&daemon.url(&page));
         browser.shows("main", MARKUP);
         assert_eq!(browser.evaluate("document.querySelectorAll('marquee').length"), 0, "{page}");
-        let overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth";
+        let overflow =
+            "document.documentElement.scrollWidth - document.documentElement.clientWidth";
         assert_eq!(browser.evaluate(overflow), 0, "{page}");
     }
     assert_eq!(browser.errors(), Vec::<Value>::new());

@@ -12,7 +12,8 @@ use tempfile::TempDir;
 
 use self::pod::Pod;
 use crate::support::{
-    Args, Cluster, HelmVersion, Logbook, Outcome, Release, column, dump, eventually_eq, program, repository, rows, run,
+    Args, Cluster, HelmVersion, Logbook, Outcome, Release, column, dump, eventually_eq, program,
+    repository, rows, run,
 };
 
 const NAMESPACE: &str = "helm-logbook";
@@ -23,7 +24,9 @@ fn chart() -> String {
 
 /// `helm template`, for a release `logbook` in `ops`.
 fn template(version: HelmVersion, flags: impl Args) -> Outcome {
-    run(program(&version.to_string()).args(["template", "logbook", &chart(), "-n", "ops"]).args(flags.words()))
+    run(program(&version.to_string())
+        .args(["template", "logbook", &chart(), "-n", "ops"])
+        .args(flags.words()))
 }
 
 /// The one object that a template renders with these `--set` values.
@@ -32,7 +35,8 @@ pub fn rendered(file: &str, values: &str) -> Value {
     serde_saphyr::from_str(&template(HelmVersion::V4, flags).success()).unwrap()
 }
 
-/// A cluster with an accident in each of two namespaces, and one for the daemon that enforces `restricted`.
+/// A cluster with an accident in each of two namespaces, and one for the daemon that enforces
+/// `restricted`.
 fn cluster() -> Cluster {
     let cluster = Cluster::start();
     for namespace in ["shop", "search"] {
@@ -40,21 +44,33 @@ fn cluster() -> Cluster {
         cluster.create(&Release::with_accident(namespace, "app").secrets());
     }
     cluster.namespace(NAMESPACE);
-    cluster.kubectl(["label", "namespace", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted"]).success();
+    cluster
+        .kubectl(["label", "namespace", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted"])
+        .success();
     cluster
 }
 
 fn admit(cluster: &Cluster, pod: &Value) -> Outcome {
-    cluster.kubectl_with_input(["create", "--dry-run=server", "-n", NAMESPACE, "-f", "-"], pod.to_string())
+    cluster.kubectl_with_input(
+        ["create", "--dry-run=server", "-n", NAMESPACE, "-f", "-"],
+        pod.to_string(),
+    )
 }
 
 fn may(cluster: &Cluster, action: &str) -> bool {
-    cluster.kubectl(format!("auth can-i {action} --as system:serviceaccount:{NAMESPACE}:helm-logbook")).code == Some(0)
+    cluster
+        .kubectl(format!("auth can-i {action} --as system:serviceaccount:{NAMESPACE}:helm-logbook"))
+        .code
+        == Some(0)
 }
 
 fn create_secret(cluster: &Cluster, name: &str, key: &str) {
     let content = format!("{:032x}", getrandom::u64().unwrap());
-    cluster.kubectl(format!("create secret generic {name} -n {NAMESPACE} --from-literal={key}={content}")).success();
+    cluster
+        .kubectl(format!(
+            "create secret generic {name} -n {NAMESPACE} --from-literal={key}={content}"
+        ))
+        .success();
 }
 
 /// The Prometheus Operator's kinds, with no schema.
@@ -114,11 +130,17 @@ fn the_default_installation_is_restricted_reads_only_and_keeps_its_history_throu
     helm.run(["install", "helm-logbook", &chart()]);
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);
     let _daemon = pod.start();
-    assert_eq!(pod.exec("values app -n shop --revision 1 --reveal -o json").json()["replicaCount"], 6);
+    assert_eq!(
+        pod.exec("values app -n shop --revision 1 --reveal -o json").json()["replicaCount"],
+        6
+    );
 
     // As Argo CD would, rendering with no cluster to look the key up in.
-    let new_key = helm.run(["template", "helm-logbook", &chart(), "--show-only", "templates/key.yaml"]);
-    assert!(cluster.kubectl_with_input("apply -f -", new_key).exits(1).stderr.contains("immutable"));
+    let new_key =
+        helm.run(["template", "helm-logbook", &chart(), "--show-only", "templates/key.yaml"]);
+    assert!(
+        cluster.kubectl_with_input("apply -f -", new_key).exits(1).stderr.contains("immutable")
+    );
 }
 
 #[rstest]
@@ -131,7 +153,13 @@ fn with_every_option_it_reads_only_its_namespaces_and_finds_nothing_in_itself(
     create_secret(&cluster, "sealing", "key");
     create_secret(&cluster, "web", "bearer");
     let values = repository("tests/e2e/chart/every-option.yaml");
-    cluster.helm(version, NAMESPACE).run(["install", "helm-logbook", &chart(), "-f", values.to_str().unwrap()]);
+    cluster.helm(version, NAMESPACE).run([
+        "install",
+        "helm-logbook",
+        &chart(),
+        "-f",
+        values.to_str().unwrap(),
+    ]);
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);
 
     admit(&cluster, &pod.manifest()).success();
@@ -140,7 +168,11 @@ fn with_every_option_it_reads_only_its_namespaces_and_finds_nothing_in_itself(
 
     let daemon = pod.start();
     let metrics = daemon.metrics();
-    assert_eq!(metrics.sum("release_info", &[("kube_cluster", "prod")]), 2.0, "shop's app, and itself");
+    assert_eq!(
+        metrics.sum("release_info", &[("kube_cluster", "prod")]),
+        2.0,
+        "shop's app, and itself"
+    );
     assert_eq!(metrics.sum("forbidden_scopes", &[]), 0.0);
     let findings = pod.exec("findings --state all -o json").json();
     assert_eq!(column(&findings, "namespace"), json!(["shop"]), "{findings:#}");
@@ -152,7 +184,9 @@ fn with_every_option_it_reads_only_its_namespaces_and_finds_nothing_in_itself(
 fn the_plain_manifests_run_without_helm() {
     let cluster = cluster();
     create_secret(&cluster, "helm-logbook-key", "logbook.key");
-    cluster.kubectl(["apply", "-f", repository("deploy/manifests.yaml").to_str().unwrap()]).success();
+    cluster
+        .kubectl(["apply", "-f", repository("deploy/manifests.yaml").to_str().unwrap()])
+        .success();
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);
     admit(&cluster, &pod.manifest()).success();
     assert_eq!(pod.start().metrics().sum("values_lost", &[("severity", "critical")]), 16.0);
@@ -163,10 +197,16 @@ fn the_plain_manifests_run_without_helm() {
 fn the_generated_files_are_current() {
     let fresh = TempDir::new().unwrap();
     let helm = program("helm4");
-    run(Command::new(repository("deploy/generate.sh")).arg(fresh.path()).env("HELM", helm.get_program())).success();
+    run(Command::new(repository("deploy/generate.sh"))
+        .arg(fresh.path())
+        .env("HELM", helm.get_program()))
+    .success();
     for file in ["manifests.yaml", "chart/files/dashboard.json"] {
         let read = |folder: &Path| fs::read_to_string(folder.join(file)).unwrap();
-        assert!(read(fresh.path()) == read(&repository("deploy")), "deploy/{file} is stale: run deploy/generate.sh");
+        assert!(
+            read(fresh.path()) == read(&repository("deploy")),
+            "deploy/{file} is stale: run deploy/generate.sh"
+        );
     }
 }
 
@@ -174,7 +214,8 @@ fn the_generated_files_are_current() {
 fn the_chart_and_the_plugin_have_the_version_of_the_crate() {
     for (file, field) in [("chart/Chart.yaml", "appVersion"), ("plugin/plugin.yaml", "version")] {
         let manifest: Value =
-            serde_saphyr::from_str(&fs::read_to_string(repository("deploy").join(file)).unwrap()).unwrap();
+            serde_saphyr::from_str(&fs::read_to_string(repository("deploy").join(file)).unwrap())
+                .unwrap();
         assert_eq!(manifest[field], env!("CARGO_PKG_VERSION"), "{file}");
     }
 }
@@ -185,7 +226,10 @@ fn the_chart_and_the_plugin_have_the_version_of_the_crate() {
 #[case::an_unquoted_version("--set-json image.tag=1.10", "tag")]
 #[case::a_tag_in_the_repository("--set image.repository=example.org/logbook:1", "repository")]
 #[case::minutes_meant_as_months("--set retain=6m", "retain")]
-#[case::an_unknown_alert("--set prometheusRule.enabled=true,prometheusRule.disabled[0]=Lost", "no alert Lost")]
+#[case::an_unknown_alert(
+    "--set prometheusRule.enabled=true,prometheusRule.disabled[0]=Lost",
+    "no alert Lost"
+)]
 #[ignore = "needs tests/run"]
 fn a_mistake_in_the_values_is_refused_by_name(#[case] flags: &str, #[case] name: &str) {
     for version in HelmVersion::BOTH {
@@ -197,23 +241,39 @@ fn a_mistake_in_the_values_is_refused_by_name(#[case] flags: &str, #[case] name:
 #[test]
 #[ignore = "needs tests/run"]
 fn a_new_policy_makes_a_new_pod() {
-    let annotations = |values| rendered("deployment", values)["spec"]["template"]["metadata"]["annotations"].clone();
-    assert_ne!(annotations("policy.rules[0].ignore[0]=a"), annotations("policy.rules[0].ignore[0]=b"));
+    let annotations = |values| {
+        rendered("deployment", values)["spec"]["template"]["metadata"]["annotations"].clone()
+    };
+    assert_ne!(
+        annotations("policy.rules[0].ignore[0]=a"),
+        annotations("policy.rules[0].ignore[0]=b")
+    );
 }
 
 #[test]
 #[ignore = "needs tests/run"]
 fn alerts_can_be_left_out_labelled_and_linked_to_the_runbook() {
-    let options =
-        ["enabled=true", "disabled[0]=HelmUnreadKeys", "alertLabels.team=sre", "runbookUrl=https://example.org/a"];
-    let object = rendered("prometheusrule", &options.map(|option| format!("prometheusRule.{option}")).join(","));
-    let rules: Vec<_> = rows(&object["spec"]["groups"]).iter().flat_map(|group| rows(&group["rules"])).collect();
+    let options = [
+        "enabled=true",
+        "disabled[0]=HelmUnreadKeys",
+        "alertLabels.team=sre",
+        "runbookUrl=https://example.org/a",
+    ];
+    let object = rendered(
+        "prometheusrule",
+        &options.map(|option| format!("prometheusRule.{option}")).join(","),
+    );
+    let rules: Vec<_> =
+        rows(&object["spec"]["groups"]).iter().flat_map(|group| rows(&group["rules"])).collect();
     let alert = |name: &str| rules.iter().find(|rule| rule["alert"] == name);
     assert_eq!(alert("HelmUnreadKeys"), None);
     let page = alert("HelmValuesLost").unwrap();
     assert_eq!(page["labels"], json!({"severity": "critical", "team": "sre"}));
     assert_eq!(page["annotations"]["runbook_url"], "https://example.org/a#helmvalueslost");
-    assert!(!object.to_string().contains("deploy/helm-logbook"), "every command names this release's Deployment");
+    assert!(
+        !object.to_string().contains("deploy/helm-logbook"),
+        "every command names this release's Deployment"
+    );
 }
 
 #[rstest]
@@ -222,7 +282,9 @@ fn the_plugin_passes_on_arguments_the_namespace_and_the_exit_status(
     #[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion,
 ) {
     let logbook = Logbook::new();
-    let secrets = ["shop", "search"].map(|namespace| Release::with_accident(namespace, "app").secrets()).concat();
+    let secrets = ["shop", "search"]
+        .map(|namespace| Release::with_accident(namespace, "app").secrets())
+        .concat();
     logbook.write("dump.json", dump(&secrets));
     let binaries = Path::new(env!("CARGO_BIN_EXE_helm-logbook")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
@@ -233,5 +295,8 @@ fn the_plugin_passes_on_arguments_the_namespace_and_the_exit_status(
     };
     helm(["plugin", "install", repository("deploy/plugin").to_str().unwrap()].words()).success();
     helm("logbook scan -A --file dump.json".words()).exits(1);
-    assert_eq!(column(&helm("logbook findings -n shop -o json".words()).json(), "namespace"), json!(["shop"]));
+    assert_eq!(
+        column(&helm("logbook findings -n shop -o json".words()).json(), "namespace"),
+        json!(["shop"])
+    );
 }

@@ -14,13 +14,26 @@ fn check(logbook: &Logbook, helm: &Helm, command: &str, flags: &str) -> Outcome 
     logbook.run_with_input(format!("check {flags}"), dry_run(helm, command))
 }
 
-/// What `check` and the daemon must agree on. Ids and times are of one run of Helm, and masks of one key.
+/// What `check` and the daemon must agree on. Ids and times are of one run of Helm, and masks of
+/// one key.
 fn verdicts(findings: &Value, revision: usize) -> Vec<String> {
-    let fields = ["kind", "severity", "state", "baseline", "baseline_id", "summary", "reasons", "effects", "keys"];
+    let fields = [
+        "kind",
+        "severity",
+        "state",
+        "baseline",
+        "baseline_id",
+        "summary",
+        "reasons",
+        "effects",
+        "keys",
+    ];
     let mask = regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap();
-    let verdict =
-        |finding: &Value| mask.replace_all(&json!(fields.map(|field| &finding[field])).to_string(), "").into();
-    let mut verdicts: Vec<_> = rows(findings).iter().filter(|row| row["revision"] == revision).map(verdict).collect();
+    let verdict = |finding: &Value| {
+        mask.replace_all(&json!(fields.map(|field| &finding[field])).to_string(), "").into()
+    };
+    let mut verdicts: Vec<_> =
+        rows(findings).iter().filter(|row| row["revision"] == revision).map(verdict).collect();
     verdicts.sort();
     verdicts
 }
@@ -41,7 +54,8 @@ fn check_gives_the_verdict_that_the_logbook_then_gives() {
     for (version, driver) in [(HelmVersion::V3, "secret"), (HelmVersion::V4, "configmap")] {
         let helm = cluster.helm(version, &version.to_string()).env("HELM_DRIVER", driver);
         // As for a plugin that was given no namespace.
-        let (checker, logbook) = (Logbook::on(&cluster).env("HELM_NAMESPACE", "default"), Logbook::on(&cluster));
+        let (checker, logbook) =
+            (Logbook::on(&cluster).env("HELM_NAMESPACE", "default"), Logbook::on(&cluster));
         let mut kinds = Vec::new();
         for (revision, (command, exit)) in (1..).zip(steps) {
             let foreseen = check(&checker, &helm, command, "-o json").exits(exit).json();
@@ -50,13 +64,23 @@ fn check_gives_the_verdict_that_the_logbook_then_gives() {
             helm.run(command);
             let recorded = logbook.json(format!("scan -n {}", helm.namespace));
 
-            assert_eq!(verdicts(&foreseen, revision), verdicts(&recorded, revision), "{version} {command}");
-            assert_eq!(verdicts(&from_yaml, revision), verdicts(&recorded, revision), "{version} {command}");
+            assert_eq!(
+                verdicts(&foreseen, revision),
+                verdicts(&recorded, revision),
+                "{version} {command}"
+            );
+            assert_eq!(
+                verdicts(&from_yaml, revision),
+                verdicts(&recorded, revision),
+                "{version} {command}"
+            );
             assert!(!foreseen.to_string().contains("hunter2"), "{foreseen}");
             kinds.extend(rows(&column(&foreseen, "kind")).to_vec());
         }
         assert!(
-            ["unread-key", "type-trap", "values-lost"].iter().all(|kind| kinds.contains(&json!(kind))),
+            ["unread-key", "type-trap", "values-lost"]
+                .iter()
+                .all(|kind| kinds.contains(&json!(kind))),
             "{kinds:?}"
         );
         assert!(!checker.db().exists());
@@ -73,8 +97,14 @@ fn check_names_the_keys_and_a_flag_that_keeps_them_and_lets_an_intended_loss_thr
         helm.run("install app chart -f prod.yaml --labels logbook-intended=CHG-1");
 
         let report = check(&logbook, &helm, HOTFIX, "").exits(1).stdout;
-        assert!(report.contains("replicaCount") && report.contains("--reset-then-reuse-values"), "{report}");
-        assert_eq!(check(&logbook, &helm, &format!("{HOTFIX} --reset-then-reuse-values"), "").success(), "");
+        assert!(
+            report.contains("replicaCount") && report.contains("--reset-then-reuse-values"),
+            "{report}"
+        );
+        assert_eq!(
+            check(&logbook, &helm, &format!("{HOTFIX} --reset-then-reuse-values"), "").success(),
+            ""
+        );
 
         check(&logbook, &helm, HOTFIX, "--intended").exits(0);
         check(&logbook, &helm, HOTFIX, "--intended=CHG-2").exits(0);
@@ -101,10 +131,22 @@ fn check_never_passes_what_it_could_not_judge() {
         let early = dry_run(&helm, HOTFIX);
         let with_secret = "upgrade app chart -f prod.yaml --set database.password=hunter2-4711";
 
-        fails_with(&logbook, &helm.try_run("upgrade app missing --dry-run=server -o json").stdout, "probably failed");
+        fails_with(
+            &logbook,
+            &helm.try_run("upgrade app missing --dry-run=server -o json").stdout,
+            "probably failed",
+        );
         fails_with(&logbook, &helm.run(format!("{HOTFIX} --dry-run=server")), "add `-o json`");
-        fails_with(&logbook, &dry_run(&helm, &format!("{with_secret} --hide-secret")), "leave out --hide-secret");
-        fails_with(&Logbook::new().env("KUBECONFIG", cluster.kubeconfig_of(User::Guest)), &early, "credentials");
+        fails_with(
+            &logbook,
+            &dry_run(&helm, &format!("{with_secret} --hide-secret")),
+            "leave out --hide-secret",
+        );
+        fails_with(
+            &Logbook::new().env("KUBECONFIG", cluster.kubeconfig_of(User::Guest)),
+            &early,
+            "credentials",
+        );
         fails_with(&logbook, &helm.run(format!("{with_secret} -o json")), "add --dry-run=server");
         fails_with(&logbook, &early, "run it again");
         helm.run("uninstall app");
@@ -121,8 +163,12 @@ fn check_reads_past_helms_notices_and_needs_only_to_list_the_secrets_of_one_name
     let logbook = Logbook::new().env("KUBECONFIG", cluster.kubeconfig_of(User::Guest));
     for version in HelmVersion::BOTH {
         let helm = cluster.helm(version, &version.to_string());
-        cluster.kubectl(format!("create role lister -n {version} --verb=list --resource=secrets")).success();
-        cluster.kubectl(format!("create rolebinding lister -n {version} --role=lister --user=guest")).success();
+        cluster
+            .kubectl(format!("create role lister -n {version} --verb=list --resource=secrets"))
+            .success();
+        cluster
+            .kubectl(format!("create rolebinding lister -n {version} --role=lister --user=guest"))
+            .success();
         helm.run("install app chart -f prod.yaml");
 
         let chart = format!("wrapper-{version}");
@@ -130,9 +176,13 @@ fn check_reads_past_helms_notices_and_needs_only_to_list_the_secrets_of_one_name
             &format!("{chart}/Chart.yaml"),
             format!("{{apiVersion: v2, name: app, version: 2.0.0, {dependencies}}}"),
         );
-        let printed = dry_run(&helm, &format!("upgrade app {chart} --dependency-update --reset-values"));
+        let printed =
+            dry_run(&helm, &format!("upgrade app {chart} --dependency-update --reset-values"));
         assert!(printed.starts_with("Saving 1 charts"), "{printed}");
-        assert_eq!(logbook.run_with_input("check -o json", printed).json()[0]["kind"], "values-lost");
+        assert_eq!(
+            logbook.run_with_input("check -o json", printed).json()[0]["kind"],
+            "values-lost"
+        );
     }
 }
 
@@ -146,7 +196,8 @@ fn check_holds_an_install_against_the_history_that_was_kept() {
         helm.run("install app chart -f prod.yaml");
         helm.run("uninstall app --keep-history");
         check(&logbook, &helm, "upgrade --install app chart -f prod.yaml", "").exits(0);
-        let findings = check(&logbook, &helm, "upgrade --install app chart", "-o json").exits(1).json();
+        let findings =
+            check(&logbook, &helm, "upgrade --install app chart", "-o json").exits(1).json();
         assert_eq!(findings[0]["cause"], "reinstall");
     }
 }
@@ -163,6 +214,10 @@ fn a_scan_knows_a_rollback_whose_wait_ran_out_for_a_rollback() {
 
         let logbook = Logbook::on(&cluster);
         logbook.run(format!("scan -n {version}")).exits(0);
-        assert_eq!(column(&logbook.json("history app"), "is_rollback"), json!([false, false, true]), "{version}");
+        assert_eq!(
+            column(&logbook.json("history app"), "is_rollback"),
+            json!([false, false, true]),
+            "{version}"
+        );
     }
 }

@@ -37,18 +37,32 @@ literal: |
 
 /// Each is given to Helm as `-f` files, in this order.
 fn pipelines() -> Vec<Vec<String>> {
-    let scalars = SCALARS.split_whitespace().enumerate().map(|(index, scalar)| format!("s{index}: {scalar}\n"));
+    let scalars = SCALARS
+        .split_whitespace()
+        .enumerate()
+        .map(|(index, scalar)| format!("s{index}: {scalar}\n"));
     let files = |files: &[&str]| files.iter().map(|file| file.to_string()).collect();
     vec![
         vec![scalars.collect(), STRUCTURES.into()],
         vec![format!("\u{feff}{}\r\n", STRUCTURES.replace('\n', "\r\n"))],
-        files(&["a: {b: 1, c: 1}\n---\na: {b: 2}\nd: 2\n...\n---\n", "", "# nothing\n", "---\n---\ne: 3\n"]),
-        files(&["m: {a: 1}\ns: 1\nz: {a: 1}\nl: [1, 2]\ne: {a: 1}\n", "m: 2\ns: {a: 2}\nz: null\nl: [3]\ne: {}\n"]),
+        files(&[
+            "a: {b: 1, c: 1}\n---\na: {b: 2}\nd: 2\n...\n---\n",
+            "",
+            "# nothing\n",
+            "---\n---\ne: 3\n",
+        ]),
+        files(&[
+            "m: {a: 1}\ns: 1\nz: {a: 1}\nl: [1, 2]\ne: {a: 1}\n",
+            "m: 2\ns: {a: 2}\nz: null\nl: [3]\ne: {}\n",
+        ]),
     ]
 }
 
 fn row<'a>(values: &'a Value, path: &str) -> &'a Value {
-    rows(values).iter().find(|row| row["path"] == path).unwrap_or_else(|| panic!("no {path} in {values}"))
+    rows(values)
+        .iter()
+        .find(|row| row["path"] == path)
+        .unwrap_or_else(|| panic!("no {path} in {values}"))
 }
 
 #[test]
@@ -60,14 +74,17 @@ fn files_are_read_and_merged_as_each_helm_does() {
     for version in HelmVersion::BOTH {
         let helm = cluster.helm(version, &version.to_string());
         for (number, files) in pipelines().iter().enumerate() {
-            let write = |(index, text)| format!(" -f {}", cluster.write(&format!("{index}.yaml"), text).display());
+            let write = |(index, text)| {
+                format!(" -f {}", cluster.write(&format!("{index}.yaml"), text).display())
+            };
             let flags: String = files.iter().enumerate().map(write).collect();
             helm.run(format!("install app{number} bare{flags}"));
             logbook.run("scan");
 
             let values = logbook.json(format!("blame app{number} -n {version}{flags}"));
-            let is_explained =
-                |row: &&Value| row["agreement"] == if row["origin"].is_null() { "shadowed" } else { "same" };
+            let is_explained = |row: &&Value| {
+                row["agreement"] == if row["origin"].is_null() { "shadowed" } else { "same" }
+            };
             let unexplained: Vec<_> = rows(&values)
                 .iter()
                 .filter(|row| !is_explained(row))
@@ -98,7 +115,8 @@ fn blame_knows_carried_values_and_what_a_subchart_renders_with() {
         assert_eq!(row(&values, "cache.ttl")["subchart"], "cache");
         assert_eq!(row(&values, "cache.global.region")["renders_as"], "us");
         assert_eq!(
-            cluster.kubectl(format!("get configmap app-cache -n {version} -o json")).json()["data"]["REGION"],
+            cluster.kubectl(format!("get configmap app-cache -n {version} -o json")).json()["data"]
+                ["REGION"],
             "us"
         );
         let replicas = row(&values, "replicaCount");

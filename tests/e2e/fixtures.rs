@@ -10,12 +10,16 @@ fn helm_reads_generated_records_as_its_own() {
     cluster.create(&Release::with_accident("shop", "generated").secrets());
 
     for version in HelmVersion::BOTH {
-        let (generated, real) = (cluster.helm(version, "shop"), cluster.helm(version, &version.to_string()));
+        let (generated, real) =
+            (cluster.helm(version, "shop"), cluster.helm(version, &version.to_string()));
         real.run("install app chart -f prod.yaml");
         assert_eq!(generated.values("generated --revision 1"), real.values("app"));
         assert_eq!(generated.values("generated --revision 1"), production());
         assert_eq!(generated.values("generated"), hotfix());
-        assert_eq!(rows(&generated.try_run("history generated -o json").json())[0]["status"], "superseded");
+        assert_eq!(
+            rows(&generated.try_run("history generated -o json").json())[0]["status"],
+            "superseded"
+        );
     }
     assert_eq!(cluster.release_secrets().len(), 4);
 }
@@ -34,7 +38,9 @@ fn the_api_server_knows_each_user_also_after_a_restart() {
         (cluster.kubeconfig_of(User::Guest), "guest", "no"),
         (robot, "system:serviceaccount:default:robot", "no"),
     ] {
-        let ask = |question| cluster.kubectl(format!("auth {question} --kubeconfig '{}'", kubeconfig.display()));
+        let ask = |question| {
+            cluster.kubectl(format!("auth {question} --kubeconfig '{}'", kubeconfig.display()))
+        };
         assert_eq!(ask("whoami -o json").json()["status"]["userInfo"]["username"], name);
         assert_eq!(ask("can-i list secrets").stdout.trim(), allowed);
     }

@@ -12,8 +12,11 @@ fn changes_names_the_time_in_which_the_daemon_was_down() {
     cluster.create(&Release::with_accident("shop", "app").secrets());
     let logbook = Logbook::on(&cluster);
     let notes = |since: Timestamp| logbook.run(format!("changes --since {since}")).exits(0).stderr;
-    let wait_until_watched =
-        || eventually("no gap is open", || (!notes(Timestamp::now()).contains("No daemon")).then_some(()));
+    let wait_until_watched = || {
+        eventually("no gap is open", || {
+            (!notes(Timestamp::now()).contains("No daemon")).then_some(())
+        })
+    };
 
     let mut daemon = logbook.serve("");
     wait_until_watched();

@@ -1,4 +1,5 @@
-//! Random defaults and supplied values go through real Helm, and our computed values must be Helm's.
+//! Random defaults and supplied values go through real Helm, and our computed values must be
+//! Helm's.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +18,16 @@ fn random_value(rng: &mut Rng, depth: u8) -> Value {
         0 | 1 => Value::Null,
         2 => json!({}),
         3 => json!(rng.i32(-1..3)),
-        4 => rng.choice([json!(""), json!("text"), json!("1.10"), json!(false), json!(true), json!(0.5)]).unwrap(),
+        4 => rng
+            .choice([
+                json!(""),
+                json!("text"),
+                json!("1.10"),
+                json!(false),
+                json!(true),
+                json!(0.5),
+            ])
+            .unwrap(),
         5 => json!([]),
         6 => (0..rng.u8(1..3)).map(|_| random_value(rng, depth.saturating_sub(1))).collect(),
         // Few names, so that the two sides often meet.
@@ -26,7 +36,9 @@ fn random_value(rng: &mut Rng, depth: u8) -> Value {
 }
 
 fn random_map(rng: &mut Rng, keys: impl IntoIterator<Item = String>, depth: u8) -> Value {
-    keys.into_iter().filter_map(|key| (rng.u8(..4) > 0).then(|| (key, random_value(rng, depth)))).collect()
+    keys.into_iter()
+        .filter_map(|key| (rng.u8(..4) > 0).then(|| (key, random_value(rng, depth))))
+        .collect()
 }
 
 fn random_document(rng: &mut Rng) -> String {
@@ -45,7 +57,9 @@ pub fn agree(ours: &Value, helms: &Value, exact_nulls: bool) -> bool {
 
 #[rstest]
 #[ignore = "needs tests/run"]
-fn computed_values_are_those_of_helm(#[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion) {
+fn computed_values_are_those_of_helm(
+    #[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion,
+) {
     let cluster = Cluster::start();
     let helm = cluster.helm(version, "merge");
     cluster.write("chart/Chart.yaml", "apiVersion: v2\nname: random\nversion: 1.0.0\n");
@@ -66,14 +80,23 @@ fn computed_values_are_those_of_helm(#[values(HelmVersion::V3, HelmVersion::V4)]
         let supplied = helm.values(which.as_str());
         assert_eq!(logbook.json(format!("values {which} --reveal")), supplied, "{which}");
 
-        let (ours, helms) =
-            (logbook.json(format!("values {which} --all --reveal")), helm.values(which.clone() + " --all"));
-        let keys: BTreeSet<_> = [&ours, &helms].into_iter().flat_map(|all| all.as_object().unwrap().keys()).collect();
+        let (ours, helms) = (
+            logbook.json(format!("values {which} --all --reveal")),
+            helm.values(which.clone() + " --all"),
+        );
+        let keys: BTreeSet<_> =
+            [&ours, &helms].into_iter().flat_map(|all| all.as_object().unwrap().keys()).collect();
         assert!(keys.len() > WIDTH / 2, "{which} has too few values to prove anything");
         for key in keys {
-            let only = |all: &Value| -> Value { all.get(key).map(|value| (key, value.clone())).into_iter().collect() };
+            let only = |all: &Value| -> Value {
+                all.get(key).map(|value| (key, value.clone())).into_iter().collect()
+            };
             let (ours, helms) = (only(&ours), only(&helms));
-            assert!(agree(&ours, &helms, exact_nulls), "{which}: {} gives {ours}, but Helm {helms}", only(&supplied));
+            assert!(
+                agree(&ours, &helms, exact_nulls),
+                "{which}: {} gives {ours}, but Helm {helms}",
+                only(&supplied)
+            );
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Plays `scenarios.yaml` and `in-force.yaml` with both Helms while the daemon watches. `SCENARIO=text` chooses some
-//! by name.
+//! Plays `scenarios.yaml` and `in-force.yaml` with both Helms while the daemon watches.
+//! `SCENARIO=text` chooses some by name.
 
 use std::collections::BTreeMap;
 use std::{env, thread};
@@ -51,9 +51,13 @@ impl Pattern {
                     && (outcome == "any" || key["outcome"] == **outcome)
             })
         };
-        let prose = [&finding["summary"], &finding["advice"]].into_iter().chain(keys.iter().map(|key| &key["note"]));
+        let prose = [&finding["summary"], &finding["advice"]]
+            .into_iter()
+            .chain(keys.iter().map(|key| &key["note"]));
         // A misspelled field would otherwise make a `never` that cannot fail.
-        self.fields.iter().all(|(name, value)| finding.get(name).expect("a field of findings") == value)
+        self.fields
+            .iter()
+            .all(|(name, value)| finding.get(name).expect("a field of findings") == value)
             && self.keys.iter().all(has_key)
             && prose.filter_map(Value::as_str).any(|text| text.contains(&self.mentions))
     }
@@ -65,14 +69,23 @@ struct Played<'a> {
     version: HelmVersion,
     namespace: String,
     revisions_written: usize,
-    /// The supplied and computed values of each revision of the last installation, as Helm gave them at the time.
+    /// The supplied and computed values of each revision of the last installation, as Helm gave
+    /// them at the time.
     values: Vec<[Value; 2]>,
     exact_nulls: bool,
 }
 
 impl<'a> Played<'a> {
-    fn play(cluster: &Cluster, scenario: &'a Scenario, version: HelmVersion, namespace: String) -> Self {
-        let helm = scenario.env.iter().fold(cluster.helm(version, &namespace), |helm, (name, v)| helm.env(name, v));
+    fn play(
+        cluster: &Cluster,
+        scenario: &'a Scenario,
+        version: HelmVersion,
+        namespace: String,
+    ) -> Self {
+        let helm = scenario
+            .env
+            .iter()
+            .fold(cluster.helm(version, &namespace), |helm, (name, v)| helm.env(name, v));
         let (mut revisions_written, mut values) = (0, Vec::new());
         for step in &scenario.steps {
             let (program, args) = step.split_once(' ').unwrap();
@@ -84,12 +97,27 @@ impl<'a> Played<'a> {
                 values.push([helm.values("app"), helm.values("app --all")]);
             }
         }
-        Self { scenario, version, namespace, revisions_written, values, exact_nulls: helm.has_reference_null_rules() }
+        Self {
+            scenario,
+            version,
+            namespace,
+            revisions_written,
+            values,
+            exact_nulls: helm.has_reference_null_rules(),
+        }
     }
 
     fn faults(&self, logbook: &Logbook, daemon: &Daemon) -> Vec<String> {
-        let faults = [self.history_faults(logbook), self.finding_faults(logbook), self.leaks(logbook, daemon)].concat();
-        faults.iter().map(|fault| format!("{} ({}): {fault}", self.scenario.name, self.version)).collect()
+        let faults = [
+            self.history_faults(logbook),
+            self.finding_faults(logbook),
+            self.leaks(logbook, daemon),
+        ]
+        .concat();
+        faults
+            .iter()
+            .map(|fault| format!("{} ({}): {fault}", self.scenario.name, self.version))
+            .collect()
     }
 
     fn about_app(&self, command: &str) -> String {
@@ -101,7 +129,10 @@ impl<'a> Played<'a> {
         let mut faults = Vec::new();
         let recorded = rows(&logbook.json(self.about_app("history"))).len();
         if recorded != self.revisions_written {
-            faults.push(format!("{recorded} revisions on record, but Helm wrote {}", self.revisions_written));
+            faults.push(format!(
+                "{recorded} revisions on record, but Helm wrote {}",
+                self.revisions_written
+            ));
         }
         for (revision, both) in (1..).zip(&self.values) {
             for (flag, helms) in ["", "--all"].iter().zip(both) {
@@ -118,9 +149,12 @@ impl<'a> Played<'a> {
     fn finding_faults(&self, logbook: &Logbook) -> Vec<String> {
         let Scenario { expect, never, allow, .. } = self.scenario;
         let findings = logbook.json(self.about_app("findings --state all"));
-        let missing = expect.iter().filter(|pattern| !rows(&findings).iter().any(|finding| pattern.matches(finding)));
+        let missing = expect
+            .iter()
+            .filter(|pattern| !rows(&findings).iter().any(|finding| pattern.matches(finding)));
         let unwanted = rows(&findings).iter().filter(|finding| {
-            let among = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(finding));
+            let among =
+                |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(finding));
             let pages = finding["severity"] == "critical" && finding["state"] != "acknowledged";
             among(never) || (pages && !among(expect) && !among(allow))
         });
@@ -137,14 +171,21 @@ impl<'a> Played<'a> {
             ("the metrics".into(), daemon.metrics().text),
             ("the database".into(), String::from_utf8_lossy(&logbook.stored_bytes()).into()),
         ];
-        let commands = ["findings --state all", "diff", "diff --all", "diff --manifest"].map(String::from);
-        let values = (1..=self.values.len()).map(|revision| format!("values --revision {revision} --all"));
+        let commands =
+            ["findings --state all", "diff", "diff --all", "diff --manifest"].map(String::from);
+        let values =
+            (1..=self.values.len()).map(|revision| format!("values --revision {revision} --all"));
         for command in commands.into_iter().chain(values) {
             let outcome = logbook.run(self.about_app(&command)).exits(0);
             places.push((format!("`{command}`"), outcome.stdout + &outcome.stderr));
         }
         let mut leaks = Vec::new();
-        for secret in self.scenario.hidden.iter().flat_map(|text| [text.clone(), BASE64_STANDARD.encode(text)]) {
+        for secret in self
+            .scenario
+            .hidden
+            .iter()
+            .flat_map(|text| [text.clone(), BASE64_STANDARD.encode(text)])
+        {
             let holders = places.iter().filter(|(_, content)| content.contains(&secret));
             leaks.extend(holders.map(|(place, _)| format!("{secret} is in {place}")));
         }
@@ -152,7 +193,8 @@ impl<'a> Played<'a> {
     }
 }
 
-/// Watches deliver in order, so once a last accident shows for each kind of storage, all before it is judged.
+/// Watches deliver in order, so once a last accident shows for each kind of storage, all before it
+/// is judged.
 fn wait_until_caught_up(cluster: &Cluster, daemon: &Daemon) {
     for driver in ["secret", "configmap"] {
         let helm = cluster.helm(HelmVersion::V3, driver).env("HELM_DRIVER", driver);
@@ -177,7 +219,9 @@ fn every_scenario_raises_its_findings_and_no_other_page() {
 
     let cluster = Cluster::start();
     for (name, edits) in &script.charts {
-        cluster.copy_chart(name, |text| edits.iter().fold(text, |text, (old, new)| text.replace(old, new)));
+        cluster.copy_chart(name, |text| {
+            edits.iter().fold(text, |text, (old, new)| text.replace(old, new))
+        });
     }
     for (name, content) in &script.files {
         cluster.write(name, content);
@@ -187,13 +231,20 @@ fn every_scenario_raises_its_findings_and_no_other_page() {
 
     let play_all = |version| -> Vec<Played> {
         let numbered = script.scenarios.iter().enumerate();
-        numbered.map(|(n, scenario)| Played::play(&cluster, scenario, version, format!("{version}-{n}"))).collect()
+        numbered
+            .map(|(n, scenario)| {
+                Played::play(&cluster, scenario, version, format!("{version}-{n}"))
+            })
+            .collect()
     };
     let played = thread::scope(|scope| {
-        HelmVersion::BOTH.map(|version| scope.spawn(move || play_all(version))).map(|player| player.join().unwrap())
+        HelmVersion::BOTH
+            .map(|version| scope.spawn(move || play_all(version)))
+            .map(|player| player.join().unwrap())
     });
     wait_until_caught_up(&cluster, &daemon);
 
-    let faults: Vec<_> = played.iter().flatten().flat_map(|played| played.faults(&logbook, &daemon)).collect();
+    let faults: Vec<_> =
+        played.iter().flatten().flat_map(|played| played.faults(&logbook, &daemon)).collect();
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }

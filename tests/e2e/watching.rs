@@ -26,7 +26,9 @@ fn latest_revision(daemon: &Daemon, namespace: &str) -> f64 {
 
 #[rstest]
 #[ignore = "needs tests/run"]
-fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(#[values(V3, V4)] version: HelmVersion) {
+fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(
+    #[values(V3, V4)] version: HelmVersion,
+) {
     let cluster = Cluster::start().with_chart();
     let helm = cluster.helm(version, "shop");
     let logbook = Logbook::on(&cluster);
@@ -48,11 +50,15 @@ fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(#[values(V3, V4)
     assert!(advice.starts_with("helm rollback app 1"), "{advice}");
     helm.run(advice.strip_prefix("helm ").unwrap());
     eventually_eq([0.0; 2], || losses(&daemon, "shop"));
-    eventually_eq(json!(["superseded", "superseded", "deployed"]), || column(&logbook.json("history app"), "status"));
+    eventually_eq(json!(["superseded", "superseded", "deployed"]), || {
+        column(&logbook.json("history app"), "status")
+    });
     assert_eq!(column(&logbook.json("findings --state resolved"), "resolved_revision"), json!([3]));
 
     helm.run("uninstall app");
-    eventually_eq(json!([false, false, false]), || column(&logbook.json("history app"), "in_cluster"));
+    eventually_eq(json!([false, false, false]), || {
+        column(&logbook.json("history app"), "in_cluster")
+    });
     eventually_eq(false, || daemon.metrics().text.contains(r#"release="app""#));
 }
 
@@ -77,7 +83,8 @@ fn each_finding_is_logged_once_as_text_or_as_json() {
     for log in daemons.each_ref().map(|daemon| daemon.log()) {
         let lines: Vec<_> = log.lines().filter(|line| line.contains(id)).collect();
         assert_eq!(lines.len(), 1, "{log}");
-        for part in ["shop", "app", "values-lost", "critical", finding["summary"].as_str().unwrap()] {
+        for part in ["shop", "app", "values-lost", "critical", finding["summary"].as_str().unwrap()]
+        {
             assert!(lines[0].contains(part), "no {part:?} in {}", lines[0]);
         }
     }
@@ -85,7 +92,11 @@ fn each_finding_is_logged_once_as_text_or_as_json() {
         assert!(serde_json::from_str::<Value>(line).is_ok_and(|event| event.is_object()), "{line}");
     }
     let restarted = logbooks[0].serve("");
-    assert!(!restarted.log().contains(id), "a restart announces nothing again: {}", restarted.log());
+    assert!(
+        !restarted.log().contains(id),
+        "a restart announces nothing again: {}",
+        restarted.log()
+    );
 }
 
 #[test]
@@ -123,7 +134,8 @@ fn a_scan_of_the_cluster_finds_what_a_scan_of_kubectls_output_finds() {
 
     for format in ["json", "yaml"] {
         let dump = cluster.kubectl(["get", "secrets", "-A", "-o", format]).success();
-        let scan = format!("scan --file - --cluster {} -o json", direct[0]["cluster"].as_str().unwrap());
+        let scan =
+            format!("scan --file - --cluster {} -o json", direct[0]["cluster"].as_str().unwrap());
         let dumped = Logbook::on(&cluster).run_with_input(scan, dump).exits(1).json();
         for field in ["id", "summary", "keys", "advice"] {
             assert_eq!(column(&dumped, field), column(&direct, field), "{format}");

@@ -1,7 +1,7 @@
 //! A real control plane on loopback: etcd and kube-apiserver.
 //!
-//! With no kubelet and no controllers, no pod starts and a deleted namespace lingers. Helm needs neither
-//! unless it is told to wait.
+//! With no kubelet and no controllers, no pod starts and a deleted namespace lingers. Helm needs
+//! neither unless it is told to wait.
 
 use std::fs;
 use std::net::SocketAddr;
@@ -11,7 +11,10 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Args, Helm, HelmVersion, Outcome, Server, dump, free_address, program, rows, run, run_with_input};
+use super::{
+    Args, Helm, HelmVersion, Outcome, Server, dump, free_address, program, rows, run,
+    run_with_input,
+};
 
 /// Someone whom the API server knows by this name, in lower case.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +57,8 @@ impl Cluster {
     pub fn start() -> Self {
         let (folder, etcd_address) = (TempDir::new().unwrap(), free_address());
         let etcd = start_etcd(folder.path(), etcd_address);
-        let mut cluster = Self { api_server: None, _etcd: etcd, folder, address: free_address(), etcd_address };
+        let mut cluster =
+            Self { api_server: None, _etcd: etcd, folder, address: free_address(), etcd_address };
         let mut tokens = String::new();
         for user in User::ALL {
             let (name, token) = (user.name(), format!("{:016x}", getrandom::u64().unwrap()));
@@ -92,7 +96,9 @@ impl Cluster {
         ]);
         let mut server = Server::start(&mut command, &self.path("kube-apiserver.log"));
         let answers = |path| self.kubectl(["get", "--raw", path]).code == Some(0);
-        server.wait_until("the API server is ready", || answers("/readyz") && answers("/api/v1/namespaces/default"));
+        server.wait_until("the API server is ready", || {
+            answers("/readyz") && answers("/api/v1/namespaces/default")
+        });
         self.api_server = Some(server);
     }
 
@@ -125,8 +131,7 @@ impl Cluster {
     }
 
     fn write_kubeconfig(&self, user: &str, token: &str) -> PathBuf {
-        let cluster =
-            json!({"server": format!("https://{}", self.address), "certificate-authority": self.path("apiserver.crt")});
+        let cluster = json!({"server": format!("https://{}", self.address), "certificate-authority": self.path("apiserver.crt")});
         let config = json!({
             "apiVersion": "v1",
             "kind": "Config",
@@ -141,7 +146,10 @@ impl Cluster {
     /// A client program that acts as the admin, with none of the caller's settings.
     pub(super) fn client(&self, name: &str) -> Command {
         let mut command = program(name);
-        command.current_dir(&self.folder).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+            .current_dir(&self.folder)
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("HOME", self.folder.path()).env("KUBECONFIG", self.kubeconfig());
         command
     }

@@ -20,8 +20,11 @@ pub struct Daemon {
 impl Daemon {
     /// Starts `command` on free ports.
     pub fn start(command: &mut Command) -> Self {
-        let (address, metrics_address, folder) = (free_address(), free_address(), TempDir::new().unwrap());
-        command.arg(format!("--listen={address}")).arg(format!("--metrics-listen={metrics_address}"));
+        let (address, metrics_address, folder) =
+            (free_address(), free_address(), TempDir::new().unwrap());
+        command
+            .arg(format!("--listen={address}"))
+            .arg(format!("--metrics-listen={metrics_address}"));
         let server = Server::start(command, &folder.path().join("helm-logbook.log"));
         Self { server, address, metrics_address, _log_folder: folder }
     }

@@ -31,7 +31,8 @@ impl Database {
     /// Runs statements, and gives the first column of their rows, which must be text.
     #[track_caller]
     pub fn texts(&mut self, sql: &str) -> Vec<String> {
-        let rows = sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(self.connection.as_mut().unwrap());
+        let rows =
+            sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(self.connection.as_mut().unwrap());
         self.runtime.block_on(rows).unwrap()
     }
 

@@ -26,7 +26,8 @@ impl fmt::Display for HelmVersion {
     }
 }
 
-/// One version of Helm, in one namespace. It runs in the cluster's folder, and so sees [`Cluster::write`]'s files.
+/// One version of Helm, in one namespace. It runs in the cluster's folder, and so sees
+/// [`Cluster::write`]'s files.
 #[derive(Clone)]
 pub struct Helm<'a> {
     cluster: &'a Cluster,
@@ -51,7 +52,10 @@ impl<'a> Helm<'a> {
 
     pub fn command(&self, args: impl Args) -> Command {
         let mut command = self.cluster.client(&self.version.to_string());
-        command.args(args.words()).env("HELM_NAMESPACE", &self.namespace).envs(self.environment.iter().cloned());
+        command
+            .args(args.words())
+            .env("HELM_NAMESPACE", &self.namespace)
+            .envs(self.environment.iter().cloned());
         command
     }
 

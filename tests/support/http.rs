@@ -16,7 +16,8 @@ pub struct Reply {
 impl Reply {
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.body).unwrap_or_else(|error| panic!("no JSON ({error}) in {self:?}"))
+        serde_json::from_str(&self.body)
+            .unwrap_or_else(|error| panic!("no JSON ({error}) in {self:?}"))
     }
 }
 
@@ -30,8 +31,12 @@ pub fn send(request: impl FnOnce(&Client) -> RequestBuilder) -> reqwest::Result<
     // reqwest wants a provider even for plain HTTP. Only the first call installs it.
     #[expect(deprecated, reason = "loopback needs no post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let client =
-        Client::builder().no_proxy().tls_certs_only([]).redirect(redirect::Policy::none()).timeout(PATIENCE).build()?;
+    let client = Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .redirect(redirect::Policy::none())
+        .timeout(PATIENCE)
+        .build()?;
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let response = request(&client).send().await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());

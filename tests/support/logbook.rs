@@ -10,7 +10,8 @@ use tempfile::TempDir;
 
 use super::{Args, Cluster, Daemon, Outcome, dump, run, run_with_input};
 
-/// Runs `helm-logbook` in a temporary folder, with none of the caller's environment and so no cluster.
+/// Runs `helm-logbook` in a temporary folder, with none of the caller's environment and so no
+/// cluster.
 pub struct Logbook {
     home: TempDir,
     environment: Vec<(String, OsString)>,
@@ -65,14 +66,19 @@ impl Logbook {
 
     /// Every byte of the database and its journal files.
     pub fn stored_bytes(&self) -> Vec<u8> {
-        let journals = ["logbook.db-wal", "logbook.db-shm"].map(|name| fs::read(self.path(name)).unwrap_or_default());
+        let journals = ["logbook.db-wal", "logbook.db-shm"]
+            .map(|name| fs::read(self.path(name)).unwrap_or_default());
         [fs::read(self.db()).unwrap(), journals.concat()].concat()
     }
 
     /// A command to adjust further, and then to hand to [`run`].
     pub fn command(&self, args: impl Args) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_helm-logbook"));
-        command.args(args.words()).current_dir(&self.home).env_clear().envs(self.environment.iter().cloned());
+        command
+            .args(args.words())
+            .current_dir(&self.home)
+            .env_clear()
+            .envs(self.environment.iter().cloned());
         command
     }
 
@@ -102,7 +108,8 @@ impl Logbook {
         Daemon::start(self.command("serve").args(flags.words())).ready()
     }
 
-    /// Starts `demo` with more `flags`, and waits until it has recorded. It also serves what was scanned before.
+    /// Starts `demo` with more `flags`, and waits until it has recorded. It also serves what was
+    /// scanned before.
     #[track_caller]
     pub fn demo(&self, flags: impl Args) -> Daemon {
         Daemon::start(self.command("demo").args(flags.words())).ready()

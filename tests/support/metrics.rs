@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(\w+)="((?:[^"\\]|\\.)*)""#).unwrap());
+static LABEL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(\w+)="((?:[^"\\]|\\.)*)""#).unwrap());
 
 /// One scrape.
 #[derive(Debug)]
@@ -26,10 +27,15 @@ impl Metrics {
         let parse = |line: &str| {
             let rest = line.strip_prefix(&prefix).filter(|rest| rest.starts_with(['{', ' ']))?;
             let (series, value) = rest.rsplit_once(' ')?;
-            let labels = LABEL.captures_iter(series).map(|label| (label[1].into(), label[2].into())).collect();
+            let labels = LABEL
+                .captures_iter(series)
+                .map(|label| (label[1].into(), label[2].into()))
+                .collect();
             Some(Sample { labels, value: value.parse().unwrap() })
         };
-        let wanted = |sample: &Sample| labels.iter().all(|(k, v)| sample.labels.get(*k).is_some_and(|own| own == v));
+        let wanted = |sample: &Sample| {
+            labels.iter().all(|(k, v)| sample.labels.get(*k).is_some_and(|own| own == v))
+        };
         self.text.lines().filter_map(parse).filter(wanted).collect()
     }
 

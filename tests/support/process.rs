@@ -23,7 +23,8 @@ pub fn program(name: &str) -> Command {
 
 /// A loopback address that nothing listens on, and that no other test is given.
 ///
-/// Its port lies below those that the system hands out, one of which any connection could take before a server binds it.
+/// Its port lies below those that the system hands out, one of which any connection could take
+/// before a server binds it.
 pub fn free_address() -> SocketAddr {
     const PORTS: Range<u32> = 20_000..32_000;
     // Runs side by side start far apart.
@@ -33,8 +34,12 @@ pub fn free_address() -> SocketAddr {
         let socket = TcpSocket::new_v4().unwrap();
         socket.set_reuseaddr(true).and_then(|()| socket.bind(*address)).is_ok()
     };
-    let ports = PORTS.map(|_| PORTS.start + NEXT.fetch_add(1, Ordering::Relaxed) % (PORTS.end - PORTS.start));
-    ports.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port as u16))).find(is_free).expect("a free port")
+    let ports = PORTS
+        .map(|_| PORTS.start + NEXT.fetch_add(1, Ordering::Relaxed) % (PORTS.end - PORTS.start));
+    ports
+        .map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port as u16)))
+        .find(is_free)
+        .expect("a free port")
 }
 
 /// Arguments: a list, or a line that is split at spaces outside 'single quotes'.
@@ -49,7 +54,10 @@ impl Args for &str {
             quoted ^= c == '\'';
             c == ' ' && !quoted
         };
-        self.split(ends_word).filter(|word| !word.is_empty()).map(|word| word.replace('\'', "")).collect()
+        self.split(ends_word)
+            .filter(|word| !word.is_empty())
+            .map(|word| word.replace('\'', ""))
+            .collect()
     }
 }
 
@@ -84,7 +92,14 @@ pub struct Outcome {
 impl Outcome {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "exit status of {}\n{}{}", self.command, self.stdout, self.stderr);
+        assert_eq!(
+            self.code,
+            Some(code),
+            "exit status of {}\n{}{}",
+            self.command,
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -105,7 +120,10 @@ impl Outcome {
     pub fn json(&self) -> Value {
         match serde_json::from_str(&self.stdout) {
             Ok(json) => json,
-            Err(error) => panic!("{} printed no JSON ({error}):\n{}{}", self.command, self.stdout, self.stderr),
+            Err(error) => panic!(
+                "{} printed no JSON ({error}):\n{}{}",
+                self.command, self.stdout, self.stderr
+            ),
         }
     }
 }
@@ -131,7 +149,10 @@ pub fn run_with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Outcome
 }
 
 fn cannot_start(command: &Command, error: &std::io::Error) -> ! {
-    panic!("cannot start {}: {error}; tests/run finds or installs what the tests need", command.get_program().display())
+    panic!(
+        "cannot start {}: {error}; tests/run finds or installs what the tests need",
+        command.get_program().display()
+    )
 }
 
 /// A running program. Dropping it kills it, and shows the end of its log if the test is failing.
@@ -144,8 +165,12 @@ impl Server {
     /// Starts `command`, with both of its outputs in the file `log`.
     pub fn start(command: &mut Command, log: &Path) -> Self {
         let file = File::create(log).unwrap();
-        let child = command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn();
-        Self { child: child.unwrap_or_else(|error| cannot_start(command, &error)), log: log.to_owned() }
+        let child =
+            command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn();
+        Self {
+            child: child.unwrap_or_else(|error| cannot_start(command, &error)),
+            log: log.to_owned(),
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -198,7 +223,11 @@ impl Drop for Server {
         if thread::panicking() {
             let log = self.log();
             let lines: Vec<_> = log.lines().collect();
-            eprintln!("--- end of {}\n{}", self.log.display(), lines[lines.len().saturating_sub(12)..].join("\n"));
+            eprintln!(
+                "--- end of {}\n{}",
+                self.log.display(),
+                lines[lines.len().saturating_sub(12)..].join("\n")
+            );
         }
     }
 }

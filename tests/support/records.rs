@@ -28,7 +28,8 @@ spec:
         checksum/values: {{ toJson .Values | sha256sum }}
 ";
 
-/// What a pipeline supplies: nine overrides of the chart that [`Release`] and `tests/charts/payments-api` share.
+/// What a pipeline supplies: nine overrides of the chart that [`Release`] and
+/// `tests/charts/payments-api` share.
 pub fn production() -> Value {
     json!({
         "replicaCount": 6,
@@ -39,7 +40,8 @@ pub fn production() -> Value {
     })
 }
 
-/// What `--set image.tag=1.4.1` supplies. After [`production`] it loses eight values, seven of them to a default.
+/// What `--set image.tag=1.4.1` supplies. After [`production`] it loses eight values, seven of them
+/// to a default.
 pub fn hotfix() -> Value {
     json!({"image": {"tag": "1.4.1"}})
 }
@@ -51,7 +53,8 @@ pub struct Release {
     name: String,
     pub chart_version: String,
     pub defaults: Value,
-    /// When the next revision is deployed. It starts at 2026-03-02T09:00:00Z, and each revision adds an hour.
+    /// When the next revision is deployed. It starts at 2026-03-02T09:00:00Z, and each revision
+    /// adds an hour.
     pub clock: Timestamp,
     pub revisions: Vec<Revision>,
 }
@@ -62,7 +65,8 @@ impl Release {
             namespace: namespace.into(),
             name: name.into(),
             chart_version: "1.0.0".into(),
-            defaults: serde_saphyr::from_str(include_str!("../charts/payments-api/values.yaml")).unwrap(),
+            defaults: serde_saphyr::from_str(include_str!("../charts/payments-api/values.yaml"))
+                .unwrap(),
             clock: "2026-03-02T09:00:00Z".parse().unwrap(),
             revisions: Vec::new(),
         }
@@ -97,7 +101,10 @@ impl Release {
         let manifest = TEMPLATE
             .replace("{{ .Release.Name }}", &self.name)
             .replace("{{ .Values.replicaCount }}", &computed["replicaCount"].to_string())
-            .replace("{{ toJson .Values | sha256sum }}", &blake3::hash(computed.to_string().as_bytes()).to_hex());
+            .replace(
+                "{{ toJson .Values | sha256sum }}",
+                &blake3::hash(computed.to_string().as_bytes()).to_hex(),
+            );
         let record = json!({
             "name": self.name,
             "namespace": self.namespace,
@@ -112,7 +119,8 @@ impl Release {
             "config": supplied,
             "manifest": format!("---\n# Source: payments-api/templates/deployment.yaml\n{manifest}"),
         });
-        let description = if self.revisions.is_empty() { "Install complete" } else { "Upgrade complete" };
+        let description =
+            if self.revisions.is_empty() { "Install complete" } else { "Upgrade complete" };
         self.push(Revision { record, labels: json!({}) }, description)
     }
 
@@ -135,10 +143,13 @@ impl Release {
         self.revisions.push_mut(revision)
     }
 
-    /// The Secrets that the cluster would hold now, oldest first: all deployed revisions but the last are superseded.
+    /// The Secrets that the cluster would hold now, oldest first: all deployed revisions but the
+    /// last are superseded.
     pub fn secrets(&self) -> Vec<Value> {
         let mut revisions = self.revisions.clone();
-        for earlier in revisions.iter_mut().rev().filter(|r| r.record["info"]["status"] == "deployed").skip(1) {
+        for earlier in
+            revisions.iter_mut().rev().filter(|r| r.record["info"]["status"] == "deployed").skip(1)
+        {
             earlier.status("superseded");
         }
         revisions.iter().map(Revision::secret).collect()
@@ -207,7 +218,8 @@ pub fn encode(content: impl AsRef<[u8]>) -> String {
 /// The record in a Secret.
 pub fn decode(secret: &Value) -> Value {
     let inner = BASE64_STANDARD.decode(secret["data"]["release"].as_str().unwrap()).unwrap();
-    serde_json::from_reader(GzDecoder::new(BASE64_STANDARD.decode(inner).unwrap().as_slice())).unwrap()
+    serde_json::from_reader(GzDecoder::new(BASE64_STANDARD.decode(inner).unwrap().as_slice()))
+        .unwrap()
 }
 
 fn merged(under: &Value, over: &Value) -> Value {

@@ -38,7 +38,8 @@ impl Shell {
         self.environment.push((name.into(), value.as_ref().into()));
     }
 
-    /// Stands in for a pod, since none runs: `kubectl exec` into this Deployment runs the binary on `logbook`'s database.
+    /// Stands in for a pod, since none runs: `kubectl exec` into this Deployment runs the binary on
+    /// `logbook`'s database.
     pub fn pretend_pod(&self, namespace: &str, deployment: &str, logbook: &Logbook) {
         let script = format!(
             r#"#!/bin/sh
@@ -61,7 +62,11 @@ exec '{kubectl}' "$@"
     pub fn run(&self, line: &str) -> Outcome {
         let folder = self.folder.path();
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", line]).current_dir(folder).env_clear().envs(self.environment.iter().cloned());
+        command
+            .args(["-c", line])
+            .current_dir(folder)
+            .env_clear()
+            .envs(self.environment.iter().cloned());
         command.env("PATH", format!("{}:/usr/bin:/bin", self.programs.path().display()));
         run(command.env("HOME", folder).env("TMPDIR", folder))
     }
@@ -77,12 +82,17 @@ fn locate(name: &str) -> PathBuf {
     let path = env::var_os("PATH").unwrap_or_default();
     // Joining an absolute path gives that path.
     let mut candidates = env::split_paths(&path).map(|folder| folder.join(command.get_program()));
-    candidates.find(|file| file.is_file()).unwrap_or_else(|| panic!("no {name}; tests/run finds or installs it"))
+    candidates
+        .find(|file| file.is_file())
+        .unwrap_or_else(|| panic!("no {name}; tests/run finds or installs it"))
 }
 
 fn files_under(path: &Path) -> Vec<(PathBuf, String)> {
     if path.is_dir() {
-        return fs::read_dir(path).unwrap().flat_map(|entry| files_under(&entry.unwrap().path())).collect();
+        return fs::read_dir(path)
+            .unwrap()
+            .flat_map(|entry| files_under(&entry.unwrap().path()))
+            .collect();
     }
     vec![(path.to_owned(), String::from_utf8_lossy(&fs::read(path).unwrap()).into())]
 }

@@ -1,7 +1,7 @@
 //! A number, boolean or string that is probably not of the type that was meant.
 //!
-//! The record holds what YAML made of the user's text, never the text. The chart's default says which type was
-//! expected, and the templates and the manifest say whether the difference matters.
+//! The record holds what YAML made of the user's text, never the text. The chart's default says
+//! which type was expected, and the templates and the manifest say whether the difference matters.
 
 mod rendering;
 #[cfg(test)]
@@ -45,13 +45,20 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let survey = LazyCell::new(|| Survey::of(now));
     let mut traps = Vec::new();
     let mut examine = |suspect: Suspect| {
-        let trap = suspect.trap().and_then(|trap| suspect.confirm(trap, &place(&survey, now, &suspect.path)?));
+        let trap = suspect
+            .trap()
+            .and_then(|trap| suspect.confirm(trap, &place(&survey, now, &suspect.path)?));
         traps.extend(trap.map(|trap| (suspect.path, trap)));
     };
     for path in &now.overrides {
         if let Some(value) = now.computed(path) {
-            Suspect { path: path.clone(), value, default: now.default(path), is_among_codes: false }
-                .visit(&mut examine);
+            Suspect {
+                path: path.clone(),
+                value,
+                default: now.default(path),
+                is_among_codes: false,
+            }
+            .visit(&mut examine);
         }
     }
 
@@ -61,10 +68,12 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     traps.sort_by_key(|(_, trap)| trap.is_mild());
     let severity = if traps.first()?.1.is_mild() { Severity::Info } else { Severity::Warning };
 
-    let rendered_before = LazyCell::new(|| case.baseline.map(|before| rendered_as_text(&before.record, &spellings)));
+    let rendered_before =
+        LazyCell::new(|| case.baseline.map(|before| rendered_as_text(&before.record, &spellings)));
     let is_from_reuse = |path: &Path, spelling: &str| {
         let is_unchanged = |before: &Revision| {
-            before.chart() == now.chart() && same_or_absent(before.computed(path), now.computed(path))
+            before.chart() == now.chart()
+                && same_or_absent(before.computed(path), now.computed(path))
         };
         case.baseline.is_some_and(is_unchanged)
             && rendered_before.as_ref().is_some_and(|found| !found.contains(spelling))
@@ -100,15 +109,22 @@ fn place<'a>(survey: &'a Survey, now: &Revision, path: &Path) -> Option<Place<'a
 impl Suspect<'_> {
     /// Lists have no defaults entry by entry, but their scalars can be traps too.
     fn visit(self, examine: &mut impl FnMut(Self)) {
-        let mut inner =
-            |path, value, is_among_codes| Self { path, value, default: None, is_among_codes }.visit(examine);
+        let mut inner = |path, value, is_among_codes| {
+            Self { path, value, default: None, is_among_codes }.visit(examine)
+        };
         match self.value {
-            Value::Object(map) => map.iter().for_each(|(key, value)| inner(self.path.key(key), value, false)),
+            Value::Object(map) => {
+                map.iter().for_each(|(key, value)| inner(self.path.key(key), value, false))
+            }
             Value::Array(list) => {
-                let is_code = |entry: &Value| entry.as_str().is_some_and(|text| text.len() <= 3 && is_word(text));
-                let are_codes =
-                    list.iter().any(is_code) && list.iter().all(|entry| is_code(entry) || entry.is_boolean());
-                list.iter().enumerate().for_each(|(index, value)| inner(self.path.index(index), value, are_codes));
+                let is_code = |entry: &Value| {
+                    entry.as_str().is_some_and(|text| text.len() <= 3 && is_word(text))
+                };
+                let are_codes = list.iter().any(is_code)
+                    && list.iter().all(|entry| is_code(entry) || entry.is_boolean());
+                list.iter()
+                    .enumerate()
+                    .for_each(|(index, value)| inner(self.path.index(index), value, are_codes));
             }
             _ => examine(self),
         }
@@ -126,21 +142,31 @@ impl Suspect<'_> {
                     self.is_version().then_some(Trap::Version(number))
                 } else {
                     let (number, default) = (number as u64, default_text?);
-                    let has_leading_zero =
-                        default.len() > 2 && default.starts_with('0') && default.parse::<u64>().is_ok();
-                    ((has_leading_zero && number > 7) || FILE_MODES.contains(&number)).then_some(Trap::Octal(number))
+                    let has_leading_zero = default.len() > 2
+                        && default.starts_with('0')
+                        && default.parse::<u64>().is_ok();
+                    ((has_leading_zero && number > 7) || FILE_MODES.contains(&number))
+                        .then_some(Trap::Octal(number))
                 }
             }
             Value::Bool(switch) => {
-                let is_other_word = |text: &str| is_word(text) && !is_one_of(text, &["true", "false", "auto"]);
-                (self.is_among_codes || default_text.is_some_and(is_other_word)).then_some(Trap::Word(*switch))
+                let is_other_word =
+                    |text: &str| is_word(text) && !is_one_of(text, &["true", "false", "auto"]);
+                (self.is_among_codes || default_text.is_some_and(is_other_word))
+                    .then_some(Trap::Word(*switch))
             }
             Value::String(text) => match self.default {
-                None | Some(Value::Null | Value::Bool(_)) if is_one_of(text, &["false", "no", "off"]) => {
+                None | Some(Value::Null | Value::Bool(_))
+                    if is_one_of(text, &["false", "no", "off"]) =>
+                {
                     Some(Trap::FalseAsText)
                 }
-                Some(Value::Bool(_)) if is_one_of(text, &["true", "yes", "on"]) => Some(Trap::Quoted("a switch")),
-                Some(Value::Number(_)) if self.is_needlessly_quoted(text) => Some(Trap::Quoted("a number")),
+                Some(Value::Bool(_)) if is_one_of(text, &["true", "yes", "on"]) => {
+                    Some(Trap::Quoted("a switch"))
+                }
+                Some(Value::Number(_)) if self.is_needlessly_quoted(text) => {
+                    Some(Trap::Quoted("a number"))
+                }
                 _ => None,
             },
             _ => None,
@@ -168,18 +194,24 @@ impl Suspect<'_> {
         let is_named_so = key.ends_with("tag") || key.ends_with("version");
         match self.default {
             Some(Value::String(text)) => {
-                is_named_so || text.split('.').filter(|part| part.parse::<u32>().is_ok()).count() == 3
+                is_named_so
+                    || text.split('.').filter(|part| part.parse::<u32>().is_ok()).count() == 3
             }
             Some(Value::Number(_)) => false,
             _ => is_named_so,
         }
     }
 
-    /// Kubernetes takes a quantity either way, and quotes are the cure for exponents, lost zeros and octals.
+    /// Kubernetes takes a quantity either way, and quotes are the cure for exponents, lost zeros
+    /// and octals.
     fn is_needlessly_quoted(&self, text: &str) -> bool {
-        let is_quantity = self.path.keys().any(|key| is_one_of(key, &["cpu", "memory", "limits", "requests", "hard"]));
+        let is_quantity = self
+            .path
+            .keys()
+            .any(|key| is_one_of(key, &["cpu", "memory", "limits", "requests", "hard"]));
         let survives = |number: f64| number.to_string() == text && with_exponent(number).is_none();
-        !is_quantity && text.parse().is_ok_and(|number: f64| number.fract() == 0.0 && survives(number))
+        !is_quantity
+            && text.parse().is_ok_and(|number: f64| number.fract() == 0.0 && survives(number))
     }
 }
 
@@ -200,20 +232,33 @@ impl Trap {
     fn note(&self) -> String {
         match self {
             Self::Exponent(spelling) => {
-                format!("It rendered as {spelling}. Quote it, or have the template pipe it through int64.")
+                format!(
+                    "It rendered as {spelling}. Quote it, or have the template pipe it through int64."
+                )
             }
             Self::Octal(number) => {
-                format!("It rendered as {number}, which is what YAML makes of an unquoted 0{number:o}. Quote it.")
+                format!(
+                    "It rendered as {number}, which is what YAML makes of an unquoted 0{number:o}. Quote it."
+                )
             }
             Self::Version(number) => {
-                format!("This version is a number, so {number}0 would also arrive as {number}. Quote it.")
+                format!(
+                    "This version is a number, so {number}0 would also arrive as {number}. Quote it."
+                )
             }
             Self::Word(switch) => {
                 let words = if *switch { "yes, on and y" } else { "no, off and n" };
-                format!("The chart has text here, but YAML reads an unquoted {words} as {switch}. Quote it.")
+                format!(
+                    "The chart has text here, but YAML reads an unquoted {words} as {switch}. Quote it."
+                )
             }
-            Self::FalseAsText => "This is text, which never switches anything off. Write false without quotes.".into(),
-            Self::Quoted(expected) => format!("This is text, where the chart has {expected}. Remove the quotes."),
+            Self::FalseAsText => {
+                "This is text, which never switches anything off. Write false without quotes."
+                    .into()
+            }
+            Self::Quoted(expected) => {
+                format!("This is text, where the chart has {expected}. Remove the quotes.")
+            }
         }
     }
 }

@@ -12,7 +12,8 @@ const TESTS: &str = "{{ if .Values.v }}{{ end }}";
 
 fn judged(defaults: Value, supplied: Value, template: &str, manifest: &str) -> Option<Finding> {
     let mut history = History::new(defaults);
-    let revision = history.next(supplied).template("templates/a.yaml", template).with("/manifest", manifest);
+    let revision =
+        history.next(supplied).template("templates/a.yaml", template).with("/manifest", manifest);
     history.judge(revision).findings.into_iter().find(|finding| finding.kind == Kind::TypeTrap)
 }
 
@@ -69,8 +70,14 @@ fn a_difference_that_does_no_harm_is_left_alone(
 #[rstest]
 #[case(json!(1), json!("3"))]
 #[case(json!(true), json!("false"))]
-fn text_that_may_well_render_the_same_is_only_worth_knowing(#[case] default: Value, #[case] supplied: Value) {
-    assert_eq!(judged(json!({"v": default}), json!({"v": supplied}), PRINTS, "").unwrap().severity, Severity::Info);
+fn text_that_may_well_render_the_same_is_only_worth_knowing(
+    #[case] default: Value,
+    #[case] supplied: Value,
+) {
+    assert_eq!(
+        judged(json!({"v": default}), json!({"v": supplied}), PRINTS, "").unwrap().severity,
+        Severity::Info
+    );
 }
 
 #[test]
@@ -78,7 +85,10 @@ fn an_exponent_that_only_a_reuse_caused_is_found_in_that_revision() {
     let mut history = History::new(json!({"v": 1}));
     let mut upgrade = |manifest: &str| {
         history.judge(
-            history.next(json!({"v": 1_500_000})).template("templates/a.yaml", PRINTS).with("/manifest", manifest),
+            history
+                .next(json!({"v": 1_500_000}))
+                .template("templates/a.yaml", PRINTS)
+                .with("/manifest", manifest),
         )
     };
     assert!(upgrade("max: \"1500000\"").findings.is_empty());
@@ -91,6 +101,7 @@ fn an_exponent_that_only_a_reuse_caused_is_found_in_that_revision() {
 fn a_sensitive_number_is_not_given_away_in_another_spelling(#[case] supplied: Value) {
     let finding = judged(json!({}), supplied, PRINTS, "value: \"4.7114711e+07\"").unwrap();
     let (key, secrets, policy) = (Key::ephemeral().unwrap(), Secrets::default(), Policy::default());
-    let masked = finding.masked(&Masker::new(&key, &secrets, &policy.for_release("", "prod", "app")));
+    let masked =
+        finding.masked(&Masker::new(&key, &secrets, &policy.for_release("", "prod", "app")));
     assert!(!serde_json::to_string(&masked.detail).unwrap().contains("7114711"));
 }

@@ -1,6 +1,8 @@
-//! Keys that no template needs to read, because Helm itself does or because they belong to a disabled dependency.
+//! Keys that no template needs to read, because Helm itself does or because they belong to a
+//! disabled dependency.
 //!
-//! The record does not list a disabled dependency, so both its section and its condition have to be guessed.
+//! The record does not list a disabled dependency, so both its section and its condition have to be
+//! guessed.
 
 use std::cell::OnceCell;
 
@@ -23,9 +25,12 @@ impl<'a> Dependencies<'a> {
     /// Whether the condition of an enabled dependency is at `path` or below it.
     pub fn have_condition_in(&self, path: &Path) -> bool {
         let dependencies = &self.now.record.chart.metadata.dependencies;
-        let conditions = dependencies.iter().filter_map(|dependency| dependency.condition.as_deref());
+        let conditions =
+            dependencies.iter().filter_map(|dependency| dependency.condition.as_deref());
         let mut paths = conditions.flat_map(|condition| condition.split(','));
-        paths.any(|written| written.trim().parse::<Path>().is_ok_and(|condition| condition.starts_with(path)))
+        paths.any(|written| {
+            written.trim().parse::<Path>().is_ok_and(|condition| condition.starts_with(path))
+        })
     }
 
     /// Whether `path` lies in a top-level section that a condition or a tag may have switched off.
@@ -35,9 +40,9 @@ impl<'a> Dependencies<'a> {
             [first, ..] if first == "tags" => true,
             [first, name] if *first == section => is_named_like_a_condition(name),
             [first, ..] if *first == section => false,
-            keys => {
-                keys.iter().any(|key| *key == section || (key.contains(&section) && is_named_like_a_condition(key)))
-            }
+            keys => keys.iter().any(|key| {
+                *key == section || (key.contains(&section) && is_named_like_a_condition(key))
+            }),
         };
         self.switches_off.get_or_init(|| switches_off(self.now)).iter().any(disables)
     }
@@ -46,7 +51,8 @@ impl<'a> Dependencies<'a> {
 /// The keys, in lower case, of each path near the top whose value is `false`.
 fn switches_off(now: &Revision) -> Vec<Vec<String>> {
     let mut switches = leaves(&now.computed);
-    switches.retain(|(path, value)| *value == false && path.segments().len() <= MAX_CONDITION_LENGTH);
+    switches
+        .retain(|(path, value)| *value == false && path.segments().len() <= MAX_CONDITION_LENGTH);
     switches.iter().map(|(path, _)| path.keys().map(str::to_lowercase).collect()).collect()
 }
 

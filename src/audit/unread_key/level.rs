@@ -16,16 +16,31 @@ pub struct Level<'a> {
 
 impl<'a> Level<'a> {
     pub fn root(survey: &'a Survey, defaults: &'a Tree) -> Self {
-        Self { path: Path::root(), place: survey.reads.root(), defaults: Some(defaults), schema: &survey.schema }
+        Self {
+            path: Path::root(),
+            place: survey.reads.root(),
+            defaults: Some(defaults),
+            schema: &survey.schema,
+        }
     }
 
     pub fn key(&self, key: &str) -> Self {
         let defaults = self.defaults.and_then(|defaults| defaults.get(key)?.as_object());
-        Self { path: self.path.key(key), place: self.place.key(key), defaults, schema: self.schema.key(key) }
+        Self {
+            path: self.path.key(key),
+            place: self.place.key(key),
+            defaults,
+            schema: self.schema.key(key),
+        }
     }
 
     pub fn entry(&self, index: usize) -> Self {
-        Self { path: self.path.index(index), place: self.place.entry(), defaults: None, schema: self.schema.entry() }
+        Self {
+            path: self.path.index(index),
+            place: self.place.entry(),
+            defaults: None,
+            schema: self.schema.entry(),
+        }
     }
 
     pub fn declares(&self, key: &str) -> bool {
@@ -47,45 +62,74 @@ impl<'a> Level<'a> {
     }
 
     /// Where the unread `key` of this level probably belongs.
-    pub fn meant_by(&self, key: &str, value: &Value, parent: Option<&Self>, speller: &mut Speller) -> Option<Path> {
+    pub fn meant_by(
+        &self,
+        key: &str,
+        value: &Value,
+        parent: Option<&Self>,
+        speller: &mut Speller,
+    ) -> Option<Path> {
         let misspelled = speller.misspelling(key, self.names()).map(|name| self.path.key(name));
-        let can_move = is_telling(key) && value.as_object().is_none_or(|map| map.keys().any(|key| is_telling(key)));
+        let can_move = is_telling(key)
+            && value.as_object().is_none_or(|map| map.keys().any(|key| is_telling(key)));
         misspelled
             .or_else(|| self.unwrapped(value))
             .or_else(|| self.written_flat(key))
             .or_else(|| speller.abbreviation(key, self.names()).map(|name| self.path.key(name)))
             .or_else(|| self.renamed(value, speller))
             .or_else(|| parent.filter(|parent| can_move && parent.knows(key))?.holding(key, value))
-            .or_else(|| self.only_child(speller, |child| can_move && child.knows(key))?.holding(key, value))
+            .or_else(|| {
+                self.only_child(speller, |child| can_move && child.knows(key))?.holding(key, value)
+            })
     }
 
-    /// The place next to this one where the defaults have `key` with all that it holds: one level up, or in one
-    /// section further down. It asks for more than [`Self::meant_by`], as it has to show that the key is misplaced.
-    pub fn home_of(&self, key: &str, value: &Value, parent: Option<&Self>, speller: &mut Speller) -> Option<Path> {
+    /// The place next to this one where the defaults have `key` with all that it holds: one level
+    /// up, or in one section further down. It asks for more than [`Self::meant_by`], as it has
+    /// to show that the key is misplaced.
+    pub fn home_of(
+        &self,
+        key: &str,
+        value: &Value,
+        parent: Option<&Self>,
+        speller: &mut Speller,
+    ) -> Option<Path> {
         // A map of which the defaults say nothing may be meant to hold any key.
         self.defaults.filter(|defaults| !defaults.is_empty())?;
-        let is_home = |level: &Self| is_telling(key) && level.default(key).is_some_and(|default| fits(value, default));
-        let home = parent.filter(|parent| is_home(parent)).cloned().or_else(|| self.only_child(speller, is_home))?;
+        let is_home = |level: &Self| {
+            is_telling(key) && level.default(key).is_some_and(|default| fits(value, default))
+        };
+        let home = parent
+            .filter(|parent| is_home(parent))
+            .cloned()
+            .or_else(|| self.only_child(speller, is_home))?;
         Some(home.path.key(key))
     }
 
     /// `app: {image: {tag: 1}}` for `image: {tag: 1}`.
     fn unwrapped(&self, value: &Value) -> Option<Path> {
         let inner = value.as_object().filter(|inner| inner.keys().all(|key| self.knows(key)))?;
-        inner.iter().filter(|(key, _)| is_telling(key)).find_map(|(key, value)| self.holding(key, value))
+        inner
+            .iter()
+            .filter(|(key, _)| is_telling(key))
+            .find_map(|(key, value)| self.holding(key, value))
     }
 
     /// `image.tag: 1` in a file, where the dot is part of one key.
     fn written_flat(&self, key: &str) -> Option<Path> {
         let (first, rest) = key.split_once('.').filter(|(first, _)| self.knows(first))?;
-        let known = rest.split('.').try_fold(self.key(first), |level, key| level.knows(key).then(|| level.key(key)));
+        let known = rest
+            .split('.')
+            .try_fold(self.key(first), |level, key| level.knows(key).then(|| level.key(key)));
         known.map(|level| level.path)
     }
 
     /// The one sibling that knows all keys of a map.
     fn renamed(&self, value: &Value, speller: &mut Speller) -> Option<Path> {
-        let inner = value.as_object().filter(|inner| inner.keys().filter(|key| is_telling(key)).count() > 1)?;
-        self.only_child(speller, |child| inner.keys().all(|key| child.knows(key))).map(|child| child.path)
+        let inner = value
+            .as_object()
+            .filter(|inner| inner.keys().filter(|key| is_telling(key)).count() > 1)?;
+        self.only_child(speller, |child| inner.keys().all(|key| child.knows(key)))
+            .map(|child| child.path)
     }
 
     fn only_child(&self, speller: &mut Speller, fits: impl Fn(&Self) -> bool) -> Option<Self> {
@@ -94,7 +138,8 @@ impl<'a> Level<'a> {
         fitting.all(|other| other.path == first.path).then_some(first)
     }
 
-    /// The first path of `value` if it stood under `key` here, provided that it fits what is known there.
+    /// The first path of `value` if it stood under `key` here, provided that it fits what is known
+    /// there.
     fn holding(&self, key: &str, value: &Value) -> Option<Path> {
         let below = self.key(key);
         let has_names = below.names().next().is_some();
@@ -106,12 +151,15 @@ impl<'a> Level<'a> {
     }
 }
 
-/// Whether `default` has the shape of `value`, and all of its keys. An empty default is there to be filled.
+/// Whether `default` has the shape of `value`, and all of its keys. An empty default is there to be
+/// filled.
 pub fn fits(value: &Value, default: &Value) -> bool {
     match (value, default) {
         (_, Value::Null) => true,
         (Value::Object(map), Value::Object(defaults)) => {
-            let is_known = |(key, value)| defaults.get::<String>(key).is_some_and(|default| fits(value, default));
+            let is_known = |(key, value)| {
+                defaults.get::<String>(key).is_some_and(|default| fits(value, default))
+            };
             defaults.is_empty() || map.iter().all(is_known)
         }
         _ => value.is_object() == default.is_object() && value.is_array() == default.is_array(),

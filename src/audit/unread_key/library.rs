@@ -1,11 +1,13 @@
 //! Charts that hand their context to a library, whose templates are not stored.
 //!
-//! Some leave everything to the library. Most only ask it for names and labels, and read their values themselves.
+//! Some leave everything to the library. Most only ask it for names and labels, and read their
+//! values themselves.
 
 use super::level::Level;
 use crate::release::Chart;
 
-/// What the helpers of common libraries read from the context, whether or not the chart's defaults have it.
+/// What the helpers of common libraries read from the context, whether or not the chart's defaults
+/// have it.
 const CONVENTIONAL_KEYS: &[&str] = &[
     "additionalLabels",
     "apiVersions",
@@ -28,11 +30,15 @@ pub fn is_conventional(key: &str) -> bool {
     CONVENTIONAL_KEYS.contains(&key)
 }
 
-/// Whether the chart's own templates read at least three in four of the keys that its defaults have at `level`, so
-/// that a library is unlikely to read one that the defaults lack.
+/// Whether the chart's own templates read at least three in four of the keys that its defaults have
+/// at `level`, so that a library is unlikely to read one that the defaults lack.
 pub fn is_only_helping(level: &Level, chart: &Chart) -> bool {
-    let Some(defaults) = level.defaults.filter(|_| level.place.is_only_lent()) else { return false };
-    let is_own = |key: &&String| !is_conventional(key) && !chart.subcharts().any(|subchart| subchart == *key);
+    let Some(defaults) = level.defaults.filter(|_| level.place.is_only_lent()) else {
+        return false;
+    };
+    let is_own = |key: &&String| {
+        !is_conventional(key) && !chart.subcharts().any(|subchart| subchart == *key)
+    };
     let own: Vec<_> = defaults.keys().filter(is_own).collect();
     let read = own.iter().filter(|key| level.place.has_name(key)).count();
     read >= 2 && read * 4 >= own.len() * 3

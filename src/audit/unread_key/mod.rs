@@ -1,7 +1,9 @@
-//! A supplied key that the chart does not read. Helm accepts any key, so a misspelled one silently does nothing.
+//! A supplied key that the chart does not read. Helm accepts any key, so a misspelled one silently
+//! does nothing.
 //!
-//! A wrong accusation costs more than a miss. So where templates that are not on record could read a key, it takes a
-//! second sign: a known key that it resembles, or a manifest that lacks its value.
+//! A wrong accusation costs more than a miss. So where templates that are not on record could read
+//! a key, it takes a second sign: a known key that it resembles, or a manifest that lacks its
+//! value.
 
 mod dependencies;
 mod level;
@@ -37,7 +39,10 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         advice += " The chart has no values.schema.json: with one that sets additionalProperties to false, Helm refuses such keys.";
     }
     let detail = Detail {
-        summary: format!("Revision {} supplies values that the chart does not read.", now.record.revision),
+        summary: format!(
+            "Revision {} supplies values that the chart does not read.",
+            now.record.revision
+        ),
         reasons: faults.iter().map(|fault| fault.reason().into()).collect(),
         advice,
         keys: remarks::keys(now, found.into_iter().map(Unread::into_remark)),
@@ -55,7 +60,11 @@ struct Unread {
 impl Unread {
     fn into_remark(self) -> (Path, String) {
         let verdict = self.fault.verdict();
-        (self.path, self.meant.map_or_else(|| verdict.into(), |meant| format!("{verdict} Did you mean {meant}?")))
+        (
+            self.path,
+            self.meant
+                .map_or_else(|| verdict.into(), |meant| format!("{verdict} Did you mean {meant}?")),
+        )
     }
 }
 
@@ -77,7 +86,9 @@ impl Fault {
             Self::Unread => "No template reads this key.",
             Self::ProbablyUnread => "Probably no template reads this key.",
             Self::Offered => "The chart's defaults have this key, but no template reads it.",
-            Self::Strayed => "This key is probably indented too far, and is only copied with the map around it.",
+            Self::Strayed => {
+                "This key is probably indented too far, and is only copied with the map around it."
+            }
         }
     }
 
@@ -89,8 +100,12 @@ impl Fault {
             Self::ProbablyUnread => {
                 "Helm stores no templates of subcharts or libraries, so some keys were judged by the defaults and the manifest."
             }
-            Self::Offered => "A key among the chart's defaults does nothing unless a template reads it.",
-            Self::Strayed => "A map that is rendered whole takes any key, but the chart looks for these elsewhere.",
+            Self::Offered => {
+                "A key among the chart's defaults does nothing unless a template reads it."
+            }
+            Self::Strayed => {
+                "A map that is rendered whole takes any key, but the chart looks for these elsewhere."
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What the manifest shows of a supplied key. It is the only witness for templates that are not stored.
+//! What the manifest shows of a supplied key. It is the only witness for templates that are not
+//! stored.
 
 use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
@@ -47,14 +48,21 @@ impl<'a> Rendered<'a> {
         if self.searches.get() > MOST_SEARCHES {
             return true;
         }
-        let is_in = |text: &str| text.match_indices(word).any(|(at, _)| stands_alone(text, &(at..at + word.len())));
-        let secrets = || self.now.record.manifests().flat_map(|manifest| manifest.secret_contents()).collect();
-        self.manifests().any(is_in) || self.secrets.get_or_init(secrets).iter().any(|secret| is_in(secret))
+        let is_in = |text: &str| {
+            text.match_indices(word).any(|(at, _)| stands_alone(text, &(at..at + word.len())))
+        };
+        let secrets = || {
+            self.now.record.manifests().flat_map(|manifest| manifest.secret_contents()).collect()
+        };
+        self.manifests().any(is_in)
+            || self.secrets.get_or_init(secrets).iter().any(|secret| is_in(secret))
     }
 
     pub fn trace(&self, value: &Value) -> Trace {
         // A word that the defaults hold too, such as `ClusterIP`, may have come from there.
-        let defaults = self.default_texts.get_or_init(|| self.now.defaults().values().flat_map(texts).collect());
+        let defaults = self
+            .default_texts
+            .get_or_init(|| self.now.defaults().values().flat_map(texts).collect());
         let mut texts = texts(value);
         texts.retain(|text| is_recognisable(text) && !defaults.contains(text));
         texts.truncate(MOST_TEXTS);
@@ -70,9 +78,14 @@ impl<'a> Rendered<'a> {
     pub fn has_subchart(&self, name: &str) -> bool {
         let subcharts = || {
             let sources = self.manifests().flat_map(|text| {
-                memchr::memmem::find_iter(text.as_bytes(), "# Source: ").filter_map(move |at| text[at..].lines().next())
+                memchr::memmem::find_iter(text.as_bytes(), "# Source: ")
+                    .filter_map(move |at| text[at..].lines().next())
             });
-            sources.filter_map(|source| source.split_once('/')?.1.strip_prefix("charts/")?.split('/').next()).collect()
+            sources
+                .filter_map(|source| {
+                    source.split_once('/')?.1.strip_prefix("charts/")?.split('/').next()
+                })
+                .collect()
         };
         self.subcharts.get_or_init(subcharts).contains(name)
     }
@@ -93,5 +106,6 @@ fn texts(value: &Value) -> Vec<&str> {
 
 /// Whether a template would print it as it is, rather than fold, escape or expand it.
 fn is_recognisable(text: &str) -> bool {
-    text.len() >= SHORTEST_TEXT && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@=".contains(c))
+    text.len() >= SHORTEST_TEXT
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@=".contains(c))
 }

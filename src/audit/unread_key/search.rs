@@ -86,7 +86,11 @@ impl<'a> Search<'a> {
     }
 
     /// What is wrong with a key, and the path that was probably meant.
-    fn judge(&mut self, supplied: &Supplied<'_, 'a>, below: &Level<'a>) -> Option<(Fault, Option<Path>)> {
+    fn judge(
+        &mut self,
+        supplied: &Supplied<'_, 'a>,
+        below: &Level<'a>,
+    ) -> Option<(Fault, Option<Path>)> {
         let Supplied { key, value, level, .. } = *supplied;
         // A map that templates only test for being empty may hold anything.
         let is_looked_into = level.place.names().next().is_some();
@@ -101,18 +105,22 @@ impl<'a> Search<'a> {
                 (meant.is_some() || !is_blank(Some(value))).then_some((Fault::Unread, meant))
             }
             Usage::Read => self.strayed(supplied),
-            Usage::Unread | Usage::Unknown => self.strayed(supplied).or_else(|| self.suspect(supplied, below)),
+            Usage::Unread | Usage::Unknown => {
+                self.strayed(supplied).or_else(|| self.suspect(supplied, below))
+            }
         }
     }
 
-    /// Whether the user changed something in a part of the defaults that no template reads, and meant it to arrive.
+    /// Whether the user changed something in a part of the defaults that no template reads, and
+    /// meant it to arrive.
     fn is_overridden_in_vain(&self, path: &Path, value: &Value) -> bool {
         let overrides = self.now.overrides.range(path..).take_while(|leaf| leaf.starts_with(path));
         let set: Vec<_> = overrides.filter(|leaf| !is_blank(self.now.computed(leaf))).collect();
-        let is_plain_setting =
-            path.segments().len() > 1 && !value.is_object() && !path.keys().any(is_named_like_a_condition);
-        let may_disable =
-            !is_plain_setting && set.iter().any(|leaf| self.now.computed(leaf) == Some(&Value::Bool(false)));
+        let is_plain_setting = path.segments().len() > 1
+            && !value.is_object()
+            && !path.keys().any(is_named_like_a_condition);
+        let may_disable = !is_plain_setting
+            && set.iter().any(|leaf| self.now.computed(leaf) == Some(&Value::Bool(false)));
         !set.is_empty()
             && !may_disable
             && !self.dependencies.have_condition_in(path)
@@ -127,8 +135,13 @@ impl<'a> Search<'a> {
         (!is_at_home_too).then_some((Fault::Strayed, Some(home)))
     }
 
-    /// Judges a key that the chart does not know, but that a template which is not on record could read.
-    fn suspect(&mut self, supplied: &Supplied<'_, 'a>, below: &Level<'a>) -> Option<(Fault, Option<Path>)> {
+    /// Judges a key that the chart does not know, but that a template which is not on record could
+    /// read.
+    fn suspect(
+        &mut self,
+        supplied: &Supplied<'_, 'a>,
+        below: &Level<'a>,
+    ) -> Option<(Fault, Option<Path>)> {
         if let Some(meant) = self.slip(supplied) {
             return Some((Fault::ProbablyUnread, Some(meant)));
         }
@@ -164,22 +177,27 @@ impl<'a> Search<'a> {
         let home = level.home_of(key, value, parent, &mut self.speller);
         // A whole section that fits says more than a resemblance. A single key says less.
         match (resembled, home) {
-            (Some(resembled), Some(home)) if value.is_object() && !resembled.starts_with(&home) => Some(home),
+            (Some(resembled), Some(home)) if value.is_object() && !resembled.starts_with(&home) => {
+                Some(home)
+            }
             (resembled, home) => resembled.or(home),
         }
     }
 
-    /// The known key that this one misses by one letter, unless that is supplied too or this one was rendered.
+    /// The known key that this one misses by one letter, unless that is supplied too or this one
+    /// was rendered.
     fn slip(&mut self, supplied: &Supplied) -> Option<Path> {
         let Supplied { key, siblings, level, .. } = *supplied;
-        let meant = self.speller.slip(key, level.names()).filter(|meant| !siblings.contains_key(*meant))?;
+        let meant =
+            self.speller.slip(key, level.names()).filter(|meant| !siblings.contains_key(*meant))?;
         (!self.rendered.may_contain(key)).then(|| level.path.key(meant))
     }
 
     /// Whether the key holds nothing, or is there for Helm, a subchart or a library.
     fn needs_no_visible_reader(&self, supplied: &Supplied, path: &Path) -> bool {
         let Supplied { key, value, .. } = *supplied;
-        let is_subchart = self.above.is_empty() && (self.is_listed_subchart(key) || self.may_be_unlisted_subchart(key));
+        let is_subchart = self.above.is_empty()
+            && (self.is_listed_subchart(key) || self.may_be_unlisted_subchart(key));
         is_subchart
             || is_blank(Some(value))
             || library::is_conventional(key)
@@ -191,14 +209,18 @@ impl<'a> Search<'a> {
         self.now.record.chart.subcharts().any(|subchart| subchart == section)
     }
 
-    /// A disabled dependency is missing from the record, and so is a chart that merely lies in `charts/`.
+    /// A disabled dependency is missing from the record, and so is a chart that merely lies in
+    /// `charts/`.
     fn may_be_unlisted_subchart(&self, section: &str) -> bool {
-        let Some(values) = self.now.computed.get(section).filter(|values| values.is_object()) else { return false };
+        let Some(values) = self.now.computed.get(section).filter(|values| values.is_object())
+        else {
+            return false;
+        };
         values["enabled"] == false || self.rendered.has_subchart(section)
     }
 
-    /// Whether a value could have been meant for `path`. A library's own section is no such place: it renders
-    /// nothing, and holds the defaults of what it reads at the top level.
+    /// Whether a value could have been meant for `path`. A library's own section is no such place:
+    /// it renders nothing, and holds the defaults of what it reads at the top level.
     fn is_vacant(&self, path: &Path) -> bool {
         let section = path.keys().next().unwrap_or_default();
         let is_library = self.is_listed_subchart(section) && !self.rendered.has_subchart(section);

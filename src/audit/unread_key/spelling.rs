@@ -2,7 +2,8 @@
 
 use strsim::osa_distance;
 
-/// For one revision. Thousands of unknown keys beside thousands of known ones get no suggestions past this.
+/// For one revision. Thousands of unknown keys beside thousands of known ones get no suggestions
+/// past this.
 const MOST_COMPARISONS: usize = 100_000;
 const LONGEST_KEY: usize = 64;
 
@@ -16,25 +17,41 @@ impl Speller {
     }
 
     /// As many of `names` as there is time for.
-    pub fn afford<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    pub fn afford<'a>(
+        &mut self,
+        names: impl Iterator<Item = &'a str>,
+    ) -> impl Iterator<Item = &'a str> {
         let affordable = names.take(self.comparisons_left).inspect(|_| self.comparisons_left -= 1);
         affordable.filter(|name| name.len() <= LONGEST_KEY)
     }
 
-    /// The nearest name: the same but for case and separators, or for a letter or, in a long key, two.
-    pub fn misspelling<'a>(&mut self, key: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    /// The nearest name: the same but for case and separators, or for a letter or, in a long key,
+    /// two.
+    pub fn misspelling<'a>(
+        &mut self,
+        key: &str,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Option<&'a str> {
         let (key, allowed) = (plain(key), if key.len() < 10 { 1 } else { 2 });
         let similar_length = self.afford(names).filter(|name| name.len().abs_diff(key.len()) <= 4);
         let distances = similar_length.map(|name| (osa_distance(&key, &plain(name)), name));
         distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
     }
 
-    /// The shortest name that is `key` and one more word: `replicaCount` for `replica` or `replicas`.
-    pub fn abbreviation<'a>(&mut self, key: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    /// The shortest name that is `key` and one more word: `replicaCount` for `replica` or
+    /// `replicas`.
+    pub fn abbreviation<'a>(
+        &mut self,
+        key: &str,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Option<&'a str> {
         let stem = Some(key.trim_end_matches('s')).filter(|stem| stem.len() >= 4)?;
-        let is_one_word =
-            |rest: &str| rest.starts_with(char::is_uppercase) && rest.matches(char::is_uppercase).count() == 1;
-        self.afford(names).filter(|name| name.strip_prefix(stem).is_some_and(is_one_word)).min_by_key(|name| name.len())
+        let is_one_word = |rest: &str| {
+            rest.starts_with(char::is_uppercase) && rest.matches(char::is_uppercase).count() == 1
+        };
+        self.afford(names)
+            .filter(|name| name.strip_prefix(stem).is_some_and(is_one_word))
+            .min_by_key(|name| name.len())
     }
 
     /// A name so near that `key` can hardly be meant as another.
@@ -49,10 +66,11 @@ fn is_slip(key: &str, name: &str) -> bool {
     }
     // Charts do have `port` beside `ports`, `http` beside `http2`, and `zoneA` beside `zoneB`.
     let stem = |text: &str| text.strip_suffix('s').unwrap_or(text).replace(char::is_numeric, "");
-    let is_series = [key, name]
-        .iter()
-        .all(|text| text.ends_with(char::is_uppercase) || text.rfind(['-', '_']) == Some(text.len() - 2));
-    key.eq_ignore_ascii_case(name) || (osa_distance(key, name) == 1 && stem(key) != stem(name) && !is_series)
+    let is_series = [key, name].iter().all(|text| {
+        text.ends_with(char::is_uppercase) || text.rfind(['-', '_']) == Some(text.len() - 2)
+    });
+    key.eq_ignore_ascii_case(name)
+        || (osa_distance(key, name) == 1 && stem(key) != stem(name) && !is_series)
 }
 
 fn plain(key: &str) -> String {
@@ -75,7 +93,11 @@ mod tests {
     #[case("zone-a", "zone-b", false)]
     #[case("post", "host", false)]
     #[case("minReplicas", "maxReplicas", false)]
-    fn a_slip_is_one_letter_that_makes_no_other_key(#[case] key: &str, #[case] name: &str, #[case] expected: bool) {
+    fn a_slip_is_one_letter_that_makes_no_other_key(
+        #[case] key: &str,
+        #[case] name: &str,
+        #[case] expected: bool,
+    ) {
         assert_eq!(is_slip(key, name), expected);
     }
 }

@@ -1,6 +1,7 @@
 //! A key of the chart that slipped into a map which is rendered whole, as `image` in `resources`.
 //!
-//! Such a map may hold anything as far as the templates care. But Kubernetes fixes what the most common ones hold.
+//! Such a map may hold anything as far as the templates care. But Kubernetes fixes what the most
+//! common ones hold.
 
 use super::level::{Level, fits, is_telling};
 use crate::values::{Path, Segment, Value, leaves};
@@ -71,7 +72,8 @@ enum Shape {
 }
 
 impl Shape {
-    /// Charts name these maps as Kubernetes does, often after a prefix: `podAnnotations`, `initResources`.
+    /// Charts name these maps as Kubernetes does, often after a prefix: `podAnnotations`,
+    /// `initResources`.
     fn at(path: &Path) -> Option<Self> {
         let mut names = path.keys().rev().map(str::to_lowercase);
         let name = names.next()?;
@@ -98,7 +100,8 @@ impl Shape {
     }
 }
 
-/// Where `key` belongs, if it has strayed into `host` from one of the levels above it, given outermost first.
+/// Where `key` belongs, if it has strayed into `host` from one of the levels above it, given
+/// outermost first.
 pub fn home(key: &str, value: &Value, host: &Level, above: &[Level]) -> Option<Path> {
     // Some charts print a map without its name, and expect the name inside it: `affinity.affinity`.
     let repeats_host = host.path.keys().next_back() == Some(key);
@@ -107,24 +110,31 @@ pub fn home(key: &str, value: &Value, host: &Level, above: &[Level]) -> Option<P
     }
     let home = above.iter().rev().find(|level| expects(level, key, value))?;
     let has_strayed = match Shape::at(&host.path).filter(|shape| has_shape(host, key, *shape)) {
-        // A label may share a plain word with a value, such as `region`, but hardly a name such as `replicaCount`.
+        // A label may share a plain word with a value, such as `region`, but hardly a name such as
+        // `replicaCount`.
         Some(Shape::Flat) if is_camel_case(key) && !value.is_string() => true,
         Some(Shape::Flat) if key.ends_with("ClassName") || key.ends_with("Override") => true,
         Some(shape) => !shape.allows(key, value),
-        None => is_copied(host, key) && home.path == host.path.parent() && is_whole_section(key, value, home),
+        None => {
+            is_copied(host, key)
+                && home.path == host.path.parent()
+                && is_whole_section(key, value, home)
+        }
     };
     has_strayed.then(|| home.path.key(key))
 }
 
 fn expects(level: &Level, key: &str, value: &Value) -> bool {
-    let is_field = matches!(Shape::at(&level.path), Some(Shape::Fields(fields)) if fields.contains(&key));
+    let is_field =
+        matches!(Shape::at(&level.path), Some(Shape::Fields(fields)) if fields.contains(&key));
     match level.default(key) {
         Some(default) => default.is_null() || default.is_object() == value.is_object(),
         None => is_field || level.knows(key),
     }
 }
 
-/// Whether the map is what its name suggests. Where no template shows that it is copied, the defaults have to.
+/// Whether the map is what its name suggests. Where no template shows that it is copied, the
+/// defaults have to.
 fn has_shape(host: &Level, key: &str, shape: Shape) -> bool {
     match host.defaults {
         Some(defaults) if !defaults.iter().all(|(key, value)| shape.allows(key, value)) => false,
@@ -137,11 +147,13 @@ fn is_copied(host: &Level, key: &str) -> bool {
     host.place.key(key).is_used_whole()
 }
 
-/// Whether `value` spells out several keys of a section that the templates take apart, and no other key.
+/// Whether `value` spells out several keys of a section that the templates take apart, and no other
+/// key.
 fn is_whole_section(key: &str, value: &Value, home: &Level) -> bool {
     let section = home.key(key);
     let Some(map) = value.as_object() else { return false };
-    let telling = leaves(map).into_iter().filter(|(path, _)| path.keys().next_back().is_some_and(is_telling));
+    let telling =
+        leaves(map).into_iter().filter(|(path, _)| path.keys().next_back().is_some_and(is_telling));
     telling.count() >= 2
         && !section.place.is_used_whole()
         && map.keys().all(|key| section.place.has_name(key))

@@ -13,12 +13,13 @@ const TEMPLATE: &str = "{{ .Values.replicaCount }} {{ .Values.image.tag }} {{ to
     {{ range .Values.hosts }}{{ tpl .host $ }}{{ end }} {{ .Values.redis.port }}";
 
 fn history() -> History {
-    History::new(json!({"replicaCount": 1, "image": {"tag": "1"}, "legacy": {}, "cache": {"maxMemory": 1}}))
+    History::new(
+        json!({"replicaCount": 1, "image": {"tag": "1"}, "legacy": {}, "cache": {"maxMemory": 1}}),
+    )
 }
 
 fn next(history: &History, supplied: Value) -> Fixture {
-    let metadata =
-        json!({"name": "app", "version": "1.0.0", "dependencies": [{"name": "memcached", "alias": "cache"}]});
+    let metadata = json!({"name": "app", "version": "1.0.0", "dependencies": [{"name": "memcached", "alias": "cache"}]});
     let manifest = "---\n# Source: app/charts/vendored/templates/a.yaml\nkind: A\nmaxMemoryX: 1";
     history
         .next(supplied)
@@ -46,8 +47,15 @@ fn judged(supplied: Value, adjust: impl FnOnce(Fixture) -> Fixture) -> Vec<Strin
 #[case::not_indented(json!({"tag": "2"}), "tag", "image.tag")]
 #[case::written_as_for_set(json!({"image.tag": "2"}), r"image\.tag", "image.tag")]
 #[case::renamed(json!({"config": {"profile": "a", "timeout": 1}}), "config", "settings")]
-fn the_key_that_was_meant_is_suggested(#[case] supplied: Value, #[case] path: &str, #[case] meant: &str) {
-    assert_eq!(judged(supplied, |it| it), [format!("{path} = No template reads this key. Did you mean {meant}?")]);
+fn the_key_that_was_meant_is_suggested(
+    #[case] supplied: Value,
+    #[case] path: &str,
+    #[case] meant: &str,
+) {
+    assert_eq!(
+        judged(supplied, |it| it),
+        [format!("{path} = No template reads this key. Did you mean {meant}?")]
+    );
 }
 
 #[rstest]
@@ -90,8 +98,12 @@ fn a_schema_vouches_for_its_keys_and_is_advised_only_where_there_is_none() {
     let schema = base64().encode(json!({"properties": {"owner": {}}}).to_string());
     let outcome = |schema: &str| {
         let mut history = history();
-        let verdict = history.judge(next(&history, json!({"owner": "a", "zzz": 1})).with("/chart/schema", schema));
-        (verdict.paths(Kind::UnreadKey), verdict.find(Kind::UnreadKey).unwrap().detail.advice.contains("schema"))
+        let verdict = history
+            .judge(next(&history, json!({"owner": "a", "zzz": 1})).with("/chart/schema", schema));
+        (
+            verdict.paths(Kind::UnreadKey),
+            verdict.find(Kind::UnreadKey).unwrap().detail.advice.contains("schema"),
+        )
     };
     assert_eq!(outcome(&schema), (vec!["zzz".into()], false));
     assert_eq!(outcome(""), (vec!["owner".into(), "zzz".into()], true));
@@ -103,7 +115,8 @@ fn it_is_one_finding_until_the_key_is_corrected_even_if_reuse_puts_it_among_the_
     let first = history.judge(next(&history, json!({"replica": 5})));
     let id = &first.find(Kind::UnreadKey).unwrap().id;
 
-    let reuse = next(&history, json!({"replica": 5})).defaults(first.revision.computed.clone().into());
+    let reuse =
+        next(&history, json!({"replica": 5})).defaults(first.revision.computed.clone().into());
     let second = history.judge(reuse);
     assert!(second.findings.is_empty() && second.resolved.is_empty());
     assert!(history.judge(next(&history, json!({"replicaCount": 5}))).resolved.contains(id));
@@ -125,7 +138,8 @@ fn shop(templates: &[&str], supplied: Value) -> Vec<String> {
         "cache": {"server": {"service": {"type": "LoadBalancer"}, "domain": ""}, "resources": {}, "ttl": 1},
         "common": {"ingress": {"host": ""}},
     }));
-    let dependencies = json!([{"name": "cache", "condition": "cache.enabled, withCache"}, {"name": "common"}]);
+    let dependencies =
+        json!([{"name": "cache", "condition": "cache.enabled, withCache"}, {"name": "common"}]);
     let revision = history
         .next(supplied)
         .template("templates/a.yaml", &templates.concat())
@@ -138,7 +152,10 @@ fn shop(templates: &[&str], supplied: Value) -> Vec<String> {
 #[case::section(json!({"storage": {"enabled": true, "size": "20Gi"}}), "storage")]
 #[case::beside_keys_that_are_read(json!({"service": {"port": 81, "type": "NodePort"}}), "service.type")]
 #[case::switched_off(json!({"service": {"sticky": false}}), "service.sticky")]
-fn an_override_of_a_default_that_no_template_reads_is_reported(#[case] supplied: Value, #[case] path: &str) {
+fn an_override_of_a_default_that_no_template_reads_is_reported(
+    #[case] supplied: Value,
+    #[case] path: &str,
+) {
     let note = format!("{path} = The chart's defaults have this key, but no template reads it.");
     assert_eq!(shop(&[SHOP], supplied), [note]);
 }
@@ -168,7 +185,8 @@ fn a_key_that_strayed_into_a_map_rendered_whole_is_reported(
     #[case] path: &str,
     #[case] home: &str,
 ) {
-    let verdict = "This key is probably indented too far, and is only copied with the map around it.";
+    let verdict =
+        "This key is probably indented too far, and is only copied with the map around it.";
     assert_eq!(shop(&[SHOP], supplied), [format!("{path} = {verdict} Did you mean {home}?")]);
 }
 

@@ -15,7 +15,9 @@ pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, Key> {
     }
     let mut blanked = Vec::new();
     for (path, after) in leaves(&now.record.supplied) {
-        let Some(before) = baseline.supplied(&path).filter(|before| *before != after) else { continue };
+        let Some(before) = baseline.supplied(&path).filter(|before| *before != after) else {
+            continue;
+        };
         let key = || Key::lost(&path, baseline, now, Outcome::Blanked);
         if is_emptied(before, after) || (before.is_number() && is_empty_text(Some(after))) {
             blanked.push(key());
@@ -30,24 +32,36 @@ pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, Key> {
 
 /// The places in a list that were emptied, if it lost no entry.
 fn emptied_within(path: &Path, before: &Value, after: &Value) -> Option<String> {
-    before.as_array().zip(after.as_array()).filter(|(before, after)| before.len() <= after.len())?;
+    before
+        .as_array()
+        .zip(after.as_array())
+        .filter(|(before, after)| before.len() <= after.len())?;
     let mut changes = diff_at(path, Some(before), Some(after));
-    changes.retain(|change| change.change == Change::Changed && is_emptied(&change.before, &change.after));
+    changes.retain(|change| {
+        change.change == Change::Changed && is_emptied(&change.before, &change.after)
+    });
     (!changes.is_empty()).then(|| enumerate(changes.iter().map(|change| &change.path), 3))
 }
 
-/// An empty default shows whenever an override goes, if the chart's own values.yaml is among the files. And an empty
-/// tag is how one hands the version back to a new chart.
+/// An empty default shows whenever an override goes, if the chart's own values.yaml is among the
+/// files. And an empty tag is how one hands the version back to a new chart.
 fn is_back_at_default(key: &Key, baseline: &Revision, now: &Revision) -> bool {
-    let follows_the_chart = names_version(&key.path) && is_older(baseline.chart_version(), now.chart_version());
-    now.default(&key.path) == now.supplied(&key.path) && (follows_the_chart || now.supplies_the_defaults_file())
+    let follows_the_chart =
+        names_version(&key.path) && is_older(baseline.chart_version(), now.chart_version());
+    now.default(&key.path) == now.supplied(&key.path)
+        && (follows_the_chart || now.supplies_the_defaults_file())
 }
 
-/// Newer Helms write a null that comes with `--reuse-values` into the record before, which ran with the value.
+/// Newer Helms write a null that comes with `--reuse-values` into the record before, which ran with
+/// the value.
 fn drop_nulls_still_rendered(blanked: &mut Vec<Key>, baseline: &Revision, now: &Revision) {
     let is_null = |key: &Key| now.supplied(&key.path).is_some_and(Value::is_null);
-    let traces: Vec<_> = blanked.iter().map(|key| Trace::of(&key.path, &key.before).filter(|_| is_null(key))).collect();
+    let traces: Vec<_> = blanked
+        .iter()
+        .map(|key| Trace::of(&key.path, &key.before).filter(|_| is_null(key)))
+        .collect();
     let [before, after] = [baseline, now].map(|revision| Trace::count(&traces, &revision.record));
-    let mut is_rendered = before.into_iter().zip(after).map(|(before, after)| before > 0 && after >= before);
+    let mut is_rendered =
+        before.into_iter().zip(after).map(|(before, after)| before > 0 && after >= before);
     blanked.retain(|_| is_rendered.next() != Some(true));
 }

@@ -1,4 +1,5 @@
-//! What probably happened. The record does not say which flags or files were used, so this is a guess.
+//! What probably happened. The record does not say which flags or files were used, so this is a
+//! guess.
 
 use super::evidence::Evidence;
 use super::signs::SignName;
@@ -34,8 +35,10 @@ impl Cause {
     pub(super) fn of(evidence: &Evidence, signs: &[Sign]) -> Self {
         let Evidence { now, baseline, losses, lost, .. } = evidence;
         let has = |name| signs.iter().any(|sign| sign.name == name);
-        let is_every_loss = |test: &dyn Fn(&Key) -> bool| !lost.is_empty() && lost.iter().all(|key| test(key));
-        let replaces_with_others = !losses.replaced.is_empty() && !has(SignName::SameKeys) && !losses.added.is_empty();
+        let is_every_loss =
+            |test: &dyn Fn(&Key) -> bool| !lost.is_empty() && lost.iter().all(|key| test(key));
+        let replaces_with_others =
+            !losses.replaced.is_empty() && !has(SignName::SameKeys) && !losses.added.is_empty();
         let goes_back = has(SignName::OlderValues) || has(SignName::SeveralEditsUndone);
         if now.entry.is_rollback {
             Self::Rollback
@@ -55,7 +58,9 @@ impl Cause {
             Self::ChartUpgrade
         } else if evidence.restated() * 2 > evidence.changed.len() {
             Self::FileOrder
-        } else if has(SignName::EnvironmentsSwapped) || (has(SignName::EnvironmentReplaced) && replaces_with_others) {
+        } else if has(SignName::EnvironmentsSwapped)
+            || (has(SignName::EnvironmentReplaced) && replaces_with_others)
+        {
             Self::OtherEnvironment
         } else if has(SignName::SameKeys) || lost.is_empty() {
             Self::FileOrder
@@ -66,7 +71,8 @@ impl Cause {
         }
     }
 
-    /// Whether whole other files were supplied, so that the keys that they added are part of the accident too.
+    /// Whether whole other files were supplied, so that the keys that they added are part of the
+    /// accident too.
     pub fn brings_other_files(self) -> bool {
         matches!(self, Self::OtherEnvironment | Self::OlderCheckout | Self::Rollback)
     }
@@ -85,14 +91,18 @@ impl Cause {
                 "Other values took their place: probably the wrong values file, or files in the wrong order."
             }
             Self::OtherEnvironment => "Probably another environment's values file was used.",
-            Self::OlderCheckout => "Probably it was deployed from an older checkout or a stale branch.",
+            Self::OlderCheckout => {
+                "Probably it was deployed from an older checkout or a stale branch."
+            }
             Self::EmptyVariable => "Probably a variable of the pipeline was not set.",
             Self::Indentation => "Probably a section of a values file is wrongly indented.",
             Self::ListReplaced => {
                 "A shorter list was supplied: probably `--set` on one entry, which replaces the whole list."
             }
             Self::ChartUpgrade => "The chart changed, and the values did not follow it.",
-            Self::Reinstall => "The release was installed anew, without the values that it had before.",
+            Self::Reinstall => {
+                "The release was installed anew, without the values that it had before."
+            }
             Self::Rollback => "This is a rollback, which someone asked for.",
             Self::Edit => "Probably an edit: too little points to an accident.",
         };

@@ -23,7 +23,8 @@ pub struct Evidence<'a> {
     pub changed: Vec<&'a Key>,
     pub has_older_chart: bool,
     pub lost_a_subchart: bool,
-    /// Whether the changes read as one decision about several keys, whose number then says nothing.
+    /// Whether the changes read as one decision about several keys, whose number then says
+    /// nothing.
     pub is_one_decision: bool,
     pub repeats: Option<Repeat>,
     section_depth: usize,
@@ -45,14 +46,21 @@ impl<'a> Evidence<'a> {
         let lost_a_subchart = lost_a_subchart(baseline, now, losses);
         let has_new_chart = !baseline.has_chart_of(now);
         let is_retired = |key: &Key| {
-            let left_the_defaults = baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
-            let left_the_templates =
-                || now.reach(&key.path) == Reach::Unread && baseline.reach(&key.path) != Reach::Unread;
+            let left_the_defaults =
+                baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
+            let left_the_templates = || {
+                now.reach(&key.path) == Reach::Unread && baseline.reach(&key.path) != Reach::Unread
+            };
             let was_dropped = has_new_chart && (left_the_defaults || left_the_templates());
             was_dropped && key.moved_to.is_none() && !lost_a_subchart && !has_older_chart
         };
         let lost: Vec<_> = losses.lost.iter().filter(|key| !is_retired(key)).collect();
-        let changed = lost.iter().copied().chain(&losses.replaced).filter(|key| !names_version(&key.path)).collect();
+        let changed = lost
+            .iter()
+            .copied()
+            .chain(&losses.replaced)
+            .filter(|key| !names_version(&key.path))
+            .collect();
         let mut evidence = Self {
             case,
             now,
@@ -68,8 +76,9 @@ impl<'a> Evidence<'a> {
             has_defaults_file: OnceCell::new(),
             effects: OnceCell::new(),
         };
-        evidence.is_one_decision =
-            evidence.is_resizing() || evidence.removes_one_feature() || evidence.follows_the_chart();
+        evidence.is_one_decision = evidence.is_resizing()
+            || evidence.removes_one_feature()
+            || evidence.follows_the_chart();
         evidence
     }
 
@@ -88,7 +97,9 @@ impl<'a> Evidence<'a> {
 
     /// Lost keys that are still supplied, but with the chart's default.
     pub fn restated(&self) -> usize {
-        let is_restated = |key: &Key| key.outcome == Some(Outcome::Default) && self.now.supplied(&key.path).is_some();
+        let is_restated = |key: &Key| {
+            key.outcome == Some(Outcome::Default) && self.now.supplied(&key.path).is_some()
+        };
         self.lost.iter().filter(|key| is_restated(key)).count()
     }
 
@@ -106,19 +117,27 @@ impl<'a> Evidence<'a> {
     /// Whether a pinned version was dropped for that of a newer chart, with at most one other key.
     fn follows_the_chart(&self) -> bool {
         let drops_a_pin = self.lost.iter().any(|key| names_version(&key.path));
-        drops_a_pin && self.changed.len() <= 1 && is_older(self.baseline.chart_version(), self.now.chart_version())
+        drops_a_pin
+            && self.changed.len() <= 1
+            && is_older(self.baseline.chart_version(), self.now.chart_version())
     }
 
-    /// Whether one subtree went or was switched off, with at most one key elsewhere, such as an ingress and its URL.
+    /// Whether one subtree went or was switched off, with at most one key elsewhere, such as an
+    /// ingress and its URL.
     fn removes_one_feature(&self) -> bool {
         if self.changed.len() < 2 || !self.survivors().any(is_own_setting) {
             return false;
         }
-        let in_use: HashSet<_> = self.now.overrides.iter().flat_map(|path| self.ancestors(path)).collect();
+        let in_use: HashSet<_> =
+            self.now.overrides.iter().flat_map(|path| self.ancestors(path)).collect();
         let mut sizes = HashMap::<Path, usize>::new();
         for key in &self.changed {
-            let is_gone = |subtree: &Path| !in_use.contains(subtree) && self.now.supplied(&key.path).is_none();
-            let subtree = self.ancestors(&key.path).find(|subtree| is_gone(subtree) || self.is_switched_off(subtree));
+            let is_gone = |subtree: &Path| {
+                !in_use.contains(subtree) && self.now.supplied(&key.path).is_none()
+            };
+            let subtree = self
+                .ancestors(&key.path)
+                .find(|subtree| is_gone(subtree) || self.is_switched_off(subtree));
             if let Some(subtree) = subtree {
                 *sizes.entry(subtree).or_default() += 1;
             }
@@ -166,34 +185,52 @@ fn has_older_chart(case: &Case, baseline: &Revision) -> bool {
         || (new.version == old.version && case.now.chart() != baseline.chart() && ran_before())
 }
 
-/// A subchart takes its defaults along when it goes. If nobody switched it off, that is not the chart's doing.
+/// A subchart takes its defaults along when it goes. If nobody switched it off, that is not the
+/// chart's doing.
 fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
-    let is_switch = |key: &Key| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
-    let mut gone = baseline.record.chart.subcharts().filter(|&old| now.record.chart.subcharts().all(|new| new != old));
+    let is_switch =
+        |key: &Key| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
+    let mut gone = baseline
+        .record
+        .chart
+        .subcharts()
+        .filter(|&old| now.record.chart.subcharts().all(|new| new != old));
     baseline.chart() == now.chart()
         && gone.any(|subchart| {
-            losses.lost.iter().any(|key| is_switch(key) && key.path.keys().any(|name| name == subchart))
+            losses
+                .lost
+                .iter()
+                .any(|key| is_switch(key) && key.path.keys().any(|name| name == subchart))
         })
 }
 
-/// The latest deployment, before the baseline, that had these very values, or had them but for the versions.
+/// The latest deployment, before the baseline, that had these very values, or had them but for the
+/// versions.
 fn repeated_revision(case: &Case, losses: &Losses) -> Option<Repeat> {
     let find = |digest: fn(&Summary) -> Digest, wanted: Digest| {
         let mut states: Vec<_> = case.past.deployed().collect();
         states.dedup_by_key(|earlier| digest(earlier));
-        let edits_undone = states.iter().position(|earlier| digest(earlier) == wanted).filter(|&edits| edits > 0)?;
+        let edits_undone = states
+            .iter()
+            .position(|earlier| digest(earlier) == wanted)
+            .filter(|&edits| edits > 0)?;
         Some(Repeat { revision: states[edits_undone].revision, edits_undone })
     };
     // Settings also repeat by chance, when a chart takes one in as its default.
-    let goes_further_back =
-        || losses.lost.iter().chain(&losses.replaced).any(|key| !case.past.has_just_changed(&key.path));
+    let goes_further_back = || {
+        losses.lost.iter().chain(&losses.replaced).any(|key| !case.past.has_just_changed(&key.path))
+    };
     let but_for_versions = || find(|earlier| earlier.settings, settings_digest(case.now));
-    find(|earlier| earlier.supplied, case.now.supplied_digest)
-        .or_else(|| but_for_versions().filter(|repeat| repeat.edits_undone == 1 || goes_further_back()))
+    find(|earlier| earlier.supplied, case.now.supplied_digest).or_else(|| {
+        but_for_versions().filter(|repeat| repeat.edits_undone == 1 || goes_further_back())
+    })
 }
 
-/// Sections are the top-level keys, unless everything is under one, as in a chart that wraps another.
+/// Sections are the top-level keys, unless everything is under one, as in a chart that wraps
+/// another.
 fn section_depth(baseline: &Revision) -> usize {
-    let (Some(first), Some(last)) = (baseline.overrides.first(), baseline.overrides.last()) else { return 1 };
+    let (Some(first), Some(last)) = (baseline.overrides.first(), baseline.overrides.last()) else {
+        return 1;
+    };
     1 + first.parent().segments().iter().zip(last.segments()).take_while(|(a, b)| a == b).count()
 }

@@ -14,12 +14,18 @@ pub struct Ignored {
     pub key: Key,
     /// It stood in the baseline's resources, and is in fewer of the new ones.
     pub left_the_manifest: bool,
-    /// It is a text that would have shown in the baseline's resources and did not, as when its feature is off.
+    /// It is a text that would have shown in the baseline's resources and did not, as when its
+    /// feature is off.
     pub was_idle: bool,
 }
 
 /// In path order.
-pub fn between(baseline: &Revision, case: &Case, losses: &Losses, moves: &mut Moves) -> Vec<Ignored> {
+pub fn between(
+    baseline: &Revision,
+    case: &Case,
+    losses: &Losses,
+    moves: &mut Moves,
+) -> Vec<Ignored> {
     let now = case.now;
     if baseline.has_chart_of(now) {
         return Vec::new();
@@ -27,13 +33,17 @@ pub fn between(baseline: &Revision, case: &Case, losses: &Losses, moves: &mut Mo
     let reported: HashSet<_> = losses.casualties().map(|key| &key.path).collect();
     let edited = LazyCell::new(|| edited_sections(baseline, now));
     let is_switched_off = |path: &Path| {
-        let has_subchart =
-            |revision: &Revision| revision.record.chart.subcharts().any(|name| path.keys().next() == Some(name));
+        let has_subchart = |revision: &Revision| {
+            revision.record.chart.subcharts().any(|name| path.keys().next() == Some(name))
+        };
         has_subchart(baseline) && !has_subchart(now) && edited.contains(&path.prefix(1))
     };
     let is_candidate = |path: &&Path| {
         let is_still_supplied = now.supplied(path).is_some_and(|value| !value.is_null());
-        is_still_supplied && !case.past.ignores(path) && !reported.contains(path) && !is_switched_off(path)
+        is_still_supplied
+            && !case.past.ignores(path)
+            && !reported.contains(path)
+            && !is_switched_off(path)
     };
     let paths: Vec<_> = baseline.overrides.iter().filter(is_candidate).collect();
     if paths.is_empty() {
@@ -45,15 +55,21 @@ pub fn between(baseline: &Revision, case: &Case, losses: &Losses, moves: &mut Mo
     for (path, (before, after)) in paths.iter().zip(footings) {
         let is_unchanged = same_or_absent(baseline.computed(path), now.computed(path));
         // The user's own edit may have switched off what used it.
-        let has_vanished = is_unchanged && before.has_vanished_in(after) && !edited.contains(&path.prefix(1));
+        let has_vanished =
+            is_unchanged && before.has_vanished_in(after) && !edited.contains(&path.prefix(1));
         if !before.is_dropped_in(after) && !has_vanished {
             continue;
         }
         let key = Key::lost(path, baseline, now, Outcome::Ignored).noting(describe(before, after));
         if moves.take_destination(&key).is_none() {
-            let is_text = key.before.is_string() && matches!(Trace::of(path, &key.before), Some(Trace::Text(_)));
+            let is_text = key.before.is_string()
+                && matches!(Trace::of(path, &key.before), Some(Trace::Text(_)));
             let left_the_manifest = after.occurrences < before.occurrences;
-            ignored.push(Ignored { key, left_the_manifest, was_idle: is_text && before.occurrences == 0 });
+            ignored.push(Ignored {
+                key,
+                left_the_manifest,
+                was_idle: is_text && before.occurrences == 0,
+            });
         }
     }
     ignored

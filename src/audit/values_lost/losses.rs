@@ -21,7 +21,8 @@ pub struct Losses {
     pub ignored: Vec<Ignored>,
     /// Overrides that were given another value.
     pub replaced: Vec<Key>,
-    /// Paths that are overridden now and were not before, apart from those that a value moved or slipped to.
+    /// Paths that are overridden now and were not before, apart from those that a value moved or
+    /// slipped to.
     pub added: Vec<Path>,
     /// How many overrides went on living under another path.
     pub moved: usize,
@@ -32,7 +33,8 @@ pub struct Losses {
 impl Losses {
     pub fn between(baseline: &Revision, case: &Case) -> Self {
         let now = case.now;
-        // If the baseline's defaults may hold the user's own values, the new revision's are the better guess.
+        // If the baseline's defaults may hold the user's own values, the new revision's are the
+        // better guess.
         let overrides = match baseline.source.defaults.are_doubtful {
             true => Cow::Owned(&baseline.overrides | &baseline.overrides_of(now.defaults())),
             false => Cow::Borrowed(&baseline.overrides),
@@ -61,22 +63,27 @@ impl Losses {
         }
         losses.slipped.extend(moves.slipped_defaults(&mut added));
         losses.ignored = ignored::between(baseline, case, &losses, &mut moves);
-        losses.replaced.retain(|key| losses.ignored.binary_search_by_key(&&key.path, |other| &other.key.path).is_err());
+        losses.replaced.retain(|key| {
+            losses.ignored.binary_search_by_key(&&key.path, |other| &other.key.path).is_err()
+        });
         losses.added = added.into_iter().collect();
         losses.name_successors(baseline, now);
         losses.leave_out_what_the_policy_ignores(case);
         losses
     }
 
-    /// Files a key by where its value went. Beneath one that slipped, another file's value may show.
+    /// Files a key by where its value went. Beneath one that slipped, another file's value may
+    /// show.
     fn file(&mut self, key: Key, moves: &mut Moves, added: &mut BTreeSet<Path>) {
         if key.outcome == Some(Outcome::Blanked) {
             self.blanked.push(key);
         } else if let Some(slipped) = moves.slip(&key, added) {
-            self.slipped.push(Key { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });
+            self.slipped
+                .push(Key { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });
         } else if key.outcome == Some(Outcome::Replaced) {
             self.replaced.push(key);
-        } else if let Some(to) = (key.outcome != Some(Outcome::Shrunk)).then(|| moves.take_destination(&key)).flatten()
+        } else if let Some(to) =
+            (key.outcome != Some(Outcome::Shrunk)).then(|| moves.take_destination(&key)).flatten()
         {
             added.remove(&to);
             self.moved += 1;
@@ -85,7 +92,8 @@ impl Losses {
         }
     }
 
-    /// Where the chart has moved a key, names the new path. A key that is supplied there is not lost.
+    /// Where the chart has moved a key, names the new path. A key that is supplied there is not
+    /// lost.
     fn name_successors(&mut self, baseline: &Revision, now: &Revision) {
         if baseline.has_chart_of(now) || (self.lost.is_empty() && self.ignored.is_empty()) {
             return;
@@ -95,7 +103,8 @@ impl Losses {
             key.moved_to = successors.of(&key.path);
             let Some(to) = &key.moved_to else { return true };
             key.note = Some(format!("The chart has moved it to {to}."));
-            let has_followed = now.overrides.contains(to) || same_or_absent(now.computed(to), Some(&key.before));
+            let has_followed =
+                now.overrides.contains(to) || same_or_absent(now.computed(to), Some(&key.before));
             self.moved += usize::from(has_followed);
             !has_followed
         };
@@ -103,7 +112,8 @@ impl Losses {
         self.ignored.retain_mut(|ignored| is_still_lost(&mut ignored.key));
     }
 
-    /// A report of such keys alone is acknowledged as a whole. Beside others, they must not tip the scale.
+    /// A report of such keys alone is acknowledged as a whole. Beside others, they must not tip the
+    /// scale.
     fn leave_out_what_the_policy_ignores(&mut self, case: &Case) {
         let matters = |key: &Key| case.policy.ignores(&key.path).is_none();
         if self.casualties().any(matters) || self.casualties().next().is_none() {
@@ -114,7 +124,8 @@ impl Losses {
         }
     }
 
-    /// The keys that are a loss whoever meant it. A value that is merely replaced is one only by accident.
+    /// The keys that are a loss whoever meant it. A value that is merely replaced is one only by
+    /// accident.
     pub fn casualties(&self) -> impl Iterator<Item = &Key> {
         let ignored = self.ignored.iter().map(|ignored| &ignored.key);
         self.lost.iter().chain(&self.slipped).chain(&self.blanked).chain(ignored)
@@ -159,7 +170,10 @@ impl<'a> Repairs<'a> {
         let (mut restored, mut undone) = (HashSet::new(), Vec::new());
         for open in case.open.iter().filter(|open| open.is_loss() && open.pages()) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
-            let back: Vec<_> = changed.filter(|key| key.has_former_value_in(case.now)).map(|key| &key.path).collect();
+            let back: Vec<_> = changed
+                .filter(|key| key.has_former_value_in(case.now))
+                .map(|key| &key.path)
+                .collect();
             undone.extend((!back.is_empty()).then_some(open.deployment()));
             restored.extend(back);
         }
@@ -167,7 +181,8 @@ impl<'a> Repairs<'a> {
     }
 
     pub fn include(&self, case: &Case, key: &Key) -> bool {
-        let came_by_accident = case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.last_change));
+        let came_by_accident =
+            case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.last_change));
         self.restore(&key.path) || came_by_accident
     }
 

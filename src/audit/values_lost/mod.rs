@@ -1,4 +1,5 @@
-//! Values that stopped being in force: which they are, what that did, and whether it looks like an accident.
+//! Values that stopped being in force: which they are, what that did, and whether it looks like an
+//! accident.
 
 mod blanks;
 mod cause;
@@ -29,7 +30,8 @@ use crate::release::{Record, digest_of};
 use crate::text::{count, enumerate};
 use crate::values::{Value, leaves};
 
-/// A values file rarely has so few. Stricter than the size of a `--set` among the signs, since this leaves keys out.
+/// A values file rarely has so few. Stricter than the size of a `--set` among the signs, since this
+/// leaves keys out.
 const MOST_TYPED: usize = 3;
 
 /// Parts of a path that mark the values whose loss tends to hurt most, worst first.
@@ -41,7 +43,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let losses = Losses::between(baseline, case);
     let pinned = pinned::changes(baseline, case);
     let has_casualties = losses.casualties().next().is_some();
-    if !has_casualties && losses.replaced.is_empty() && losses.added.is_empty() && pinned.is_empty() {
+    if !has_casualties && losses.replaced.is_empty() && losses.added.is_empty() && pinned.is_empty()
+    {
         return None;
     }
     let evidence = Evidence::gather(case, baseline, &losses);
@@ -64,7 +67,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             nearly_paged: ruling.nearly_pages,
             cause: Some(ruling.cause),
             controller: now.entry.controller.clone(),
-            resource_namespace: Some(now.record.namespace.clone()).filter(|namespace| !namespace.is_empty()),
+            resource_namespace: Some(now.record.namespace.clone())
+                .filter(|namespace| !namespace.is_empty()),
             signs: ruling.signs,
             returns_to: ruling.returns_to,
             reasons: ruling.reasons.into_iter().chain(caveats(&evidence)).collect(),
@@ -76,8 +80,14 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
 
 /// Most upgrades leave no finding, so this is the one place that shows why they did not page.
 fn log(now: &Revision, ruling: &Ruling) {
-    let signs =
-        || ruling.signs.iter().map(|sign| format!("{}={}", sign.name, sign.points)).collect::<Vec<_>>().join(",");
+    let signs = || {
+        ruling
+            .signs
+            .iter()
+            .map(|sign| format!("{}={}", sign.name, sign.points))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
     let Record { namespace, name, revision, .. } = &now.record;
     tracing::debug!(target: "signs", namespace, release = name, revision, score = ruling.score(), signs = signs());
 }
@@ -88,17 +98,25 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<Key>) -> Vec<Key> {
     let mut keys: Vec<_> = losses.casualties().cloned().collect();
     let is_by_accident = ruling.cause != Cause::Edit
         && (ruling.pages || keys.is_empty())
-        && !matches!(ruling.cause, Cause::HandSet | Cause::ChartUpgrade | Cause::EmptyVariable | Cause::Indentation);
+        && !matches!(
+            ruling.cause,
+            Cause::HandSet | Cause::ChartUpgrade | Cause::EmptyVariable | Cause::Indentation
+        );
 
     // What someone typed by hand is the change that they meant, and no casualty of it.
     let supplied = leaves(&now.record.supplied).len();
-    let was_typed =
-        !keys.is_empty() && supplied <= MOST_TYPED && supplied == losses.replaced.len() + losses.added.len();
+    let was_typed = !keys.is_empty()
+        && supplied <= MOST_TYPED
+        && supplied == losses.replaced.len() + losses.added.len();
     let replaced = losses.replaced.iter().filter(|_| !was_typed);
-    keys.extend(replaced.map(|key| Key { accidental: is_by_accident && !is_new_build(key, evidence), ..key.clone() }));
+    keys.extend(replaced.map(|key| Key {
+        accidental: is_by_accident && !is_new_build(key, evidence),
+        ..key.clone()
+    }));
     // An older checkout may do nothing but bring back what had been taken out.
     if is_by_accident && !keys.iter().any(Key::counts) {
-        let returned = losses.added.iter().map(|path| Key::lost(path, baseline, now, Outcome::Replaced));
+        let returned =
+            losses.added.iter().map(|path| Key::lost(path, baseline, now, Outcome::Replaced));
         keys.extend(returned.map(|key| Key { accidental: true, ..key }));
     }
 
@@ -110,18 +128,24 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<Key>) -> Vec<Key> {
     keys
 }
 
-/// Whether a replaced value is plainly what the upgrade was for: a version that is no older, and no other environment's.
+/// Whether a replaced value is plainly what the upgrade was for: a version that is no older, and no
+/// other environment's.
 fn is_new_build(key: &Key, evidence: &Evidence) -> bool {
     let age = evidence.case.past.age(&key.path);
     let ran_before = age.is_some_and(|age| age.former.contains(&digest_of(&key.after)));
     let is_prerelease = |version: &Value| {
         version.as_str().is_some_and(|version| {
-            ["-rc", "-alpha", "-beta", "snapshot"].iter().any(|mark| version.to_lowercase().contains(mark))
+            ["-rc", "-alpha", "-beta", "snapshot"]
+                .iter()
+                .any(|mark| version.to_lowercase().contains(mark))
         })
     };
-    let is_foreign =
-        brings_foreign_name(key, evidence.now) || (is_prerelease(&key.after) && !is_prerelease(&key.before));
-    names_version(&key.path) && !ran_before && !is_older_value(&key.after, &key.before) && !is_foreign
+    let is_foreign = brings_foreign_name(key, evidence.now)
+        || (is_prerelease(&key.after) && !is_prerelease(&key.before));
+    names_version(&key.path)
+        && !ran_before
+        && !is_older_value(&key.after, &key.before)
+        && !is_foreign
 }
 
 fn summarize(evidence: &Evidence, keys: &[Key]) -> String {
@@ -144,18 +168,29 @@ fn summarize(evidence: &Evidence, keys: &[Key]) -> String {
         source += " of the installation before";
     }
     let lost = match counted.iter().all(|key| baseline.overrides.contains(&key.path)) {
-        true => format!("{} of the {} that {source} overrode", counted.len(), count(losses.overridden, "value")),
+        true => format!(
+            "{} of the {} that {source} overrode",
+            counted.len(),
+            count(losses.overridden, "value")
+        ),
         false => format!("{} that {source} had", count(counted.len(), "value")),
     };
     let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
-    format!("Revision {revision}{chart} lost {lost}{}.", routes.map(|routes| format!("; {routes}")).unwrap_or_default())
+    format!(
+        "Revision {revision}{chart} lost {lost}{}.",
+        routes.map(|routes| format!("; {routes}")).unwrap_or_default()
+    )
 }
 
 fn caveats(evidence: &Evidence) -> impl Iterator<Item = String> {
     let Evidence { baseline, now, losses, lost, .. } = evidence;
     let weighed: HashSet<_> = lost.iter().map(|key| &key.path).collect();
-    let retired = enumerate(losses.lost.iter().map(|key| &key.path).filter(|path| !weighed.contains(path)), 3);
-    let retirement = (!retired.is_empty()).then(|| format!("The chart dropped {retired} in the same step."));
+    let retired = enumerate(
+        losses.lost.iter().map(|key| &key.path).filter(|path| !weighed.contains(path)),
+        3,
+    );
+    let retirement =
+        (!retired.is_empty()).then(|| format!("The chart dropped {retired} in the same step."));
     let gap = now.entry.follows_gap.then(|| {
         let baseline = baseline.record.revision;
         format!("Revisions after {baseline} are not on record, so the loss may have happened in one of them.")
@@ -163,12 +198,14 @@ fn caveats(evidence: &Evidence) -> impl Iterator<Item = String> {
     retirement.into_iter().chain(gap)
 }
 
-/// Keeps the keys of one top-level section together, and ranks a section by its worst key and then by its size.
+/// Keeps the keys of one top-level section together, and ranks a section by its worst key and then
+/// by its size.
 fn sort_worst_first(keys: &mut [Key], baseline: &Revision) {
     let credentials = Credentials::of(baseline);
     let harm = |key: &Key| {
         let path = key.path.to_string().to_lowercase();
-        let vital = VITAL_WORDS.iter().position(|word| path.contains(word)).unwrap_or(VITAL_WORDS.len());
+        let vital =
+            VITAL_WORDS.iter().position(|word| path.contains(word)).unwrap_or(VITAL_WORDS.len());
         if credentials.include(&key.path, &key.before) { 0 } else { 1 + vital }
     };
     let mut sections = HashMap::new();

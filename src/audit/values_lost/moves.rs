@@ -1,4 +1,5 @@
-//! Following a value that left its path: to a new name that the chart reads, or to a level where it does nothing.
+//! Following a value that left its path: to a new name that the chart reads, or to a level where it
+//! does nothing.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -23,7 +24,8 @@ struct Arrivals<'a> {
     by_value: HashMap<&'a Value, Vec<Path>>,
     by_name: HashMap<(&'a Value, String), Vec<Path>>,
     by_parent: HashMap<(&'a Value, Path), Vec<Path>>,
-    /// The newly supplied paths, each under every path that is the same but for one level, and its own.
+    /// The newly supplied paths, each under every path that is the same but for one level, and its
+    /// own.
     by_shortened: HashMap<Path, Vec<Path>>,
 }
 
@@ -37,28 +39,36 @@ impl<'a> Moves<'a> {
         Self { baseline, now, arrivals: OnceCell::new(), taken: HashSet::new() }
     }
 
-    /// The key, if its value is now supplied one level deeper or higher, where the chart does not look for it.
+    /// The key, if its value is now supplied one level deeper or higher, where the chart does not
+    /// look for it.
     pub fn slip(&self, key: &Key, added: &mut BTreeSet<Path>) -> Option<Key> {
         let (from, now) = (&key.path, self.now);
         let value = self.baseline.supplied(from).filter(|_| !added.is_empty())?;
-        let deeper = self.arrivals().by_shortened.get(from).into_iter().flatten().take(MOST_TRIED).cloned();
+        let deeper =
+            self.arrivals().by_shortened.get(from).into_iter().flatten().take(MOST_TRIED).cloned();
         let higher = shortened(from).filter(|to| self.baseline.supplied(to).is_none());
-        let to = deeper.chain(higher).find(|to| now.supplied(to) == Some(value) && self.is_slip(from, to))?;
+        let to = deeper
+            .chain(higher)
+            .find(|to| now.supplied(to) == Some(value) && self.is_slip(from, to))?;
         added.remove(&to);
         let note = format!("It now stands at {to}, where the chart does not look for it.");
         Some(Key { slipped_to: Some(to), ..key.clone() }.noting(note))
     }
 
-    /// Defaults that were typed out and have slipped. They are not missed, but a map that is rendered whole now has them.
+    /// Defaults that were typed out and have slipped. They are not missed, but a map that is
+    /// rendered whole now has them.
     pub fn slipped_defaults(&self, added: &mut BTreeSet<Path>) -> Vec<Key> {
         let (baseline, now) = (self.baseline, self.now);
         let has_left = |from: &Path| {
-            baseline.supplied(from).is_some() && now.supplied(from).is_none() && !baseline.overrides.contains(from)
+            baseline.supplied(from).is_some()
+                && now.supplied(from).is_none()
+                && !baseline.overrides.contains(from)
         };
         let origins: BTreeSet<_> = added.iter().flat_map(shortened).filter(has_left).collect();
         let keys = origins.iter().map(|from| Key::lost(from, baseline, now, Outcome::Default));
         let slipped = keys.filter_map(|key| self.slip(&key, added));
-        let is_copied = |key: &Key| key.slipped_to.as_ref().is_some_and(|to| now.reach(to) == Reach::Copied);
+        let is_copied =
+            |key: &Key| key.slipped_to.as_ref().is_some_and(|to| now.reach(to) == Reach::Copied);
         slipped.filter(is_copied).collect()
     }
 
@@ -72,7 +82,8 @@ impl<'a> Moves<'a> {
         if now.expects(&new_section) || baseline.reach(from) == Reach::Unread {
             return false;
         }
-        // Where the chart names neither place, a section that joins its neighbour is more often a slip than not.
+        // Where the chart names neither place, a section that joins its neighbour is more often a
+        // slip than not.
         let joins_neighbour = || is_deeper && baseline.supplied(&to.prefix(shared + 1)).is_some();
         now.expects(&old_section) || (!baseline.expects(&old_section) && joins_neighbour())
     }
@@ -99,21 +110,31 @@ impl<'a> Moves<'a> {
         candidates.find(|to| !self.taken.contains(to) && self.is_move(key, to)).cloned()
     }
 
-    /// Whether the value of `key`, which has newly appeared at `to`, is the same setting under a new name.
+    /// Whether the value of `key`, which has newly appeared at `to`, is the same setting under a
+    /// new name.
     fn is_move(&self, key: &Key, to: &Path) -> bool {
         let (from, now) = (&key.path, self.now);
         let is_known = |path: &Path| now.default(&path.prefix(1)).is_some();
         let is_read = |revision: &Revision, path| revision.reach(path) != Reach::Unread;
         // Values under a key that the chart does not have, such as its own name, reach nothing.
-        if (is_known(from) && !is_known(to)) || (is_read(self.baseline, from) && !is_read(now, to)) {
+        if (is_known(from) && !is_known(to)) || (is_read(self.baseline, from) && !is_read(now, to))
+        {
             return false;
         }
-        let ending = from.keys().rev().zip(to.keys().rev()).take_while(|(a, b)| plain_name(a) == plain_name(b)).count();
+        let ending = from
+            .keys()
+            .rev()
+            .zip(to.keys().rev())
+            .take_while(|(a, b)| plain_name(a) == plain_name(b))
+            .count();
         let was_retired = now.default(from).is_none();
         match (now.supplied(to).is_some(), is_telling(&key.before)) {
             (true, true) => true,
-            (true, false) => ending >= 2 || (was_retired && (ending == 1 || from.parent() == to.parent())),
-            // The chart may have taken the value in as a default. Any new chart has some new switch or number.
+            (true, false) => {
+                ending >= 2 || (was_retired && (ending == 1 || from.parent() == to.parent()))
+            }
+            // The chart may have taken the value in as a default. Any new chart has some new switch
+            // or number.
             (false, is_telling) => is_telling && was_retired && ending >= 1,
         }
     }
@@ -123,11 +144,15 @@ impl<'a> Moves<'a> {
         self.arrivals.get_or_init(|| {
             let mut arrivals = Arrivals::default();
             for (path, value) in leaves(&now.computed) {
-                let fell_back = || [baseline, now].iter().all(|revision| revision.default(&path) == Some(value));
+                let fell_back = || {
+                    [baseline, now].iter().all(|revision| revision.default(&path) == Some(value))
+                };
                 if same_or_absent(baseline.computed(&path), Some(value)) || fell_back() {
                     continue;
                 }
-                for shorter in shortened(&path).filter(|shorter| baseline.supplied(shorter).is_some()) {
+                for shorter in
+                    shortened(&path).filter(|shorter| baseline.supplied(shorter).is_some())
+                {
                     arrivals.by_shortened.entry(shorter).or_default().push(path.clone());
                 }
                 arrivals.by_name.entry((value, name(&path))).or_default().push(path.clone());
@@ -146,6 +171,7 @@ fn name(path: &Path) -> String {
 /// `path` without one of the levels above its last key, for each of them.
 fn shortened(path: &Path) -> impl Iterator<Item = Path> {
     let segments = path.segments();
-    let without = |level: usize| segments[..level].iter().chain(&segments[level + 1..]).cloned().collect();
+    let without =
+        |level: usize| segments[..level].iter().chain(&segments[level + 1..]).cloned().collect();
     (0..segments.len().saturating_sub(1)).map(without)
 }

@@ -64,7 +64,9 @@ impl Ruling {
             return Self::harmless(Cause::Rollback, Cause::Rollback.describe(evidence));
         };
         let (revision, findings) = (target.revision, enumerate(&returns_to, 3));
-        let reason = format!("This rollback returns to revision {revision}, and so to the loss of finding {findings}.");
+        let reason = format!(
+            "This rollback returns to revision {revision}, and so to the loss of finding {findings}."
+        );
         Self { pages: true, returns_to, ..Self::harmless(Cause::Rollback, reason) }
     }
 
@@ -79,9 +81,19 @@ impl Ruling {
 
         let cause = if pages || nearly_pages { Cause::of(evidence, &signs) } else { Cause::Edit };
         let opening = match nearly_pages {
-            true => format!("It nearly paged, with {score} of {pages_at} points. {}", cause.describe(evidence)),
+            true => format!(
+                "It nearly paged, with {score} of {pages_at} points. {}",
+                cause.describe(evidence)
+            ),
             false => cause.describe(evidence),
         };
-        Self { pages, nearly_pages, cause, signs, reasons: [vec![opening], sentences].concat(), returns_to: Vec::new() }
+        Self {
+            pages,
+            nearly_pages,
+            cause,
+            signs,
+            reasons: [vec![opening], sentences].concat(),
+            returns_to: Vec::new(),
+        }
     }
 }

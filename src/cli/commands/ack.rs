@@ -4,7 +4,9 @@ use crate::logbook::Acknowledge;
 
 /// Acknowledge a finding, so that it no longer pages
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook ack 7f3a9c21d04e --reason 'scaled down on purpose, CHG-1042'")]
+#[command(
+    after_help = "Example:\n  helm-logbook ack 7f3a9c21d04e --reason 'scaled down on purpose, CHG-1042'"
+)]
 pub struct Args {
     /// The finding's id
     id: String,
@@ -21,11 +23,17 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let finding = options.ask(&Acknowledge { id: self.id, reason: self.reason }).await?;
-        options.output.print(&finding, |finding| format!("Finding {} is {}.\n", finding.id, finding.state))?;
-        if let Some(declared) =
-            finding.acknowledgement.filter(|acknowledgement| acknowledgement.by != Acknowledger::Person)
+        options
+            .output
+            .print(&finding, |finding| format!("Finding {} is {}.\n", finding.id, finding.state))?;
+        if let Some(declared) = finding
+            .acknowledgement
+            .filter(|acknowledgement| acknowledgement.by != Acknowledger::Person)
         {
-            output::note(&format!("Its {} still acknowledges it: {}", declared.by, declared.reason));
+            output::note(&format!(
+                "Its {} still acknowledges it: {}",
+                declared.by, declared.reason
+            ));
         }
         Ok(Exit::Clean)
     }

@@ -22,14 +22,25 @@ impl Args {
         let interrupted = "interrupted: no backup was written";
         if self.file == Path::new("-") {
             let mut out = std::io::stdout();
-            ensure!(!out.is_terminal(), "a backup is not text: redirect standard output, or name a file");
-            let mut copy = stop.run_until_cancelled(logbook.store().unnamed_copy()).await.context(interrupted)??;
+            ensure!(
+                !out.is_terminal(),
+                "a backup is not text: redirect standard output, or name a file"
+            );
+            let mut copy = stop
+                .run_until_cancelled(logbook.store().unnamed_copy())
+                .await
+                .context(interrupted)??;
             let send = tokio::task::spawn_blocking(move || std::io::copy(&mut copy, &mut out));
             // Unlike an answer that `head` cuts off, a backup that is cut off is a failure.
-            let sent = stop.run_until_cancelled(send).await.context("interrupted: the backup is cut short")??;
+            let sent = stop
+                .run_until_cancelled(send)
+                .await
+                .context("interrupted: the backup is cut short")??;
             sent.map_err(|error| anyhow::anyhow!("the backup is cut short: {error}"))?;
         } else {
-            stop.run_until_cancelled(logbook.store().back_up(&self.file)).await.context(interrupted)??;
+            stop.run_until_cancelled(logbook.store().back_up(&self.file))
+                .await
+                .context(interrupted)??;
         }
         output::note(&format!(
             "Backed up {}. The key is not in the backup: keep a copy of {} somewhere else.",

@@ -5,7 +5,9 @@ use anyhow::Context;
 use jiff::Timestamp;
 
 use crate::cli::{Exit, Options, output, time};
-use crate::logbook::{Agreement, Attribution, Blame, Layer, Pipeline, RevisionRef, Selector, Supplied, Values};
+use crate::logbook::{
+    Agreement, Attribution, Blame, Layer, Pipeline, RevisionRef, Selector, Supplied, Values,
+};
 use crate::seal::holds_mask;
 use crate::text::{count, shell_word};
 use crate::values::{Documents, Path, ValuesFile};
@@ -29,7 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
     at: Option<Timestamp>,
 
-    /// Hold these values files against the revision, in the order that Helm is given them; - is standard input
+    /// Hold these values files against the revision, in the order that Helm is given them; - is
+    /// standard input
     #[arg(short = 'f', long = "values", value_name = "FILE", value_delimiter = ',')]
     files: Vec<PathBuf>,
 }
@@ -42,22 +45,30 @@ impl Args {
             return hold_against(&files, question, options).await;
         }
         let Attribution { values, gaps, .. } = options.ask(&question).await?;
-        let render = if question.path.is_some() { output::blame::histories } else { output::blame::values };
+        let render =
+            if question.path.is_some() { output::blame::histories } else { output::blame::values };
         options.output.print(&values, |values| render(values))?;
         output::gaps(&gaps);
         Ok(Exit::Clean)
     }
 }
 
-async fn hold_against(files: &[PathBuf], mut question: Blame, options: &Options) -> anyhow::Result<Exit> {
+async fn hold_against(
+    files: &[PathBuf],
+    mut question: Blame,
+    options: &Options,
+) -> anyhow::Result<Exit> {
     let wanted = question.path.take().unwrap_or_default();
     let attribution = options.ask(&question).await?;
     let documents = if attribution.helm < 4 { Documents::First } else { Documents::All };
-    let pipeline = Pipeline(files.iter().map(|file| read(file, documents)).collect::<anyhow::Result<_>>()?);
+    let pipeline =
+        Pipeline(files.iter().map(|file| read(file, documents)).collect::<anyhow::Result<_>>()?);
     let supplied = supplied(&attribution, options).await?;
 
     let mut values = pipeline.trace(attribution.values, &supplied);
-    values.retain(|traced| traced.subject.path().starts_with(&wanted) || wanted.starts_with(traced.subject.path()));
+    values.retain(|traced| {
+        traced.subject.path().starts_with(&wanted) || wanted.starts_with(traced.subject.path())
+    });
     anyhow::ensure!(
         wanted == Path::root() || !values.is_empty(),
         "neither the revision nor the files have a value at {wanted}"
@@ -65,7 +76,8 @@ async fn hold_against(files: &[PathBuf], mut question: Blame, options: &Options)
     options.output.print(&values, |values| output::files::table(values))?;
 
     pipeline.surprises(&supplied).iter().for_each(|surprise| output::remark(surprise));
-    let unknown = values.iter().filter(|traced| traced.agreement == Some(Agreement::Unknown)).count();
+    let unknown =
+        values.iter().filter(|traced| traced.agreement == Some(Agreement::Unknown)).count();
     if unknown > 0 {
         output::remark(&format!(
             "{} cannot be compared without the database and its key.",
@@ -83,13 +95,18 @@ fn read(file: &std::path::Path, documents: Documents) -> anyhow::Result<(String,
     let name = file.display().to_string();
     let read = match name.as_str() {
         "-" => ValuesFile::read(std::io::stdin().lock(), documents),
-        _ => File::open(file).map_err(Into::into).and_then(|file| ValuesFile::read(file, documents)),
+        _ => {
+            File::open(file).map_err(Into::into).and_then(|file| ValuesFile::read(file, documents))
+        }
     };
     let values = read.with_context(|| format!("cannot read the values file {name}"))?;
     Ok((name, values))
 }
 
-async fn supplied(Attribution { release, revision, .. }: &Attribution, options: &Options) -> anyhow::Result<Supplied> {
+async fn supplied(
+    Attribution { release, revision, .. }: &Attribution,
+    options: &Options,
+) -> anyhow::Result<Supplied> {
     let question = Values {
         selector: Selector {
             cluster: Some(release.cluster.clone()),

@@ -36,7 +36,8 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, since, until, path, source } = self;
-        let question = Changes { selector: options.selector()?, release, since, until, path, source };
+        let question =
+            Changes { selector: options.selector()?, release, since, until, path, source };
         let timeline = options.ask(&question).await?;
         let shows_all = question.path.is_some() || source.is_some();
         options.output.print(&timeline.changes, |changes| table(changes, shows_all))?;
@@ -52,20 +53,35 @@ fn table(changes: &[ValueChange], shows_all: bool) -> String {
     let has_several_clusters = changes.iter().any(|change| change.cluster != changes[0].cluster);
     let mut table = Deltas::new();
     for group in changes.chunk_by(|a, b| a.revision_id == b.revision_id) {
-        let ValueChange { cluster, namespace, release, revision, status, deployed_at, actor, .. } = &group[0];
-        let mut heading = format!("{} UTC  {namespace}/{release} revision {revision}", output::time(*deployed_at));
+        let ValueChange {
+            cluster, namespace, release, revision, status, deployed_at, actor, ..
+        } = &group[0];
+        let mut heading = format!(
+            "{} UTC  {namespace}/{release} revision {revision}",
+            output::time(*deployed_at)
+        );
         heading.extend(has_several_clusters.then(|| format!(" on {cluster}")));
         heading.extend(actor.as_ref().map(|actor| format!(" by {actor}")));
-        heading.extend((!matches!(status, Status::Deployed | Status::Superseded)).then(|| format!(" ({status})")));
+        heading.extend(
+            (!matches!(status, Status::Deployed | Status::Superseded))
+                .then(|| format!(" ({status})")),
+        );
         table.heading(&heading);
 
         // An install adds every default of the chart.
-        let (folded, shown): (Vec<_>, Vec<_>) = group.iter().map(|change| &change.delta).partition(|delta| {
-            !shows_all && *revision == 1 && delta.change == Change::Added && delta.source == Some(Source::Chart)
-        });
+        let (folded, shown): (Vec<_>, Vec<_>) =
+            group.iter().map(|change| &change.delta).partition(|delta| {
+                !shows_all
+                    && *revision == 1
+                    && delta.change == Change::Added
+                    && delta.source == Some(Source::Chart)
+            });
         shown.into_iter().for_each(|delta| table.add(delta));
         if !folded.is_empty() {
-            table.aside(&format!("Installed with {}; --source chart lists them.", count(folded.len(), "default")));
+            table.aside(&format!(
+                "Installed with {}; --source chart lists them.",
+                count(folded.len(), "default")
+            ));
         }
     }
     table.finish()

@@ -14,7 +14,12 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         // Writing straight to a closed pipe would panic.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut Cli::command(),
+            env!("CARGO_PKG_NAME"),
+            &mut script,
+        );
         output::print(&String::from_utf8(script)?)?;
         Ok(Exit::Clean)
     }

@@ -23,12 +23,15 @@ impl Args {
         let daemon = Daemon::start(&self.listeners, access, &recorder, logbook.clone()).await?;
         recorder.read_dump("demo", &[], RECORDING).await?;
 
-        let open = logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await?;
+        let open =
+            logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await?;
         options.output.print(&open, |open| output::findings::render(open, false) + "\n")?;
         let web = format!("http://{}", daemon.web_address);
         output::note(&format!("Web page  {web}"));
         output::note(&format!("Metrics   http://{}/metrics", daemon.metrics_address));
-        output::note(&format!("Try       helm-logbook diff payments-api -n pay-prod --server {web}"));
+        output::note(&format!(
+            "Try       helm-logbook diff payments-api -n pay-prod --server {web}"
+        ));
         output::note("Press Ctrl-C to stop.");
 
         daemon.stop.cancelled().await;

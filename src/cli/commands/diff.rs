@@ -51,7 +51,16 @@ impl Args {
         };
         let selector = options.selector()?;
         let comparison = options
-            .ask(&Diff { selector, release, from, to, layer, from_release, from_namespace, from_cluster })
+            .ask(&Diff {
+                selector,
+                release,
+                from,
+                to,
+                layer,
+                from_release,
+                from_namespace,
+                from_cluster,
+            })
             .await?;
         let differs = !comparison.differences.is_empty();
         output::remark(&format!(
@@ -66,10 +75,14 @@ impl Args {
 
 fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> String {
     let chart_differs = from.as_ref().is_some_and(|from| from.chart_version != to.chart_version);
-    let was_reinstalled =
-        from_release.is_none() && from.as_ref().is_some_and(|from| from.installation != to.installation);
+    let was_reinstalled = from_release.is_none()
+        && from.as_ref().is_some_and(|from| from.installation != to.installation);
     let side = |revision: &Revision, release: Option<&Release>| {
-        let chart = if chart_differs { format!(" (chart {})", revision.chart_version) } else { String::new() };
+        let chart = if chart_differs {
+            format!(" (chart {})", revision.chart_version)
+        } else {
+            String::new()
+        };
         let owner = match release {
             Some(release) => format!(" of {release}"),
             None if was_reinstalled => format!(" of installation {}", revision.installation),
@@ -77,7 +90,8 @@ fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> Str
         };
         format!("revision {}{owner}{chart}", revision.revision)
     };
-    let from = from.as_ref().map_or_else(|| "nothing".into(), |from| side(from, from_release.as_ref()));
+    let from =
+        from.as_ref().map_or_else(|| "nothing".into(), |from| side(from, from_release.as_ref()));
     format!("From {from} to {}", side(to, from_release.as_ref().map(|_| release)))
 }
 

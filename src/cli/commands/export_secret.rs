@@ -22,8 +22,15 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        ensure!(self.reveal, "the Secret of a revision holds all its sensitive values: add --reveal to print it");
-        let export = options.logbook().await?.export(&options.selector()?, &self.release, &self.revision).await?;
+        ensure!(
+            self.reveal,
+            "the Secret of a revision holds all its sensitive values: add --reveal to print it"
+        );
+        let export = options
+            .logbook()
+            .await?
+            .export(&options.selector()?, &self.release, &self.revision)
+            .await?;
         options.output.print_document(&export.object)?;
         let (release, number) = (&export.release, export.revision.revision);
         if export.revision.installation != release.installation {
@@ -32,7 +39,9 @@ impl Args {
                  latest. It is safer to give `values --reveal` to `helm upgrade -f`."
             ));
         } else if export.revision.in_cluster {
-            output::remark(&format!("As far as the logbook knows, Helm still has revision {number} of {release}."));
+            output::remark(&format!(
+                "As far as the logbook knows, Helm still has revision {number} of {release}."
+            ));
         }
         Ok(Exit::Clean)
     }

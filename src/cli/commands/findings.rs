@@ -33,12 +33,14 @@ impl Args {
             Wanted::Acknowledged => Some(State::Acknowledged),
             Wanted::All => None,
         };
-        let question = Findings { selector: options.selector()?, release: self.release, id: self.id, state };
+        let question =
+            Findings { selector: options.selector()?, release: self.release, id: self.id, state };
         let findings = options.ask(&question).await?;
         options.output.print(&findings, |findings| output::findings::render(findings, in_full))?;
         if findings.is_empty() {
             let state = state.map(|state| format!("{state} ")).unwrap_or_default();
-            let release = question.release.map(|release| format!(" for {release}")).unwrap_or_default();
+            let release =
+                question.release.map(|release| format!(" for {release}")).unwrap_or_default();
             output::note(&format!("No {state}findings{release} in {}.", question.selector));
         }
         Ok(Exit::Clean)

@@ -11,7 +11,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let revisions = options.ask(&History { selector: options.selector()?, release: self.release }).await?;
+        let revisions =
+            options.ask(&History { selector: options.selector()?, release: self.release }).await?;
         options.output.print(&revisions, |revisions| table(revisions).to_string())?;
         Ok(Exit::Clean)
     }
@@ -20,8 +21,17 @@ impl Args {
 fn table(revisions: &[Revision]) -> Table {
     // An id is needed only to tell apart two records with one number.
     let numbers_repeat = revisions.windows(2).any(|pair| pair[1].revision <= pair[0].revision);
-    let mut table =
-        Table::new(["REV", "ID", "DEPLOYED (UTC)", "STATUS", "CHART", "SET", "IN HELM", "ACTOR", "DESCRIPTION"]);
+    let mut table = Table::new([
+        "REV",
+        "ID",
+        "DEPLOYED (UTC)",
+        "STATUS",
+        "CHART",
+        "SET",
+        "IN HELM",
+        "ACTOR",
+        "DESCRIPTION",
+    ]);
     for revision in revisions {
         table.row([
             Cell::plain(revision.revision),

@@ -36,7 +36,8 @@ impl Args {
         if self.csv {
             output::print(&csv(&result)?)?;
         } else {
-            let objects: Vec<_> = result.rows.iter().map(|row| Object(&result.columns, row)).collect();
+            let objects: Vec<_> =
+                result.rows.iter().map(|row| Object(&result.columns, row)).collect();
             options.output.print(&objects, |_| table(&result).to_string())?;
         }
         if result.rows.is_empty() {
@@ -49,13 +50,16 @@ impl Args {
 fn table(Rows { columns, rows }: &Rows) -> Table {
     let mut table = Table::new(columns.iter().map(String::as_str));
     for row in rows {
-        table.row(row.iter().map(|cell| cell.as_str().map_or_else(|| Cell::plain(output::value(cell)), Cell::plain)));
+        table.row(row.iter().map(|cell| {
+            cell.as_str().map_or_else(|| Cell::plain(output::value(cell)), Cell::plain)
+        }));
     }
     table
 }
 
 fn csv(Rows { columns, rows }: &Rows) -> anyhow::Result<String> {
-    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
+    let mut writer =
+        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
     writer.write_record(columns.iter().map(|name| inert(name)))?;
     for row in rows {
         writer.write_record(row.iter().map(|cell| match cell {
@@ -70,6 +74,7 @@ fn csv(Rows { columns, rows }: &Rows) -> anyhow::Result<String> {
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe marks it as text.
 fn inert(text: &str) -> String {
     let text = printable(text);
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && serde_json::from_str::<f64>(&text).is_err();
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+        && serde_json::from_str::<f64>(&text).is_err();
     if is_formula { format!("'{text}") } else { text.into_owned() }
 }

@@ -14,7 +14,8 @@ use crate::values::{Path, leaves, with_exponent};
 pub struct Args {
     release: String,
 
-    /// Undo this values-lost finding, whatever its severity and state [default: the open critical ones]
+    /// Undo this values-lost finding, whatever its severity and state [default: the open critical
+    /// ones]
     #[arg(long, value_name = "ID")]
     finding: Option<String>,
 
@@ -30,8 +31,12 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let undo = if self.lost_only { Undo::LostOnly } else { Undo::All };
-        let question =
-            RecoverValues { selector: options.selector()?, release: self.release, finding: self.finding, undo };
+        let question = RecoverValues {
+            selector: options.selector()?,
+            release: self.release,
+            finding: self.finding,
+            undo,
+        };
         let recovery = match self.reveal {
             true => question.reveal(&options.logbook().await?).await?,
             false => options.ask(&question).await?,
@@ -41,7 +46,8 @@ impl Args {
             options.output.print_document(&recovery.values)?;
             comments.iter().for_each(|comment| output::note(comment));
         } else {
-            let comments: String = comments.iter().map(|comment| format!("# {}\n", printable(comment))).collect();
+            let comments: String =
+                comments.iter().map(|comment| format!("# {}\n", printable(comment))).collect();
             output::print(&(comments + &output::document(Format::Yaml, &recovery.values)?))?;
         }
         output::remark(&summary(&recovery));
@@ -52,15 +58,21 @@ impl Args {
 fn summary(Recovery { release, base, findings, restored, not_read, .. }: &Recovery) -> String {
     let now = format!("what revision {base} of {release} has");
     if findings.is_empty() {
-        return format!("No critical loss is open, so this is only {now}. --finding undoes any other loss.");
+        return format!(
+            "No critical loss is open, so this is only {now}. --finding undoes any other loss."
+        );
     }
     let (restored, findings) = (count(restored.len(), "lost value"), enumerate(findings, 5));
     let summary = format!("This is {now}, with {restored} put back (finding {findings}).");
-    let ignored = enumerate(not_read.iter().filter(|key| key.moved_to.is_none()).map(|key| &key.path), 5);
+    let ignored =
+        enumerate(not_read.iter().filter(|key| key.moved_to.is_none()).map(|key| &key.path), 5);
     if ignored.is_empty() {
         return summary;
     }
-    format!("{summary} Warning: chart {} ignores {ignored}, so the finding will stay open.", release.chart_version)
+    format!(
+        "{summary} Warning: chart {} ignores {ignored}, so the finding will stay open.",
+        release.chart_version
+    )
 }
 
 /// What a person should look at before giving the file to Helm.
@@ -77,11 +89,16 @@ fn comments(recovery: &Recovery) -> Vec<String> {
         ));
     }
     if !recovery.replaced.is_empty() {
-        lines.push("These were given another value, which this file keeps. Before, they were:".to_owned());
+        lines.push(
+            "These were given another value, which this file keeps. Before, they were:".to_owned(),
+        );
     }
     for replaced in &recovery.replaced {
-        let before =
-            if holds_mask(&replaced.before) { "(sensitive: see --reveal)".into() } else { replaced.before.to_string() };
+        let before = if holds_mask(&replaced.before) {
+            "(sensitive: see --reveal)".into()
+        } else {
+            replaced.before.to_string()
+        };
         lines.push(format!("  {}: {before}", replaced.path));
     }
     let mut section = |heading: String, entries: Vec<String>| {
@@ -89,7 +106,9 @@ fn comments(recovery: &Recovery) -> Vec<String> {
         lines.extend(entries.iter().map(|entry| format!("  {entry}")));
     };
     let (chart, not_read) = (&recovery.release.chart_version, recovery.not_read.iter());
-    let moved = not_read.clone().filter_map(|key| Some(format!("{} is now {}", key.path, key.moved_to.as_ref()?)));
+    let moved = not_read
+        .clone()
+        .filter_map(|key| Some(format!("{} is now {}", key.path, key.moved_to.as_ref()?)));
     let ignored = not_read.filter(|key| key.moved_to.is_none()).map(|key| key.path.to_string());
     section(
         "These came with the accident, and were taken out:".into(),
@@ -99,7 +118,9 @@ fn comments(recovery: &Recovery) -> Vec<String> {
     section(format!("These no longer apply, since chart {chart} ignores them:"), ignored.collect());
 
     let mut large = leaves(&recovery.values);
-    large.retain(|(_, value)| value.as_i64().is_some_and(|number| with_exponent(number as f64).is_some()));
+    large.retain(|(_, value)| {
+        value.as_i64().is_some_and(|number| with_exponent(number as f64).is_some())
+    });
     if !large.is_empty() {
         lines.push(
             "From a file, these may render as 1e+06 does. If they came from --set, pass them that way too:".into(),

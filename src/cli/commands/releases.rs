@@ -20,9 +20,18 @@ impl Args {
 }
 
 fn table(releases: &[Release]) -> Table {
-    let has_several_clusters = releases.iter().any(|release| release.cluster != releases[0].cluster);
-    let mut table =
-        Table::new(["CLUSTER", "NAMESPACE", "RELEASE", "REV", "STATUS", "CHART", "DEPLOYED (UTC)", "FINDINGS"]);
+    let has_several_clusters =
+        releases.iter().any(|release| release.cluster != releases[0].cluster);
+    let mut table = Table::new([
+        "CLUSTER",
+        "NAMESPACE",
+        "RELEASE",
+        "REV",
+        "STATUS",
+        "CHART",
+        "DEPLOYED (UTC)",
+        "FINDINGS",
+    ]);
     for release in releases {
         table.row([
             Cell::plain(if has_several_clusters { &release.cluster } else { "" }),

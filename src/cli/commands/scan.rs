@@ -14,14 +14,22 @@ use crate::text::{count, enumerate};
 
 /// Record once, from the cluster or from a dump, and print the open findings
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kubectl get secrets -A -l owner=helm -o json | helm-logbook scan --file -")]
+#[command(
+    after_help = "Example:\n  kubectl get secrets -A -l owner=helm -o json | helm-logbook scan --file -"
+)]
 pub struct Args {
     /// What `kubectl get secrets -o json` or `-o yaml` printed; - is standard input
     #[arg(short, long, value_name = "DUMP")]
     file: Option<PathBuf>,
 
     /// Exit with 1 if a finding of this severity or worse is open
-    #[arg(long, env = "HELM_LOGBOOK_FAIL_ON", value_name = "SEVERITY", default_value = "critical", ignore_case = true)]
+    #[arg(
+        long,
+        env = "HELM_LOGBOOK_FAIL_ON",
+        value_name = "SEVERITY",
+        default_value = "critical",
+        ignore_case = true
+    )]
     fail_on: Severity,
 }
 
@@ -32,15 +40,19 @@ impl Args {
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         let (dump, clusters) = match (&self.file, &names[..]) {
             (Some(file), [_]) => (Some(open(file, &bar)?), Vec::new()),
-            (Some(_), _) => bail!("a dump is of one cluster: name it with --cluster, or with one --context"),
+            (Some(_), _) => {
+                bail!("a dump is of one cluster: name it with --cluster, or with one --context")
+            }
             (None, _) => (None, options.clusters().await?),
         };
 
         let recorder = options.recorder(options.location()?).await?;
         let recorded = match dump.zip(self.file.as_ref()) {
-            Some((dump, file)) => with_progress(bar, &recorder, recorder.read_dump(&names[0], &namespaces, dump))
-                .await
-                .with_context(|| format!("cannot scan the dump {}", file.display())),
+            Some((dump, file)) => {
+                with_progress(bar, &recorder, recorder.read_dump(&names[0], &namespaces, dump))
+                    .await
+                    .with_context(|| format!("cannot scan the dump {}", file.display()))
+            }
             None => with_progress(bar, &recorder, recorder.scan(&clusters, &namespaces)).await,
         };
         // A dump may be of any cluster, whatever the kubeconfig's context is.
@@ -52,7 +64,8 @@ impl Args {
         recorded?;
 
         let was_scanned = |finding: &Finding| {
-            names.contains(&finding.cluster) && (namespaces.is_empty() || namespaces.contains(&finding.namespace))
+            names.contains(&finding.cluster)
+                && (namespaces.is_empty() || namespaces.contains(&finding.namespace))
         };
         let open: Vec<_> = open?.into_iter().filter(was_scanned).collect();
         options.output.print(&open, |open| output::findings::render(open, false))?;
@@ -63,8 +76,9 @@ impl Args {
         } else {
             format!("namespace {}", enumerate(&namespaces, 5))
         };
-        let unreadable =
-            Some(counts.records_unreadable).filter(|&number| number > 0).map(|number| format!(", {number} unreadable"));
+        let unreadable = Some(counts.records_unreadable)
+            .filter(|&number| number > 0)
+            .map(|number| format!(", {number} unreadable"));
         output::note(&format!(
             "Recorded {} in {scope} of cluster {}{}; {}.",
             count(counts.revisions_recorded as usize, "new revision"),
@@ -80,12 +94,14 @@ fn open(file: &Path, bar: &ProgressBar) -> anyhow::Result<Box<dyn Read + Send>> 
     if file == Path::new("-") {
         return Ok(Box::new(std::io::stdin()));
     }
-    let dump = File::open(file).with_context(|| format!("cannot open the dump {}", file.display()))?;
+    let dump =
+        File::open(file).with_context(|| format!("cannot open the dump {}", file.display()))?;
     bar.set_length(dump.metadata()?.len());
     Ok(Box::new(bar.wrap_read(dump)))
 }
 
-/// Draws only on a terminal. The API server does not say how long a filtered list is, so that gets a count and no bar.
+/// Draws only on a terminal. The API server does not say how long a filtered list is, so that gets
+/// a count and no bar.
 async fn with_progress(
     bar: ProgressBar,
     recorder: &Recorder,

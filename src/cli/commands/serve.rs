@@ -21,12 +21,17 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let access = self.listeners.access(options.token()?)?;
-        let (clusters, namespaces, location) = (options.clusters().await?, options.namespaces()?, options.location()?);
+        let (clusters, namespaces, location) =
+            (options.clusters().await?, options.namespaces()?, options.location()?);
         let recorder = options.recorder(location.clone()).await?.retaining(self.retain);
         let logbook = options.logbook_of(&recorder, &options.accesses()?);
         let mut daemon = Daemon::start(&self.listeners, access, &recorder, logbook.clone()).await?;
         daemon.guard(self.guard, &clusters, &namespaces, &recorder, logbook).await?;
-        let watched = if namespaces.is_empty() { "all namespaces".into() } else { enumerate(&namespaces, 10) };
+        let watched = if namespaces.is_empty() {
+            "all namespaces".into()
+        } else {
+            enumerate(&namespaces, 10)
+        };
         let names = enumerate(clusters.iter().map(|cluster| printable(&cluster.name)), 10);
         tracing::info!(database = %location.database.display(), web = %daemon.web_address, metrics = %daemon.metrics_address, "watching {watched} of {names}");
 

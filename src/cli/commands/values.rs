@@ -6,7 +6,9 @@ use crate::logbook::{Coverage, Layer, RevisionRef, Values};
 
 /// Print a revision's values, as `helm get values` does
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook values payments-api -n pay-prod --at 2026-03-02 --all")]
+#[command(
+    after_help = "Example:\n  helm-logbook values payments-api -n pay-prod --at 2026-03-02 --all"
+)]
 pub struct Args {
     release: String,
 
@@ -39,7 +41,11 @@ impl Args {
         };
         if question.at.is_some() {
             let (selector, release) = (question.selector.clone(), Some(question.release.clone()));
-            output::gaps(&options.ask(&Coverage { selector, release, since: self.at, until: self.at }).await?);
+            output::gaps(
+                &options
+                    .ask(&Coverage { selector, release, since: self.at, until: self.at })
+                    .await?,
+            );
         }
         let values = if self.reveal {
             question.reveal(&options.logbook().await?).await?
@@ -48,7 +54,9 @@ impl Args {
         };
         options.output.print_document(&values)?;
         if crate::seal::holds_mask(&values.into()) {
-            output::note("Sensitive values are masked, so do not give this to Helm. --reveal shows them.");
+            output::note(
+                "Sensitive values are masked, so do not give this to Helm. --reveal shows them.",
+            );
         }
         Ok(Exit::Clean)
     }

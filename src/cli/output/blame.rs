@@ -10,9 +10,14 @@ pub fn values(values: &[Blamed]) -> String {
     for blamed @ Blamed { path, holding, .. } in values {
         let when = [since(holding), Cell::plain(time(holding.deployed_at))];
         table.row(
-            [Cell::plain(path).unbroken(), value(holding), origin(holding, blamed), hidden(holding)]
-                .into_iter()
-                .chain(when),
+            [
+                Cell::plain(path).unbroken(),
+                value(holding),
+                origin(holding, blamed),
+                hidden(holding),
+            ]
+            .into_iter()
+            .chain(when),
         );
         table.interlude(&global(blamed));
     }
@@ -20,7 +25,9 @@ pub fn values(values: &[Blamed]) -> String {
 }
 
 pub fn histories(values: &[Blamed]) -> String {
-    let mut table = Table::new(["REV", "DEPLOYED (UTC)", "VALUE", "ORIGIN", "HIDES", "STATUS", "ACTOR"]).indented(2);
+    let mut table =
+        Table::new(["REV", "DEPLOYED (UTC)", "VALUE", "ORIGIN", "HIDES", "STATUS", "ACTOR"])
+            .indented(2);
     for blamed in values {
         table.interlude(&format!("{STRONG}{}{STRONG:#}", paragraph("", &blamed.path.to_string())));
         let mut installation = blamed.history.first().map(|state| state.installation);
@@ -34,7 +41,11 @@ pub fn histories(values: &[Blamed]) -> String {
                 value(state),
                 origin(state, blamed),
                 hidden(state),
-                if state.status == Status::Superseded { Cell::plain("") } else { status(state.status) },
+                if state.status == Status::Superseded {
+                    Cell::plain("")
+                } else {
+                    status(state.status)
+                },
                 Cell::plain(state.actor.as_deref().unwrap_or_default()),
             ]);
         }
@@ -52,12 +63,18 @@ fn origin(holding: &Holding, blamed: &Blamed) -> Cell {
         None => Cell::styled("gone", FAINT),
         Some(Origin::Default) if blamed.subchart.is_some() => Cell::styled("subchart", FAINT),
         Some(Origin::Default) => Cell::styled(Origin::Default, FAINT),
-        Some(origin) => Cell::styled(origin, if origin == Origin::Carried { DOUBTFUL } else { PLAIN }),
+        Some(origin) => {
+            Cell::styled(origin, if origin == Origin::Carried { DOUBTFUL } else { PLAIN })
+        }
     }
 }
 
 fn hidden(holding: &Holding) -> Cell {
-    Cell::plain(if holding.chart_default.is_null() { String::new() } else { holding.chart_default.to_string() })
+    Cell::plain(if holding.chart_default.is_null() {
+        String::new()
+    } else {
+        holding.chart_default.to_string()
+    })
 }
 
 fn since(holding: &Holding) -> Cell {

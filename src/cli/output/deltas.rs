@@ -30,7 +30,9 @@ impl Deltas {
         let entry = delta.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let side = |side: &Value, is_absent: bool, kind: Option<_>| match (side, kind) {
             _ if is_absent => value(&Value::Null),
-            (Value::String(text), _) if !delta.hunks.is_empty() => format!("({})", count(text.lines().count(), "line")),
+            (Value::String(text), _) if !delta.hunks.is_empty() => {
+                format!("({})", count(text.lines().count(), "line"))
+            }
             (_, Some(kind)) => format!("{side} ({kind})"),
             _ => side.to_string(),
         };
@@ -50,7 +52,10 @@ impl Deltas {
             Cell::plain(delta.source.map_or("", |source| source.as_str())),
         ]);
         for hunk in &delta.hunks {
-            self.0.interlude(&format!("{:HUNK_INDENT$}{FAINT}@ line {}{FAINT:#}\n", "", hunk.after_line));
+            self.0.interlude(&format!(
+                "{:HUNK_INDENT$}{FAINT}@ line {}{FAINT:#}\n",
+                "", hunk.after_line
+            ));
             hunk.lines.iter().for_each(|line| self.0.interlude(&hunk_line(line)));
         }
     }
@@ -61,7 +66,10 @@ impl Deltas {
         match deltas {
             [whole] if whole.is_whole_resource() => {
                 let (sign, style) = mark(whole.change);
-                self.0.interlude(&format!("{style}{}{style:#}", paragraph(&format!("{sign}  "), name)));
+                self.0.interlude(&format!(
+                    "{style}{}{style:#}",
+                    paragraph(&format!("{sign}  "), name)
+                ));
             }
             _ => {
                 self.heading(name);
@@ -91,7 +99,8 @@ fn hunk_line(line: &str) -> String {
         "-" => BAD,
         _ => PLAIN,
     };
-    let (mut shown, mut column) = (format!("{:HUNK_INDENT$}{style}{} ", "", printable(sign)), HUNK_INDENT + 2);
+    let (mut shown, mut column) =
+        (format!("{:HUNK_INDENT$}{style}{} ", "", printable(sign)), HUNK_INDENT + 2);
     for c in printable(text).chars() {
         let width = unicode_width::UnicodeWidthChar::width(c).unwrap_or(0);
         if column + width > WIDTH {

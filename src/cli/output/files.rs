@@ -24,7 +24,8 @@ pub fn table(values: &[Traced]) -> String {
             (Agreement::NotSupplied, Some(_)) => "the default: not supplied".into(),
             (Agreement::NotSupplied, None) => "not supplied".into(),
         };
-        let shadowed: Vec<_> = traced.shadowed.iter().zip(traced.shadowed_lines.iter().copied()).map(place).collect();
+        let shadowed: Vec<_> =
+            traced.shadowed.iter().zip(traced.shadowed_lines.iter().copied()).map(place).collect();
         table.row([
             Cell::plain(traced.subject.path()).unbroken(),
             value,

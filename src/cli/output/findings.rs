@@ -12,7 +12,11 @@ const KEYS_SHOWN: usize = 12;
 
 /// `in_full` shows every key.
 pub fn render(findings: &[Finding], in_full: bool) -> String {
-    findings.iter().map(|finding| heading(finding) + &body(finding, in_full)).collect::<Vec<_>>().join("\n")
+    findings
+        .iter()
+        .map(|finding| heading(finding) + &body(finding, in_full))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn style(severity: Severity) -> Style {
@@ -26,8 +30,10 @@ pub fn style(severity: Severity) -> Style {
 fn heading(finding: &Finding) -> String {
     let Finding { id, kind, severity, revision, state, .. } = finding;
     let (style, name) = (style(*severity), format!("{}/{}", finding.namespace, finding.release));
-    let mut text =
-        format!("{style}{severity}{style:#} {kind}  {STRONG}{}{STRONG:#} revision {revision}\n", printable(&name));
+    let mut text = format!(
+        "{style}{severity}{style:#} {kind}  {STRONG}{}{STRONG:#} revision {revision}\n",
+        printable(&name)
+    );
 
     let actor = finding.actor.as_ref().map(|actor| format!(" by {actor}")).unwrap_or_default();
     let state = match (state, finding.resolved_revision) {
@@ -37,10 +43,17 @@ fn heading(finding: &Finding) -> String {
         (State::Resolved, Some(revision)) => format!("resolved by revision {revision}"),
         _ => state.to_string(),
     };
-    let facts = format!("{id}, {state}, deployed {} UTC{actor} on {}", time(finding.deployed_at), finding.cluster);
+    let facts = format!(
+        "{id}, {state}, deployed {} UTC{actor} on {}",
+        time(finding.deployed_at),
+        finding.cluster
+    );
     text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &facts));
     text.extend(
-        finding.acknowledgement.iter().map(|acknowledgement| paragraph("  Acknowledged: ", &acknowledgement.reason)),
+        finding
+            .acknowledgement
+            .iter()
+            .map(|acknowledgement| paragraph("  Acknowledged: ", &acknowledgement.reason)),
     );
     text
 }
@@ -65,32 +78,51 @@ pub fn body(finding: &Finding, in_full: bool) -> String {
         text += &paragraph("          ", "--id shows what else that undoes, and another way.");
     }
     if !also_open.is_empty() {
-        text +=
-            &paragraph("  Open    ", &format!("The release still has a critical loss: {}.", enumerate(also_open, 5)));
+        text += &paragraph(
+            "  Open    ",
+            &format!("The release still has a critical loss: {}.", enumerate(also_open, 5)),
+        );
     }
     text
 }
 
 /// A command must stay on one line to be copied.
 fn advice(lead: &str, text: &str) -> String {
-    if is_command(text) { format!("{lead}{STRONG}{}{STRONG:#}\n", printable(text)) } else { paragraph(lead, text) }
+    if is_command(text) {
+        format!("{lead}{STRONG}{}{STRONG:#}\n", printable(text))
+    } else {
+        paragraph(lead, text)
+    }
 }
 
 fn keys(keys: &[Key], in_full: bool) -> Table {
     let mut table = Table::new(["KEY", "BEFORE", "AFTER", "OUTCOME", "NOTE"]).indented(4);
     let is_folded = !in_full && keys.len() > KEYS_SHOWN;
-    let groups: Vec<_> =
-        keys.chunk_by(|a, b| is_folded && a.path.prefix(1) == b.path.prefix(1) && a.counts() == b.counts()).collect();
+    let groups: Vec<_> = keys
+        .chunk_by(|a, b| {
+            is_folded && a.path.prefix(1) == b.path.prefix(1) && a.counts() == b.counts()
+        })
+        .collect();
     let shown = if is_folded { groups.len().min(KEYS_SHOWN) } else { groups.len() };
     for group in &groups[..shown] {
-        let mut outcomes: Vec<_> = group.iter().filter_map(|key| Some(key.outcome?.as_str())).collect();
+        let mut outcomes: Vec<_> =
+            group.iter().filter_map(|key| Some(key.outcome?.as_str())).collect();
         outcomes.sort_unstable();
         outcomes.dedup();
         let (path, before, after, note) = match group {
-            [key] => (key.path.to_string(), value(&key.before), value(&key.after), key.note.clone()),
-            _ => (format!("{}.*", Key::common_ancestor(group)), count(group.len(), "value"), String::new(), None),
+            [key] => {
+                (key.path.to_string(), value(&key.before), value(&key.after), key.note.clone())
+            }
+            _ => (
+                format!("{}.*", Key::common_ancestor(group)),
+                count(group.len(), "value"),
+                String::new(),
+                None,
+            ),
         };
-        table.row([path, before, after, outcomes.join(", "), note.unwrap_or_default()].map(Cell::plain));
+        table.row(
+            [path, before, after, outcomes.join(", "), note.unwrap_or_default()].map(Cell::plain),
+        );
     }
     if is_folded {
         let hidden: usize = groups[shown..].iter().map(|group| group.len()).sum();

@@ -1,6 +1,7 @@
 //! Printing answers: for people, or as JSON or YAML.
 //!
-//! Users' text reaches a terminal only through [`Table`], [`paragraph`] and [`document`], which make it printable.
+//! Users' text reaches a terminal only through [`Table`], [`paragraph`] and [`document`], which
+//! make it printable.
 
 pub mod blame;
 pub mod deltas;
@@ -40,11 +41,16 @@ pub enum Format {
 
 impl Format {
     /// Prints `answer`, or for a table what `for_people` makes of it.
-    pub fn print<T: Serialize>(self, answer: &T, for_people: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
+    pub fn print<T: Serialize>(
+        self,
+        answer: &T,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> anyhow::Result<()> {
         if self == Self::Table { print(&for_people(answer)) } else { self.print_document(answer) }
     }
 
-    /// Prints something that a program will read, which has no table: as JSON if that was asked for, else as YAML.
+    /// Prints something that a program will read, which has no table: as JSON if that was asked
+    /// for, else as YAML.
     pub fn print_document(self, answer: &impl Serialize) -> anyhow::Result<()> {
         Ok(io::stdout().lock().write_all(document(self, answer)?.as_bytes())?)
     }
@@ -102,7 +108,10 @@ pub fn gaps(gaps: &[Gap]) {
     let (shown, rest) = gaps.split_at(gaps.len().min(MOST_SHOWN));
     shown.iter().for_each(|gap| remark(&gap.to_string()));
     if !rest.is_empty() {
-        remark(&format!("And {}: see `helm-logbook query 'SELECT * FROM coverage'`.", count(rest.len(), "more gap")));
+        remark(&format!(
+            "And {}: see `helm-logbook query 'SELECT * FROM coverage'`.",
+            count(rest.len(), "more gap")
+        ));
     }
 }
 

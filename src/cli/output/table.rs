@@ -28,7 +28,8 @@ impl Cell {
         Self::styled(text, PLAIN)
     }
 
-    /// Too long for its column, it takes a line of its own. So a path can be searched for, and copied.
+    /// Too long for its column, it takes a line of its own. So a path can be searched for, and
+    /// copied.
     pub fn unbroken(self) -> Self {
         Self { is_unbroken: true, ..self }
     }
@@ -39,14 +40,19 @@ impl Cell {
         while rest.width() > width {
             let is_last = lines.len() + 1 == MOST_LINES;
             let mut room = width - usize::from(is_last);
-            let overflows = |c: char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_none();
+            let overflows = |c: char| {
+                room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_none()
+            };
             let fits = rest.find(overflows).unwrap_or(rest.len()).max(rest.ceil_char_boundary(1));
             if is_last {
                 lines.push(format!("{}…", &rest[..fits]));
                 return lines;
             }
-            let end =
-                rest[..fits].rfind([' ', '.', ',', '/']).map(|at| at + 1).filter(|&end| end > fits / 2).unwrap_or(fits);
+            let end = rest[..fits]
+                .rfind([' ', '.', ',', '/'])
+                .map(|at| at + 1)
+                .filter(|&end| end > fits / 2)
+                .unwrap_or(fits);
             lines.push(rest[..end].trim_end().to_owned());
             rest = &rest[end..];
         }
@@ -85,12 +91,18 @@ impl Table {
     /// 0 for a column that has nothing under its heading, which is left out.
     fn widths(&self) -> Vec<usize> {
         let widest = |column: usize| {
-            let body = self.rows[1..].iter().filter_map(|row| row.get(column)).map(|cell| cell.text.width()).max();
-            body.filter(|&width| width > 0).map_or(0, |width| width.max(self.rows[0][column].text.width()).min(WIDTH))
+            let body = self.rows[1..]
+                .iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| cell.text.width())
+                .max();
+            body.filter(|&width| width > 0)
+                .map_or(0, |width| width.max(self.rows[0][column].text.width()).min(WIDTH))
         };
         let mut widths: Vec<_> = (0..self.rows[0].len()).map(widest).collect();
-        let total =
-            |widths: &[usize]| widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum::<usize>();
+        let total = |widths: &[usize]| {
+            widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum::<usize>()
+        };
         while self.indent + total(&widths) > WIDTH + GAP {
             match widths.iter_mut().max().filter(|widest| **widest > 8) {
                 Some(widest) => *widest -= 1,
@@ -111,7 +123,11 @@ impl Display for Table {
                 placed.push((
                     start,
                     cell.style,
-                    cell.lines(if overflows { width.max(WIDTH.saturating_sub(start)) } else { width }),
+                    cell.lines(if overflows {
+                        width.max(WIDTH.saturating_sub(start))
+                    } else {
+                        width
+                    }),
                 ));
                 if overflows {
                     write_side_by_side(f, &std::mem::take(&mut placed))?;
@@ -126,7 +142,10 @@ impl Display for Table {
 }
 
 /// Each cell has the column at which it starts, its style and its lines.
-fn write_side_by_side(f: &mut fmt::Formatter<'_>, cells: &[(usize, Style, Vec<String>)]) -> fmt::Result {
+fn write_side_by_side(
+    f: &mut fmt::Formatter<'_>,
+    cells: &[(usize, Style, Vec<String>)],
+) -> fmt::Result {
     for line in 0..cells.iter().map(|(.., lines)| lines.len()).max().unwrap_or(0) {
         let mut column = 0;
         for (start, style, lines) in cells {

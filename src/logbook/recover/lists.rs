@@ -3,7 +3,11 @@
 use crate::values::{ENTRY_NAMES, Value, is_emptied, pair_entries, same};
 
 /// The list `now` with the entries that it lost since `before`, in their old places.
-pub fn refill(before: &[Value], now: &[Value], mut displaced: impl FnMut(usize, &Value)) -> Vec<Value> {
+pub fn refill(
+    before: &[Value],
+    now: &[Value],
+    mut displaced: impl FnMut(usize, &Value),
+) -> Vec<Value> {
     // `--set 'env[2].value=x'` supplies nulls before that index, and there a part of an entry.
     let patches = |old: &Value, new: &Value| match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
@@ -11,8 +15,8 @@ pub fn refill(before: &[Value], now: &[Value], mut displaced: impl FnMut(usize, 
         }
         _ => false,
     };
-    let is_by_index =
-        now.first().is_some_and(Value::is_null) || before.iter().zip(now).any(|(old, new)| patches(old, new));
+    let is_by_index = now.first().is_some_and(Value::is_null)
+        || before.iter().zip(now).any(|(old, new)| patches(old, new));
     let pairs = match is_by_index {
         true => (0..before.len().max(now.len())).map(|index| (Some(index), Some(index))).collect(),
         false => pair_entries(before, now),
@@ -21,7 +25,9 @@ pub fn refill(before: &[Value], now: &[Value], mut displaced: impl FnMut(usize, 
         old.and_then(|old| before.get(old)),
         new.and_then(|new| now.get(new)).filter(|new| !new.is_null()),
     ) {
-        (Some(old @ Value::Object(entry)), Some(new @ Value::Object(patch))) if patches(old, new) => {
+        (Some(old @ Value::Object(entry)), Some(new @ Value::Object(patch)))
+            if patches(old, new) =>
+        {
             Some(entry.clone().into_iter().chain(patch.clone()).collect())
         }
         (Some(old), Some(new)) if !same(old, new) => {
@@ -38,14 +44,19 @@ pub fn fill_blanks(before: &Value, now: &Value) -> Value {
     match (before, now) {
         (Value::Array(old), Value::Array(new)) => {
             let mut filled = new.clone();
-            for (from, to) in pair_entries(old, new).into_iter().filter_map(|(from, to)| from.zip(to)) {
+            for (from, to) in
+                pair_entries(old, new).into_iter().filter_map(|(from, to)| from.zip(to))
+            {
                 filled[to] = fill_blanks(&old[from], &new[to]);
             }
             filled.into()
         }
         (Value::Object(old), Value::Object(new)) => {
             let fill = |(key, value): (&String, &Value)| {
-                (key.clone(), old.get(key).map_or_else(|| value.clone(), |old| fill_blanks(old, value)))
+                (
+                    key.clone(),
+                    old.get(key).map_or_else(|| value.clone(), |old| fill_blanks(old, value)),
+                )
             };
             new.iter().map(fill).collect()
         }
@@ -65,7 +76,10 @@ mod tests {
     fn a_blank_is_filled_and_an_edit_beside_it_stays() {
         let before = json!([{"name": "A", "value": "key"}, {"name": "B", "value": "1"}]);
         let now = json!([{"name": "B", "value": "2"}, {"name": "A", "value": ""}]);
-        assert_eq!(fill_blanks(&before, &now), json!([{"name": "B", "value": "2"}, {"name": "A", "value": "key"}]));
+        assert_eq!(
+            fill_blanks(&before, &now),
+            json!([{"name": "B", "value": "2"}, {"name": "A", "value": "key"}])
+        );
     }
 
     #[rstest]

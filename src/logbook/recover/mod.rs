@@ -1,4 +1,5 @@
-//! A values file that undoes an accident, and keeps what the upgrade was for and whatever has been supplied since.
+//! A values file that undoes an accident, and keeps what the upgrade was for and whatever has been
+//! supplied since.
 
 mod file;
 mod lists;
@@ -8,7 +9,10 @@ use utoipa::ToSchema;
 
 use self::file::{File, Sides};
 use super::values::tree_of;
-use super::{Finding, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector, State};
+use super::{
+    Finding, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef,
+    Selector, State,
+};
 use crate::audit::{Kind, NotRead, Origin};
 use crate::release::Status;
 use crate::seal::holds_mask;
@@ -17,7 +21,8 @@ use crate::text::enumerate;
 use crate::values::{Path, Tree, Value, insert, leaves};
 use crate::words::words;
 
-/// Undoes the release's open critical losses, or the one finding that is named. It refuses rather than hold a mask.
+/// Undoes the release's open critical losses, or the one finding that is named. It refuses rather
+/// than hold a mask.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct RecoverValues {
     #[serde(flatten)]
@@ -54,7 +59,8 @@ pub struct Recovery {
     /// The paths that were put back.
     #[schema(value_type = Vec<String>)]
     pub restored: Vec<Path>,
-    /// Values that gave way to another one, which stays: it was set since, or was what the upgrade was for.
+    /// Values that gave way to another one, which stays: it was set since, or was what the upgrade
+    /// was for.
     pub replaced: Vec<Replaced>,
     /// The paths that the accident brought in, and that were taken out.
     #[serde(default)]
@@ -83,7 +89,8 @@ impl Question for RecoverValues {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Recovery> {
         let recovery = self.recover(logbook, Sight::Masked).await?;
-        let masked: Vec<_> = leaves(&recovery.values).into_iter().filter(|(_, value)| holds_mask(value)).collect();
+        let masked: Vec<_> =
+            leaves(&recovery.values).into_iter().filter(|(_, value)| holds_mask(value)).collect();
         if masked.is_empty() {
             return Ok(recovery);
         }
@@ -109,8 +116,11 @@ impl RecoverValues {
         let latest = logbook.revision(&release, None).await?;
         // What made an upgrade fail would make this one fail too.
         let has_failed = latest.status == Status::Failed && self.undo == Undo::All;
-        let running =
-            if has_failed { logbook.store.revision(&release, Which::BaselineOf(&latest)).await? } else { None };
+        let running = if has_failed {
+            logbook.store.revision(&release, Which::BaselineOf(&latest)).await?
+        } else {
+            None
+        };
         let mut file = File::new(reader.chosen(running.as_ref().unwrap_or(&latest)).await?);
         for finding in &findings {
             let Some(sides) = reader.sides(finding).await? else { continue };
@@ -125,10 +135,12 @@ impl RecoverValues {
     /// The latest first, so that they are undone in turn.
     async fn findings(&self, logbook: &Logbook, release: &Release) -> Result<Vec<Finding>> {
         let Some(id) = &self.finding else {
-            let filter = FindingFilter { releases: release.filter(), id: None, state: Some(State::Open) };
+            let filter =
+                FindingFilter { releases: release.filter(), id: None, state: Some(State::Open) };
             let mut findings = logbook.store.findings(filter).await?;
             findings.retain(Finding::is_paging);
-            findings.sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
+            findings
+                .sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
             return Ok(findings);
         };
         let finding = logbook.finding(id).await?;
@@ -153,7 +165,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     async fn sides(&self, finding: &Finding) -> Result<Option<Sides>> {
         let Some(baseline) = &finding.baseline_id else { return Ok(None) };
-        let (baseline, accident) = (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
+        let (baseline, accident) =
+            (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
         Ok(Some(Sides {
             baseline: self.chosen(&baseline).await?,
             computed: self.computed(&baseline).await?,
@@ -167,12 +180,15 @@ impl Reader<'_> {
 
     async fn computed(&self, revision: &Revision) -> Result<Tree> {
         Ok(match self.sight {
-            Sight::Masked => tree_of(self.logbook.store.leaves(self.release, revision).await?, Layer::Computed),
+            Sight::Masked => {
+                tree_of(self.logbook.store.leaves(self.release, revision).await?, Layer::Computed)
+            }
             Sight::Revealed => self.logbook.record(revision).await?.computed(),
         })
     }
 
-    /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried, which a file must now say.
+    /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried,
+    /// which a file must now say.
     async fn chosen(&self, revision: &Revision) -> Result<Tree> {
         let leaves = self.logbook.store.leaves(self.release, revision).await?;
         let carried = leaves.iter().filter(|(_, (_, leaf))| leaf.origin == Origin::Carried);
@@ -183,7 +199,9 @@ impl Reader<'_> {
         };
         if !carried.is_empty() {
             let computed = self.computed(revision).await?;
-            carried.iter().for_each(|path| insert(&mut values, path, path.get(&computed).cloned().unwrap_or_default()));
+            carried.iter().for_each(|path| {
+                insert(&mut values, path, path.get(&computed).cloned().unwrap_or_default())
+            });
         }
         Ok(values)
     }

@@ -1,7 +1,8 @@
 //! Deriving a release's order, values and findings from its records.
 //!
-//! The result depends only on the records, not on the order in which they came. Usually a review takes up a checkpoint
-//! from just before the latest revision. If anything earlier has changed, it starts from the first.
+//! The result depends only on the records, not on the order in which they came. Usually a review
+//! takes up a checkpoint from just before the latest revision. If anything earlier has changed, it
+//! starts from the first.
 
 mod leaves;
 mod outlook;
@@ -27,7 +28,8 @@ use crate::seal::{Needles, Secrets};
 use crate::store::{Result, StaleRelease, Store, StoreError, UnderReview, Writer};
 use crate::text::printable;
 
-/// Each transaction waits for its slowest release and for the disk. But its findings, and a stop, wait for its end.
+/// Each transaction waits for its slowest release and for the disk. But its findings, and a stop,
+/// wait for its end.
 const TIME_PER_TRANSACTION: Duration = Duration::from_secs(3);
 
 pub struct Reviewer {
@@ -36,7 +38,8 @@ pub struct Reviewer {
     health: Arc<Health>,
     /// Releases whose records do not open. They must not stop the others.
     damaged: HashSet<i64>,
-    /// Whether the file may hold a value that has since been masked. A process that was killed may have left one.
+    /// Whether the file may hold a value that has since been masked. A process that was killed may
+    /// have left one.
     needs_erasing: bool,
     /// The same of the write-ahead log.
     needs_scrub: bool,
@@ -55,10 +58,18 @@ pub fn rules_for(policy: &ReleasePolicy) -> String {
 
 impl Reviewer {
     pub fn new(writer: Arc<Writer>, policy: Arc<Policy>, health: Arc<Health>) -> Self {
-        Self { writer, policy, health, damaged: HashSet::new(), needs_erasing: true, needs_scrub: true }
+        Self {
+            writer,
+            policy,
+            health,
+            damaged: HashSet::new(),
+            needs_erasing: true,
+            needs_scrub: true,
+        }
     }
 
-    /// Reviews each stale release that `is_whole`. Those that are left when it `is_stopping` stay stale for the next run.
+    /// Reviews each stale release that `is_whole`. Those that are left when it `is_stopping` stay
+    /// stale for the next run.
     pub async fn review_stale(
         &mut self,
         is_whole: impl Fn(&StaleRelease) -> bool,
@@ -112,24 +123,41 @@ impl Reviewer {
         Ok(())
     }
 
-    /// Reviews as many of `releases` as one transaction has time for, in parallel, and counts them in `taken`.
-    async fn review_together(&mut self, releases: &[StaleRelease], taken: &AtomicUsize) -> Result<()> {
+    /// Reviews as many of `releases` as one transaction has time for, in parallel, and counts them
+    /// in `taken`.
+    async fn review_together(
+        &mut self,
+        releases: &[StaleRelease],
+        taken: &AtomicUsize,
+    ) -> Result<()> {
         let transaction = Mutex::new(self.writer.begin().await?);
         let (started, runtime) = (Instant::now(), tokio::runtime::Handle::current());
-        let has_time = || taken.load(Ordering::Relaxed) == 0 || started.elapsed() < TIME_PER_TRANSACTION;
+        let has_time =
+            || taken.load(Ordering::Relaxed) == 0 || started.elapsed() < TIME_PER_TRANSACTION;
         let work = || -> Result<Vec<Outcome>> {
-            let share =
-                std::iter::from_fn(|| has_time().then(|| releases.get(taken.fetch_add(1, Ordering::Relaxed)))?);
-            let under_review =
-                share.map(|release| UnderReview { release, key: self.writer.key(), transaction: &transaction });
-            under_review.map(|release| runtime.block_on(review(&release, self.writer.store(), &self.policy))).collect()
+            let share = std::iter::from_fn(|| {
+                has_time().then(|| releases.get(taken.fetch_add(1, Ordering::Relaxed)))?
+            });
+            let under_review = share.map(|release| UnderReview {
+                release,
+                key: self.writer.key(),
+                transaction: &transaction,
+            });
+            under_review
+                .map(|release| {
+                    runtime.block_on(review(&release, self.writer.store(), &self.policy))
+                })
+                .collect()
         };
         let outcomes: Result<Vec<_>> = std::thread::scope(|scope| {
             // One more than there are workers, since one is usually waiting for the transaction.
-            let threads: Vec<_> = (0..(workers() + 1).min(releases.len())).map(|_| scope.spawn(work)).collect();
+            let threads: Vec<_> =
+                (0..(workers() + 1).min(releases.len())).map(|_| scope.spawn(work)).collect();
             threads
                 .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
                 .collect()
         });
         let outcomes = outcomes?;
@@ -148,7 +176,8 @@ async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> 
     let policy = policy.for_release(cluster, namespace, name);
     let (checkpoint, secrets) = store.last_review().await?.unzip();
     let had_history = checkpoint.is_some();
-    let mut secrets: Secrets = secrets.map(|sealed| sealed.open(store.key)).transpose()?.unwrap_or_default();
+    let mut secrets: Secrets =
+        secrets.map(|sealed| sealed.open(store.key)).transpose()?.unwrap_or_default();
 
     let plan = Plan::new(store, checkpoint).await?;
     let mut passed = Pass::run(store, &policy, &mut secrets, plan).await?;
@@ -164,7 +193,8 @@ async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> 
         passed.news.extend(again.news);
     }
     // Or it did in what this pass has replaced.
-    let masked_anew = must_repeat || (had_history && committed.shows_any(store.release, &learned).await?);
+    let masked_anew =
+        must_repeat || (had_history && committed.shows_any(store.release, &learned).await?);
     if masked_anew {
         store.note_residue().await?;
     }

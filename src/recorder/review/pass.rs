@@ -15,8 +15,8 @@ use crate::store::{Derived, Facts, Result, Sealed, UnderReview};
 
 /// How much JSON is parsed and held at once.
 const BYTES_PER_CHUNK: usize = 1 << 20;
-/// A pass holds several records and their trees. So that memory does not grow with the number of cores, passes run side
-/// by side only while their largest records together stay below this.
+/// A pass holds several records and their trees. So that memory does not grow with the number of
+/// cores, passes run side by side only while their largest records together stay below this.
 const BYTES_SIDE_BY_SIDE: u32 = 12 << 20;
 static ROOM: Semaphore = Semaphore::const_new(BYTES_SIDE_BY_SIDE as usize);
 
@@ -50,8 +50,10 @@ impl<'a> Pass<'a> {
         let largest = revisions.iter().map(|facts| facts.record_size).max().unwrap_or_default();
         let _room = ROOM.acquire_many(largest.min(BYTES_SIDE_BY_SIDE)).await;
         let (auditor, previous) = resume(store, policy, memory, baseline, previous).await?;
-        // All passes take turns at one connection, so those of a first sync do not ask for what cannot be there.
-        let is_first = store.release.rules.is_none() && revisions.iter().all(|facts| facts.position.is_none());
+        // All passes take turns at one connection, so those of a first sync do not ask for what
+        // cannot be there.
+        let is_first =
+            store.release.rules.is_none() && revisions.iter().all(|facts| facts.position.is_none());
         let earlier = if is_first { Vec::new() } else { store.findings_from(position).await? };
         let mut pass = Self {
             store,
@@ -77,8 +79,11 @@ impl<'a> Pass<'a> {
             }
             learned_late |= learned.len() > known_before && pass.position > 0;
             let masker = Masker::new(store.key, secrets, policy);
-            let derived: Vec<_> =
-                chunk.iter().zip(loaded).map(|(facts, loaded)| pass.derive(facts, loaded, &masker)).collect();
+            let derived: Vec<_> = chunk
+                .iter()
+                .zip(loaded)
+                .map(|(facts, loaded)| pass.derive(facts, loaded, &masker))
+                .collect();
             store.put_derived(&derived).await?;
             pass.verdicts.flush().await?;
         }
@@ -88,10 +93,13 @@ impl<'a> Pass<'a> {
     fn derive(&mut self, facts: &Facts, loaded: Observed, masker: &Masker) -> Derived {
         let position = self.position;
         if position == self.last_position {
-            self.checkpoint =
-                Some(Sealed::new(self.store.key, &Checkpoint { position, memory: self.auditor.memory() }));
+            self.checkpoint = Some(Sealed::new(
+                self.store.key,
+                &Checkpoint { position, memory: self.auditor.memory() },
+            ));
         }
-        let entry = loaded.entry_after(self.previous.as_deref(), self.store.release.retired_installations + 1);
+        let entry = loaded
+            .entry_after(self.previous.as_deref(), self.store.release.retired_installations + 1);
         let description = describe(&loaded, masker);
         let verdict = self.auditor.judge(entry, loaded.record);
         let now = verdict.revision.clone();
@@ -118,10 +126,16 @@ impl<'a> Pass<'a> {
 
     async fn finish(self, secrets: &Secrets) -> Result<Vec<News>> {
         let Self { store, policy, .. } = self;
-        let checkpoint = self.checkpoint.unwrap_or_else(|| Sealed::new(store.key, &<Checkpoint>::default()));
-        let uninstalled_at = store.finish(&rules_for(policy), &checkpoint, &Sealed::new(store.key, secrets)).await?;
+        let checkpoint =
+            self.checkpoint.unwrap_or_else(|| Sealed::new(store.key, &<Checkpoint>::default()));
+        let uninstalled_at =
+            store.finish(&rules_for(policy), &checkpoint, &Sealed::new(store.key, secrets)).await?;
         self.verdicts
-            .finish(self.auditor.open_findings(), uninstalled_at, &Masker::new(store.key, secrets, policy))
+            .finish(
+                self.auditor.open_findings(),
+                uninstalled_at,
+                &Masker::new(store.key, secrets, policy),
+            )
             .await
     }
 }
@@ -139,15 +153,20 @@ pub async fn resume<'a>(
         let entry = loaded.entry(facts.installation.unwrap_or_default(), false);
         recalled.push(Arc::new(memory.recall(entry, loaded.record)));
     }
-    let baseline = recalled.iter().find(|revision| memory.baseline() == Some(&revision.entry.id)).cloned();
+    let baseline =
+        recalled.iter().find(|revision| memory.baseline() == Some(&revision.entry.id)).cloned();
     Ok((Auditor::resume(policy, memory, baseline), recalled.pop()))
 }
 
-/// The description at the latest status. Being superseded adds nothing to that of a revision that was seen deployed.
+/// The description at the latest status. Being superseded adds nothing to that of a revision that
+/// was seen deployed.
 fn describe(loaded: &Observed, masker: &Masker) -> String {
     let was_seen_deployed = loaded.statuses.iter().any(|(status, _)| *status == Status::Deployed);
-    let mut latest_first =
-        loaded.statuses.iter().rev().filter(|(status, _)| !was_seen_deployed || *status != Status::Superseded);
+    let mut latest_first = loaded
+        .statuses
+        .iter()
+        .rev()
+        .filter(|(status, _)| !was_seen_deployed || *status != Status::Superseded);
     match latest_first.next().map_or("", |(_, description)| description) {
         stock @ ("Install complete" | "Upgrade complete" | "Preparing upgrade") => stock.to_owned(),
         other => masker.for_rendered(&[&loaded.record]).text(other),
@@ -163,7 +182,14 @@ pub async fn load(store: &UnderReview<'_>, revisions: &[&Facts]) -> Result<Vec<O
     for ((facts, stored), statuses) in revisions.iter().zip(records).zip(statuses) {
         let [actor, client] = [&facts.actor, &facts.client].map(Option::clone);
         let id = facts.id.clone();
-        loaded.push(Observed { id, record: stored.record()?, labels: stored.labels, statuses, actor, client });
+        loaded.push(Observed {
+            id,
+            record: stored.record()?,
+            labels: stored.labels,
+            statuses,
+            actor,
+            client,
+        });
     }
     Ok(loaded)
 }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::audit::{self, Mark, Memory};
 use crate::store::{Facts, Result, Sealed, UnderReview};
 
-/// The auditor's memory just before the revision at `position`. That revision was the latest, and may yet change status.
+/// The auditor's memory just before the revision at `position`. That revision was the latest, and
+/// may yet change status.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Checkpoint<M = Memory> {
     pub position: i64,
@@ -23,7 +24,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Goes on from `checkpoint` if nothing before it has changed, and all that is new comes after it.
+    /// Goes on from `checkpoint` if nothing before it has changed, and all that is new comes after
+    /// it.
     pub async fn new(store: &UnderReview<'_>, checkpoint: Option<Sealed>) -> Result<Self> {
         // A change of rules marks position 0, so a checkpoint of an older shape is never opened.
         if let Some(checkpoint) = checkpoint.filter(|_| store.release.stale_from() > 0) {
@@ -53,5 +55,9 @@ impl Plan {
 }
 
 fn mark(facts: &Facts) -> Mark {
-    Mark { first_deployed: facts.first_deployed, number: facts.number, deployed_at: facts.deployed_at }
+    Mark {
+        first_deployed: facts.first_deployed,
+        number: facts.number,
+        deployed_at: facts.deployed_at,
+    }
 }

@@ -1,6 +1,7 @@
 //! A values file as Helm reads it, with the line of each value.
 //!
-//! Helm reads YAML 1.1 with go-yaml v2, and turns that into JSON. No error here quotes the file, which may hold credentials.
+//! Helm reads YAML 1.1 with go-yaml v2, and turns that into JSON. No error here quotes the file,
+//! which may hold credentials.
 
 mod parse;
 mod scalar;
@@ -70,7 +71,8 @@ pub enum FileError {
 impl ValuesFile {
     pub fn read(source: impl Read, documents: Documents) -> Result<Self, FileError> {
         let (mut text, most) = (String::new(), MOST_MEBIBYTES << 20);
-        let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source);
+        let decoder =
+            DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source);
         if decoder.take(most as u64 + 1).read_to_string(&mut text)? > most {
             return Err(FileError::TooLarge);
         }
@@ -78,7 +80,8 @@ impl ValuesFile {
     }
 }
 
-/// Lays a later file over the earlier ones. Maps merge by key; anything else, a null too, replaces what was there.
+/// Lays a later file over the earlier ones. Maps merge by key; anything else, a null too, replaces
+/// what was there.
 pub fn overlay(earlier: &mut Tree, later: &Tree) {
     for (key, value) in later {
         match (earlier.get_mut(key), value) {

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag, options};
+use serde_saphyr::granit_parser::{
+    ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag, options,
+};
 
 use super::scalar::Scalar;
 use super::{Documents, FileError, MOST_MEBIBYTES, Surprise, SurpriseKind, ValuesFile, overlay};
@@ -65,11 +67,15 @@ pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
     }
     // What an anchor holds is reported once, however often it is used.
     reader.file.surprises.sort_by_key(|surprise| surprise.line);
-    reader.file.surprises.dedup_by(|a, b| a.line == b.line && a.path.segments().last() == b.path.segments().last());
+    reader
+        .file
+        .surprises
+        .dedup_by(|a, b| a.line == b.line && a.path.segments().last() == b.path.segments().last());
     Ok(reader.file)
 }
 
-/// A document of a manifest, unless it is not valid. Kubernetes reads YAML as Helm does, but keeps integers exact.
+/// A document of a manifest, unless it is not valid. Kubernetes reads YAML as Helm does, but keeps
+/// integers exact.
 pub fn resource(text: &str) -> Option<Value> {
     let mut reader = Reader::new(text, true);
     // One record may hold thousands of documents, so each gets room by its size.
@@ -81,9 +87,16 @@ pub fn resource(text: &str) -> Option<Value> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, ends_last_line: bool) -> Self {
-        let parser =
-            Parser::new_from_str_with_options(text, options! { block_scalar_eof_without_line_feed: !ends_last_line });
-        Self { parser, anchors: HashMap::new(), file: ValuesFile::default(), room: MOST_MEBIBYTES << 20 }
+        let parser = Parser::new_from_str_with_options(
+            text,
+            options! { block_scalar_eof_without_line_feed: !ends_last_line },
+        );
+        Self {
+            parser,
+            anchors: HashMap::new(),
+            file: ValuesFile::default(),
+            room: MOST_MEBIBYTES << 20,
+        }
     }
 
     fn next(&mut self) -> Result<Option<(Event<'a>, usize)>> {
@@ -103,13 +116,18 @@ impl<'a> Reader<'a> {
     fn note_further_content(&mut self) {
         let line = loop {
             match self.document() {
-                Ok(Some(root)) if matches!(root.content, Content::Scalar { scalar: Scalar::Null, .. }) => {}
+                Ok(Some(root))
+                    if matches!(root.content, Content::Scalar { scalar: Scalar::Null, .. }) => {}
                 Ok(Some(root)) => break root.line,
                 Err(FileError::Invalid(line, _)) => break line,
                 Ok(None) | Err(_) => return,
             }
         };
-        self.file.surprises.push(Surprise { line, path: Path::root(), kind: SurpriseKind::IgnoredDocument });
+        self.file.surprises.push(Surprise {
+            line,
+            path: Path::root(),
+            kind: SurpriseKind::IgnoredDocument,
+        });
     }
 
     /// `None` at the end of a list or map.
@@ -123,24 +141,35 @@ impl<'a> Reader<'a> {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
                 let scalar = match is_plain {
                     true => Ok(Scalar::plain(&value)),
-                    false => Scalar::tagged(&value, tag.as_deref().and_then(name_of).as_deref().unwrap_or("str")),
+                    false => Scalar::tagged(
+                        &value,
+                        tag.as_deref().and_then(name_of).as_deref().unwrap_or("str"),
+                    ),
                 };
-                Content::Scalar { scalar: scalar.map_err(|why| invalid(line, why))?, written: value, is_plain }
+                Content::Scalar {
+                    scalar: scalar.map_err(|why| invalid(line, why))?,
+                    written: value,
+                    is_plain,
+                }
             }
-            Event::SequenceStart { .. } => {
-                Content::List(std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_>>()?)
-            }
+            Event::SequenceStart { .. } => Content::List(
+                std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_>>()?,
+            ),
             Event::MappingStart { .. } => Content::Map(self.entries(depth + 1)?),
             Event::Alias { anchor_id, .. } => {
                 let anchored = self.anchors.get(&anchor_id).cloned();
-                return anchored.map(Some).ok_or_else(|| invalid(line, "an anchor holds an alias of itself"));
+                return anchored
+                    .map(Some)
+                    .ok_or_else(|| invalid(line, "an anchor holds an alias of itself"));
             }
             _ => return Ok(None),
         };
         let height = match &content {
             Content::Scalar { .. } => 0,
             Content::List(list) => list.iter().map(|entry| entry.height + 1).max().unwrap_or(0),
-            Content::Map(entries) => entries.values().map(|entry| entry.value.height + 1).max().unwrap_or(0),
+            Content::Map(entries) => {
+                entries.values().map(|entry| entry.value.height + 1).max().unwrap_or(0)
+            }
         };
         check_depth(line, height)?;
         let node = Rc::new(Node { line, height, content });
@@ -155,9 +184,13 @@ impl<'a> Reader<'a> {
             entries.get(name).filter(|entry| !entry.is_merged).map(|entry| entry.line)
         };
         while let Some((key, value)) = self.node(depth)?.map(|key| (key, self.node(depth))) {
-            let (line, value) = (key.line, value?.ok_or_else(|| invalid(key.line, "a key has no value"))?);
+            let (line, value) =
+                (key.line, value?.ok_or_else(|| invalid(key.line, "a key has no value"))?);
             let Content::Scalar { scalar, written, is_plain } = &key.content else {
-                return Err(invalid(line, "a key is a list or a map; if this is a {{ template }}, quote it"));
+                return Err(invalid(
+                    line,
+                    "a key is a list or a map; if this is a {{ template }}, quote it",
+                ));
             };
             if *is_plain && written == "<<" {
                 for (name, mut entry) in self.merged(&value, line)? {
@@ -169,8 +202,13 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let name = scalar.key().map_err(|why| invalid(line, why))?;
-            let respelled = (*is_plain && name != *written).then(|| SurpriseKind::Key { written: written.to_string() });
-            let surprises = own_line(&entries, &name).map(SurpriseKind::Repeats).into_iter().chain(respelled).collect();
+            let respelled = (*is_plain && name != *written)
+                .then(|| SurpriseKind::Key { written: written.to_string() });
+            let surprises = own_line(&entries, &name)
+                .map(SurpriseKind::Repeats)
+                .into_iter()
+                .chain(respelled)
+                .collect();
             entries.insert(name, Entry { line, value, is_merged: false, surprises });
         }
         Ok(entries)
@@ -178,7 +216,11 @@ impl<'a> Reader<'a> {
 
     /// What `<<: source` brings, the winners last: of several maps, the first wins.
     fn merged(&mut self, source: &Rc<Node<'a>>, line: usize) -> Result<Vec<(String, Entry<'a>)>> {
-        let maps = if let Content::List(maps) = &source.content { maps } else { std::slice::from_ref(source) };
+        let maps = if let Content::List(maps) = &source.content {
+            maps
+        } else {
+            std::slice::from_ref(source)
+        };
         let mut merged = Vec::new();
         for map in maps.iter().rev() {
             let Content::Map(entries) = &map.content else {
@@ -193,7 +235,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The value of `node`, with each alias as a copy.
-    fn expand(&mut self, node: &Node, read: fn(&Scalar) -> Result<Value, &'static str>) -> Result<Value> {
+    fn expand(
+        &mut self,
+        node: &Node,
+        read: fn(&Scalar) -> Result<Value, &'static str>,
+    ) -> Result<Value> {
         self.spend(node.line, 0)?;
         match &node.content {
             Content::Scalar { scalar, written, .. } => {
@@ -212,18 +258,28 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Notes the lines and surprises of `node`, which stands at `path` and is known to expand within the limit.
+    /// Notes the lines and surprises of `node`, which stands at `path` and is known to expand
+    /// within the limit.
     fn note(&mut self, node: &Node, path: &Path) {
         match &node.content {
             Content::Scalar { scalar, written, is_plain } => {
-                if let Some(read) = scalar.value().ok().filter(|read| *is_plain && !scalar.is_faithful(written, read)) {
+                if let Some(read) = scalar
+                    .value()
+                    .ok()
+                    .filter(|read| *is_plain && !scalar.is_faithful(written, read))
+                {
                     let kind = SurpriseKind::Value { written: written.to_string(), read };
-                    self.file.surprises.push(Surprise { line: node.line, path: path.clone(), kind });
+                    self.file.surprises.push(Surprise {
+                        line: node.line,
+                        path: path.clone(),
+                        kind,
+                    });
                 }
             }
-            Content::List(list) => {
-                list.iter().enumerate().for_each(|(index, entry)| self.note(entry, &path.index(index)))
-            }
+            Content::List(list) => list
+                .iter()
+                .enumerate()
+                .for_each(|(index, entry)| self.note(entry, &path.index(index))),
             Content::Map(entries) => {
                 for (name, &Entry { line, ref value, ref surprises, .. }) in entries {
                     let path = path.key(name);
@@ -239,13 +295,19 @@ impl<'a> Reader<'a> {
     /// A few lines of aliases can stand for gigabytes.
     fn spend(&mut self, line: usize, bytes: usize) -> Result<()> {
         let room = self.room.checked_sub(bytes.max(BYTES_PER_NODE));
-        self.room = room.ok_or_else(|| invalid(line, format!("its values take more than {MOST_MEBIBYTES} MiB")))?;
+        self.room = room.ok_or_else(|| {
+            invalid(line, format!("its values take more than {MOST_MEBIBYTES} MiB"))
+        })?;
         Ok(())
     }
 }
 
 fn check_depth(line: usize, levels: usize) -> Result<()> {
-    if levels > DEEPEST { Err(invalid(line, format!("it is nested deeper than {DEEPEST} levels"))) } else { Ok(()) }
+    if levels > DEEPEST {
+        Err(invalid(line, format!("it is nested deeper than {DEEPEST} levels")))
+    } else {
+        Ok(())
+    }
 }
 
 /// `int` for `!!int`.

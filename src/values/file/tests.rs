@@ -1,4 +1,5 @@
-//! Lines, surprises and refusals. `tests/e2e/files.rs` holds the values themselves against real Helm.
+//! Lines, surprises and refusals. `tests/e2e/files.rs` holds the values themselves against real
+//! Helm.
 
 use proptest::prelude::*;
 use rstest::rstest;
@@ -15,7 +16,8 @@ fn a_value_has_the_line_on_which_it_is_written(
     #[values("\n", "\r\n")] newline: &str,
     #[values("", "\u{feff}")] bom: &str,
 ) {
-    let text = "# note\nbase: &base\n  port: 80\n\napi:\n  <<: *base\n  tag: a\n---\napi:\n  tag: b\n";
+    let text =
+        "# note\nbase: &base\n  port: 80\n\napi:\n  <<: *base\n  tag: a\n---\napi:\n  tag: b\n";
     let file = read(&(bom.to_owned() + &text.replace('\n', newline))).unwrap();
     assert_eq!(file.values["api"], json!({"port": 80, "tag": "b"}));
     assert_eq!(["api.port", "api.tag"].map(|path| file.lines[&path.parse().unwrap()]), [3, 10]);
@@ -23,9 +25,9 @@ fn a_value_has_the_line_on_which_it_is_written(
 
 #[test]
 fn only_what_does_not_mean_what_it_says_is_a_surprise() {
-    let text =
-        "a: 1.10\nb: NO\nc: 0755\nd: '1.10'\ne: False\nf: 1.5\non: x\ng: [SE, no]\nf: 2\nh: 12345678901234567890\n";
-    let lines: Vec<_> = read(text).unwrap().surprises.iter().map(|surprise| surprise.line).collect();
+    let text = "a: 1.10\nb: NO\nc: 0755\nd: '1.10'\ne: False\nf: 1.5\non: x\ng: [SE, no]\nf: 2\nh: 12345678901234567890\n";
+    let lines: Vec<_> =
+        read(text).unwrap().surprises.iter().map(|surprise| surprise.line).collect();
     assert_eq!(lines, [1, 2, 3, 7, 8, 9, 10]);
 }
 
@@ -53,12 +55,19 @@ fn an_error_gives_the_cause_and_never_the_text(#[case] text: &str, #[case] cause
 #[test]
 fn aliases_cannot_expand_or_nest_without_end() {
     let chain = |links: usize, uses: usize| -> String {
-        let link = |n: usize| format!("l{}: &l{0} [{}]\n", n + 1, vec![format!("*l{n}"); uses].join(","));
+        let link =
+            |n: usize| format!("l{}: &l{0} [{}]\n", n + 1, vec![format!("*l{n}"); uses].join(","));
         "l0: &l0 x\n".to_owned() + &(0..links).map(link).collect::<String>()
     };
     assert!(read(&chain(12, 10)).err().unwrap().to_string().contains("16 MiB"));
     assert!(read(&chain(50_000, 1)).err().unwrap().to_string().contains("deeper"));
-    assert!(read(&format!("a: {}", "[".repeat(200) + &"]".repeat(200))).err().unwrap().to_string().contains("deeper"));
+    assert!(
+        read(&format!("a: {}", "[".repeat(200) + &"]".repeat(200)))
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("deeper")
+    );
 }
 
 proptest! {

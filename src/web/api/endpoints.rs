@@ -1,4 +1,5 @@
-//! The API's routes. An entry here gives a question its route, its place in the OpenAPI document, and `--server`.
+//! The API's routes. An entry here gives a question its route, its place in the OpenAPI document,
+//! and `--server`.
 
 use axum::http::Method;
 

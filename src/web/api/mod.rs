@@ -1,4 +1,5 @@
-//! The JSON API: each [`Endpoint`] is a question, whose fields are the query string of a GET or the body of a POST.
+//! The JSON API: each [`Endpoint`] is a question, whose fields are the query string of a GET or the
+//! body of a POST.
 
 mod endpoints;
 mod openapi;
@@ -25,7 +26,13 @@ pub const PREFIX: &str = "/api/v1";
 
 /// A question that a daemon answers. The table in `endpoints.rs` implements this.
 pub trait Endpoint:
-    Question<Answer: Serialize + DeserializeOwned + Send> + Serialize + DeserializeOwned + ToSchema + Send + Sync + 'static
+    Question<Answer: Serialize + DeserializeOwned + Send>
+    + Serialize
+    + DeserializeOwned
+    + ToSchema
+    + Send
+    + Sync
+    + 'static
 {
     const METHOD: Method;
     /// Its path below [`PREFIX`].
@@ -51,8 +58,14 @@ impl Api {
         let fields = Arc::new(self.document.describe::<E>());
         let handler = move |site, request| async move { answer::<E>(site, &fields, request).await };
         let route = if E::METHOD == Method::GET { get(handler) } else { post(handler) };
-        let wrong_method = async || Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("use {}", E::METHOD));
-        Self { router: self.router.route(&format!("{PREFIX}/{}", E::NAME), route.fallback(wrong_method)), ..self }
+        let wrong_method =
+            async || Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("use {}", E::METHOD));
+        Self {
+            router: self
+                .router
+                .route(&format!("{PREFIX}/{}", E::NAME), route.fallback(wrong_method)),
+            ..self
+        }
     }
 }
 
@@ -61,7 +74,11 @@ pub(super) fn router() -> Router<Arc<Site>> {
     router.route(&format!("{PREFIX}/openapi.json"), get(Json(document.finish())))
 }
 
-async fn answer<E: Endpoint>(State(site): Shared, fields: &[String], request: Request) -> Result<Response, Problem> {
+async fn answer<E: Endpoint>(
+    State(site): Shared,
+    fields: &[String],
+    request: Request,
+) -> Result<Response, Problem> {
     let Query(paging) = Query::<Paging>::try_from_uri(request.uri())?;
     let Query(mut parameters) = Query::<Tree>::try_from_uri(request.uri())?;
     parameters.retain(|name, _| !(E::IS_PAGED && Paging::FIELDS.contains(&name.as_str())));
@@ -70,22 +87,28 @@ async fn answer<E: Endpoint>(State(site): Shared, fields: &[String], request: Re
         Query::try_from_uri(request.uri())?.0
     } else {
         if let Some(name) = parameters.keys().next() {
-            return Err(Problem::bad_request(format!("{name:?} is in the URL, but a POST takes a JSON body")));
+            return Err(Problem::bad_request(format!(
+                "{name:?} is in the URL, but a POST takes a JSON body"
+            )));
         }
         let Json(body) = Json::<Tree>::from_request(request, &()).await?;
         refuse_unknown(&body, fields)?;
-        serde_json::from_value(Value::Object(body)).map_err(|error| Problem::bad_request(error.to_string()))?
+        serde_json::from_value(Value::Object(body))
+            .map_err(|error| Problem::bad_request(error.to_string()))?
     };
     let mut answer = site.ask(&question).await?;
     let headers = E::list(&mut answer).map(|list| paging.cut(list)).transpose()?;
     Ok((headers, Json(answer)).into_response())
 }
 
-/// A misspelled filter must not widen a question, nor a misspelled `reason` take an acknowledgement back.
-/// serde cannot refuse unknown fields beside a flattened one.
+/// A misspelled filter must not widen a question, nor a misspelled `reason` take an acknowledgement
+/// back. serde cannot refuse unknown fields beside a flattened one.
 fn refuse_unknown(given: &Tree, fields: &[String]) -> Result<(), Problem> {
     match given.keys().find(|name| !fields.contains(name)) {
-        Some(name) => Err(Problem::bad_request(format!("unknown field {name:?}: expected {}", fields.join(", ")))),
+        Some(name) => Err(Problem::bad_request(format!(
+            "unknown field {name:?}: expected {}",
+            fields.join(", ")
+        ))),
         None => Ok(()),
     }
 }

@@ -20,7 +20,8 @@ impl Document {
     pub fn describe<E: Endpoint>(&mut self) -> Vec<String> {
         let question = self.schema::<E>();
         let fields = self.fields(&question);
-        let names = fields.iter().filter_map(|field| Some(field["name"].as_str()?.to_owned())).collect();
+        let names =
+            fields.iter().filter_map(|field| Some(field["name"].as_str()?.to_owned())).collect();
         let mut operation = json!({
             "operationId": E::NAME,
             "summary": E::SUMMARY.trim(),
@@ -38,14 +39,20 @@ impl Document {
         if E::IS_PAGED {
             let size = json!({"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE, "default": USUAL_PAGE});
             let cursor = json!({"type": "string", "description": "The Next-Cursor header of the page before."});
-            parameters.extend([parameter("page_size", &size, false), parameter("cursor", &cursor, false)]);
+            parameters.extend([
+                parameter("page_size", &size, false),
+                parameter("cursor", &cursor, false),
+            ]);
             operation["responses"]["200"]["headers"] = json!({
                 "Next-Cursor": {"description": "Absent on the last page.", "schema": {"type": "string"}},
                 "Total-Count": {"description": "The items of all pages.", "schema": {"type": "integer"}},
             });
         }
         operation["parameters"] = parameters.into();
-        self.paths.insert(format!("{PREFIX}/{}", E::NAME), json!({E::METHOD.as_str().to_lowercase(): operation}));
+        self.paths.insert(
+            format!("{PREFIX}/{}", E::NAME),
+            json!({E::METHOD.as_str().to_lowercase(): operation}),
+        );
         names
     }
 
@@ -72,13 +79,20 @@ impl Document {
 
     /// An object's properties as query parameters, those of its flattened parts too.
     fn fields(&self, schema: &Value) -> Vec<Value> {
-        if let Some((_, name)) = schema["$ref"].as_str().and_then(|reference| reference.rsplit_once('/')) {
+        if let Some((_, name)) =
+            schema["$ref"].as_str().and_then(|reference| reference.rsplit_once('/'))
+        {
             return self.fields(&self.schemas[name]);
         }
-        let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
-        let flattened = schema["allOf"].as_array().into_iter().flatten().flat_map(|part| self.fields(part));
+        let is_required = |name: &str| {
+            schema["required"].as_array().is_some_and(|names| names.contains(&name.into()))
+        };
+        let flattened =
+            schema["allOf"].as_array().into_iter().flatten().flat_map(|part| self.fields(part));
         let own = schema["properties"].as_object().into_iter().flatten();
-        flattened.chain(own.map(|(name, schema)| parameter(name, schema, is_required(name)))).collect()
+        flattened
+            .chain(own.map(|(name, schema)| parameter(name, schema, is_required(name))))
+            .collect()
     }
 }
 

@@ -1,7 +1,8 @@
 //! Lists in pages.
 //!
-//! A cursor holds a digest of the items before it. So pages that were followed to the end add up to the list as it was
-//! at one moment, and a list that shifted meanwhile is refused instead of losing or repeating an item.
+//! A cursor holds a digest of the items before it. So pages that were followed to the end add up to
+//! the list as it was at one moment, and a list that shifted meanwhile is refused instead of losing
+//! or repeating an item.
 
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use serde::{Deserialize, Serialize};
@@ -28,7 +29,12 @@ impl Paging {
         if !(1..=LARGEST_PAGE).contains(&size) {
             return Err(Problem::bad_request(format!("page_size is 1 to {LARGEST_PAGE}")));
         }
-        let start = self.cursor.as_deref().map(|cursor| position(cursor, list)).transpose()?.unwrap_or_default();
+        let start = self
+            .cursor
+            .as_deref()
+            .map(|cursor| position(cursor, list))
+            .transpose()?
+            .unwrap_or_default();
         let mut headers = HeaderMap::new();
         headers.insert(TOTAL_COUNT, list.len().into());
         if start + size < list.len() {
@@ -43,15 +49,21 @@ impl Paging {
 
 fn cursor_after(items: &[impl Serialize]) -> String {
     let mut digest = blake3::Hasher::new();
-    serde_json::to_writer(std::io::BufWriter::new(&mut digest), items).expect("answers serialize as JSON");
+    serde_json::to_writer(std::io::BufWriter::new(&mut digest), items)
+        .expect("answers serialize as JSON");
     format!("{}-{}", items.len(), &digest.finalize().to_hex()[..16])
 }
 
 fn position(cursor: &str, list: &[impl Serialize]) -> Result<usize, Problem> {
     let start = cursor.split_once('-').and_then(|(start, _)| start.parse().ok());
-    let start = start.ok_or_else(|| Problem::bad_request("a cursor is the Next-Cursor header of the page before"))?;
+    let start = start.ok_or_else(|| {
+        Problem::bad_request("a cursor is the Next-Cursor header of the page before")
+    })?;
     match list.get(..start).is_some_and(|before| cursor_after(before) == cursor) {
         true => Ok(start),
-        false => Err(Problem::new(StatusCode::CONFLICT, "the list has changed since its first page: start again")),
+        false => Err(Problem::new(
+            StatusCode::CONFLICT,
+            "the list has changed since its first page: start again",
+        )),
     }
 }

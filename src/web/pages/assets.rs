@@ -8,7 +8,8 @@ use axum::response::IntoResponse;
 
 use crate::web::Problem;
 
-const STYLE: &str = concat!(include_str!("../assets/base.css"), include_str!("../assets/parts.css"));
+const STYLE: &str =
+    concat!(include_str!("../assets/base.css"), include_str!("../assets/parts.css"));
 const ASSETS: [(&str, &str, &str); 3] = [
     ("logbook.css", "text/css; charset=utf-8", STYLE),
     ("copy.js", "text/javascript; charset=utf-8", include_str!("../assets/copy.js")),
@@ -24,6 +25,10 @@ pub fn url(name: &str) -> String {
 
 pub async fn serve(Path(wanted): Path<String>) -> Result<impl IntoResponse, Problem> {
     let asset = ASSETS.into_iter().find(|(name, ..)| *name == wanted);
-    let (_, kind, content) = asset.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "there is no such file"))?;
-    Ok(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")], content))
+    let (_, kind, content) =
+        asset.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "there is no such file"))?;
+    Ok((
+        [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")],
+        content,
+    ))
 }

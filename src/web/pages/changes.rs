@@ -52,7 +52,11 @@ impl Search {
             parsed.map_err(|why| Problem::bad_request(format!("{name}: {why}")))
         };
         Ok(Changes {
-            selector: Selector { cluster: filled(&self.cluster), context: None, namespace: filled(&self.namespace) },
+            selector: Selector {
+                cluster: filled(&self.cluster),
+                context: None,
+                namespace: filled(&self.namespace),
+            },
             release: filled(&self.release),
             since: time("Since", &self.since)?,
             until: time("Until", &self.until)?,
@@ -67,7 +71,8 @@ pub async fn page(
     frame: Frame,
     Asked(mut search): Asked<Search>,
 ) -> Result<(StatusCode, Page), Problem> {
-    if ["since", "until", "path", "release"].iter().all(|name| frame.here.parameter(name).is_none()) {
+    if ["since", "until", "path", "release"].iter().all(|name| frame.here.parameter(name).is_none())
+    {
         search.since = usual_start(&site).await?;
     }
     let question = search.question();
@@ -75,22 +80,31 @@ pub async fn page(
         Ok(question) => site.ask(question).await,
         Err(problem) => Err(problem.clone()),
     };
-    let (changes, gaps) = answer.as_ref().map_or((&[][..], &[][..]), |answer| (&answer.changes, &answer.gaps));
-    let by_revision: Vec<_> = changes.chunk_by(|a, b| a.revision_id == b.revision_id).rev().collect();
+    let (changes, gaps) =
+        answer.as_ref().map_or((&[][..], &[][..]), |answer| (&answer.changes, &answer.gaps));
+    let by_revision: Vec<_> =
+        changes.chunk_by(|a, b| a.revision_id == b.revision_id).rev().collect();
     let (shown, pager) = Pager::cut(&frame.here, &by_revision, REVISIONS_SHOWN);
-    let place = |change: &ValueChange| Place::new(&change.cluster, &change.namespace, &change.release);
+    let place =
+        |change: &ValueChange| Place::new(&change.cluster, &change.namespace, &change.release);
 
     let Changes { since, until, .. } = question.unwrap_or_default();
     let since = since.map(|since| format!("{since:.0}")).unwrap_or_default();
     let feed = Feed {
         search: &search,
         problem: answer.as_ref().err(),
-        pinned: frame.here.with("since", since).with("until", format!("{:.0}", until.unwrap_or_else(Timestamp::now))),
+        pinned: frame
+            .here
+            .with("since", since)
+            .with("until", format!("{:.0}", until.unwrap_or_else(Timestamp::now))),
         revisions: shown.iter().map(|&changes| (place(&changes[0]), changes)).collect(),
         gaps,
         pager,
     };
-    Ok((feed.problem.map_or(StatusCode::OK, |problem| problem.status), frame.show("Changes", &feed)))
+    Ok((
+        feed.problem.map_or(StatusCode::OK, |problem| problem.status),
+        frame.show("Changes", &feed),
+    ))
 }
 
 /// A week before the latest revision, so that a quiet cluster still has something to show.

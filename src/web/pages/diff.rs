@@ -11,15 +11,20 @@ use super::link::Link;
 use super::pager::Pager;
 use super::place::Place;
 use super::{Asked, Frame, Page, show};
-use crate::logbook::{Compared, Comparison, Delta, Diff, Hunk, Layer, Revision, RevisionRef, Source, Values};
+use crate::logbook::{
+    Compared, Comparison, Delta, Diff, Hunk, Layer, Revision, RevisionRef, Source, Values,
+};
 use crate::text::printable;
 use crate::values::{Change, Path, Tree, Value, leaves};
 use crate::web::Shared;
 
 const DIFFERENCES_SHOWN: usize = 300;
 const UNCHANGED_SHOWN: usize = 300;
-const LAYERS: [(Compared, &str); 3] =
-    [(Compared::Supplied, "Supplied"), (Compared::Computed, "Computed"), (Compared::Manifest, "Resources")];
+const LAYERS: [(Compared, &str); 3] = [
+    (Compared::Supplied, "Supplied"),
+    (Compared::Computed, "Computed"),
+    (Compared::Manifest, "Resources"),
+];
 
 #[derive(Deserialize)]
 pub struct Pair {
@@ -45,14 +50,25 @@ struct SideBySide<'a> {
     unchanged: Vec<(Path, &'a Value)>,
 }
 
-pub async fn page(State(site): Shared, frame: Frame, place: Place, Asked(pair): Asked<Pair>) -> Page {
+pub async fn page(
+    State(site): Shared,
+    frame: Frame,
+    place: Place,
+    Asked(pair): Asked<Pair>,
+) -> Page {
     let (Pair { from, to, layer }, release) = (pair, place.release.clone());
     let question = Diff { selector: place.selector(), release, from, to, layer, ..Diff::default() };
     let comparison = site.ask(&question).await?;
     let history = site.ask(&place.history()).await?;
     let values_of = |layer| {
         let revision = Some(RevisionRef::Id(comparison.to.id.clone()));
-        Values { selector: place.selector(), release: place.release.clone(), revision, at: None, layer }
+        Values {
+            selector: place.selector(),
+            release: place.release.clone(),
+            revision,
+            at: None,
+            layer,
+        }
     };
     let values = match layer {
         Compared::Supplied => site.ask(&values_of(Layer::Supplied)).await?,
@@ -152,7 +168,8 @@ mod tests {
         let lines = [" a", "-b", "+B", "+C", " d"].map(String::from).into();
         let rows = paired(&Hunk { before_line: 1, after_line: 11, lines });
         let side = |line: &Line| format!("{}{}", line.number.unwrap_or_default(), line.text);
-        let rows: Vec<_> = rows.iter().map(|[left, right]| format!("{} {}", side(left), side(right))).collect();
+        let rows: Vec<_> =
+            rows.iter().map(|[left, right]| format!("{} {}", side(left), side(right))).collect();
         assert_eq!(rows, ["1a 11a", "2b 12B", "0 13C", "3d 14d"]);
     }
 }

@@ -49,13 +49,18 @@ struct All<'a> {
 
 pub async fn list(State(site): Shared, frame: Frame, Asked(filter): Asked<Filter>) -> Page {
     let Filter { state, namespace, release, cluster } = filter;
-    let (state, selector) =
-        (state.unwrap_or(logbook::State::Open), logbook::Selector { cluster, namespace, context: None });
+    let (state, selector) = (
+        state.unwrap_or(logbook::State::Open),
+        logbook::Selector { cluster, namespace, context: None },
+    );
     let question = Findings { selector, release, id: None, state: Some(state) };
     let findings = site.ask(&Headlines(&question)).await?;
     let (shown, pager) = Pager::cut(&frame.here, &findings, FINDINGS_SHOWN);
     let release = question.release.as_deref();
-    frame.show("Findings", &All { here: &frame.here, state, release, list: FindingList(shown), pager })
+    frame.show(
+        "Findings",
+        &All { here: &frame.here, state, release, list: FindingList(shown), pager },
+    )
 }
 
 #[derive(Template)]
@@ -75,11 +80,21 @@ pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> 
     let finding = found.first().ok_or(LogbookError::NoFinding(id))?;
     let place = Place::of_finding(finding);
     let history = site.ask(&place.history()).await?;
-    let others = Findings { selector: place.selector(), release: Some(place.release.clone()), ..Findings::default() };
+    let others = Findings {
+        selector: place.selector(),
+        release: Some(place.release.clone()),
+        ..Findings::default()
+    };
     let others = site.ask(&Headlines(&others)).await?;
 
-    let at = history.iter().position(|revision| revision.id == finding.revision_id).unwrap_or_default();
-    let plot = Plot::new(&place, &history, at.saturating_sub(CONTEXT)..history.len().min(at + CONTEXT + 1), &others);
+    let at =
+        history.iter().position(|revision| revision.id == finding.revision_id).unwrap_or_default();
+    let plot = Plot::new(
+        &place,
+        &history,
+        at.saturating_sub(CONTEXT)..history.len().min(at + CONTEXT + 1),
+        &others,
+    );
     let diff = match &finding.baseline_id {
         Some(baseline) => place.diff(&finding.revision_id).with("from", baseline),
         None => place.values(&finding.revision_id),
@@ -116,7 +131,9 @@ impl One<'_> {
 
     /// While the finding as a whole still stands.
     fn is_put_right(&self, key: &Key) -> bool {
-        self.finding.resolved_at.is_none() && key.counts() && !self.finding.outstanding.contains(&key.path)
+        self.finding.resolved_at.is_none()
+            && key.counts()
+            && !self.finding.outstanding.contains(&key.path)
     }
 }
 

@@ -81,6 +81,10 @@ impl FromRequestParts<Arc<Site>> for Frame {
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
         let behind = site.health.readiness().err().map(|reason| reason.to_string());
-        Ok(Self { is_signed_in: site.access.token.is_some(), behind, ..Self::for_stranger(&parts.uri) })
+        Ok(Self {
+            is_signed_in: site.access.token.is_some(),
+            behind,
+            ..Self::for_stranger(&parts.uri)
+        })
     }
 }

@@ -25,11 +25,15 @@ impl Link {
         Self(url)
     }
 
-    /// With another value for one parameter, or without it if that is empty. A new view starts on its first page.
+    /// With another value for one parameter, or without it if that is empty. A new view starts on
+    /// its first page.
     pub fn with(&self, name: &str, value: impl Display) -> Self {
         let (mut url, value) = (self.0.clone(), value.to_string());
         let kept = self.0.query_pairs().filter(|(other, _)| other != name && other != "page");
-        url.query_pairs_mut().clear().extend_pairs(kept).extend_pairs((!value.is_empty()).then_some((name, value)));
+        url.query_pairs_mut()
+            .clear()
+            .extend_pairs(kept)
+            .extend_pairs((!value.is_empty()).then_some((name, value)));
         Self(url)
     }
 
@@ -46,7 +50,10 @@ impl Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A browser would read `//name` as a host.
         write!(f, "/{}", self.path().trim_start_matches('/'))?;
-        self.0.query().filter(|query| !query.is_empty()).map_or(Ok(()), |query| write!(f, "?{query}"))
+        self.0
+            .query()
+            .filter(|query| !query.is_empty())
+            .map_or(Ok(()), |query| write!(f, "?{query}"))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The pages: a file for each, with its template in `../templates`. They show answers, and judge nothing themselves.
+//! The pages: a file for each, with its template in `../templates`. They show answers, and judge
+//! nothing themselves.
 
 mod assets;
 mod changes;

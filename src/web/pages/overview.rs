@@ -36,22 +36,32 @@ struct Overview<'a> {
 impl Overview<'_> {
     fn severity(&self, release: &Release) -> &'static str {
         let place = (&release.release, &release.namespace, &release.cluster);
-        let worst = self.open.iter().find(|finding| (&finding.release, &finding.namespace, &finding.cluster) == place);
+        let worst = self
+            .open
+            .iter()
+            .find(|finding| (&finding.release, &finding.namespace, &finding.cluster) == place);
         worst.map_or("", |finding| finding.severity.as_str())
     }
 }
 
 pub async fn page(State(site): Shared, frame: Frame) -> Page {
-    let open = site.ask(&Headlines(&Findings { state: Some(logbook::State::Open), ..Findings::default() })).await?;
+    let open = site
+        .ask(&Headlines(&Findings { state: Some(logbook::State::Open), ..Findings::default() }))
+        .await?;
     let mut releases = site.ask(&Releases { selector: Selector::default() }).await?;
     let revisions = releases.iter().map(|release| release.revisions as usize).sum();
-    let on_record = format!("{} of {} on record", count(revisions, "revision"), count(releases.len(), "release"));
+    let on_record = format!(
+        "{} of {} on record",
+        count(revisions, "revision"),
+        count(releases.len(), "release")
+    );
     let has_clusters = releases.iter().any(|release| release.cluster != releases[0].cluster);
-    let headline = match open.iter().filter(|finding| finding.severity == Severity::Critical).count() {
-        _ if releases.is_empty() => "Nothing is on record yet".into(),
-        0 => "No critical finding is open".into(),
-        critical => format!("{} open", count(critical, "critical finding")),
-    };
+    let headline =
+        match open.iter().filter(|finding| finding.severity == Severity::Critical).count() {
+            _ if releases.is_empty() => "Nothing is on record yet".into(),
+            0 => "No critical finding is open".into(),
+            critical => format!("{} open", count(critical, "critical finding")),
+        };
 
     let search = frame.here.parameter("q").unwrap_or_default();
     releases.retain(|release| matches(release, &search));
@@ -63,7 +73,8 @@ pub async fn page(State(site): Shared, frame: Frame) -> Page {
         headline,
         on_record,
         open: &open,
-        worst: (search.is_empty() && pager.is_first() && !open.is_empty()).then_some(FindingList(worst)),
+        worst: (search.is_empty() && pager.is_first() && !open.is_empty())
+            .then_some(FindingList(worst)),
         search: &search,
         has_clusters,
         releases: shown.iter().zip(trails.iter().map(|steps| Trail::new(steps))).collect(),

@@ -24,8 +24,15 @@ impl Pager {
     /// The page that `here` names, or the nearest that exists.
     pub fn new(here: &Link, total: usize, size: usize) -> Self {
         let last = total.div_ceil(size).max(1);
-        let number = here.parameter("page").and_then(|page| page.parse().ok()).unwrap_or(1).clamp(1, last);
-        Self { here: here.clone(), number, last, total, range: (number - 1) * size..total.min(number * size) }
+        let number =
+            here.parameter("page").and_then(|page| page.parse().ok()).unwrap_or(1).clamp(1, last);
+        Self {
+            here: here.clone(),
+            number,
+            last,
+            total,
+            range: (number - 1) * size..total.min(number * size),
+        }
     }
 
     pub fn cut<'a, T>(here: &Link, list: &'a [T], size: usize) -> (&'a [T], Self) {
@@ -39,7 +46,12 @@ impl Pager {
 
     fn links(&self) -> [(&'static str, Option<Link>); 4] {
         let link = |number| (1..=self.last).contains(&number) && number != self.number;
-        [("First", 1), ("Previous", self.number - 1), ("Next", self.number + 1), ("Last", self.last)]
-            .map(|(name, number)| (name, link(number).then(|| self.here.with("page", number))))
+        [
+            ("First", 1),
+            ("Previous", self.number - 1),
+            ("Next", self.number + 1),
+            ("Last", self.last),
+        ]
+        .map(|(name, number)| (name, link(number).then(|| self.here.with("page", number))))
     }
 }

@@ -43,7 +43,11 @@ impl Place {
     }
 
     pub fn selector(&self) -> Selector {
-        Selector { cluster: self.cluster.clone(), context: None, namespace: Some(self.namespace.clone()) }
+        Selector {
+            cluster: self.cluster.clone(),
+            context: None,
+            namespace: Some(self.namespace.clone()),
+        }
     }
 
     pub fn history(&self) -> History {
@@ -55,7 +59,8 @@ impl Place {
         link.with("cluster", self.cluster.as_deref().unwrap_or_default())
     }
 
-    /// Of a revision against its baseline. Links name revisions by id, since numbers repeat after a reinstall.
+    /// Of a revision against its baseline. Links name revisions by id, since numbers repeat after a
+    /// reinstall.
     pub fn diff(&self, revision_id: &str) -> Link {
         self.link().below("diff").with("to", revision_id)
     }
@@ -74,10 +79,16 @@ impl Place {
     }
 
     pub fn heading(&self, current: &'static str) -> Heading<'_> {
-        let changes = Link::local("/changes").with("namespace", &self.namespace).with("release", &self.release);
+        let changes = Link::local("/changes")
+            .with("namespace", &self.namespace)
+            .with("release", &self.release);
         let changes = changes.with("cluster", self.cluster.as_deref().unwrap_or_default());
-        let tabs =
-            [("History", self.link()), ("Diff", self.diff("")), ("Values", self.values("")), ("Changes", changes)];
+        let tabs = [
+            ("History", self.link()),
+            ("Diff", self.diff("")),
+            ("Values", self.values("")),
+            ("Changes", changes),
+        ];
         Heading { place: self, tabs, current }
     }
 }
@@ -87,7 +98,9 @@ impl<S: Send + Sync> FromRequestParts<S> for Place {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let Path((namespace, release)) = Path::from_request_parts(parts, state).await?;
-        let cluster = Link::local(&parts.uri.to_string()).parameter("cluster").filter(|name| !name.is_empty());
+        let cluster = Link::local(&parts.uri.to_string())
+            .parameter("cluster")
+            .filter(|name| !name.is_empty());
         Ok(Self { cluster, namespace, release })
     }
 }

@@ -1,4 +1,5 @@
-//! Pictures of a history: a bar for each revision, as high as it has overrides, so that a loss is a cliff.
+//! Pictures of a history: a bar for each revision, as high as it has overrides, so that a loss is a
+//! cliff.
 //!
 //! Across, all is in percent, so a picture fits any screen while its text keeps its size.
 
@@ -51,7 +52,11 @@ impl<'a> Trail<'a> {
     pub fn new(steps: &'a [Step]) -> Self {
         let most = steps.iter().map(|step| step.overrides).max().unwrap_or_default();
         let bar = |step: &'a Step| (step, height(step.overrides, most, TRAIL_HEIGHT));
-        Self { bars: steps.iter().map(bar).collect(), most, now: steps.last().map_or(0, |step| step.overrides) }
+        Self {
+            bars: steps.iter().map(bar).collect(),
+            most,
+            now: steps.last().map_or(0, |step| step.overrides),
+        }
     }
 }
 
@@ -80,12 +85,23 @@ struct Bar<'a> {
 
 impl<'a> Plot<'a> {
     /// Of `history[shown]`. `findings` are the release's, worst first.
-    pub fn new(place: &Place, history: &'a [Revision], shown: Range<usize>, findings: &'a [Finding]) -> Self {
-        let most = history[shown.clone()].iter().map(|revision| revision.overrides).max().unwrap_or_default();
-        let (slot, stride) = (100.0 / shown.len().max(FEWEST_SLOTS) as f32, shown.len().div_ceil(MOST_LABELS));
+    pub fn new(
+        place: &Place,
+        history: &'a [Revision],
+        shown: Range<usize>,
+        findings: &'a [Finding],
+    ) -> Self {
+        let most = history[shown.clone()]
+            .iter()
+            .map(|revision| revision.overrides)
+            .max()
+            .unwrap_or_default();
+        let (slot, stride) =
+            (100.0 / shown.len().max(FEWEST_SLOTS) as f32, shown.len().div_ceil(MOST_LABELS));
         let mut last_named = None;
         let bar = |index: usize| {
-            let (revision, before, column) = (&history[index], history[..index].last(), index - shown.start);
+            let (revision, before, column) =
+                (&history[index], history[..index].last(), index - shown.start);
             let finding = findings.iter().find(|finding| finding.revision_id == revision.id);
             let is_accident = finding.is_some_and(|finding| finding.severity == Severity::Critical);
             let is_new_chart = before.is_some_and(|before| {
@@ -114,8 +130,10 @@ impl<'a> Plot<'a> {
 
 impl Bar<'_> {
     fn tooltip(&self) -> String {
-        let Revision { revision, overrides, status, chart_version, deployed_at, .. } = self.revision;
-        let (overrides, time) = (count(*overrides as usize, "override"), deployed_at.strftime("%Y-%m-%d %H:%M"));
+        let Revision { revision, overrides, status, chart_version, deployed_at, .. } =
+            self.revision;
+        let (overrides, time) =
+            (count(*overrides as usize, "override"), deployed_at.strftime("%Y-%m-%d %H:%M"));
         format!("Revision {revision}: {overrides}, {status}, chart {chart_version}, {time} UTC")
     }
 }

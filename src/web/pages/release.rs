@@ -44,9 +44,14 @@ struct Row<'a> {
 
 pub async fn page(State(site): Shared, frame: Frame, place: Place) -> Page {
     let history = site.ask(&place.history()).await?;
-    let findings = Findings { selector: place.selector(), release: Some(place.release.clone()), ..Findings::default() };
+    let findings = Findings {
+        selector: place.selector(),
+        release: Some(place.release.clone()),
+        ..Findings::default()
+    };
     let findings = site.ask(&Headlines(&findings)).await?;
-    let open: Vec<_> = findings.iter().filter(|finding| finding.state == logbook::State::Open).cloned().collect();
+    let open: Vec<_> =
+        findings.iter().filter(|finding| finding.state == logbook::State::Open).cloned().collect();
 
     let pager = Pager::new(&frame.here, history.len(), REVISIONS_SHOWN);
     let shown = history.len() - pager.range.end..history.len() - pager.range.start;
@@ -54,17 +59,27 @@ pub async fn page(State(site): Shared, frame: Frame, place: Place) -> Page {
         let (revision, before) = (&history[index], history[..index].last());
         Row {
             revision,
-            growth: before.map_or(0, |before| i64::from(revision.overrides) - i64::from(before.overrides)),
+            growth: before
+                .map_or(0, |before| i64::from(revision.overrides) - i64::from(before.overrides)),
             is_reinstall: before.is_some_and(|before| before.installation != revision.installation),
-            findings: findings.iter().filter(|finding| finding.revision_id == revision.id).collect(),
+            findings: findings
+                .iter()
+                .filter(|finding| finding.revision_id == revision.id)
+                .collect(),
         }
     };
     let summary = match history.iter().filter(|revision| !revision.in_cluster).count() {
         0 => count(history.len(), "revision"),
-        deleted => format!("{}, of which Helm has deleted {deleted}", count(history.len(), "revision")),
+        deleted => {
+            format!("{}, of which Helm has deleted {deleted}", count(history.len(), "revision"))
+        }
     };
-    let all_open = Link::local("/findings").with("namespace", &place.namespace).with("release", &place.release);
-    let id = |back| history[shown.clone()].iter().rev().nth(back).map_or("", |revision| revision.id.as_str());
+    let all_open = Link::local("/findings")
+        .with("namespace", &place.namespace)
+        .with("release", &place.release);
+    let id = |back| {
+        history[shown.clone()].iter().rev().nth(back).map_or("", |revision| revision.id.as_str())
+    };
     let timeline = Timeline {
         place: &place,
         history: &history,

@@ -31,7 +31,11 @@ pub struct ShownValue {
 pub fn value(value: &Value) -> ShownValue {
     let line = printable(&value.to_string()).into_owned();
     if line.chars().count() <= LONG {
-        return ShownValue { class: if holds_mask(value) { "masked" } else { "value" }, line, whole: None };
+        return ShownValue {
+            class: if holds_mask(value) { "masked" } else { "value" },
+            line,
+            whole: None,
+        };
     }
     let whole = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
     let whole = whole.split('\n').map(printable).collect::<Vec<_>>().join("\n");
@@ -40,7 +44,11 @@ pub fn value(value: &Value) -> ShownValue {
 
 /// Where null stands for absent.
 pub fn side(side: &Value) -> ShownValue {
-    if side.is_null() { ShownValue { class: "absent", line: "not set".into(), whole: None } } else { value(side) }
+    if side.is_null() {
+        ShownValue { class: "absent", line: "not set".into(), whole: None }
+    } else {
+        value(side)
+    }
 }
 
 #[derive(Template)]
@@ -74,7 +82,10 @@ pub fn prose(text: &str) -> Prose {
 }
 
 #[derive(Template)]
-#[template(ext = "html", source = r#"<time datetime="{{ time }}">{{ time.strftime("%Y-%m-%d %H:%M") }} UTC</time>"#)]
+#[template(
+    ext = "html",
+    source = r#"<time datetime="{{ time }}">{{ time.strftime("%Y-%m-%d %H:%M") }} UTC</time>"#
+)]
 pub struct Time {
     time: Timestamp,
 }

@@ -47,7 +47,8 @@ pub async fn sign_in(
     Ok(match &site.access.token {
         None => onward.into_response(),
         Some(token) if token.is(&offered) => {
-            (cookie(&token.session(Timestamp::now()), SESSION.as_secs(), &headers), onward).into_response()
+            (cookie(&token.session(Timestamp::now()), SESSION.as_secs(), &headers), onward)
+                .into_response()
         }
         Some(_) => form(&Frame::for_stranger(&uri), &next, true),
     })
@@ -61,12 +62,15 @@ pub async fn home() -> Redirect {
     Redirect::to("/")
 }
 
-/// `Lax`, since an alert's link comes from another site. Only the Origin tells whether a proxy in front speaks TLS.
+/// `Lax`, since an alert's link comes from another site. Only the Origin tells whether a proxy in
+/// front speaks TLS.
 fn cookie(value: &str, seconds: i64, request: &HeaderMap) -> [(header::HeaderName, String); 1] {
     let is_tls = text(request, "origin").is_some_and(|origin| origin.starts_with("https://"));
     let secure = if is_tls { "; Secure" } else { "" };
     [(
         header::SET_COOKIE,
-        format!("{SESSION_COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"),
+        format!(
+            "{SESSION_COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"
+        ),
     )]
 }

@@ -52,17 +52,28 @@ struct Node<'a> {
     leaf: Option<&'a Blamed>,
 }
 
-pub async fn tree(State(site): Shared, frame: Frame, place: Place, Asked(filter): Asked<Filter>) -> Page {
-    let (selector, release, revision) = (place.selector(), place.release.clone(), filter.revision.clone());
+pub async fn tree(
+    State(site): Shared,
+    frame: Frame,
+    place: Place,
+    Asked(filter): Asked<Filter>,
+) -> Page {
+    let (selector, release, revision) =
+        (place.selector(), place.release.clone(), filter.revision.clone());
     let Attribution { revision, mut values, .. } =
         site.ask(&Blame { selector, release, revision, ..Blame::default() }).await?;
     let history = site.ask(&place.history()).await?;
 
     let search = filter.q.trim().to_lowercase();
     let mentions = |text: String| text.to_lowercase().contains(&search);
-    values.retain(|value| mentions(value.path.to_string()) || mentions(value.holding.value.to_string()));
-    let tally = |origin| (origin, values.iter().filter(|value| value.holding.origin == Some(origin)).count());
-    let (origins, matching) = ([Origin::Supplied, Origin::Carried, Origin::Default].map(tally), values.len());
+    values.retain(|value| {
+        mentions(value.path.to_string()) || mentions(value.holding.value.to_string())
+    });
+    let tally = |origin| {
+        (origin, values.iter().filter(|value| value.holding.origin == Some(origin)).count())
+    };
+    let (origins, matching) =
+        ([Origin::Supplied, Origin::Carried, Origin::Default].map(tally), values.len());
     values.retain(|value| filter.origin.is_none() || value.holding.origin == filter.origin);
 
     let (shown, pager) = Pager::cut(&frame.here, &values, VALUES_SHOWN);
@@ -86,9 +97,15 @@ fn nodes(values: &[Blamed]) -> Vec<Node<'_>> {
     for value in values {
         let length = value.path.segments().len();
         for (depth, key) in value.path.keys().enumerate() {
-            let (path, leaf) = (value.path.prefix(depth + 1), (depth + 1 == length).then_some(value));
+            let (path, leaf) =
+                (value.path.prefix(depth + 1), (depth + 1 == length).then_some(value));
             if leaf.is_some() || !previous.starts_with(&path) {
-                nodes.push(Node { path, name: printable(key).into(), depth: depth.min(DEEPEST), leaf });
+                nodes.push(Node {
+                    path,
+                    name: printable(key).into(),
+                    depth: depth.min(DEEPEST),
+                    leaf,
+                });
             }
         }
         previous = &value.path;
@@ -113,14 +130,25 @@ struct PathHistory<'a> {
     pager: Pager,
 }
 
-pub async fn history(State(site): Shared, frame: Frame, place: Place, Asked(Traced { path }): Asked<Traced>) -> Page {
+pub async fn history(
+    State(site): Shared,
+    frame: Frame,
+    place: Place,
+    Asked(Traced { path }): Asked<Traced>,
+) -> Page {
     let (selector, release) = (place.selector(), place.release.clone());
-    let answer = site.ask(&Blame { selector, release, path: Some(path.clone()), ..Blame::default() }).await?;
-    let states: Vec<_> =
-        answer.values.iter().flat_map(|leaf| leaf.history.iter().rev().map(move |state| (leaf, state))).collect();
+    let answer = site
+        .ask(&Blame { selector, release, path: Some(path.clone()), ..Blame::default() })
+        .await?;
+    let states: Vec<_> = answer
+        .values
+        .iter()
+        .flat_map(|leaf| leaf.history.iter().rev().map(move |state| (leaf, state)))
+        .collect();
     let (shown, pager) = Pager::cut(&frame.here, &states, STATES_SHOWN);
     let leaves = shown.chunk_by(|a, b| a.0.path == b.0.path).collect();
     let everywhere = Link::local("/changes").with("path", &path);
-    let page = PathHistory { place: &place, path: &path, leaves, answer: &answer, everywhere, pager };
+    let page =
+        PathHistory { place: &place, path: &path, leaves, answer: &answer, everywhere, pager };
     frame.show(&format!("{}: {path}", place.release), &page)
 }

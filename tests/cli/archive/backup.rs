@@ -13,7 +13,9 @@ fn logbook_with_a_password() -> Logbook {
 }
 
 fn files(logbook: &Logbook) -> Vec<String> {
-    let names = fs::read_dir(logbook.path("")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names = fs::read_dir(logbook.path(""))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
     names.filter(|name| !name.starts_with("logbook.")).collect()
 }
 
@@ -38,7 +40,9 @@ fn a_backup_is_one_private_file_that_answers_without_the_key_and_reveals_with_it
     let mut database = Database::read(&restored.db());
     assert_eq!(database.count("revisions"), 5);
     assert_eq!(
-        database.count("pragma_auto_vacuum, pragma_journal_mode WHERE auto_vacuum = 2 AND journal_mode = 'wal'"),
+        database.count(
+            "pragma_auto_vacuum, pragma_journal_mode WHERE auto_vacuum = 2 AND journal_mode = 'wal'"
+        ),
         1
     );
 }
@@ -71,8 +75,16 @@ fn a_backup_that_runs_out_of_room_leaves_no_file() {
     let logbook = logbook_with_a_password();
     let mut limited = Command::new("sh");
     // 80 blocks are room for SQLite's shared memory, but not for the copy.
-    limited.args(["-c", r#"trap "" XFSZ; ulimit -f 80; exec "$@""#, "sh", env!("CARGO_BIN_EXE_helm-logbook")]);
-    let said = run(limited.args(["backup", "copy.db", "--db", "logbook.db"]).current_dir(logbook.path("")).env_clear());
+    limited.args([
+        "-c",
+        r#"trap "" XFSZ; ulimit -f 80; exec "$@""#,
+        "sh",
+        env!("CARGO_BIN_EXE_helm-logbook"),
+    ]);
+    let said = run(limited
+        .args(["backup", "copy.db", "--db", "logbook.db"])
+        .current_dir(logbook.path(""))
+        .env_clear());
     assert!(said.error().contains("cannot write a backup"));
     assert_eq!(files(&logbook), [""; 0]);
 }

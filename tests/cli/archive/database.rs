@@ -64,7 +64,9 @@ fn a_second_writer_is_refused_under_any_name_until_the_first_is_dead() {
 fn a_database_from_a_later_version_is_refused_untouched(#[values(false, true)] was_killed: bool) {
     let (source, logbook) = (recorded(), Logbook::new());
     let mut later = Database::write(&source.db());
-    later.texts("INSERT INTO _sqlx_migrations VALUES (9999, 'later', CURRENT_TIMESTAMP, true, x'00', 0)");
+    later.texts(
+        "INSERT INTO _sqlx_migrations VALUES (9999, 'later', CURRENT_TIMESTAMP, true, x'00', 0)",
+    );
     // While its writer is open, the change is only in the log.
     let _still_open = was_killed.then_some(later);
     let contents = |logbook: &Logbook| {
@@ -73,9 +75,16 @@ fn a_database_from_a_later_version_is_refused_untouched(#[values(false, true)] w
     };
     let before = contents(&source);
     assert_eq!(before[1].1.is_empty(), !was_killed);
-    before.iter().filter(|(_, bytes)| !bytes.is_empty()).for_each(|(name, bytes)| _ = logbook.write(name, bytes));
+    before
+        .iter()
+        .filter(|(_, bytes)| !bytes.is_empty())
+        .for_each(|(name, bytes)| _ = logbook.write(name, bytes));
 
-    for said in [scan_error(&logbook, ""), logbook.run("releases").error(), logbook.run("ack 0 --undo").error()] {
+    for said in [
+        scan_error(&logbook, ""),
+        logbook.run("releases").error(),
+        logbook.run("ack 0 --undo").error(),
+    ] {
         assert!(said.contains("later version"), "{said}");
     }
     assert!(contents(&logbook) == before);
@@ -88,7 +97,10 @@ fn another_programs_file_is_refused_untouched_and_gets_no_key() {
     logbook.write("values.yaml", "replicaCount: 6\n".repeat(100));
     for name in ["other.db", "values.yaml"] {
         let before = fs::read(logbook.path(name)).unwrap();
-        assert!(scan_error(&logbook, &format!("--db {name}")).contains("is not a helm-logbook database"));
+        assert!(
+            scan_error(&logbook, &format!("--db {name}"))
+                .contains("is not a helm-logbook database")
+        );
         assert!(fs::read(logbook.path(name)).unwrap() == before);
     }
     assert!(!logbook.path("logbook.key").exists());

@@ -1,7 +1,7 @@
 //! A database of each released format must give the same answers for ever.
 //!
-//! `tests/format-1` was made with `WRITE_FORMAT=1 cargo test --test cli format`. Once a format is released its folder
-//! never changes: a new migration adds another.
+//! `tests/format-1` was made with `WRITE_FORMAT=1 cargo test --test cli format`. Once a format is
+//! released its folder never changes: a new migration adds another.
 
 use std::fs;
 
@@ -35,8 +35,10 @@ fn app() -> Release {
 fn write_fixture() {
     let mut large = Release::new("shop", "large");
     large.deploy(catalogue()).record["info"]["resources"] = catalogue();
-    let logbook =
-        Logbook::of(&[app().secrets(), large.secrets(), Release::with_accident("shop", "known").secrets()].concat());
+    let logbook = Logbook::of(
+        &[app().secrets(), large.secrets(), Release::with_accident("shop", "known").secrets()]
+            .concat(),
+    );
     let known = logbook.json("findings known")[0]["id"].as_str().unwrap().to_owned();
     logbook.run(["ack", &known, "--reason", "scaled down"]).success();
     // Only a writer folds the log into the file.
@@ -50,8 +52,14 @@ fn write_fixture() {
 fn assert_answers(logbook: &Logbook) {
     assert_eq!(column(&logbook.json("releases"), "release"), json!(["app", "known", "large"]));
     let history = logbook.json("history app");
-    assert_eq!(column(&history, "status"), json!(["superseded", "superseded", "superseded", "deployed"]));
-    assert_eq!((&history[0]["id"], &history[2]["description"]), (&json!("c1c4b6a1b5a40706"), &json!("Rollback to 1")));
+    assert_eq!(
+        column(&history, "status"),
+        json!(["superseded", "superseded", "superseded", "deployed"])
+    );
+    assert_eq!(
+        (&history[0]["id"], &history[2]["description"]),
+        (&json!("c1c4b6a1b5a40706"), &json!("Rollback to 1"))
+    );
     assert_eq!(logbook.json("values app --at 2026-03-02T10:30:00Z"), hotfix());
     assert_eq!(logbook.json("values app --revision 3 --reveal"), with_password());
     assert_eq!(logbook.json("values large --reveal"), catalogue());
@@ -70,8 +78,7 @@ fn assert_answers(logbook: &Logbook) {
             "33c01ec88b80 known 2 acknowledged critical scaled down"
         ]
     );
-    let replicas =
-        "SELECT value FROM revision_values WHERE release = 'app' AND path = 'replicaCount' ORDER BY revision";
+    let replicas = "SELECT value FROM revision_values WHERE release = 'app' AND path = 'replicaCount' ORDER BY revision";
     assert_eq!(database.texts(replicas), ["6", "2", "6", "2"]);
 }
 

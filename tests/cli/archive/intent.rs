@@ -45,7 +45,10 @@ fn the_metrics_of_a_running_daemon_follow_an_acknowledgement_and_its_undoing() {
     let id = only_finding(&logbook, "app")["id"].as_str().unwrap().to_owned();
     let paging = || {
         let metrics = daemon.metrics();
-        (metrics.sum("values_lost", &[]), metrics.samples("finding_timestamp_seconds", &[("id", &id)]).len())
+        (
+            metrics.sum("values_lost", &[]),
+            metrics.samples("finding_timestamp_seconds", &[("id", &id)]).len(),
+        )
     };
     assert_eq!(paging(), (8.0, 1));
 
@@ -77,17 +80,24 @@ fn an_acknowledgement_covers_one_finding_and_not_the_next_accident() {
 
 #[test]
 fn a_loss_that_the_policy_ignores_is_on_record_with_its_reason_and_only_where_the_rule_applies() {
-    let logbook = under("rules:\n  - namespace: preview-*\n    ignore: ['*']\n    reason: previews come and go\n");
-    let open = logbook.scan(&[accident(), Release::with_accident("preview-7", "copy").secrets()].concat());
+    let logbook = under(
+        "rules:\n  - namespace: preview-*\n    ignore: ['*']\n    reason: previews come and go\n",
+    );
+    let open =
+        logbook.scan(&[accident(), Release::with_accident("preview-7", "copy").secrets()].concat());
     assert_eq!(column(&open, "release"), json!(["app"]));
     let ignored = &only_finding(&logbook, "copy")["acknowledgement"];
-    assert_eq!((&ignored["by"], &ignored["reason"]), (&json!("policy"), &json!("previews come and go")));
+    assert_eq!(
+        (&ignored["by"], &ignored["reason"]),
+        (&json!("policy"), &json!("previews come and go"))
+    );
 }
 
 #[test]
 fn ignoring_some_paths_leaves_the_others_in_the_finding() {
     let open = under("rules: [{ignore: [resources, 'config.gateway*']}]").scan(&accident());
-    let mut paths: Vec<_> = rows(&open[0]["keys"]).iter().map(|key| key["path"].as_str().unwrap()).collect();
+    let mut paths: Vec<_> =
+        rows(&open[0]["keys"]).iter().map(|key| key["path"].as_str().unwrap()).collect();
     paths.retain(|path| *path != "image.tag");
     paths.sort_unstable();
     assert_eq!(paths, ["config.profile", r"podAnnotations.example\.org/team", "replicaCount"]);
@@ -95,7 +105,10 @@ fn ignoring_some_paths_leaves_the_others_in_the_finding() {
 
 #[test]
 fn always_page_makes_an_edit_critical_even_where_it_is_ignored() {
-    assert_eq!(column(&Logbook::new().scan(&edit("app").secrets()), "severity"), json!(["warning"]));
+    assert_eq!(
+        column(&Logbook::new().scan(&edit("app").secrets()), "severity"),
+        json!(["warning"])
+    );
     let logbook = under("rules: [{ignore: ['*']}, {release: app, alwaysPage: [config]}]");
     assert_eq!(column(&logbook.scan(&edit("app").secrets()), "severity"), json!(["critical"]));
 }
@@ -114,20 +127,32 @@ fn a_change_of_sensitive_paths_reaches_what_is_already_on_record() {
     app.deploy(hotfix());
     let logbook = under("");
     logbook.scan(&app.secrets());
-    let shown =
-        |text| (holds(&logbook.stored_bytes(), text), logbook.run("values app --revision 1").success().contains(text));
+    let shown = |text| {
+        (
+            holds(&logbook.stored_bytes(), text),
+            logbook.run("values app --revision 1").success().contains(text),
+        )
+    };
     assert_eq!((shown("acme-4711"), shown("X-Csrf-Header")), ((true, true), (false, false)));
 
     rebuild(&logbook, "rules: [{sensitive: [customer], notSensitive: [csrfToken]}]");
     assert_eq!((shown("acme-4711"), shown("X-Csrf-Header")), ((false, false), (true, true)));
 
     rebuild(&logbook, "");
-    assert_eq!(shown("acme-4711"), (false, false), "a policy file that was forgotten unmasks nothing");
+    assert_eq!(
+        shown("acme-4711"),
+        (false, false),
+        "a policy file that was forgotten unmasks nothing"
+    );
 }
 
 #[rstest]
 #[case("rules:\n  - namespace: shop\n    allwaysPage: [a]\n", "allwaysPage", "line 3")]
-#[case("# ours\r\nrules:\r\n  - release: app\r\n    disable: [value-lost]\r\n", "value-lost", "line 4")]
+#[case(
+    "# ours\r\nrules:\r\n  - release: app\r\n    disable: [value-lost]\r\n",
+    "value-lost",
+    "line 4"
+)]
 #[case("rule:\n  - ignore: [a]\n", "rule", "line 1")]
 fn a_typo_in_the_policy_names_its_line_before_anything_is_written(
     #[case] policy: &str,
@@ -158,20 +183,31 @@ fn a_rebuild_keeps_ids_acknowledgements_and_first_verdicts() {
     assert_eq!(withdrawn["state"], "resolved");
     rebuild(&logbook, "");
     for field in ["id", "acknowledgement", "first_severity", "detected_at"] {
-        assert_eq!([&withdrawn[field], &only_finding(&logbook, "app")[field]], [&before[field]; 2], "{field}");
+        assert_eq!(
+            [&withdrawn[field], &only_finding(&logbook, "app")[field]],
+            [&before[field]; 2],
+            "{field}"
+        );
     }
 }
 
 #[test]
 fn a_stricter_policy_pages_for_nothing_old_but_for_the_next_revision() {
-    let logbook = under("rules: [{release: ignored, ignore: ['*']}, {release: disabled, disable: [values-lost]}]");
+    let logbook = under(
+        "rules: [{release: ignored, ignore: ['*']}, {release: disabled, disable: [values-lost]}]",
+    );
     let mut edited = edit("edited");
-    let [ignored, disabled] = ["ignored", "disabled"].map(|name| Release::with_accident("shop", name).secrets());
+    let [ignored, disabled] =
+        ["ignored", "disabled"].map(|name| Release::with_accident("shop", name).secrets());
     logbook.scan(&[edited.secrets(), ignored, disabled].concat());
 
-    for policy in ["rules: [{alwaysPage: [config]}]", "rules: [{alwaysPage: [config, resources]}]"] {
+    for policy in ["rules: [{alwaysPage: [config]}]", "rules: [{alwaysPage: [config, resources]}]"]
+    {
         assert_eq!(rebuild(&logbook, policy), Some(0));
-        assert_eq!(column(&logbook.json("findings"), "severity"), json!(["warning", "warning", "warning"]));
+        assert_eq!(
+            column(&logbook.json("findings"), "severity"),
+            json!(["warning", "warning", "warning"])
+        );
     }
     assert_eq!(only_finding(&logbook, "edited")["first_severity"], "warning");
 
@@ -203,7 +239,10 @@ fn a_page_that_was_over_does_not_return_when_stricter_rules_find_it_open() {
 
     assert_eq!(rebuild(&logbook, ""), Some(0));
     let finding = only_finding(&logbook, "app");
-    assert_eq!([&finding["state"], &finding["severity"], &finding["first_severity"]], ["open", "warning", "critical"]);
+    assert_eq!(
+        [&finding["state"], &finding["severity"], &finding["first_severity"]],
+        ["open", "warning", "critical"]
+    );
 }
 
 #[test]

@@ -18,10 +18,13 @@ fn licence(release: usize, revision: usize) -> String {
 #[test]
 fn a_value_that_is_recognised_late_stays_nowhere_in_the_file_or_a_backup() {
     let logbook = Logbook::new();
-    let mut releases: Vec<_> = (0..RELEASES).map(|n| Release::new("shop", &format!("app-{n}"))).collect();
+    let mut releases: Vec<_> =
+        (0..RELEASES).map(|n| Release::new("shop", &format!("app-{n}"))).collect();
     for revision in 0..REVISIONS {
         for (n, release) in releases.iter_mut().enumerate() {
-            release.deploy(json!({"license": licence(n, revision), "motto": "x".repeat(n * revision)}));
+            release.deploy(
+                json!({"license": licence(n, revision), "motto": "x".repeat(n * revision)}),
+            );
         }
         logbook.scan(&releases.iter().flat_map(Release::secrets).collect::<Vec<_>>());
     }
@@ -29,7 +32,8 @@ fn a_value_that_is_recognised_late_stays_nowhere_in_the_file_or_a_backup() {
 
     for (n, release) in releases.iter_mut().enumerate() {
         let licences: Vec<_> = (0..REVISIONS).map(|revision| licence(n, revision)).collect();
-        let secret = json!({"kind": "Secret", "data": {"all": BASE64_STANDARD.encode(licences.join("\n"))}});
+        let secret =
+            json!({"kind": "Secret", "data": {"all": BASE64_STANDARD.encode(licences.join("\n"))}});
         release.deploy(json!({"license": licences})).manifest(&secret.to_string());
     }
     logbook.scan(&releases.iter().flat_map(Release::secrets).collect::<Vec<_>>());

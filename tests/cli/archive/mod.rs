@@ -15,7 +15,8 @@ use serde_json::json;
 
 use crate::support::{Daemon, Logbook};
 
-/// Starts `serve` on a cluster that never answers, so that it holds the database and serves only what is on record.
+/// Starts `serve` on a cluster that never answers, so that it holds the database and serves only
+/// what is on record.
 fn serve_what_is_on_record(logbook: &Logbook) -> (Daemon, TcpListener) {
     let mute = TcpListener::bind("127.0.0.1:0").unwrap();
     let kubeconfig = json!({

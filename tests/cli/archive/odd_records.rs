@@ -48,11 +48,17 @@ fn control_characters_reach_no_terminal() {
     let mut values = production();
     values["config"]["profile"] = HOSTILE.into();
     values["podAnnotations"][HOSTILE] = HOSTILE.into();
-    let manifest = json!({"kind": HOSTILE, "metadata": {"name": HOSTILE}, "data": {HOSTILE: HOSTILE}});
-    app.deploy(values.clone()).description(HOSTILE).label("team", HOSTILE).manifest(&manifest.to_string());
+    let manifest =
+        json!({"kind": HOSTILE, "metadata": {"name": HOSTILE}, "data": {HOSTILE: HOSTILE}});
+    app.deploy(values.clone())
+        .description(HOSTILE)
+        .label("team", HOSTILE)
+        .manifest(&manifest.to_string());
     app.deploy(hotfix()).description(HOSTILE).label("logbook-intended", HOSTILE);
     let mut secrets = app.secrets();
-    secrets.push(json!({"kind": "Secret", "type": "helm.sh/release.v1", "metadata": {"name": HOSTILE}}));
+    secrets.push(
+        json!({"kind": "Secret", "type": "helm.sh/release.v1", "metadata": {"name": HOSTILE}}),
+    );
 
     let logbook = Logbook::new();
     logbook.write("dump.json", dump(&secrets));
@@ -73,16 +79,22 @@ fn control_characters_reach_no_terminal() {
         for format in ["table", "json", "yaml"] {
             let outcome = logbook.run(format!("{command} -o {format}")).exits(0);
             let is_obeyed = |c: char| c != '\n' && (c.is_control() || c == '\u{202e}');
-            assert!(!(outcome.stdout.contains(is_obeyed) || outcome.stderr.contains(is_obeyed)), "{outcome:?}");
+            assert!(
+                !(outcome.stdout.contains(is_obeyed) || outcome.stderr.contains(is_obeyed)),
+                "{outcome:?}"
+            );
         }
     }
     assert_eq!(logbook.json("values app --revision 1"), values);
 }
 
 #[rstest]
-fn a_shell_reads_the_names_in_advice_as_names(#[values("a b", "a';echo b;'", "$(echo a)`echo b`", "*")] name: &str) {
+fn a_shell_reads_the_names_in_advice_as_names(
+    #[values("a b", "a';echo b;'", "$(echo a)`echo b`", "*")] name: &str,
+) {
     let open = Logbook::new().scan(&Release::with_accident(name, name).secrets());
-    let script = format!("helm() {{ printf '%s\\n' \"$@\"; }}; {}", open[0]["advice"].as_str().unwrap());
+    let script =
+        format!("helm() {{ printf '%s\\n' \"$@\"; }}; {}", open[0]["advice"].as_str().unwrap());
     let words = run(Command::new("sh").args(["-c", &script])).success();
     assert_eq!(words.lines().collect::<Vec<_>>(), ["rollback", name, "1", "-n", name]);
 }

@@ -1,4 +1,5 @@
-//! Real Prometheus and Alertmanager, set up from the chart, and a webhook that receives their notifications.
+//! Real Prometheus and Alertmanager, set up from the chart, and a webhook that receives their
+//! notifications.
 
 use std::fs;
 use std::net::SocketAddr;
@@ -28,7 +29,10 @@ impl Monitoring {
     pub fn start(daemon: &Daemon) -> Self {
         let (folder, webhook) = (TempDir::new().unwrap(), Webhook::start());
         let (prometheus, alertmanager) = (free_address(), free_address());
-        let rules = rendered("prometheusrule", &format!("prometheusRule.enabled=true,web.url={}", daemon.url("")));
+        let rules = rendered(
+            "prometheusrule",
+            &format!("prometheusRule.enabled=true,web.url={}", daemon.url("")),
+        );
         for (name, content) in [
             ("rules.yaml", rules["spec"].clone()),
             ("prometheus.yaml", prometheus_config(alertmanager)),
@@ -40,14 +44,22 @@ impl Monitoring {
         let start = |name: &str, address: SocketAddr, flags: &[&str]| {
             let mut command = program(name);
             command.current_dir(&folder).args(flags);
-            command.args([format!("--config.file={name}.yaml"), format!("--web.listen-address={address}")]);
-            let mut server = Server::start(&mut command, &folder.path().join(format!("{name}.log")));
+            command.args([
+                format!("--config.file={name}.yaml"),
+                format!("--web.listen-address={address}"),
+            ]);
+            let mut server =
+                Server::start(&mut command, &folder.path().join(format!("{name}.log")));
             let url = format!("http://{address}/-/ready");
             server.wait_until("it is ready", || get(&url).is_ok_and(|reply| reply.status == 200));
             server
         };
         let servers = [
-            start("alertmanager", alertmanager, &["--storage.path=alertmanager", "--cluster.listen-address="]),
+            start(
+                "alertmanager",
+                alertmanager,
+                &["--storage.path=alertmanager", "--cluster.listen-address="],
+            ),
             start("prometheus", prometheus, &["--storage.tsdb.path=prometheus"]),
         ];
         let monitoring = Self { _servers: servers, webhook, prometheus, folder };
@@ -58,7 +70,8 @@ impl Monitoring {
         monitoring
     }
 
-    /// Makes `daemon` the one target, labelled as the Prometheus Operator labels a pod, and waits for a scrape.
+    /// Makes `daemon` the one target, labelled as the Prometheus Operator labels a pod, and waits
+    /// for a scrape.
     pub fn scrape(&self, daemon: &Daemon) {
         let labels = json!({"namespace": "ops", "pod": format!("logbook-{}", daemon.pid())});
         let targets = json!([{"targets": [daemon.metrics_address], "labels": labels}]);

@@ -15,22 +15,35 @@ fn unreadable(good: &Value) -> Vec<(Value, &'static str)> {
         record[field] = "PLACEHOLDER".into();
         json!(encode(record.to_string().replace(r#""PLACEHOLDER""#, json)))
     };
-    let gzip = BASE64_STANDARD.decode(BASE64_STANDARD.decode(encode(good.to_string())).unwrap()).unwrap();
+    let gzip =
+        BASE64_STANDARD.decode(BASE64_STANDARD.decode(encode(good.to_string())).unwrap()).unwrap();
     let mut cases = vec![
         (Value::Null, "no text under the key"),
         (json!(""), "no text under the key"),
         (json!(BASE64_STANDARD.encode(format!("!{QUOTED}!"))), "not base64"),
-        (json!(BASE64_STANDARD.encode(BASE64_STANDARD.encode(&gzip[..gzip.len() / 2]))), "cut short"),
+        (
+            json!(BASE64_STANDARD.encode(BASE64_STANDARD.encode(&gzip[..gzip.len() / 2]))),
+            "cut short",
+        ),
         (json!(encode(QUOTED)), "does not hold a JSON object"),
         (json!(encode(json!([QUOTED]).to_string())), "does not hold a JSON object"),
         (json!(encode(json!({"hello": QUOTED}).to_string())), "`chart` is missing"),
         (with("config", &json!(QUOTED).to_string()), "`config` is missing or of the wrong type"),
         (with("config", "[]"), "`config` is missing or of the wrong type"),
         (with("version", r#""2""#), "`version` is missing or of the wrong type"),
-        (with("chart", "[null, null, null, null, null]"), "`chart` is missing or of the wrong type"),
-        (with("config", &format!("{}1{}", r#"{"a":"#.repeat(100_000), "}".repeat(100_000))), "levels of nesting"),
+        (
+            with("chart", "[null, null, null, null, null]"),
+            "`chart` is missing or of the wrong type",
+        ),
+        (
+            with("config", &format!("{}1{}", r#"{"a":"#.repeat(100_000), "}".repeat(100_000))),
+            "levels of nesting",
+        ),
         (with("config", &format!(r#"{{"a":[{}0]}}"#, "0,".repeat(15_000_000))), "100000 values"),
-        (with("config", &json!(" ".repeat(31 << 20)).to_string()), "`config` is missing or of the wrong type"),
+        (
+            with("config", &json!(" ".repeat(31 << 20)).to_string()),
+            "`config` is missing or of the wrong type",
+        ),
     ];
     cases.extend(std::iter::repeat_n((json!(encode(vec![b' '; 256 << 20])), "limit of 32 MiB"), 8));
     cases
@@ -84,5 +97,7 @@ fn each_bad_record_is_counted_and_named_once_and_is_no_loss_of_values() {
 
     cluster.kubectl("delete secrets -n bad -l touched,version!=1").success();
     cluster.create(&[app.deploy(hotfix()).secret()]);
-    eventually_eq([0.0, 8.0], || ["unreadable_records", "values_lost"].map(|name| restarted.metrics().sum(name, &[])));
+    eventually_eq([0.0, 8.0], || {
+        ["unreadable_records", "values_lost"].map(|name| restarted.metrics().sum(name, &[]))
+    });
 }

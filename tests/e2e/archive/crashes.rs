@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::{await_history, history, shared_cluster};
 use crate::support::{
-    Daemon, Database, HelmVersion, Logbook, Release, eventually, eventually_eq, hotfix, production, run,
+    Daemon, Database, HelmVersion, Logbook, Release, eventually, eventually_eq, hotfix, production,
+    run,
 };
 
 const KILLS: usize = 100;
@@ -27,7 +28,8 @@ fn a_hundred_kills_during_upgrades_leave_each_revision_once_in_a_sound_database(
     let cluster = shared_cluster();
     let (helm, logbook) = (cluster.helm(HelmVersion::V3, "killed"), Logbook::on(&cluster));
     helm.run("install app chart -f prod.yaml");
-    // The moments of the kills must span the start, the first sync and the watch, however fast the machine is.
+    // The moments of the kills must span the start, the first sync and the watch, however fast the
+    // machine is.
     let started = Instant::now();
     drop(Logbook::on(&cluster).serve("-n killed"));
     let span = started.elapsed() * 2;
@@ -40,7 +42,12 @@ fn a_hundred_kills_during_upgrades_leave_each_revision_once_in_a_sound_database(
                 // The first few hit the making of the database and its key.
                 thread::sleep(span.mul_f64(random.f64() * (kill as f64 / 20.0).min(1.0)));
                 daemon.kill();
-                assert_eq!(daemon.wait_for_exit().code(), None, "it ended by itself: {}", daemon.log());
+                assert_eq!(
+                    daemon.wait_for_exit().code(),
+                    None,
+                    "it ended by itself: {}",
+                    daemon.log()
+                );
                 if logbook.path("logbook.db-wal").exists() {
                     Database::read(&logbook.db()).assert_sound();
                 }
@@ -51,7 +58,8 @@ fn a_hundred_kills_during_upgrades_leave_each_revision_once_in_a_sound_database(
             let values = if round % 3 == 2 { "--set image.tag=1.4.1" } else { "-f prod.yaml" };
             helm.run(format!("upgrade app chart --history-max 0 {values}"));
             let mut burst = Release::new("killed", &format!("burst-{round}"));
-            (0..10).for_each(|n| _ = burst.deploy(if n % 3 == 0 { hotfix() } else { production() }));
+            (0..10)
+                .for_each(|n| _ = burst.deploy(if n % 3 == 0 { hotfix() } else { production() }));
             cluster.create(&burst.secrets());
         }
     });
@@ -59,15 +67,19 @@ fn a_hundred_kills_during_upgrades_leave_each_revision_once_in_a_sound_database(
     assert!(survived > 1, "the daemon never lived long enough to write");
 
     let _daemon = logbook.serve("-n killed");
-    let undisturbed = Logbook::on(&cluster).env("HELM_LOGBOOK_KEY_FILE", logbook.path("logbook.key"));
+    let undisturbed =
+        Logbook::on(&cluster).env("HELM_LOGBOOK_KEY_FILE", logbook.path("logbook.key"));
     undisturbed.json("scan -n killed");
-    let in_cluster = cluster.kubectl("get secrets -n killed -l owner=helm -o name").success().lines().count();
+    let in_cluster =
+        cluster.kubectl("get secrets -n killed -l owner=helm -o name").success().lines().count();
     let mut database = Database::read(&logbook.db());
     database.assert_sound();
     assert_eq!(database.count("revisions"), in_cluster);
     assert_eq!(contents(&logbook), contents(&undisturbed));
     assert_eq!(logbook.json("values app --revision 1 --reveal"), production());
-    println!("{in_cluster} revisions, {survived} of them recorded between kills, each within {span:.1?} of a start");
+    println!(
+        "{in_cluster} revisions, {survived} of them recorded between kills, each within {span:.1?} of a start"
+    );
 }
 
 /// A limit on the size of files stands in for the disk, since it needs no privileges.
@@ -79,23 +91,42 @@ fn on_a_full_disk_it_is_not_ready_and_loses_nothing() {
     let (helm, logbook) = (cluster.helm(HelmVersion::V4, "full"), Logbook::new());
     helm.run("install app chart -f prod.yaml");
     let mut serve = Command::new("sh");
-    serve.args(["-c", r#"trap "" XFSZ; exec "$@""#, "sh", env!("CARGO_BIN_EXE_helm-logbook"), "serve", "-n", "full"]);
+    serve.args([
+        "-c",
+        r#"trap "" XFSZ; exec "$@""#,
+        "sh",
+        env!("CARGO_BIN_EXE_helm-logbook"),
+        "serve",
+        "-n",
+        "full",
+    ]);
     serve.env_clear().env("HELM_LOGBOOK_DB", logbook.db()).env("KUBECONFIG", cluster.kubeconfig());
     let daemon = Daemon::start(&mut serve).ready();
     let limit = |bytes: &str| {
-        run(Command::new("prlimit").arg(format!("--pid={}", daemon.pid())).arg(format!("--fsize={bytes}:"))).success()
+        run(Command::new("prlimit")
+            .arg(format!("--pid={}", daemon.pid()))
+            .arg(format!("--fsize={bytes}:")))
+        .success()
     };
 
     limit("4096");
     for _ in 2..=4 {
         helm.run("upgrade app chart --history-max 2 --set image.tag=1.4.1");
     }
-    eventually("it has failed twice", || (daemon.metrics().sum("store_errors_total", &[]) >= 2.0).then_some(()));
+    eventually("it has failed twice", || {
+        (daemon.metrics().sum("store_errors_total", &[]) >= 2.0).then_some(())
+    });
     assert_eq!((daemon.probe("/readyz"), daemon.probe("/livez")), (Some(503), Some(200)));
     assert_eq!(history(&logbook, "app"), ["1 deployed"]);
 
     limit("unlimited");
-    await_history(&logbook, "app", &["1 superseded deleted", "2 superseded deleted", "3 superseded", "4 deployed"]);
-    eventually_eq((Some(200), 8.0), || (daemon.probe("/readyz"), daemon.metrics().sum("values_lost", &[])));
+    await_history(
+        &logbook,
+        "app",
+        &["1 superseded deleted", "2 superseded deleted", "3 superseded", "4 deployed"],
+    );
+    eventually_eq((Some(200), 8.0), || {
+        (daemon.probe("/readyz"), daemon.metrics().sum("values_lost", &[]))
+    });
     Database::read(&logbook.db()).assert_sound();
 }

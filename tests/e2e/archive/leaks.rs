@@ -74,7 +74,9 @@ fn assert_hidden(place: &str, bytes: impl AsRef<[u8]>) {
     // Five characters turn up by chance in a megabyte of ciphertext, but hardly amid other base64.
     let amid_text = |at: &usize| bytes[*at..].iter().take(9).all(u8::is_ascii_graphic);
     for spelling in encoded.chain([MARK.to_owned()]) {
-        if let Some(at) = memchr::memmem::find_iter(bytes, &spelling).find(|at| spelling == MARK || amid_text(at)) {
+        if let Some(at) =
+            memchr::memmem::find_iter(bytes, &spelling).find(|at| spelling == MARK || amid_text(at))
+        {
             panic!(
                 "{place} shows {}",
                 String::from_utf8_lossy(&bytes[at.saturating_sub(60)..bytes.len().min(at + 60)])
@@ -99,16 +101,32 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
         eventually("a value that nothing marks as sensitive is on record", shows_late);
         helm.run("upgrade app leaky --reuse-values --set sealLate=true");
         // The API server's refusal quotes the value, and Helm keeps that as the description.
-        let refused = helm.try_run(format!("upgrade app leaky --reuse-values --set priorityClassName={MARK}-env"));
+        let refused = helm.try_run(format!(
+            "upgrade app leaky --reuse-values --set priorityClassName={MARK}-env"
+        ));
         assert!(refused.stderr.contains(MARK), "{refused:?}");
         helm.run("upgrade app leaky --set image.tag=1.4.1");
-        let statuses = ["1 superseded", "2 superseded", "3 superseded", "4 superseded", "5 failed", "6 deployed"];
+        let statuses = [
+            "1 superseded",
+            "2 superseded",
+            "3 superseded",
+            "4 superseded",
+            "5 failed",
+            "6 deployed",
+        ];
         await_history(&logbook, "app", &statuses);
 
-        let mut questions = ["releases", "history app", "findings --state all"].map(String::from).to_vec();
+        let mut questions =
+            ["releases", "history app", "findings --state all"].map(String::from).to_vec();
         for n in 1..=6 {
-            questions.extend([format!("values app --revision {n}"), format!("values app --revision {n} --all")]);
-            questions.extend(["", "--all", "--manifest"].map(|layer| format!("diff app {n} {} {layer}", n % 6 + 1)));
+            questions.extend([
+                format!("values app --revision {n}"),
+                format!("values app --revision {n} --all"),
+            ]);
+            questions.extend(
+                ["", "--all", "--manifest"]
+                    .map(|layer| format!("diff app {n} {} {layer}", n % 6 + 1)),
+            );
         }
         questions.extend(["blame app", "changes --since 1d"].map(String::from));
         let views = ["revisions", "revision_values", "value_changes", "findings", "coverage"];
@@ -117,23 +135,36 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
             let outcome = logbook.run(format!("{question} -o {format}")).exits(0);
             assert_hidden(&question, outcome.stdout + &outcome.stderr);
             if format == "json" {
-                let served = logbook.run(format!("{question} -o json --server {}", daemon.url(""))).exits(0);
+                let served =
+                    logbook.run(format!("{question} -o json --server {}", daemon.url(""))).exits(0);
                 assert_hidden(&format!("the API's {question}"), served.stdout);
             }
         }
         for for_helm in ["recover-values app", "export-secret app --revision 4"] {
             let outcome = logbook.run(for_helm).exits(2);
-            assert!(outcome.stdout.is_empty() && outcome.stderr.contains("--reveal"), "{outcome:?}");
+            assert!(
+                outcome.stdout.is_empty() && outcome.stderr.contains("--reveal"),
+                "{outcome:?}"
+            );
             assert_hidden(for_helm, outcome.stderr);
         }
         let file = cluster.path("leaky.yaml");
-        let traced = logbook.run(["blame", "app", "-f", file.to_str().unwrap(), "-o", format]).exits(0);
+        let traced =
+            logbook.run(["blame", "app", "-f", file.to_str().unwrap(), "-o", format]).exits(0);
         assert_hidden("blame -f", traced.stdout + &traced.stderr);
-        let views =
-            ["", "/diff", "/diff?layer=computed", "/diff?layer=manifest", "/values?revision=4", "/blame?path=env"];
+        let views = [
+            "",
+            "/diff",
+            "/diff?layer=computed",
+            "/diff?layer=manifest",
+            "/values?revision=4",
+            "/blame?path=env",
+        ];
         let finding = format!("/findings/{}", logbook.json("findings")[0]["id"].as_str().unwrap());
         let others = ["/".into(), "/changes".into(), finding];
-        for page in views.map(|view| format!("/releases/{namespace}/app{view}")).into_iter().chain(others) {
+        for page in
+            views.map(|view| format!("/releases/{namespace}/app{view}")).into_iter().chain(others)
+        {
             let reply = get(&daemon.url(&page)).unwrap();
             assert_eq!(reply.status, 200, "{page}");
             assert_hidden(&page, reply.body);
@@ -143,13 +174,21 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
         assert_hidden("the database", logbook.stored_bytes());
         assert_hidden("a backup", logbook.command("backup -").output().unwrap().stdout);
 
-        let (shown, revealed) =
-            (logbook.json("values app --revision 4"), logbook.json("values app --revision 4 --reveal"));
+        let (shown, revealed) = (
+            logbook.json("values app --revision 4"),
+            logbook.json("values app --revision 4 --reveal"),
+        );
         assert_eq!(revealed, helm.values("app --revision 4"));
-        for readable in ["/image/tag", "/replicaCount", "/sealLate", "/config", "/resources", "/env/0/name"] {
+        for readable in
+            ["/image/tag", "/replicaCount", "/sealLate", "/config", "/resources", "/env/0/name"]
+        {
             assert_eq!(shown.pointer(readable), revealed.pointer(readable));
         }
-        assert!(rows(&logbook.json("findings")[0]["keys"]).iter().any(|key| key["path"] == "database.password"));
+        assert!(
+            rows(&logbook.json("findings")[0]["keys"])
+                .iter()
+                .any(|key| key["path"] == "database.password")
+        );
     }
 }
 
@@ -163,7 +202,10 @@ fn secrets_that_are_not_helms_are_never_requested() {
             let metadata = json!({"name": format!("not-helms-{name}-{round}"), "namespace": "foreign", "labels": {"owner": owner}});
             json!({"apiVersion": "v1", "kind": "Secret", "type": kind, "metadata": metadata, "stringData": {"release": MARK}})
         };
-        cluster.create(&[secret("type", "Opaque", "helm"), secret("owner", "helm.sh/release.v1", "someone")]);
+        cluster.create(&[
+            secret("type", "Opaque", "helm"),
+            secret("owner", "helm.sh/release.v1", "someone"),
+        ]);
     };
     let logbook = proxy.logbook();
     create_foreign(1);
@@ -177,10 +219,18 @@ fn secrets_that_are_not_helms_are_never_requested() {
     await_history(&logbook, "app", &["1 superseded", "2 superseded", "3 deployed"]);
 
     let (requests, responses) = (proxy.requests(), proxy.responses());
-    assert!(["watch=true", "metadata.name"].iter().all(|kind| requests.iter().any(|line| line.contains(kind))));
+    assert!(
+        ["watch=true", "metadata.name"]
+            .iter()
+            .all(|kind| requests.iter().any(|line| line.contains(kind)))
+    );
     for request in requests {
-        let is_narrow = request.contains("type%3Dhelm.sh%2Frelease.v1") || request.contains("/configmaps?");
-        assert!(request.starts_with("GET ") && request.contains("owner%3Dhelm") && is_narrow, "{request}");
+        let is_narrow =
+            request.contains("type%3Dhelm.sh%2Frelease.v1") || request.contains("/configmaps?");
+        assert!(
+            request.starts_with("GET ") && request.contains("owner%3Dhelm") && is_narrow,
+            "{request}"
+        );
     }
     assert!(responses.contains("sh.helm.release.v1.app.v3") && !responses.contains("not-helms"));
 }

@@ -14,7 +14,8 @@ use serde_json::Value;
 
 use crate::support::{Cluster, Logbook, eventually_eq, rows};
 
-/// The cluster of any test that is running, or else a new one. Each test keeps to namespaces of its own.
+/// The cluster of any test that is running, or else a new one. Each test keeps to namespaces of its
+/// own.
 fn shared_cluster() -> Arc<Cluster> {
     static RUNNING: Mutex<Weak<Cluster>> = Mutex::new(Weak::new());
     let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
@@ -30,7 +31,11 @@ fn history(logbook: &Logbook, release: &str) -> Vec<String> {
         let place = if row["in_cluster"] == true { "" } else { " deleted" };
         format!("{} {}{place}", row["revision"], row["status"].as_str().unwrap())
     };
-    if outcome.code == Some(0) { rows(&outcome.json()).iter().map(describe).collect() } else { Vec::new() }
+    if outcome.code == Some(0) {
+        rows(&outcome.json()).iter().map(describe).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 #[track_caller]

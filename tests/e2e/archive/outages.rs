@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::proxy::{Mode, Proxy};
 use super::{await_history, history, shared_cluster};
 use crate::support::{
-    Cluster, Daemon, Database, HelmVersion, Logbook, Release, User, column, eventually, eventually_eq, hotfix, send,
+    Cluster, Daemon, Database, HelmVersion, Logbook, Release, User, column, eventually,
+    eventually_eq, hotfix, send,
 };
 
 fn last_sync(daemon: &Daemon, cluster: &str) -> f64 {
@@ -25,7 +26,9 @@ fn seconds(time: Timestamp) -> f64 {
 
 #[track_caller]
 fn await_gap_at(logbook: &Logbook, time: Timestamp) {
-    let gaps = format!("coverage WHERE kind = 'gap' AND driver = 'secret' AND '{time:.9}' BETWEEN since AND until");
+    let gaps = format!(
+        "coverage WHERE kind = 'gap' AND driver = 'secret' AND '{time:.9}' BETWEEN since AND until"
+    );
     eventually_eq(1, || Database::read(&logbook.db()).count(&gaps));
 }
 
@@ -47,9 +50,13 @@ fn after_a_restart_and_a_compaction_it_catches_up_and_says_what_it_missed() {
         helm.run("upgrade app chart --history-max 2 --set image.tag=1.4.1");
     }
     helm.run("uninstall gone");
-    let revision = cluster.kubectl("get --raw /api/v1/secrets").json()["metadata"]["resourceVersion"].clone();
+    let revision =
+        cluster.kubectl("get --raw /api/v1/secrets").json()["metadata"]["resourceVersion"].clone();
     let compaction = format!("http://{}/v3/kv/compaction", cluster.etcd_address);
-    assert_eq!(send(|client| client.post(compaction).json(&json!({"revision": revision}))).unwrap().status, 200);
+    assert_eq!(
+        send(|client| client.post(compaction).json(&json!({"revision": revision}))).unwrap().status,
+        200
+    );
     cluster.stop_api_server();
     cluster.start_api_server();
     assert!(last_sync(&daemon, "test") < seconds(during));
@@ -58,7 +65,9 @@ fn after_a_restart_and_a_compaction_it_catches_up_and_says_what_it_missed() {
     await_history(&logbook, "app", &["1 deployed deleted", "3 superseded", "4 deployed"]);
     assert!(proxy.responses().contains(r#""code":410"#));
     assert_eq!(history(&logbook, "gone"), ["1 deployed deleted"]);
-    eventually("the sync is recent", || (last_sync(&daemon, "test") > seconds(during)).then_some(()));
+    eventually("the sync is recent", || {
+        (last_sync(&daemon, "test") > seconds(during)).then_some(())
+    });
     let metrics = daemon.metrics();
     assert_eq!(
         (metrics.sum("values_lost", &[]), metrics.samples("release_info", &[("release", "gone")])),
@@ -75,7 +84,9 @@ fn it_backs_off_from_429_and_403_and_outlasts_a_connection_that_goes_silent() {
     let cluster = shared_cluster();
     let (proxy, helm) = (Proxy::start(&cluster), cluster.helm(HelmVersion::V3, "refused"));
     // Each has a daemon of its own, so that its backing off starts from nothing.
-    for (release, mode) in [("busy", Mode::Refuse(429)), ("forbidden", Mode::Refuse(403)), ("silent", Mode::Silent)] {
+    for (release, mode) in
+        [("busy", Mode::Refuse(429)), ("forbidden", Mode::Refuse(403)), ("silent", Mode::Silent)]
+    {
         helm.run(format!("install {release} chart"));
         helm.run(format!("upgrade {release} chart"));
         let logbook = proxy.logbook();
@@ -83,13 +94,20 @@ fn it_backs_off_from_429_and_403_and_outlasts_a_connection_that_goes_silent() {
 
         proxy.set(mode);
         let during = Timestamp::now();
-        cluster.kubectl(format!("delete secret -n refused sh.helm.release.v1.{release}.v1")).success();
+        cluster
+            .kubectl(format!("delete secret -n refused sh.helm.release.v1.{release}.v1"))
+            .success();
         helm.run(format!("upgrade {release} chart"));
         if mode != Mode::Silent {
-            let asked = eventually("it has asked thrice", || Some(proxy.refusals()).filter(|asked| asked.len() >= 3));
+            let asked = eventually("it has asked thrice", || {
+                Some(proxy.refusals()).filter(|asked| asked.len() >= 3)
+            });
             // A busy machine can only make these longer.
             let least = Duration::from_millis(if release == "busy" { 2000 } else { 375 });
-            assert!(asked[1] - asked[0] >= least && asked[2] - asked[1] >= least.max(Duration::from_millis(750)));
+            assert!(
+                asked[1] - asked[0] >= least
+                    && asked[2] - asked[1] >= least.max(Duration::from_millis(750))
+            );
             assert_eq!(daemon.metrics().sum("forbidden_scopes", &[]) > 0.0, release == "forbidden");
             assert!(last_sync(&daemon, "test") <= seconds(during));
         }
@@ -97,7 +115,11 @@ fn it_backs_off_from_429_and_403_and_outlasts_a_connection_that_goes_silent() {
 
         proxy.set(Mode::Forward);
         await_history(&logbook, release, &["1 superseded deleted", "2 superseded", "3 deployed"]);
-        assert!(errors(&daemon, "test") > 0.0 && daemon.log().contains("cannot follow Secrets"), "{}", daemon.log());
+        assert!(
+            errors(&daemon, "test") > 0.0 && daemon.log().contains("cannot follow Secrets"),
+            "{}",
+            daemon.log()
+        );
         await_gap_at(&logbook, during);
         assert_eq!(daemon.probe("/readyz"), Some(200));
     }
@@ -108,8 +130,14 @@ fn it_backs_off_from_429_and_403_and_outlasts_a_connection_that_goes_silent() {
 fn what_it_may_not_read_is_a_warning_and_is_recorded_once_it_may() {
     let cluster = shared_cluster();
     let allow = |namespace: &str| {
-        cluster.kubectl(format!("create role reader -n {namespace} --verb list,watch --resource secrets")).success();
-        cluster.kubectl(format!("create rolebinding reader -n {namespace} --role reader --user guest")).success();
+        cluster
+            .kubectl(format!(
+                "create role reader -n {namespace} --verb list,watch --resource secrets"
+            ))
+            .success();
+        cluster
+            .kubectl(format!("create rolebinding reader -n {namespace} --role reader --user guest"))
+            .success();
     };
     for namespace in ["allowed", "denied"] {
         cluster.namespace(namespace);
@@ -130,7 +158,12 @@ fn what_it_may_not_read_is_a_warning_and_is_recorded_once_it_may() {
     allow("denied");
     await_history(&logbook, "denied", &["1 superseded", "2 deployed"]);
     eventually_eq(2.0, || daemon.metrics().sum("forbidden_scopes", &[]));
-    assert_eq!(daemon.log().matches("cannot follow ConfigMaps in namespace allowed").count(), 1, "{}", daemon.log());
+    assert_eq!(
+        daemon.log().matches("cannot follow ConfigMaps in namespace allowed").count(),
+        1,
+        "{}",
+        daemon.log()
+    );
 }
 
 #[test]
@@ -142,12 +175,18 @@ fn a_cluster_that_is_down_holds_back_no_other() {
     let mut app = Release::new("fleet", "app");
     app.deploy(crate::support::production());
     for (name, cluster) in [("east", &*east), ("west", &west)] {
-        let own: Value = serde_json::from_slice(&std::fs::read(cluster.kubeconfig()).unwrap()).unwrap();
+        let own: Value =
+            serde_json::from_slice(&std::fs::read(cluster.kubeconfig()).unwrap()).unwrap();
         let context = json!({"cluster": name, "user": name});
-        for (kind, entry) in
-            [("cluster", &own["clusters"][0]["cluster"]), ("user", &own["users"][0]["user"]), ("context", &context)]
-        {
-            kubeconfig[format!("{kind}s")].as_array_mut().unwrap().push(json!({"name": name, kind: entry}));
+        for (kind, entry) in [
+            ("cluster", &own["clusters"][0]["cluster"]),
+            ("user", &own["users"][0]["user"]),
+            ("context", &context),
+        ] {
+            kubeconfig[format!("{kind}s")]
+                .as_array_mut()
+                .unwrap()
+                .push(json!({"name": name, kind: entry}));
         }
         cluster.namespace("fleet");
         cluster.create(&app.secrets());

@@ -1,4 +1,5 @@
-//! A proxy on loopback between the daemon and an API server, which can misbehave and sees all that passes.
+//! A proxy on loopback between the daemon and an API server, which can misbehave and sees all that
+//! passes.
 //!
 //! It speaks plain HTTP, and leaves TLS and credentials to a `kubectl proxy` behind it.
 
@@ -19,7 +20,8 @@ pub enum Mode {
     Forward,
     /// Connections stay open, but nothing passes them ever again.
     Silent,
-    /// Open connections are cut, and each request gets this status and is asked to wait for two seconds.
+    /// Open connections are cut, and each request gets this status and is asked to wait for two
+    /// seconds.
     Refuse(u16),
 }
 
@@ -45,13 +47,21 @@ impl Proxy {
     pub fn start(cluster: &Cluster) -> Self {
         let (upstream, folder) = (free_address(), TempDir::new().unwrap());
         let mut command = program("kubectl");
-        command.args(["proxy", "--port", &upstream.port().to_string(), "--kubeconfig"]).arg(cluster.kubeconfig());
-        let mut kubectl = Server::start(command.env("HOME", folder.path()), &folder.path().join("kubectl.log"));
+        command
+            .args(["proxy", "--port", &upstream.port().to_string(), "--kubeconfig"])
+            .arg(cluster.kubeconfig());
+        let mut kubectl =
+            Server::start(command.env("HOME", folder.path()), &folder.path().join("kubectl.log"));
         kubectl.wait_until("kubectl listens", || TcpStream::connect(upstream).is_ok());
 
-        let (listener, state) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<State>>::default());
-        let proxy =
-            Self { address: listener.local_addr().unwrap(), state: state.clone(), _kubectl: kubectl, _folder: folder };
+        let (listener, state) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<State>>::default());
+        let proxy = Self {
+            address: listener.local_addr().unwrap(),
+            state: state.clone(),
+            _kubectl: kubectl,
+            _folder: folder,
+        };
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let state = state.clone();
@@ -95,11 +105,20 @@ impl Proxy {
     /// When each request for Secrets came, since the proxy began to refuse.
     pub fn refusals(&self) -> Vec<Instant> {
         let state = self.state.lock().unwrap();
-        state.refusals.iter().filter(|(request, _)| request.contains("/secrets")).map(|(_, at)| *at).collect()
+        state
+            .refusals
+            .iter()
+            .filter(|(request, _)| request.contains("/secrets"))
+            .map(|(_, at)| *at)
+            .collect()
     }
 }
 
-fn serve(mut client: &TcpStream, upstream: SocketAddr, state: &Mutex<State>) -> std::io::Result<()> {
+fn serve(
+    mut client: &TcpStream,
+    upstream: SocketAddr,
+    state: &Mutex<State>,
+) -> std::io::Result<()> {
     let (mode, era) = {
         let mut state = state.lock().unwrap();
         state.clients.push(client.try_clone()?);
@@ -108,8 +127,15 @@ fn serve(mut client: &TcpStream, upstream: SocketAddr, state: &Mutex<State>) -> 
     if let Mode::Refuse(code) = mode {
         let mut request = [0; 4096];
         let length = client.read(&mut request)?;
-        state.lock().unwrap().refusals.push((String::from_utf8_lossy(&request[..length]).into(), Instant::now()));
-        write!(client, "HTTP/1.1 {code} No\r\nRetry-After: 2\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")?;
+        state
+            .lock()
+            .unwrap()
+            .refusals
+            .push((String::from_utf8_lossy(&request[..length]).into(), Instant::now()));
+        write!(
+            client,
+            "HTTP/1.1 {code} No\r\nRetry-After: 2\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+        )?;
         return client.shutdown(Shutdown::Both);
     }
     let server = TcpStream::connect(upstream)?;

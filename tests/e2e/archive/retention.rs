@@ -4,14 +4,20 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{await_history, history, shared_cluster};
-use crate::support::{Cluster, Database, HelmVersion, Logbook, Release, column, eventually, hotfix, production, rows};
+use crate::support::{
+    Cluster, Database, HelmVersion, Logbook, Release, column, eventually, hotfix, production, rows,
+};
 
 fn days_ago(days: i64) -> Timestamp {
     Timestamp::now() - SignedDuration::from_hours(24 * days)
 }
 
 /// A release with these values, each deployed so many days ago.
-fn release(namespace: &str, name: &str, revisions: impl IntoIterator<Item = (i64, Value)>) -> Release {
+fn release(
+    namespace: &str,
+    name: &str,
+    revisions: impl IntoIterator<Item = (i64, Value)>,
+) -> Release {
     let mut release = Release::new(namespace, name);
     for (days, values) in revisions {
         release.clock = days_ago(days);
@@ -36,16 +42,22 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
     let cluster = shared_cluster();
     let mut random = fastrand::Rng::with_seed(1);
     let mut bulky = |days: i64| {
-        let noise: String = std::iter::repeat_with(|| random.alphanumeric()).take(100_000).collect();
+        let noise: String =
+            std::iter::repeat_with(|| random.alphanumeric()).take(100_000).collect();
         (days, json!({"podAnnotations": {"note": noise}}))
     };
-    let mut busy = release("aged", "busy", (0..20).map(|n| 900 - 10 * n).chain([500, 300, 1]).map(&mut bulky));
+    let mut busy =
+        release("aged", "busy", (0..20).map(|n| 900 - 10 * n).chain([500, 300, 1]).map(&mut bulky));
     // A field that is not cut into parts makes the recipe so long that it is cut up itself.
     busy.revisions[21].record["info"]["resources"] = busy.revisions[0].record["config"].clone();
-    let mut quiet = release("aged", "quiet", [900, 800, 700, 600, 500].map(|days| (days, production())));
+    let mut quiet =
+        release("aged", "quiet", [900, 800, 700, 600, 500].map(|days| (days, production())));
     quiet.revisions[3..].iter_mut().for_each(|revision| _ = revision.status("failed"));
-    let mut gone =
-        release("aged", "gone", [(900, json!({"podAnnotations": {"only-in-gone": "yes"}})), (800, hotfix())]);
+    let mut gone = release(
+        "aged",
+        "gone",
+        [(900, json!({"podAnnotations": {"only-in-gone": "yes"}})), (800, hotfix())],
+    );
     gone.revisions[1].status("uninstalled").record["info"]["deleted"] = json!(days_ago(700));
     create(&cluster, "aged", &[&busy, &quiet, &gone]);
     let logbook = Logbook::on(&cluster);
@@ -57,11 +69,15 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
     let mut daemon = logbook.serve("-n aged --retain 400d");
     assert_eq!(history(&logbook, "busy"), ["21 superseded", "22 superseded", "23 deployed"]);
     assert_eq!(history(&logbook, "quiet"), ["3 deployed", "4 failed", "5 failed"]);
-    assert_eq!(column(&logbook.json("releases --cluster test"), "release"), json!(["busy", "quiet"]));
+    assert_eq!(
+        column(&logbook.json("releases --cluster test"), "release"),
+        json!(["busy", "quiet"])
+    );
     assert_eq!(logbook.json("history quiet")[0]["installation"], 2);
     assert!(logbook.json("values busy --at 400d") == at_cutoff);
     for revision in &busy.revisions[20..] {
-        let revealed = logbook.json(format!("values busy --reveal --revision {}", revision.record["version"]));
+        let revealed =
+            logbook.json(format!("values busy --reveal --revision {}", revision.record["version"]));
         assert!(revealed == revision.record["config"]);
     }
     assert!(size() < size_before / 3, "{} of {size_before} bytes are left", size());
@@ -71,7 +87,9 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
     // The cluster still has what was removed, and shows it again in a list and when it is deleted.
     daemon.terminate();
     let daemon = logbook.serve("-n aged --retain 400d");
-    cluster.kubectl("delete secret -n aged sh.helm.release.v1.busy.v2 sh.helm.release.v1.busy.v21").success();
+    cluster
+        .kubectl("delete secret -n aged sh.helm.release.v1.busy.v2 sh.helm.release.v1.busy.v21")
+        .success();
     await_history(&logbook, "busy", &["21 superseded deleted", "22 superseded", "23 deployed"]);
     assert_eq!(daemon.metrics().sum("revisions_recorded_total", &[]), 0.0);
 }
@@ -80,7 +98,14 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
 #[ignore = "needs tests/run"]
 fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
     let cluster = shared_cluster();
-    let lasting = [production(), production(), production(), hotfix(), tagged(hotfix(), "2"), tagged(hotfix(), "3")];
+    let lasting = [
+        production(),
+        production(),
+        production(),
+        hotfix(),
+        tagged(hotfix(), "2"),
+        tagged(hotfix(), "3"),
+    ];
     let lasting = || [900, 850, 800, 750, 700, 650].into_iter().zip(lasting.clone());
     let mut broken = release("owed", "broken", lasting());
     let known = release("owed", "known", lasting());
@@ -91,11 +116,14 @@ fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
     let mut both = edited.clone();
     both["env"] = drifted["env"].clone();
     let steps = [production(), edited.clone(), edited, both.clone(), drifted, both];
-    let repaired = release("owed", "repaired", [900, 850, 800, 750, 500, 100].into_iter().zip(steps));
+    let repaired =
+        release("owed", "repaired", [900, 850, 800, 750, 500, 100].into_iter().zip(steps));
     create(&cluster, "owed", &[&broken, &known, &repaired]);
     let logbook = Logbook::on(&cluster);
     logbook.json("scan -n owed");
-    logbook.run(["ack", logbook.json("findings known")[0]["id"].as_str().unwrap(), "--reason", "fine"]).success();
+    logbook
+        .run(["ack", logbook.json("findings known")[0]["id"].as_str().unwrap(), "--reason", "fine"])
+        .success();
     let before = logbook.json("findings --state all");
     assert_eq!(rows(&before).len(), 4);
 
@@ -103,12 +131,17 @@ fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
     for name in ["broken", "known"] {
         assert_eq!(history(&logbook, name), ["3 superseded", "4 superseded", "6 deployed"]);
     }
-    assert_eq!(history(&logbook, "repaired"), ["1 superseded", "2 superseded", "5 superseded", "6 deployed"]);
+    assert_eq!(
+        history(&logbook, "repaired"),
+        ["1 superseded", "2 superseded", "5 superseded", "6 deployed"]
+    );
     assert_eq!(logbook.json("findings --state all"), before);
     assert_eq!(daemon.metrics().sum("findings_total", &[]), 0.0);
 
     cluster.create(&[broken.deploy(production()).secret()]);
-    eventually("the repair is seen", || (logbook.json("findings broken") == json!([])).then_some(()));
+    eventually("the repair is seen", || {
+        (logbook.json("findings broken") == json!([])).then_some(())
+    });
     cluster.create(&[broken.deploy(hotfix()).secret()]);
     eventually("the next accident pages", || {
         (logbook.json("findings broken")[0]["severity"] == "critical").then_some(())
@@ -136,7 +169,10 @@ fn it_goes_on_removing_while_it_runs_and_installations_keep_their_numbers() {
     let await_retention = |expected: &[&str]| {
         eventually("the old revisions are gone", || {
             cluster
-                .kubectl(format!("annotate secrets -n brief -l status=deployed --overwrite at={}", Timestamp::now()))
+                .kubectl(format!(
+                    "annotate secrets -n brief -l status=deployed --overwrite at={}",
+                    Timestamp::now()
+                ))
                 .success();
             (history(&logbook, "app") == expected).then_some(())
         });

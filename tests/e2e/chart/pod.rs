@@ -10,7 +10,8 @@ use crate::support::{Cluster, Daemon, Logbook, Outcome, rows};
 
 /// A container with its arguments, variables, volumes and ServiceAccount.
 ///
-/// Two things differ from a real one: mount paths move into a temporary folder, and it listens on free loopback ports.
+/// Two things differ from a real one: mount paths move into a temporary folder, and it listens on
+/// free loopback ports.
 pub struct Pod {
     pub template: Value,
     logbook: Logbook,
@@ -18,16 +19,22 @@ pub struct Pod {
 }
 
 impl Pod {
-    /// Of the one Deployment in `namespace`. Claims are folders of the cluster's, and so outlive the pod.
+    /// Of the one Deployment in `namespace`. Claims are folders of the cluster's, and so outlive
+    /// the pod.
     pub fn of_deployment_in(cluster: &Cluster, namespace: &str) -> Self {
-        let get = |what: &str| cluster.kubectl(format!("get {what} -n {namespace} -o json")).exits(0).json();
+        let get = |what: &str| {
+            cluster.kubectl(format!("get {what} -n {namespace} -o json")).exits(0).json()
+        };
         let template = get("deployments")["items"][0]["spec"]["template"].clone();
         let (spec, container) = (&template["spec"], &template["spec"]["containers"][0]);
         let mut logbook = Logbook::new();
 
         let mut mounts = Vec::new();
         for mount in rows(&container["volumeMounts"]) {
-            let volume = rows(&spec["volumes"]).iter().find(|volume| volume["name"] == mount["name"]).unwrap();
+            let volume = rows(&spec["volumes"])
+                .iter()
+                .find(|volume| volume["name"] == mount["name"])
+                .unwrap();
             let folder = match volume["persistentVolumeClaim"]["claimName"].as_str() {
                 Some(claim) => cluster.path(text(&get(&format!("pvc {claim}"))["metadata"]["uid"])),
                 None => logbook.path(text(&volume["name"])),
@@ -40,15 +47,22 @@ impl Pod {
         }
 
         for variable in rows(&container["env"]) {
-            logbook = logbook.env(text(&variable["name"]), relocated(text(&variable["value"]), &mounts));
+            logbook =
+                logbook.env(text(&variable["name"]), relocated(text(&variable["value"]), &mounts));
         }
-        let kubeconfig = cluster.kubeconfig_of_service_account(namespace, text(&spec["serviceAccountName"]));
-        let args = rows(&container["args"]).iter().map(text).filter_map(|arg| match arg.split_once('=') {
-            Some(("--listen" | "--metrics-listen", _)) => None,
-            Some((flag, value)) => Some(format!("{flag}={}", relocated(value, &mounts))),
-            None => Some(arg.to_owned()),
-        });
-        Self { args: args.collect(), logbook: logbook.env("KUBECONFIG", kubeconfig), template: template.clone() }
+        let kubeconfig =
+            cluster.kubeconfig_of_service_account(namespace, text(&spec["serviceAccountName"]));
+        let args =
+            rows(&container["args"]).iter().map(text).filter_map(|arg| match arg.split_once('=') {
+                Some(("--listen" | "--metrics-listen", _)) => None,
+                Some((flag, value)) => Some(format!("{flag}={}", relocated(value, &mounts))),
+                None => Some(arg.to_owned()),
+            });
+        Self {
+            args: args.collect(),
+            logbook: logbook.env("KUBECONFIG", kubeconfig),
+            template: template.clone(),
+        }
     }
 
     pub fn container(&self) -> &Value {
@@ -88,11 +102,21 @@ fn text(value: &Value) -> &str {
 fn files_of(volume: &Value, get: impl Fn(&str) -> Value) -> Vec<(String, Vec<u8>)> {
     if let Some(name) = volume["secret"]["secretName"].as_str() {
         let secret = get(&format!("secret {name}"));
-        let content = |item: &Value| BASE64_STANDARD.decode(text(&secret["data"][text(&item["key"])])).unwrap();
-        rows(&volume["secret"]["items"]).iter().map(|item| (text(&item["path"]).into(), content(item))).collect()
+        let content = |item: &Value| {
+            BASE64_STANDARD.decode(text(&secret["data"][text(&item["key"])])).unwrap()
+        };
+        rows(&volume["secret"]["items"])
+            .iter()
+            .map(|item| (text(&item["path"]).into(), content(item)))
+            .collect()
     } else if let Some(name) = volume["configMap"]["name"].as_str() {
         let map = get(&format!("configmap {name}"));
-        map["data"].as_object().unwrap().iter().map(|(key, content)| (key.clone(), text(content).into())).collect()
+        map["data"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(key, content)| (key.clone(), text(content).into()))
+            .collect()
     } else {
         Vec::new()
     }
@@ -103,6 +127,8 @@ fn relocated(value: &str, mounts: &[(&str, PathBuf)]) -> String {
     if !value.starts_with('/') {
         return value.into();
     }
-    let moved = |(mount, folder): &(&str, PathBuf)| Some(format!("{}{}", folder.display(), value.strip_prefix(mount)?));
+    let moved = |(mount, folder): &(&str, PathBuf)| {
+        Some(format!("{}{}", folder.display(), value.strip_prefix(mount)?))
+    };
     mounts.iter().find_map(moved).unwrap_or_else(|| panic!("{value} is on no volume"))
 }

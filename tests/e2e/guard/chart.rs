@@ -1,4 +1,5 @@
-//! The chart's certificate. All happens in the release's own namespace, so the API server never calls the Service.
+//! The chart's certificate. All happens in the release's own namespace, so the API server never
+//! calls the Service.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -11,23 +12,32 @@ fn the_chart_makes_a_certificate_that_fits_its_webhook_and_outlasts_an_upgrade()
     let (logbook, chart) = (Logbook::on(&cluster), repository("deploy/chart"));
     let deploy = |version| {
         let flags = "--set guard.enabled=true,networkPolicy.enabled=true";
-        cluster.helm(version, "ops").run(format!("upgrade --install logbook '{}' {flags}", chart.display()));
+        cluster
+            .helm(version, "ops")
+            .run(format!("upgrade --install logbook '{}' {flags}", chart.display()));
         let secret = cluster.kubectl("get secret logbook-guard-tls -n ops -o json").json();
-        let webhook = cluster.kubectl("get validatingwebhookconfiguration logbook.ops -o json").json();
+        let webhook =
+            cluster.kubectl("get validatingwebhookconfiguration logbook.ops -o json").json();
         (secret["data"].clone(), webhook["webhooks"][0]["clientConfig"].clone())
     };
     let (secret, client) = deploy(HelmVersion::V3);
     assert_eq!(deploy(HelmVersion::V4), (secret.clone(), client.clone()));
 
-    for (name, data) in
-        [("ca.crt", &client["caBundle"]), ("tls.crt", &secret["tls.crt"]), ("tls.key", &secret["tls.key"])]
-    {
+    for (name, data) in [
+        ("ca.crt", &client["caBundle"]),
+        ("tls.crt", &secret["tls.crt"]),
+        ("tls.key", &secret["tls.key"]),
+    ] {
         logbook.write(name, BASE64_STANDARD.decode(data.as_str().unwrap()).unwrap());
     }
     let service = client["service"]["name"].as_str().unwrap();
-    let service =
-        cluster.kubectl(["get", "service", service, "-n", "ops", "-o", "jsonpath={.metadata.name}"]).success();
-    let verify = format!("verify -CAfile ca.crt -purpose sslserver -verify_hostname {service}.ops.svc tls.crt");
+    let service = cluster
+        .kubectl(["get", "service", service, "-n", "ops", "-o", "jsonpath={.metadata.name}"])
+        .success();
+    let verify = format!(
+        "verify -CAfile ca.crt -purpose sslserver -verify_hostname {service}.ops.svc tls.crt"
+    );
     run(program("openssl").args(verify.split(' ')).current_dir(logbook.path(""))).success();
-    logbook.serve("--guard warn --guard-listen 127.0.0.1:0 --guard-cert tls.crt --guard-key tls.key");
+    logbook
+        .serve("--guard warn --guard-listen 127.0.0.1:0 --guard-cert tls.crt --guard-key tls.key");
 }

@@ -9,7 +9,9 @@ use std::net::SocketAddr;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{Cluster, Daemon, HelmVersion, Logbook, eventually, free_address, program, repository, run};
+use crate::support::{
+    Cluster, Daemon, HelmVersion, Logbook, eventually, free_address, program, repository, run,
+};
 
 /// A cluster, and a daemon whose guard has the certificate `guard.crt`.
 struct Guarded {
@@ -42,7 +44,8 @@ impl Guarded {
         Self { daemon, address, logbook, cluster }
     }
 
-    /// Registers the chart's own webhook, but at a URL on loopback, and waits until the API server calls it.
+    /// Registers the chart's own webhook, but at a URL on loopback, and waits until the API server
+    /// calls it.
     fn registered(self) -> Self {
         let chart = repository("deploy/chart");
         let rendered = self.cluster.helm(HelmVersion::V4, "logbook").run([
@@ -53,8 +56,10 @@ impl Guarded {
             "--show-only=templates/guard.yaml",
         ]);
         let documents: Vec<Value> = serde_saphyr::from_multiple(&rendered).unwrap();
-        let mut webhook =
-            documents.into_iter().find(|object| object["kind"] == "ValidatingWebhookConfiguration").unwrap();
+        let mut webhook = documents
+            .into_iter()
+            .find(|object| object["kind"] == "ValidatingWebhookConfiguration")
+            .unwrap();
         let authority = std::fs::read(self.logbook.path("guard.crt")).unwrap();
         webhook["webhooks"][0]["clientConfig"] = json!({
             "url": format!("https://{}/validate", self.address),
@@ -79,8 +84,10 @@ impl Guarded {
         let labels = [("namespace", namespace), ("release", "app")];
         eventually("the revision is on record", || {
             let metrics = self.daemon.metrics();
-            let is_deployed = metrics.sum("release_info", &[labels[0], labels[1], ("status", "deployed")]) == 1.0;
-            (is_deployed && metrics.sum("release_revision", &labels) == f64::from(revision)).then_some(())
+            let is_deployed =
+                metrics.sum("release_info", &[labels[0], labels[1], ("status", "deployed")]) == 1.0;
+            (is_deployed && metrics.sum("release_revision", &labels) == f64::from(revision))
+                .then_some(())
         });
     }
 }

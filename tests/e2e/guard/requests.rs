@@ -1,4 +1,5 @@
-//! Requests sent straight to the guard: those that real Helm rarely causes, and those of other clients.
+//! Requests sent straight to the guard: those that real Helm rarely causes, and those of other
+//! clients.
 
 use std::fs;
 use std::io::Read;
@@ -10,17 +11,24 @@ use serde_json::{Value, json};
 use sqlx::{Connection, SqliteConnection};
 
 use super::{Guarded, certify};
-use crate::support::{Release, Reply, Revision, column, encode, eventually_eq, hotfix, production, send};
+use crate::support::{
+    Release, Reply, Revision, column, encode, eventually_eq, hotfix, production, send,
+};
 
 impl Guarded {
     /// As a client that trusts the certificate `trusted` and shows `own`.
     fn post(&self, trusted: &str, own: Option<&str>, body: String) -> reqwest::Result<Reply> {
-        let read = |name: &str, ending: &str| fs::read(self.logbook.path(&format!("{name}.{ending}"))).unwrap();
+        let read = |name: &str, ending: &str| {
+            fs::read(self.logbook.path(&format!("{name}.{ending}"))).unwrap()
+        };
         send(|_| {
-            let mut client =
-                Client::builder().no_proxy().tls_certs_only([Certificate::from_pem(&read(trusted, "crt")).unwrap()]);
+            let mut client = Client::builder()
+                .no_proxy()
+                .tls_certs_only([Certificate::from_pem(&read(trusted, "crt")).unwrap()]);
             if let Some(own) = own {
-                client = client.identity(Identity::from_pem(&[read(own, "crt"), read(own, "key")].concat()).unwrap());
+                client = client.identity(
+                    Identity::from_pem(&[read(own, "crt"), read(own, "key")].concat()).unwrap(),
+                );
             }
             client.build().unwrap().post(format!("https://{}/validate", self.address)).body(body)
         })
@@ -102,8 +110,12 @@ fn the_guard_judges_while_the_database_cannot_be_written() {
     let guarded = Guarded::start("--guard deny", "");
     let accident = accident_after_installation(&guarded);
     let _lock = tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let mut connection = SqliteConnection::connect(guarded.logbook.db().to_str().unwrap()).await.unwrap();
-        sqlx::query("PRAGMA busy_timeout = 120000; BEGIN IMMEDIATE").execute(&mut connection).await.unwrap();
+        let mut connection =
+            SqliteConnection::connect(guarded.logbook.db().to_str().unwrap()).await.unwrap();
+        sqlx::query("PRAGMA busy_timeout = 120000; BEGIN IMMEDIATE")
+            .execute(&mut connection)
+            .await
+            .unwrap();
         connection
     });
     assert!(!guarded.allows(&review(accident.secret())));
@@ -115,7 +127,9 @@ fn a_dry_run_or_a_refusal_leaves_no_actor_for_whoever_then_writes_the_revision()
     let guarded = Guarded::start("--guard deny", "").registered();
     let mut accident = accident_after_installation(&guarded);
     let create = |flags: &str, revision: &Revision| {
-        guarded.cluster.kubectl_with_input(format!("create -f - {flags}"), revision.secret().to_string())
+        guarded
+            .cluster
+            .kubectl_with_input(format!("create -f - {flags}"), revision.secret().to_string())
     };
     create("--as operator --as-group system:masters --dry-run=server", &accident).exits(1);
     assert_eq!(guarded.answered("refused"), 0.0);
@@ -129,14 +143,20 @@ fn a_dry_run_or_a_refusal_leaves_no_actor_for_whoever_then_writes_the_revision()
 #[ignore = "needs tests/run"]
 fn a_client_needs_a_certificate_and_the_guards_own_is_reloaded() {
     let guarded = Guarded::start("--guard warn --guard-client-ca client.crt", "");
-    let answers = |trusted, own| guarded.post(trusted, own, review(Value::Null).to_string()).is_ok();
+    let answers =
+        |trusted, own| guarded.post(trusted, own, review(Value::Null).to_string()).is_ok();
     certify(&guarded.logbook, "renewed");
-    assert_eq!([Some("client"), Some("renewed"), None].map(|own| answers("guard", own)), [true, false, false]);
+    assert_eq!(
+        [Some("client"), Some("renewed"), None].map(|own| answers("guard", own)),
+        [true, false, false]
+    );
     eventually_eq(2.0, || guarded.daemon.metrics().sum("guard_connection_errors_total", &[]));
 
     let renew = |ending: &str| {
         let pem = fs::read_to_string(guarded.logbook.path(&format!("renewed.{ending}"))).unwrap();
-        guarded.logbook.write(&format!("guard.{ending}"), format!("\u{feff}{}", pem.replace('\n', "\r\n")));
+        guarded
+            .logbook
+            .write(&format!("guard.{ending}"), format!("\u{feff}{}", pem.replace('\n', "\r\n")));
     };
     renew("key");
     assert!(answers("guard", Some("client")) && !answers("renewed", Some("client")));
@@ -153,7 +173,10 @@ fn bad_requests_and_silent_clients_are_turned_away() {
         assert_eq!(status(body.into()), Some(400));
     }
     // The guard may hang up before the client has sent it all.
-    assert!(matches!(status(review(Value::Null).to_string() + &" ".repeat(3 << 20)), Some(413) | None));
+    assert!(matches!(
+        status(review(Value::Null).to_string() + &" ".repeat(3 << 20)),
+        Some(413) | None
+    ));
 
     let silent: Vec<_> = (0..40).map(|_| TcpStream::connect(guarded.address).unwrap()).collect();
     assert!(guarded.allows(&review(Value::Null)));
@@ -162,11 +185,12 @@ fn bad_requests_and_silent_clients_are_turned_away() {
         assert_eq!(connection.read(&mut [0]).unwrap(), 0);
     }
 
-    let flags =
-        "serve --db other.db --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 --guard deny --guard-cert guard.crt";
-    for (key, expected) in
-        [("client.key", "cannot use guard.crt"), ("guard.crt", "no private key"), ("none", "cannot read")]
-    {
+    let flags = "serve --db other.db --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 --guard deny --guard-cert guard.crt";
+    for (key, expected) in [
+        ("client.key", "cannot use guard.crt"),
+        ("guard.crt", "no private key"),
+        ("none", "cannot read"),
+    ] {
         let error = guarded.logbook.run(format!("{flags} --guard-key {key}")).error();
         assert!(error.contains(expected), "{error}");
     }

@@ -13,7 +13,8 @@ impl Guarded {
     fn install(&self, version: HelmVersion, namespace: &str) -> Helm<'_> {
         let driver = if version == HelmVersion::V3 { "secret" } else { "configmap" };
         let helm = self.cluster.helm(version, namespace).env("HELM_DRIVER", driver);
-        helm.as_user(User::Pipeline).run(format!("install app chart -f prod.yaml --set database.password={PASSWORD}"));
+        helm.as_user(User::Pipeline)
+            .run(format!("install app chart -f prod.yaml --set database.password={PASSWORD}"));
         helm.as_user(User::Operator)
     }
 
@@ -30,16 +31,25 @@ fn deny_refuses_an_accident_before_anything_is_applied_and_lets_the_label_and_a_
         let namespace = version.to_string();
         let helm = guarded.install(version, &namespace);
         guarded.catch_up(&namespace, 1);
-        let deployments = || guarded.cluster.kubectl(["get", "deployments", "-n", &namespace, "-o", "json"]).json();
+        let deployments = || {
+            guarded.cluster.kubectl(["get", "deployments", "-n", &namespace, "-o", "json"]).json()
+        };
         let before = deployments();
 
         let refusal = helm.try_run(HOTFIX).exits(1).stderr;
-        for expected in ["replicaCount", "database.password", "--reset-then-reuse-values", "--labels logbook-intended="]
-        {
+        for expected in [
+            "replicaCount",
+            "database.password",
+            "--reset-then-reuse-values",
+            "--labels logbook-intended=",
+        ] {
             assert!(refusal.contains(expected), "{refusal}");
         }
         assert!(!refusal.contains(PASSWORD), "{refusal}");
-        assert_eq!((deployments(), &before["items"][0]["spec"]["replicas"]), (before.clone(), &json!(6)));
+        assert_eq!(
+            (deployments(), &before["items"][0]["spec"]["replicas"]),
+            (before.clone(), &json!(6))
+        );
         assert_eq!(rows(&helm.try_run("history app -o json").json()).len(), 1);
 
         helm.run(format!("{HOTFIX} --labels logbook-intended=CHG-1"));
@@ -50,16 +60,22 @@ fn deny_refuses_an_accident_before_anything_is_applied_and_lets_the_label_and_a_
         helm.run("rollback app 2");
         guarded.catch_up(&namespace, 4);
 
-        assert_eq!(guarded.actors(&namespace), json!(["pipeline", "operator", "pipeline", "operator"]));
+        assert_eq!(
+            guarded.actors(&namespace),
+            json!(["pipeline", "operator", "pipeline", "operator"])
+        );
         let findings = guarded.logbook.json(format!("findings -n {namespace} --state all"));
         let declared = rows(&findings).iter().find(|finding| finding["revision"] == 2).unwrap();
         assert_eq!([&declared["actor"], &declared["acknowledgement"]["by"]], ["operator", "label"]);
-        let actors = |question| column(&guarded.logbook.json(format!("{question} -n {namespace}")), "actor");
+        let actors =
+            |question| column(&guarded.logbook.json(format!("{question} -n {namespace}")), "actor");
         assert_eq!(actors("blame app replicaCount"), json!(["operator"]));
         assert_eq!(rows(&actors("changes --path replicaCount")).last().unwrap(), "operator");
     }
     let log = guarded.daemon.log();
-    let refusals = log.lines().filter(|line| line.contains("outcome=refused") && line.contains("actor=operator"));
+    let refusals = log
+        .lines()
+        .filter(|line| line.contains("outcome=refused") && line.contains("actor=operator"));
     assert_eq!((guarded.answered("refused"), refusals.count()), (4.0, 4), "{log}");
     assert!(!log.contains(PASSWORD));
 }
@@ -79,7 +95,11 @@ fn the_policy_sets_the_mode_of_a_namespace_and_our_own_is_exempt() {
         let helm = guarded.install(version, namespace);
         guarded.catch_up(namespace, 1);
         let printed = helm.try_run(HOTFIX).exits(0).stderr;
-        assert_eq!(printed.contains("Revision 2 lost") && printed.contains("replicaCount"), warns, "{printed}");
+        assert_eq!(
+            printed.contains("Revision 2 lost") && printed.contains("replicaCount"),
+            warns,
+            "{printed}"
+        );
         assert!(!printed.contains(PASSWORD), "{printed}");
 
         guarded.catch_up(namespace, 2);
@@ -98,7 +118,9 @@ fn upgrades_back_to_back_are_judged_and_the_usual_deployer_may_do_what_another_m
         let pipeline = operator.as_user(User::Pipeline);
         for tag in ["v1", "v2", "v3"] {
             // Helm prunes just before it writes.
-            pipeline.run(format!("upgrade app chart --history-max 2 --reset-then-reuse-values --set image.tag={tag}"));
+            pipeline.run(format!(
+                "upgrade app chart --history-max 2 --reset-then-reuse-values --set image.tag={tag}"
+            ));
         }
         let to_the_default = "upgrade app chart --reset-then-reuse-values --set replicaCount=2";
         operator.try_run(to_the_default).exits(1);
@@ -127,7 +149,10 @@ fn upgrades_go_through_while_the_daemon_hangs_or_is_stopped() {
     guarded.catch_up("helm3", 2);
     assert_eq!(guarded.actors("helm3"), json!(["pipeline", null]));
     assert_eq!(
-        (guarded.logbook.json("findings -n helm3")[0]["severity"].clone(), guarded.answered("refused")),
+        (
+            guarded.logbook.json("findings -n helm3")[0]["severity"].clone(),
+            guarded.answered("refused")
+        ),
         (json!("critical"), 0.0)
     );
 
@@ -153,7 +178,10 @@ fn every_route_is_refused_but_a_reinstall_and_a_controller_is_told_its_own_way_t
     for (upgrade, expected) in [
         ("upgrade app moved -f prod.yaml", "config.gatewayUrl to settings.gatewayUrl"),
         ("upgrade app chart -f prod.yaml --set config.gatewayUrl=", "Set the variable"),
-        ("upgrade app flux --reset-values", "set global.logbook-intended in the HelmRelease's values"),
+        (
+            "upgrade app flux --reset-values",
+            "set global.logbook-intended in the HelmRelease's values",
+        ),
     ] {
         let refusal = helm.try_run(upgrade).exits(1).stderr;
         assert!(refusal.contains(expected), "{refusal}");

@@ -7,7 +7,8 @@ use super::charts::Chart;
 use super::source::Source;
 use crate::support::{column, eventually, rows};
 
-/// Installs, loses the values, and upgrades until Helm has pruned revision 1. Gives that revision's resources.
+/// Installs, loses the values, and upgrades until Helm has pruned revision 1. Gives that revision's
+/// resources.
 fn lose_values_and_prune(app: &App, mut record: impl FnMut(usize)) -> Value {
     app.helm.run(INSTALL);
     let sound = app.live();
@@ -31,7 +32,10 @@ fn the_newest_of_two_losses_leads_back_to_before_both() {
         let pages = app.deploy(HOTFIX);
         assert_eq!(column(&json!(pages), "revision"), json!([3, 2]));
         assert_eq!(column(&json!(pages), "target"), json!([1, 1]));
-        assert_eq!(pages[0]["advice"], format!("helm rollback app 1 -n {} --kube-context test", app.helm.namespace));
+        assert_eq!(
+            pages[0]["advice"],
+            format!("helm rollback app 1 -n {} --kube-context test", app.helm.namespace)
+        );
 
         app.follow(&pages[0]);
         assert_eq!(app.live(), sound);
@@ -49,8 +53,12 @@ fn a_resolved_finding_names_the_loss_that_is_still_open() {
         let left = app.deploy("rollback app 2");
         assert_eq!(column(&json!(left), "id"), json!([pages[1]["id"]]));
 
-        let newer = &app.logbook.json(["findings", "--id", text(&pages[0]["id"]), "--state", "all"])[0];
-        assert_eq!((&newer["state"], &newer["also_open"]), (&json!("resolved"), &json!([pages[1]["id"]])));
+        let newer =
+            &app.logbook.json(["findings", "--id", text(&pages[0]["id"]), "--state", "all"])[0];
+        assert_eq!(
+            (&newer["state"], &newer["also_open"]),
+            (&json!("resolved"), &json!([pages[1]["id"]]))
+        );
     });
 }
 
@@ -95,16 +103,25 @@ fn on_a_laptop_the_advice_reaches_a_pruned_revision_through_the_daemons_pod() {
         let ask = |question: &str| app.shell.run(&format!("helm-logbook {question} -o json"));
         let pages = || -> Vec<Value> {
             let findings = ask("findings").json();
-            rows(&findings).iter().filter(|finding| finding["severity"] == "critical").cloned().collect()
+            rows(&findings)
+                .iter()
+                .filter(|finding| finding["severity"] == "critical")
+                .cloned()
+                .collect()
         };
         let sound = lose_values_and_prune(&app, |revisions| {
             eventually("the revision is on record", || {
-                let history = serde_json::from_str::<Vec<Value>>(&ask("history app").stdout).ok()?;
-                (history.len() == revisions && history.last()?["status"] == "deployed").then_some(())
+                let history =
+                    serde_json::from_str::<Vec<Value>>(&ask("history app").stdout).ok()?;
+                (history.len() == revisions && history.last()?["status"] == "deployed")
+                    .then_some(())
             });
         });
         let page = eventually("the page is open", || pages().pop());
-        assert!(text(&page["advice"]).starts_with("kubectl exec -n audit deploy/logbook -- "), "{page:#}");
+        assert!(
+            text(&page["advice"]).starts_with("kubectl exec -n audit deploy/logbook -- "),
+            "{page:#}"
+        );
 
         app.follow(&page);
         assert_eq!(app.live(), sound);
@@ -142,7 +159,10 @@ fn after_a_reinstall_the_advice_asks_for_the_chart_and_upgrades() {
 
         app.name_chart(Chart::First);
         app.follow(page);
-        assert_eq!(app.helm.values("app"), Source { tag: "1.4.1".into(), ..Source::first() }.values());
+        assert_eq!(
+            app.helm.values("app"),
+            Source { tag: "1.4.1".into(), ..Source::first() }.values()
+        );
         app.assert_no_page();
     });
 }
@@ -162,7 +182,10 @@ fn the_steps_verify_and_apply_a_fix_that_keeps_the_new_image() {
         app.paste(step(page, &["recover-values", "check --repairs"])).success();
         let upgrade = rows(&page["steps"]).iter().map(text).find(|step| step.ends_with("-f -"));
         app.paste(upgrade.expect("a step that upgrades")).success();
-        assert_eq!(app.helm.values("app"), Source { tag: "1.4.1".into(), ..Source::first() }.values());
+        assert_eq!(
+            app.helm.values("app"),
+            Source { tag: "1.4.1".into(), ..Source::first() }.values()
+        );
         app.assert_no_page();
     });
 }

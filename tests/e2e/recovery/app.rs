@@ -1,4 +1,5 @@
-//! The release `app` in a namespace of its own, with a logbook and with the shell of whoever is paged for it.
+//! The release `app` in a namespace of its own, with a logbook and with the shell of whoever is
+//! paged for it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -7,7 +8,8 @@ use super::charts::{Chart, cluster_with_charts};
 use super::source::{LICENSE, PASSWORD, Source};
 use crate::support::{Cluster, Helm, HelmVersion, Logbook, Outcome, Shell, rows};
 
-pub const INSTALL: &str = "install app chart-1.0.0 -f common.yaml -f prod.yaml --set image.tag=1.4.0";
+pub const INSTALL: &str =
+    "install app chart-1.0.0 -f common.yaml -f prod.yaml --set image.tag=1.4.0";
 pub const HOTFIX: &str = "upgrade app chart-1.0.0 --set image.tag=1.4.1";
 
 pub struct App<'a> {
@@ -30,7 +32,12 @@ pub fn with_each_helm(test: impl Fn(App)) {
 impl<'a> App<'a> {
     pub fn new(cluster: &'a Cluster, version: HelmVersion, namespace: &str) -> Self {
         let logbook = Logbook::on(cluster).env("HELM_LOGBOOK_NAMESPACE", namespace);
-        Self { cluster, helm: cluster.helm(version, namespace), logbook, shell: Shell::new(cluster, version) }
+        Self {
+            cluster,
+            helm: cluster.helm(version, namespace),
+            logbook,
+            shell: Shell::new(cluster, version),
+        }
     }
 
     /// Runs Helm, and gives the pages that are then open.
@@ -56,7 +63,10 @@ impl<'a> App<'a> {
     /// What the API server holds of the release's resources, by kind and name.
     pub fn live(&self) -> Value {
         let selection = "deployments,configmaps,secrets -l app.kubernetes.io/managed-by=Helm";
-        let list = self.cluster.kubectl(format!("get {selection} -n {} -o json", self.helm.namespace)).json();
+        let list = self
+            .cluster
+            .kubectl(format!("get {selection} -n {} -o json", self.helm.namespace))
+            .json();
         let entry = |object: &Value| {
             let name = format!("{}/{}", text(&object["kind"]), text(&object["metadata"]["name"]));
             (name, object.get("spec").unwrap_or(&object["data"]).clone())
@@ -77,7 +87,8 @@ impl<'a> App<'a> {
         let mut places = self.shell.files();
         places.push(("the terminal".into(), format!("{line}{}{}", outcome.stdout, outcome.stderr)));
         // The last is how each of Helm's records begins within a Secret.
-        let secrets = [PASSWORD, LICENSE, "H4sIAAAAA"].map(|text| [text.to_owned(), BASE64_STANDARD.encode(text)]);
+        let secrets = [PASSWORD, LICENSE, "H4sIAAAAA"]
+            .map(|text| [text.to_owned(), BASE64_STANDARD.encode(text)]);
         for (place, content) in places {
             let leak = secrets.iter().flatten().find(|secret| content.contains(*secret));
             assert_eq!(leak, None, "`{line}` put a secret in {}", place.display());

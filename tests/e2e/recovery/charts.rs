@@ -33,17 +33,24 @@ impl Chart {
 
     fn edit(self, text: String) -> String {
         let mut text = text
-            .replace("version: 1.0.0\ndependencies", &format!("version: {}\ndependencies", self.version()))
+            .replace(
+                "version: 1.0.0\ndependencies",
+                &format!("version: {}\ndependencies", self.version()),
+            )
             .replace("\nconfig:", &format!("\n{}:", self.section()))
             .replace(".Values.config", &format!(".Values.{}", self.section()));
         if self >= Self::Minor {
             text = text
-                .replace("env: []", "env: []\nreadinessProbe:\n  httpGet: {path: /ready, port: 8080}")
+                .replace(
+                    "env: []",
+                    "env: []\nreadinessProbe:\n  httpGet: {path: /ready, port: 8080}",
+                )
                 .replace("# probes", "readinessProbe: {{ toJson .Values.readinessProbe }}");
         }
         if self >= Self::Dropped {
-            text =
-                text.replace("license: \"\"\n", "").replace("  LICENSE: {{ .Values.license | b64enc | quote }}\n", "");
+            text = text
+                .replace("license: \"\"\n", "")
+                .replace("  LICENSE: {{ .Values.license | b64enc | quote }}\n", "");
         }
         text
     }

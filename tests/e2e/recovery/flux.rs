@@ -21,10 +21,13 @@ fn define_helm_releases(cluster: &Cluster) {
             "versions": [{"name": "v2", "served": true, "storage": true, "schema": schema}],
         },
     })]);
-    eventually("HelmReleases are served", || cluster.kubectl(["get", OBJECT]).code.filter(|&c| c == 0));
+    eventually("HelmReleases are served", || {
+        cluster.kubectl(["get", OBJECT]).code.filter(|&c| c == 0)
+    });
 }
 
-/// Creates a HelmRelease whose name and namespace are not the release's, and a chart that is labelled with them.
+/// Creates a HelmRelease whose name and namespace are not the release's, and a chart that is
+/// labelled with them.
 fn create_helm_release(cluster: &Cluster, name: &str) {
     cluster.namespace("flux-system");
     cluster.create(&[json!({
@@ -45,7 +48,9 @@ fn rewrite_as_flux(app: &App, revision: u32) {
     let mut secret = app.cluster.kubectl(format!("get {name} -o json")).json();
     secret["metadata"]["resourceVersion"] = Value::Null;
     app.cluster.kubectl(format!("delete {name}")).success();
-    app.cluster.kubectl_with_input("create --field-manager=helm-controller -f -", secret.to_string()).success();
+    app.cluster
+        .kubectl_with_input("create --field-manager=helm-controller -f -", secret.to_string())
+        .success();
 }
 
 #[test]
@@ -58,7 +63,10 @@ fn the_advice_suspends_the_helm_release_and_a_step_resumes_it() {
         let app = App::new(&cluster, version, &version.to_string());
         let name = format!("{version}-app");
         create_helm_release(&cluster, &name);
-        let spec = || cluster.kubectl(format!("get {OBJECT} {name} -n flux-system -o json")).json()["spec"].clone();
+        let spec = || {
+            cluster.kubectl(format!("get {OBJECT} {name} -n flux-system -o json")).json()["spec"]
+                .clone()
+        };
         app.deploy("install app labelled -f common.yaml -f prod.yaml");
         let sound = app.live();
         app.helm.run("upgrade app labelled --set image.tag=1.4.1");

@@ -33,7 +33,16 @@ pub enum Accident {
 
 const ACCIDENTS: [Accident; 8] = {
     use Accident::*;
-    [HandSet, ForgottenFile, SwappedFiles, OtherEnvironment, StaleCheckout, EmptyVariable, Indentation, MovedKeys]
+    [
+        HandSet,
+        ForgottenFile,
+        SwappedFiles,
+        OtherEnvironment,
+        StaleCheckout,
+        EmptyVariable,
+        Indentation,
+        MovedKeys,
+    ]
 };
 
 /// One Helm command, which writes one revision.
@@ -104,8 +113,16 @@ impl Team {
             Action::HandEdit => running(&self.steps).is_sound,
             _ => false,
         };
-        let command = format!("upgrade --install app {chart} --history-max {} {flags}", self.history_max);
-        self.steps.push(Step { action, command, files, chart, meant: self.source.clone(), is_sound });
+        let command =
+            format!("upgrade --install app {chart} --history-max {} {flags}", self.history_max);
+        self.steps.push(Step {
+            action,
+            command,
+            files,
+            chart,
+            meant: self.source.clone(),
+            is_sound,
+        });
     }
 
     fn deploy(&mut self, action: Action) {
@@ -130,7 +147,11 @@ impl Team {
         };
         let edit = path.rsplit('.').fold(value.clone(), |inner, key| json!({key: inner}));
         self.source.production = merged(&self.source.production, &edit);
-        format!("{}={}", path.replace("config", chart.section()), value.to_string().trim_matches('"'))
+        format!(
+            "{}={}",
+            path.replace("config", chart.section()),
+            value.to_string().trim_matches('"')
+        )
     }
 
     fn edit(&mut self) {
@@ -142,7 +163,8 @@ impl Team {
 
     fn edit_by_hand(&mut self) {
         let chart = running(&self.steps).chart;
-        let edit = if self.rng.bool() { self.new_tag() } else { format!("--set {}", self.commit(chart)) };
+        let edit =
+            if self.rng.bool() { self.new_tag() } else { format!("--set {}", self.commit(chart)) };
         self.upgrade(Action::HandEdit, chart, Vec::new(), &format!("--reuse-values {edit}"));
     }
 
@@ -155,18 +177,24 @@ impl Team {
     fn fail(&mut self) {
         let chart = running(&self.steps).chart;
         let (chart, files, flags) = match self.rng.usize(0..3) {
-            0 => (self.source.chart, files(&self.source), format!("--set image.tag={}", self.source.tag)),
+            0 => (
+                self.source.chart,
+                files(&self.source),
+                format!("--set image.tag={}", self.source.tag),
+            ),
             1 => (chart, Vec::new(), "--reuse-values".into()),
             _ => (chart, Vec::new(), String::new()),
         };
         self.upgrade(Action::Failure, chart, files, &format!("{flags} --set replicaCount=-1"));
     }
 
-    /// To one of the two revisions before the last, which Helm still has. If that was sound, the team reverts Git too.
+    /// To one of the two revisions before the last, which Helm still has. If that was sound, the
+    /// team reverts Git too.
     fn roll_back(&mut self) {
         let last = self.steps.len();
         let recent = last.saturating_sub(2).max(1)..last;
-        let deployed: Vec<_> = recent.filter(|number| self.steps[number - 1].action != Action::Failure).collect();
+        let deployed: Vec<_> =
+            recent.filter(|number| self.steps[number - 1].action != Action::Failure).collect();
         let Some(number) = self.rng.choice(deployed) else { return };
         let Step { chart, is_sound, ref meant, .. } = self.steps[number - 1];
         if is_sound {
@@ -174,7 +202,14 @@ impl Team {
         }
         let command = format!("rollback app {number} --history-max {}", self.history_max);
         let meant = self.source.clone();
-        self.steps.push(Step { action: Action::Rollback(number), command, files: Vec::new(), chart, meant, is_sound });
+        self.steps.push(Step {
+            action: Action::Rollback(number),
+            command,
+            files: Vec::new(),
+            chart,
+            meant,
+            is_sound,
+        });
     }
 
     fn have_any_accident(&mut self) {
@@ -186,7 +221,12 @@ impl Team {
         let action = Action::Accident(accident);
         if accident == Accident::StaleCheckout {
             let old = self.steps[0].meant.clone();
-            return self.upgrade(action, old.chart, files(&old), &format!("--set image.tag={}", old.tag));
+            return self.upgrade(
+                action,
+                old.chart,
+                files(&old),
+                &format!("--set image.tag={}", old.tag),
+            );
         }
         let mut flags = self.new_tag();
         let mut files = files(&self.source);
@@ -200,7 +240,8 @@ impl Team {
             Accident::EmptyVariable => flags += &format!(",{section}.gatewayUrl="),
             Accident::Indentation => {
                 let slipped = if self.rng.bool() { section } else { "resources" };
-                files[1]["database"][slipped] = files[1].as_object_mut().unwrap().remove(slipped).unwrap();
+                files[1]["database"][slipped] =
+                    files[1].as_object_mut().unwrap().remove(slipped).unwrap();
             }
             Accident::MovedKeys if self.source.chart < Chart::Moved && self.rng.bool() => {
                 self.source.chart = Chart::Moved;

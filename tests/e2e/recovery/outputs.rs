@@ -59,14 +59,21 @@ fn recovered_values_are_the_lost_ones_exactly_with_the_hotfix() {
     let cluster = Cluster::start().with_chart();
     let logbook = Logbook::on(&cluster);
     // The second can be written only with escapes.
-    for (number, extra) in [awkward(), json!("\u{1b}\u{85}\u{2028}\u{feff}\u{ffff}")].into_iter().enumerate() {
+    for (number, extra) in
+        [awkward(), json!("\u{1b}\u{85}\u{2028}\u{feff}\u{ffff}")].into_iter().enumerate()
+    {
         let mut values = production();
         values["extra"] = extra;
         values["database"] = json!({"password": "hunter2-4711"});
         values["tolerations"] = Value::Null;
         values["env"] = json!([{"name": "A", "value": "NO"}, {"name": "B", "value": "1.10"}]);
-        let escape =
-            |c: char| if ('\u{7f}'..='\u{ffff}').contains(&c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+        let escape = |c: char| {
+            if ('\u{7f}'..='\u{ffff}').contains(&c) {
+                format!("\\u{:04x}", u32::from(c))
+            } else {
+                c.into()
+            }
+        };
         cluster.write("all.yaml", values.to_string().chars().map(escape).collect::<String>());
 
         for version in HelmVersion::BOTH {
@@ -109,7 +116,8 @@ fn a_value_that_was_only_carried_is_recovered_too() {
 fn helm_rolls_back_to_a_pruned_revision_once_it_is_exported() {
     let cluster = Cluster::start().with_chart();
     let logbook = Logbook::on(&cluster);
-    for (version, driver) in [(HelmVersion::V3, "secret"), (HelmVersion::V4, "secret"), (HelmVersion::V4, "configmap")]
+    for (version, driver) in
+        [(HelmVersion::V3, "secret"), (HelmVersion::V4, "secret"), (HelmVersion::V4, "configmap")]
     {
         let helm = cluster.helm(version, &format!("{version}-{driver}")).env("HELM_DRIVER", driver);
         helm.run("install app chart -f prod.yaml");
@@ -120,7 +128,9 @@ fn helm_rolls_back_to_a_pruned_revision_once_it_is_exported() {
         logbook.run("scan");
         assert_ne!(helm.try_run("rollback app 1").code, Some(0));
 
-        let object = logbook.run(format!("export-secret app -n {} --revision 1 --reveal", helm.namespace)).success();
+        let object = logbook
+            .run(format!("export-secret app -n {} --revision 1 --reveal", helm.namespace))
+            .success();
         cluster.kubectl_with_input("create -f -", object).success();
         helm.run("rollback app 1");
         assert_eq!(helm.values("app"), production());

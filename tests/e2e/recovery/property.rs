@@ -1,6 +1,8 @@
-//! Whatever the history, a page's advice leads to its target, and `recover-values` to what the team meant.
+//! Whatever the history, a page's advice leads to its target, and `recover-values` to what the team
+//! meant.
 //!
-//! `RECOVERY_SEEDS=40` plays the first 40 seeds, and `RECOVERY_SEEDS=17..18` only seed 17. Helm 3 plays the even ones.
+//! `RECOVERY_SEEDS=40` plays the first 40 seeds, and `RECOVERY_SEEDS=17..18` only seed 17. Helm 3
+//! plays the even ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -28,7 +30,8 @@ struct Note {
 fn seeds() -> Range<u64> {
     let wanted = env::var("RECOVERY_SEEDS").unwrap_or_else(|_| "6".into());
     let (start, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
-    let number = |text: &str| text.parse().expect("RECOVERY_SEEDS is a number, or a range such as 17..18");
+    let number =
+        |text: &str| text.parse().expect("RECOVERY_SEEDS is a number, or a range such as 17..18");
     number(start)..number(end)
 }
 
@@ -88,8 +91,9 @@ fn difference(path: &str, actual: &Leaves, expected: &Leaves) -> String {
 }
 
 fn describe(pages: &[Value]) -> String {
-    let page =
-        |page: &Value| format!("revision {} ({}) lacks {}", page["revision"], page["cause"], page["outstanding"]);
+    let page = |page: &Value| {
+        format!("revision {} ({}) lacks {}", page["revision"], page["cause"], page["outstanding"])
+    };
     pages.iter().map(page).collect::<Vec<_>>().join("; ")
 }
 
@@ -97,8 +101,9 @@ fn advice_faults(app: &App, notes: &[Note]) -> Vec<String> {
     let pages = &notes.last().unwrap().pages;
     let target = notes.iter().rposition(|note| note.live.is_some()).unwrap();
     let misled = pages.iter().filter(|page| page["target"] != target + 1);
-    let mut faults: Vec<_> =
-        misled.map(|page| format!("the target is {}, not {}", page["target"], target + 1)).collect();
+    let mut faults: Vec<_> = misled
+        .map(|page| format!("the target is {}, not {}", page["target"], target + 1))
+        .collect();
 
     let advice = text(&pages[0]["advice"]);
     let outcome = app.paste(advice);
@@ -107,7 +112,8 @@ fn advice_faults(app: &App, notes: &[Note]) -> Vec<String> {
         return faults;
     }
     let (actual, expected) = (leaves(&app.live()), leaves(notes[target].live.as_ref().unwrap()));
-    let differences = differing(&actual, &expected).into_iter().map(|path| difference(path, &actual, &expected));
+    let differences =
+        differing(&actual, &expected).into_iter().map(|path| difference(path, &actual, &expected));
     faults.extend(differences.map(|difference| format!("after `{advice}`, {difference}")));
     let left = app.pages();
     if !left.is_empty() {
@@ -118,7 +124,8 @@ fn advice_faults(app: &App, notes: &[Note]) -> Vec<String> {
 
 /// Values, or their absence, that the team does not mean and that no recovery can know to be wrong.
 ///
-/// They came with an accident that opened no page, or with a rollback to a time when the team did mean them.
+/// They came with an accident that opened no page, or with a rollback to a time when the team did
+/// mean them.
 fn unknowable<'a>(steps: &[Step], notes: &'a [Note]) -> Vec<(&'a String, Option<Value>)> {
     let mut values = Vec::new();
     for (step, [before, after]) in steps[1..].iter().zip(notes.array_windows()) {
@@ -140,14 +147,22 @@ fn unknowable<'a>(steps: &[Step], notes: &'a [Note]) -> Vec<(&'a String, Option<
     values
 }
 
-/// Values that a page still asks for after a rollback past the revision that set them. That the team no longer wants
-/// them shows only in Git, so the page stays until someone acknowledges it.
-fn owed_despite_a_revert<'a>(steps: &[Step], notes: &'a [Note]) -> Vec<(&'a String, Option<Value>)> {
-    let reverts =
-        steps.iter().zip(notes).filter(|(step, _)| step.is_sound && matches!(step.action, Action::Rollback(_)));
+/// Values that a page still asks for after a rollback past the revision that set them. That the
+/// team no longer wants them shows only in Git, so the page stays until someone acknowledges it.
+fn owed_despite_a_revert<'a>(
+    steps: &[Step],
+    notes: &'a [Note],
+) -> Vec<(&'a String, Option<Value>)> {
+    let reverts = steps
+        .iter()
+        .zip(notes)
+        .filter(|(step, _)| step.is_sound && matches!(step.action, Action::Rollback(_)));
     let mut owed = Vec::new();
     for page in reverts.flat_map(|(_, note)| &note.pages) {
-        for key in rows(&page["keys"]).iter().filter(|key| rows(&page["outstanding"]).contains(&key["path"])) {
+        for key in rows(&page["keys"])
+            .iter()
+            .filter(|key| rows(&page["outstanding"]).contains(&key["path"]))
+        {
             if let Value::String(path) = &key["path"] {
                 owed.push((path, Some(key["before"].clone())));
             }
@@ -164,10 +179,14 @@ fn recovery_faults(twin: &App, steps: &[Step], notes: &[Note]) -> Vec<String> {
     let comments = twin.recovery_comments();
     let outcome = twin.recover(chart, "");
     if outcome.code != Some(0) {
-        return vec![format!("the upgrade with recovered values failed: {}{comments}", outcome.stderr)];
+        return vec![format!(
+            "the upgrade with recovered values failed: {}{comments}",
+            outcome.stderr
+        )];
     }
 
-    let (mut actual, mut expected) = (as_read_by(chart, &twin.helm.values("app")), leaves(&meant.values()));
+    let (mut actual, mut expected) =
+        (as_read_by(chart, &twin.helm.values("app")), leaves(&meant.values()));
     if meant.chart == Chart::Dropped || chart == Chart::Dropped {
         actual.remove("license");
         expected.remove("license");
@@ -176,12 +195,16 @@ fn recovery_faults(twin: &App, steps: &[Step], notes: &[Note]) -> Vec<String> {
     let wrong = differing(&actual, &expected)
         .into_iter()
         .filter(|&path| !unknowable.contains(&(path, actual.get(path).cloned())));
-    let mut faults: Vec<_> = wrong.map(|path| format!("recovered, {}", difference(path, &actual, &expected))).collect();
+    let mut faults: Vec<_> =
+        wrong.map(|path| format!("recovered, {}", difference(path, &actual, &expected))).collect();
 
     let left = twin.pages();
-    let is_ignored = |page: &Value| rows(&page["outstanding"]).iter().all(|path| comments.contains(text(path)));
+    let is_ignored =
+        |page: &Value| rows(&page["outstanding"]).iter().all(|path| comments.contains(text(path)));
     match comments.contains("ignore") {
-        true if left.is_empty() => faults.push("recovered, no page is open though keys are ignored".into()),
+        true if left.is_empty() => {
+            faults.push("recovered, no page is open though keys are ignored".into())
+        }
         true if left.iter().all(is_ignored) => {}
         false if left.is_empty() => {}
         _ => faults.push(format!("recovered, a page is open: {}", describe(&left))),
@@ -221,11 +244,15 @@ fn report(steps: &[Step], notes: &[Note]) -> String {
 fn after_any_history_both_ways_of_recovery_bring_the_values_back() {
     let cluster = &cluster_with_charts();
     let play_half = |version, parity| -> Vec<_> {
-        seeds().filter(|seed| seed % 2 == parity).filter_map(|seed| try_seed(cluster, version, seed)).collect()
+        seeds()
+            .filter(|seed| seed % 2 == parity)
+            .filter_map(|seed| try_seed(cluster, version, seed))
+            .collect()
     };
     let paged = thread::scope(|scope| {
         let halves = [(HelmVersion::V3, 0), (HelmVersion::V4, 1)];
-        let players = halves.map(|(version, parity)| scope.spawn(move || play_half(version, parity)));
+        let players =
+            halves.map(|(version, parity)| scope.spawn(move || play_half(version, parity)));
         players.map(|player| player.join().unwrap()).concat()
     });
 

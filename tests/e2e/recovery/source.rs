@@ -1,4 +1,5 @@
-//! What a team keeps in Git: a chart version, an image tag, a common values file and one for each environment.
+//! What a team keeps in Git: a chart version, an image tag, a common values file and one for each
+//! environment.
 
 use serde_json::{Value, json};
 
@@ -8,7 +9,8 @@ use crate::support::Cluster;
 pub const PASSWORD: &str = "correct-horse-7Qx";
 pub const LICENSE: &str = "granted-to-example-4471";
 
-/// One commit. Its values are written for the first chart, and none that ends up in force equals a default.
+/// One commit. Its values are written for the first chart, and none that ends up in force equals a
+/// default.
 #[derive(Clone, PartialEq)]
 pub struct Source {
     pub chart: Chart,
@@ -45,7 +47,9 @@ impl Source {
 
     /// Writes `common.yaml`, `prod.yaml` and `staging.yaml`.
     pub fn check_out(&self, cluster: &Cluster) {
-        for (name, values) in [("common", &self.common), ("prod", &self.production), ("staging", &staging())] {
+        for (name, values) in
+            [("common", &self.common), ("prod", &self.production), ("staging", &staging())]
+        {
             cluster.write(&format!("{name}.yaml"), adapted(values, self.chart).to_string());
         }
     }

@@ -7,7 +7,8 @@ use super::charts::Chart;
 use super::source::{LICENSE, Source, adapted};
 use crate::support::rows;
 
-const STAGING: &str = "upgrade app chart-1.0.0 -f common.yaml -f staging.yaml --set image.tag=1.4.1";
+const STAGING: &str =
+    "upgrade app chart-1.0.0 -f common.yaml -f staging.yaml --set image.tag=1.4.1";
 
 fn meant() -> Source {
     Source { tag: "1.4.1".into(), ..Source::first() }
@@ -35,7 +36,10 @@ fn the_page_stays_while_only_the_lost_values_are_back() {
 
         app.recover(Chart::First, "--lost-only").success();
         let values = app.helm.values("app");
-        assert_eq!((&values["license"], &values["config"]["profile"]), (&json!(LICENSE), &json!("staging")));
+        assert_eq!(
+            (&values["license"], &values["config"]["profile"]),
+            (&json!(LICENSE), &json!("staging"))
+        );
         assert_eq!(app.pages().first().map(|open| &open["id"]), Some(&page["id"]));
     });
 }
@@ -66,7 +70,8 @@ fn a_key_that_the_new_chart_ignores_is_named_and_the_page_stays() {
 
         app.recover(Chart::Dropped, "").success();
         assert_eq!(app.live()["ConfigMap/app"]["GATEWAY_URL"], "https://pay.example.org");
-        let left: Vec<_> = app.pages().iter().map(|open| json!([open["id"], open["outstanding"]])).collect();
+        let left: Vec<_> =
+            app.pages().iter().map(|open| json!([open["id"], open["outstanding"]])).collect();
         assert_eq!(left, [json!([page["id"], ["license"]])]);
     });
 }

@@ -25,16 +25,22 @@ impl<'a> Credentials<'a> {
         holds_credential(&self.revision.record, path, value) || value.as_str().is_some_and(is_entry)
     }
 
-    /// The entries of its Secrets. A chart that keeps most of its settings there says nothing by keeping one there.
+    /// The entries of its Secrets. A chart that keeps most of its settings there says nothing by
+    /// keeping one there.
     fn entries(&self) -> &HashSet<String> {
         self.entries.get_or_init(|| {
             let revision = self.revision;
             let contents = revision.record.secret_contents();
             let entries: HashSet<_> = contents.iter().cloned().collect();
-            let words: HashSet<_> =
-                contents.iter().flat_map(|content| content.split(['\n', ' ', '"', '\'', '=', ','])).collect();
-            let texts: Vec<_> =
-                revision.overrides.iter().filter_map(|path| revision.computed(path)?.as_str()).collect();
+            let words: HashSet<_> = contents
+                .iter()
+                .flat_map(|content| content.split(['\n', ' ', '"', '\'', '=', ',']))
+                .collect();
+            let texts: Vec<_> = revision
+                .overrides
+                .iter()
+                .filter_map(|path| revision.computed(path)?.as_str())
+                .collect();
             let copied = texts.iter().filter(|text| words.contains(*text)).count();
             if copied >= 3 && copied * 2 > texts.len() { HashSet::new() } else { entries }
         })
@@ -45,13 +51,18 @@ fn is_token(text: &str) -> bool {
     is_distinctive(text) && !text.contains(['.', '/', ' '])
 }
 
-/// A credential that goes together with what used it is an edit. An entry of a list is both at once.
+/// A credential that goes together with what used it is an edit. An entry of a list is both at
+/// once.
 pub fn gone(evidence: &Evidence) -> Option<String> {
     let Evidence { baseline, now, .. } = evidence;
     let known = Credentials::of(baseline);
-    let whole =
-        evidence.lost.iter().copied().filter(|key| key.outcome != Some(Outcome::Shrunk) && !key.before.is_array());
-    let (credentials, others): (Vec<&Key>, Vec<_>) = whole.partition(|key| known.include(&key.path, &key.before));
+    let whole = evidence
+        .lost
+        .iter()
+        .copied()
+        .filter(|key| key.outcome != Some(Outcome::Shrunk) && !key.before.is_array());
+    let (credentials, others): (Vec<&Key>, Vec<_>) =
+        whole.partition(|key| known.include(&key.path, &key.before));
     if credentials.is_empty() {
         return None;
     }
@@ -59,22 +70,29 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
     let lists = evidence.lost.iter().copied().filter(|key| key.before.is_array());
     let switched_off = evidence.losses.replaced.iter().filter(|key| key.after == false);
     let users = others.iter().copied().chain(lists).chain(switched_off).map(|key| &key.path);
-    let switches = evidence.losses.added.iter().filter(|path| now.computed(path) == Some(&Value::Bool(false)));
+    let switches =
+        evidence.losses.added.iter().filter(|path| now.computed(path) == Some(&Value::Bool(false)));
     let retired = evidence.sections(users.chain(switches));
     let successors = Successors::in_revision(evidence);
     let key = credentials.iter().find(|key| {
-        // A key that the user made up, such as a variable's name, takes its use along. A whole map of them is a file.
-        let is_expected =
-            !is_made_up(&key.path, now) || (credentials.len() >= 2 && now.supplied(&key.path.parent()).is_none());
-        let goes_with_its_user = retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
-        (is_expected || evidence.lost_a_subchart) && !goes_with_its_user && !successors.replace(&key.path)
+        // A key that the user made up, such as a variable's name, takes its use along. A whole map
+        // of them is a file.
+        let is_expected = !is_made_up(&key.path, now)
+            || (credentials.len() >= 2 && now.supplied(&key.path.parent()).is_none());
+        let goes_with_its_user =
+            retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
+        (is_expected || evidence.lost_a_subchart)
+            && !goes_with_its_user
+            && !successors.replace(&key.path)
     })?;
     Some(format!("The credential in {} went with nothing in its place.", key.path))
 }
 
 fn is_made_up(path: &Path, now: &Revision) -> bool {
-    let is_in_free_map = now.reach(path) == Reach::Copied || now.default(&path.parent()).is_some_and(is_empty_map);
-    let is_variable = path.keys().rev().nth(1).is_some_and(|parent| parent.to_lowercase().contains("env"));
+    let is_in_free_map =
+        now.reach(path) == Reach::Copied || now.default(&path.parent()).is_some_and(is_empty_map);
+    let is_variable =
+        path.keys().rev().nth(1).is_some_and(|parent| parent.to_lowercase().contains("env"));
     !now.expects(path) && (is_in_free_map || is_variable)
 }
 
@@ -96,7 +114,8 @@ impl Successors {
         let above = |path: &Path, from: usize| -> Vec<_> {
             (from..path.segments().len()).map(|length| path.prefix(length)).collect()
         };
-        let (added, references) = (&evidence.losses.added, evidence.now.overrides.iter().filter(refers_to_secret));
+        let (added, references) =
+            (&evidence.losses.added, evidence.now.overrides.iter().filter(refers_to_secret));
         Self {
             names_another: added.iter().any(names_credential),
             with_additions: added.iter().flat_map(|path| above(path, 1)).collect(),
@@ -109,6 +128,8 @@ impl Successors {
     }
 
     fn replace(&self, path: &Path) -> bool {
-        self.names_another || self.with_additions.contains(&path.parent()) || self.has_reference_beside(path)
+        self.names_another
+            || self.with_additions.contains(&path.parent())
+            || self.has_reference_beside(path)
     }
 }

@@ -1,11 +1,17 @@
-//! Signs that the values are another environment's. The sentences quote only its name, or a word of the namespace.
+//! Signs that the values are another environment's. The sentences quote only its name, or a word of
+//! the namespace.
 
 use crate::audit::environments::{Words, is_environment, own_words, words_in};
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::{Key, Revision};
 
 fn overridden_words(revision: &Revision) -> Words {
-    revision.overrides.iter().filter_map(|path| revision.computed(path)).flat_map(words_in).collect()
+    revision
+        .overrides
+        .iter()
+        .filter_map(|path| revision.computed(path))
+        .flat_map(words_in)
+        .collect()
 }
 
 /// The words that a key's value lost, and those that it gained.
@@ -57,9 +63,14 @@ pub fn swapped(evidence: &Evidence) -> Option<String> {
         let (lost, gained) = exchange(key);
         let from = lost.into_iter().find(|word| is_environment(word))?;
         let to = gained.into_iter().find(|word| is_environment(word) && !own.contains(word))?;
-        // A profile that changes from `development` to `production`, or a gateway that leaves its sandbox, has come of age.
+        // A profile that changes from `development` to `production`, or a gateway that leaves its
+        // sandbox, has come of age.
         let is_address_of_own = own.contains(&from) && words_in(&key.after).len() > 1;
-        (to != "prod" || is_address_of_own || evidence.changed.len() >= 4).then_some((key.path.clone(), from, to))
+        (to != "prod" || is_address_of_own || evidence.changed.len() >= 4).then_some((
+            key.path.clone(),
+            from,
+            to,
+        ))
     };
     let mut swaps = evidence.changed.iter().filter_map(swap).peekable();
     let left = swaps.peek().map(|_| overridden_words(evidence.now))?;

@@ -1,7 +1,8 @@
 //! Telling an accident from an edit.
 //!
-//! Each sign is a sentence that the on-call engineer can check, and adds or takes points. `benches/verdicts/fit.py` fits
-//! the points to real histories, and `docs/findings.md` lists them for users: change all three together.
+//! Each sign is a sentence that the on-call engineer can check, and adds or takes points.
+//! `benches/verdicts/fit.py` fits the points to real histories, and `docs/findings.md` lists them
+//! for users: change all three together.
 
 mod chart;
 mod credential;
@@ -73,7 +74,8 @@ const SIGNS: &[(SignName, i32, Test)] = &[
     (SignName::UnusualDeployer, 10, history::unusual_deployer),
     (SignName::ValuesUntouched, 10, chart::values_untouched),
     (SignName::ManyEditsUndone, 4, history::many_edits_undone),
-    // Few histories have one file for all of a release's values, and there this is the only sign of forgetting it.
+    // Few histories have one file for all of a release's values, and there this is the only sign
+    // of forgetting it.
     (SignName::LittleLeft, 9, extent::little_left),
     // Fitted.
     (SignName::Blanked, 14, extent::blanked),
@@ -100,5 +102,8 @@ const SIGNS: &[(SignName, i32, Test)] = &[
 
 /// The signs that apply, each with its sentence.
 pub fn read(evidence: &Evidence) -> Vec<(Sign, String)> {
-    SIGNS.iter().filter_map(|&(name, points, test)| Some((Sign { name, points }, test(evidence)?))).collect()
+    SIGNS
+        .iter()
+        .filter_map(|&(name, points, test)| Some((Sign { name, points }, test(evidence)?)))
+        .collect()
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 const OLD: &str = "{{ .Values.sso.issuer }} {{ .Values.sso.client }} {{ .Values.replicas }}";
-const NEW: &str = "{{ .Values.auth.sso.issuer }} {{ .Values.auth.sso.client }} {{ .Values.replicas }}";
+const NEW: &str =
+    "{{ .Values.auth.sso.issuer }} {{ .Values.auth.sso.client }} {{ .Values.replicas }}";
 const LIBRARY: &str = r#"{{ include "common.all" . }}"#;
 
 fn values() -> Value {
@@ -17,7 +18,9 @@ fn moved() -> Value {
 fn deploy(history: &mut History, version: &str, supplied: Value, renders_sso: bool) -> Verdict {
     let sso = if renders_sso { values()["sso"].clone() } else { Value::Null };
     let manifest = json!({"kind": "Settings", "metadata": {"name": "app"}, "sso": sso}).to_string();
-    history.judge(history.next(supplied).with("/chart/metadata/version", version).with("/manifest", manifest))
+    history.judge(
+        history.next(supplied).with("/chart/metadata/version", version).with("/manifest", manifest),
+    )
 }
 
 /// A release that runs chart 1.0.0, and whose next chart has moved `sso`.
@@ -31,7 +34,10 @@ fn before_the_upgrade(old: &str, new: &str) -> History {
 #[rstest]
 #[case::with_its_templates_on_record(OLD, NEW)]
 #[case::built_on_a_library(LIBRARY, LIBRARY)]
-fn it_pages_with_the_new_path_and_following_that_is_the_repair(#[case] old: &str, #[case] new: &str) {
+fn it_pages_with_the_new_path_and_following_that_is_the_repair(
+    #[case] old: &str,
+    #[case] new: &str,
+) {
     let mut history = before_the_upgrade(old, new);
     let verdict = deploy(&mut history, "2.0.0", values(), false);
     let [finding] = &verdict.findings[..] else { panic!("{} findings", verdict.findings.len()) };
@@ -41,7 +47,8 @@ fn it_pages_with_the_new_path_and_following_that_is_the_repair(#[case] old: &str
         "Revision 2, which went from chart 1.0.0 to 2.0.0, lost 2 of the 3 values that revision 1 overrode; \
          2 are no longer read by the chart."
     );
-    let successors: Vec<_> = finding.detail.keys.iter().map(|key| key.moved_to.as_ref().unwrap().to_string()).collect();
+    let successors: Vec<_> =
+        finding.detail.keys.iter().map(|key| key.moved_to.as_ref().unwrap().to_string()).collect();
     assert_eq!(successors, ["auth.sso.client", "auth.sso.issuer"]);
 
     let again = deploy(&mut history, "2.0.1", values(), false);

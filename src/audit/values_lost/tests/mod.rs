@@ -62,7 +62,12 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
     );
     assert_eq!(finding.detail.effects[0], "Settings/app: replicas 6 to 2");
 
-    let outcomes: Vec<_> = finding.detail.keys.iter().map(|key| (key.path.to_string(), key.outcome.unwrap())).collect();
+    let outcomes: Vec<_> = finding
+        .detail
+        .keys
+        .iter()
+        .map(|key| (key.path.to_string(), key.outcome.unwrap()))
+        .collect();
     assert_eq!(outcomes[0], ("replicas".into(), Outcome::Default));
     assert_eq!(outcomes[5..], [("annotations.team".into(), Outcome::Removed)]);
 }
@@ -95,7 +100,11 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
 #[case::a_value_edited(prod(), with(prod(), "replicas", json!(9)), None)]
 #[case::a_default_no_longer_restated(with(prod(), "env", json!([])), prod(), None)]
 #[case::a_value_moved(prod(), with(without(prod(), "/annotations"), "labels.team", json!("payments")), None)]
-fn an_upgrade_is_judged(#[case] before: Value, #[case] after: Value, #[case] expected: Option<Severity>) {
+fn an_upgrade_is_judged(
+    #[case] before: Value,
+    #[case] after: Value,
+    #[case] expected: Option<Severity>,
+) {
     assert_eq!(severity(&running(before).upgrade(after)), expected);
 }
 
@@ -106,13 +115,20 @@ fn an_upgrade_is_judged(#[case] before: Value, #[case] after: Value, #[case] exp
 #[case::nobody_known(&["ci", "ci", "ci"], None, Severity::Warning)]
 #[case::too_few_to_tell(&["ci", "ci"], Some("kim"), Severity::Warning)]
 #[case::a_team_that_takes_turns(&["ali", "kim", "ali", "kim", "ali"], Some("kim"), Severity::Warning)]
-fn who_deployed_tips_the_scale(#[case] earlier: &[&str], #[case] actor: Option<&str>, #[case] expected: Severity) {
+fn who_deployed_tips_the_scale(
+    #[case] earlier: &[&str],
+    #[case] actor: Option<&str>,
+    #[case] expected: Severity,
+) {
     let mut history = History::new(defaults());
     for user in earlier {
         history.judge_as(history.next(prod()), |entry| entry.actor = Some((*user).into()));
     }
     let next = history.next(without(prod(), "/replicas"));
-    assert_eq!(severity(&history.judge_as(next, |entry| entry.actor = actor.map(Into::into))), Some(expected));
+    assert_eq!(
+        severity(&history.judge_as(next, |entry| entry.actor = actor.map(Into::into))),
+        Some(expected)
+    );
 }
 
 #[test]
@@ -125,14 +141,20 @@ fn a_rollback_and_an_unchanged_manifest_page_nobody() {
 
     let mut history = History::new(defaults());
     history.judge(history.next(prod()).with("/manifest", "kind: A"));
-    assert_eq!(severity(&history.judge(history.next(hotfix()).with("/manifest", "kind: A"))), Some(Severity::Warning));
+    assert_eq!(
+        severity(&history.judge(history.next(hotfix()).with("/manifest", "kind: A"))),
+        Some(Severity::Warning)
+    );
 }
 
 #[test]
 fn a_failed_revision_is_judged_but_is_no_baseline_and_repairs_nothing() {
     let failed = |entry: &mut Entry| entry.was_deployed = false;
     let mut history = running(prod());
-    assert_eq!(severity(&history.judge_as(history.next(hotfix()), failed)), Some(Severity::Critical));
+    assert_eq!(
+        severity(&history.judge_as(history.next(hotfix()), failed)),
+        Some(Severity::Critical)
+    );
     assert!(history.judge_as(history.next(prod()), failed).resolved.is_empty());
     assert_eq!(history.upgrade(prod()).resolved.len(), 1);
 }
@@ -140,7 +162,8 @@ fn a_failed_revision_is_judged_but_is_no_baseline_and_repairs_nothing() {
 #[test]
 fn a_controller_that_retries_for_ever_does_not_open_findings_for_ever() {
     let mut history = running(prod());
-    let attempts = (0..10).map(|_| history.judge_as(history.next(hotfix()), |entry| entry.was_deployed = false));
+    let attempts = (0..10)
+        .map(|_| history.judge_as(history.next(hotfix()), |entry| entry.was_deployed = false));
     assert_eq!(attempts.filter_map(|verdict| severity(&verdict)).count(), 3);
 }
 
@@ -150,7 +173,10 @@ fn a_loss_is_open_until_every_value_is_back_or_set_anew() {
     history.upgrade(hotfix());
     assert!(history.upgrade(with(hotfix(), "replicas", json!(6))).resolved.is_empty());
     assert!(
-        history.upgrade(with(with(defaults(), "replicas", json!(6)), "image.tag", json!("1.4.1"))).resolved.is_empty()
+        history
+            .upgrade(with(with(defaults(), "replicas", json!(6)), "image.tag", json!("1.4.1")))
+            .resolved
+            .is_empty()
     );
     assert_eq!(history.upgrade(with(prod(), "resources.cpu", json!("1"))).resolved.len(), 1);
 }
@@ -190,9 +216,15 @@ fn a_loss_shows_although_the_first_revision_on_record_was_a_reuse() {
 fn a_label_covers_its_own_revision_and_a_retry_but_not_what_inherits_it() {
     let mut history = running(prod());
     let mut attempt = |values: Value| {
-        let verdict = history
-            .judge_as(history.next(values), |entry| (entry.intent, entry.was_deployed) = (Some("CHG-1".into()), false));
-        verdict.find(Kind::ValuesLost).unwrap().acknowledgement.as_ref().map(|acknowledgement| acknowledgement.by)
+        let verdict = history.judge_as(history.next(values), |entry| {
+            (entry.intent, entry.was_deployed) = (Some("CHG-1".into()), false)
+        });
+        verdict
+            .find(Kind::ValuesLost)
+            .unwrap()
+            .acknowledgement
+            .as_ref()
+            .map(|acknowledgement| acknowledgement.by)
     };
     assert_eq!(
         [attempt(json!({})), attempt(json!({})), attempt(hotfix())],
@@ -205,12 +237,18 @@ fn a_label_covers_its_own_revision_and_a_retry_but_not_what_inherits_it() {
 #[case::ignore_all("ignore: ['*']", hotfix(), Some((Severity::Critical, true)))]
 #[case::ignore_all_but_one("ignore: [replicas, resources]", json!({"image": prod()["image"], "config": prod()["config"]}), Some((Severity::Warning, false)))]
 #[case::disable("disable: [values-lost]", hotfix(), None)]
-fn the_policy_has_the_last_word(#[case] rule: &str, #[case] after: Value, #[case] expected: Option<(Severity, bool)>) {
+fn the_policy_has_the_last_word(
+    #[case] rule: &str,
+    #[case] after: Value,
+    #[case] expected: Option<(Severity, bool)>,
+) {
     let mut history = History::new(defaults()).under(&format!("rules: [{{{rule}}}]"));
     history.upgrade(prod());
     let verdict = history.upgrade(after);
     assert_eq!(
-        verdict.find(Kind::ValuesLost).map(|finding| (finding.severity, finding.acknowledgement.is_some())),
+        verdict
+            .find(Kind::ValuesLost)
+            .map(|finding| (finding.severity, finding.acknowledgement.is_some())),
         expected
     );
 }
@@ -229,13 +267,19 @@ fn an_accident_that_was_prolonged_and_repaired_pages_when_it_recurs() {
 fn a_value_that_fell_back_is_not_where_another_moved() {
     let mut history = History::new(json!({"db": {"enabled": true}}));
     history.upgrade(json!({"db": {"enabled": false}, "monitor": {"enabled": true}}));
-    assert_eq!(history.upgrade(json!({})).paths(Kind::ValuesLost), ["db.enabled", "monitor.enabled"]);
+    assert_eq!(
+        history.upgrade(json!({})).paths(Kind::ValuesLost),
+        ["db.enabled", "monitor.enabled"]
+    );
 }
 
 #[rstest]
 #[case::forgotten(prod(), Severity::Critical)]
 #[case::switched_off(with(prod(), "db.enabled", json!(false)), Severity::Warning)]
-fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Value, #[case] expected: Severity) {
+fn a_subchart_that_goes_pages_unless_someone_switched_it_off(
+    #[case] after: Value,
+    #[case] expected: Severity,
+) {
     let metadata = json!({"name": "app", "version": "1.0.0", "dependencies": [{"name": "db"}]});
     let mut history = History::new(with(defaults(), "db.enabled", json!(false)));
     let with_subchart = history
@@ -250,7 +294,10 @@ fn a_subchart_that_goes_pages_unless_someone_switched_it_off(#[case] after: Valu
 #[rstest]
 #[case::in_an_accident(defaults(), true)]
 #[case::in_an_edit(without(prod(), "/config/timeout"), false)]
-fn a_value_that_was_replaced_beside_a_lost_one_counts_only(#[case] values: Value, #[case] counts: bool) {
+fn a_value_that_was_replaced_beside_a_lost_one_counts_only(
+    #[case] values: Value,
+    #[case] counts: bool,
+) {
     let verdict = running(prod()).upgrade(with(values, "annotations.team", json!("billing")));
     let keys = &verdict.find(Kind::ValuesLost).unwrap().detail.keys;
     let replaced = keys.iter().find(|key| key.outcome == Some(Outcome::Replaced)).unwrap();
@@ -261,10 +308,17 @@ fn a_value_that_was_replaced_beside_a_lost_one_counts_only(#[case] values: Value
 #[rstest]
 #[case::a_setting("logLevel", Severity::Warning)]
 #[case::a_credential("password", Severity::Critical)]
-fn the_name_of_a_subchart_makes_no_credential_of_its_values(#[case] key: &str, #[case] expected: Severity) {
+fn the_name_of_a_subchart_makes_no_credential_of_its_values(
+    #[case] key: &str,
+    #[case] expected: Severity,
+) {
     let mut history = History::new(defaults());
     let mut upgrade = |values| {
-        history.judge(history.next(values).with("/chart/metadata", json!({"dependencies": [{"name": "team-secrets"}]})))
+        history.judge(
+            history
+                .next(values)
+                .with("/chart/metadata", json!({"dependencies": [{"name": "team-secrets"}]})),
+        )
     };
     upgrade(with(prod(), &format!("team-secrets.{key}"), json!("debug")));
     assert_eq!(upgrade(prod()).find(Kind::ValuesLost).unwrap().severity, expected);

@@ -9,7 +9,8 @@ fn ruling(verdict: &Verdict) -> Option<(Severity, Cause)> {
 
 fn counted(verdict: &Verdict) -> Vec<String> {
     let keys = verdict.find(Kind::ValuesLost).unwrap().detail.counted();
-    let mut keys: Vec<_> = keys.map(|key| format!("{} {}", key.path, key.outcome.unwrap())).collect();
+    let mut keys: Vec<_> =
+        keys.map(|key| format!("{} {}", key.path, key.outcome.unwrap())).collect();
     keys.sort();
     keys
 }
@@ -27,7 +28,12 @@ fn an_empty_text_pages_until_something_else_is_supplied() {
     let verdict = history.upgrade(with(prod(), "config.timeout", json!("")));
     assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::EmptyVariable)));
     assert_eq!(counted(&verdict), ["config.timeout blanked"]);
-    assert!(history.upgrade(with(with(prod(), "config.timeout", json!("")), "replicas", json!(7))).resolved.is_empty());
+    assert!(
+        history
+            .upgrade(with(with(prod(), "config.timeout", json!("")), "replicas", json!(7)))
+            .resolved
+            .is_empty()
+    );
     assert_eq!(history.upgrade(with(prod(), "config.timeout", json!("3s"))).resolved.len(), 1);
 }
 
@@ -53,15 +59,20 @@ fn a_password_that_is_often_rotated_still_pages_when_it_is_blanked() {
 #[case::with_its_feature(json!({"enabled": false, "password": ""}))]
 #[case::for_a_secret(json!({"enabled": true, "password": "", "existingSecret": "db"}))]
 fn a_password_may_be_emptied(#[case] database: Value) {
-    let mut history = running(with(prod(), "database", json!({"enabled": true, "password": "hunter2"})));
-    assert_eq!(severity(&history.upgrade(with(prod(), "database", database))), Some(Severity::Warning));
+    let mut history =
+        running(with(prod(), "database", json!({"enabled": true, "password": "hunter2"})));
+    assert_eq!(
+        severity(&history.upgrade(with(prod(), "database", database))),
+        Some(Severity::Warning)
+    );
 }
 
 #[test]
 fn another_environments_file_repairs_nothing() {
     let mut history = running(with(prod(), "database.host", json!("db.example.org")));
     history.upgrade(hotfix());
-    let staging = with(with(prod(), "database.host", json!("db.stg.example.org")), "replicas", json!(1));
+    let staging =
+        with(with(prod(), "database.host", json!("db.stg.example.org")), "replicas", json!(1));
     assert!(history.upgrade(staging).resolved.is_empty());
 }
 
@@ -74,7 +85,8 @@ fn a_section_at_the_wrong_level_pages_and_putting_it_back_is_the_repair(
     #[case] key: &str,
 ) {
     let mut history = running(prod());
-    let verdict = history.upgrade(with(without(prod(), from), to, prod().pointer(from).unwrap().clone()));
+    let verdict =
+        history.upgrade(with(without(prod(), from), to, prod().pointer(from).unwrap().clone()));
     assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::Indentation)));
     assert!(counted(&verdict).contains(&key.to_owned()));
 
@@ -89,7 +101,10 @@ fn another_environments_values_page_until_all_are_back_but_for_the_new_build() {
     let newer = |values| with(values, "image.tag", json!("1.5.0"));
     let verdict = history.upgrade(newer(environment("staging", 3)));
     assert_eq!(ruling(&verdict), Some((Severity::Critical, Cause::OtherEnvironment)));
-    assert_eq!(counted(&verdict), ["config.profile replaced", "database.host replaced", "replicas replaced"]);
+    assert_eq!(
+        counted(&verdict),
+        ["config.profile replaced", "database.host replaced", "replicas replaced"]
+    );
 
     assert!(history.upgrade(newer(environment("staging", 6))).resolved.is_empty());
     let repair = history.upgrade(newer(environment("prod", 6)));
@@ -121,7 +136,8 @@ fn taking_back(#[case] to: usize, #[case] expected: Option<(Severity, Cause)>) {
 #[case::an_older_image(json!({"image": {"tag": "1.3.0"}}))]
 fn an_ordinary_change_of_values_is_no_finding(#[case] edit: Value) {
     let edited = crate::values::leaves(edit.as_object().unwrap()).into_iter();
-    let edited = edited.fold(prod(), |values, (path, value)| with(values, &path.to_string(), value.clone()));
+    let edited =
+        edited.fold(prod(), |values, (path, value)| with(values, &path.to_string(), value.clone()));
     assert_eq!(ruling(&running(prod()).upgrade(edited)), None);
 }
 
@@ -140,7 +156,8 @@ fn a_warning_closes_once_three_deployments_have_kept_it_and_a_page_never_does() 
 fn a_rollback_to_an_accident_that_was_repaired_pages_again() {
     let mut history = running(prod());
     history.upgrade(hotfix());
-    let mut roll_back = |values| history.judge_as(history.next(values), |entry| entry.is_rollback = true);
+    let mut roll_back =
+        |values| history.judge_as(history.next(values), |entry| entry.is_rollback = true);
     assert_eq!(roll_back(prod()).resolved.len(), 1);
     assert_eq!(ruling(&roll_back(hotfix())), Some((Severity::Critical, Cause::Rollback)));
 }
@@ -148,10 +165,14 @@ fn a_rollback_to_an_accident_that_was_repaired_pages_again() {
 #[rstest]
 #[case::a_copy_of_an_earlier_revision(hotfix(), Severity::Warning)]
 #[case::anything_else(json!({}), Severity::Critical)]
-fn a_failure_in_a_rollbacks_words_is_one_only_as(#[case] values: Value, #[case] expected: Severity) {
+fn a_failure_in_a_rollbacks_words_is_one_only_as(
+    #[case] values: Value,
+    #[case] expected: Severity,
+) {
     let mut history = running(hotfix());
     history.upgrade(prod());
-    let timed_out = |entry: &mut Entry| (entry.was_deployed, entry.failed_like_rollback) = (false, true);
+    let timed_out =
+        |entry: &mut Entry| (entry.was_deployed, entry.failed_like_rollback) = (false, true);
     assert_eq!(severity(&history.judge_as(history.next(values), timed_out)), Some(expected));
 }
 
@@ -159,7 +180,8 @@ fn a_failure_in_a_rollbacks_words_is_one_only_as(#[case] values: Value, #[case] 
 #[case::an_edit(defaults(), with(prod(), "config.timeout", json!("3s")), "config.timeout replaced")]
 #[case::a_new_default(with(defaults(), "database.existingSecret", json!("db")), prod(), "database.existingSecret default")]
 fn a_pinned_path_pages_for(#[case] new_defaults: Value, #[case] values: Value, #[case] key: &str) {
-    let mut history = History::new(defaults()).under("rules: [{pinned: [config, database], ignore: ['*']}]");
+    let mut history =
+        History::new(defaults()).under("rules: [{pinned: [config, database], ignore: ['*']}]");
     history.upgrade(prod());
     let mut history = history.defaulting_to(new_defaults);
     let verdict = history.upgrade(values);
@@ -174,10 +196,20 @@ fn a_pinned_path_pages_for(#[case] new_defaults: Value, #[case] values: Value, #
 #[case("low", Severity::Warning, false)]
 #[case("normal", Severity::Warning, true)]
 #[case("high", Severity::Critical, false)]
-fn sensitivity_moves_the_limit(#[case] sensitivity: &str, #[case] expected: Severity, #[case] nearly_paged: bool) {
-    let mut history = History::new(defaults()).under(&format!("rules: [{{sensitivity: {sensitivity}}}]"));
+fn sensitivity_moves_the_limit(
+    #[case] sensitivity: &str,
+    #[case] expected: Severity,
+    #[case] nearly_paged: bool,
+) {
+    let mut history =
+        History::new(defaults()).under(&format!("rules: [{{sensitivity: {sensitivity}}}]"));
     history.upgrade(with(prod(), "flags", json!({"a": 1, "b": 2, "c": 3, "d": 4})));
     let verdict = history.upgrade(with(prod(), "flags.a", json!(1)));
     let finding = verdict.find(Kind::ValuesLost).unwrap();
-    assert_eq!((finding.severity, finding.detail.nearly_paged), (expected, nearly_paged), "{:?}", finding.detail.signs);
+    assert_eq!(
+        (finding.severity, finding.detail.nearly_paged),
+        (expected, nearly_paged),
+        "{:?}",
+        finding.detail.signs
+    );
 }

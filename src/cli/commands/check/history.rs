@@ -21,10 +21,12 @@ pub struct Packed {
 }
 
 impl History {
-    /// What an uninstall with `--keep-history` left. A first install needs no cluster, so none is no error.
+    /// What an uninstall with `--keep-history` left. A first install needs no cluster, so none is
+    /// no error.
     pub async fn before_install(candidate: &Record, access: &Access) -> Self {
         let namespace = candidate.namespace.clone();
-        let listed = async { list(&access.connect().await?, &namespace, &candidate.name).await }.await;
+        let listed =
+            async { list(&access.connect().await?, &namespace, &candidate.name).await }.await;
         let revisions = listed.map(|(revisions, _)| revisions).unwrap_or_else(|error| {
             tracing::warn!("cannot look for an earlier installation: {error:#}");
             Vec::new()
@@ -32,16 +34,24 @@ impl History {
         Self { namespace, revisions }
     }
 
-    /// Looks in the candidate's own namespace, and then in `others`: Flux may store a release elsewhere.
-    pub async fn before(candidate: &Record, cluster: &Cluster, mut others: Vec<String>) -> anyhow::Result<Self> {
+    /// Looks in the candidate's own namespace, and then in `others`: Flux may store a release
+    /// elsewhere.
+    pub async fn before(
+        candidate: &Record,
+        cluster: &Cluster,
+        mut others: Vec<String>,
+    ) -> anyhow::Result<Self> {
         let Record { name, revision, first_deployed, .. } = candidate;
         others.retain(|other| *other != candidate.namespace);
-        let (namespaces, mut forbidden) = ([vec![candidate.namespace.clone()], others].concat(), None);
+        let (namespaces, mut forbidden) =
+            ([vec![candidate.namespace.clone()], others].concat(), None);
         for namespace in &namespaces {
             let (mut revisions, refusal) = list(cluster, namespace, name).await?;
             forbidden = forbidden.or(refusal);
             revisions.retain(|packed| packed.mark.first_deployed == *first_deployed);
-            let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else { continue };
+            let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else {
+                continue;
+            };
             ensure!(
                 revision.checked_sub(1) == Some(latest),
                 "the dry run is of revision {revision}, but {name} in namespace {namespace} is now at {latest}: run it again"
@@ -60,7 +70,8 @@ impl History {
     }
 }
 
-/// The release's revisions in their order, and the first scope that may not be listed, with the reason.
+/// The release's revisions in their order, and the first scope that may not be listed, with the
+/// reason.
 async fn list(
     cluster: &Cluster,
     namespace: &str,
@@ -88,7 +99,11 @@ impl Packed {
         match object.record(driver) {
             Ok(record) => Some(Self { mark: Mark::of(&record), driver, object }),
             Err(why) => {
-                tracing::warn!("cannot read {} {}: {why}", driver.kind(), printable(&object.metadata.name));
+                tracing::warn!(
+                    "cannot read {} {}: {why}",
+                    driver.kind(),
+                    printable(&object.metadata.name)
+                );
                 None
             }
         }

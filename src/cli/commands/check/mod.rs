@@ -8,7 +8,9 @@ use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 
 use self::history::{History, Packed};
-use crate::audit::{self, Auditor, INTENT_LABEL, Kind, Memory, Observed, Preview, Revision, Severity};
+use crate::audit::{
+    self, Auditor, INTENT_LABEL, Kind, Memory, Observed, Preview, Revision, Severity,
+};
 use crate::cli::output::{self, STRONG};
 use crate::cli::{Exit, Options};
 use crate::cluster::Access;
@@ -19,7 +21,8 @@ use crate::seal::{Key, Secrets};
 use crate::store::revision_id;
 use crate::text::count;
 
-const EXAMPLE: &str = "helm upgrade app ./chart -f prod.yaml --dry-run=server -o json | helm-logbook check";
+const EXAMPLE: &str =
+    "helm upgrade app ./chart -f prod.yaml --dry-run=server -o json | helm-logbook check";
 
 /// Judge an upgrade before it is applied, from Helm's dry run; needs no daemon or database
 #[derive(clap::Args)]
@@ -39,7 +42,13 @@ pub struct Args {
     repairs: bool,
 
     /// Exit with 1 if it would open a finding of this severity or worse
-    #[arg(long, env = "HELM_LOGBOOK_FAIL_ON", value_name = "SEVERITY", default_value = "critical", ignore_case = true)]
+    #[arg(
+        long,
+        env = "HELM_LOGBOOK_FAIL_ON",
+        value_name = "SEVERITY",
+        default_value = "critical",
+        ignore_case = true
+    )]
     fail_on: Severity,
 }
 
@@ -48,21 +57,31 @@ impl Args {
         let Ok([access]) = <[Access; 1]>::try_from(options.accesses()?) else {
             bail!("this command takes one context")
         };
-        let (cluster, policy, candidate) = (access.cluster_name(), options.policy()?, read(&self.file)?);
+        let (cluster, policy, candidate) =
+            (access.cluster_name(), options.policy()?, read(&self.file)?);
         let History { namespace, revisions } = match candidate.status {
             Status::PendingInstall => History::before_install(&candidate, &access).await,
-            _ => History::before(&candidate, &access.connect().await?, options.namespaces()?).await?,
+            _ => {
+                History::before(&candidate, &access.connect().await?, options.namespaces()?).await?
+            }
         };
 
         let policy = policy.for_release(&cluster, &namespace, &candidate.name);
-        let observed = |record, labels| Observed::once(revision_id(&cluster, &namespace, &record), record, labels);
-        let mut preview = Preview::new(Auditor::resume(&policy, Memory::default(), None), None, Secrets::default());
+        let observed = |record, labels| {
+            Observed::once(revision_id(&cluster, &namespace, &record), record, labels)
+        };
+        let mut preview = Preview::new(
+            Auditor::resume(&policy, Memory::default(), None),
+            None,
+            Secrets::default(),
+        );
         // Helm copies the labels of the latest revision to the next.
         let mut labels = Labels::new();
         let mut situation = Situation::default();
         for Packed { driver, object, .. } in revisions {
             labels = object.metadata.labels.clone().unwrap_or_default();
-            situation.follow(&preview.follow(observed(object.record(driver)?, labels.clone())), driver);
+            situation
+                .follow(&preview.follow(observed(object.record(driver)?, labels.clone())), driver);
         }
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent)));
         let verdict = preview.conclude(observed(candidate, labels), &Key::ephemeral()?);
@@ -88,16 +107,26 @@ impl Args {
         situation.follow(&verdict, driver);
         let plan = situation.plan(&address, &[]);
 
-        let mut findings: Vec<_> =
-            verdict.findings.into_iter().map(|finding| row(finding, &verdict.revision, &cluster, &namespace)).collect();
-        if let Some((finding, plan)) = findings.iter_mut().find(|finding| finding.is_paging()).zip(plan) {
+        let mut findings: Vec<_> = verdict
+            .findings
+            .into_iter()
+            .map(|finding| row(finding, &verdict.revision, &cluster, &namespace))
+            .collect();
+        if let Some((finding, plan)) =
+            findings.iter_mut().find(|finding| finding.is_paging()).zip(plan)
+        {
             finding.steps = vec![
-                format!("If it is applied as it is, this leads back to revision {}:", plan.target.number),
+                format!(
+                    "If it is applied as it is, this leads back to revision {}:",
+                    plan.target.number
+                ),
                 plan.advice,
             ];
             (finding.target, finding.target_id) = (Some(plan.target.number), Some(plan.target.id));
         }
-        options.output.print(&findings, |findings| findings.iter().map(render).collect::<Vec<_>>().join("\n"))?;
+        options.output.print(&findings, |findings| {
+            findings.iter().map(render).collect::<Vec<_>>().join("\n")
+        })?;
 
         let open = || findings.iter().filter(|finding| finding.state == State::Open);
         let pages = open().any(|finding| finding.severity == Severity::Critical);
@@ -114,7 +143,9 @@ impl Args {
                 "If the loss is meant, check with --intended and upgrade with --labels {INTENT_LABEL}=TICKET."
             ));
         }
-        Ok(Exit::found_if(open().any(|finding| fails(&finding)) || (self.repairs && earlier.any_stays)))
+        Ok(Exit::found_if(
+            open().any(|finding| fails(&finding)) || (self.repairs && earlier.any_stays),
+        ))
     }
 }
 
@@ -128,7 +159,8 @@ impl EarlierLosses {
     fn in_view_of(situation: &Situation, resolved: &[String], address: &Address) -> Self {
         let (mut notes, mut any_stays) = (Vec::new(), false);
         for loss in situation.open() {
-            let (revision, stays) = (situation.timeline[loss.position].number, !resolved.contains(&loss.id));
+            let (revision, stays) =
+                (situation.timeline[loss.position].number, !resolved.contains(&loss.id));
             notes.push(format!(
                 "It would {} the loss of revision {revision}.",
                 if stays { "not repair" } else { "repair" }
@@ -144,10 +176,14 @@ impl EarlierLosses {
 
 fn read(file: &Path) -> anyhow::Result<Record> {
     if file == Path::new("-") {
-        ensure!(!std::io::stdin().is_terminal(), "name a file, or pipe Helm's dry run in: {EXAMPLE}");
+        ensure!(
+            !std::io::stdin().is_terminal(),
+            "name a file, or pipe Helm's dry run in: {EXAMPLE}"
+        );
         return read_dry_run(std::io::stdin()).context("cannot check standard input");
     }
-    let input = File::open(file).with_context(|| format!("cannot open the dry run {}", file.display()))?;
+    let input =
+        File::open(file).with_context(|| format!("cannot open the dry run {}", file.display()))?;
     read_dry_run(input).with_context(|| format!("cannot check {}", file.display()))
 }
 
@@ -191,6 +227,10 @@ fn render(finding: &Finding) -> String {
     let mut text = format!(
         "{style}{severity}{style:#} {kind}  {STRONG}{namespace}/{release}{STRONG:#} revision {revision}, a dry run\n"
     );
-    text.extend(acknowledgement.iter().map(|declared| output::paragraph("  Acknowledged: ", &declared.reason)));
+    text.extend(
+        acknowledgement
+            .iter()
+            .map(|declared| output::paragraph("  Acknowledged: ", &declared.reason)),
+    );
     text + &output::findings::body(finding, true)
 }
