@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::values_lost::amount;
 use super::versions::names_version;
-use super::{Case, Detail, Key, Report, Revision, Severity};
+use super::{Case, Detail, FindingKey, Report, Revision, Severity};
 use crate::release::{Manifest, Resource};
 use crate::seal::names_credential;
 use crate::text::{enumerate, stands_alone};
@@ -188,7 +188,7 @@ fn changed_defaults(
     now: &Revision,
     gone: &[Gone],
     rotated: &[Rotated],
-) -> Vec<Key> {
+) -> Vec<FindingKey> {
     let is_kind = |value: &Value| value.as_str().is_some_and(names_workload);
     let is_suspect = |change: &Difference| {
         let switches_off =
@@ -208,7 +208,7 @@ fn changed_defaults(
     };
     changes.sort_by_key(|change| (!is_named(change), change.after.is_null()));
     let key = |change: Difference| {
-        Key::new(change.path, Some(&change.before), Some(&change.after))
+        FindingKey::new(change.path, Some(&change.before), Some(&change.after))
             .noting("The chart's default changed.")
     };
     changes.into_iter().take(MOST_NAMED).map(key).collect()

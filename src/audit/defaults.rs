@@ -26,7 +26,7 @@ pub struct Defaults {
 }
 
 /// Where a revision's defaults come from.
-pub struct Source {
+pub struct DefaultsSource {
     /// The revision's own chart. After a reuse, `defaults` may be another's.
     pub chart: Digest,
     pub defaults: Arc<Defaults>,
@@ -35,17 +35,22 @@ pub struct Source {
 
 /// The defaults of the latest charts, the most recently used last.
 #[derive(Default, Serialize, Deserialize)]
-pub struct KnownDefaults(Vec<Known>);
+pub struct KnownDefaults(Vec<KnownChart>);
 
 #[derive(Serialize, Deserialize)]
-struct Known {
+struct KnownChart {
     defaults: Arc<Defaults>,
     /// The digests of the `chart.values` that stood in for them, which a rollback brings back.
     stand_ins: Vec<Digest>,
 }
 
 impl KnownDefaults {
-    pub fn learn(&mut self, entry: &Entry, record: &Record, baseline: Option<&Revision>) -> Source {
+    pub fn learn(
+        &mut self,
+        entry: &Entry,
+        record: &Record,
+        baseline: Option<&Revision>,
+    ) -> DefaultsSource {
         let (chart, stored) = (record.chart.digest(), digest_of(&record.chart.values));
         if let Some(baseline) = baseline {
             let stand_ins = &mut self.keep(&baseline.source.defaults).stand_ins;
@@ -64,7 +69,7 @@ impl KnownDefaults {
                 baseline.source.defaults.are_doubtful
                     && same_trees(&baseline.computed, &record.chart.values)
             });
-            Source::own(
+            DefaultsSource::own(
                 record,
                 chart,
                 stored,
@@ -75,9 +80,10 @@ impl KnownDefaults {
         source
     }
 
-    pub fn recall(&self, record: &Record) -> Source {
+    pub fn recall(&self, record: &Record) -> DefaultsSource {
         let (chart, stored) = (record.chart.digest(), digest_of(&record.chart.values));
-        self.find(chart, stored).unwrap_or_else(|| Source::own(record, chart, stored, false))
+        self.find(chart, stored)
+            .unwrap_or_else(|| DefaultsSource::own(record, chart, stored, false))
     }
 
     /// The defaults of `chart`, if a revision has shown them.
@@ -88,29 +94,33 @@ impl KnownDefaults {
             .map(|defaults| &defaults.values)
     }
 
-    fn find(&self, chart: Digest, stored: Digest) -> Option<Source> {
-        self.0.iter().rev().find_map(|Known { defaults, stand_ins }| {
+    fn find(&self, chart: Digest, stored: Digest) -> Option<DefaultsSource> {
+        self.0.iter().rev().find_map(|KnownChart { defaults, stand_ins }| {
             let is_reused = stand_ins.contains(&stored);
             let is_own = (defaults.chart, defaults.digest) == (chart, stored);
-            (is_reused || is_own).then(|| Source { chart, defaults: defaults.clone(), is_reused })
+            (is_reused || is_own).then(|| DefaultsSource {
+                chart,
+                defaults: defaults.clone(),
+                is_reused,
+            })
         })
     }
 
-    fn keep(&mut self, defaults: &Arc<Defaults>) -> &mut Known {
-        let is_same = |known: &Known| {
+    fn keep(&mut self, defaults: &Arc<Defaults>) -> &mut KnownChart {
+        let is_same = |known: &KnownChart| {
             (known.defaults.chart, known.defaults.digest) == (defaults.chart, defaults.digest)
         };
         let stand_ins =
             self.0.iter().position(is_same).map(|position| self.0.remove(position).stand_ins);
         self.0.drain(..self.0.len().saturating_sub(CHARTS_KEPT - 1));
-        self.0.push_mut(Known {
+        self.0.push_mut(KnownChart {
             defaults: defaults.clone(),
             stand_ins: stand_ins.unwrap_or_default(),
         })
     }
 }
 
-impl Source {
+impl DefaultsSource {
     fn own(record: &Record, chart: Digest, digest: Digest, are_doubtful: bool) -> Self {
         let (chart_version, values) =
             (record.chart.metadata.version.clone(), record.chart.values.clone());

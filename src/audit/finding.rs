@@ -5,22 +5,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::values_lost::{Cause, SignName};
-use super::{Case, Controller, Revision};
+use super::{Case, Controller, Kind, Revision};
 use crate::seal::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
-
-words! {
-    pub enum Kind {
-        ValuesLost = "values-lost",
-        StaleDefaults = "stale-defaults",
-        UnreadKey = "unread-key",
-        NoEffect = "no-effect",
-        ListReplaced = "list-replaced",
-        TypeTrap = "type-trap",
-        ChartEffect = "chart-effect",
-    }
-}
 
 words! {
     pub enum Severity {
@@ -69,7 +57,8 @@ pub struct Acknowledgement {
 
 /// One value that a finding is about. A side on which it is absent reads null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Key {
+#[schema(as = Key)]
+pub struct FindingKey {
     #[schema(value_type = String)]
     pub path: Path,
     pub before: Value,
@@ -97,7 +86,7 @@ pub struct Sign {
     pub points: i32,
 }
 
-impl Key {
+impl FindingKey {
     pub(super) fn new(path: Path, before: Option<&Value>, after: Option<&Value>) -> Self {
         let side = |value: Option<&Value>| value.cloned().unwrap_or_default();
         Self { path, before: side(before), after: side(after), ..Self::default() }
@@ -151,7 +140,7 @@ pub struct Detail {
     /// For `values-lost`, one line for a shell wherever a command can do it.
     pub advice: String,
     /// Worst first.
-    pub keys: Vec<Key>,
+    pub keys: Vec<FindingKey>,
     /// Only for `values-lost`.
     pub cause: Option<Cause>,
     /// The sum of the signs' points. Only for `values-lost`.
@@ -239,7 +228,7 @@ impl Finding {
 
 impl Detail {
     /// The keys that are part of the finding, worst first.
-    pub fn counted(&self) -> impl Iterator<Item = &Key> {
+    pub fn counted(&self) -> impl Iterator<Item = &FindingKey> {
         self.keys.iter().filter(|key| key.counts())
     }
 
@@ -256,7 +245,7 @@ impl Detail {
             }
         }
         // These notes quote only paths, which must stay whole to be of use.
-        let may_quote_value = |key: &&mut Key| {
+        let may_quote_value = |key: &&mut FindingKey| {
             kind != Kind::UnreadKey && key.moved_to.is_none() && key.slipped_to.is_none()
         };
         let notes =

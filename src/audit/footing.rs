@@ -1,6 +1,6 @@
 //! Whether a chart still reads a value.
 //!
-//! No single witness can tell. Subcharts' templates are not stored, a chart may read keys that its
+//! No single source can tell. Subcharts' templates are not stored, a chart may read keys that its
 //! defaults do not list, and a switch never shows in the manifest. So a value's [`Footing`] holds
 //! what each of the three says.
 
@@ -86,19 +86,19 @@ impl Revision {
         }
         let mut keys = path.keys();
         let Some(last) = keys.next_back() else { return false };
-        keys.fold(&self.survey().schema, |schema, key| schema.key(key)).has(last)
+        keys.fold(&self.chart_index().schema, |schema, key| schema.key(key)).has(last)
     }
 
     pub(super) fn reach(&self, path: &Path) -> Reach {
-        let (survey, mut keys) = (self.survey(), path.keys());
+        let (chart_index, mut keys) = (self.chart_index(), path.keys());
         let Some(section) = keys.next() else { return Reach::Unknown };
-        let mut is_named = survey.reads.root().has_name(section);
-        let mut place = survey.section(&self.record.chart, section);
+        let mut is_named = chart_index.reads.root().has_name(section);
+        let mut reads = chart_index.section(&self.record.chart, section);
         for key in keys {
-            is_named = place.has_name(key);
-            place = place.key(key);
+            is_named = reads.has_name(key);
+            reads = reads.key(key);
         }
-        match place.usage() {
+        match reads.usage() {
             Usage::Read if is_named => Reach::Named,
             Usage::Read => Reach::Copied,
             Usage::Unknown => Reach::Unknown,

@@ -1,6 +1,6 @@
 //! Findings that were declared as intended before they were made.
 
-use super::{Acknowledgement, Acknowledger, Case, Key, Kind, Report, Revision};
+use super::{Acknowledgement, Acknowledger, Case, FindingKey, Kind, Report, Revision};
 use crate::values::{Path, Value};
 
 /// Set with `helm upgrade --labels logbook-intended=CHG-1042`, or supplied as a value by what
@@ -11,7 +11,7 @@ pub const INTENT_LABEL: &str = "logbook-intended";
 /// declares.
 pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Option<Acknowledgement> {
     let at = case.now.record.last_deployed;
-    let ignored = |key: &Key| case.policy.ignores(&key.path);
+    let ignored = |key: &FindingKey| case.policy.ignores(&key.path);
     let keys = &mut report.detail.keys;
     let reasons: Option<Vec<_>> = keys.iter().filter(|key| key.counts()).map(ignored).collect();
     if let Some(reason) = reasons.as_ref().and_then(|reasons| reasons.first()) {

@@ -1,6 +1,6 @@
 //! A supplied list that dropped entries of the default list. Helm merges maps, but never lists.
 
-use super::{Case, Detail, Key, Report, Severity};
+use super::{Case, Detail, FindingKey, Report, Severity};
 use crate::text::count;
 use crate::values::missing_entries;
 
@@ -16,7 +16,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             "Drops {dropped} of the {} in the chart's list.",
             count(defaults.len(), "item")
         );
-        (dropped > 0).then(|| Key::new(path.clone(), Some(default), Some(supplied)).noting(note))
+        (dropped > 0)
+            .then(|| FindingKey::new(path.clone(), Some(default), Some(supplied)).noting(note))
     });
     let keys: Vec<_> = keys.collect();
     (!keys.is_empty()).then(|| Report {

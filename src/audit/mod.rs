@@ -5,6 +5,7 @@
 //! later run go on where it stopped.
 
 mod chart_effect;
+mod chart_index;
 mod controller;
 mod defaults;
 mod effects;
@@ -28,7 +29,6 @@ mod revision;
 mod schema;
 mod stale_defaults;
 mod successor;
-mod survey;
 mod swallowed;
 mod type_trap;
 mod unread_key;
@@ -41,7 +41,7 @@ use serde::{Deserialize, Serialize};
 
 pub use controller::{Controller, ControllerKind};
 pub use finding::{
-    Acknowledgement, Acknowledger, Detail, Finding, Key, Kind, NotRead, Outcome, Severity, Sign,
+    Acknowledgement, Acknowledger, Detail, Finding, FindingKey, NotRead, Outcome, Severity, Sign,
 };
 pub use intent::INTENT_LABEL;
 pub use observed::Observed;
@@ -56,6 +56,7 @@ use self::defaults::KnownDefaults;
 use self::finding::Report;
 use self::open::Ending;
 use self::past::Past;
+pub use crate::policy::Kind;
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 

@@ -1,11 +1,11 @@
 //! Supplied values that do nothing.
 
-use super::{Case, Detail, Key, Report, Revision, Severity, swallowed};
+use super::{Case, Detail, FindingKey, Report, Revision, Severity, swallowed};
 use crate::values::{is_blank, is_empty_map, leaves, same_or_absent};
 
 /// One way in which a value does nothing, and the keys that it applies to.
-struct Trap {
-    keys: Vec<Key>,
+struct Pitfall {
+    keys: Vec<FindingKey>,
     what: &'static str,
     reason: &'static str,
     advice: &'static str,
@@ -14,43 +14,43 @@ struct Trap {
 /// Values that do nothing for as long as they are supplied.
 pub(super) fn inspect_values(case: &Case) -> Option<Report> {
     let now = case.now;
-    let mut traps = vec![
-        Trap {
+    let mut pitfalls = vec![
+        Pitfall {
             keys: empty_maps(now),
             what: "an empty map over the chart's defaults, which stay",
             reason: "Helm merges maps key by key, and an empty map has no keys.",
             advice: "To delete the defaults, supply null instead of {}. To keep them, leave the key out.",
         },
-        Trap {
+        Pitfall {
             keys: swallowed::keys(now),
             what: "a 0 or false that a template replaces with its own default",
             reason: "The template functions `default`, `coalesce` and `or` take 0 and false for no value.",
             advice: "Have the template test for the key with `hasKey`. Where it only prints the value, a 0 or false in quotes gets through.",
         },
     ];
-    traps.retain(|trap| !trap.keys.is_empty());
-    if traps.is_empty() {
+    pitfalls.retain(|pitfall| !pitfall.keys.is_empty());
+    if pitfalls.is_empty() {
         return None;
     }
-    let what: Vec<_> = traps.iter().map(|trap| trap.what).collect();
-    let advice: Vec<_> = traps.iter().map(|trap| trap.advice).collect();
+    let what: Vec<_> = pitfalls.iter().map(|pitfall| pitfall.what).collect();
+    let advice: Vec<_> = pitfalls.iter().map(|pitfall| pitfall.advice).collect();
     let detail = Detail {
         summary: format!("Revision {} supplies {}.", now.record.revision, what.join(", and ")),
-        reasons: traps.iter().map(|trap| trap.reason.into()).collect(),
+        reasons: pitfalls.iter().map(|pitfall| pitfall.reason.into()).collect(),
         advice: advice.join(" "),
-        keys: traps.into_iter().flat_map(|trap| trap.keys).collect(),
+        keys: pitfalls.into_iter().flat_map(|pitfall| pitfall.keys).collect(),
         ..Detail::default()
     };
     Some(Report { severity: Severity::Warning, detail })
 }
 
 /// `{}` over a default map, which reads as if it cleared the map.
-fn empty_maps(now: &Revision) -> Vec<Key> {
+fn empty_maps(now: &Revision) -> Vec<FindingKey> {
     let empty_maps =
         leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_map(value));
     let keys = empty_maps.filter_map(|(path, supplied)| {
         let kept = now.computed(&path).filter(|kept| kept.is_object() && !is_blank(Some(kept)))?;
-        let key = Key::new(path, Some(supplied), Some(kept));
+        let key = FindingKey::new(path, Some(supplied), Some(kept));
         Some(key.noting("`{}` clears nothing: the chart's defaults still apply."))
     });
     keys.collect()
@@ -68,7 +68,8 @@ pub(super) fn inspect_change(case: &Case) -> Option<Report> {
     let keys = now.overrides.iter().filter_map(|path| {
         let (before, after) = (baseline.computed(path), now.computed(path));
         let note = "No template uses it with the other values as they are.";
-        (!same_or_absent(before, after)).then(|| Key::new(path.clone(), before, after).noting(note))
+        (!same_or_absent(before, after))
+            .then(|| FindingKey::new(path.clone(), before, after).noting(note))
     });
     let keys: Vec<_> = keys.collect();
     (!keys.is_empty()).then(|| Report {

@@ -9,7 +9,7 @@ use super::environments::{Words, environments_in, is_environment};
 use super::footing::{Footing, Reach, Trace, plain_name};
 use super::successor::Successors;
 use super::values_lost::is_telling;
-use super::{Case, Key, Outcome, Revision};
+use super::{Case, FindingKey, Outcome, Revision};
 use crate::release::{Digest, digest_of};
 use crate::values::{Path, Value, is_empty_text, same_or_absent};
 
@@ -40,9 +40,13 @@ pub struct Outstanding {
 
 impl Outstanding {
     /// `baseline` is given for keys that were lost.
-    pub(super) fn each(keys: &[&Key], case: &Case, baseline: Option<&Revision>) -> Vec<Self> {
+    pub(super) fn each(
+        keys: &[&FindingKey],
+        case: &Case,
+        baseline: Option<&Revision>,
+    ) -> Vec<Self> {
         let now = case.now;
-        let outstanding = |key: &&Key| Self {
+        let outstanding = |key: &&FindingKey| Self {
             path: key.path.clone(),
             outcome: key.outcome,
             footing: None,
@@ -187,12 +191,12 @@ pub(super) fn take_restored(
     let rendered =
         Trace::count(&keys.iter().map(|key| key.trace.clone()).collect::<Vec<_>>(), &now.record);
     let arrivals = LazyCell::new(|| arrivals(case));
-    let mut witnesses = footings.into_iter().zip(rendered);
+    let mut measures = footings.into_iter().zip(rendered);
     let last_chart = case.baseline.filter(|baseline| !baseline.has_chart_of(now));
     let successors =
         LazyCell::new(|| last_chart.map(|baseline| Successors::between(baseline, now)));
     let restored = keys.extract_if(.., |key| {
-        let Some((footing, rendered)) = witnesses.next() else { return false };
+        let Some((footing, rendered)) = measures.next() else { return false };
         key.is_read = key.is_read_with(footing);
         if key.is_read {
             return is_set(key);

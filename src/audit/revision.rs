@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::Controller;
-use super::defaults::Source;
+use super::chart_index::ChartIndex;
+use super::defaults::DefaultsSource;
 use super::intent::is_declaration;
-use super::survey::Survey;
 use crate::release::{Digest, Record, digest_of};
 use crate::values::{Path, Tree, Value, is_empty_map, leaves, same_or_absent};
 use crate::words::words;
@@ -45,13 +45,13 @@ pub struct Revision {
     pub computed: Tree,
     /// The leaves that the user set against the chart's defaults.
     pub overrides: BTreeSet<Path>,
-    pub(super) source: Source,
+    pub(super) source: DefaultsSource,
     pub(super) supplied_digest: Digest,
-    survey: OnceLock<Arc<Survey>>,
+    chart_index: OnceLock<Arc<ChartIndex>>,
 }
 
 impl Revision {
-    pub(super) fn new(entry: Entry, record: Record, source: Source) -> Self {
+    pub(super) fn new(entry: Entry, record: Record, source: DefaultsSource) -> Self {
         let (computed, supplied_digest) = (record.computed(), digest_of(&record.supplied));
         let mut revision = Self {
             entry,
@@ -60,7 +60,7 @@ impl Revision {
             overrides: BTreeSet::new(),
             source,
             supplied_digest,
-            survey: OnceLock::new(),
+            chart_index: OnceLock::new(),
         };
         revision.overrides = revision.overrides_of(revision.defaults());
         revision
@@ -105,8 +105,8 @@ impl Revision {
         }
     }
 
-    pub(super) fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| Survey::of(self))
+    pub(super) fn chart_index(&self) -> &ChartIndex {
+        self.chart_index.get_or_init(|| ChartIndex::of(self))
     }
 
     pub fn supplied(&self, path: &Path) -> Option<&Value> {

@@ -1,7 +1,7 @@
 //! `--reuse-values` with another chart, whose own defaults Helm then ignores.
 
-use super::survey::Survey;
-use super::{Case, Detail, Key, Report, Revision, Severity};
+use super::chart_index::ChartIndex;
+use super::{Case, Detail, FindingKey, Report, Revision, Severity};
 use crate::values::{Tree, is_blank, leaves, same_or_absent};
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
@@ -41,7 +41,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
 }
 
 /// The chart's true `defaults` that would be in force without the reuse.
-fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<Key> {
+fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<FindingKey> {
     let missed = leaves(defaults).into_iter().filter(|(path, default)| {
         let is_overridden =
             (1..=path.segments().len()).any(|length| now.overrides.contains(&path.prefix(length)));
@@ -52,20 +52,20 @@ fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<Key> {
     });
     let key = |(path, default)| {
         let in_force = now.computed(&path);
-        Key::new(path, Some(default), in_force).noting("The chart's default was ignored.")
+        FindingKey::new(path, Some(default), in_force).noting("The chart's default was ignored.")
     };
     missed.map(key).collect()
 }
 
 /// Where the chart's true defaults are not known, the keys that its templates read in vain hint at
 /// them.
-fn undefined_keys(now: &Revision) -> Vec<Key> {
-    let undefined = Survey::of(now)
+fn undefined_keys(now: &Revision) -> Vec<FindingKey> {
+    let undefined = ChartIndex::of(now)
         .undefined(&now.computed)
         .into_iter()
         .filter(|path| now.default(path).is_none());
     let note = "The templates read this key and nothing defines it, so the new chart may have a default for it.";
-    undefined.map(|path| Key::new(path, None, None).noting(note)).collect()
+    undefined.map(|path| FindingKey::new(path, None, None).noting(note)).collect()
 }
 
 #[cfg(test)]

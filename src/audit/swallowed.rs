@@ -1,12 +1,12 @@
 //! A supplied `0` or `false` that a template takes for no value, as in `.Values.replicaCount |
 //! default 1`.
 
-use super::survey::Survey;
-use super::{Key, Revision, remarks};
-use crate::template::{Fallback, Place, Substitute};
+use super::chart_index::ChartIndex;
+use super::{FindingKey, Revision, remarks};
+use crate::template::{Fallback, PathReads, Substitute};
 use crate::values::{Path, Segment, Value, is_blank};
 
-pub(super) fn keys(now: &Revision) -> Vec<Key> {
+pub(super) fn keys(now: &Revision) -> Vec<FindingKey> {
     let mut zeros = Vec::new();
     // A subchart reads its own section, whatever the parent's templates make of it.
     let is_for_subchart =
@@ -19,10 +19,10 @@ pub(super) fn keys(now: &Revision) -> Vec<Key> {
     if zeros.is_empty() {
         return Vec::new();
     }
-    let survey = Survey::of(now);
+    let chart_index = ChartIndex::of(now);
     let remark = |(path, zero): (Path, &Value)| {
-        let place = place_of(&survey, &path);
-        let fallback = place.fallbacks().find(|fallback| overrules(fallback, zero, now))?;
+        let reads = reads_at(&chart_index, &path);
+        let fallback = reads.fallbacks().find(|fallback| overrules(fallback, zero, now))?;
         Some((path, note(fallback)))
     };
     remarks::keys(now, zeros.into_iter().filter_map(remark))
@@ -42,10 +42,10 @@ fn find_zeros<'a>(path: &Path, value: &'a Value, zeros: &mut Vec<(Path, &'a Valu
     }
 }
 
-fn place_of<'a>(survey: &'a Survey, path: &Path) -> Place<'a> {
-    path.segments().iter().fold(survey.reads.root(), |place, segment| match segment {
-        Segment::Key(key) => place.key(key),
-        Segment::Index(_) => place.entry(),
+fn reads_at<'a>(chart_index: &'a ChartIndex, path: &Path) -> PathReads<'a> {
+    path.segments().iter().fold(chart_index.reads.root(), |reads, segment| match segment {
+        Segment::Key(key) => reads.key(key),
+        Segment::Index(_) => reads.entry(),
     })
 }
 

@@ -87,16 +87,16 @@ fn cut(line: &str, longest: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::audit::{Detail, Key, Kind, Severity};
+    use crate::audit::{Detail, FindingKey, Kind, Severity};
     use crate::values::{Path, Value};
 
     #[test]
     fn warnings_fit_what_the_api_server_passes_on_whatever_the_keys_are() {
-        let key = |name: String| Key {
+        let key = |name: String| FindingKey {
             path: Path::root().key(&name),
             before: "former".into(),
             after: Value::Null,
-            ..Key::default()
+            ..FindingKey::default()
         };
         for length in [1, 20, 5000] {
             let keys =

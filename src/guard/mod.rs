@@ -48,7 +48,7 @@ const LARGEST_REQUEST: usize = 2 << 20;
 
 words! {
     /// What became of a request. All but `Refused` are allowed.
-    enum Outcome {
+    enum Decision {
         Passed = "passed",
         Warned = "warned",
         Refused = "refused",
@@ -88,7 +88,7 @@ impl Guard {
         logbook: Logbook,
     ) -> Self {
         // Each starts at 0, or `increase()` would miss the first refusal.
-        let outcomes = <Outcome as clap::ValueEnum>::value_variants()
+        let outcomes = <Decision as clap::ValueEnum>::value_variants()
             .iter()
             .map(|outcome| (outcome.as_str(), 0));
         recorder.health().count(|counts| counts.guard_requests.extend(outcomes));
@@ -111,23 +111,23 @@ impl Guard {
     }
 
     /// With the finding, if it is to be warned of or refused.
-    async fn decide(self: &Arc<Self>, candidate: &Arc<Candidate>) -> (Outcome, Option<Accident>) {
+    async fn decide(self: &Arc<Self>, candidate: &Arc<Candidate>) -> (Decision, Option<Accident>) {
         let Candidate { namespace, release, status, .. } = &**candidate;
         let mode = self.policy.guard_mode(&self.cluster, namespace, release).unwrap_or(self.mode);
         let is_watched = self.namespaces.is_empty() || self.namespaces.contains(namespace);
         if *status == Status::PendingRollback || mode == GuardMode::Record || !is_watched {
-            return (Outcome::Exempt, None);
+            return (Decision::Exempt, None);
         }
         match timeout(BUDGET, self.judge_when_caught_up(candidate))
             .await
-            .unwrap_or(Err(Outcome::Late))
+            .unwrap_or(Err(Decision::Late))
         {
-            Ok(None) => (Outcome::Passed, None),
+            Ok(None) => (Decision::Passed, None),
             // While a release is not installed, refusing would only keep it down.
             Ok(loss) if mode == GuardMode::Deny && *status == Status::PendingUpgrade => {
-                (Outcome::Refused, loss)
+                (Decision::Refused, loss)
             }
-            Ok(loss) => (Outcome::Warned, loss),
+            Ok(loss) => (Decision::Warned, loss),
             Err(unjudged) => (unjudged, None),
         }
     }
@@ -135,22 +135,22 @@ impl Guard {
     async fn judge_when_caught_up(
         self: &Arc<Self>,
         candidate: &Arc<Candidate>,
-    ) -> Result<Option<Accident>, Outcome> {
+    ) -> Result<Option<Accident>, Decision> {
         let last_look = Instant::now() + CATCHING_UP;
         loop {
             // The turn goes with the work, which runs on when the budget is spent.
             let turn = self.turns.clone().acquire_owned().await;
             let (guard, candidate) = (self.clone(), candidate.clone());
             let judge = move || (Handle::current().block_on(guard.judge(&candidate)), turn).0;
-            match tokio::task::spawn_blocking(judge).await.unwrap_or(Err(Outcome::Failed)) {
-                Err(Outcome::Behind) if Instant::now() < last_look => sleep(BETWEEN_LOOKS).await,
+            match tokio::task::spawn_blocking(judge).await.unwrap_or(Err(Decision::Failed)) {
+                Err(Decision::Behind) if Instant::now() < last_look => sleep(BETWEEN_LOOKS).await,
                 judged => return judged,
             }
         }
     }
 
     /// The loss that would page, or else why the candidate is not judged.
-    async fn judge(&self, candidate: &Candidate) -> Result<Option<Accident>, Outcome> {
+    async fn judge(&self, candidate: &Candidate) -> Result<Option<Accident>, Decision> {
         let Candidate { user, namespace, release, number, status, driver, object } = candidate;
         let policy = self.policy.for_release(&self.cluster, namespace, release);
         let is_install = *status == Status::PendingInstall;
@@ -164,15 +164,15 @@ impl Guard {
         );
         let outlook = outlook.await.map_err(unreadable_history)?;
         let Outlook { preview, first_deployed } =
-            outlook.ok_or(if is_install { Outcome::Exempt } else { Outcome::Behind })?;
+            outlook.ok_or(if is_install { Decision::Exempt } else { Decision::Behind })?;
 
-        let record = object.record(*driver).map_err(|_| Outcome::Unreadable)?;
+        let record = object.record(*driver).map_err(|_| Decision::Unreadable)?;
         if (&record.name, record.revision, record.status) != (release, *number, *status) {
-            return Err(Outcome::Unreadable);
+            return Err(Decision::Unreadable);
         } else if !record.is_new_at(Timestamp::now()) {
-            return Err(Outcome::Exempt);
+            return Err(Decision::Exempt);
         } else if !is_install && record.first_deployed != first_deployed {
-            return Err(Outcome::Behind);
+            return Err(Decision::Behind);
         }
         let (id, labels) =
             (revision_id(&self.cluster, namespace, &record), object.metadata.labels.clone());
@@ -190,15 +190,15 @@ impl Guard {
         Ok(Some(Accident { finding: verdict.findings.swap_remove(position), plan }))
     }
 
-    fn count(&self, outcome: Outcome) {
+    fn count(&self, outcome: Decision) {
         self.health
             .count(|counts| *counts.guard_requests.entry(outcome.as_str()).or_default() += 1);
     }
 
     /// A refused upgrade never becomes history, so this line is all that is left of it.
-    fn log(&self, candidate: &Candidate, outcome: Outcome, loss: Option<&Finding>) {
+    fn log(&self, candidate: &Candidate, outcome: Decision, loss: Option<&Finding>) {
         let text = match (outcome, loss) {
-            (Outcome::Passed | Outcome::Exempt, _) => return,
+            (Decision::Passed | Decision::Exempt, _) => return,
             (_, Some(loss)) => format!("{} {}", loss.detail.summary, message::keys(loss, 256)),
             (_, None) => "It was allowed without being judged.".into(),
         };
@@ -210,9 +210,9 @@ impl Guard {
     }
 }
 
-fn unreadable_history(error: impl std::fmt::Display) -> Outcome {
+fn unreadable_history(error: impl std::fmt::Display) -> Decision {
     tracing::error!("the guard cannot read the history of a release: {error}");
-    Outcome::Failed
+    Decision::Failed
 }
 
 async fn validate(
@@ -228,7 +228,7 @@ async fn validate(
         .request;
     let Some(candidate) = request.candidate().map(Arc::new) else {
         if !request.dry_run {
-            guard.count(Outcome::Exempt);
+            guard.count(Decision::Exempt);
         }
         return Ok(Json(admission::allow(&request.uid, &[])));
     };
@@ -244,7 +244,7 @@ async fn validate(
         guard.log(&candidate, outcome, loss.as_ref().map(|loss| &loss.finding));
     }
     Ok(Json(match loss {
-        Some(loss) if outcome == Outcome::Refused => {
+        Some(loss) if outcome == Decision::Refused => {
             guard.actors.withdraw(object_uid);
             admission::refuse(&request.uid, &message::refusal(&loss))
         }

@@ -17,7 +17,7 @@ use crate::values::{
 use crate::words::words;
 
 /// Files in the order in which Helm is given them, each with its name.
-pub struct Pipeline(pub Vec<(String, ValuesFile)>);
+pub struct ValuesFiles(pub Vec<(String, ValuesFile)>);
 
 /// What a revision supplied.
 pub struct Supplied {
@@ -99,7 +99,7 @@ impl Supplied {
     }
 }
 
-impl Pipeline {
+impl ValuesFiles {
     /// Each of the `deployed` values, and each that only the files have.
     pub fn trace(&self, deployed: Vec<Blamed>, supplied: &Supplied) -> Vec<Traced> {
         let merged = self.merged(0..self.0.len());

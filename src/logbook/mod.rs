@@ -27,7 +27,7 @@ pub use changes::{Changes, Timeline, ValueChange};
 pub use coverage::Coverage;
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
-pub use files::{Agreement, Pipeline, Subject, Supplied, Traced};
+pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
 pub use findings::{Acknowledge, Finding, Findings, Headlines};
 pub use history::{History, Releases};
 pub use query::Query;

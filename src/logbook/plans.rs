@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Finding, Logbook, Release, Result, Revision, State};
 use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
-use crate::recovery::{Address, Edit, Entry, Loss, Plan, Situation};
+use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
 use crate::release::Driver;
 use crate::store::{FindingFilter, Leaves, ReleaseFilter};
 use crate::values::{Path, same_or_absent};
@@ -155,8 +155,8 @@ impl Records {
     }
 }
 
-fn entry(revision: &Revision) -> Entry {
-    Entry {
+fn entry(revision: &Revision) -> PastRevision {
+    PastRevision {
         id: revision.id.clone(),
         number: revision.revision,
         installation: revision.installation,

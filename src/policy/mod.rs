@@ -1,5 +1,6 @@
 //! The policy file: what a team has decided about some of its releases and paths.
 
+mod kind;
 mod patterns;
 
 use std::fs::File;
@@ -9,8 +10,8 @@ use std::path::PathBuf;
 use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
+pub use self::kind::Kind;
 use self::patterns::{cluster, leaf_patterns, name, path_patterns};
-use crate::audit::Kind;
 use crate::values::{Glob, Path, null_as_empty};
 use crate::words::words;
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::Entry;
+use super::PastRevision;
 use crate::release::Driver;
 use crate::text::shell_word;
 
@@ -147,7 +147,7 @@ impl Address<'_> {
     }
 
     /// If Helm has pruned `target`, this first gives it back.
-    pub(super) fn roll_back(&self, target: &Entry) -> String {
+    pub(super) fn roll_back(&self, target: &PastRevision) -> String {
         let rollback = self.helm(target.driver, "rollback", &target.number.to_string());
         if target.in_cluster {
             return rollback;
@@ -159,13 +159,13 @@ impl Address<'_> {
     /// Helm takes a rollback from the latest record, also one that failed, and so would leave in
     /// place whatever only the running revision has. This makes that the latest again, and
     /// prunes nothing.
-    pub(super) fn redeploy(&self, running: &Entry) -> String {
+    pub(super) fn redeploy(&self, running: &PastRevision) -> String {
         self.helm(running.driver, "rollback", &format!("{} --history-max 0", running.number))
     }
 
     /// Helm does not record where a chart came from, so the reader names it in `CHART`. If
     /// `recover-values` fails, Helm is given no values, and then keeps those that it has.
-    pub(super) fn recover(&self, latest: &Entry, finding: Option<&str>) -> String {
+    pub(super) fn recover(&self, latest: &PastRevision, finding: Option<&str>) -> String {
         let finding = finding.map(|id| format!(" --finding {id}")).unwrap_or_default();
         let chart = format!("\"${{CHART:?}}\" --version {}", shell_word(&latest.chart_version));
         format!(

@@ -20,13 +20,13 @@ use crate::release::Driver;
 #[derive(Default)]
 pub struct Situation {
     /// Oldest first. A revision's index here is its position.
-    pub timeline: Vec<Entry>,
+    pub timeline: Vec<PastRevision>,
     pub losses: Vec<Loss>,
 }
 
 /// One revision.
 #[derive(Clone)]
-pub struct Entry {
+pub struct PastRevision {
     pub id: String,
     pub number: u32,
     pub installation: u32,
@@ -64,7 +64,7 @@ impl Situation {
             let (id, detail) = (finding.id.clone(), finding.detail.clone());
             self.losses.push(Loss { id, position, ended_at: None, is_critical: true, detail });
         }
-        self.timeline.push(Entry {
+        self.timeline.push(PastRevision {
             id: revision.entry.id.clone(),
             number: revision.record.revision,
             installation: revision.entry.installation,

@@ -1,7 +1,7 @@
 //! From a situation to one command, and the steps around it.
 
 use super::controllers::Handover;
-use super::{Address, Entry, Loss, Situation, Whereabouts};
+use super::{Address, Loss, PastRevision, Situation, Whereabouts};
 use crate::audit::{Cause, breaking_steps};
 use crate::text::{count, enumerate};
 use crate::values::{Path, Value};
@@ -11,7 +11,7 @@ const LONGEST_VALUE: usize = 60;
 
 pub struct Plan {
     /// The revision whose values it brings back.
-    pub target: Entry,
+    pub target: PastRevision,
     /// One line for a shell or, where no command can do it, a sentence.
     pub advice: String,
     /// Sentences, and commands on their own.
@@ -40,8 +40,8 @@ struct Planner<'a> {
     situation: &'a Situation,
     address: &'a Address<'a>,
     position: usize,
-    target: &'a Entry,
-    latest: &'a Entry,
+    target: &'a PastRevision,
+    latest: &'a PastRevision,
     /// The latest first.
     open: Vec<&'a Loss>,
 }
@@ -101,7 +101,7 @@ impl Planner<'_> {
 
     /// The revision that runs, if it is not the target and an attempt that did not get through came
     /// after it.
-    fn overtaken(&self) -> Option<&Entry> {
+    fn overtaken(&self) -> Option<&PastRevision> {
         let running = self.situation.running().filter(|&running| running > self.position)?;
         Some(&self.situation.timeline[running])
             .filter(|running| running.in_cluster && running.id != self.latest.id)
@@ -243,7 +243,7 @@ impl Planner<'_> {
         cautions
     }
 
-    fn running(&self) -> &Entry {
+    fn running(&self) -> &PastRevision {
         self.situation.running().map_or(self.latest, |running| &self.situation.timeline[running])
     }
 

@@ -6,7 +6,7 @@ use crate::audit::{Controller, ControllerKind};
 
 /// Revisions 1 to `latest`, and critical losses as (revision, the revision that ended it).
 fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
-    let entry = |number: u32| Entry {
+    let entry = |number: u32| PastRevision {
         id: format!("id{number}"),
         number,
         installation: 1,

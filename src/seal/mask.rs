@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
+use super::appearance::{MASK_OPENING, is_distinctive, is_mask};
 use super::needles::Needles;
-use super::secrets::{Secrets, is_distinctive};
+use super::secrets::Secrets;
 use super::spelling::spellings;
-use super::walk::{Place, Scalar, Standing, may_hold_scalar, rewrite};
+use super::walk::{Exposure, Located, Location, may_hold_scalar, rewrite};
 use super::{Key, shapes};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 use crate::text::stands_alone;
 use crate::values::{Path, Value};
-
-const OPENING: &str = "<masked:";
 
 /// Masks the values of one release. A mask reads `<masked:1f0c77ab>`, and is the same for the same
 /// value.
@@ -53,15 +52,15 @@ impl<'a> Masker<'a> {
 
     /// Masks `value`, which stands at `path`.
     pub fn value(&self, path: &Path, value: &Value) -> Value {
-        let mut mask = |Scalar { place, text, standing }: Scalar| match standing {
-            Standing::Exempt => None,
+        let mut mask = |Located { location, text, exposure }: Located| match exposure {
+            Exposure::Exempt => None,
             _ if is_mask(text) => None,
-            Standing::Sensitive => Some(self.whole(text)),
-            _ if self.secrets.has(text, place.label()) => Some(self.whole(text)),
+            Exposure::Sensitive => Some(self.whole(text)),
+            _ if self.secrets.has(text, location.label()) => Some(self.whole(text)),
             _ => self.within(text, shapes::find(text)),
         };
         let masked = may_hold_scalar(value)
-            .then(|| rewrite(&Place::of(path), value, self.policy, &mut mask));
+            .then(|| rewrite(&Location::of(path), value, self.policy, &mut mask));
         masked.flatten().unwrap_or_else(|| value.clone())
     }
 
@@ -78,7 +77,7 @@ impl<'a> Masker<'a> {
 
     /// The mask that stands for all of `text`.
     pub fn whole(&self, text: &str) -> String {
-        format!("{OPENING}{}>", self.key.fingerprint(text))
+        format!("{MASK_OPENING}{}>", self.key.fingerprint(text))
     }
 
     fn within(&self, text: &str, mut ranges: Vec<Range<usize>>) -> Option<String> {
@@ -114,13 +113,9 @@ fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges
 }
 
-pub(super) fn is_mask(text: &str) -> bool {
-    text.strip_prefix(OPENING).is_some_and(|rest| rest.len() == 9 && rest.ends_with('>'))
-}
-
 /// Whether any part of `value` is masked, which makes it unfit to give to Helm.
 pub fn holds_mask(value: &Value) -> bool {
-    value.to_string().contains(OPENING)
+    value.to_string().contains(MASK_OPENING)
 }
 
 #[cfg(test)]
@@ -206,7 +201,7 @@ mod tests {
         let manifest = "kind: Secret\nmetadata: {name: \"it\\'s\"}\ndata: {a: Z3JhbnRlZA==}";
         assert!(
             masked(&[supplying(json!({"motto": "granted"})).with("/manifest", manifest)], "")
-                .contains(OPENING)
+                .contains(MASK_OPENING)
         );
     }
 
@@ -226,7 +221,7 @@ mod tests {
         let earlier = supplying(json!({"license": "granted", "motto": "granted"}));
         let later = supplying(json!({"license": "granted"}))
             .with("/manifest", "kind: Secret\ndata: {a: Z3JhbnRlZA==}");
-        assert!(!masked(std::slice::from_ref(&earlier), "").contains(OPENING));
+        assert!(!masked(std::slice::from_ref(&earlier), "").contains(MASK_OPENING));
         let shown = masked(&[earlier, later], "");
         assert!(
             shown.contains(r#""license":"<masked:"#) && shown.contains(r#""motto":"granted""#),

@@ -4,6 +4,7 @@
 //! shown or kept in the clear passes through a [`Masker`], which hides what it recognises and the
 //! [`Secrets`] learned from the release.
 
+mod appearance;
 mod key;
 mod mask;
 mod names;
@@ -13,8 +14,9 @@ mod shapes;
 mod spelling;
 mod walk;
 
+pub use appearance::is_distinctive;
 pub use key::{ContentId, Key, KeyError, Tampered};
 pub use mask::{Masker, holds_mask};
 pub use names::names_credential;
 pub use needles::Needles;
-pub use secrets::{Secrets, holds_credential, is_distinctive};
+pub use secrets::{Secrets, holds_credential};

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use crate::values::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Name {
+pub enum NameClass {
     /// `password`, `API_TOKEN`: whatever it holds is a credential.
     Credential,
     /// `secrets`, `passwordHash`: the text in it or below it is, but a number is a setting.
@@ -139,8 +139,8 @@ const MOST_REMEMBERED: usize = 2048;
 const LONGEST_REMEMBERED: usize = 64;
 
 /// Every key of every revision is classified, and the same few come again and again.
-pub fn classify(name: &str) -> Name {
-    thread_local!(static KNOWN: RefCell<HashMap<String, Name>> = RefCell::default());
+pub fn classify(name: &str) -> NameClass {
+    thread_local!(static KNOWN: RefCell<HashMap<String, NameClass>> = RefCell::default());
     KNOWN.with_borrow_mut(|known| match known.get(name) {
         Some(&class) => class,
         None if name.len() > LONGEST_REMEMBERED => classify_anew(name),
@@ -153,7 +153,7 @@ pub fn classify(name: &str) -> Name {
     })
 }
 
-fn classify_anew(name: &str) -> Name {
+fn classify_anew(name: &str) -> NameClass {
     let words = words(name);
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let is_credential = |word: &str| {
@@ -167,28 +167,30 @@ fn classify_anew(name: &str) -> Name {
             .any(|pair| KINDS_OF_KEY.contains(&pair[0]) && matches!(pair[1], "key" | "keys"));
 
     match words[..] {
-        _ if words.contains(&"existing") => Name::Reference,
-        [.., kind, "secret" | "secrets"] if KINDS_OF_REFERENCE.contains(&kind) => Name::Reference,
-        [.., "public", "key" | "keys"] | ["public", .., "key" | "keys"] => Name::Reference,
-        [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => {
-            Name::Credential
+        _ if words.contains(&"existing") => NameClass::Reference,
+        [.., kind, "secret" | "secrets"] if KINDS_OF_REFERENCE.contains(&kind) => {
+            NameClass::Reference
         }
-        [.., last] if REFERENCE_ENDINGS.contains(&last) => Name::Reference,
-        [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => Name::Reference,
+        [.., "public", "key" | "keys"] | ["public", .., "key" | "keys"] => NameClass::Reference,
+        [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => {
+            NameClass::Credential
+        }
+        [.., last] if REFERENCE_ENDINGS.contains(&last) => NameClass::Reference,
+        [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => NameClass::Reference,
         // `passwordSecretKey` is the entry of a Secret that holds the password.
         [.., "password" | "user" | "username" | "file" | "url" | "id" | "key", "secret", "key"] => {
-            Name::Doubtful
+            NameClass::Doubtful
         }
         // `passwordSecret` names a Secret more often than it holds a password.
-        [.., "password" | "credentials", "secret"] => Name::Doubtful,
-        [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => Name::Credential,
+        [.., "password" | "credentials", "secret"] => NameClass::Doubtful,
+        [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => NameClass::Credential,
         // `passwordKey` names an entry of a Secret, but `tokenKey` may well sign tokens.
-        [.., "key" | "auth" | "dsn" | "cookie"] => Name::Doubtful,
-        [.., last] if is_credential(last) => Name::Credential,
-        [.., last] if PUBLIC_ENDINGS.contains(&last) => Name::Public,
-        [.., "replica", "count"] => Name::Public,
-        _ if mentions_credential => Name::HoldsCredentials,
-        _ => Name::Ordinary,
+        [.., "key" | "auth" | "dsn" | "cookie"] => NameClass::Doubtful,
+        [.., last] if is_credential(last) => NameClass::Credential,
+        [.., last] if PUBLIC_ENDINGS.contains(&last) => NameClass::Public,
+        [.., "replica", "count"] => NameClass::Public,
+        _ if mentions_credential => NameClass::HoldsCredentials,
+        _ => NameClass::Ordinary,
     }
 }
 
@@ -200,7 +202,8 @@ pub fn names_url(name: &str) -> bool {
 pub fn names_credential(path: &Path) -> bool {
     let words: Vec<_> = path.keys().flat_map(words).collect();
     words.iter().any(|word| {
-        matches!(classify(word), Name::Credential | Name::HoldsCredentials) || word == "vault"
+        matches!(classify(word), NameClass::Credential | NameClass::HoldsCredentials)
+            || word == "vault"
     })
 }
 
@@ -233,33 +236,33 @@ mod tests {
 
     #[rstest]
     #[case(
-        Name::Credential,
+        NameClass::Credential,
         "password PGPASSWORD db_pass API_TOKEN clientSecret AWS_SECRET_ACCESS_KEY apiKey APIKey tls.key"
     )]
     #[case(
-        Name::Credential,
+        NameClass::Credential,
         "Authorization slackWebhookUrl .dockerconfigjson --admin-password password2"
     )]
-    #[case(Name::Credential, "registryPullPassword IMAGE_PULL_TOKEN PUBLIC_DB_PASSWORD")]
+    #[case(NameClass::Credential, "registryPullPassword IMAGE_PULL_TOKEN PUBLIC_DB_PASSWORD")]
     #[case(
-        Name::Reference,
+        NameClass::Reference,
         "external-secrets vault-secrets-operator envFromSecret TOKEN_AUDIENCE tokenScopes"
     )]
     #[case(
-        Name::HoldsCredentials,
+        NameClass::HoldsCredentials,
         "secrets credentials passwordHash SECRET_KEY_BASE maxTokens secretEnv apiKeys"
     )]
     #[case(
-        Name::Doubtful,
+        NameClass::Doubtful,
         "key auth passwordSecret passwordSecretKey adminPasswordKey topologyKey SENTRY_DSN"
     )]
     #[case(
-        Name::Reference,
+        NameClass::Reference,
         "existingSecret secretName secretKeyRef imagePullSecrets tlsSecret tokenFile tokenTTL publicKey"
     )]
-    #[case(Name::Public, "tag imageDigest replicaCount minReplicas")]
-    #[case(Name::Ordinary, "bypass passthrough keycloak author monkey")]
-    fn names_are_read_word_by_word(#[case] expected: Name, #[case] names: &str) {
+    #[case(NameClass::Public, "tag imageDigest replicaCount minReplicas")]
+    #[case(NameClass::Ordinary, "bypass passthrough keycloak author monkey")]
+    fn names_are_read_word_by_word(#[case] expected: NameClass, #[case] names: &str) {
         for name in names.split(' ') {
             assert_eq!(classify(name), expected, "{name}");
         }

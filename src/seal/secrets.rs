@@ -1,15 +1,14 @@
 //! The sensitive values of one release, gathered from all its revisions.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::appearance::is_setting;
 use super::needles::Needles;
 use super::shapes;
 use super::spelling::{decoded_words, escapings, spellings};
-use super::walk::{Place, Scalar, Standing, rewrite};
+use super::walk::{Exposure, Located, Location, rewrite};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 use crate::text::stands_alone;
@@ -38,15 +37,15 @@ impl Secrets {
         // A value that has not changed may yet be rendered into a Secret for the first time.
         let before = before.filter(|_| contents.is_empty());
         let (mut recognised, mut candidates) = (Vec::new(), Vec::new());
-        let mut visit = |Scalar { place, text, standing }: Scalar| {
-            let entry = |text: &str| (text.to_owned(), place.label().to_owned());
-            match standing {
-                Standing::Sensitive => recognised.push(entry(text)),
-                Standing::Exempt => {}
+        let mut visit = |Located { location, text, exposure }: Located| {
+            let entry = |text: &str| (text.to_owned(), location.label().to_owned());
+            match exposure {
+                Exposure::Sensitive => recognised.push(entry(text)),
+                Exposure::Exempt => {}
                 _ => recognised
                     .extend(shapes::find(text).into_iter().map(|range| entry(&text[range]))),
             }
-            if standing == Standing::Open && !contents.is_empty() && !is_setting(text) {
+            if exposure == Exposure::Open && !contents.is_empty() && !is_setting(text) {
                 candidates.push(entry(text));
             }
             None
@@ -55,7 +54,7 @@ impl Secrets {
         for (key, value) in
             supplied.chain(unlike(&record.chart.values, before.map(|before| &before.chart.values)))
         {
-            rewrite(&Place::root().key(key, None), value, policy, &mut visit);
+            rewrite(&Location::root().key(key, None), value, policy, &mut visit);
         }
         recognised.extend(rendered_into(&contents, &candidates).cloned());
 
@@ -95,15 +94,16 @@ fn unlike<'a>(
 ///
 /// Narrower than what is masked: it goes by the name and the shape alone.
 pub fn holds_credential(record: &Record, path: &Path, value: &Value) -> bool {
-    let mut is_credential = |scalar: Scalar| {
-        (scalar.standing == Standing::Sensitive || !shapes::find(scalar.text).is_empty())
+    let mut is_credential = |scalar: Located| {
+        (scalar.exposure == Exposure::Sensitive || !shapes::find(scalar.text).is_empty())
             .then(String::new)
     };
     // A subchart's name says what it deals in, and not what its values are.
     let is_in_subchart = path.segments().len() > 1
         && record.chart.subcharts().any(|name| path.keys().next() == Some(name));
     let own_path = path.segments().iter().skip(is_in_subchart.into()).cloned().collect();
-    rewrite(&Place::of(&own_path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
+    rewrite(&Location::of(&own_path), value, &ReleasePolicy::default(), &mut is_credential)
+        .is_some()
 }
 
 /// The candidates that are an entry of a Secret, or a word in one.
@@ -135,29 +135,4 @@ fn telling_line(text: &str) -> &str {
         .map(str::trim)
         .max_by_key(|line| (!line.is_empty() && !line.contains("{{"), line.len()))
         .unwrap_or(text)
-}
-
-/// A switch, a port, a count, a duration or a quantity.
-fn is_setting(text: &str) -> bool {
-    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let digits = text.len() - unit.len();
-    shapes::is_placeholder(text) || ((1..6).contains(&digits) && unit.len() <= 2)
-}
-
-/// Whether finding `text` elsewhere is unlikely to be chance. The password `postgres` also names an
-/// image and a host.
-pub fn is_distinctive(text: &str) -> bool {
-    let is_word =
-        text.chars().all(|c| c.is_ascii_lowercase()) || text.chars().all(|c| c.is_ascii_digit());
-    text.len() >= if is_word { 11 } else { 6 } && !is_reminder(text)
-}
-
-/// `CHANGE_ME` and the like, which a chart may have as its default for the password and for the
-/// image's tag alike.
-fn is_reminder(text: &str) -> bool {
-    static REMINDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("(?i-u)^<?(?:change|override|replace|set)[-_ ]?(?:me|this|it)>?$")
-            .expect("the pattern is tested")
-    });
-    REMINDER.is_match(text)
 }

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use base64::Engine;
 use regex::Regex;
 
-use super::names::{Name, classify};
+use super::appearance::{is_distinctive, is_placeholder, looks_random};
+use super::names::{NameClass, classify};
 use super::needles::Needles;
-use super::secrets::is_distinctive;
-use super::walk::{Place, Scalar, Standing, rewrite};
+use super::walk::{Exposure, Located, Location, rewrite};
 use crate::policy::ReleasePolicy;
 use crate::release::base64;
 use crate::values::read_resource;
@@ -91,9 +91,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         let name = found.iter().flatten().last()?;
         let value = assigned_value(text, found.get_match().range());
         let is_credential = match classify(name.as_str()) {
-            Name::Credential => true,
-            Name::HoldsCredentials => text[value.clone()].parse::<f64>().is_err(),
-            Name::Doubtful => looks_random(&text[value.clone()]),
+            NameClass::Credential => true,
+            NameClass::HoldsCredentials => text[value.clone()].parse::<f64>().is_err(),
+            NameClass::Doubtful => looks_random(&text[value.clone()]),
             _ => false,
         };
         is_credential.then_some(value)
@@ -110,7 +110,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 fn within_document(text: &str) -> Vec<Range<usize>> {
     static NAMES: LazyLock<Regex> = LazyLock::new(|| compile(NAME));
     let is_telling = |name: regex::Match| {
-        matches!(classify(name.as_str()), Name::Credential | Name::HoldsCredentials)
+        matches!(classify(name.as_str()), NameClass::Credential | NameClass::HoldsCredentials)
     };
     let is_worth_parsing = (text.contains('\n') || text.starts_with(['{', '[']))
         && NAMES.find_iter(text).any(is_telling);
@@ -119,12 +119,12 @@ fn within_document(text: &str) -> Vec<Range<usize>> {
     };
     let mut sensitive = BTreeSet::new();
     rewrite(
-        &Place::root(),
+        &Location::root(),
         &document,
         &ReleasePolicy::default(),
-        &mut |Scalar { text, standing, .. }| {
+        &mut |Located { text, exposure, .. }| {
             sensitive.extend(
-                (standing == Standing::Sensitive && is_distinctive(text)).then(|| text.to_owned()),
+                (exposure == Exposure::Sensitive && is_distinctive(text)).then(|| text.to_owned()),
             );
             None
         },
@@ -180,32 +180,6 @@ fn is_encoded_private_key(text: &str) -> bool {
         && base64()
             .decode(text.split_whitespace().collect::<String>())
             .is_ok_and(|pem| memchr::memmem::find(&pem, b"PRIVATE KEY").is_some())
-}
-
-/// Nothing, a switch, a mask, or a variable that stands for the real value.
-pub fn is_placeholder(text: &str) -> bool {
-    let text = text.trim();
-    let is_variable = |open, close| {
-        let name = text.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
-        name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-    };
-    ["", "true", "false", "null"].iter().any(|word| text.eq_ignore_ascii_case(word))
-        || is_variable("$(", ")")
-        || is_variable("${", "}")
-        || (text.starts_with("{{") && text.ends_with("}}") && !text.contains('"'))
-        || super::mask::is_mask(text)
-}
-
-/// Long, with letters and digits mixed, and not a label key or a host name.
-pub fn looks_random(text: &str) -> bool {
-    let is_mixed = |run: &str| {
-        run.contains(|c: char| c.is_ascii_digit())
-            && run.contains(|c: char| c.is_ascii_alphabetic())
-    };
-    let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
-    text.len() >= 12
-        && !text.contains(['.', ' '])
-        && runs.filter(|run| is_mixed(run)).map(str::len).sum::<usize>() * 2 >= text.len()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
-use super::secrets::is_distinctive;
+use super::appearance::is_distinctive;
 use crate::release::base64;
 use crate::values::{Value, with_exponent};
 

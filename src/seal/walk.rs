@@ -1,20 +1,20 @@
 //! What the place of a scalar in a tree says about it.
 
-use super::names::{Name, classify, names_url};
-use super::shapes::{is_placeholder, looks_random};
+use super::appearance::{is_placeholder, looks_random};
+use super::names::{NameClass, classify, names_url};
 use crate::policy::ReleasePolicy;
 use crate::values::{Path, Segment, Value, is_blank};
 
 /// Where a value stands, with what its own name and the names above it say.
 #[derive(Clone)]
-pub struct Place {
+pub struct Location {
     pub path: Path,
-    name: Name,
+    name: NameClass,
     among_credentials: bool,
 }
 
 #[derive(PartialEq)]
-pub enum Standing {
+pub enum Exposure {
     /// All of it is a credential.
     Sensitive,
     /// The policy says that it is none.
@@ -25,15 +25,15 @@ pub enum Standing {
     Open,
 }
 
-impl Place {
+impl Location {
     pub fn root() -> Self {
-        Self { path: Path::root(), name: Name::Ordinary, among_credentials: false }
+        Self { path: Path::root(), name: NameClass::Ordinary, among_credentials: false }
     }
 
     pub fn of(path: &Path) -> Self {
-        path.segments().iter().fold(Self::root(), |place, segment| match segment {
-            Segment::Key(key) => place.key(key, None),
-            Segment::Index(index) => place.entry(*index, None),
+        path.segments().iter().fold(Self::root(), |location, segment| match segment {
+            Segment::Key(key) => location.key(key, None),
+            Segment::Index(index) => location.entry(*index, None),
         })
     }
 
@@ -41,14 +41,14 @@ impl Place {
     /// names the value.
     pub fn key(&self, key: &str, title: Option<&str>) -> Self {
         let among_credentials = match self.name {
-            Name::Credential | Name::HoldsCredentials => true,
-            Name::Reference => false,
+            NameClass::Credential | NameClass::HoldsCredentials => true,
+            NameClass::Reference => false,
             _ => self.among_credentials,
         };
         let called = title.filter(|_| key == "value").unwrap_or(key);
         let name = match classify(called) {
             // Whoever files an address among credentials has a token in it.
-            Name::Reference if among_credentials && names_url(called) => Name::Ordinary,
+            NameClass::Reference if among_credentials && names_url(called) => NameClass::Ordinary,
             name => name,
         };
         Self { path: self.path.key(key), name, among_credentials }
@@ -61,7 +61,8 @@ impl Place {
             .and_then(Value::as_str)
             .filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' ']));
         // In a list of credentials, that is only one that happens to begin with a dash.
-        let flag = flag.filter(|_| !matches!(self.name, Name::Credential | Name::HoldsCredentials));
+        let flag = flag
+            .filter(|_| !matches!(self.name, NameClass::Credential | NameClass::HoldsCredentials));
         Self { path: self.path.index(index), name: flag.map_or(self.name, classify), ..*self }
     }
 
@@ -70,33 +71,33 @@ impl Place {
         self.path.keys().next_back().unwrap_or_default()
     }
 
-    fn standing(&self, text: &str, is_number: bool, policy: &ReleasePolicy) -> Standing {
+    fn exposure(&self, text: &str, is_number: bool, policy: &ReleasePolicy) -> Exposure {
         let by_name = match self.name {
-            Name::Credential => true,
+            NameClass::Credential => true,
             // `MAX_TOKENS` is a count also in quotes, as the value of an environment variable is.
-            Name::HoldsCredentials => !(text.len() < 8 && text.parse::<f64>().is_ok()),
-            Name::Doubtful => looks_random(text),
-            Name::Ordinary => self.among_credentials && !is_number,
-            Name::Reference | Name::Public => false,
+            NameClass::HoldsCredentials => !(text.len() < 8 && text.parse::<f64>().is_ok()),
+            NameClass::Doubtful => looks_random(text),
+            NameClass::Ordinary => self.among_credentials && !is_number,
+            NameClass::Reference | NameClass::Public => false,
         };
         match policy.is_sensitive(&self.path) {
-            Some(true) => Standing::Sensitive,
-            Some(false) => Standing::Exempt,
-            None if by_name && !is_placeholder(text) => Standing::Sensitive,
-            None if self.name == Name::Public => Standing::Public,
-            None => Standing::Open,
+            Some(true) => Exposure::Sensitive,
+            Some(false) => Exposure::Exempt,
+            None if by_name && !is_placeholder(text) => Exposure::Sensitive,
+            None if self.name == NameClass::Public => Exposure::Public,
+            None => Exposure::Open,
         }
     }
 }
 
 /// A number, or a string that is not empty.
-pub struct Scalar<'a> {
-    pub place: &'a Place,
+pub struct Located<'a> {
+    pub location: &'a Location,
     pub text: &'a str,
-    pub standing: Standing,
+    pub exposure: Exposure,
 }
 
-/// Most of a chart's defaults are switches or empty, and need no [`Place`].
+/// Most of a chart's defaults are switches or empty, and need no [`Location`].
 pub fn may_hold_scalar(value: &Value) -> bool {
     !value.is_boolean() && !is_blank(Some(value))
 }
@@ -104,16 +105,16 @@ pub fn may_hold_scalar(value: &Value) -> bool {
 /// Shows `visit` each scalar in `value`. If it replaces any, returns a copy of `value` with the
 /// replacements.
 pub fn rewrite(
-    place: &Place,
+    location: &Location,
     value: &Value,
     policy: &ReleasePolicy,
-    visit: &mut impl FnMut(Scalar) -> Option<String>,
+    visit: &mut impl FnMut(Located) -> Option<String>,
 ) -> Option<Value> {
     let mut scalar = |text: &str| {
-        visit(Scalar {
-            place,
+        visit(Located {
+            location,
             text,
-            standing: place.standing(text, value.is_number() && text.len() < 8, policy),
+            exposure: location.exposure(text, value.is_number() && text.len() < 8, policy),
         })
         .map(Value::String)
     };
@@ -124,7 +125,8 @@ pub fn rewrite(
         Value::Object(map) => {
             let title = map.get("name").or(map.get("key")).and_then(Value::as_str);
             for (key, child) in map.iter().filter(|(_, child)| may_hold_scalar(child)) {
-                if let Some(replacement) = rewrite(&place.key(key, title), child, policy, visit) {
+                if let Some(replacement) = rewrite(&location.key(key, title), child, policy, visit)
+                {
                     copy.get_or_insert_with(|| value.clone())[key] = replacement;
                 }
             }
@@ -132,7 +134,7 @@ pub fn rewrite(
         Value::Array(list) => {
             for (index, child) in list.iter().enumerate() {
                 if let Some(replacement) =
-                    rewrite(&place.entry(index, list[..index].last()), child, policy, visit)
+                    rewrite(&location.entry(index, list[..index].last()), child, policy, visit)
                 {
                     copy.get_or_insert_with(|| value.clone())[index] = replacement;
                 }

@@ -5,7 +5,7 @@ use std::iter;
 
 use super::heap::{Atom, Possible, other, text};
 use super::interpreter::Interpreter;
-use super::reads::Mark;
+use super::reads::Use;
 
 impl Interpreter<'_> {
     pub fn call(&mut self, function: &str, arguments: &[Possible]) -> Possible {
@@ -14,7 +14,7 @@ impl Interpreter<'_> {
                 for name in names {
                     match name {
                         Atom::Text(name) => self.include(name, argument),
-                        _ => self.heap.mark_all(argument, Mark::Lost),
+                        _ => self.heap.mark_all(argument, Use::Lost),
                     }
                 }
                 self.consume(&arguments[..1])
@@ -63,7 +63,7 @@ impl Interpreter<'_> {
                 other()
             }
             ("kindIs" | "kindOf" | "typeIs" | "typeIsLike" | "typeOf", _) => {
-                self.heap.mark(&union(arguments), Mark::Probed);
+                self.heap.mark(&union(arguments), Use::Probed);
                 other()
             }
             // What these print is an integer, however the value was written.
@@ -96,7 +96,7 @@ impl Interpreter<'_> {
             }
             ("hasKey", [map, key]) => {
                 let value = heap.get(map, key);
-                heap.mark(&value, Mark::Probed);
+                heap.mark(&value, Use::Probed);
                 other()
             }
             ("pluck", [key, maps @ ..]) => {
@@ -155,7 +155,7 @@ impl Interpreter<'_> {
     /// A function that may use all of its arguments, and returns nothing of them that is not
     /// recorded by that.
     pub fn consume(&mut self, arguments: &[Possible]) -> Possible {
-        arguments.iter().for_each(|argument| self.heap.mark_all(argument, Mark::Whole));
+        arguments.iter().for_each(|argument| self.heap.mark_all(argument, Use::Whole));
         other()
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lexer::LONGEST_NAME;
 use super::parser::Name;
-use super::reads::{Mark, PathId, Reads};
+use super::reads::{PathId, Reads, Use};
 
 /// For a whole scan. A step is one operand, or one possibility of a value, looked at once.
 const MAX_STEPS: usize = 3_000_000;
@@ -15,9 +15,9 @@ const MAX_PATHS: usize = 20_000;
 const MAX_OBJECTS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(usize);
+pub struct ContainerId(usize);
 
-impl ObjectId {
+impl ContainerId {
     /// What `$` is in a file.
     pub const CONTEXT: Self = Self(0);
 }
@@ -25,7 +25,7 @@ impl ObjectId {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Atom {
     Values(PathId),
-    Object(ObjectId),
+    Container(ContainerId),
     Text(Name),
     Number(usize),
     /// `true` or a number that is no position in a list, as it is written.
@@ -59,7 +59,7 @@ pub fn text(text: Name) -> Possible {
 
 /// A `dict` or a `list`.
 #[derive(Default)]
-struct Object {
+struct Container {
     /// By [`Atom::Text`] or [`Atom::Number`]; under [`Atom::Other`], those whose key is not known.
     entries: BTreeMap<Atom, Possible>,
     /// Maps that were copied or merged into this one.
@@ -68,12 +68,12 @@ struct Object {
 
 pub struct Heap {
     pub reads: Reads,
-    objects: Vec<Object>,
+    objects: Vec<Container>,
     steps: usize,
     /// Objects before this one were there when the innermost loop began.
-    horizon: ObjectId,
+    horizon: ContainerId,
     /// The oldest object that changed since then.
-    oldest_changed: Option<ObjectId>,
+    oldest_changed: Option<ContainerId>,
     /// Counts the changes to objects, which outdate what a template was found to do with them.
     pub changes: usize,
     /// Whether what is added to an object from before the loop is given up on, so that the loop
@@ -82,15 +82,15 @@ pub struct Heap {
 }
 
 /// What [`Heap::enter_loop`] replaced.
-pub struct OuterLoop(ObjectId, Option<ObjectId>);
+pub struct OuterLoop(ContainerId, Option<ContainerId>);
 
 impl Heap {
     pub fn new() -> Self {
         let mut heap = Self {
             reads: Reads::new(),
-            objects: vec![Object::default()],
+            objects: vec![Container::default()],
             steps: 0,
-            horizon: ObjectId::CONTEXT,
+            horizon: ContainerId::CONTEXT,
             oldest_changed: None,
             changes: 0,
             settling: false,
@@ -119,7 +119,7 @@ impl Heap {
 
     /// Any value may be read in ways that were not recorded.
     pub fn give_up(&mut self) {
-        self.reads.mark(PathId::ROOT, Mark::Lost);
+        self.reads.mark(PathId::ROOT, Use::Lost);
     }
 
     /// Counts work, and says whether the scan may go on.
@@ -130,7 +130,7 @@ impl Heap {
 
     /// A new map or list with these keys and values.
     pub fn create(&mut self, entries: impl IntoIterator<Item = (Possible, Possible)>) -> Possible {
-        let mut object = Object::default();
+        let mut object = Container::default();
         for (keys, value) in entries {
             for key in self.keys(&keys) {
                 if self.spend(value.len()) {
@@ -142,12 +142,12 @@ impl Heap {
     }
 
     pub fn copy(&mut self, bases: Possible) -> Possible {
-        self.allocate(Object { bases, ..Object::default() })
+        self.allocate(Container { bases, ..Container::default() })
     }
 
-    fn allocate(&mut self, object: Object) -> Possible {
+    fn allocate(&mut self, object: Container) -> Possible {
         self.objects.push(object);
-        [Atom::Object(ObjectId(self.objects.len() - 1))].into()
+        [Atom::Container(ContainerId(self.objects.len() - 1))].into()
     }
 
     /// What `container` holds under any of `keys`.
@@ -166,7 +166,7 @@ impl Heap {
                     (Atom::Values(path), _) => {
                         found.extend([Atom::Values(self.reads.step(*path, None))])
                     }
-                    (Atom::Object(id), key) => {
+                    (Atom::Container(id), key) => {
                         let entries = &self.objects[id.0].entries;
                         let matching: Vec<_> = match key {
                             Atom::Other => entries.values().collect(),
@@ -194,9 +194,9 @@ impl Heap {
     pub fn store(&mut self, target: &Possible, keys: Option<&Possible>, value: &Possible) {
         let slots = keys.map_or(vec![None], |keys| self.keys(keys).into_iter().map(Some).collect());
         for atom in target {
-            let Atom::Object(id) = atom else {
+            let Atom::Container(id) = atom else {
                 // From now on it can be read under another name.
-                self.mark_all(value, Mark::Lost);
+                self.mark_all(value, Use::Lost);
                 continue;
             };
             for key in &slots {
@@ -216,17 +216,17 @@ impl Heap {
         }
     }
 
-    fn changed(&mut self, id: ObjectId, added: &Possible) {
+    fn changed(&mut self, id: ContainerId, added: &Possible) {
         self.changes += 1;
         self.oldest_changed = Some(self.oldest_changed.map_or(id, |oldest| oldest.min(id)));
         if self.settling && id < self.horizon {
-            self.mark_parts(added, Mark::Lost);
+            self.mark_parts(added, Use::Lost);
         }
     }
 
     pub fn enter_loop(&mut self) -> OuterLoop {
         let outer = OuterLoop(self.horizon, self.oldest_changed.take());
-        self.horizon = ObjectId(self.objects.len());
+        self.horizon = ContainerId(self.objects.len());
         outer
     }
 
@@ -241,11 +241,11 @@ impl Heap {
 
     /// Records that `value` decides a condition.
     pub fn test(&mut self, value: &Possible) {
-        self.mark(value, Mark::Tested);
+        self.mark(value, Use::Tested);
     }
 
     /// Marks `value` itself, and nothing that it holds.
-    pub fn mark(&mut self, value: &Possible, mark: Mark) {
+    pub fn mark(&mut self, value: &Possible, mark: Use) {
         for atom in value {
             if let Atom::Values(path) = atom {
                 self.reads.mark(*path, mark);
@@ -254,21 +254,21 @@ impl Heap {
     }
 
     /// Marks every value that can be reached from `value`.
-    pub fn mark_all(&mut self, value: &Possible, mark: Mark) {
+    pub fn mark_all(&mut self, value: &Possible, mark: Use) {
         self.mark_reachable(value, mark, BTreeSet::new());
     }
 
     /// As [`Self::mark_all`], but for the chart's context, which is followed wherever it goes.
-    pub fn mark_parts(&mut self, value: &Possible, mark: Mark) {
-        self.mark_reachable(value, mark, [Atom::Object(ObjectId::CONTEXT)].into());
+    pub fn mark_parts(&mut self, value: &Possible, mark: Use) {
+        self.mark_reachable(value, mark, [Atom::Container(ContainerId::CONTEXT)].into());
     }
 
-    fn mark_reachable(&mut self, value: &Possible, mark: Mark, mut seen: Possible) {
+    fn mark_reachable(&mut self, value: &Possible, mark: Use, mut seen: Possible) {
         let mut pending = self.worklist(value);
         while let Some(atom) = pending.pop().filter(|_| self.spend(1)) {
             match atom {
                 Atom::Values(path) => self.reads.mark(path, mark),
-                Atom::Object(id) if seen.insert(Atom::Object(id)) => {
+                Atom::Container(id) if seen.insert(Atom::Container(id)) => {
                     let object = &self.objects[id.0];
                     self.steps += object.entries.len();
                     pending
@@ -283,7 +283,7 @@ impl Heap {
         let mut found = Possible::new();
         let mut pending = self.worklist(value);
         while let Some(atom) = pending.pop().filter(|_| self.spend(1)) {
-            if let (true, Atom::Object(id)) = (found.insert(atom.clone()), atom) {
+            if let (true, Atom::Container(id)) = (found.insert(atom.clone()), atom) {
                 pending.extend(self.objects[id.0].bases.iter().cloned());
             }
         }
@@ -301,7 +301,7 @@ impl Heap {
         {
             return keys.clone();
         }
-        self.mark_parts(keys, Mark::Whole);
+        self.mark_parts(keys, Use::Whole);
         other()
     }
 }

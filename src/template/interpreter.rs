@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 
 use super::fallback::Conditions;
-use super::heap::{self, Atom, Heap, ObjectId, Possible, other, text};
-use super::parser::{Name, Node, Operand, Pipeline, Program, Term};
-use super::reads::{Mark, Reads};
+use super::heap::{self, Atom, ContainerId, Heap, Possible, other, text};
+use super::parser::{Name, Operand, Pipeline, Program, Statement, Term};
+use super::reads::{Reads, Use};
 
 /// Of blocks, parentheses and `include`s together, which bounds the stack.
 const MAX_DEPTH: usize = 128;
@@ -53,7 +53,7 @@ pub struct Interpreter<'p> {
 impl Interpreter<'_> {
     fn chart(&mut self) {
         let program = self.program;
-        let context = Possible::from([Atom::Object(ObjectId::CONTEXT)]);
+        let context = Possible::from([Atom::Container(ContainerId::CONTEXT)]);
         // The files share their context, so what one sets in it another may read.
         self.repeat(|this| program.rendered.iter().for_each(|name| this.include(name, &context)));
 
@@ -85,15 +85,15 @@ impl Interpreter<'_> {
         }
         let Some(bodies) = self.program.named.get(name) else {
             // A library chart defines it.
-            self.heap.mark_all(argument, Mark::Lent);
-            return self.heap.mark_parts(argument, Mark::Lost);
+            self.heap.mark_all(argument, Use::Lent);
+            return self.heap.mark_parts(argument, Use::Lost);
         };
         let changes = self.heap.changes;
         if self.followed.insert((name.clone(), argument.clone()), changes) == Some(changes) {
             return;
         }
         if self.calls.iter().filter(|call| *call == name).count() == MAX_RECURSION {
-            return self.heap.mark_parts(argument, Mark::Lost);
+            return self.heap.mark_parts(argument, Use::Lost);
         }
         self.calls.push(name.clone());
         bodies.iter().for_each(|body| self.template(body, argument));
@@ -108,12 +108,12 @@ impl Interpreter<'_> {
     /// Notes that some text is rendered with `context`. Any snippet may be that text.
     pub fn tpl(&mut self, context: &Possible) {
         // A snippet that is given part of the values reads it without saying `Values`.
-        self.heap.mark_parts(context, Mark::Lost);
+        self.heap.mark_parts(context, Use::Lost);
         self.tpl_contexts
-            .extend(context.iter().filter(|atom| matches!(atom, Atom::Object(_))).cloned());
+            .extend(context.iter().filter(|atom| matches!(atom, Atom::Container(_))).cloned());
     }
 
-    fn template(&mut self, body: &[Node], argument: &Possible) {
+    fn template(&mut self, body: &[Statement], argument: &Possible) {
         if !self.heap.spend(1 + argument.len()) {
             return;
         }
@@ -124,7 +124,7 @@ impl Interpreter<'_> {
         (self.outermost_assigned, self.loop_start) = outer;
     }
 
-    fn body(&mut self, body: &[Node], dot: &Possible) {
+    fn body(&mut self, body: &[Statement], dot: &Possible) {
         self.nested(|this| {
             let scope = this.variables.len();
             for node in body {
@@ -137,16 +137,16 @@ impl Interpreter<'_> {
         });
     }
 
-    fn node(&mut self, node: &Node, dot: &Possible) {
+    fn node(&mut self, node: &Statement, dot: &Possible) {
         let scope = self.variables.len();
         match node {
-            Node::Action(pipeline) => {
+            Statement::Action(pipeline) => {
                 let value = self.pipeline(pipeline, dot);
                 if pipeline.variables.is_empty() {
-                    self.heap.mark_all(&value, Mark::Whole);
+                    self.heap.mark_all(&value, Use::Whole);
                 }
             }
-            Node::Choice(arms, otherwise) => {
+            Statement::Choice(arms, otherwise) => {
                 self.conditions.enter_choice();
                 for arm in arms {
                     let outer = self.conditions.begin_condition();
@@ -159,7 +159,7 @@ impl Interpreter<'_> {
                 self.conditions.leave_choice();
                 self.variables.truncate(scope);
             }
-            Node::Range(pipeline, body, otherwise) => {
+            Statement::Range(pipeline, body, otherwise) => {
                 let container = self.commands(pipeline, dot);
                 let entry = self.heap.entries(&container);
                 for (from_last, name) in pipeline.variables.iter().rev().enumerate() {
@@ -175,9 +175,9 @@ impl Interpreter<'_> {
             }
             // Alertmanager's and Grafana's templates stand among values too, and call templates of
             // their own.
-            Node::Template(name, _)
+            Statement::Template(name, _)
                 if self.in_snippet && !self.program.named.contains_key(name) => {}
-            Node::Template(name, argument) => {
+            Statement::Template(name, argument) => {
                 let argument = argument.as_ref().map(|pipeline| self.pipeline(pipeline, dot));
                 self.include(name, &argument.unwrap_or_default());
             }
@@ -223,7 +223,7 @@ impl Interpreter<'_> {
         if !added.is_empty() {
             self.outermost_assigned = self.outermost_assigned.min(position);
             if self.heap.settling && position < self.loop_start {
-                self.heap.mark_parts(&added, Mark::Lost);
+                self.heap.mark_parts(&added, Use::Lost);
             }
         }
     }
@@ -277,7 +277,7 @@ impl Interpreter<'_> {
             match &**field {
                 // The methods of Helm's `Values` type.
                 "AsMap" => {}
-                "Table" | "PathValue" | "YAML" => self.heap.mark_all(&value, Mark::Lost),
+                "Table" | "PathValue" | "YAML" => self.heap.mark_all(&value, Use::Lost),
                 _ => value = self.heap.get(&value, &text(field.clone())),
             }
         }

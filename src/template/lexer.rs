@@ -11,13 +11,13 @@ pub const LONGEST_NAME: usize = 256;
 pub struct Malformed;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Token<'a> {
+pub enum Lexeme<'a> {
     /// A keyword or the name of a function.
     Word(&'a str),
     /// `$name` without its sign, so `$` is the empty name.
     Variable(&'a str),
     Dot,
-    /// `.name`, directly after what it is a field of. A leading `.name` is a [`Token::Dot`] and
+    /// `.name`, directly after what it is a field of. A leading `.name` is a [`Lexeme::Dot`] and
     /// this.
     Field(&'a str),
     Text(Rc<str>),
@@ -41,7 +41,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The tokens of the next action that is not a comment, if they are no more than `limit`.
-    pub fn action(&mut self, limit: usize) -> Result<Option<Vec<Token<'a>>>, Malformed> {
+    pub fn action(&mut self, limit: usize) -> Result<Option<Vec<Lexeme<'a>>>, Malformed> {
         while let Some((_, inside)) = self.rest.split_once("{{") {
             // Without the space, the dash is the sign of a number.
             self.rest = inside
@@ -57,7 +57,7 @@ impl<'a> Lexer<'a> {
         Ok(None)
     }
 
-    fn tokens(&mut self, limit: usize) -> Result<Vec<Token<'a>>, Malformed> {
+    fn tokens(&mut self, limit: usize) -> Result<Vec<Lexeme<'a>>, Malformed> {
         let mut tokens = Vec::new();
         while tokens.len() <= limit {
             let spaced = !self.take_while(is_space).is_empty();
@@ -67,43 +67,44 @@ impl<'a> Lexer<'a> {
             let token = self.token()?;
             let follows_operand = matches!(
                 tokens.last(),
-                Some(Token::Word(_) | Token::Variable(_) | Token::Field(_) | Token::Close)
+                Some(Lexeme::Word(_) | Lexeme::Variable(_) | Lexeme::Field(_) | Lexeme::Close)
             );
             let follows_keyword =
-                matches!(tokens.last(), Some(Token::Word("if" | "with" | "range")));
-            if matches!(token, Token::Field(_)) && (spaced || !follows_operand || follows_keyword) {
-                tokens.push(Token::Dot);
+                matches!(tokens.last(), Some(Lexeme::Word("if" | "with" | "range")));
+            if matches!(token, Lexeme::Field(_)) && (spaced || !follows_operand || follows_keyword)
+            {
+                tokens.push(Lexeme::Dot);
             }
             tokens.push(token);
         }
         Err(Malformed)
     }
 
-    fn token(&mut self) -> Result<Token<'a>, Malformed> {
+    fn token(&mut self) -> Result<Lexeme<'a>, Malformed> {
         let mut ahead = self.rest.chars();
         let (first, second) = (ahead.next().ok_or(Malformed)?, ahead.next());
         if matches!((first, second), ('0'..='9' | '+' | '-', _) | ('.', Some('0'..='9'))) {
-            return Ok(Token::Number(
+            return Ok(Lexeme::Number(
                 self.take_while(|c| is_name(c) || matches!(c, '.' | '+' | '-')),
             ));
         }
         if is_name(first) {
-            return Ok(Token::Word(self.name()?));
+            return Ok(Lexeme::Word(self.name()?));
         }
         self.rest = &self.rest[first.len_utf8()..];
         Ok(match first {
-            '.' if second.is_some_and(is_name) => Token::Field(self.name()?),
-            '.' => Token::Dot,
-            '$' => Token::Variable(self.name()?),
-            '"' => Token::Text(unescape(self.quoted('"')?).into()),
-            '`' => Token::Text(self.quoted('`')?.into()),
-            '\'' => Token::Number(self.quoted('\'')?),
-            ':' if self.eat("=") => Token::Declare,
-            '=' => Token::Assign,
-            ',' => Token::Comma,
-            '|' => Token::Pipe,
-            '(' => Token::Open,
-            ')' => Token::Close,
+            '.' if second.is_some_and(is_name) => Lexeme::Field(self.name()?),
+            '.' => Lexeme::Dot,
+            '$' => Lexeme::Variable(self.name()?),
+            '"' => Lexeme::Text(unescape(self.quoted('"')?).into()),
+            '`' => Lexeme::Text(self.quoted('`')?.into()),
+            '\'' => Lexeme::Number(self.quoted('\'')?),
+            ':' if self.eat("=") => Lexeme::Declare,
+            '=' => Lexeme::Assign,
+            ',' => Lexeme::Comma,
+            '|' => Lexeme::Pipe,
+            '(' => Lexeme::Open,
+            ')' => Lexeme::Close,
             _ => return Err(Malformed),
         })
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::{mem, vec};
 
 use super::is_snippet;
-use super::lexer::{LONGEST_NAME, Lexer, Malformed, Token};
+use super::lexer::{LONGEST_NAME, Lexeme, Lexer, Malformed};
 
 /// Of blocks and parentheses together. Chains of `else if` do not count.
 const MAX_NESTING: usize = 64;
@@ -14,9 +14,9 @@ const MAX_NESTING: usize = 64;
 const MAX_TOKENS: usize = 1_000_000;
 
 pub type Name = Rc<str>;
-pub type Body = Vec<Node>;
+pub type Body = Vec<Statement>;
 
-pub enum Node {
+pub enum Statement {
     Action(Pipeline),
     /// `if` or `with` and each `else if` or `else with` after it, then the body of `else`.
     Choice(Vec<Arm>, Body),
@@ -114,7 +114,7 @@ impl Program {
 
 /// What ended a body. The rest of an `else` action is still to be read.
 #[derive(PartialEq)]
-enum Ending {
+enum Terminator {
     End,
     Else,
     EndOfText,
@@ -122,7 +122,7 @@ enum Ending {
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
-    action: Peekable<vec::IntoIter<Token<'a>>>,
+    action: Peekable<vec::IntoIter<Lexeme<'a>>>,
     depth: usize,
     program: &'a mut Program,
 }
@@ -135,27 +135,27 @@ impl<'a> Parser<'a> {
             depth: 0,
             program,
         }
-        .body_until(Ending::EndOfText)
+        .body_until(Terminator::EndOfText)
     }
 
-    fn body_until(&mut self, wanted: Ending) -> Result<Body, Malformed> {
+    fn body_until(&mut self, wanted: Terminator) -> Result<Body, Malformed> {
         let (body, ending) = self.body()?;
         if ending == wanted { Ok(body) } else { Err(Malformed) }
     }
 
-    fn body(&mut self) -> Result<(Body, Ending), Malformed> {
+    fn body(&mut self) -> Result<(Body, Terminator), Malformed> {
         self.nested(|parser| {
             let mut body = Vec::new();
             while parser.next_action()? {
-                if parser.eat(Token::Word("end")) {
-                    return Ok((body, Ending::End));
+                if parser.eat(Lexeme::Word("end")) {
+                    return Ok((body, Terminator::End));
                 }
-                if parser.eat(Token::Word("else")) {
-                    return Ok((body, Ending::Else));
+                if parser.eat(Lexeme::Word("else")) {
+                    return Ok((body, Terminator::Else));
                 }
                 body.extend(parser.node()?);
             }
-            Ok((body, Ending::EndOfText))
+            Ok((body, Terminator::EndOfText))
         })
     }
 
@@ -171,53 +171,53 @@ impl<'a> Parser<'a> {
         Ok(true)
     }
 
-    fn node(&mut self) -> Result<Option<Node>, Malformed> {
-        if matches!(self.action.peek(), Some(Token::Word("if" | "with"))) {
+    fn node(&mut self) -> Result<Option<Statement>, Malformed> {
+        if matches!(self.action.peek(), Some(Lexeme::Word("if" | "with"))) {
             return self.choice().map(Some);
         }
-        if self.eat(Token::Word("range")) {
+        if self.eat(Lexeme::Word("range")) {
             let pipeline = self.pipeline()?;
             let (body, ending) = self.body()?;
-            return Ok(Some(Node::Range(pipeline, body, self.otherwise(ending)?)));
+            return Ok(Some(Statement::Range(pipeline, body, self.otherwise(ending)?)));
         }
         let keyword = self
             .action
-            .next_if(|token| matches!(token, Token::Word("define" | "block" | "template")));
-        let Some(Token::Word(keyword)) = keyword else {
-            return Ok(Some(Node::Action(self.pipeline()?)));
+            .next_if(|token| matches!(token, Lexeme::Word("define" | "block" | "template")));
+        let Some(Lexeme::Word(keyword)) = keyword else {
+            return Ok(Some(Statement::Action(self.pipeline()?)));
         };
         let name = match self.action.next() {
-            Some(Token::Text(name)) if name.len() <= LONGEST_NAME => name,
+            Some(Lexeme::Text(name)) if name.len() <= LONGEST_NAME => name,
             _ => return Err(Malformed),
         };
         let argument = self.action.peek().is_some().then(|| self.pipeline()).transpose()?;
         if keyword != "template" {
-            let body = self.body_until(Ending::End)?;
+            let body = self.body_until(Terminator::End)?;
             self.program.named.entry(name.clone()).or_default().push(body);
         }
-        Ok((keyword != "define").then_some(Node::Template(name, argument)))
+        Ok((keyword != "define").then_some(Statement::Template(name, argument)))
     }
 
-    fn choice(&mut self) -> Result<Node, Malformed> {
+    fn choice(&mut self) -> Result<Statement, Malformed> {
         let mut arms = Vec::new();
         loop {
-            let moves_dot = self.action.next() == Some(Token::Word("with"));
+            let moves_dot = self.action.next() == Some(Lexeme::Word("with"));
             let condition = self.pipeline()?;
             let (body, ending) = self.body()?;
             arms.push(Arm { condition, moves_dot, body });
-            if ending != Ending::Else
-                || !matches!(self.action.peek(), Some(Token::Word("if" | "with")))
+            if ending != Terminator::Else
+                || !matches!(self.action.peek(), Some(Lexeme::Word("if" | "with")))
             {
-                return Ok(Node::Choice(arms, self.otherwise(ending)?));
+                return Ok(Statement::Choice(arms, self.otherwise(ending)?));
             }
         }
     }
 
-    fn otherwise(&mut self, ending: Ending) -> Result<Body, Malformed> {
+    fn otherwise(&mut self, ending: Terminator) -> Result<Body, Malformed> {
         match ending {
-            Ending::End => Ok(Body::new()),
-            Ending::Else => self.body_until(Ending::End),
-            Ending::EndOfText => Err(Malformed),
+            Terminator::End => Ok(Body::new()),
+            Terminator::Else => self.body_until(Terminator::End),
+            Terminator::EndOfText => Err(Malformed),
         }
     }
 
@@ -226,34 +226,34 @@ impl<'a> Parser<'a> {
             Pipeline { variables: Vec::new(), declares: false, commands: Vec::new() };
         let mut command = self.command()?;
         while let Some(sign) =
-            self.action.next_if(|t| matches!(t, Token::Comma | Token::Declare | Token::Assign))
+            self.action.next_if(|t| matches!(t, Lexeme::Comma | Lexeme::Declare | Lexeme::Assign))
         {
             let [Operand { term: Term::Variable(name), .. }] = &command[..] else {
                 return Err(Malformed);
             };
             pipeline.variables.push(name.clone());
-            pipeline.declares = sign == Token::Declare;
+            pipeline.declares = sign == Lexeme::Declare;
             command = self.command()?;
         }
         // Go allows a last `|` with nothing after it.
         while !command.is_empty() {
             pipeline.commands.push(command);
-            command = if self.eat(Token::Pipe) { self.command()? } else { Vec::new() };
+            command = if self.eat(Lexeme::Pipe) { self.command()? } else { Vec::new() };
         }
         if pipeline.commands.is_empty() { Err(Malformed) } else { Ok(pipeline) }
     }
 
     fn command(&mut self) -> Result<Vec<Operand>, Malformed> {
-        let is_separator = |token: &Token| {
+        let is_separator = |token: &Lexeme| {
             matches!(
                 token,
-                Token::Comma | Token::Declare | Token::Assign | Token::Pipe | Token::Close
+                Lexeme::Comma | Lexeme::Declare | Lexeme::Assign | Lexeme::Pipe | Lexeme::Close
             )
         };
         let mut operands = Vec::<Operand>::new();
         while let Some(token) = self.action.next_if(|token| !is_separator(token)) {
             match token {
-                Token::Field(name) => {
+                Lexeme::Field(name) => {
                     operands.last_mut().ok_or(Malformed)?.fields.push(name.into())
                 }
                 token => operands.push(Operand { term: self.term(token)?, fields: Vec::new() }),
@@ -262,24 +262,24 @@ impl<'a> Parser<'a> {
         Ok(operands)
     }
 
-    fn term(&mut self, token: Token) -> Result<Term, Malformed> {
+    fn term(&mut self, token: Lexeme) -> Result<Term, Malformed> {
         Ok(match token {
-            Token::Dot => Term::Dot,
-            Token::Variable(name) => Term::Variable(name.into()),
-            Token::Word("true") => Term::Literal("true".into()),
-            Token::Word(name) => Term::Function(name.into()),
-            Token::Number(digits) => {
+            Lexeme::Dot => Term::Dot,
+            Lexeme::Variable(name) => Term::Variable(name.into()),
+            Lexeme::Word("true") => Term::Literal("true".into()),
+            Lexeme::Word(name) => Term::Function(name.into()),
+            Lexeme::Number(digits) => {
                 digits.parse().map_or_else(|_| Term::Literal(digits.into()), Term::Number)
             }
-            Token::Text(text) => {
+            Lexeme::Text(text) => {
                 if is_snippet(&text) {
                     self.program.constants.push(text.clone());
                 }
                 Term::Text(text)
             }
-            Token::Open => {
+            Lexeme::Open => {
                 let pipeline = self.nested(Self::pipeline)?;
-                self.eat(Token::Close).then_some(Term::Group(pipeline)).ok_or(Malformed)?
+                self.eat(Lexeme::Close).then_some(Term::Group(pipeline)).ok_or(Malformed)?
             }
             _ => return Err(Malformed),
         })
@@ -298,7 +298,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn eat(&mut self, token: Token<'a>) -> bool {
+    fn eat(&mut self, token: Lexeme<'a>) -> bool {
         self.action.next_if_eq(&token).is_some()
     }
 }

@@ -15,7 +15,7 @@ impl PathId {
 
 /// What templates do with a value, besides looking into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(super) enum Use {
     /// It decides a condition.
     Tested = 1,
     /// It is used whole: printed, or given to a function such as `toYaml`.
@@ -29,14 +29,14 @@ pub(super) enum Mark {
     Probed = 16,
 }
 
-const OUT_OF_SIGHT: u8 = Mark::Lost as u8 | Mark::Lent as u8;
+const OUT_OF_SIGHT: u8 = Use::Lost as u8 | Use::Lent as u8;
 /// Of one path. A real chart has one or two.
 const MAX_FALLBACKS: usize = 16;
 /// Of a value that stands in for another.
 const MAX_PATH_LENGTH: usize = 16;
 
 #[derive(Debug, Default)]
-struct Node {
+struct PathNode {
     named: BTreeMap<Box<str>, PathId>,
     any: Option<PathId>,
     marks: u8,
@@ -48,12 +48,12 @@ struct Node {
 /// What a chart's templates may read. Ask it by walking down from [`Reads::root`].
 #[derive(Debug)]
 pub struct Reads {
-    nodes: Vec<Node>,
+    nodes: Vec<PathNode>,
 }
 
 impl Reads {
     pub(super) fn new() -> Self {
-        Self { nodes: vec![Node::default()] }
+        Self { nodes: vec![PathNode::default()] }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -69,16 +69,18 @@ impl Reads {
             None => *node.any.get_or_insert(next),
         };
         if child == next {
-            self.nodes
-                .push(Node { parent: key.map(|key| (parent, key.into())), ..Node::default() });
+            self.nodes.push(PathNode {
+                parent: key.map(|key| (parent, key.into())),
+                ..PathNode::default()
+            });
         }
         child
     }
 
-    pub(super) fn mark(&mut self, path: PathId, mark: Mark) {
+    pub(super) fn mark(&mut self, path: PathId, mark: Use) {
         // All values at once are hashed or handed on, never printed as they are: that says nothing
         // of any one key.
-        let mark = if path == PathId::ROOT && mark == Mark::Whole { Mark::Lost } else { mark };
+        let mark = if path == PathId::ROOT && mark == Use::Whole { Use::Lost } else { mark };
         self.nodes[path.0].marks |= mark as u8;
     }
 
@@ -102,8 +104,8 @@ impl Reads {
     }
 
     /// `.Values` itself.
-    pub fn root(&self) -> Place<'_> {
-        Place { reads: self, paths: vec![PathId::ROOT], above: 0 }
+    pub fn root(&self) -> PathReads<'_> {
+        PathReads { reads: self, paths: vec![PathId::ROOT], above: 0 }
     }
 }
 
@@ -119,7 +121,7 @@ pub enum Usage {
 
 /// One path of a values document, as the templates see it.
 #[derive(Clone)]
-pub struct Place<'a> {
+pub struct PathReads<'a> {
     reads: &'a Reads,
     /// The recorded paths that match this one.
     paths: Vec<PathId>,
@@ -127,7 +129,7 @@ pub struct Place<'a> {
     above: u8,
 }
 
-impl<'a> Place<'a> {
+impl<'a> PathReads<'a> {
     pub fn key(&self, key: &str) -> Self {
         self.below(
             self.nodes()
@@ -144,12 +146,12 @@ impl<'a> Place<'a> {
 
     /// The same place, if templates that are not stored can read it too.
     pub fn shared(mut self) -> Self {
-        self.above |= Mark::Lost as u8;
+        self.above |= Use::Lost as u8;
         self
     }
 
     pub fn usage(&self) -> Usage {
-        if !self.paths.is_empty() || self.above & Mark::Whole as u8 != 0 {
+        if !self.paths.is_empty() || self.above & Use::Whole as u8 != 0 {
             Usage::Read
         } else if self.above & OUT_OF_SIGHT != 0 {
             Usage::Unknown
@@ -160,7 +162,7 @@ impl<'a> Place<'a> {
 
     /// Whether the value is printed or converted with all that it holds.
     pub fn is_used_whole(&self) -> bool {
-        (self.above | self.marks()) & Mark::Whole as u8 != 0
+        (self.above | self.marks()) & Use::Whole as u8 != 0
     }
 
     /// Whether templates that cannot be seen or followed get hold of the value.
@@ -171,19 +173,19 @@ impl<'a> Place<'a> {
     /// Whether the value is out of sight for no other reason than that a library's helper is given
     /// the chart's context.
     pub fn is_only_lent(&self) -> bool {
-        (self.above | self.marks()) & OUT_OF_SIGHT == Mark::Lent as u8
+        (self.above | self.marks()) & OUT_OF_SIGHT == Use::Lent as u8
     }
 
     /// What `default` and the like put in the place of a `0` or a `false` here. There is none if a
     /// template takes care to tell those from no value.
     pub fn fallbacks(&self) -> impl Iterator<Item = &'a Fallback> {
-        let is_probed = self.marks() & Mark::Probed as u8 != 0;
+        let is_probed = self.marks() & Use::Probed as u8 != 0;
         self.nodes().filter(move |_| !is_probed).flat_map(|node| &node.fallbacks)
     }
 
     /// Whether the value decides an `if`, a `with` or the like.
     pub fn is_tested(&self) -> bool {
-        self.marks() & Mark::Tested as u8 != 0
+        self.marks() & Use::Tested as u8 != 0
     }
 
     /// The keys that templates name here.
@@ -203,7 +205,7 @@ impl<'a> Place<'a> {
         self.nodes().fold(0, |marks, node| marks | node.marks)
     }
 
-    fn nodes(&self) -> impl Iterator<Item = &'a Node> {
+    fn nodes(&self) -> impl Iterator<Item = &'a PathNode> {
         self.paths.iter().map(|path| &self.reads.nodes[path.0])
     }
 }

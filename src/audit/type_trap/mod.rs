@@ -11,9 +11,9 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use self::rendering::rendered_as_text;
-use super::survey::Survey;
+use super::chart_index::ChartIndex;
 use super::{Case, Detail, Report, Revision, Severity, remarks};
-use crate::template::Place;
+use crate::template::PathReads;
 use crate::values::{Path, Segment, Value, same_or_absent, with_exponent};
 
 /// File modes whose decimal value hardly anybody means for its own sake, unlike 0400's 256.
@@ -42,12 +42,12 @@ struct Suspect<'a> {
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
     let now = case.now;
-    let survey = LazyCell::new(|| Survey::of(now));
+    let chart_index = LazyCell::new(|| ChartIndex::of(now));
     let mut traps = Vec::new();
     let mut examine = |suspect: Suspect| {
         let trap = suspect
             .trap()
-            .and_then(|trap| suspect.confirm(trap, &place(&survey, now, &suspect.path)?));
+            .and_then(|trap| suspect.confirm(trap, &reads_at(&chart_index, now, &suspect.path)?));
         traps.extend(trap.map(|trap| (suspect.path, trap)));
     };
     for path in &now.overrides {
@@ -98,11 +98,11 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     })
 }
 
-fn place<'a>(survey: &'a Survey, now: &Revision, path: &Path) -> Option<Place<'a>> {
-    let section = survey.section(&now.record.chart, path.keys().next()?);
-    Some(path.segments()[1..].iter().fold(section, |place, segment| match segment {
-        Segment::Key(key) => place.key(key),
-        Segment::Index(_) => place.entry(),
+fn reads_at<'a>(chart_index: &'a ChartIndex, now: &Revision, path: &Path) -> Option<PathReads<'a>> {
+    let section = chart_index.section(&now.record.chart, path.keys().next()?);
+    Some(path.segments()[1..].iter().fold(section, |reads, segment| match segment {
+        Segment::Key(key) => reads.key(key),
+        Segment::Index(_) => reads.entry(),
     }))
 }
 
@@ -174,18 +174,18 @@ impl Suspect<'_> {
     }
 
     /// What is left of `trap`, given what the templates do with the value.
-    fn confirm(&self, trap: Trap, place: &Place) -> Option<Trap> {
-        let is_printed = place.is_used_whole() || place.is_out_of_sight();
+    fn confirm(&self, trap: Trap, reads: &PathReads) -> Option<Trap> {
+        let is_printed = reads.is_used_whole() || reads.is_out_of_sight();
         match trap {
             Trap::Exponent(_) | Trap::Octal(_) | Trap::Version(_) => is_printed.then_some(trap),
             // `false` is also how people switch off a text that a template tests.
-            Trap::Word(_) => (is_printed && !place.is_tested()).then_some(trap),
+            Trap::Word(_) => (is_printed && !reads.is_tested()).then_some(trap),
             Trap::FalseAsText if !self.default.is_some_and(Value::is_boolean) => {
-                (place.is_tested() && !is_printed).then_some(trap)
+                (reads.is_tested() && !is_printed).then_some(trap)
             }
-            Trap::FalseAsText if place.is_tested() || place.is_out_of_sight() => Some(trap),
+            Trap::FalseAsText if reads.is_tested() || reads.is_out_of_sight() => Some(trap),
             Trap::FalseAsText => is_printed.then_some(Trap::Quoted("a switch")),
-            Trap::Quoted(_) => (is_printed || place.is_tested()).then_some(trap),
+            Trap::Quoted(_) => (is_printed || reads.is_tested()).then_some(trap),
         }
     }
 

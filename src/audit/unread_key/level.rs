@@ -1,26 +1,26 @@
 //! One place in the values, as the templates, the defaults and the schema know it.
 
 use super::spelling::Speller;
+use crate::audit::chart_index::ChartIndex;
 use crate::audit::schema::Declared;
-use crate::audit::survey::Survey;
-use crate::template::Place;
+use crate::template::PathReads;
 use crate::values::{Path, Tree, Value};
 
 #[derive(Clone)]
 pub struct Level<'a> {
     pub path: Path,
-    pub place: Place<'a>,
+    pub reads: PathReads<'a>,
     pub defaults: Option<&'a Tree>,
     pub schema: &'a Declared,
 }
 
 impl<'a> Level<'a> {
-    pub fn root(survey: &'a Survey, defaults: &'a Tree) -> Self {
+    pub fn root(chart_index: &'a ChartIndex, defaults: &'a Tree) -> Self {
         Self {
             path: Path::root(),
-            place: survey.reads.root(),
+            reads: chart_index.reads.root(),
             defaults: Some(defaults),
-            schema: &survey.schema,
+            schema: &chart_index.schema,
         }
     }
 
@@ -28,7 +28,7 @@ impl<'a> Level<'a> {
         let defaults = self.defaults.and_then(|defaults| defaults.get(key)?.as_object());
         Self {
             path: self.path.key(key),
-            place: self.place.key(key),
+            reads: self.reads.key(key),
             defaults,
             schema: self.schema.key(key),
         }
@@ -37,7 +37,7 @@ impl<'a> Level<'a> {
     pub fn entry(&self, index: usize) -> Self {
         Self {
             path: self.path.index(index),
-            place: self.place.entry(),
+            reads: self.reads.entry(),
             defaults: None,
             schema: self.schema.entry(),
         }
@@ -52,13 +52,13 @@ impl<'a> Level<'a> {
     }
 
     pub fn knows(&self, key: &str) -> bool {
-        self.declares(key) || self.place.has_name(key)
+        self.declares(key) || self.reads.has_name(key)
     }
 
     /// All keys that are known here, some of them twice.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         let defaults = self.defaults.into_iter().flat_map(Tree::keys).map(String::as_str);
-        self.place.names().chain(defaults).chain(self.schema.names())
+        self.reads.names().chain(defaults).chain(self.schema.names())
     }
 
     /// Where the unread `key` of this level probably belongs.
@@ -145,7 +145,7 @@ impl<'a> Level<'a> {
         let has_names = below.names().next().is_some();
         match value.as_object().and_then(|map| map.iter().next()) {
             Some((first, value)) if below.knows(first) => below.holding(first, value),
-            Some(_) => (!has_names || below.place.is_used_whole()).then_some(below.path),
+            Some(_) => (!has_names || below.reads.is_used_whole()).then_some(below.path),
             None => (!has_names).then_some(below.path),
         }
     }

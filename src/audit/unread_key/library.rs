@@ -33,13 +33,13 @@ pub fn is_conventional(key: &str) -> bool {
 /// Whether the chart's own templates read at least three in four of the keys that its defaults have
 /// at `level`, so that a library is unlikely to read one that the defaults lack.
 pub fn is_only_helping(level: &Level, chart: &Chart) -> bool {
-    let Some(defaults) = level.defaults.filter(|_| level.place.is_only_lent()) else {
+    let Some(defaults) = level.defaults.filter(|_| level.reads.is_only_lent()) else {
         return false;
     };
     let is_own = |key: &&String| {
         !is_conventional(key) && !chart.subcharts().any(|subchart| subchart == *key)
     };
     let own: Vec<_> = defaults.keys().filter(is_own).collect();
-    let read = own.iter().filter(|key| level.place.has_name(key)).count();
+    let read = own.iter().filter(|key| level.reads.has_name(key)).count();
     read >= 2 && read * 4 >= own.len() * 3
 }

@@ -1,4 +1,4 @@
-//! What the manifest shows of a supplied key. It is the only witness for templates that are not
+//! What the manifest shows of a supplied key. Nothing else speaks for templates that are not
 //! stored.
 
 use std::cell::{Cell, OnceCell};
@@ -17,14 +17,14 @@ const SHORTEST_TEXT: usize = 4;
 
 /// Whether the texts in a value got into the manifest.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trace {
+pub enum Presence {
     Present,
     Absent,
     /// It holds no text that could be recognised.
     Unknown,
 }
 
-pub struct Rendered<'a> {
+pub struct RenderedTexts<'a> {
     now: &'a Revision,
     searches: Cell<usize>,
     secrets: OnceCell<Vec<String>>,
@@ -32,7 +32,7 @@ pub struct Rendered<'a> {
     default_texts: OnceCell<HashSet<&'a str>>,
 }
 
-impl<'a> Rendered<'a> {
+impl<'a> RenderedTexts<'a> {
     pub fn new(now: &'a Revision) -> Self {
         Self {
             now,
@@ -58,7 +58,7 @@ impl<'a> Rendered<'a> {
             || self.secrets.get_or_init(secrets).iter().any(|secret| is_in(secret))
     }
 
-    pub fn trace(&self, value: &Value) -> Trace {
+    pub fn presence(&self, value: &Value) -> Presence {
         // A word that the defaults hold too, such as `ClusterIP`, may have come from there.
         let defaults = self
             .default_texts
@@ -68,9 +68,9 @@ impl<'a> Rendered<'a> {
         texts.truncate(MOST_TEXTS);
         let present = texts.iter().filter(|text| self.may_contain(text)).count();
         match texts.len() {
-            0 => Trace::Unknown,
-            all if present * 2 >= all => Trace::Present,
-            _ => Trace::Absent,
+            0 => Presence::Unknown,
+            all if present * 2 >= all => Presence::Present,
+            _ => Presence::Absent,
         }
     }
 

@@ -2,32 +2,32 @@
 
 use super::dependencies::{Dependencies, is_named_like_a_condition};
 use super::level::Level;
-use super::rendered::{Rendered, Trace};
+use super::rendered::{Presence, RenderedTexts};
 use super::spelling::Speller;
 use super::{Fault, Unread, library, stray};
 use crate::audit::Revision;
-use crate::audit::survey::Survey;
+use crate::audit::chart_index::ChartIndex;
 use crate::template::Usage;
 use crate::values::{Path, Tree, Value, is_blank};
 
-pub fn run(now: &Revision, survey: &Survey) -> Vec<Unread> {
-    let mut search = Search {
+pub fn run(now: &Revision, chart_index: &ChartIndex) -> Vec<Unread> {
+    let mut search = UnreadSearch {
         now,
-        survey,
-        rendered: Rendered::new(now),
+        chart_index,
+        rendered: RenderedTexts::new(now),
         dependencies: Dependencies::new(now),
         speller: Speller::new(),
         above: Vec::new(),
         found: Vec::new(),
     };
-    search.map(&now.record.supplied, &Level::root(survey, now.defaults()));
+    search.map(&now.record.supplied, &Level::root(chart_index, now.defaults()));
     search.found
 }
 
-struct Search<'a> {
+struct UnreadSearch<'a> {
     now: &'a Revision,
-    survey: &'a Survey,
-    rendered: Rendered<'a>,
+    chart_index: &'a ChartIndex,
+    rendered: RenderedTexts<'a>,
     dependencies: Dependencies<'a>,
     speller: Speller,
     /// The maps around the one that is being searched, the outermost first.
@@ -36,7 +36,7 @@ struct Search<'a> {
 }
 
 /// A supplied key, with the map that holds it.
-struct Supplied<'s, 'a> {
+struct SuppliedKey<'s, 'a> {
     key: &'s str,
     value: &'s Value,
     siblings: &'s Tree,
@@ -45,7 +45,7 @@ struct Supplied<'s, 'a> {
     is_library_only_helping: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> UnreadSearch<'a> {
     fn value(&mut self, value: &Value, level: &Level<'a>) {
         match value {
             Value::Object(map) => self.map(map, level),
@@ -62,14 +62,15 @@ impl<'a> Search<'a> {
         let is_library_only_helping = library::is_only_helping(level, &self.now.record.chart);
         for (key, value) in map.iter().filter(|(key, _)| !(is_top && holds_anchors(key))) {
             let mut below = if is_top { self.section(level, key) } else { level.key(key) };
-            let supplied = Supplied { key, value, siblings: map, level, is_library_only_helping };
+            let supplied =
+                SuppliedKey { key, value, siblings: map, level, is_library_only_helping };
             if let Some((fault, meant)) = self.judge(&supplied, &below) {
                 self.found.push(Unread { path: below.path, fault, meant });
                 continue;
             }
             // Something that is not on record may read what the chart's author expects.
-            if level.declares(key) && below.place.usage() != Usage::Read {
-                below.place = below.place.shared();
+            if level.declares(key) && below.reads.usage() != Usage::Read {
+                below.reads = below.reads.shared();
             }
             if is_nested(value) {
                 self.above.push(level.clone());
@@ -80,21 +81,21 @@ impl<'a> Search<'a> {
     }
 
     fn section(&self, root: &Level<'a>, key: &str) -> Level<'a> {
-        let place = self.survey.section(&self.now.record.chart, key);
-        let place = if self.may_be_unlisted_subchart(key) { place.shared() } else { place };
-        Level { place, ..root.key(key) }
+        let reads = self.chart_index.section(&self.now.record.chart, key);
+        let reads = if self.may_be_unlisted_subchart(key) { reads.shared() } else { reads };
+        Level { reads, ..root.key(key) }
     }
 
     /// What is wrong with a key, and the path that was probably meant.
     fn judge(
         &mut self,
-        supplied: &Supplied<'_, 'a>,
+        supplied: &SuppliedKey<'_, 'a>,
         below: &Level<'a>,
     ) -> Option<(Fault, Option<Path>)> {
-        let Supplied { key, value, level, .. } = *supplied;
+        let SuppliedKey { key, value, level, .. } = *supplied;
         // A map that templates only test for being empty may hold anything.
-        let is_looked_into = level.place.names().next().is_some();
-        match below.place.usage() {
+        let is_looked_into = level.reads.names().next().is_some();
+        match below.reads.usage() {
             Usage::Unread if is_looked_into && level.default(key).is_some() => {
                 self.is_overridden_in_vain(&below.path, value).then_some((Fault::Offered, None))
             }
@@ -126,10 +127,10 @@ impl<'a> Search<'a> {
             && !self.dependencies.have_condition_in(path)
             && !self.dependencies.may_have_disabled(path)
             // It may be a YAML anchor, and arrive under another key.
-            && self.rendered.trace(value) != Trace::Present
+            && self.rendered.presence(value) != Presence::Present
     }
 
-    fn strayed(&self, supplied: &Supplied) -> Option<(Fault, Option<Path>)> {
+    fn strayed(&self, supplied: &SuppliedKey) -> Option<(Fault, Option<Path>)> {
         let home = stray::home(supplied.key, supplied.value, supplied.level, &self.above)?;
         let is_at_home_too = self.now.supplied(&home) == Some(supplied.value);
         (!is_at_home_too).then_some((Fault::Strayed, Some(home)))
@@ -139,19 +140,19 @@ impl<'a> Search<'a> {
     /// read.
     fn suspect(
         &mut self,
-        supplied: &Supplied<'_, 'a>,
+        supplied: &SuppliedKey<'_, 'a>,
         below: &Level<'a>,
     ) -> Option<(Fault, Option<Path>)> {
-        if let Some(meant) = self.slip(supplied) {
+        if let Some(meant) = self.typo(supplied) {
             return Some((Fault::ProbablyUnread, Some(meant)));
         }
         if self.needs_no_visible_reader(supplied, &below.path) {
             return None;
         }
-        let Supplied { key, value, level, .. } = *supplied;
+        let SuppliedKey { key, value, level, .. } = *supplied;
         // An umbrella chart without templates has no readers at all at its top level.
-        let has_no_reader = self.above.is_empty() && below.place.usage() == Usage::Unread;
-        let is_left_to_the_chart = supplied.is_library_only_helping && below.place.is_only_lent();
+        let has_no_reader = self.above.is_empty() && below.reads.usage() == Usage::Unread;
+        let is_left_to_the_chart = supplied.is_library_only_helping && below.reads.is_only_lent();
         let has_no_likely_reader = has_no_reader || is_left_to_the_chart;
         let meant = if has_no_likely_reader {
             self.meant(supplied)
@@ -162,16 +163,16 @@ impl<'a> Search<'a> {
         if meant.is_none() && !is_left_to_the_chart {
             return None;
         }
-        let is_suspect = match self.rendered.trace(value) {
-            Trace::Present => false,
-            Trace::Absent => true,
-            Trace::Unknown => meant.is_some() && has_no_likely_reader,
+        let is_suspect = match self.rendered.presence(value) {
+            Presence::Present => false,
+            Presence::Absent => true,
+            Presence::Unknown => meant.is_some() && has_no_likely_reader,
         };
         is_suspect.then_some((Fault::ProbablyUnread, meant))
     }
 
-    fn meant(&mut self, supplied: &Supplied<'_, 'a>) -> Option<Path> {
-        let Supplied { key, value, level, .. } = *supplied;
+    fn meant(&mut self, supplied: &SuppliedKey<'_, 'a>) -> Option<Path> {
+        let SuppliedKey { key, value, level, .. } = *supplied;
         let parent = self.above.last();
         let resembled = level.meant_by(key, value, parent, &mut self.speller);
         let home = level.home_of(key, value, parent, &mut self.speller);
@@ -186,16 +187,16 @@ impl<'a> Search<'a> {
 
     /// The known key that this one misses by one letter, unless that is supplied too or this one
     /// was rendered.
-    fn slip(&mut self, supplied: &Supplied) -> Option<Path> {
-        let Supplied { key, siblings, level, .. } = *supplied;
+    fn typo(&mut self, supplied: &SuppliedKey) -> Option<Path> {
+        let SuppliedKey { key, siblings, level, .. } = *supplied;
         let meant =
-            self.speller.slip(key, level.names()).filter(|meant| !siblings.contains_key(*meant))?;
+            self.speller.typo(key, level.names()).filter(|meant| !siblings.contains_key(*meant))?;
         (!self.rendered.may_contain(key)).then(|| level.path.key(meant))
     }
 
     /// Whether the key holds nothing, or is there for Helm, a subchart or a library.
-    fn needs_no_visible_reader(&self, supplied: &Supplied, path: &Path) -> bool {
-        let Supplied { key, value, .. } = *supplied;
+    fn needs_no_visible_reader(&self, supplied: &SuppliedKey, path: &Path) -> bool {
+        let SuppliedKey { key, value, .. } = *supplied;
         let is_subchart = self.above.is_empty()
             && (self.is_listed_subchart(key) || self.may_be_unlisted_subchart(key));
         is_subchart

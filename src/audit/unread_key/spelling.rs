@@ -55,12 +55,12 @@ impl Speller {
     }
 
     /// A name so near that `key` can hardly be meant as another.
-    pub fn slip<'a>(&mut self, key: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-        self.afford(names).find(|name| is_slip(key, name))
+    pub fn typo<'a>(&mut self, key: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        self.afford(names).find(|name| is_typo(key, name))
     }
 }
 
-fn is_slip(key: &str, name: &str) -> bool {
+fn is_typo(key: &str, name: &str) -> bool {
     if key.len().abs_diff(name.len()) > 1 || key.len().max(name.len()) < 5 {
         return false;
     }
@@ -98,6 +98,6 @@ mod tests {
         #[case] name: &str,
         #[case] expected: bool,
     ) {
-        assert_eq!(is_slip(key, name), expected);
+        assert_eq!(is_typo(key, name), expected);
     }
 }

@@ -138,13 +138,13 @@ fn expects(level: &Level, key: &str, value: &Value) -> bool {
 fn has_shape(host: &Level, key: &str, shape: Shape) -> bool {
     match host.defaults {
         Some(defaults) if !defaults.iter().all(|(key, value)| shape.allows(key, value)) => false,
-        Some(_) if host.place.is_out_of_sight() && host.place.names().next().is_none() => true,
+        Some(_) if host.reads.is_out_of_sight() && host.reads.names().next().is_none() => true,
         _ => is_copied(host, key),
     }
 }
 
 fn is_copied(host: &Level, key: &str) -> bool {
-    host.place.key(key).is_used_whole()
+    host.reads.key(key).is_used_whole()
 }
 
 /// Whether `value` spells out several keys of a section that the templates take apart, and no other
@@ -155,8 +155,8 @@ fn is_whole_section(key: &str, value: &Value, home: &Level) -> bool {
     let telling =
         leaves(map).into_iter().filter(|(path, _)| path.keys().next_back().is_some_and(is_telling));
     telling.count() >= 2
-        && !section.place.is_used_whole()
-        && map.keys().all(|key| section.place.has_name(key))
+        && !section.reads.is_used_whole()
+        && map.keys().all(|key| section.reads.has_name(key))
         && home.default(key).is_some_and(|default| fits(value, default))
 }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::audit::footing::Trace;
 use crate::audit::versions::{is_older, names_version};
-use crate::audit::{Key, Outcome, Revision};
+use crate::audit::{FindingKey, Outcome, Revision};
 use crate::text::enumerate;
 use crate::values::{Change, Path, Value, diff_at, is_emptied, is_empty_text, leaves};
 
 /// Whether the value was an override or not.
-pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, Key> {
+pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, FindingKey> {
     if baseline.supplied_digest == now.supplied_digest {
         return BTreeMap::new();
     }
@@ -18,7 +18,7 @@ pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, Key> {
         let Some(before) = baseline.supplied(&path).filter(|before| *before != after) else {
             continue;
         };
-        let key = || Key::lost(&path, baseline, now, Outcome::Blanked);
+        let key = || FindingKey::lost(&path, baseline, now, Outcome::Blanked);
         if is_emptied(before, after) || (before.is_number() && is_empty_text(Some(after))) {
             blanked.push(key());
         } else if let Some(places) = emptied_within(&path, before, after) {
@@ -45,7 +45,7 @@ fn emptied_within(path: &Path, before: &Value, after: &Value) -> Option<String> 
 
 /// An empty default shows whenever an override goes, if the chart's own values.yaml is among the
 /// files. And an empty tag is how one hands the version back to a new chart.
-fn is_back_at_default(key: &Key, baseline: &Revision, now: &Revision) -> bool {
+fn is_back_at_default(key: &FindingKey, baseline: &Revision, now: &Revision) -> bool {
     let follows_the_chart =
         names_version(&key.path) && is_older(baseline.chart_version(), now.chart_version());
     now.default(&key.path) == now.supplied(&key.path)
@@ -54,8 +54,8 @@ fn is_back_at_default(key: &Key, baseline: &Revision, now: &Revision) -> bool {
 
 /// Newer Helms write a null that comes with `--reuse-values` into the record before, which ran with
 /// the value.
-fn drop_nulls_still_rendered(blanked: &mut Vec<Key>, baseline: &Revision, now: &Revision) {
-    let is_null = |key: &Key| now.supplied(&key.path).is_some_and(Value::is_null);
+fn drop_nulls_still_rendered(blanked: &mut Vec<FindingKey>, baseline: &Revision, now: &Revision) {
+    let is_null = |key: &FindingKey| now.supplied(&key.path).is_some_and(Value::is_null);
     let traces: Vec<_> = blanked
         .iter()
         .map(|key| Trace::of(&key.path, &key.before).filter(|_| is_null(key)))

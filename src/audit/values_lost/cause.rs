@@ -3,7 +3,7 @@
 
 use super::evidence::Evidence;
 use super::signs::SignName;
-use crate::audit::{Key, Outcome, Sign};
+use crate::audit::{FindingKey, Outcome, Sign};
 use crate::text::enumerate;
 use crate::values::leaves;
 use crate::words::words;
@@ -35,8 +35,9 @@ impl Cause {
     pub(super) fn of(evidence: &Evidence, signs: &[Sign]) -> Self {
         let Evidence { now, baseline, losses, lost, .. } = evidence;
         let has = |name| signs.iter().any(|sign| sign.name == name);
-        let is_every_loss =
-            |test: &dyn Fn(&Key) -> bool| !lost.is_empty() && lost.iter().all(|key| test(key));
+        let is_every_loss = |test: &dyn Fn(&FindingKey) -> bool| {
+            !lost.is_empty() && lost.iter().all(|key| test(key))
+        };
         let replaces_with_others =
             !losses.replaced.is_empty() && !has(SignName::SameKeys) && !losses.added.is_empty();
         let goes_back = has(SignName::OlderValues) || has(SignName::SeveralEditsUndone);

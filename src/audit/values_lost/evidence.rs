@@ -8,7 +8,7 @@ use crate::audit::effects::{self, Effect};
 use crate::audit::footing::Reach;
 use crate::audit::past::{Summary, settings_digest};
 use crate::audit::versions::{is_older, names_version};
-use crate::audit::{Case, Key, Outcome, Revision};
+use crate::audit::{Case, FindingKey, Outcome, Revision};
 use crate::release::Digest;
 use crate::values::{Path, Value};
 
@@ -18,9 +18,9 @@ pub struct Evidence<'a> {
     pub baseline: &'a Revision,
     pub losses: &'a Losses,
     /// Without the keys that the chart dropped in the same step, which nobody could have kept.
-    pub lost: Vec<&'a Key>,
+    pub lost: Vec<&'a FindingKey>,
     /// Those and the replaced ones, without versions.
-    pub changed: Vec<&'a Key>,
+    pub changed: Vec<&'a FindingKey>,
     pub has_older_chart: bool,
     pub lost_a_subchart: bool,
     /// Whether the changes read as one decision about several keys, whose number then says
@@ -45,7 +45,7 @@ impl<'a> Evidence<'a> {
         let has_older_chart = has_older_chart(case, baseline);
         let lost_a_subchart = lost_a_subchart(baseline, now, losses);
         let has_new_chart = !baseline.has_chart_of(now);
-        let is_retired = |key: &Key| {
+        let is_retired = |key: &FindingKey| {
             let left_the_defaults =
                 baseline.default(&key.path).is_some() && now.default(&key.path).is_none();
             let left_the_templates = || {
@@ -97,7 +97,7 @@ impl<'a> Evidence<'a> {
 
     /// Lost keys that are still supplied, but with the chart's default.
     pub fn restated(&self) -> usize {
-        let is_restated = |key: &Key| {
+        let is_restated = |key: &FindingKey| {
             key.outcome == Some(Outcome::Default) && self.now.supplied(&key.path).is_some()
         };
         self.lost.iter().filter(|key| is_restated(key)).count()
@@ -110,7 +110,8 @@ impl<'a> Evidence<'a> {
     }
 
     fn is_resizing(&self) -> bool {
-        let is_amount = |key: &&Key| amount(&key.before).is_some() && amount(&key.after).is_some();
+        let is_amount =
+            |key: &&FindingKey| amount(&key.before).is_some() && amount(&key.after).is_some();
         self.lost.is_empty() && self.changed.iter().all(is_amount)
     }
 
@@ -189,7 +190,7 @@ fn has_older_chart(case: &Case, baseline: &Revision) -> bool {
 /// chart's doing.
 fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
     let is_switch =
-        |key: &Key| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
+        |key: &FindingKey| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
     let mut gone = baseline
         .record
         .chart

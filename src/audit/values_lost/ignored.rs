@@ -7,11 +7,11 @@ use super::losses::Losses;
 use super::moves::Moves;
 use crate::audit::footing::{Footing, Reach, Trace};
 use crate::audit::versions::names_version;
-use crate::audit::{Case, Key, Outcome, Revision};
+use crate::audit::{Case, FindingKey, Outcome, Revision};
 use crate::values::{Path, diff, same_or_absent};
 
 pub struct Ignored {
-    pub key: Key,
+    pub key: FindingKey,
     /// It stood in the baseline's resources, and is in fewer of the new ones.
     pub left_the_manifest: bool,
     /// It is a text that would have shown in the baseline's resources and did not, as when its
@@ -60,7 +60,8 @@ pub fn between(
         if !before.is_dropped_in(after) && !has_vanished {
             continue;
         }
-        let key = Key::lost(path, baseline, now, Outcome::Ignored).noting(describe(before, after));
+        let key =
+            FindingKey::lost(path, baseline, now, Outcome::Ignored).noting(describe(before, after));
         if moves.take_destination(&key).is_none() {
             let is_text = key.before.is_string()
                 && matches!(Trace::of(path, &key.before), Some(Trace::Text(_)));

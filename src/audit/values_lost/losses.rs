@@ -7,20 +7,20 @@ use super::blanks;
 use super::ignored::{self, Ignored};
 use super::moves::Moves;
 use crate::audit::successor::Successors;
-use crate::audit::{Case, Key, Outcome, Revision};
+use crate::audit::{Case, FindingKey, Outcome, Revision};
 use crate::text::{count, enumerate};
 use crate::values::{Path, Value, missing_entries, same_or_absent};
 
 #[derive(Default)]
 pub struct Losses {
     /// Overrides that nobody supplies any more, and lists that lost entries.
-    pub lost: Vec<Key>,
+    pub lost: Vec<FindingKey>,
     /// Values that are now supplied at another level, where they do not do what they did.
-    pub slipped: Vec<Key>,
-    pub blanked: Vec<Key>,
+    pub slipped: Vec<FindingKey>,
+    pub blanked: Vec<FindingKey>,
     pub ignored: Vec<Ignored>,
     /// Overrides that were given another value.
-    pub replaced: Vec<Key>,
+    pub replaced: Vec<FindingKey>,
     /// Paths that are overridden now and were not before, apart from those that a value moved or
     /// slipped to.
     pub added: Vec<Path>,
@@ -74,12 +74,12 @@ impl Losses {
 
     /// Files a key by where its value went. Beneath one that slipped, another file's value may
     /// show.
-    fn file(&mut self, key: Key, moves: &mut Moves, added: &mut BTreeSet<Path>) {
+    fn file(&mut self, key: FindingKey, moves: &mut Moves, added: &mut BTreeSet<Path>) {
         if key.outcome == Some(Outcome::Blanked) {
             self.blanked.push(key);
         } else if let Some(slipped) = moves.slip(&key, added) {
             self.slipped
-                .push(Key { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });
+                .push(FindingKey { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });
         } else if key.outcome == Some(Outcome::Replaced) {
             self.replaced.push(key);
         } else if let Some(to) =
@@ -99,7 +99,7 @@ impl Losses {
             return;
         }
         let successors = Successors::between(baseline, now);
-        let mut is_still_lost = |key: &mut Key| {
+        let mut is_still_lost = |key: &mut FindingKey| {
             key.moved_to = successors.of(&key.path);
             let Some(to) = &key.moved_to else { return true };
             key.note = Some(format!("The chart has moved it to {to}."));
@@ -115,7 +115,7 @@ impl Losses {
     /// A report of such keys alone is acknowledged as a whole. Beside others, they must not tip the
     /// scale.
     fn leave_out_what_the_policy_ignores(&mut self, case: &Case) {
-        let matters = |key: &Key| case.policy.ignores(&key.path).is_none();
+        let matters = |key: &FindingKey| case.policy.ignores(&key.path).is_none();
         if self.casualties().any(matters) || self.casualties().next().is_none() {
             for keys in [&mut self.lost, &mut self.slipped, &mut self.blanked, &mut self.replaced] {
                 keys.retain(matters);
@@ -126,19 +126,19 @@ impl Losses {
 
     /// The keys that are a loss whoever meant it. A value that is merely replaced is one only by
     /// accident.
-    pub fn casualties(&self) -> impl Iterator<Item = &Key> {
+    pub fn casualties(&self) -> impl Iterator<Item = &FindingKey> {
         let ignored = self.ignored.iter().map(|ignored| &ignored.key);
         self.lost.iter().chain(&self.slipped).chain(&self.blanked).chain(ignored)
     }
 }
 
 /// What became of the override at `path`, if its computed value changed.
-pub fn fate(baseline: &Revision, now: &Revision, path: &Path) -> Option<Key> {
+pub fn fate(baseline: &Revision, now: &Revision, path: &Path) -> Option<FindingKey> {
     let (before, after) = (baseline.computed(path), now.computed(path));
     if same_or_absent(before, after) {
         return None;
     }
-    let key = |outcome| Key::lost(path, baseline, now, outcome);
+    let key = |outcome| FindingKey::lost(path, baseline, now, outcome);
     let is_overridden = now.supplied(path).is_some() && !same_or_absent(after, now.default(path));
     Some(match (before, after) {
         (_, None | Some(Value::Null)) if !is_overridden => key(Outcome::Removed),
@@ -180,7 +180,7 @@ impl<'a> Repairs<'a> {
         Self { restored, undone }
     }
 
-    pub fn include(&self, case: &Case, key: &Key) -> bool {
+    pub fn include(&self, case: &Case, key: &FindingKey) -> bool {
         let came_by_accident =
             case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.last_change));
         self.restore(&key.path) || came_by_accident

@@ -23,9 +23,9 @@ use self::losses::Losses;
 pub(super) use self::moves::is_telling;
 use self::ruling::Ruling;
 pub use self::signs::SignName;
-use self::signs::{Credentials, brings_foreign_name};
+use self::signs::{CredentialFinder, brings_foreign_name};
 use super::versions::{is_older_value, names_version};
-use super::{Case, Detail, Key, Outcome, Report, Revision, Severity, effects};
+use super::{Case, Detail, FindingKey, Outcome, Report, Revision, Severity, effects};
 use crate::release::{Record, digest_of};
 use crate::text::{count, enumerate};
 use crate::values::{Value, leaves};
@@ -57,7 +57,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     }
 
     let keys = keys(&evidence, &ruling, pinned);
-    keys.iter().any(Key::counts).then(|| Report {
+    keys.iter().any(FindingKey::counts).then(|| Report {
         severity: if ruling.pages { Severity::Critical } else { Severity::Warning },
         // The advice depends on what the cluster still has, so it is given when someone asks.
         detail: Detail {
@@ -93,7 +93,7 @@ fn log(now: &Revision, ruling: &Ruling) {
 }
 
 /// Those that are part of the finding, worst first, and then those that are listed beside it.
-fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<Key>) -> Vec<Key> {
+fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<FindingKey>) -> Vec<FindingKey> {
     let Evidence { baseline, now, losses, .. } = evidence;
     let mut keys: Vec<_> = losses.casualties().cloned().collect();
     let is_by_accident = ruling.cause != Cause::Edit
@@ -109,15 +109,17 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<Key>) -> Vec<Key> {
         && supplied <= MOST_TYPED
         && supplied == losses.replaced.len() + losses.added.len();
     let replaced = losses.replaced.iter().filter(|_| !was_typed);
-    keys.extend(replaced.map(|key| Key {
+    keys.extend(replaced.map(|key| FindingKey {
         accidental: is_by_accident && !is_new_build(key, evidence),
         ..key.clone()
     }));
     // An older checkout may do nothing but bring back what had been taken out.
-    if is_by_accident && !keys.iter().any(Key::counts) {
-        let returned =
-            losses.added.iter().map(|path| Key::lost(path, baseline, now, Outcome::Replaced));
-        keys.extend(returned.map(|key| Key { accidental: true, ..key }));
+    if is_by_accident && !keys.iter().any(FindingKey::counts) {
+        let returned = losses
+            .added
+            .iter()
+            .map(|path| FindingKey::lost(path, baseline, now, Outcome::Replaced));
+        keys.extend(returned.map(|key| FindingKey { accidental: true, ..key }));
     }
 
     let pinned_paths: HashSet<_> = pinned.iter().map(|key| key.path.clone()).collect();
@@ -130,7 +132,7 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<Key>) -> Vec<Key> {
 
 /// Whether a replaced value is plainly what the upgrade was for: a version that is no older, and no
 /// other environment's.
-fn is_new_build(key: &Key, evidence: &Evidence) -> bool {
+fn is_new_build(key: &FindingKey, evidence: &Evidence) -> bool {
     let age = evidence.case.past.age(&key.path);
     let ran_before = age.is_some_and(|age| age.former.contains(&digest_of(&key.after)));
     let is_prerelease = |version: &Value| {
@@ -148,7 +150,7 @@ fn is_new_build(key: &Key, evidence: &Evidence) -> bool {
         && !is_foreign
 }
 
-fn summarize(evidence: &Evidence, keys: &[Key]) -> String {
+fn summarize(evidence: &Evidence, keys: &[FindingKey]) -> String {
     let Evidence { baseline, now, losses, .. } = evidence;
     let counted: Vec<_> = keys.iter().filter(|key| key.counts()).collect();
     let routes = [
@@ -200,9 +202,9 @@ fn caveats(evidence: &Evidence) -> impl Iterator<Item = String> {
 
 /// Keeps the keys of one top-level section together, and ranks a section by its worst key and then
 /// by its size.
-fn sort_worst_first(keys: &mut [Key], baseline: &Revision) {
-    let credentials = Credentials::of(baseline);
-    let harm = |key: &Key| {
+fn sort_worst_first(keys: &mut [FindingKey], baseline: &Revision) {
+    let credentials = CredentialFinder::of(baseline);
+    let harm = |key: &FindingKey| {
         let path = key.path.to_string().to_lowercase();
         let vital =
             VITAL_WORDS.iter().position(|word| path.contains(word)).unwrap_or(VITAL_WORDS.len());

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::audit::footing::{Reach, plain_name};
-use crate::audit::{Key, Outcome, Revision};
+use crate::audit::{FindingKey, Outcome, Revision};
 use crate::values::{Path, Value, leaves, same_or_absent};
 
 /// Of the places at which a value such as `true` has arrived, only so many of each name are tried.
@@ -41,7 +41,7 @@ impl<'a> Moves<'a> {
 
     /// The key, if its value is now supplied one level deeper or higher, where the chart does not
     /// look for it.
-    pub fn slip(&self, key: &Key, added: &mut BTreeSet<Path>) -> Option<Key> {
+    pub fn slip(&self, key: &FindingKey, added: &mut BTreeSet<Path>) -> Option<FindingKey> {
         let (from, now) = (&key.path, self.now);
         let value = self.baseline.supplied(from).filter(|_| !added.is_empty())?;
         let deeper =
@@ -52,12 +52,12 @@ impl<'a> Moves<'a> {
             .find(|to| now.supplied(to) == Some(value) && self.is_slip(from, to))?;
         added.remove(&to);
         let note = format!("It now stands at {to}, where the chart does not look for it.");
-        Some(Key { slipped_to: Some(to), ..key.clone() }.noting(note))
+        Some(FindingKey { slipped_to: Some(to), ..key.clone() }.noting(note))
     }
 
     /// Defaults that were typed out and have slipped. They are not missed, but a map that is
     /// rendered whole now has them.
-    pub fn slipped_defaults(&self, added: &mut BTreeSet<Path>) -> Vec<Key> {
+    pub fn slipped_defaults(&self, added: &mut BTreeSet<Path>) -> Vec<FindingKey> {
         let (baseline, now) = (self.baseline, self.now);
         let has_left = |from: &Path| {
             baseline.supplied(from).is_some()
@@ -65,10 +65,12 @@ impl<'a> Moves<'a> {
                 && !baseline.overrides.contains(from)
         };
         let origins: BTreeSet<_> = added.iter().flat_map(shortened).filter(has_left).collect();
-        let keys = origins.iter().map(|from| Key::lost(from, baseline, now, Outcome::Default));
+        let keys =
+            origins.iter().map(|from| FindingKey::lost(from, baseline, now, Outcome::Default));
         let slipped = keys.filter_map(|key| self.slip(&key, added));
-        let is_copied =
-            |key: &Key| key.slipped_to.as_ref().is_some_and(|to| now.reach(to) == Reach::Copied);
+        let is_copied = |key: &FindingKey| {
+            key.slipped_to.as_ref().is_some_and(|to| now.reach(to) == Reach::Copied)
+        };
         slipped.filter(is_copied).collect()
     }
 
@@ -89,13 +91,13 @@ impl<'a> Moves<'a> {
     }
 
     /// The path at which the value of `key` lives on under a new name. No two keys get the same.
-    pub fn take_destination(&mut self, key: &Key) -> Option<Path> {
+    pub fn take_destination(&mut self, key: &FindingKey) -> Option<Path> {
         let to = self.destination(key)?;
         self.taken.insert(to.clone());
         Some(to)
     }
 
-    fn destination(&self, key: &Key) -> Option<Path> {
+    fn destination(&self, key: &FindingKey) -> Option<Path> {
         let (arrivals, value) = (self.arrivals(), &key.before);
         let lists = [
             arrivals.by_name.get(&(value, name(&key.path))),
@@ -112,7 +114,7 @@ impl<'a> Moves<'a> {
 
     /// Whether the value of `key`, which has newly appeared at `to`, is the same setting under a
     /// new name.
-    fn is_move(&self, key: &Key, to: &Path) -> bool {
+    fn is_move(&self, key: &FindingKey, to: &Path) -> bool {
         let (from, now) = (&key.path, self.now);
         let is_known = |path: &Path| now.default(&path.prefix(1)).is_some();
         let is_read = |revision: &Revision, path| revision.reach(path) != Reach::Unread;

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::losses::{Repairs, fate};
-use crate::audit::{Case, Key, Outcome, Revision};
+use crate::audit::{Case, FindingKey, Outcome, Revision};
 use crate::values::{is_empty_map, leaves, same_or_absent};
 
 /// The pinned leaves whose computed value changed, other than back to what an open finding says
 /// that it was.
-pub fn changes(baseline: &Revision, case: &Case) -> Vec<Key> {
+pub fn changes(baseline: &Revision, case: &Case) -> Vec<FindingKey> {
     if !case.policy.pins_any() {
         return Vec::new();
     }
@@ -26,7 +26,7 @@ pub fn changes(baseline: &Revision, case: &Case) -> Vec<Key> {
         } else {
             key
         };
-        Some(Key { accidental: key.outcome == Some(Outcome::Replaced), ..key })
+        Some(FindingKey { accidental: key.outcome == Some(Outcome::Replaced), ..key })
     });
     let repairs = Repairs::of(case);
     keys.filter(|key| !repairs.restore(&key.path)).collect()

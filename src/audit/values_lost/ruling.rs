@@ -3,7 +3,7 @@
 use super::cause::Cause;
 use super::evidence::Evidence;
 use super::signs::{self, MARGIN};
-use crate::audit::{Key, Sign};
+use crate::audit::{FindingKey, Sign};
 use crate::text::enumerate;
 
 pub struct Ruling {
@@ -18,7 +18,7 @@ pub struct Ruling {
 
 impl Ruling {
     /// `pinned` are the keys whose change the policy pages for.
-    pub fn on(evidence: &Evidence, pinned: &[Key]) -> Self {
+    pub fn on(evidence: &Evidence, pinned: &[FindingKey]) -> Self {
         let Evidence { case, now, baseline, losses, .. } = evidence;
         let mut ruling = if now.entry.is_rollback {
             Self::on_rollback(evidence)

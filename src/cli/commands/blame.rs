@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::cli::{Exit, Options, output, time};
 use crate::logbook::{
-    Agreement, Attribution, Blame, Layer, Pipeline, RevisionRef, Selector, Supplied, Values,
+    Agreement, Attribution, Blame, Layer, RevisionRef, Selector, Supplied, Values, ValuesFiles,
 };
 use crate::seal::holds_mask;
 use crate::text::{count, shell_word};
@@ -62,7 +62,7 @@ async fn hold_against(
     let attribution = options.ask(&question).await?;
     let documents = if attribution.helm < 4 { Documents::First } else { Documents::All };
     let pipeline =
-        Pipeline(files.iter().map(|file| read(file, documents)).collect::<anyhow::Result<_>>()?);
+        ValuesFiles(files.iter().map(|file| read(file, documents)).collect::<anyhow::Result<_>>()?);
     let supplied = supplied(&attribution, options).await?;
 
     let mut values = pipeline.trace(attribution.values, &supplied);

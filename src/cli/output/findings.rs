@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
-use crate::audit::{Key, Severity};
+use crate::audit::{FindingKey, Severity};
 use crate::logbook::{Finding, State};
 use crate::text::{count, enumerate, is_command, printable};
 
@@ -95,7 +95,7 @@ fn advice(lead: &str, text: &str) -> String {
     }
 }
 
-fn keys(keys: &[Key], in_full: bool) -> Table {
+fn keys(keys: &[FindingKey], in_full: bool) -> Table {
     let mut table = Table::new(["KEY", "BEFORE", "AFTER", "OUTCOME", "NOTE"]).indented(4);
     let is_folded = !in_full && keys.len() > KEYS_SHOWN;
     let groups: Vec<_> = keys
@@ -114,7 +114,7 @@ fn keys(keys: &[Key], in_full: bool) -> Table {
                 (key.path.to_string(), value(&key.before), value(&key.after), key.note.clone())
             }
             _ => (
-                format!("{}.*", Key::common_ancestor(group)),
+                format!("{}.*", FindingKey::common_ancestor(group)),
                 count(group.len(), "value"),
                 String::new(),
                 None,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::lists::{fill_blanks, refill};
 use super::{Recovery, Replaced, Undo};
-use crate::audit::{Cause, Key, Outcome, names_version};
+use crate::audit::{Cause, FindingKey, Outcome, names_version};
 use crate::logbook::{Finding, Release, State};
 use crate::values::{Path, Tree, Value, insert, leaves, remove, same, same_or_absent};
 
@@ -94,7 +94,7 @@ impl File {
         }
     }
 
-    fn restore(&mut self, key: &Key, before: Value) {
+    fn restore(&mut self, key: &FindingKey, before: Value) {
         let path = &key.path;
         let value = match (key.outcome, &before, path.get(&self.values)) {
             (Some(Outcome::Shrunk), Value::Array(old), Some(Value::Array(new))) => {

@@ -45,7 +45,7 @@ pub struct Reviewer {
     needs_scrub: bool,
 }
 
-struct Outcome {
+struct Reviewed {
     news: Vec<News>,
     masked_anew: bool,
 }
@@ -134,7 +134,7 @@ impl Reviewer {
         let (started, runtime) = (Instant::now(), tokio::runtime::Handle::current());
         let has_time =
             || taken.load(Ordering::Relaxed) == 0 || started.elapsed() < TIME_PER_TRANSACTION;
-        let work = || -> Result<Vec<Outcome>> {
+        let work = || -> Result<Vec<Reviewed>> {
             let share = std::iter::from_fn(|| {
                 has_time().then(|| releases.get(taken.fetch_add(1, Ordering::Relaxed)))?
             });
@@ -171,7 +171,7 @@ impl Reviewer {
     }
 }
 
-async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> Result<Outcome> {
+async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> Result<Reviewed> {
     let StaleRelease { cluster, namespace, name, .. } = store.release;
     let policy = policy.for_release(cluster, namespace, name);
     let (checkpoint, secrets) = store.last_review().await?.unzip();
@@ -184,7 +184,7 @@ async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> 
 
     // A value that is recognised only now may stand in the clear in what was derived before.
     if passed.learned.is_empty() || !(passed.learned_late || had_history) {
-        return Ok(Outcome { news: passed.news, masked_anew: false });
+        return Ok(Reviewed { news: passed.news, masked_anew: false });
     }
     let learned = Needles::new(passed.learned);
     let must_repeat = passed.learned_late && store.shows_any(&learned).await?;
@@ -198,5 +198,5 @@ async fn review(store: &UnderReview<'_>, committed: &Store, policy: &Policy) -> 
     if masked_anew {
         store.note_residue().await?;
     }
-    Ok(Outcome { news: passed.news, masked_anew })
+    Ok(Reviewed { news: passed.news, masked_anew })
 }

@@ -21,7 +21,7 @@ const MOST_EXPANSION: usize = 256;
 type Result<T, E = FileError> = std::result::Result<T, E>;
 
 /// An alias shares the node of its anchor.
-struct Node<'a> {
+struct YamlNode<'a> {
     line: usize,
     /// How many levels lie below it.
     height: usize,
@@ -30,29 +30,29 @@ struct Node<'a> {
 
 enum Content<'a> {
     Scalar { scalar: Scalar, written: Cow<'a, str>, is_plain: bool },
-    List(Vec<Rc<Node<'a>>>),
-    Map(BTreeMap<String, Entry<'a>>),
+    List(Vec<Rc<YamlNode<'a>>>),
+    Map(BTreeMap<String, MapEntry<'a>>),
 }
 
 #[derive(Clone)]
-struct Entry<'a> {
+struct MapEntry<'a> {
     line: usize,
-    value: Rc<Node<'a>>,
+    value: Rc<YamlNode<'a>>,
     /// Whether `<<` brought it.
     is_merged: bool,
     surprises: Vec<SurpriseKind>,
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
-    anchors: HashMap<usize, Rc<Node<'a>>>,
+    anchors: HashMap<usize, Rc<YamlNode<'a>>>,
     file: ValuesFile,
     room: usize,
 }
 
 pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
     // Helm 4 reads line by line, and so ends the last line too.
-    let mut reader = Reader::new(text, documents == Documents::All);
+    let mut reader = YamlReader::new(text, documents == Documents::All);
     while let Some(root) = reader.document()? {
         match reader.expand(&root, Scalar::value)? {
             Value::Object(values) => overlay(&mut reader.file.values, &values),
@@ -77,7 +77,7 @@ pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
 /// A document of a manifest, unless it is not valid. Kubernetes reads YAML as Helm does, but keeps
 /// integers exact.
 pub fn resource(text: &str) -> Option<Value> {
-    let mut reader = Reader::new(text, true);
+    let mut reader = YamlReader::new(text, true);
     // One record may hold thousands of documents, so each gets room by its size.
     reader.room = reader.room.min(text.len() * MOST_EXPANSION);
     let root = reader.document().ok()??;
@@ -85,7 +85,7 @@ pub fn resource(text: &str) -> Option<Value> {
     reader.document().ok()?.is_none().then(|| reader.expand(&root, Scalar::exact_value).ok())?
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlReader<'a> {
     fn new(text: &'a str, ends_last_line: bool) -> Self {
         let parser = Parser::new_from_str_with_options(
             text,
@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
         Ok(self.parser.next_event().transpose()?.map(|(event, span)| (event, span.start.line())))
     }
 
-    fn document(&mut self) -> Result<Option<Rc<Node<'a>>>> {
+    fn document(&mut self) -> Result<Option<Rc<YamlNode<'a>>>> {
         while let Some((event, _)) = self.next()? {
             if matches!(event, Event::DocumentStart { .. }) {
                 return self.node(0);
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `None` at the end of a list or map.
-    fn node(&mut self, depth: usize) -> Result<Option<Rc<Node<'a>>>> {
+    fn node(&mut self, depth: usize) -> Result<Option<Rc<YamlNode<'a>>>> {
         let Some((event, line)) = self.next()? else { return Ok(None) };
         check_depth(line, depth)?;
         self.spend(line, 0)?;
@@ -172,15 +172,15 @@ impl<'a> Reader<'a> {
             }
         };
         check_depth(line, height)?;
-        let node = Rc::new(Node { line, height, content });
+        let node = Rc::new(YamlNode { line, height, content });
         self.anchors.extend(anchor.map(|anchor| (anchor, node.clone())));
         Ok(Some(node))
     }
 
     /// In go-yaml v2 whatever comes later wins, be it a repeated key or a merge.
-    fn entries(&mut self, depth: usize) -> Result<BTreeMap<String, Entry<'a>>> {
-        let mut entries: BTreeMap<String, Entry> = BTreeMap::new();
-        let own_line = |entries: &BTreeMap<String, Entry>, name: &str| {
+    fn entries(&mut self, depth: usize) -> Result<BTreeMap<String, MapEntry<'a>>> {
+        let mut entries: BTreeMap<String, MapEntry> = BTreeMap::new();
+        let own_line = |entries: &BTreeMap<String, MapEntry>, name: &str| {
             entries.get(name).filter(|entry| !entry.is_merged).map(|entry| entry.line)
         };
         while let Some((key, value)) = self.node(depth)?.map(|key| (key, self.node(depth))) {
@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
                     if let Some(earlier) = own_line(&entries, &name) {
                         entry.surprises = vec![SurpriseKind::MergesOver(earlier)];
                     }
-                    entries.insert(name, Entry { is_merged: true, ..entry });
+                    entries.insert(name, MapEntry { is_merged: true, ..entry });
                 }
                 continue;
             }
@@ -209,13 +209,17 @@ impl<'a> Reader<'a> {
                 .into_iter()
                 .chain(respelled)
                 .collect();
-            entries.insert(name, Entry { line, value, is_merged: false, surprises });
+            entries.insert(name, MapEntry { line, value, is_merged: false, surprises });
         }
         Ok(entries)
     }
 
     /// What `<<: source` brings, the winners last: of several maps, the first wins.
-    fn merged(&mut self, source: &Rc<Node<'a>>, line: usize) -> Result<Vec<(String, Entry<'a>)>> {
+    fn merged(
+        &mut self,
+        source: &Rc<YamlNode<'a>>,
+        line: usize,
+    ) -> Result<Vec<(String, MapEntry<'a>)>> {
         let maps = if let Content::List(maps) = &source.content {
             maps
         } else {
@@ -237,7 +241,7 @@ impl<'a> Reader<'a> {
     /// The value of `node`, with each alias as a copy.
     fn expand(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         read: fn(&Scalar) -> Result<Value, &'static str>,
     ) -> Result<Value> {
         self.spend(node.line, 0)?;
@@ -249,7 +253,7 @@ impl<'a> Reader<'a> {
             Content::List(list) => list.iter().map(|entry| self.expand(entry, read)).collect(),
             Content::Map(entries) => {
                 let mut map = Tree::new();
-                for (name, Entry { line, value, .. }) in entries {
+                for (name, MapEntry { line, value, .. }) in entries {
                     self.spend(*line, name.len())?;
                     map.insert(name.clone(), self.expand(value, read)?);
                 }
@@ -260,7 +264,7 @@ impl<'a> Reader<'a> {
 
     /// Notes the lines and surprises of `node`, which stands at `path` and is known to expand
     /// within the limit.
-    fn note(&mut self, node: &Node, path: &Path) {
+    fn note(&mut self, node: &YamlNode, path: &Path) {
         match &node.content {
             Content::Scalar { scalar, written, is_plain } => {
                 if let Some(read) = scalar
@@ -281,7 +285,7 @@ impl<'a> Reader<'a> {
                 .enumerate()
                 .for_each(|(index, entry)| self.note(entry, &path.index(index))),
             Content::Map(entries) => {
-                for (name, &Entry { line, ref value, ref surprises, .. }) in entries {
+                for (name, &MapEntry { line, ref value, ref surprises, .. }) in entries {
                     let path = path.key(name);
                     let surprise = |kind| Surprise { line, path: path.clone(), kind };
                     self.file.surprises.extend(surprises.iter().cloned().map(surprise));

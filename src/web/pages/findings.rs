@@ -13,7 +13,7 @@ use super::pager::Pager;
 use super::place::Place;
 use super::plot::Plot;
 use super::{Asked, Frame, Page, show};
-use crate::audit::{Acknowledger, Key, Kind, Outcome};
+use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
 use crate::logbook::{self, Acknowledge, Finding, Findings, Headlines, LogbookError};
 use crate::text::is_command;
 use crate::web::{Problem, Shared};
@@ -70,7 +70,7 @@ struct One<'a> {
     title: &'a str,
     place: &'a Place,
     diff: Link,
-    keys: &'a [Key],
+    keys: &'a [FindingKey],
     pager: Pager,
     plot: Plot<'a>,
 }
@@ -117,7 +117,7 @@ fn headline(kind: Kind) -> &'static str {
 }
 
 impl One<'_> {
-    fn outcome(&self, key: &Key) -> &'static str {
+    fn outcome(&self, key: &FindingKey) -> &'static str {
         match key.outcome {
             Some(Outcome::Default) => "chart default",
             Some(Outcome::Removed) => "gone",
@@ -130,7 +130,7 @@ impl One<'_> {
     }
 
     /// While the finding as a whole still stands.
-    fn is_put_right(&self, key: &Key) -> bool {
+    fn is_put_right(&self, key: &FindingKey) -> bool {
         self.finding.resolved_at.is_none()
             && key.counts()
             && !self.finding.outstanding.contains(&key.path)

@@ -5,17 +5,17 @@ use std::collections::HashSet;
 
 use crate::audit::footing::Reach;
 use crate::audit::values_lost::evidence::Evidence;
-use crate::audit::{Key, Outcome, Revision};
+use crate::audit::{FindingKey, Outcome, Revision};
 use crate::seal::{holds_credential, is_distinctive, names_credential};
 use crate::values::{Path, Value, is_empty_map};
 
 /// Tells which of a revision's values are credentials.
-pub struct Credentials<'a> {
+pub struct CredentialFinder<'a> {
     revision: &'a Revision,
     entries: OnceCell<HashSet<String>>,
 }
 
-impl<'a> Credentials<'a> {
+impl<'a> CredentialFinder<'a> {
     pub fn of(revision: &'a Revision) -> Self {
         Self { revision, entries: OnceCell::new() }
     }
@@ -55,13 +55,13 @@ fn is_token(text: &str) -> bool {
 /// once.
 pub fn gone(evidence: &Evidence) -> Option<String> {
     let Evidence { baseline, now, .. } = evidence;
-    let known = Credentials::of(baseline);
+    let known = CredentialFinder::of(baseline);
     let whole = evidence
         .lost
         .iter()
         .copied()
         .filter(|key| key.outcome != Some(Outcome::Shrunk) && !key.before.is_array());
-    let (credentials, others): (Vec<&Key>, Vec<_>) =
+    let (credentials, others): (Vec<&FindingKey>, Vec<_>) =
         whole.partition(|key| known.include(&key.path, &key.before));
     if credentials.is_empty() {
         return None;
@@ -73,7 +73,7 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
     let switches =
         evidence.losses.added.iter().filter(|path| now.computed(path) == Some(&Value::Bool(false)));
     let retired = evidence.sections(users.chain(switches));
-    let successors = Successors::in_revision(evidence);
+    let replacements = Replacements::in_revision(evidence);
     let key = credentials.iter().find(|key| {
         // A key that the user made up, such as a variable's name, takes its use along. A whole map
         // of them is a file.
@@ -83,7 +83,7 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
             retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
         (is_expected || evidence.lost_a_subchart)
             && !goes_with_its_user
-            && !successors.replace(&key.path)
+            && !replacements.replace(&key.path)
     })?;
     Some(format!("The credential in {} went with nothing in its place.", key.path))
 }
@@ -97,7 +97,7 @@ fn is_made_up(path: &Path, now: &Revision) -> bool {
 }
 
 /// Where a credential may now come from instead.
-pub struct Successors {
+pub struct Replacements {
     names_another: bool,
     /// The maps that hold a new override, at any depth.
     with_additions: HashSet<Path>,
@@ -105,7 +105,7 @@ pub struct Successors {
     with_references: HashSet<Path>,
 }
 
-impl Successors {
+impl Replacements {
     pub fn in_revision(evidence: &Evidence) -> Self {
         let refers_to_secret = |path: &&Path| {
             let name = path.keys().next_back().unwrap_or_default().to_lowercase();

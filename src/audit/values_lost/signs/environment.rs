@@ -3,7 +3,7 @@
 
 use crate::audit::environments::{Words, is_environment, own_words, words_in};
 use crate::audit::values_lost::evidence::Evidence;
-use crate::audit::{Key, Revision};
+use crate::audit::{FindingKey, Revision};
 
 fn overridden_words(revision: &Revision) -> Words {
     revision
@@ -15,13 +15,13 @@ fn overridden_words(revision: &Revision) -> Words {
 }
 
 /// The words that a key's value lost, and those that it gained.
-fn exchange(key: &Key) -> (Words, Words) {
+fn exchange(key: &FindingKey) -> (Words, Words) {
     let (before, after) = (words_in(&key.before), words_in(&key.after));
     (&before - &after, &after - &before)
 }
 
 /// Whether the new value names an environment that is not the release's own.
-pub fn brings_foreign_name(key: &Key, now: &Revision) -> bool {
+pub fn brings_foreign_name(key: &FindingKey, now: &Revision) -> bool {
     let own = own_words(now);
     exchange(key).1.iter().any(|word| is_environment(word) && !own.contains(word))
 }
@@ -59,7 +59,7 @@ pub fn replaced(evidence: &Evidence) -> Option<String> {
 /// It needs nothing of the namespace, which often names a team and not an environment.
 pub fn swapped(evidence: &Evidence) -> Option<String> {
     let own = own_words(evidence.now);
-    let swap = |key: &&Key| {
+    let swap = |key: &&FindingKey| {
         let (lost, gained) = exchange(key);
         let from = lost.into_iter().find(|word| is_environment(word))?;
         let to = gained.into_iter().find(|word| is_environment(word) && !own.contains(word))?;

@@ -2,8 +2,8 @@
 
 use std::cell::LazyCell;
 
-use super::credential::Successors;
-use crate::audit::Key;
+use super::credential::Replacements;
+use crate::audit::FindingKey;
 use crate::audit::footing::Trace;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
@@ -33,10 +33,10 @@ pub fn blanked(evidence: &Evidence) -> Option<String> {
     let Evidence { now, losses, .. } = evidence;
     // Typing out the empty default is meant where the feature is switched off, or a Secret now has
     // the value.
-    let successors = LazyCell::new(|| Successors::in_revision(evidence));
-    let is_meant = |key: &&Key| {
+    let replacements = LazyCell::new(|| Replacements::in_revision(evidence));
+    let is_meant = |key: &&FindingKey| {
         let gives_way =
-            || names_credential(&key.path) && successors.has_reference_beside(&key.path);
+            || names_credential(&key.path) && replacements.has_reference_beside(&key.path);
         let is_filled_in = names_credential(&key.path) || names_version(&key.path);
         // That is what null is for.
         let deletes_a_default =
@@ -52,7 +52,7 @@ pub fn blanked(evidence: &Evidence) -> Option<String> {
 }
 
 /// As a public URL does to the host of an ingress that goes.
-fn refers_to_retired_feature(key: &Key, evidence: &Evidence) -> bool {
+fn refers_to_retired_feature(key: &FindingKey, evidence: &Evidence) -> bool {
     let is_the_one_key_elsewhere = evidence.is_one_decision && evidence.losses.blanked.len() == 1;
     let Some(text) = key.before.as_str().filter(|_| is_the_one_key_elsewhere) else { return false };
     let mut traces = evidence.lost.iter().filter_map(|lost| Trace::of(&lost.path, &lost.before));

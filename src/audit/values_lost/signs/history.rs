@@ -5,29 +5,29 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 
-use super::Credentials;
+use super::CredentialFinder;
 use crate::audit::past::Age;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::{is_older_value, names_version};
-use crate::audit::{Key, Outcome};
+use crate::audit::{FindingKey, Outcome};
 use crate::release::digest_of;
 use crate::text::{count, enumerate};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 impl Evidence<'_> {
-    fn age(&self, key: &Key) -> Option<&Age> {
+    fn age(&self, key: &FindingKey) -> Option<&Age> {
         self.case.past.age(&key.path)
     }
 
     /// The keys that went or changed, versions included.
-    fn all(&self) -> impl Iterator<Item = &Key> {
+    fn all(&self) -> impl Iterator<Item = &FindingKey> {
         self.lost.iter().copied().chain(&self.losses.replaced).chain(&self.losses.blanked)
     }
 
     /// Teams edit a few keys again and again. The others stand for as long as the release does.
-    fn long_held(&self) -> impl Iterator<Item = &Key> {
-        let has_held = |key: &&Key| {
+    fn long_held(&self) -> impl Iterator<Item = &FindingKey> {
+        let has_held = |key: &&FindingKey| {
             let Some(age) = self.age(key) else { return false };
             let deployments = self.case.past.deployments() - age.deployment;
             let time = self.now.record.last_deployed.duration_since(age.at);
@@ -70,10 +70,10 @@ pub fn older_values(evidence: &Evidence) -> Option<String> {
 pub fn several_edits_undone(evidence: &Evidence) -> Option<String> {
     let edits: BTreeSet<_> =
         evidence.all().filter_map(|key| Some(evidence.age(key)?.last_change)).collect();
-    let has_former_value = |key: &Key| {
+    let has_former_value = |key: &FindingKey| {
         evidence.age(key).is_some_and(|age| age.former.contains(&digest_of(&key.after)))
     };
-    let goes_back = |key: &&Key| match key.outcome {
+    let goes_back = |key: &&FindingKey| match key.outcome {
         Some(Outcome::Default | Outcome::Removed) => {
             evidence.age(key).is_some_and(|age| age.deployment > 0)
         }
@@ -99,13 +99,14 @@ pub fn many_edits_undone(evidence: &Evidence) -> Option<String> {
 }
 
 pub fn older_version(evidence: &Evidence) -> Option<String> {
-    let is_older = |key: &&Key| names_version(&key.path) && is_older_value(&key.after, &key.before);
+    let is_older =
+        |key: &&FindingKey| names_version(&key.path) && is_older_value(&key.after, &key.before);
     let key = evidence.losses.replaced.iter().find(is_older)?;
     Some(format!("{} went back to a lower version.", key.path))
 }
 
 pub fn just_added(evidence: &Evidence) -> Option<String> {
-    let is_new = |key: &Key| evidence.case.past.has_just_changed(&key.path);
+    let is_new = |key: &FindingKey| evidence.case.past.has_just_changed(&key.path);
     let baseline = evidence.baseline.record.revision;
     (evidence.all().next().is_some()
         && evidence.all().all(is_new)
@@ -117,8 +118,8 @@ pub fn just_added(evidence: &Evidence) -> Option<String> {
 pub fn often_edited(evidence: &Evidence) -> Option<String> {
     let settings: Vec<_> = evidence.all().filter(|key| !names_version(&key.path)).collect();
     // A password that is rotated is not being tuned.
-    let credentials = Credentials::of(evidence.baseline);
-    let is_often_edited = |key: &&Key| {
+    let credentials = CredentialFinder::of(evidence.baseline);
+    let is_often_edited = |key: &&FindingKey| {
         evidence.age(key).is_some_and(|age| age.former.len() >= 2)
             && !credentials.include(&key.path, &key.before)
     };

@@ -10,7 +10,7 @@ mod environment;
 mod extent;
 mod history;
 
-pub use credential::Credentials;
+pub use credential::CredentialFinder;
 pub use environment::brings_foreign_name;
 
 use super::evidence::Evidence;

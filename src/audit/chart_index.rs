@@ -6,35 +6,38 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Revision;
 use super::schema::Declared;
 use crate::release::{Chart, Digest, digest_of};
-use crate::template::{self, Place, Reads};
+use crate::template::{self, PathReads, Reads};
 use crate::values::{Path, Tree, Value};
 
-const SURVEYS_KEPT: usize = 64;
+const INDEXES_KEPT: usize = 64;
 
 /// Many revisions and releases share a chart. The most recently used is last.
-static SURVEYS: Mutex<VecDeque<(Digest, Arc<Survey>)>> = Mutex::new(VecDeque::new());
+static INDEXES: Mutex<VecDeque<(Digest, Arc<ChartIndex>)>> = Mutex::new(VecDeque::new());
 
-pub struct Survey {
+pub struct ChartIndex {
     pub reads: Reads,
     pub schema: Declared,
 }
 
-impl Survey {
+impl ChartIndex {
     pub fn of(revision: &Revision) -> Arc<Self> {
         let snippets = snippets(&revision.computed);
         let digest = digest_of(&(revision.chart(), &snippets));
-        let surveys = || SURVEYS.lock().unwrap_or_else(PoisonError::into_inner);
+        let indexes = || INDEXES.lock().unwrap_or_else(PoisonError::into_inner);
 
-        let kept =
-            surveys().iter().find(|(known, _)| *known == digest).map(|(_, survey)| survey.clone());
-        let survey = kept.unwrap_or_else(|| Arc::new(Self::new(&revision.record.chart, snippets)));
-        let mut surveys = surveys();
-        surveys.retain(|(known, _)| *known != digest);
-        surveys.push_back((digest, survey.clone()));
-        if surveys.len() > SURVEYS_KEPT {
-            surveys.pop_front();
+        let kept = indexes()
+            .iter()
+            .find(|(known, _)| *known == digest)
+            .map(|(_, chart_index)| chart_index.clone());
+        let chart_index =
+            kept.unwrap_or_else(|| Arc::new(Self::new(&revision.record.chart, snippets)));
+        let mut indexes = indexes();
+        indexes.retain(|(known, _)| *known != digest);
+        indexes.push_back((digest, chart_index.clone()));
+        if indexes.len() > INDEXES_KEPT {
+            indexes.pop_front();
         }
-        survey
+        chart_index
     }
 
     fn new(chart: &Chart, snippets: Vec<&str>) -> Self {
@@ -51,13 +54,13 @@ impl Survey {
         Self { reads, schema: Declared::parse(&chart.schema) }
     }
 
-    /// The place of a top-level key. Subcharts, whose templates are not stored, read some of those
-    /// too.
-    pub fn section(&self, chart: &Chart, key: &str) -> Place<'_> {
-        let place = self.reads.root().key(key);
+    /// What is read of a top-level key. Subcharts, whose templates are not stored, read some of
+    /// those too.
+    pub fn section(&self, chart: &Chart, key: &str) -> PathReads<'_> {
+        let reads = self.reads.root().key(key);
         let is_shared =
             matches!(key, "global" | "tags") || chart.subcharts().any(|subchart| subchart == key);
-        if is_shared { place.shared() } else { place }
+        if is_shared { reads.shared() } else { reads }
     }
 
     /// The keys that templates name and `values` lacks, other than in a map that is left empty for
@@ -65,12 +68,12 @@ impl Survey {
     pub fn undefined(&self, values: &Tree) -> BTreeSet<Path> {
         let mut undefined = BTreeSet::new();
         let mut pending = vec![(Path::root(), self.reads.root(), values)];
-        while let Some((path, place, map)) = pending.pop() {
-            for name in place.names().collect::<BTreeSet<_>>() {
+        while let Some((path, reads, map)) = pending.pop() {
+            for name in reads.names().collect::<BTreeSet<_>>() {
                 match map.get(name) {
                     None => undefined.extend([path.key(name)]),
                     Some(Value::Object(inner)) if !inner.is_empty() => {
-                        pending.push((path.key(name), place.key(name), inner))
+                        pending.push((path.key(name), reads.key(name), inner))
                     }
                     Some(_) => {}
                 }
