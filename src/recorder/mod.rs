@@ -10,6 +10,7 @@
 
 mod actors;
 mod decode;
+mod follower;
 #[cfg(test)]
 mod fuzz;
 mod health;
@@ -147,7 +148,7 @@ impl Recorder {
         let (followers, scopes) = self.followers(clusters, namespaces);
         let scan = |events| async move {
             let results = join_all(followers.iter().map(|follower| follower.scan(&events))).await;
-            sources::tolerate_forbidden(followers.iter().zip(results).collect())
+            follower::tolerate_forbidden(followers.iter().zip(results).collect())
         };
         self.run(&scopes, OnFailure::Stop, scan).await
     }
@@ -174,13 +175,13 @@ impl Recorder {
         &self,
         clusters: &[Cluster],
         namespaces: &[String],
-    ) -> (Vec<sources::Follower>, Vec<Arc<Scope>>) {
+    ) -> (Vec<follower::Follower>, Vec<Arc<Scope>>) {
         let mut followers = Vec::new();
         for cluster in clusters {
             for scope in shared(Scope::each(&cluster.name, namespaces)) {
                 let (cluster, store, health) =
                     (cluster.clone(), self.writer.store().clone(), self.health.clone());
-                followers.push(sources::Follower { cluster, scope, store, health });
+                followers.push(follower::Follower { cluster, scope, store, health });
             }
         }
         let scopes = followers.iter().map(|follower| follower.scope.clone()).collect();
