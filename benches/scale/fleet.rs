@@ -140,5 +140,5 @@ fn write_to_metric(
 ) -> f64 {
     cluster.create(&[release.secret_as(revision, revision, true)]);
     let labels = [("release", release.name.as_str()), ("revision", &revision.to_string())];
-    wait_for(|| daemon.metrics().sum("finding_timestamp_seconds", &labels) > 0.0)
+    wait_for(|| daemon.metrics().find("finding_timestamp_seconds", &labels).is_some())
 }

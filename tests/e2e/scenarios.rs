@@ -200,8 +200,8 @@ fn wait_until_caught_up(cluster: &Cluster, daemon: &Daemon) {
         let helm = cluster.helm(HelmVersion::V3, driver).env("HELM_DRIVER", driver);
         helm.run("install last v1 -f prod.yaml");
         helm.run("upgrade last v1 --reset-values");
-        let lost = || daemon.metrics().sum("values_lost", &[("namespace", driver)]);
-        eventually("the daemon has caught up", || (lost() > 0.0).then_some(()));
+        let lost = || daemon.metrics().find("values_lost", &[("namespace", driver)]);
+        eventually("the daemon has caught up", || lost().filter(|&keys| keys > 0.0));
     }
 }
 

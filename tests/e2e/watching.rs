@@ -7,21 +7,21 @@ use crate::support::HelmVersion::{self, V3, V4};
 use crate::support::{Cluster, Daemon, Helm, Logbook, Release, User, column, eventually_eq, rows};
 
 /// The gauges `values_lost` and `values_defaulted` after [`cause_accident`].
-const ACCIDENT: [f64; 2] = [8.0, 7.0];
+const ACCIDENT: [Option<f64>; 2] = [Some(8.0), Some(7.0)];
 
 fn cause_accident(helm: &Helm) {
     helm.run("install app chart -f prod.yaml");
     helm.run("upgrade app chart --set image.tag=1.4.1");
 }
 
-fn losses(daemon: &Daemon, namespace: &str) -> [f64; 2] {
+fn losses(daemon: &Daemon, namespace: &str) -> [Option<f64>; 2] {
     let metrics = daemon.metrics();
     let labels = [("namespace", namespace), ("release", "app"), ("severity", "critical")];
-    ["values_lost", "values_defaulted"].map(|name| metrics.sum(name, &labels))
+    ["values_lost", "values_defaulted"].map(|name| metrics.find(name, &labels))
 }
 
-fn latest_revision(daemon: &Daemon, namespace: &str) -> f64 {
-    daemon.metrics().sum("release_revision", &[("namespace", namespace)])
+fn latest_revision(daemon: &Daemon, namespace: &str) -> Option<f64> {
+    daemon.metrics().find("release_revision", &[("namespace", namespace)])
 }
 
 #[rstest]
@@ -35,8 +35,8 @@ fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(
     let mut daemon = logbook.serve("");
 
     helm.run("install app chart -f prod.yaml");
-    eventually_eq(1.0, || latest_revision(&daemon, "shop"));
-    assert_eq!(losses(&daemon, "shop"), [0.0; 2]);
+    eventually_eq(Some(1.0), || latest_revision(&daemon, "shop"));
+    assert_eq!(losses(&daemon, "shop"), [Some(0.0); 2]);
 
     helm.run("upgrade app chart --set image.tag=1.4.1");
     eventually_eq(ACCIDENT, || losses(&daemon, "shop"));
@@ -49,7 +49,7 @@ fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(
     let advice = findings[0]["advice"].as_str().unwrap();
     assert!(advice.starts_with("helm rollback app 1"), "{advice}");
     helm.run(advice.strip_prefix("helm ").unwrap());
-    eventually_eq([0.0; 2], || losses(&daemon, "shop"));
+    eventually_eq([Some(0.0); 2], || losses(&daemon, "shop"));
     eventually_eq(json!(["superseded", "superseded", "deployed"]), || {
         column(&logbook.json("history app"), "status")
     });
@@ -73,7 +73,7 @@ fn each_finding_is_logged_once_as_text_or_as_json() {
     cause_accident(&helm);
     helm.run("upgrade app chart --set image.tag=1.4.2");
     for daemon in &mut daemons {
-        eventually_eq(3.0, || latest_revision(daemon, "shop"));
+        eventually_eq(Some(3.0), || latest_revision(daemon, "shop"));
         daemon.terminate();
     }
 

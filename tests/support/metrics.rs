@@ -39,8 +39,18 @@ impl Metrics {
         self.text.lines().filter_map(parse).filter(wanted).collect()
     }
 
-    /// The sum of those series: 0 if there are none.
+    /// The sum of those series, or `None` if there are none.
+    pub fn find(&self, name: &str, labels: &[(&str, &str)]) -> Option<f64> {
+        let values = self.samples(name, labels).into_iter().map(|sample| sample.value);
+        values.reduce(|sum, value| sum + value)
+    }
+
+    /// The sum of those series, of which there must be one: a misspelt name must not read as 0.
+    #[track_caller]
     pub fn sum(&self, name: &str, labels: &[(&str, &str)]) -> f64 {
-        self.samples(name, labels).iter().map(|sample| sample.value).sum()
+        let Some(sum) = self.find(name, labels) else {
+            panic!("no series {name} with {labels:?} in\n{}", self.text)
+        };
+        sum
     }
 }

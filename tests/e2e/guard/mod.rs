@@ -84,8 +84,9 @@ impl Guarded {
         let labels = [("namespace", namespace), ("release", "app")];
         eventually("the revision is on record", || {
             let metrics = self.daemon.metrics();
-            let is_deployed =
-                metrics.sum("release_info", &[labels[0], labels[1], ("status", "deployed")]) == 1.0;
+            let is_deployed = metrics
+                .find("release_info", &[labels[0], labels[1], ("status", "deployed")])
+                .is_some();
             (is_deployed && metrics.sum("release_revision", &labels) == f64::from(revision))
                 .then_some(())
         });
