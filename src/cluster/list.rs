@@ -1,18 +1,25 @@
 //! Listing Helm's objects, one at a time.
 
 use std::io::ErrorKind;
+use std::time::Instant;
 
+use futures::FutureExt;
+use futures::future::OptionFuture;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
 use kube::api::ListParams;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 
 use super::splitter::{Piece, Splitter};
-use super::{Cluster, ClusterError, LABEL_SELECTOR, field_selector, protobuf, requests_for};
+use super::{
+    Cluster, ClusterError, Cursor, LABEL_SELECTOR, field_selector, protobuf, requests_for,
+};
 use crate::release::{Object, Scope};
 
-/// The API server holds a page in memory, and gives it a minute to be read.
-const RECORDS_PER_PAGE: u32 = 250;
-const NAMES_PER_PAGE: u32 = 5000;
+/// The API server holds a page in memory.
+const MOST_RECORDS_PER_PAGE: u32 = 250;
+const MOST_NAMES_PER_PAGE: u32 = 5000;
+/// No object needs to have this name. It explains the request in the cluster's audit log.
+const PROBE_NAME: &str = "helm-logbook-probe";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listing<'a> {
@@ -26,40 +33,94 @@ pub enum Listing<'a> {
     Release(&'a str),
 }
 
+impl Listing<'_> {
+    /// The start of such a list.
+    pub fn cursor(self) -> Cursor {
+        Cursor::new(match self {
+            Self::Whole | Self::Release(_) => MOST_RECORDS_PER_PAGE,
+            Self::Metadata => MOST_NAMES_PER_PAGE,
+            Self::Named(_) => 1,
+        })
+    }
+
+    fn request(
+        self,
+        scope: &Scope,
+        cursor: &Cursor,
+    ) -> Result<http::Request<Vec<u8>>, kube::core::request::Error> {
+        let mut labels = vec![LABEL_SELECTOR.to_owned()];
+        let mut fields = Vec::from_iter(field_selector(scope.driver));
+        match self {
+            Self::Named(name) => fields.push(format!("metadata.name={name}")),
+            Self::Release(name) => labels.push(format!("name={name}")),
+            Self::Whole | Self::Metadata => {}
+        }
+        let params = ListParams {
+            label_selector: Some(labels.join(",")),
+            field_selector: Some(fields.join(",")),
+            limit: Some(cursor.page_size()),
+            continue_token: cursor.token().map(Into::into),
+            ..ListParams::default()
+        };
+        match self {
+            Self::Metadata => requests_for(scope).list_metadata(&params),
+            _ => requests_for(scope).list(&params).map(protobuf::prefer),
+        }
+    }
+}
+
 impl Cluster {
-    /// Hands each object in `scope` to `each`, and returns the resource version from which to
-    /// watch.
+    /// Hands each object in `scope` to `each`, once and in the server's order, and returns the
+    /// resource version from which to watch.
     pub async fn list<F: Future<Output = ()>>(
         &self,
         scope: &Scope,
         listing: Listing<'_>,
+        each: impl FnMut(Object) -> F,
+    ) -> Result<String, ClusterError> {
+        self.list_from(scope, listing, &mut listing.cursor(), each).await
+    }
+
+    /// The same from `cursor` on. After an error, the same cursor leads on through the rest.
+    pub async fn list_from<F: Future<Output = ()>>(
+        &self,
+        scope: &Scope,
+        listing: Listing<'_>,
+        cursor: &mut Cursor,
         mut each: impl FnMut(Object) -> F,
     ) -> Result<String, ClusterError> {
-        let (limit, name) = match listing {
-            Listing::Whole | Listing::Release(_) => (RECORDS_PER_PAGE, None),
-            Listing::Metadata => (NAMES_PER_PAGE, None),
-            Listing::Named(name) => (1, Some(format!("metadata.name={name}"))),
-        };
-        let fields: Vec<_> = field_selector(scope.driver).into_iter().chain(name).collect();
-        let labels = match listing {
-            Listing::Release(name) => format!("{LABEL_SELECTOR},name={name}"),
-            _ => LABEL_SELECTOR.into(),
-        };
-        let mut params =
-            ListParams::default().labels(&labels).fields(&fields.join(",")).limit(limit);
         loop {
-            let requests = requests_for(scope);
-            let request = match listing {
-                Listing::Metadata => requests.list_metadata(&params),
-                _ => requests.list(&params).map(protobuf::prefer),
+            let request = listing.request(scope, cursor);
+            let request = request.map_err(|error| self.unreachable(&error))?;
+            let started = Instant::now();
+            let mut received = 0;
+            let mut each_new = |object: Object| {
+                received += 1;
+                let handed_on = cursor.advance(&object).then(|| each(object));
+                OptionFuture::from(handed_on).map(drop)
             };
-            let page = self
-                .read_page(request.map_err(|error| self.unreachable(&error))?, &mut each)
-                .await?;
-            match page.continue_.filter(|token| !token.is_empty()) {
-                Some(token) => params = params.continue_token(&token),
-                None => return page.resource_version.ok_or(ClusterError::Garbled),
+            match self.read_page(request, &mut each_new).await {
+                Ok(page) => {
+                    if let Some(version) = cursor.turn_page(page, started.elapsed())? {
+                        return Ok(version);
+                    }
+                }
+                Err(error) => cursor.recover(error, received)?,
             }
+        }
+    }
+
+    /// Fails if the cluster has yet to reach `version`, as after etcd is restored. A watch from
+    /// such a version gets no error and no events.
+    pub async fn check_reached(&self, scope: &Scope, version: &str) -> Result<(), ClusterError> {
+        // A list of one name in one namespace costs etcd the look-up of a single key.
+        let namespace = scope.namespace.clone().or_else(|| Some("default".into()));
+        let scope = Scope { namespace, ..scope.clone() };
+        let current = self.list(&scope, Listing::Named(PROBE_NAME), |_| async {}).await?;
+        // Another implementation of the API need not use numbers.
+        match (current.parse::<u128>(), version.parse::<u128>()) {
+            (Ok(current), Ok(version)) if current < version => Err(ClusterError::Diverged),
+            _ => Ok(()),
         }
     }
 

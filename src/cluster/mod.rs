@@ -4,6 +4,7 @@
 //! can be 500 MiB, and it cannot skip the objects that are already on record.
 
 mod connect;
+mod cursor;
 mod dump;
 mod list;
 mod protobuf;
@@ -11,6 +12,7 @@ mod splitter;
 mod watch;
 
 pub use connect::Access;
+pub use cursor::Cursor;
 pub use dump::{DumpError, read_dump};
 pub use list::Listing;
 pub use watch::{WATCH_SECONDS, WatchEvent};
@@ -46,7 +48,12 @@ pub enum ClusterError {
     #[error("{0}. Grant list and watch on them, or name the namespaces that you may read with -n")]
     Forbidden(String),
     #[error("the API server no longer has the changes since the last list")]
-    Expired,
+    Expired {
+        /// Leads on from the same object, in a list of the cluster as it is now.
+        fresh_token: Option<String>,
+    },
+    #[error("the cluster is not as the watch has reported it, as happens when etcd is restored")]
+    Diverged,
     #[error("the API server is too busy (429)")]
     Busy { retry_after: Duration },
     #[error("the API server answered {0}: {1}")]
@@ -60,9 +67,13 @@ impl From<Status> for ClusterError {
         match status.code {
             401 => Self::Unauthorized,
             403 => Self::Forbidden(status.message),
-            410 => Self::Expired,
-            // What a server says of a version from before its storage was restored.
-            504 if status.message.contains("Too large resource version") => Self::Expired,
+            410 => {
+                let token = status.metadata.and_then(|metadata| metadata.continue_);
+                Self::Expired { fresh_token: token.filter(|token| !token.is_empty()) }
+            }
+            // What the API server and etcd say of a version from before etcd was restored.
+            504 if status.message.contains("Too large resource version") => Self::Diverged,
+            500 if status.message.contains("future revision") => Self::Diverged,
             code => Self::Refused(code, status.message),
         }
     }

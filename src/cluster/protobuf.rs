@@ -9,6 +9,7 @@ use std::io::{self, ErrorKind};
 
 use http::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
+use kube::core::Status;
 use prost::Message;
 use prost::bytes::Bytes;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -29,6 +30,8 @@ struct Envelope {
 
 #[derive(Message)]
 struct Failure {
+    #[prost(message, optional, tag = "1")]
+    metadata: Option<Page>,
     #[prost(string, tag = "3")]
     message: String,
 }
@@ -86,11 +89,10 @@ pub fn is_in<B>(response: &http::Response<B>) -> bool {
 }
 
 /// What the body of a refusal says.
-pub fn status(body: &[u8]) -> Option<kube::core::Status> {
-    Some(kube::core::Status::failure(
-        &Envelope::decode(body.strip_prefix(&MAGIC)?).ok()?.content.message,
-        "",
-    ))
+pub fn status(body: &[u8]) -> Option<Status> {
+    let envelope = Envelope::decode(body.strip_prefix(&MAGIC)?).ok()?;
+    let Failure { metadata, message } = envelope.content;
+    Some(Status { metadata: metadata.map(Into::into), ..Status::failure(&message, "") })
 }
 
 /// Hands each item to `each` as soon as it has arrived. A list that is cut short is an error, even
@@ -120,11 +122,7 @@ pub async fn read_list<F: Future<Output = ()>>(
     }
     // The connection serves the next page only if this one is read to its end.
     tokio::io::copy(&mut body, &mut tokio::io::sink()).await?;
-    Ok(ListMeta {
-        resource_version: page.resource_version,
-        continue_: page.next,
-        ..ListMeta::default()
-    })
+    Ok(page.into())
 }
 
 /// The number and the length of the next field. The envelope and the list have no fields without a
@@ -154,6 +152,12 @@ async fn content(body: &mut (impl AsyncRead + Unpin), length: u64) -> io::Result
     let mut content = vec![0; length.ok_or(ErrorKind::InvalidData)?];
     body.read_exact(&mut content).await?;
     Ok(content.into())
+}
+
+impl From<Page> for ListMeta {
+    fn from(Page { resource_version, next }: Page) -> Self {
+        Self { resource_version, continue_: next, ..Self::default() }
+    }
 }
 
 impl From<Item> for Object {

@@ -103,15 +103,13 @@ impl Object {
         self.metadata.managed_fields.iter().flatten().find_map(|entry| entry.manager.as_deref())
     }
 
-    /// Changes whenever the object does. A resource version alone may repeat in a cluster that was
-    /// rebuilt.
+    /// Changes whenever the object does. A resource version may repeat in a cluster that was
+    /// rebuilt, and with the same UID once etcd is restored: then only Helm's labels differ.
     pub fn version(&self) -> String {
-        let Metadata { uid, resource_version, .. } = &self.metadata;
-        format!(
-            "{}/{}",
-            uid.as_deref().unwrap_or_default(),
-            resource_version.as_deref().unwrap_or_default()
-        )
+        let Metadata { uid, resource_version, labels, .. } = &self.metadata;
+        let label = |name: &str| labels.as_ref()?.get(name);
+        let parts = [uid.as_ref(), resource_version.as_ref(), label("status"), label("modifiedAt")];
+        parts.map(|part| part.map_or("", String::as_str)).join("/")
     }
 
     fn packed(&self) -> Option<&[u8]> {

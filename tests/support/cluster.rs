@@ -5,12 +5,13 @@
 
 use std::fs;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::etcd::{Etcd, Snapshot};
 use super::{
     Args, Helm, HelmVersion, Outcome, Server, dump, free_address, program, rows, run,
     run_with_input,
@@ -44,10 +45,9 @@ impl User {
 pub struct Cluster {
     // Fields are dropped in this order.
     api_server: Option<Server>,
-    _etcd: Server,
+    etcd: Etcd,
     folder: TempDir,
     pub address: SocketAddr,
-    pub etcd_address: SocketAddr,
 }
 
 impl Cluster {
@@ -55,10 +55,17 @@ impl Cluster {
     pub const NAME: &str = "test";
 
     pub fn start() -> Self {
-        let (folder, etcd_address) = (TempDir::new().unwrap(), free_address());
-        let etcd = start_etcd(folder.path(), etcd_address);
-        let mut cluster =
-            Self { api_server: None, _etcd: etcd, folder, address: free_address(), etcd_address };
+        Self::on(Etcd::start())
+    }
+
+    /// Another control plane, with the objects and resource versions that `snapshot` holds.
+    pub fn from_snapshot(snapshot: &Snapshot) -> Self {
+        Self::on(Etcd::from_snapshot(snapshot))
+    }
+
+    fn on(etcd: Etcd) -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut cluster = Self { api_server: None, etcd, folder, address: free_address() };
         let mut tokens = String::new();
         for user in User::ALL {
             let (name, token) = (user.name(), format!("{:016x}", getrandom::u64().unwrap()));
@@ -79,7 +86,7 @@ impl Cluster {
     pub fn start_api_server(&mut self) {
         let mut command = program("kube-apiserver");
         command.current_dir(&self.folder).args([
-            &format!("--etcd-servers=http://{}", self.etcd_address),
+            &format!("--etcd-servers=http://{}", self.etcd.address),
             &format!("--secure-port={}", self.address.port()),
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",
@@ -100,6 +107,28 @@ impl Cluster {
             answers("/readyz") && answers("/api/v1/namespaces/default")
         });
         self.api_server = Some(server);
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        self.etcd.snapshot()
+    }
+
+    /// Replaces etcd. The API server must be stopped first, as Kubernetes prescribes.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        assert!(self.api_server.is_none(), "the API server is running");
+        self.etcd = Etcd::from_snapshot(snapshot);
+    }
+
+    pub fn resource_version(&self) -> u64 {
+        let list = self.kubectl("get --raw /api/v1/secrets?limit=1").json();
+        list["metadata"]["resourceVersion"].as_str().unwrap().parse().unwrap()
+    }
+
+    /// Lets all earlier resource versions expire, in etcd and in the API server's cache.
+    pub fn forget_changes(&mut self) {
+        self.etcd.compact(self.resource_version());
+        self.stop_api_server();
+        self.start_api_server();
     }
 
     /// A path in the folder that Helm and kubectl run in.
@@ -186,18 +215,4 @@ impl Cluster {
     pub fn release_secrets(&self) -> Vec<Value> {
         rows(&self.kubectl("get secrets -A -l owner=helm -o json --show-managed-fields").json()["items"]).to_vec()
     }
-}
-
-fn start_etcd(folder: &Path, address: SocketAddr) -> Server {
-    let (clients, peers) = (format!("http://{address}"), format!("http://{}", free_address()));
-    let mut command = program("etcd");
-    command.current_dir(folder).args([
-        "--data-dir=etcd",
-        &format!("--listen-client-urls={clients}"),
-        &format!("--advertise-client-urls={clients}"),
-        &format!("--listen-peer-urls={peers}"),
-        &format!("--initial-advertise-peer-urls={peers}"),
-        &format!("--initial-cluster=default={peers}"),
-    ]);
-    Server::start(&mut command, &folder.join("etcd.log"))
 }

@@ -3,6 +3,7 @@
 mod cluster;
 mod daemon;
 mod database;
+mod etcd;
 mod helm;
 mod http;
 mod logbook;
@@ -15,6 +16,7 @@ mod wait;
 pub use cluster::{Cluster, User};
 pub use daemon::Daemon;
 pub use database::Database;
+pub use etcd::Snapshot;
 pub use helm::{Helm, HelmVersion};
 pub use http::{Reply, get, send};
 pub use logbook::Logbook;

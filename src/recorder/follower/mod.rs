@@ -1,24 +1,30 @@
 //! Following one scope of a cluster.
+//!
+//! A follower makes a [`Pass`] over the objects, and then keeps a [`Watch`] on them until that can
+//! no longer be trusted. Both keep their place through a failure, and both note in the
+//! [`Inventory`] what they have sent.
+
+mod inventory;
+mod pass;
+mod watch;
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::TryStreamExt;
-use jiff::Timestamp;
-use tokio::time::Instant;
-
+use self::inventory::Inventory;
+use self::pass::Pass;
+use self::watch::Watch;
 use super::sources::{Events, send};
-use super::{Event, Health, RecordError};
-use crate::cluster::{Cluster, ClusterError, Listing, WATCH_SECONDS, WatchEvent};
+use super::{Health, RecordError};
+use crate::cluster::{Cluster, ClusterError};
 use crate::release::{Object, Scope};
-use crate::store::{Store, Witness, fingerprint};
+use crate::store::{Store, Witness};
 use crate::text::printable;
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
-/// With more changes than this, one list of everything is quicker than a request for each.
-const MOST_FETCHED_BY_NAME: usize = 500;
 
 pub struct Follower {
     pub cluster: Cluster,
@@ -27,179 +33,102 @@ pub struct Follower {
     pub health: Arc<Health>,
 }
 
-/// How far a follower has come.
-#[derive(Default)]
-struct Progress {
-    /// The resource version from which to watch, or `None` if a list is needed.
-    version: Option<String>,
-    /// Since when nothing has failed.
-    unbroken_since: Option<Timestamp>,
-    failures: u32,
+enum State {
+    Listing(Pass),
+    Watching(Watch),
 }
 
 impl Follower {
+    /// Lists once.
     pub async fn scan(&self, events: &Events) -> Result<(), ClusterError> {
-        self.list(events, &mut Progress::default()).await
+        let mut inventory = self.inventory().await;
+        Pass::new(&inventory).run(self, &mut inventory, events).await.map(drop)
     }
 
     /// Lists and then watches for ever, backing off after each failure.
     pub async fn follow(&self, events: &Events) {
-        let mut progress = Progress::default();
+        let mut inventory = self.inventory().await;
+        let mut state = State::Listing(Pass::new(&inventory));
+        let mut failures = 0;
         loop {
-            let started = Instant::now();
-            let result = match progress.version.clone() {
-                None => self.list(events, &mut progress).await,
-                Some(version) => {
-                    // A proxy that ends every watch at once must not make this a busy loop.
-                    tokio::join!(
-                        self.watch(&version, events, &mut progress),
-                        tokio::time::sleep_until(started + FIRST_DELAY)
-                    )
-                    .0
-                }
-            };
-            let Err(error) = result else { continue };
-            if matches!(error, ClusterError::Expired | ClusterError::Garbled) {
-                progress.version = None;
+            let Err(error) = self.run(&mut state, &mut inventory, &mut failures, events).await;
+            if state.is_lost_by(&error) {
+                state = State::Listing(Pass::new(&inventory));
             }
-            let is_forbidden = matches!(error, ClusterError::Forbidden(_));
-            let is_repeat = self.health.failed(&self.scope, is_forbidden) && is_forbidden;
-            let least = if let ClusterError::Busy { retry_after } = error {
-                retry_after
-            } else {
-                Duration::ZERO
-            };
-            let delay = backoff(progress.failures).max(least.min(LONGEST_DELAY));
-            (progress.unbroken_since, progress.failures) = (None, progress.failures + 1);
-            if !is_repeat {
-                tracing::warn!(
-                    "cannot follow {}: {}. Trying again in {delay:.1?}",
-                    self.scope,
-                    printable(&error.to_string())
-                );
-            }
+            let delay = backoff(failures, &error);
+            failures += 1;
+            self.report(&error, delay);
             tokio::time::sleep(delay).await;
         }
     }
 
-    async fn list(&self, events: &Events, progress: &mut Progress) -> Result<(), ClusterError> {
-        let (scope, since) = (self.scope.clone(), Timestamp::now());
-        events.send(Event::Listing(scope.clone()), 0).await;
-        let mut present = HashSet::new();
-        match self.fetch_changed(events, &mut present).await {
-            Ok(version) => {
-                events.send(Event::Listed { scope, present: Some(present) }, 0).await;
-                (progress.version, progress.unbroken_since) = (Some(version), Some(since));
-                self.confirm(events, since, Timestamp::now()).await;
-                Ok(())
-            }
-            Err(error) => {
-                // The rest will not come, so what is on record may as well be judged.
-                if matches!(error, ClusterError::Forbidden(_)) {
-                    events.send(Event::Listed { scope, present: None }, 0).await;
-                }
-                Err(error)
-            }
-        }
-    }
-
-    /// Sends on the objects that are new or have changed, and adds each that exists to `present`.
-    async fn fetch_changed(
+    /// Goes on from `state` until something fails.
+    async fn run(
         &self,
+        state: &mut State,
+        inventory: &mut Inventory,
+        failures: &mut u32,
         events: &Events,
-        present: &mut HashSet<u64>,
-    ) -> Result<String, ClusterError> {
-        // Without this, everything is merely downloaded again.
-        let known = self.store.known_objects(&self.scope).await.unwrap_or_default();
-        let is_changed = |object: &Object, present: &mut HashSet<u64>| {
-            let (namespace, name) = (&object.metadata.namespace, &object.metadata.name);
-            present.insert(fingerprint(&[namespace, name]));
-            !known.contains(&fingerprint(&[namespace, name, &object.version()]))
-        };
-        if !known.is_empty() {
-            let mut changed = Vec::new();
-            let note = |object: Object| {
-                if is_changed(&object, present) && changed.len() <= MOST_FETCHED_BY_NAME {
-                    changed.push((object.metadata.namespace, object.metadata.name));
+    ) -> Result<Infallible, ClusterError> {
+        loop {
+            match state {
+                State::Listing(pass) => {
+                    let version = pass.run(self, inventory, events).await?;
+                    *state = State::Watching(Watch::new(version, pass.started()));
                 }
-                std::future::ready(())
-            };
-            let version = self.cluster.list(&self.scope, Listing::Metadata, note).await?;
-            if changed.len() <= MOST_FETCHED_BY_NAME {
-                // One that is pruned before it is fetched still comes with its deletion, in the
-                // watch from `version`.
-                for (namespace, name) in changed {
-                    let scope = Scope { namespace: Some(namespace), ..Scope::clone(&self.scope) };
-                    self.cluster
-                        .list(&scope, Listing::Named(&name), |object| {
-                            self.see(events, Some(object))
-                        })
-                        .await?;
+                State::Watching(watch) => {
+                    watch.run(self, inventory, events).await?;
+                    *failures = 0;
                 }
-                return Ok(version);
             }
         }
-        present.clear();
-        self.cluster
-            .list(&self.scope, Listing::Whole, |object| {
-                self.see(events, Some(object).filter(|object| is_changed(object, present)))
-            })
-            .await
     }
 
-    async fn watch(
-        &self,
-        version: &str,
-        events: &Events,
-        progress: &mut Progress,
-    ) -> Result<(), ClusterError> {
-        let mut changes = std::pin::pin!(self.cluster.watch(&self.scope, version).await?);
-        let opened = Timestamp::now();
-        while let Some(change) = changes.try_next().await? {
-            progress.version = change.resource_version().cloned().or(progress.version.take());
-            match change {
-                WatchEvent::Applied(object) => self.see(events, Some(object)).await,
-                WatchEvent::Deleted(object) => {
-                    let (namespace, name) =
-                        (object.metadata.namespace.clone(), object.metadata.name.clone());
-                    self.see(events, Some(object)).await;
-                    events
-                        .send(Event::Deleted { scope: self.scope.clone(), namespace, name }, 0)
-                        .await;
-                }
-                WatchEvent::Bookmark(_) => {}
-            }
-            // A watch of an expired version opens well and fails at once, so only an event shows
-            // that it has recovered.
-            if progress.unbroken_since.is_none() {
-                progress.unbroken_since = Some(opened);
-                self.confirm(events, opened, opened).await;
-            }
+    async fn inventory(&self) -> Inventory {
+        // If the store cannot say what it has, everything is merely downloaded again.
+        Inventory::new(self.store.known_objects(&self.scope).await.unwrap_or_default())
+    }
+
+    async fn send(&self, events: &Events, object: Object) {
+        send(events, &self.scope, Witness::Cluster, object).await;
+    }
+
+    /// A scope that stays forbidden is logged only once.
+    fn report(&self, error: &ClusterError, delay: Duration) {
+        let is_forbidden = matches!(error, ClusterError::Forbidden(_));
+        let was_forbidden = self.health.failed(&self.scope, is_forbidden);
+        if !(is_forbidden && was_forbidden) {
+            let error = error.to_string();
+            let cause = printable(&error);
+            tracing::warn!("cannot follow {}: {cause}. Trying again in {delay:.1?}", self.scope);
         }
-        progress.failures = 0;
-        // If a full disk kept this waiting, the server ended the watch long ago and has said
-        // nothing of the time since.
-        let until = Timestamp::now().min(opened + Duration::from_secs(WATCH_SECONDS.into()));
-        self.confirm(events, *progress.unbroken_since.get_or_insert(opened), until).await;
-        Ok(())
     }
+}
 
-    async fn confirm(&self, events: &Events, since: Timestamp, until: Timestamp) {
-        events.send(Event::Watched { scope: self.scope.clone(), since, until }, 0).await;
-    }
-
-    async fn see(&self, events: &Events, object: Option<Object>) {
-        if let Some(object) = object {
-            send(events, &self.scope, Witness::Cluster, object).await;
+impl State {
+    /// Whether there is no going on from here after `error`.
+    fn is_lost_by(&self, error: &ClusterError) -> bool {
+        match error {
+            ClusterError::Expired { .. } | ClusterError::Diverged => true,
+            // The pass has declared itself over.
+            ClusterError::Forbidden(_) => matches!(self, Self::Listing(_)),
+            // The watch would bring the same event again.
+            ClusterError::Garbled => matches!(self, Self::Watching(_)),
+            _ => false,
         }
     }
 }
 
 /// Doubles with each failure, less up to a quarter at random so that followers do not return all at
-/// once.
-fn backoff(failures: u32) -> Duration {
-    let delay = FIRST_DELAY.saturating_mul(2_u32.saturating_pow(failures)).min(LONGEST_DELAY);
-    delay.mul_f64(1.0 - f64::from(getrandom::u32().unwrap_or(0)) / f64::from(u32::MAX) / 4.0)
+/// once. A busy server may ask for more.
+fn backoff(failures: u32, error: &ClusterError) -> Duration {
+    let doubled = FIRST_DELAY.saturating_mul(2_u32.saturating_pow(failures));
+    let chance = f64::from(getrandom::u32().unwrap_or(0)) / f64::from(u32::MAX);
+    let delay = doubled.min(LONGEST_DELAY).mul_f64(1.0 - chance / 4.0);
+    match error {
+        ClusterError::Busy { retry_after } => delay.max(*retry_after).min(LONGEST_DELAY),
+        _ => delay,
+    }
 }
 
 /// A scope that is forbidden is only a warning, as long as another of its cluster could be read.

@@ -4,15 +4,18 @@ mod bad_records;
 mod crashes;
 mod histories;
 mod leaks;
+mod lists;
 mod outages;
 mod proxy;
+mod restores;
 mod retention;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::support::{Cluster, Logbook, eventually_eq, rows};
+use crate::support::{Cluster, Database, Logbook, eventually_eq, rows};
 
 /// The cluster of any test that is running, or else a new one. Each test keeps to namespaces of its
 /// own.
@@ -41,4 +44,12 @@ fn history(logbook: &Logbook, release: &str) -> Vec<String> {
 #[track_caller]
 fn await_history(logbook: &Logbook, release: &str, expected: &[&str]) {
     eventually_eq(expected.join(", "), || history(logbook, release).join(", "));
+}
+
+#[track_caller]
+fn await_gap_at(logbook: &Logbook, time: Timestamp) {
+    let gaps = format!(
+        "coverage WHERE kind = 'gap' AND driver = 'secret' AND '{time:.9}' BETWEEN since AND until"
+    );
+    eventually_eq(1, || Database::read(&logbook.db()).count(&gaps));
 }

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::proxy::{Mode, Proxy};
-use super::{await_history, history, shared_cluster};
+use super::{await_gap_at, await_history, history, shared_cluster};
 use crate::support::{
     Cluster, Daemon, Database, HelmVersion, Logbook, Release, User, column, eventually,
-    eventually_eq, hotfix, send,
+    eventually_eq, hotfix,
 };
 
 fn last_sync(daemon: &Daemon, cluster: &str) -> f64 {
@@ -22,14 +22,6 @@ fn errors(daemon: &Daemon, cluster: &str) -> f64 {
 
 fn seconds(time: Timestamp) -> f64 {
     time.as_millisecond() as f64 / 1000.0
-}
-
-#[track_caller]
-fn await_gap_at(logbook: &Logbook, time: Timestamp) {
-    let gaps = format!(
-        "coverage WHERE kind = 'gap' AND driver = 'secret' AND '{time:.9}' BETWEEN since AND until"
-    );
-    eventually_eq(1, || Database::read(&logbook.db()).count(&gaps));
 }
 
 #[test]
@@ -50,15 +42,7 @@ fn after_a_restart_and_a_compaction_it_catches_up_and_says_what_it_missed() {
         helm.run("upgrade app chart --history-max 2 --set image.tag=1.4.1");
     }
     helm.run("uninstall gone");
-    let revision =
-        cluster.kubectl("get --raw /api/v1/secrets").json()["metadata"]["resourceVersion"].clone();
-    let compaction = format!("http://{}/v3/kv/compaction", cluster.etcd_address);
-    assert_eq!(
-        send(|client| client.post(compaction).json(&json!({"revision": revision}))).unwrap().status,
-        200
-    );
-    cluster.stop_api_server();
-    cluster.start_api_server();
+    cluster.forget_changes();
     assert!(last_sync(&daemon, "test") < seconds(during));
     proxy.set(Mode::Forward);
 
@@ -196,7 +180,7 @@ fn a_cluster_that_is_down_holds_back_no_other() {
     west.stop_api_server();
     let daemon = logbook.serve("-n fleet --context east --context west");
     east.create(&[app.deploy(hotfix()).secret()]);
-    eventually_eq(8.0, || daemon.metrics().sum("values_lost", &[("kube_cluster", "east")]));
+    eventually_eq(Some(8.0), || daemon.metrics().find("values_lost", &[("kube_cluster", "east")]));
     assert!(last_sync(&daemon, "east") > 0.0 && errors(&daemon, "east") == 0.0);
     assert!(last_sync(&daemon, "west") == 0.0 && errors(&daemon, "west") > 0.0);
 
