@@ -17,6 +17,7 @@ mod recorder;
 mod recovery;
 mod release;
 mod seal;
+mod server;
 mod store;
 mod template;
 mod text;

@@ -7,7 +7,7 @@ use anyhow::bail;
 
 use super::{Daemon, bind};
 use crate::cluster::Cluster;
-use crate::guard::{self, CertificateFiles, Certificates, Guard};
+use crate::guard::{CertificateFiles, Certificates, Guard};
 use crate::logbook::Logbook;
 use crate::policy::GuardMode;
 use crate::recorder::Recorder;
@@ -68,7 +68,7 @@ impl Daemon {
         let listener = bind(options.guard_listen, "--guard-listen").await?;
         tracing::info!(address = %listener.local_addr()?, %mode, "the guard is on");
         let guard = Guard::new(mode, &cluster.name, namespaces, recorder, logbook);
-        self.servers.spawn(guard::serve(guard, listener, certificates, self.stop.clone()));
+        self.serve(listener, guard.server(certificates));
         Ok(())
     }
 }

@@ -7,7 +7,6 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::Router;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
@@ -16,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::guard::GuardOptions;
 use crate::logbook::Logbook;
 use crate::recorder::Recorder;
+use crate::server::Server;
 use crate::web::{self, Access, AllowedHost, Token};
 
 /// How long requests in flight may take once the daemon is told to stop.
@@ -80,17 +80,13 @@ impl Daemon {
             metrics_address: metrics.local_addr()?,
             servers: JoinSet::new(),
         };
-        let site = web::router(logbook, recorder.health().clone(), access);
-        daemon.servers.spawn(web::serve(web, site, daemon.stop.clone()));
-        daemon.serve(metrics, probes::router(recorder));
+        daemon.serve(web, web::server(logbook, recorder.health().clone(), access));
+        daemon.serve(metrics, probes::server(recorder));
         Ok(daemon)
     }
 
-    fn serve(&mut self, listener: TcpListener, router: Router) {
-        let server = axum::serve(listener, router)
-            .with_graceful_shutdown(self.stop.clone().cancelled_owned());
-        // axum's server future never fails: it logs an error of `accept` and goes on.
-        self.servers.spawn(async { _ = server.await });
+    fn serve(&mut self, listener: TcpListener, server: Server) {
+        self.servers.spawn(server.run(listener, self.stop.clone()));
     }
 
     pub async fn shut_down(self) {

@@ -1,6 +1,7 @@
 //! `/metrics`, `/livez` and `/readyz`. None of them serves a value or asks the API server.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
@@ -10,16 +11,22 @@ use axum::routing::get;
 
 use crate::metrics;
 use crate::recorder::{Health, Recorder};
+use crate::server::{Limits, Server};
 use crate::store::Store;
+
+/// Scrapers and kubelets ask as soon as they have connected.
+const LIMITS: Limits =
+    Limits { connections: 128, opening: Duration::from_secs(2), exchange: Duration::from_mins(1) };
 
 type Sources = State<(Store, Arc<Health>)>;
 
-pub fn router(recorder: &Recorder) -> Router {
-    Router::new()
+pub fn server(recorder: &Recorder) -> Server {
+    let router = Router::new()
         .route("/metrics", get(scrape))
         .route("/livez", get(async || "ok\n"))
         .route("/readyz", get(ready))
-        .with_state((recorder.writer().store().clone(), recorder.health().clone()))
+        .with_state((recorder.writer().store().clone(), recorder.health().clone()));
+    Server::new(router, LIMITS)
 }
 
 /// If the database cannot be read, the scrape fails: a page without the findings would resolve

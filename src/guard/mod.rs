@@ -23,7 +23,6 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
 
 pub use certificates::{CertificateFiles, Certificates};
-pub use listener::serve;
 
 use self::admission::{Candidate, Review};
 use crate::audit::{Finding, Kind, Observed};

@@ -5,7 +5,6 @@ mod api;
 mod client;
 mod pages;
 mod problem;
-mod server;
 mod token;
 
 use std::sync::Arc;
@@ -23,14 +22,17 @@ pub use self::api::Endpoint;
 pub use self::client::{Client, ServerUrl};
 use self::pages::Frame;
 use self::problem::Problem;
-pub use self::server::serve;
 pub use self::token::Token;
 use crate::logbook::{Logbook, Question};
 use crate::recorder::Health;
+use crate::server::{Limits, Server};
 
 /// Far above the longest query, even with each of its characters escaped.
 const LARGEST_BODY: usize = 4 << 20;
-/// For a request's head to arrive, and again for reading its body and answering it.
+/// An exchange leaves time for a large answer to cross a slow link.
+const LIMITS: Limits =
+    Limits { connections: 256, opening: Duration::from_secs(10), exchange: Duration::from_mins(5) };
+/// For reading a request's body and working out the answer.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// One fewer than the store has readers, so that a scrape never waits for a person.
 const QUESTIONS_AT_ONCE: usize = 3;
@@ -64,14 +66,15 @@ impl Site {
     }
 }
 
-pub fn router(logbook: Logbook, health: Arc<Health>, access: Access) -> Router {
+pub fn server(logbook: Logbook, health: Arc<Health>, access: Access) -> Server {
     let site = Arc::new(Site { logbook, health, access, turns: Semaphore::new(QUESTIONS_AT_ONCE) });
-    api::router()
+    let router = api::router()
         .merge(pages::router())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(middleware::from_fn_with_state(site.clone(), front_door))
-        .with_state(site)
+        .with_state(site);
+    Server::new(router, LIMITS)
 }
 
 /// Every request passes here, so no route can be without the access rules, the time limit or the

@@ -1,6 +1,7 @@
 //! The guard, as the API server's webhook and as a server by itself.
 
 mod chart;
+mod listeners;
 mod requests;
 mod upgrades;
 

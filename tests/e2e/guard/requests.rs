@@ -2,8 +2,6 @@
 //! clients.
 
 use std::fs;
-use std::io::Read;
-use std::net::TcpStream;
 
 use jiff::{SignedDuration, Timestamp};
 use reqwest::{Certificate, Client, Identity};
@@ -17,7 +15,7 @@ use crate::support::{
 
 impl Guarded {
     /// As a client that trusts the certificate `trusted` and shows `own`.
-    fn post(&self, trusted: &str, own: Option<&str>, body: String) -> reqwest::Result<Reply> {
+    pub fn post(&self, trusted: &str, own: Option<&str>, body: String) -> reqwest::Result<Reply> {
         let read = |name: &str, ending: &str| {
             fs::read(self.logbook.path(&format!("{name}.{ending}"))).unwrap()
         };
@@ -166,7 +164,7 @@ fn a_client_needs_a_certificate_and_the_guards_own_is_reloaded() {
 
 #[test]
 #[ignore = "needs tests/run"]
-fn bad_requests_and_silent_clients_are_turned_away() {
+fn bad_requests_and_bad_certificates_are_turned_away() {
     let guarded = Guarded::start("--guard deny", "");
     let status = |body: String| guarded.post("guard", None, body).map(|reply| reply.status).ok();
     for body in ["", "{}", r#"{"request": {}}"#, &"[".repeat(100_000)] {
@@ -177,13 +175,6 @@ fn bad_requests_and_silent_clients_are_turned_away() {
         status(review(Value::Null).to_string() + &" ".repeat(3 << 20)),
         Some(413) | None
     ));
-
-    let silent: Vec<_> = (0..40).map(|_| TcpStream::connect(guarded.address).unwrap()).collect();
-    assert!(guarded.allows(&review(Value::Null)));
-    for mut connection in silent {
-        connection.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
-        assert_eq!(connection.read(&mut [0]).unwrap(), 0);
-    }
 
     let flags = "serve --db other.db --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 --guard deny --guard-cert guard.crt";
     for (key, expected) in [
