@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Logbook, Release};
+use crate::support::{Logbook, Release, eventually};
 
 fn logbook() -> Logbook {
     Logbook::of(&Release::with_accident("shop", "app").secrets())
@@ -50,14 +50,28 @@ fn a_query_ends_at_each_limit() {
         (logbook(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)");
     for (sql, cause) in [
         (format!("{endless} SELECT count(*) FROM n"), "10 seconds"),
-        // A busy machine may reach the limit of time first.
-        (format!("{endless} SELECT i FROM n"), "narrow it"),
         ("SELECT zeroblob(40000000)".into(), "32 MiB"),
         ("SELECT length(randomblob(900000000))".into(), "256 MiB"),
     ] {
         let error = logbook.run(["query", &sql]).error();
         assert!(error.contains(cause), "{sql}: {error}");
     }
+}
+
+#[test]
+fn a_result_may_have_100_000_rows_and_no_more() {
+    let logbook = logbook();
+    let count_to = |last: u32| {
+        let numbers = format!("SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {last}");
+        let sql = format!("WITH RECURSIVE n(i) AS ({numbers}) SELECT i FROM n");
+        eventually("a busy machine does not reach the limit of time first", || {
+            let outcome = logbook.run(["query", "--csv", &sql]);
+            (!outcome.stderr.contains("10 seconds")).then_some(outcome)
+        })
+    };
+    assert_eq!(count_to(100_000).success().lines().last(), Some("100000"));
+    let error = count_to(100_001).error();
+    assert!(error.contains("more than 100000 rows"), "{error}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use sqlx::{Connection, SqliteConnection};
 
 use super::{Guarded, certify};
 use crate::support::{
-    Release, Reply, Revision, column, encode, eventually_eq, hotfix, production, send,
+    Release, Reply, Revision, column, encode, eventually, eventually_eq, hotfix, production, send,
 };
 
 impl Guarded {
@@ -32,10 +32,16 @@ impl Guarded {
         })
     }
 
+    /// On a busy machine the guard may run out of time, and allow the request unjudged. That says
+    /// nothing of its verdict, so it is asked again.
     fn allows(&self, review: &Value) -> bool {
-        let answer = self.post("guard", None, review.to_string()).unwrap().json();
-        assert_eq!(answer["response"]["uid"], "request-1");
-        answer["response"]["allowed"].as_bool().unwrap()
+        eventually("the guard answers in time", || {
+            let late_before = self.answered("late");
+            let answer = self.post("guard", None, review.to_string()).unwrap().json();
+            assert_eq!(answer["response"]["uid"], "request-1");
+            let is_allowed = answer["response"]["allowed"].as_bool().unwrap();
+            (self.answered("late") == late_before).then_some(is_allowed)
+        })
     }
 }
 
@@ -89,10 +95,9 @@ fn only_a_new_upgrade_on_top_of_the_latest_finished_revision_is_ever_refused() {
         (holding(json!("not base64")), "unreadable"),
         (holding(encode(vec![b' '; 33 << 20]).into()), "unreadable"),
     ] {
-        let answered = || guarded.answered(outcome) + guarded.answered("late");
-        let before = answered();
+        let before = guarded.answered(outcome);
         assert!(guarded.allows(&review(secret)), "{outcome}");
-        assert_eq!(answered(), before + 1.0, "{outcome}");
+        assert_eq!(guarded.answered(outcome), before + 1.0, "{outcome}");
     }
 
     // Helm never finished with revision 2, as far as the guard knows.
