@@ -16,7 +16,7 @@ pub use self::guard::GuardOptions;
 use crate::logbook::Logbook;
 use crate::recorder::Recorder;
 use crate::server::Server;
-use crate::web::{self, Access, AllowedHost, Token};
+use crate::web::{self, AccessRules, AllowedHost, Token};
 
 /// How long requests in flight may take once the daemon is told to stop.
 const GRACE: Duration = Duration::from_secs(3);
@@ -51,8 +51,8 @@ pub struct Listeners {
 impl Listeners {
     /// Refuses an address that would be open to the network. It comes before anything is opened or
     /// bound.
-    pub fn access(&self, token: Option<Token>) -> anyhow::Result<Access> {
-        Access::new(self.listen, token, self.allowed_host.clone())
+    pub fn access(&self, token: Option<Token>) -> anyhow::Result<AccessRules> {
+        AccessRules::new(self.listen, token, self.allowed_host.clone())
     }
 }
 
@@ -67,7 +67,7 @@ pub struct Daemon {
 impl Daemon {
     pub async fn start(
         listeners: &Listeners,
-        access: Access,
+        access: AccessRules,
         recorder: &Recorder,
         logbook: Logbook,
     ) -> anyhow::Result<Self> {

@@ -16,7 +16,7 @@ use super::{Problem, Token};
 
 pub const SESSION_COOKIE: &str = "helm_logbook_session";
 
-pub struct Access {
+pub struct AccessRules {
     pub(super) token: Option<Token>,
     hosts: Vec<AllowedHost>,
 }
@@ -48,7 +48,7 @@ pub(super) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-impl Access {
+impl AccessRules {
     pub fn new(
         address: SocketAddr,
         token: Option<Token>,
@@ -139,6 +139,6 @@ mod tests {
     #[case("[::]:9731", false)]
     #[case("192.0.2.1:9731", false)]
     fn only_loopback_needs_no_token(#[case] address: SocketAddr, #[case] is_allowed: bool) {
-        assert_eq!(Access::new(address, None, Vec::new()).is_ok(), is_allowed);
+        assert_eq!(AccessRules::new(address, None, Vec::new()).is_ok(), is_allowed);
     }
 }

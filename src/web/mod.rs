@@ -17,7 +17,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
-pub use self::access::{Access, AllowedHost};
+pub use self::access::{AccessRules, AllowedHost};
 pub use self::api::Endpoint;
 pub use self::client::{Client, ServerUrl};
 use self::pages::Frame;
@@ -53,33 +53,34 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
 struct Site {
     logbook: Logbook,
     health: Arc<Health>,
-    access: Access,
-    turns: Semaphore,
+    access: AccessRules,
+    permits: Semaphore,
 }
 
 type Shared = State<Arc<Site>>;
 
 impl Site {
     async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Problem> {
-        let _turn = self.turns.acquire().await;
+        let _permit = self.permits.acquire().await;
         Ok(self.logbook.ask(question).await?)
     }
 }
 
-pub fn server(logbook: Logbook, health: Arc<Health>, access: Access) -> Server {
-    let site = Arc::new(Site { logbook, health, access, turns: Semaphore::new(QUESTIONS_AT_ONCE) });
+pub fn server(logbook: Logbook, health: Arc<Health>, access: AccessRules) -> Server {
+    let site =
+        Arc::new(Site { logbook, health, access, permits: Semaphore::new(QUESTIONS_AT_ONCE) });
     let router = api::router()
         .merge(pages::router())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
-        .layer(middleware::from_fn_with_state(site.clone(), front_door))
+        .layer(middleware::from_fn_with_state(site.clone(), apply_rules))
         .with_state(site);
     Server::new(router, LIMITS)
 }
 
 /// Every request passes here, so no route can be without the access rules, the time limit or the
 /// headers.
-async fn front_door(State(site): Shared, request: Request, next: Next) -> Response {
+async fn apply_rules(State(site): Shared, request: Request, next: Next) -> Response {
     let uri = request.uri().clone();
     let answer = async {
         site.access.check_source(request.method(), request.headers())?;
@@ -95,7 +96,7 @@ async fn front_door(State(site): Shared, request: Request, next: Next) -> Respon
     if let Some(problem) =
         response.extensions().get::<Problem>().filter(|_| !uri.path().starts_with("/api/"))
     {
-        response = Frame::for_stranger(&uri).problem(problem);
+        response = Frame::anonymous(&uri).problem(problem);
     }
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));

@@ -97,7 +97,7 @@ async fn answer<E: Endpoint>(
             .map_err(|error| Problem::bad_request(error.to_string()))?
     };
     let mut answer = site.ask(&question).await?;
-    let headers = E::list(&mut answer).map(|list| paging.cut(list)).transpose()?;
+    let headers = E::list(&mut answer).map(|list| paging.paginate(list)).transpose()?;
     Ok((headers, Json(answer)).into_response())
 }
 

@@ -24,7 +24,7 @@ impl Paging {
     pub const FIELDS: [&str; 2] = ["page_size", "cursor"];
 
     /// Leaves one page of `list`, and gives the headers that tell of the rest.
-    pub(super) fn cut<T: Serialize>(&self, list: &mut Vec<T>) -> Result<HeaderMap, Problem> {
+    pub(super) fn paginate<T: Serialize>(&self, list: &mut Vec<T>) -> Result<HeaderMap, Problem> {
         let size = self.page_size.unwrap_or(USUAL_PAGE);
         if !(1..=LARGEST_PAGE).contains(&size) {
             return Err(Problem::bad_request(format!("page_size is 1 to {LARGEST_PAGE}")));

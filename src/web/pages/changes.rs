@@ -6,10 +6,10 @@ use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
+use super::address::ReleaseAddress;
 use super::link::Link;
 use super::pager::Pager;
-use super::place::Place;
-use super::{Asked, Frame, Page, diff, filled, show};
+use super::{Frame, PageResult, QueryString, diff, filled, show};
 use crate::logbook::{Changes, Gap, Releases, Selector, ValueChange};
 use crate::release::Status;
 use crate::time;
@@ -23,7 +23,7 @@ const USUAL_PERIOD: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// As it was typed, so that the form can show it again.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Search {
+pub struct ChangesQuery {
     since: String,
     until: String,
     path: String,
@@ -34,18 +34,18 @@ pub struct Search {
 
 #[derive(Template)]
 #[template(path = "changes.html")]
-struct Feed<'a> {
-    search: &'a Search,
+struct ChangesPage<'a> {
+    search: &'a ChangesQuery,
     problem: Option<&'a Problem>,
     /// This page with ages turned into times.
     pinned: Link,
     /// Latest first.
-    revisions: Vec<(Place, &'a [ValueChange])>,
+    revisions: Vec<(ReleaseAddress, &'a [ValueChange])>,
     gaps: &'a [Gap],
     pager: Pager,
 }
 
-impl Search {
+impl ChangesQuery {
     fn question(&self) -> Result<Changes, Problem> {
         let time = |name, text: &str| {
             let parsed = filled(text).map(|text| time::parse(&text)).transpose();
@@ -69,8 +69,8 @@ impl Search {
 pub async fn page(
     State(site): Shared,
     frame: Frame,
-    Asked(mut search): Asked<Search>,
-) -> Result<(StatusCode, Page), Problem> {
+    QueryString(mut search): QueryString<ChangesQuery>,
+) -> Result<(StatusCode, PageResult), Problem> {
     if ["since", "until", "path", "release"].iter().all(|name| frame.here.parameter(name).is_none())
     {
         search.since = usual_start(&site).await?;
@@ -84,26 +84,27 @@ pub async fn page(
         answer.as_ref().map_or((&[][..], &[][..]), |answer| (&answer.changes, &answer.gaps));
     let by_revision: Vec<_> =
         changes.chunk_by(|a, b| a.revision_id == b.revision_id).rev().collect();
-    let (shown, pager) = Pager::cut(&frame.here, &by_revision, REVISIONS_SHOWN);
-    let place =
-        |change: &ValueChange| Place::new(&change.cluster, &change.namespace, &change.release);
+    let (shown, pager) = Pager::paginate(&frame.here, &by_revision, REVISIONS_SHOWN);
+    let address = |change: &ValueChange| {
+        ReleaseAddress::new(&change.cluster, &change.namespace, &change.release)
+    };
 
     let Changes { since, until, .. } = question.unwrap_or_default();
     let since = since.map(|since| format!("{since:.0}")).unwrap_or_default();
-    let feed = Feed {
+    let page = ChangesPage {
         search: &search,
         problem: answer.as_ref().err(),
         pinned: frame
             .here
             .with("since", since)
             .with("until", format!("{:.0}", until.unwrap_or_else(Timestamp::now))),
-        revisions: shown.iter().map(|&changes| (place(&changes[0]), changes)).collect(),
+        revisions: shown.iter().map(|&changes| (address(&changes[0]), changes)).collect(),
         gaps,
         pager,
     };
     Ok((
-        feed.problem.map_or(StatusCode::OK, |problem| problem.status),
-        frame.show("Changes", &feed),
+        page.problem.map_or(StatusCode::OK, |problem| problem.status),
+        frame.show("Changes", &page),
     ))
 }
 

@@ -7,10 +7,10 @@ use askama::filters::HtmlSafe;
 use axum::extract::State;
 use serde::Deserialize;
 
+use super::address::ReleaseAddress;
 use super::link::Link;
 use super::pager::Pager;
-use super::place::Place;
-use super::{Asked, Frame, Page, show};
+use super::{Frame, PageResult, QueryString, show};
 use crate::logbook::{
     Compared, Comparison, Delta, Diff, Hunk, Layer, Revision, RevisionRef, Source, Values,
 };
@@ -27,7 +27,7 @@ const LAYERS: [(Compared, &str); 3] = [
 ];
 
 #[derive(Deserialize)]
-pub struct Pair {
+pub struct DiffQuery {
     from: Option<RevisionRef>,
     to: Option<RevisionRef>,
     #[serde(default)]
@@ -37,7 +37,7 @@ pub struct Pair {
 #[derive(Template)]
 #[template(path = "diff.html")]
 struct SideBySide<'a> {
-    place: &'a Place,
+    address: &'a ReleaseAddress,
     /// This page with both revisions named, so that it stays the same after the next upgrade.
     pinned: Link,
     history: &'a [Revision],
@@ -53,18 +53,19 @@ struct SideBySide<'a> {
 pub async fn page(
     State(site): Shared,
     frame: Frame,
-    place: Place,
-    Asked(pair): Asked<Pair>,
-) -> Page {
-    let (Pair { from, to, layer }, release) = (pair, place.release.clone());
-    let question = Diff { selector: place.selector(), release, from, to, layer, ..Diff::default() };
+    address: ReleaseAddress,
+    QueryString(query): QueryString<DiffQuery>,
+) -> PageResult {
+    let (DiffQuery { from, to, layer }, release) = (query, address.release.clone());
+    let question =
+        Diff { selector: address.selector(), release, from, to, layer, ..Diff::default() };
     let comparison = site.ask(&question).await?;
-    let history = site.ask(&place.history()).await?;
+    let history = site.ask(&address.history()).await?;
     let values_of = |layer| {
         let revision = Some(RevisionRef::Id(comparison.to.id.clone()));
         Values {
-            selector: place.selector(),
-            release: place.release.clone(),
+            selector: address.selector(),
+            release: address.release.clone(),
             revision,
             at: None,
             layer,
@@ -77,10 +78,10 @@ pub async fn page(
     };
 
     let from_id = comparison.from.as_ref().map_or("", |from| from.id.as_str());
-    let (shown, pager) = Pager::cut(&frame.here, &comparison.differences, DIFFERENCES_SHOWN);
+    let (shown, pager) = Pager::paginate(&frame.here, &comparison.differences, DIFFERENCES_SHOWN);
     let page = SideBySide {
-        place: &place,
-        pinned: place.diff(&comparison.to.id).with("from", from_id),
+        address: &address,
+        pinned: address.diff(&comparison.to.id).with("from", from_id),
         history: &history,
         comparison: &comparison,
         from_id,
@@ -89,7 +90,7 @@ pub async fn page(
         pager,
         unchanged: untouched(&values, &comparison.differences),
     };
-    frame.show(&format!("{}: diff of revision {}", place.release, comparison.to.revision), &page)
+    frame.show(&format!("{}: diff of revision {}", address.release, comparison.to.revision), &page)
 }
 
 /// The leaves that no difference lies at, above or within.
@@ -106,14 +107,14 @@ fn untouched<'a>(values: &'a Tree, differences: &[Delta]) -> Vec<(Path, &'a Valu
 #[derive(Template)]
 #[template(path = "delta.html")]
 pub struct DeltaRow<'a> {
-    place: &'a Place,
+    address: &'a ReleaseAddress,
     delta: &'a Delta,
 }
 
 impl HtmlSafe for DeltaRow<'_> {}
 
-pub fn row<'a>(place: &'a Place, delta: &'a Delta) -> DeltaRow<'a> {
-    DeltaRow { place, delta }
+pub fn row<'a>(address: &'a ReleaseAddress, delta: &'a Delta) -> DeltaRow<'a> {
+    DeltaRow { address, delta }
 }
 
 impl DeltaRow<'_> {
@@ -126,18 +127,18 @@ impl DeltaRow<'_> {
     }
 }
 
-/// One side of a row in a diff of text. Without a number, it only fills the place opposite a line.
+/// One side of a row in a diff of text. Without a number, it only fills the gap opposite a line.
 #[derive(Debug, Default, PartialEq)]
-struct Line {
+struct HunkLine {
     number: Option<usize>,
     class: &'static str,
     text: String,
 }
 
 /// A hunk's lines in pairs, with those that went opposite those that came.
-fn paired(hunk: &Hunk) -> Vec<[Line; 2]> {
+fn paired(hunk: &Hunk) -> Vec<[HunkLine; 2]> {
     let (mut before, mut after, mut rows) = (hunk.before_line.., hunk.after_line.., Vec::new());
-    let line = |numbers: &mut std::ops::RangeFrom<usize>, class, text: &String| Line {
+    let line = |numbers: &mut std::ops::RangeFrom<usize>, class, text: &String| HunkLine {
         number: numbers.next(),
         class,
         text: printable(text.get(1..).unwrap_or_default()).into(),
@@ -167,7 +168,7 @@ mod tests {
     fn lines_that_went_stand_opposite_those_that_came() {
         let lines = [" a", "-b", "+B", "+C", " d"].map(String::from).into();
         let rows = paired(&Hunk { before_line: 1, after_line: 11, lines });
-        let side = |line: &Line| format!("{}{}", line.number.unwrap_or_default(), line.text);
+        let side = |line: &HunkLine| format!("{}{}", line.number.unwrap_or_default(), line.text);
         let rows: Vec<_> =
             rows.iter().map(|[left, right]| format!("{} {}", side(left), side(right))).collect();
         assert_eq!(rows, ["1a 11a", "2b 12B", "0 13C", "3d 14d"]);

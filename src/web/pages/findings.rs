@@ -8,11 +8,11 @@ use axum::extract::{Path, State};
 use axum::response::Redirect;
 use serde::Deserialize;
 
+use super::address::ReleaseAddress;
 use super::link::Link;
 use super::pager::Pager;
-use super::place::Place;
 use super::plot::Plot;
-use super::{Asked, Frame, Page, show};
+use super::{Frame, PageResult, QueryString, show};
 use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
 use crate::logbook::{self, Acknowledge, Finding, Findings, Headlines, LogbookError};
 use crate::text::is_command;
@@ -30,7 +30,7 @@ pub struct FindingList<'a>(pub &'a [Finding]);
 impl HtmlSafe for FindingList<'_> {}
 
 #[derive(Deserialize)]
-pub struct Filter {
+pub struct FindingsQuery {
     state: Option<logbook::State>,
     namespace: Option<String>,
     release: Option<String>,
@@ -39,7 +39,7 @@ pub struct Filter {
 
 #[derive(Template)]
 #[template(path = "findings.html")]
-struct All<'a> {
+struct FindingsPage<'a> {
     here: &'a Link,
     state: logbook::State,
     release: Option<&'a str>,
@@ -47,42 +47,46 @@ struct All<'a> {
     pager: Pager,
 }
 
-pub async fn list(State(site): Shared, frame: Frame, Asked(filter): Asked<Filter>) -> Page {
-    let Filter { state, namespace, release, cluster } = filter;
+pub async fn list(
+    State(site): Shared,
+    frame: Frame,
+    QueryString(filter): QueryString<FindingsQuery>,
+) -> PageResult {
+    let FindingsQuery { state, namespace, release, cluster } = filter;
     let (state, selector) = (
         state.unwrap_or(logbook::State::Open),
         logbook::Selector { cluster, namespace, context: None },
     );
     let question = Findings { selector, release, id: None, state: Some(state) };
     let findings = site.ask(&Headlines(&question)).await?;
-    let (shown, pager) = Pager::cut(&frame.here, &findings, FINDINGS_SHOWN);
+    let (shown, pager) = Pager::paginate(&frame.here, &findings, FINDINGS_SHOWN);
     let release = question.release.as_deref();
     frame.show(
         "Findings",
-        &All { here: &frame.here, state, release, list: FindingList(shown), pager },
+        &FindingsPage { here: &frame.here, state, release, list: FindingList(shown), pager },
     )
 }
 
 #[derive(Template)]
 #[template(path = "finding.html")]
-struct One<'a> {
+struct FindingPage<'a> {
     finding: &'a Finding,
     title: &'a str,
-    place: &'a Place,
+    address: &'a ReleaseAddress,
     diff: Link,
     keys: &'a [FindingKey],
     pager: Pager,
     plot: Plot<'a>,
 }
 
-pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> Page {
+pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> PageResult {
     let found = site.ask(&Findings { id: Some(id.clone()), ..Findings::default() }).await?;
     let finding = found.first().ok_or(LogbookError::NoFinding(id))?;
-    let place = Place::of_finding(finding);
-    let history = site.ask(&place.history()).await?;
+    let address = ReleaseAddress::of_finding(finding);
+    let history = site.ask(&address.history()).await?;
     let others = Findings {
-        selector: place.selector(),
-        release: Some(place.release.clone()),
+        selector: address.selector(),
+        release: Some(address.release.clone()),
         ..Findings::default()
     };
     let others = site.ask(&Headlines(&others)).await?;
@@ -90,18 +94,21 @@ pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> 
     let at =
         history.iter().position(|revision| revision.id == finding.revision_id).unwrap_or_default();
     let plot = Plot::new(
-        &place,
+        &address,
         &history,
         at.saturating_sub(CONTEXT)..history.len().min(at + CONTEXT + 1),
         &others,
     );
     let diff = match &finding.baseline_id {
-        Some(baseline) => place.diff(&finding.revision_id).with("from", baseline),
-        None => place.values(&finding.revision_id),
+        Some(baseline) => address.diff(&finding.revision_id).with("from", baseline),
+        None => address.values(&finding.revision_id),
     };
-    let (keys, pager) = Pager::cut(&frame.here, &finding.detail.keys, KEYS_SHOWN);
+    let (keys, pager) = Pager::paginate(&frame.here, &finding.detail.keys, KEYS_SHOWN);
     let title = format!("{} {}", finding.release, headline(finding.kind));
-    frame.show(&title, &One { finding, title: &title, place: &place, diff, keys, pager, plot })
+    frame.show(
+        &title,
+        &FindingPage { finding, title: &title, address: &address, diff, keys, pager, plot },
+    )
 }
 
 fn headline(kind: Kind) -> &'static str {
@@ -116,7 +123,7 @@ fn headline(kind: Kind) -> &'static str {
     }
 }
 
-impl One<'_> {
+impl FindingPage<'_> {
     fn outcome(&self, key: &FindingKey) -> &'static str {
         match key.outcome {
             Some(Outcome::Default) => "chart default",
@@ -139,14 +146,14 @@ impl One<'_> {
 
 /// Without a reason, the acknowledgement is taken back.
 #[derive(Deserialize)]
-pub struct Reason {
+pub struct AckForm {
     reason: Option<String>,
 }
 
 pub async fn acknowledge(
     State(site): Shared,
     Path(id): Path<String>,
-    form: Result<Form<Reason>, FormRejection>,
+    form: Result<Form<AckForm>, FormRejection>,
 ) -> Result<Redirect, Problem> {
     let finding = site.ask(&Acknowledge { id, reason: form?.0.reason }).await?;
     Ok(Redirect::to(&Link::finding(&finding.id).to_string()))

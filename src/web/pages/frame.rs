@@ -11,7 +11,7 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Response};
 
 use super::link::Link;
-use super::{Page, assets, show, sign_in};
+use super::{PageResult, assets, show, sign_in};
 use crate::web::{Problem, Site};
 
 pub struct Frame {
@@ -42,18 +42,18 @@ impl HtmlSafe for Rendered {}
 
 #[derive(Template)]
 #[template(path = "problem.html")]
-struct Trouble<'a> {
+struct ProblemPage<'a> {
     title: &'a str,
     problem: &'a Problem,
 }
 
 impl Frame {
     /// For somebody who has not passed the access rules, and so learns nothing of the daemon.
-    pub fn for_stranger(uri: &Uri) -> Self {
+    pub fn anonymous(uri: &Uri) -> Self {
         Self { here: Link::local(&uri.to_string()), is_signed_in: false, behind: None }
     }
 
-    pub(super) fn show(&self, title: &str, body: &impl Template) -> Page {
+    pub(super) fn show(&self, title: &str, body: &impl Template) -> PageResult {
         Ok(Html(Framed { frame: self, title, body: Rendered(body.render()?) }.render()?))
     }
 
@@ -67,7 +67,7 @@ impl Frame {
             status if status.is_client_error() => "That cannot be answered",
             _ => "Something went wrong",
         };
-        (problem.status, self.show(title, &Trouble { title, problem })).into_response()
+        (problem.status, self.show(title, &ProblemPage { title, problem })).into_response()
     }
 
     fn sections(&self) -> [(&'static str, &'static str, bool); 3] {
@@ -84,7 +84,7 @@ impl FromRequestParts<Arc<Site>> for Frame {
         Ok(Self {
             is_signed_in: site.access.token.is_some(),
             behind,
-            ..Self::for_stranger(&parts.uri)
+            ..Self::anonymous(&parts.uri)
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The pages: a file for each, with its template in `../templates`. They show answers, and judge
 //! nothing themselves.
 
+mod address;
 mod assets;
 mod changes;
 mod diff;
@@ -9,7 +10,6 @@ mod frame;
 mod link;
 mod overview;
 mod pager;
-mod place;
 mod plot;
 mod release;
 mod show;
@@ -28,7 +28,7 @@ use serde::de::DeserializeOwned;
 pub use self::frame::Frame;
 use super::{Problem, Site};
 
-type Page = Result<Html<String>, Problem>;
+type PageResult = Result<Html<String>, Problem>;
 
 pub(super) fn router() -> Router<Arc<Site>> {
     Router::new()
@@ -51,9 +51,9 @@ pub fn is_public(path: &str) -> bool {
 }
 
 /// A page's query string. A bad one gets an error page.
-struct Asked<T>(T);
+struct QueryString<T>(T);
 
-impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Asked<T> {
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for QueryString<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use askama::Template;
 use axum::extract::State;
 
+use super::address::ReleaseAddress;
 use super::findings::FindingList;
 use super::pager::Pager;
-use super::place::Place;
-use super::plot::{TRAIL_LENGTH, Trail};
-use super::{Frame, Page, show};
+use super::plot::{SPARKLINE_LENGTH, Sparkline};
+use super::{Frame, PageResult, show};
 use crate::audit::Severity;
 use crate::logbook::{self, Finding, Findings, Headlines, Release, Releases, Selector, Trails};
 use crate::text::count;
@@ -29,22 +29,22 @@ struct Overview<'a> {
     worst: Option<FindingList<'a>>,
     search: &'a str,
     has_clusters: bool,
-    releases: Vec<(&'a Release, Trail<'a>)>,
+    releases: Vec<(&'a Release, Sparkline<'a>)>,
     pager: Pager,
 }
 
 impl Overview<'_> {
     fn severity(&self, release: &Release) -> &'static str {
-        let place = (&release.release, &release.namespace, &release.cluster);
+        let address = (&release.release, &release.namespace, &release.cluster);
         let worst = self
             .open
             .iter()
-            .find(|finding| (&finding.release, &finding.namespace, &finding.cluster) == place);
+            .find(|finding| (&finding.release, &finding.namespace, &finding.cluster) == address);
         worst.map_or("", |finding| finding.severity.as_str())
     }
 }
 
-pub async fn page(State(site): Shared, frame: Frame) -> Page {
+pub async fn page(State(site): Shared, frame: Frame) -> PageResult {
     let open = site
         .ask(&Headlines(&Findings { state: Some(logbook::State::Open), ..Findings::default() }))
         .await?;
@@ -66,8 +66,8 @@ pub async fn page(State(site): Shared, frame: Frame) -> Page {
     let search = frame.here.parameter("q").unwrap_or_default();
     releases.retain(|release| matches(release, &search));
     releases.sort_by_key(|release| Reverse(release.deployed_at));
-    let (shown, pager) = Pager::cut(&frame.here, &releases, RELEASES_SHOWN);
-    let trails = site.ask(&Trails { releases: shown, length: TRAIL_LENGTH }).await?;
+    let (shown, pager) = Pager::paginate(&frame.here, &releases, RELEASES_SHOWN);
+    let recent = site.ask(&Trails { releases: shown, length: SPARKLINE_LENGTH }).await?;
     let worst = &open[..open.len().min(FINDINGS_SHOWN)];
     let overview = Overview {
         headline,
@@ -77,7 +77,7 @@ pub async fn page(State(site): Shared, frame: Frame) -> Page {
             .then_some(FindingList(worst)),
         search: &search,
         has_clusters,
-        releases: shown.iter().zip(trails.iter().map(|steps| Trail::new(steps))).collect(),
+        releases: shown.iter().zip(recent.iter().map(|steps| Sparkline::new(steps))).collect(),
         pager,
     };
     frame.show("Overview", &overview)

@@ -35,7 +35,7 @@ impl Pager {
         }
     }
 
-    pub fn cut<'a, T>(here: &Link, list: &'a [T], size: usize) -> (&'a [T], Self) {
+    pub fn paginate<'a, T>(here: &Link, list: &'a [T], size: usize) -> (&'a [T], Self) {
         let pager = Self::new(here, list.len(), size);
         (&list[pager.range.clone()], pager)
     }

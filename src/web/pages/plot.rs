@@ -8,15 +8,15 @@ use std::ops::Range;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use super::address::ReleaseAddress;
 use super::link::Link;
-use super::place::Place;
 use crate::audit::Severity;
 use crate::logbook::{Finding, Revision, Step};
 use crate::release::Status;
 use crate::text::count;
 
-pub const TRAIL_LENGTH: u32 = 20;
-const TRAIL_HEIGHT: u32 = 22;
+pub const SPARKLINE_LENGTH: u32 = 20;
+const SPARKLINE_HEIGHT: u32 = 22;
 /// In pixels from the top, as in `plot.html`.
 const FLOOR: u32 = 168;
 const TALLEST: u32 = 104;
@@ -40,18 +40,18 @@ fn class(status: Status, is_accident: bool, in_cluster: bool) -> String {
 
 /// The small picture in a list of releases.
 #[derive(Template)]
-#[template(path = "trail.html")]
-pub struct Trail<'a> {
+#[template(path = "sparkline.html")]
+pub struct Sparkline<'a> {
     /// Each with its height.
     bars: Vec<(&'a Step, u32)>,
     most: u32,
     now: u32,
 }
 
-impl<'a> Trail<'a> {
+impl<'a> Sparkline<'a> {
     pub fn new(steps: &'a [Step]) -> Self {
         let most = steps.iter().map(|step| step.overrides).max().unwrap_or_default();
-        let bar = |step: &'a Step| (step, height(step.overrides, most, TRAIL_HEIGHT));
+        let bar = |step: &'a Step| (step, height(step.overrides, most, SPARKLINE_HEIGHT));
         Self {
             bars: steps.iter().map(bar).collect(),
             most,
@@ -86,7 +86,7 @@ struct Bar<'a> {
 impl<'a> Plot<'a> {
     /// Of `history[shown]`. `findings` are the release's, worst first.
     pub fn new(
-        place: &Place,
+        address: &ReleaseAddress,
         history: &'a [Revision],
         shown: Range<usize>,
         findings: &'a [Finding],
@@ -113,7 +113,7 @@ impl<'a> Plot<'a> {
             let is_labelled = column % stride == stride / 2;
             Bar {
                 revision,
-                link: place.revision(revision),
+                link: address.revision(revision),
                 class: class(revision.status, is_accident, revision.in_cluster),
                 left: column as f32 * slot,
                 top: FLOOR - height(revision.overrides, most, TALLEST),
@@ -138,5 +138,5 @@ impl Bar<'_> {
     }
 }
 
-impl HtmlSafe for Trail<'_> {}
+impl HtmlSafe for Sparkline<'_> {}
 impl HtmlSafe for Plot<'_> {}

@@ -3,12 +3,12 @@
 use askama::Template;
 use axum::extract::State;
 
+use super::address::ReleaseAddress;
 use super::findings::FindingList;
 use super::link::Link;
 use super::pager::Pager;
-use super::place::Place;
 use super::plot::Plot;
-use super::{Frame, Page, show};
+use super::{Frame, PageResult, show};
 use crate::logbook::{self, Finding, Findings, Headlines, Revision};
 use crate::text::count;
 use crate::web::Shared;
@@ -18,8 +18,8 @@ const FINDINGS_SHOWN: usize = 4;
 
 #[derive(Template)]
 #[template(path = "release.html")]
-struct Timeline<'a> {
-    place: &'a Place,
+struct HistoryPage<'a> {
+    address: &'a ReleaseAddress,
     history: &'a [Revision],
     summary: String,
     open: usize,
@@ -30,11 +30,11 @@ struct Timeline<'a> {
     from: &'a str,
     to: &'a str,
     /// Latest first.
-    rows: Vec<Row<'a>>,
+    rows: Vec<RevisionRow<'a>>,
     pager: Pager,
 }
 
-struct Row<'a> {
+struct RevisionRow<'a> {
     revision: &'a Revision,
     /// How many overrides it has more than the revision before.
     growth: i64,
@@ -42,11 +42,11 @@ struct Row<'a> {
     findings: Vec<&'a Finding>,
 }
 
-pub async fn page(State(site): Shared, frame: Frame, place: Place) -> Page {
-    let history = site.ask(&place.history()).await?;
+pub async fn page(State(site): Shared, frame: Frame, address: ReleaseAddress) -> PageResult {
+    let history = site.ask(&address.history()).await?;
     let findings = Findings {
-        selector: place.selector(),
-        release: Some(place.release.clone()),
+        selector: address.selector(),
+        release: Some(address.release.clone()),
         ..Findings::default()
     };
     let findings = site.ask(&Headlines(&findings)).await?;
@@ -57,7 +57,7 @@ pub async fn page(State(site): Shared, frame: Frame, place: Place) -> Page {
     let shown = history.len() - pager.range.end..history.len() - pager.range.start;
     let row = |index: usize| {
         let (revision, before) = (&history[index], history[..index].last());
-        Row {
+        RevisionRow {
             revision,
             growth: before
                 .map_or(0, |before| i64::from(revision.overrides) - i64::from(before.overrides)),
@@ -75,23 +75,23 @@ pub async fn page(State(site): Shared, frame: Frame, place: Place) -> Page {
         }
     };
     let all_open = Link::local("/findings")
-        .with("namespace", &place.namespace)
-        .with("release", &place.release);
+        .with("namespace", &address.namespace)
+        .with("release", &address.release);
     let id = |back| {
         history[shown.clone()].iter().rev().nth(back).map_or("", |revision| revision.id.as_str())
     };
-    let timeline = Timeline {
-        place: &place,
+    let page = HistoryPage {
+        address: &address,
         history: &history,
         summary,
         open: open.len(),
         worst: FindingList(&open[..open.len().min(FINDINGS_SHOWN)]),
-        all_open: all_open.with("cluster", place.cluster.as_deref().unwrap_or_default()),
-        plot: Plot::new(&place, &history, shown.clone(), &findings),
+        all_open: all_open.with("cluster", address.cluster.as_deref().unwrap_or_default()),
+        plot: Plot::new(&address, &history, shown.clone(), &findings),
         from: id(1),
         to: id(0),
         rows: shown.clone().rev().map(row).collect(),
         pager,
     };
-    frame.show(&place.release, &timeline)
+    frame.show(&address.release, &page)
 }

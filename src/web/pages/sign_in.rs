@@ -50,7 +50,7 @@ pub async fn sign_in(
             (cookie(&token.session(Timestamp::now()), SESSION.as_secs(), &headers), onward)
                 .into_response()
         }
-        Some(_) => form(&Frame::for_stranger(&uri), &next, true),
+        Some(_) => form(&Frame::anonymous(&uri), &next, true),
     })
 }
 

@@ -4,10 +4,10 @@ use askama::Template;
 use axum::extract::State;
 use serde::Deserialize;
 
+use super::address::ReleaseAddress;
 use super::link::Link;
 use super::pager::Pager;
-use super::place::Place;
-use super::{Asked, Frame, Page, show};
+use super::{Frame, PageResult, QueryString, show};
 use crate::audit::Origin;
 use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionRef};
 use crate::release::Status;
@@ -21,7 +21,7 @@ const STATES_SHOWN: usize = 200;
 const DEEPEST: usize = 6;
 
 #[derive(Deserialize)]
-pub struct Filter {
+pub struct ValuesQuery {
     revision: Option<RevisionRef>,
     origin: Option<Origin>,
     #[serde(default)]
@@ -31,12 +31,12 @@ pub struct Filter {
 #[derive(Template)]
 #[template(path = "values.html")]
 struct ValueTree<'a> {
-    place: &'a Place,
+    address: &'a ReleaseAddress,
     /// This page with its revision named.
     pinned: Link,
     history: &'a [Revision],
     revision: &'a Revision,
-    filter: &'a Filter,
+    filter: &'a ValuesQuery,
     /// How many of the values that were searched for have each origin.
     origins: [(Origin, usize); 3],
     matching: usize,
@@ -55,14 +55,14 @@ struct Node<'a> {
 pub async fn tree(
     State(site): Shared,
     frame: Frame,
-    place: Place,
-    Asked(filter): Asked<Filter>,
-) -> Page {
+    address: ReleaseAddress,
+    QueryString(filter): QueryString<ValuesQuery>,
+) -> PageResult {
     let (selector, release, revision) =
-        (place.selector(), place.release.clone(), filter.revision.clone());
+        (address.selector(), address.release.clone(), filter.revision.clone());
     let Attribution { revision, mut values, .. } =
         site.ask(&Blame { selector, release, revision, ..Blame::default() }).await?;
-    let history = site.ask(&place.history()).await?;
+    let history = site.ask(&address.history()).await?;
 
     let search = filter.q.trim().to_lowercase();
     let mentions = |text: String| text.to_lowercase().contains(&search);
@@ -76,9 +76,9 @@ pub async fn tree(
         ([Origin::Supplied, Origin::Carried, Origin::Default].map(tally), values.len());
     values.retain(|value| filter.origin.is_none() || value.holding.origin == filter.origin);
 
-    let (shown, pager) = Pager::cut(&frame.here, &values, VALUES_SHOWN);
+    let (shown, pager) = Pager::paginate(&frame.here, &values, VALUES_SHOWN);
     let tree = ValueTree {
-        place: &place,
+        address: &address,
         pinned: frame.here.with("revision", &revision.id),
         history: &history,
         revision: &revision,
@@ -88,7 +88,7 @@ pub async fn tree(
         nodes: nodes(shown),
         pager,
     };
-    frame.show(&format!("{}: values of revision {}", place.release, revision.revision), &tree)
+    frame.show(&format!("{}: values of revision {}", address.release, revision.revision), &tree)
 }
 
 /// The leaves, each after those maps above it that the one before is not in.
@@ -114,14 +114,14 @@ fn nodes(values: &[Blamed]) -> Vec<Node<'_>> {
 }
 
 #[derive(Deserialize)]
-pub struct Traced {
+pub struct BlameQuery {
     path: Path,
 }
 
 #[derive(Template)]
 #[template(path = "blame.html")]
 struct PathHistory<'a> {
-    place: &'a Place,
+    address: &'a ReleaseAddress,
     path: &'a Path,
     /// Each leaf at or below the path, with its states, latest first.
     leaves: Vec<&'a [(&'a Blamed, &'a Holding)]>,
@@ -133,10 +133,10 @@ struct PathHistory<'a> {
 pub async fn history(
     State(site): Shared,
     frame: Frame,
-    place: Place,
-    Asked(Traced { path }): Asked<Traced>,
-) -> Page {
-    let (selector, release) = (place.selector(), place.release.clone());
+    address: ReleaseAddress,
+    QueryString(BlameQuery { path }): QueryString<BlameQuery>,
+) -> PageResult {
+    let (selector, release) = (address.selector(), address.release.clone());
     let answer = site
         .ask(&Blame { selector, release, path: Some(path.clone()), ..Blame::default() })
         .await?;
@@ -145,10 +145,10 @@ pub async fn history(
         .iter()
         .flat_map(|leaf| leaf.history.iter().rev().map(move |state| (leaf, state)))
         .collect();
-    let (shown, pager) = Pager::cut(&frame.here, &states, STATES_SHOWN);
+    let (shown, pager) = Pager::paginate(&frame.here, &states, STATES_SHOWN);
     let leaves = shown.chunk_by(|a, b| a.0.path == b.0.path).collect();
     let everywhere = Link::local("/changes").with("path", &path);
     let page =
-        PathHistory { place: &place, path: &path, leaves, answer: &answer, everywhere, pager };
-    frame.show(&format!("{}: {path}", place.release), &page)
+        PathHistory { address: &address, path: &path, leaves, answer: &answer, everywhere, pager };
+    frame.show(&format!("{}: {path}", address.release), &page)
 }

@@ -12,7 +12,7 @@ use crate::logbook::{Finding, History, Release, Revision, Selector};
 use crate::web::Problem;
 
 /// The cluster is a parameter: its name may hold slashes, and most daemons know only one.
-pub struct Place {
+pub struct ReleaseAddress {
     pub cluster: Option<String>,
     pub namespace: String,
     pub release: String,
@@ -22,14 +22,14 @@ pub struct Place {
 #[derive(Template)]
 #[template(path = "heading.html")]
 pub struct Heading<'a> {
-    place: &'a Place,
+    address: &'a ReleaseAddress,
     tabs: [(&'static str, Link); 4],
     current: &'static str,
 }
 
 impl HtmlSafe for Heading<'_> {}
 
-impl Place {
+impl ReleaseAddress {
     pub fn new(cluster: &str, namespace: &str, release: &str) -> Self {
         Self { cluster: Some(cluster.into()), namespace: namespace.into(), release: release.into() }
     }
@@ -89,11 +89,11 @@ impl Place {
             ("Values", self.values("")),
             ("Changes", changes),
         ];
-        Heading { place: self, tabs, current }
+        Heading { address: self, tabs, current }
     }
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for Place {
+impl<S: Send + Sync> FromRequestParts<S> for ReleaseAddress {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
