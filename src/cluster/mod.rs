@@ -38,11 +38,13 @@ pub struct Cluster {
 #[derive(Debug, thiserror::Error)]
 pub enum ClusterError {
     #[error(
-        "cannot reach {url}: {cause}. Check that the cluster is up, and that --context names the right one"
+        "cannot reach {url}: {cause}. Check that the cluster is up, and that --context names the \
+         right one"
     )]
     Unreachable { url: String, cause: String },
     #[error(
-        "the API server does not accept the credentials: log in again, or name others with --kubeconfig"
+        "the API server does not accept the credentials: log in again, or name others with \
+         --kubeconfig"
     )]
     Unauthorized,
     #[error("{0}. Grant list and watch on them, or name the namespaces that you may read with -n")]

@@ -60,7 +60,8 @@ impl Daemon {
         };
         let [cluster] = clusters else {
             bail!(
-                "an admission request does not say which cluster it is from: use --guard with one --context"
+                "an admission request does not say which cluster it is from: use --guard with \
+                 one --context"
             )
         };
         let certificates =
