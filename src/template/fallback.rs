@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use super::heap::{Atom, Possible};
 use super::interpreter::Interpreter;
+use super::possible::{Atom, Possible};
 use super::reads::PathId;
 use crate::values::Path;
 

@@ -3,15 +3,15 @@
 
 use std::iter;
 
-use super::heap::{Atom, Possible, other, text};
 use super::interpreter::Interpreter;
+use super::possible::{Atom, Possible, other, text};
 use super::reads::Use;
 
 impl Interpreter<'_> {
     pub fn call(&mut self, function: &str, arguments: &[Possible]) -> Possible {
         match (function, arguments) {
             ("include", [names, argument]) => {
-                for name in names {
+                for name in names.iter() {
                     match name {
                         Atom::Text(name) => self.include(name, argument),
                         _ => self.heap.mark_all(argument, Use::Lost),
@@ -43,7 +43,7 @@ impl Interpreter<'_> {
                 union(arguments)
             }
             ("default" | "coalesce", _) => {
-                let mut earlier = Possible::new();
+                let mut earlier = Possible::default();
                 for argument in arguments {
                     self.fall_back(&earlier, argument);
                     earlier.extend(argument.iter().cloned());
@@ -69,7 +69,7 @@ impl Interpreter<'_> {
             // What these print is an integer, however the value was written.
             ("int" | "int64", _) => arguments
                 .iter()
-                .flatten()
+                .flat_map(Possible::iter)
                 .map(|atom| atom.source().map_or(Atom::Other, Atom::Integer))
                 .collect(),
             ("add" | "sub" | "mul" | "div" | "len", _) => other(),
@@ -133,11 +133,11 @@ impl Interpreter<'_> {
         let heap = &mut self.heap;
         let entries = match (function, arguments) {
             ("list" | "tuple", _) => {
-                let positions = (0..).map(|position| Possible::from([Atom::Number(position)]));
+                let positions = (0..).map(|position| Possible::from(Atom::Number(position)));
                 return Some(heap.create(iter::zip(positions, arguments.iter().cloned())));
             }
             ("first" | "mustFirst", [list]) => {
-                return Some(heap.get(list, &[Atom::Number(0)].into()));
+                return Some(heap.get(list, &Atom::Number(0).into()));
             }
             ("last" | "mustLast", [list]) => return Some(heap.entries(list)),
             ("append" | "mustAppend" | "prepend" | "mustPrepend", [list, entry]) => {
@@ -161,14 +161,14 @@ impl Interpreter<'_> {
 }
 
 fn union(values: &[Possible]) -> Possible {
-    values.iter().flatten().cloned().collect()
+    values.iter().flat_map(Possible::iter).cloned().collect()
 }
 
 /// `print` and `printf` of constant text, which is how the names of templates and keys are put
 /// together.
 fn format(function: &str, arguments: &[Possible]) -> Option<Possible> {
-    let mut constants = arguments.iter().map(|argument| match argument.first() {
-        Some(Atom::Text(constant)) if argument.len() == 1 => Some(&**constant),
+    let mut constants = arguments.iter().map(|argument| match argument.only() {
+        Some(Atom::Text(constant)) => Some(&**constant),
         _ => None,
     });
     if function == "print" {

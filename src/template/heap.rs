@@ -1,61 +1,17 @@
-//! What an expression can be, and the maps and lists that templates build.
+//! The maps and lists that templates build.
 //!
 //! Nothing is ever overwritten: an assignment adds to what a variable or an entry can be, since the
 //! branch that makes it may not run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::lexer::LONGEST_NAME;
-use super::parser::Name;
+use super::possible::{Atom, ContainerId, Possible, other, text};
 use super::reads::{PathId, Reads, Use};
 
 /// For a whole scan. A step is one operand, or one possibility of a value, looked at once.
 const MAX_STEPS: usize = 3_000_000;
 const MAX_PATHS: usize = 20_000;
-const MAX_OBJECTS: usize = 100_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ContainerId(usize);
-
-impl ContainerId {
-    /// What `$` is in a file.
-    pub const CONTEXT: Self = Self(0);
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Atom {
-    Values(PathId),
-    Container(ContainerId),
-    Text(Name),
-    Number(usize),
-    /// `true` or a number that is no position in a list, as it is written.
-    Literal(Name),
-    /// What `int` makes of a value. It is zero if the value is.
-    Integer(PathId),
-    /// Anything that holds no value whose reads are still to be recorded.
-    Other,
-}
-
-impl Atom {
-    /// The value that this is, or is the integer of.
-    pub fn source(&self) -> Option<PathId> {
-        match self {
-            Self::Values(path) | Self::Integer(path) => Some(*path),
-            _ => None,
-        }
-    }
-}
-
-/// All that an expression can be.
-pub type Possible = BTreeSet<Atom>;
-
-pub fn other() -> Possible {
-    [Atom::Other].into()
-}
-
-pub fn text(text: Name) -> Possible {
-    if text.len() > LONGEST_NAME { other() } else { [Atom::Text(text)].into() }
-}
+const MAX_CONTAINERS: usize = 100_000;
 
 /// A `dict` or a `list`.
 #[derive(Default)]
@@ -68,15 +24,15 @@ struct Container {
 
 pub struct Heap {
     pub reads: Reads,
-    objects: Vec<Container>,
+    containers: Vec<Container>,
     steps: usize,
-    /// Objects before this one were there when the innermost loop began.
+    /// Containers before this one were there when the innermost loop began.
     horizon: ContainerId,
-    /// The oldest object that changed since then.
+    /// The oldest container that changed since then.
     oldest_changed: Option<ContainerId>,
-    /// Counts the changes to objects, which outdate what a template was found to do with them.
+    /// Counts the changes to containers, which outdate what a template was found to do with them.
     pub changes: usize,
-    /// Whether what is added to an object from before the loop is given up on, so that the loop
+    /// Whether what is added to a container from before the loop is given up on, so that the loop
     /// need not run again.
     pub settling: bool,
 }
@@ -88,7 +44,7 @@ impl Heap {
     pub fn new() -> Self {
         let mut heap = Self {
             reads: Reads::new(),
-            objects: vec![Container::default()],
+            containers: vec![Container::default()],
             steps: 0,
             horizon: ContainerId::CONTEXT,
             oldest_changed: None,
@@ -104,8 +60,8 @@ impl Heap {
             ["Capabilities", "Chart", "Files", "Release", "Subcharts"].map(|name| (name, other()));
         let fields = fields
             .into_iter()
-            .chain([("Template", template), ("Values", [Atom::Values(PathId::ROOT)].into())]);
-        heap.objects[0].entries =
+            .chain([("Template", template), ("Values", Atom::Values(PathId::ROOT).into())]);
+        heap.containers[0].entries =
             fields.map(|(name, value)| (Atom::Text(name.into()), value)).collect();
         heap
     }
@@ -125,64 +81,69 @@ impl Heap {
     /// Counts work, and says whether the scan may go on.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
-        self.steps < MAX_STEPS && self.reads.len() < MAX_PATHS && self.objects.len() < MAX_OBJECTS
+        self.steps < MAX_STEPS
+            && self.reads.len() < MAX_PATHS
+            && self.containers.len() < MAX_CONTAINERS
     }
 
     /// A new map or list with these keys and values.
     pub fn create(&mut self, entries: impl IntoIterator<Item = (Possible, Possible)>) -> Possible {
-        let mut object = Container::default();
+        let mut container = Container::default();
         for (keys, value) in entries {
-            for key in self.keys(&keys) {
+            for key in self.keys(&keys).iter() {
                 if self.spend(value.len()) {
-                    object.entries.entry(key).or_default().extend(value.iter().cloned());
+                    container.entries.entry(key.clone()).or_default().extend(value.iter().cloned());
                 }
             }
         }
-        self.allocate(object)
+        self.allocate(container)
     }
 
     pub fn copy(&mut self, bases: Possible) -> Possible {
         self.allocate(Container { bases, ..Container::default() })
     }
 
-    fn allocate(&mut self, object: Container) -> Possible {
-        self.objects.push(object);
-        [Atom::Container(ContainerId(self.objects.len() - 1))].into()
+    fn allocate(&mut self, container: Container) -> Possible {
+        self.containers.push(container);
+        Atom::Container(ContainerId(self.containers.len() - 1)).into()
     }
 
     /// What `container` holds under any of `keys`.
     pub fn get(&mut self, container: &Possible, keys: &Possible) -> Possible {
         let keys = self.keys(keys);
-        let mut found = Possible::new();
-        for atom in self.with_bases(container) {
-            for key in &keys {
+        let mut found = Possible::default();
+        for atom in self.with_bases(container).iter() {
+            for key in keys.iter() {
                 if !self.spend(1) {
                     return other();
                 }
-                match (&atom, key) {
-                    (Atom::Values(path), Atom::Text(key)) => {
-                        found.extend([Atom::Values(self.reads.step(*path, Some(key)))])
-                    }
-                    (Atom::Values(path), _) => {
-                        found.extend([Atom::Values(self.reads.step(*path, None))])
-                    }
-                    (Atom::Container(id), key) => {
-                        let entries = &self.objects[id.0].entries;
-                        let matching: Vec<_> = match key {
-                            Atom::Other => entries.values().collect(),
-                            key => [key, &Atom::Other]
-                                .into_iter()
-                                .filter_map(|key| entries.get(key))
-                                .collect(),
-                        };
-                        self.steps += matching.iter().map(|value| 1 + value.len()).sum::<usize>();
-                        found.extend(matching.into_iter().flatten().cloned());
-                    }
-                    _ => found.extend([Atom::Other]),
-                }
+                self.look_up(atom, key, &mut found);
             }
         }
         found
+    }
+
+    fn look_up(&mut self, container: &Atom, key: &Atom, found: &mut Possible) {
+        match container {
+            Atom::Values(path) => {
+                let name = if let Atom::Text(name) = key { Some(&**name) } else { None };
+                found.insert(Atom::Values(self.reads.step(*path, name)));
+            }
+            Atom::Container(id) => {
+                let entries = &self.containers[id.0].entries;
+                let take = |value: &Possible| {
+                    self.steps += 1 + value.len();
+                    found.extend(value.iter().cloned());
+                };
+                match key {
+                    Atom::Other => entries.values().for_each(take),
+                    _ => {
+                        entries.get(key).into_iter().chain(entries.get(&Atom::Other)).for_each(take)
+                    }
+                }
+            }
+            _ => _ = found.insert(Atom::Other),
+        }
     }
 
     /// Any entry of a map or a list.
@@ -192,8 +153,9 @@ impl Heap {
 
     /// Puts `value` into `target` under one of `keys`, or with no keys, merges it in.
     pub fn store(&mut self, target: &Possible, keys: Option<&Possible>, value: &Possible) {
-        let slots = keys.map_or(vec![None], |keys| self.keys(keys).into_iter().map(Some).collect());
-        for atom in target {
+        let slots =
+            keys.map_or(vec![None], |keys| self.keys(keys).iter().cloned().map(Some).collect());
+        for atom in target.iter() {
             let Atom::Container(id) = atom else {
                 // From now on it can be read under another name.
                 self.mark_all(value, Use::Lost);
@@ -203,12 +165,12 @@ impl Heap {
                 if !self.spend(1 + value.len()) {
                     return;
                 }
-                let object = &mut self.objects[id.0];
+                let container = &mut self.containers[id.0];
                 let slot = match key {
-                    Some(key) => object.entries.entry(key.clone()).or_default(),
-                    None => &mut object.bases,
+                    Some(key) => container.entries.entry(key.clone()).or_default(),
+                    None => &mut container.bases,
                 };
-                let added = add(slot, value);
+                let added = slot.add(value);
                 if !added.is_empty() {
                     self.changed(*id, &added);
                 }
@@ -226,11 +188,11 @@ impl Heap {
 
     pub fn enter_loop(&mut self) -> OuterLoop {
         let outer = OuterLoop(self.horizon, self.oldest_changed.take());
-        self.horizon = ContainerId(self.objects.len());
+        self.horizon = ContainerId(self.containers.len());
         outer
     }
 
-    pub fn loop_changed_older_object(&self) -> bool {
+    pub fn loop_changed_older_container(&self) -> bool {
         self.oldest_changed.is_some_and(|id| id < self.horizon)
     }
 
@@ -246,7 +208,7 @@ impl Heap {
 
     /// Marks `value` itself, and nothing that it holds.
     pub fn mark(&mut self, value: &Possible, mark: Use) {
-        for atom in value {
+        for atom in value.iter() {
             if let Atom::Values(path) = atom {
                 self.reads.mark(*path, mark);
             }
@@ -255,12 +217,12 @@ impl Heap {
 
     /// Marks every value that can be reached from `value`.
     pub fn mark_all(&mut self, value: &Possible, mark: Use) {
-        self.mark_reachable(value, mark, BTreeSet::new());
+        self.mark_reachable(value, mark, Possible::default());
     }
 
     /// As [`Self::mark_all`], but for the chart's context, which is followed wherever it goes.
     pub fn mark_parts(&mut self, value: &Possible, mark: Use) {
-        self.mark_reachable(value, mark, [Atom::Container(ContainerId::CONTEXT)].into());
+        self.mark_reachable(value, mark, Atom::Container(ContainerId::CONTEXT).into());
     }
 
     fn mark_reachable(&mut self, value: &Possible, mark: Use, mut seen: Possible) {
@@ -269,10 +231,16 @@ impl Heap {
             match atom {
                 Atom::Values(path) => self.reads.mark(path, mark),
                 Atom::Container(id) if seen.insert(Atom::Container(id)) => {
-                    let object = &self.objects[id.0];
-                    self.steps += object.entries.len();
-                    pending
-                        .extend(object.entries.values().chain([&object.bases]).flatten().cloned());
+                    let container = &self.containers[id.0];
+                    self.steps += container.entries.len();
+                    pending.extend(
+                        container
+                            .entries
+                            .values()
+                            .chain([&container.bases])
+                            .flat_map(Possible::iter)
+                            .cloned(),
+                    );
                 }
                 _ => {}
             }
@@ -280,11 +248,11 @@ impl Heap {
     }
 
     fn with_bases(&mut self, value: &Possible) -> Possible {
-        let mut found = Possible::new();
+        let mut found = Possible::default();
         let mut pending = self.worklist(value);
         while let Some(atom) = pending.pop().filter(|_| self.spend(1)) {
             if let (true, Atom::Container(id)) = (found.insert(atom.clone()), atom) {
-                pending.extend(self.objects[id.0].bases.iter().cloned());
+                pending.extend(self.containers[id.0].bases.iter().cloned());
             }
         }
         found
@@ -304,9 +272,4 @@ impl Heap {
         self.mark_parts(keys, Use::Whole);
         other()
     }
-}
-
-/// Adds `value` to `slot`, and returns the part that is new.
-pub fn add(slot: &mut Possible, value: &Possible) -> Possible {
-    value.iter().filter(|atom| slot.insert((*atom).clone())).cloned().collect()
 }

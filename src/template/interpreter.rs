@@ -1,12 +1,13 @@
 //! Runs templates without data: every branch once, and a loop again only if one round can affect
 //! the next.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::mem;
 
 use super::fallback::Conditions;
-use super::heap::{self, Atom, ContainerId, Heap, Possible, other, text};
+use super::heap::Heap;
 use super::parser::{Name, Operand, Pipeline, Program, Statement, Term};
+use super::possible::{Atom, ContainerId, Possible, other, text};
 use super::reads::{Reads, Use};
 
 /// Of blocks, parentheses and `include`s together, which bounds the stack.
@@ -24,7 +25,7 @@ pub fn run(program: &Program) -> Reads {
         loop_start: 0,
         calls: Vec::new(),
         followed: HashMap::new(),
-        tpl_contexts: BTreeSet::new(),
+        tpl_contexts: Possible::default(),
         in_snippet: false,
         depth: 0,
     };
@@ -53,7 +54,7 @@ pub struct Interpreter<'p> {
 impl Interpreter<'_> {
     fn chart(&mut self) {
         let program = self.program;
-        let context = Possible::from([Atom::Container(ContainerId::CONTEXT)]);
+        let context = Possible::from(Atom::Container(ContainerId::CONTEXT));
         // The files share their context, so what one sets in it another may read.
         self.repeat(|this| program.rendered.iter().for_each(|name| this.include(name, &context)));
 
@@ -62,8 +63,8 @@ impl Interpreter<'_> {
             self.tpl(&context);
         }
         self.in_snippet = true;
-        for context in self.tpl_contexts.clone() {
-            let context = Possible::from([context]);
+        for context in self.tpl_contexts.clone().iter() {
+            let context = Possible::from(context.clone());
             for snippet in &program.snippets {
                 if !self.heap.spend(1) {
                     return;
@@ -193,7 +194,7 @@ impl Interpreter<'_> {
         let outer_settling = self.heap.settling;
 
         round(self);
-        if self.heap.loop_changed_older_object() || self.outermost_assigned < self.loop_start {
+        if self.heap.loop_changed_older_container() || self.outermost_assigned < self.loop_start {
             self.heap.settling = true;
             round(self);
         }
@@ -219,7 +220,7 @@ impl Interpreter<'_> {
         let Some(position) = (!declares).then(|| self.position(name)).flatten() else {
             return self.variables.push((name.clone(), value.clone()));
         };
-        let added = heap::add(&mut self.variables[position].1, value);
+        let added = self.variables[position].1.add(value);
         if !added.is_empty() {
             self.outermost_assigned = self.outermost_assigned.min(position);
             if self.heap.settling && position < self.loop_start {
@@ -259,7 +260,7 @@ impl Interpreter<'_> {
 
     fn operand(&mut self, operand: &Operand, dot: &Possible) -> Possible {
         if !self.heap.spend(1 + operand.fields.len()) {
-            return Possible::new();
+            return Possible::default();
         }
         let mut value = match &operand.term {
             Term::Dot => dot.clone(),
@@ -268,8 +269,8 @@ impl Interpreter<'_> {
             }
             Term::Function(name) => self.call(name, &[]),
             Term::Text(constant) => text(constant.clone()),
-            Term::Number(number) => [Atom::Number(*number)].into(),
-            Term::Literal(written) => [Atom::Literal(written.clone())].into(),
+            Term::Number(number) => Atom::Number(*number).into(),
+            Term::Literal(written) => Atom::Literal(written.clone()).into(),
             Term::Group(pipeline) => self.nested(|this| this.pipeline(pipeline, dot)),
         };
         self.heap.spend(value.len());

@@ -2,9 +2,14 @@
 //! no value.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 /// Longer text names no key, variable or template.
 pub const LONGEST_NAME: usize = 256;
+
+static OPENING: LazyLock<Finder> = LazyLock::new(|| Finder::new("{{"));
 
 /// The text is not a Go template, or is larger or nested deeper than the scanner follows.
 #[derive(Debug, PartialEq)]
@@ -42,7 +47,8 @@ impl<'a> Lexer<'a> {
 
     /// The tokens of the next action that is not a comment, if they are no more than `limit`.
     pub fn action(&mut self, limit: usize) -> Result<Option<Vec<Lexeme<'a>>>, Malformed> {
-        while let Some((_, inside)) = self.rest.split_once("{{") {
+        while let Some(opening) = OPENING.find(self.rest.as_bytes()) {
+            let inside = &self.rest[opening + OPENING.needle().len()..];
             // Without the space, the dash is the sign of a number.
             self.rest = inside
                 .strip_prefix('-')

@@ -1,9 +1,9 @@
 //! Which values a chart's templates can read.
 //!
 //! The templates are parsed ([`lexer`], [`parser`]) and then run without data ([`interpreter`]):
-//! every branch is taken, and an expression stands for all that it could be ([`heap`]). The result,
-//! [`Reads`], errs on one side only: where the templates cannot be followed, it says so instead of
-//! calling a value unread.
+//! every branch is taken, and an expression stands for all that it could be ([`possible`]). The
+//! result, [`Reads`], errs on one side only: where the templates cannot be followed, it says so
+//! instead of calling a value unread.
 
 mod fallback;
 mod functions;
@@ -11,6 +11,7 @@ mod heap;
 mod interpreter;
 mod lexer;
 mod parser;
+mod possible;
 mod reads;
 #[cfg(test)]
 mod tests;

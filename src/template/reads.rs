@@ -7,7 +7,7 @@ use crate::values::Path;
 
 /// A path below `.Values`, in which a step may stand for any key or list entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct PathId(usize);
+pub struct PathId(usize);
 
 impl PathId {
     pub const ROOT: Self = Self(0);
@@ -62,18 +62,17 @@ impl Reads {
 
     /// Records a read of `key` in `parent`, or of any key or entry there.
     pub(super) fn step(&mut self, parent: PathId, key: Option<&str>) -> PathId {
-        let next = PathId(self.nodes.len());
+        let child = PathId(self.nodes.len());
         let node = &mut self.nodes[parent.0];
-        let child = match key {
-            Some(key) => *node.named.entry(key.into()).or_insert(next),
-            None => *node.any.get_or_insert(next),
-        };
-        if child == next {
-            self.nodes.push(PathNode {
-                parent: key.map(|key| (parent, key.into())),
-                ..PathNode::default()
-            });
+        if let Some(known) = key.map_or(node.any, |key| node.named.get(key).copied()) {
+            return known;
         }
+        match key {
+            Some(key) => _ = node.named.insert(key.into(), child),
+            None => node.any = Some(child),
+        }
+        let parent = key.map(|key| (parent, key.into()));
+        self.nodes.push(PathNode { parent, ..PathNode::default() });
         child
     }
 
