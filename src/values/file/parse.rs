@@ -29,9 +29,14 @@ struct YamlNode<'a> {
 }
 
 enum Content<'a> {
-    Scalar { scalar: Scalar, written: Cow<'a, str>, is_plain: bool },
+    Scalar {
+        scalar: Scalar,
+        written: Cow<'a, str>,
+        is_plain: bool,
+    },
     List(Vec<Rc<YamlNode<'a>>>),
-    Map(BTreeMap<String, MapEntry<'a>>),
+    /// Sorted by key. Most maps are small, and a tree would take a kilobyte for each.
+    Map(Box<[(String, MapEntry<'a>)]>),
 }
 
 #[derive(Clone)]
@@ -155,7 +160,9 @@ impl<'a> YamlReader<'a> {
             Event::SequenceStart { .. } => Content::List(
                 std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_>>()?,
             ),
-            Event::MappingStart { .. } => Content::Map(self.entries(depth + 1)?),
+            Event::MappingStart { .. } => {
+                Content::Map(self.entries(depth + 1)?.into_iter().collect())
+            }
             Event::Alias { anchor_id, .. } => {
                 let anchored = self.anchors.get(&anchor_id).cloned();
                 return anchored
@@ -168,7 +175,7 @@ impl<'a> YamlReader<'a> {
             Content::Scalar { .. } => 0,
             Content::List(list) => list.iter().map(|entry| entry.height + 1).max().unwrap_or(0),
             Content::Map(entries) => {
-                entries.values().map(|entry| entry.value.height + 1).max().unwrap_or(0)
+                entries.iter().map(|(_, entry)| entry.value.height + 1).max().unwrap_or(0)
             }
         };
         check_depth(line, height)?;
@@ -285,7 +292,7 @@ impl<'a> YamlReader<'a> {
                 .enumerate()
                 .for_each(|(index, entry)| self.note(entry, &path.index(index))),
             Content::Map(entries) => {
-                for (name, &MapEntry { line, ref value, ref surprises, .. }) in entries {
+                for &(ref name, MapEntry { line, ref value, ref surprises, .. }) in entries {
                     let path = path.key(name);
                     let surprise = |kind| Surprise { line, path: path.clone(), kind };
                     self.file.surprises.extend(surprises.iter().cloned().map(surprise));
