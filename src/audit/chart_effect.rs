@@ -1,7 +1,7 @@
 //! Harm in the rendered resources that no supplied value explains: a new default took a workload or
 //! a volume away, or a template made up another password.
 
-use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -10,7 +10,7 @@ use super::values_lost::amount;
 use super::versions::names_version;
 use super::{Case, Detail, FindingKey, Report, Revision, Severity};
 use crate::release::{Manifest, Resource};
-use crate::seal::names_credential;
+use crate::seal::{Needles, names_credential};
 use crate::text::{enumerate, stands_alone};
 use crate::values::{Difference, Value, diff, is_blank, same_or_absent, scalars};
 
@@ -94,25 +94,29 @@ fn gone(old: &Manifest, new: &Manifest) -> Vec<Gone> {
     let is_of_interest = |document: &str| WORDS.is_match(document);
     let (before, after) =
         (old.changed_resources(new, is_of_interest), new.changed_resources(old, is_of_interest));
-    let how_many = |resources: &[Resource], kind: &str| {
-        resources.iter().filter(|other| other.kind == kind).count()
-    };
-    let identities: BTreeSet<_> = after.iter().map(Resource::identity).collect();
+    let [had, has] = [&before, &after].map(|resources| count_by_kind(resources));
+    let successors = Resource::by_identity(&after);
     let mut gone = Vec::new();
     for resource in &before {
         let kind = resource.kind.as_str();
-        let is_renamed = || how_many(&after, kind) >= how_many(&before, kind);
-        let matters = STATEFUL.contains(&kind) || (STATELESS.contains(&kind) && !is_renamed());
-        let text = if identities.contains(&resource.identity()) {
-            let successor = after.iter().find(|other| other.identity() == resource.identity());
-            let lost_one = successor.is_some_and(|successor| claims(successor) < claims(resource));
-            lost_one.then(|| format!("{resource} lost a persistent volume"))
-        } else {
-            matters.then(|| format!("{resource} is gone"))
+        let is_renamed = has.get(kind) >= had.get(kind);
+        let matters = STATEFUL.contains(&kind) || (STATELESS.contains(&kind) && !is_renamed);
+        let text = match successors.get(&resource.identity()) {
+            Some(successor) => (claims(successor) < claims(resource))
+                .then(|| format!("{resource} lost a persistent volume")),
+            None => matters.then(|| format!("{resource} is gone")),
         };
         gone.extend(text.map(|text| Gone { kind: kind.into(), text }));
     }
     gone
+}
+
+fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    for resource in resources {
+        *counts.entry(resource.kind.as_str()).or_default() += 1;
+    }
+    counts
 }
 
 /// How many persistent volumes a workload has.
@@ -131,32 +135,27 @@ struct Rotated {
 
 /// The entries of Secrets that hold another password than before, and none of the `edits`.
 fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated> {
+    // A template may hash or encode a supplied password, and then the entry does not show it.
+    if old.secret_contents().is_empty() || edits.iter().any(|edit| names_credential(&edit.path)) {
+        return Vec::new();
+    }
     let before = old.changed_resources(new, Manifest::may_hold_secret);
     if before.is_empty() {
         return Vec::new();
     }
     let after = new.changed_resources(old, Manifest::may_hold_secret);
+    let successors = Resource::by_identity(&after);
     let edited = edits.iter().flat_map(|edit| [&edit.before, &edit.after]).flat_map(scalars);
-    let edited: Vec<_> = edited
-        .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-        .collect();
+    let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let edited = Needles::new(edited.map(as_text));
     let is_edited = |content: &str| {
-        let holds = |text: &String| {
-            let mut places =
-                content.match_indices(text.as_str()).map(|(at, _)| at..at + text.len());
-            places.any(|place| text.len() >= SHORTEST_PASSWORD || stands_alone(content, &place))
-        };
-        edited.iter().filter(|text| !text.is_empty()).any(holds)
+        let mut places = edited.find(content);
+        places.any(|place| place.len() >= SHORTEST_PASSWORD || stands_alone(content, &place))
     };
-    // A template may hash or encode a supplied password, and then the entry does not show it.
-    let edits_credential = edits.iter().any(|edit| names_credential(&edit.path));
 
     let mut rotated = Vec::new();
-    for secret in before.iter().filter(|resource| resource.is_secret() && !edits_credential) {
-        let Some(successor) = after.iter().find(|other| other.identity() == secret.identity())
-        else {
-            continue;
-        };
+    for secret in before.iter().filter(|resource| resource.is_secret()) {
+        let Some(successor) = successors.get(&secret.identity()) else { continue };
         let entries = successor.secret_entries();
         for (name, former) in secret.secret_entries() {
             let Some(content) = entries.get(name).filter(|content| **content != former) else {
@@ -189,24 +188,29 @@ fn changed_defaults(
     gone: &[Gone],
     rotated: &[Rotated],
 ) -> Vec<FindingKey> {
+    let formers: HashSet<_> = rotated.iter().map(|entry| entry.former.as_str()).collect();
     let is_kind = |value: &Value| value.as_str().is_some_and(names_workload);
     let is_suspect = |change: &Difference| {
         let switches_off =
             change.before == true || (change.after == false && !is_blank(Some(&change.before)));
         let takes_away =
             !gone.is_empty() && (switches_off || is_kind(&change.before) || is_kind(&change.after));
-        takes_away || rotated.iter().any(|entry| change.before == entry.former.as_str())
+        takes_away || change.before.as_str().is_some_and(|text| formers.contains(text))
     };
     let mut changes = diff(baseline.defaults(), now.defaults());
     changes.retain(|change| now.supplied(&change.path).is_none() && is_suspect(change));
 
+    let kinds: HashSet<_> = gone.iter().map(|gone| gone.kind.as_str()).collect();
+    let texts: Vec<_> = gone.iter().map(|gone| gone.text.to_lowercase()).collect();
+    let keys = changes.iter().flat_map(|change| change.path.keys());
+    let keys = Needles::new(keys.map(str::to_lowercase));
+    let named: HashSet<_> =
+        texts.iter().flat_map(|text| keys.find(text).map(|range| &text[range])).collect();
     let is_named = |change: &Difference| {
-        let names = |key: &str| {
-            gone.iter().any(|gone| gone.text.to_lowercase().contains(&key.to_lowercase()))
-        };
-        change.path.keys().any(names) || gone.iter().any(|gone| change.before == gone.kind.as_str())
+        change.path.keys().any(|key| named.contains(&*key.to_lowercase()))
+            || change.before.as_str().is_some_and(|kind| kinds.contains(kind))
     };
-    changes.sort_by_key(|change| (!is_named(change), change.after.is_null()));
+    changes.sort_by_cached_key(|change| (!is_named(change), change.after.is_null()));
     let key = |change: Difference| {
         FindingKey::new(change.path, Some(&change.before), Some(&change.after))
             .noting("The chart's default changed.")

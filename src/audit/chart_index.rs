@@ -9,7 +9,7 @@ use crate::release::{Chart, Digest, digest_of};
 use crate::template::{self, PathReads, Reads};
 use crate::values::{Path, Tree, Value};
 
-const INDEXES_KEPT: usize = 64;
+const INDEXES_KEPT: usize = 128;
 
 /// Many revisions and releases share a chart. The most recently used is last.
 static INDEXES: Mutex<VecDeque<(Digest, Arc<ChartIndex>)>> = Mutex::new(VecDeque::new());
@@ -21,23 +21,15 @@ pub struct ChartIndex {
 
 impl ChartIndex {
     pub fn of(revision: &Revision) -> Arc<Self> {
-        let snippets = snippets(&revision.computed);
-        let digest = digest_of(&(revision.chart(), &snippets));
-        let indexes = || INDEXES.lock().unwrap_or_else(PoisonError::into_inner);
-
-        let kept = indexes()
-            .iter()
-            .find(|(known, _)| *known == digest)
-            .map(|(_, chart_index)| chart_index.clone());
-        let chart_index =
-            kept.unwrap_or_else(|| Arc::new(Self::new(&revision.record.chart, snippets)));
-        let mut indexes = indexes();
-        indexes.retain(|(known, _)| *known != digest);
-        indexes.push_back((digest, chart_index.clone()));
-        if indexes.len() > INDEXES_KEPT {
-            indexes.pop_front();
-        }
-        chart_index
+        let chart = &revision.record.chart;
+        let in_values = snippets(&revision.computed);
+        remembered(digest_of(&(revision.chart(), &in_values)), || {
+            // Most new versions of a chart differ only in what the scan does not read.
+            let files = chart.files.iter().filter_map(|file| file.text());
+            let in_files: Vec<_> = files.filter(|text| template::is_snippet(text)).collect();
+            let snippets: Vec<_> = in_files.iter().map(String::as_str).chain(in_values).collect();
+            remembered(digest_of_input(chart, &snippets), || Arc::new(Self::new(chart, snippets)))
+        })
     }
 
     fn new(chart: &Chart, snippets: Vec<&str>) -> Self {
@@ -48,19 +40,8 @@ impl ChartIndex {
             .iter()
             .map(|file| (&*file.name, file.text().unwrap_or_else(|| "{{".into())))
             .collect();
-        let files: Vec<_> = chart.files.iter().filter_map(|file| file.text()).collect();
         let templates = templates.iter().map(|(name, text)| (*name, &**text));
-        let reads = template::scan(templates, files.iter().map(String::as_str).chain(snippets));
-        Self { reads, schema: Declared::parse(&chart.schema) }
-    }
-
-    /// What is read of a top-level key. Subcharts, whose templates are not stored, read some of
-    /// those too.
-    pub fn section(&self, chart: &Chart, key: &str) -> PathReads<'_> {
-        let reads = self.reads.root().key(key);
-        let is_shared =
-            matches!(key, "global" | "tags") || chart.subcharts().any(|subchart| subchart == key);
-        if is_shared { reads.shared() } else { reads }
+        Self { reads: template::scan(templates, snippets), schema: Declared::parse(&chart.schema) }
     }
 
     /// The keys that templates name and `values` lacks, other than in a map that is left empty for
@@ -81,6 +62,39 @@ impl ChartIndex {
         }
         undefined
     }
+}
+
+impl Revision {
+    /// What is read of a top-level key. Subcharts, whose templates are not stored, read some of
+    /// those too.
+    pub(super) fn reads_of_section(&self, key: &str) -> PathReads<'_> {
+        let reads = self.chart_index().reads.root().key(key);
+        let is_shared = matches!(key, "global" | "tags") || self.has_subchart(key);
+        if is_shared { reads.shared() } else { reads }
+    }
+}
+
+fn remembered(digest: Digest, make: impl FnOnce() -> Arc<ChartIndex>) -> Arc<ChartIndex> {
+    let lock = || INDEXES.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = lock().iter().find(|(known, _)| *known == digest).map(|(_, index)| index.clone());
+    let index = kept.unwrap_or_else(make);
+
+    let mut indexes = lock();
+    indexes.retain(|(known, _)| *known != digest);
+    indexes.push_back((digest, index.clone()));
+    if indexes.len() > INDEXES_KEPT {
+        indexes.pop_front();
+    }
+    index
+}
+
+/// Of all that [`ChartIndex::new`] reads.
+fn digest_of_input(chart: &Chart, snippets: &[&str]) -> Digest {
+    let names: Vec<_> = chart.templates.iter().map(|file| &file.name).collect();
+    // No base64 holds a space.
+    let encoded: Vec<_> = chart.templates.iter().map(|file| &*file.data).collect();
+    let templates = Digest::from(blake3::hash(encoded.join(" ").as_bytes()));
+    digest_of(&(names, templates, &chart.schema, snippets))
 }
 
 /// The keys and strings among `values` that could read other values through `tpl`.

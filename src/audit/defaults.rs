@@ -3,6 +3,7 @@
 //! That flag overwrites the record's `chart.values` with the computed values of the revision
 //! before. The true defaults are then known only from the revision where the reuse began.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -136,9 +137,10 @@ impl DefaultsSource {
 /// subcharts.
 fn reuses(record: &Record, chart: Digest, baseline: &Revision) -> bool {
     let stored = &record.chart.values;
+    let subcharts: HashSet<_> = record.chart.subcharts().collect();
     let is_in_subchart = |path: &Path| {
-        let mut subcharts = record.chart.subcharts().chain(baseline.record.chart.subcharts());
-        subcharts.any(|subchart| path.keys().next() == Some(subchart))
+        baseline.is_in_subchart(path)
+            || path.keys().next().is_some_and(|key| subcharts.contains(key))
     };
     // Newer Helms write a null that is supplied with the flag into the baseline's record, after
     // reading it.

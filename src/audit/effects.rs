@@ -1,7 +1,7 @@
 //! What a revision did to the rendered resources. Nothing here quotes a value that could be
 //! sensitive.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
@@ -31,8 +31,7 @@ pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
         before.manifest.resources_unlike(&after.manifest),
         after.manifest.resources_unlike(&before.manifest),
     );
-    let successors: HashMap<_, _> =
-        new.iter().rev().map(|resource| (resource.identity(), resource)).collect();
+    let successors = Resource::by_identity(&new);
     let mut effects = BTreeSet::new();
     for resource in &old {
         match successors.get(&resource.identity()) {

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Revision;
-use crate::release::Record;
+use crate::release::{Manifest, Record};
 use crate::seal::Needles;
 use crate::template::Usage;
 use crate::text::stands_alone;
@@ -90,10 +90,10 @@ impl Revision {
     }
 
     pub(super) fn reach(&self, path: &Path) -> Reach {
-        let (chart_index, mut keys) = (self.chart_index(), path.keys());
+        let mut keys = path.keys();
         let Some(section) = keys.next() else { return Reach::Unknown };
-        let mut is_named = chart_index.reads.root().has_name(section);
-        let mut reads = chart_index.section(&self.record.chart, section);
+        let mut is_named = self.chart_index().reads.root().has_name(section);
+        let mut reads = self.reads_of_section(section);
         for key in keys {
             is_named = reads.has_name(key);
             reads = reads.key(key);
@@ -145,51 +145,44 @@ impl Trace {
     /// How often each of `traces` stands in what `record` rendered, the contents of its Secrets
     /// included.
     pub fn count(traces: &[Option<Self>], record: &Record) -> Vec<usize> {
-        let distinct: HashSet<_> = traces.iter().flatten().collect();
-        if distinct.is_empty() {
-            return vec![0; traces.len()];
-        }
-        let secrets = record.secret_contents();
-        let rendered = || {
-            record
-                .manifests()
-                .map(|manifest| manifest.text())
-                .chain(secrets.iter().map(String::as_str))
-        };
-        let (mut texts, mut short_values) = (Vec::new(), HashSet::new());
-        for trace in distinct {
+        let (mut texts, mut short_values) = (HashMap::new(), HashSet::new());
+        for trace in traces.iter().flatten() {
             match trace {
-                Self::Text(text) => texts.push(text.clone()),
+                Self::Text(text) => _ = texts.insert(text.as_str(), 0),
                 Self::Setting { value, .. } => _ = short_values.insert(value.as_str()),
             }
         }
+        let rendered = || record.manifests().map(Manifest::text).chain(record.secret_contents());
 
-        let mut counts = HashMap::<Self, usize>::new();
-        let needles = Needles::new(texts);
-        for text in rendered() {
-            for (_, range) in needles.find(text).filter(|(_, range)| stands_alone(text, range)) {
-                *counts.entry(Self::Text(text[range].into())).or_default() += 1;
+        if !texts.is_empty() {
+            let needles = Needles::new(texts.keys().map(|&text| text.to_owned()));
+            for text in rendered() {
+                for range in needles.find(text).filter(|range| stands_alone(text, range)) {
+                    *texts.entry(&text[range]).or_default() += 1;
+                }
             }
         }
+        let mut settings = HashMap::new();
         if !short_values.is_empty() {
-            let settings = rendered().flat_map(str::lines).filter_map(setting_in);
-            for (name, value) in settings.filter(|(_, value)| short_values.contains(value)) {
-                *counts
-                    .entry(Self::Setting { name: plain_name(name), value: value.into() })
-                    .or_default() += 1;
+            let longest = short_values.iter().map(|value| value.len()).fold(0, usize::max);
+            let is_wanted = |value: &str| value.len() <= longest && short_values.contains(value);
+            let all = rendered().flat_map(str::lines).filter_map(setting_in);
+            for (name, value) in all.filter(|(_, value)| is_wanted(value)) {
+                *settings.entry((plain_name(name), value)).or_default() += 1;
             }
         }
-        traces
-            .iter()
-            .map(|trace| trace.as_ref().and_then(|trace| counts.get(trace)).copied().unwrap_or(0))
-            .collect()
+        let count = |trace: &Option<Self>| match trace.as_ref()? {
+            Self::Text(text) => texts.get(text.as_str()).copied(),
+            Self::Setting { name, value } => settings.get(&(name.clone(), value.as_str())).copied(),
+        };
+        traces.iter().map(|trace| count(trace).unwrap_or(0)).collect()
     }
 }
 
 /// The name and the value in a line such as `replicas: 3` or `- --log.json=true`.
 fn setting_in(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line.rsplit_once([':', '='])?;
-    Some((name, value.trim_matches([' ', '"', '\'', ',', '\r'])))
+    let sign = memchr::memrchr2(b':', b'=', line.as_bytes())?;
+    Some((&line[..sign], line[sign + 1..].trim_matches([' ', '"', '\'', ',', '\r'])))
 }
 
 /// `maxBytes`, `MAX_BYTES` and `--max-bytes` are one name.

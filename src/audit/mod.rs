@@ -25,6 +25,7 @@ mod overlap;
 mod past;
 mod preview;
 mod remarks;
+mod restoration;
 mod revision;
 mod schema;
 mod stale_defaults;
@@ -54,7 +55,7 @@ pub use versions::{breaking_steps, names_version};
 
 use self::defaults::KnownDefaults;
 use self::finding::Report;
-use self::open::Ending;
+use self::open::{Ending, Settlement};
 use self::past::Past;
 pub use crate::policy::Kind;
 use crate::policy::ReleasePolicy;
@@ -191,8 +192,9 @@ impl<'a> Auditor<'a> {
         let mut kept = Vec::new();
         // Only a revision that was deployed is known to have repaired anything.
         if now.entry.was_deployed {
+            let settlement = Settlement::new(&case, &open, &reports);
             open.retain_mut(|finding| {
-                let ending = finding.settle(&case, &reports);
+                let ending = finding.settle(&settlement);
                 resolved.extend(ending.map(|_| finding.id.clone()));
                 kept.extend((ending == Some(Ending::Kept)).then(|| finding.id.clone()));
                 ending.is_none()

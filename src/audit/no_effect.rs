@@ -1,7 +1,7 @@
 //! Supplied values that do nothing.
 
 use super::{Case, Detail, FindingKey, Report, Revision, Severity, swallowed};
-use crate::values::{is_blank, is_empty_map, leaves, same_or_absent};
+use crate::values::{is_blank, is_empty_map, leaves_where, same_or_absent};
 
 /// One way in which a value does nothing, and the keys that it applies to.
 struct Pitfall {
@@ -46,8 +46,7 @@ pub(super) fn inspect_values(case: &Case) -> Option<Report> {
 
 /// `{}` over a default map, which reads as if it cleared the map.
 fn empty_maps(now: &Revision) -> Vec<FindingKey> {
-    let empty_maps =
-        leaves(&now.record.supplied).into_iter().filter(|(_, value)| is_empty_map(value));
+    let empty_maps = leaves_where(&now.record.supplied, is_empty_map).into_iter();
     let keys = empty_maps.filter_map(|(path, supplied)| {
         let kept = now.computed(&path).filter(|kept| kept.is_object() && !is_blank(Some(kept)))?;
         let key = FindingKey::new(path, Some(supplied), Some(kept));

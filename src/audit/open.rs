@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::environments::own_words;
+use super::environments::{Words, own_words};
 use super::footing::Footing;
-use super::outstanding::{self, Outstanding};
-use super::{Case, Finding, Kind, NotRead, Outcome, Report, Severity};
+use super::outstanding::Outstanding;
+use super::restoration::Restoration;
+use super::{Case, Finding, Kind, NotRead, Outcome, Report, Revision, Severity};
 use crate::release::{Digest, digest_of};
 use crate::values::Path;
 
@@ -45,6 +46,53 @@ pub enum Ending {
     Kept,
 }
 
+/// What a deployed revision does to the open findings, as far as that is the same for all of them.
+pub(super) struct Settlement<'a> {
+    now: &'a Revision,
+    own_words: Words,
+    reported: Vec<Reported<'a>>,
+    restoration: Restoration<'a>,
+}
+
+/// What one inspection found in that revision.
+struct Reported<'a> {
+    kind: Kind,
+    is_lasting: bool,
+    is_critical: bool,
+    paths: HashSet<&'a Path>,
+    effects: Digest,
+}
+
+impl<'a> Settlement<'a> {
+    pub(super) fn new(
+        case: &Case<'a>,
+        open: &[OpenFinding],
+        reports: &'a [(Kind, bool, Report)],
+    ) -> Self {
+        let now = case.now;
+        let reported = |&(kind, is_lasting, ref report): &'a (Kind, bool, Report)| Reported {
+            kind,
+            is_lasting,
+            is_critical: report.severity == Severity::Critical,
+            paths: report.detail.counted().map(|key| &key.path).collect(),
+            effects: digest_of(&report.detail.effects),
+        };
+        let is_awaited =
+            |(kind, ..): &&(Kind, bool, Report)| open.iter().any(|open| open.kind == *kind);
+        let mut keys = Vec::new();
+        for loss in open.iter().filter(|open| open.is_loss() && !open.has_baseline_chart(now)) {
+            keys.extend(&loss.keys);
+            keys.extend(loss.put_right.iter().filter(|_| now.entry.is_rollback));
+        }
+        Self {
+            now,
+            own_words: own_words(now),
+            reported: reports.iter().filter(is_awaited).map(reported).collect(),
+            restoration: Restoration::new(case, &keys),
+        }
+    }
+}
+
 impl OpenFinding {
     pub(super) fn new(
         case: &Case,
@@ -78,8 +126,10 @@ impl OpenFinding {
         self.kind == Kind::ValuesLost
     }
 
-    pub(super) fn reports_unread(&self, path: &Path) -> bool {
-        self.kind == Kind::UnreadKey && self.keys.iter().any(|key| path.starts_with(&key.path))
+    /// The paths that it reports as unread, each with all below it.
+    pub(super) fn unread(&self) -> impl Iterator<Item = &Path> {
+        let keys = if self.kind == Kind::UnreadKey { &self.keys[..] } else { &[] };
+        keys.iter().map(|key| &key.path)
     }
 
     pub(super) fn pages(&self) -> bool {
@@ -109,56 +159,25 @@ impl OpenFinding {
 
     /// Drops the keys that a deployed revision puts right, given what it was found to do, and says
     /// if that ends the finding.
-    pub(super) fn settle(
-        &mut self,
-        case: &Case,
-        reports: &[(Kind, bool, Report)],
-    ) -> Option<Ending> {
-        let now = case.now;
-        let alike = reports
-            .iter()
-            .find(|(kind, is_lasting, _)| (*kind, *is_lasting) == (self.kind, self.is_lasting));
-        let report = alike.map(|(_, _, report)| report);
-        // The defaults differ while a subchart's switch is lost. They matter only to a key that a
-        // new subchart ignores.
-        let has_baseline_chart = match self.ignored().next() {
-            Some(_) => self.baseline_edition == Some(now.edition()),
-            None => self.baseline_chart == Some(now.chart()),
-        };
+    pub(super) fn settle(&mut self, settlement: &Settlement) -> Option<Ending> {
+        let now = settlement.now;
+        let is_alike =
+            |report: &&Reported| report.kind == self.kind && report.is_lasting == self.is_lasting;
+        let report = settlement.reported.iter().find(is_alike);
         self.kept_by += 1;
 
         let is_repaired = match self.kind {
             _ if self.is_lasting => report.is_none_or(|report| self.retain_reported(report)),
             Kind::ValuesLost if self.baselines.contains(&now.state()) => true,
             Kind::ValuesLost => {
-                let accident = report.filter(|report| report.severity == Severity::Critical);
-                let hit: HashSet<_> = accident
-                    .iter()
-                    .flat_map(|report| report.detail.counted())
-                    .map(|key| &key.path)
-                    .collect();
-                // One foreign name gives away the file that all the other values came from.
-                let own = own_words(now);
-                let is_foreign = self.keys.iter().any(|key| key.turns_foreign_in(now, &own));
-                self.keys
-                    .iter_mut()
-                    .filter(|key| is_foreign || hit.contains(&key.path))
-                    .for_each(|key| key.suffer(now));
-                if now.entry.is_rollback {
-                    self.keys.extend(self.put_right.extract_if(.., |key| key.is_unchanged_in(now)));
-                }
-                self.put_right.extend(outstanding::take_restored(
-                    &mut self.keys,
-                    case,
-                    has_baseline_chart,
-                ));
+                self.settle_loss(settlement, report.filter(|report| report.is_critical));
                 self.keys.is_empty()
             }
             Kind::ChartEffect => {
-                if report.is_some_and(|report| self.is_repeated_by(report)) {
+                if report.is_some_and(|report| report.effects == self.effects) {
                     self.kept_by = 0;
                 }
-                has_baseline_chart && now.chart() != self.chart
+                self.has_baseline_chart(now) && now.chart() != self.chart
             }
             _ => {
                 self.keys.retain(|key| now.chart() == self.chart && key.is_unchanged_in(now));
@@ -173,16 +192,43 @@ impl OpenFinding {
         (can_lapse && self.kept_by >= KEPT_AFTER).then_some(Ending::Kept)
     }
 
-    /// Keeps the keys that are still reported, and says whether the last of them went.
-    fn retain_reported(&mut self, report: &Report) -> bool {
-        let had_keys = !self.keys.is_empty();
-        let reported: HashSet<_> = report.detail.keys.iter().map(|key| &key.path).collect();
-        self.keys.retain(|key| reported.contains(&key.path));
-        had_keys && self.keys.is_empty()
+    /// `accident` is the revision's own loss, if that pages.
+    fn settle_loss(&mut self, settlement: &Settlement, accident: Option<&Reported>) {
+        let Settlement { now, own_words, restoration, .. } = settlement;
+        let has_baseline_chart = self.has_baseline_chart(now);
+        // One foreign name gives away the file that all the other values came from.
+        let is_foreign = self.keys.iter().any(|key| key.turns_foreign_in(now, own_words));
+        for key in &mut self.keys {
+            if is_foreign || accident.is_some_and(|accident| accident.paths.contains(&key.path)) {
+                key.suffer(now);
+            }
+        }
+        if now.entry.is_rollback {
+            self.keys.extend(self.put_right.extract_if(.., |key| key.is_unchanged_in(now)));
+        }
+        self.put_right.extend(self.keys.extract_if(.., |key| {
+            if !has_baseline_chart {
+                return restoration.restores(key);
+            }
+            key.is_read = true;
+            key.is_set_in(now)
+        }));
     }
 
-    fn is_repeated_by(&self, report: &Report) -> bool {
-        self.effects == digest_of(&report.detail.effects)
+    /// The defaults differ while a subchart's switch is lost. They matter only to a key that a new
+    /// subchart ignores.
+    fn has_baseline_chart(&self, now: &Revision) -> bool {
+        match self.ignored().next() {
+            Some(_) => self.baseline_edition == Some(now.edition()),
+            None => self.baseline_chart == Some(now.chart()),
+        }
+    }
+
+    /// Keeps the keys that are still reported, and says whether the last of them went.
+    fn retain_reported(&mut self, report: &Reported) -> bool {
+        let had_keys = !self.keys.is_empty();
+        self.keys.retain(|key| report.paths.contains(&key.path));
+        had_keys && self.keys.is_empty()
     }
 }
 
@@ -204,7 +250,8 @@ pub(super) fn is_news(
     let alike: Vec<_> =
         open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting)).collect();
     if kind == Kind::ChartEffect {
-        return !alike.iter().any(|open| open.is_repeated_by(report));
+        let effects = digest_of(&report.detail.effects);
+        return alike.iter().all(|open| open.effects != effects);
     }
     let is_critical = report.severity == Severity::Critical;
     let keys = &mut report.detail.keys;

@@ -1,13 +1,9 @@
 //! A key of an open finding, and when its value is in force again.
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::environments::{Words, environments_in, is_environment};
-use super::footing::{Footing, Reach, Trace, plain_name};
-use super::successor::Successors;
+use super::footing::{Footing, Trace};
 use super::values_lost::is_telling;
 use super::{Case, FindingKey, Outcome, Revision};
 use crate::release::{Digest, digest_of};
@@ -22,11 +18,11 @@ pub struct Outstanding {
     pub(super) footing: Option<Footing>,
     /// What it left in the baseline's resources, if less of that is in those of the finding's
     /// revision.
-    trace: Option<Trace>,
+    pub(super) trace: Option<Trace>,
     /// Whether the latest chart reads the path and, if not, where it looks instead.
     pub(super) is_read: bool,
     pub(super) moved_to: Option<Path>,
-    before: Digest,
+    pub(super) before: Digest,
     after: Digest,
     /// The values that it had before that one.
     former: Vec<Digest>,
@@ -34,7 +30,7 @@ pub struct Outstanding {
     blanks_before: usize,
     /// Those that its former value named.
     environments: Words,
-    is_telling: bool,
+    pub(super) is_telling: bool,
     was_supplied: bool,
 }
 
@@ -90,7 +86,7 @@ impl Outstanding {
     }
 
     /// Whether the value is back at its path, or someone has decided on another there.
-    fn is_set_in(&self, now: &Revision, supplies_the_defaults_file: impl Fn() -> bool) -> bool {
+    pub(super) fn is_set_in(&self, now: &Revision) -> bool {
         let (supplied, computed) = (now.supplied(&self.path), now.computed(&self.path));
         let is_whole = |list: &Value| {
             entries(list) >= self.entries_before && blanks(list) <= self.blanks_before
@@ -104,7 +100,8 @@ impl Outstanding {
                 false
             }
             Some(_) if same_or_absent(computed, now.default(&self.path)) => {
-                (!self.was_supplied || !self.is_unchanged_in(now)) && !supplies_the_defaults_file()
+                (!self.was_supplied || !self.is_unchanged_in(now))
+                    && !now.supplies_the_defaults_file()
             }
             Some(_) => !self.is_unchanged_in(now),
         };
@@ -134,28 +131,12 @@ impl Outstanding {
     }
 
     /// Whether a chart other than the baseline's, in which the path has this footing, reads it.
-    fn is_read_with(&self, later: Footing) -> bool {
+    pub(super) fn is_read_with(&self, later: Footing) -> bool {
         // A value that is not supplied leaves no trace, whether the chart would read it or not.
         self.footing.is_none_or(|footing| match self.outcome {
             Some(Outcome::Ignored) => !footing.is_lost_in(later),
             _ => !footing.is_dropped_in(later),
         })
-    }
-
-    /// Whether the value is supplied where the chart now looks for it.
-    fn has_moved(&self, now: &Revision, arrivals: &HashMap<Digest, Vec<&Path>>) -> bool {
-        let name = |path: &Path| path.keys().next_back().map(plain_name);
-        let is_same_setting = |to: &&Path| self.is_telling || name(to) == name(&self.path);
-        let is_read =
-            |to: &&Path| **to != self.path && (now.expects(to) || now.reach(to) == Reach::Copied);
-        let by_text = self.trace.iter().flat_map(|trace| arrivals.get(&digest_of(trace)));
-        let mut places = arrivals.get(&self.before).into_iter().chain(by_text).flatten();
-        let is_at_successor = |to: &Path| {
-            now.overrides.contains(to)
-                || (now.computed(to).is_some() && digest_of(&now.computed(to)) == self.before)
-        };
-        self.moved_to.as_ref().is_some_and(is_at_successor)
-            || places.any(|to| is_same_setting(to) && is_read(to))
     }
 }
 
@@ -170,63 +151,4 @@ fn blanks(value: &Value) -> usize {
         Value::Object(map) => map.values().map(blanks).sum(),
         other => usize::from(other.is_null() || is_empty_text(Some(other))),
     }
-}
-
-/// Takes out of `keys` those whose values are in force again. Being supplied again is not enough
-/// for that.
-pub(super) fn take_restored(
-    keys: &mut Vec<Outstanding>,
-    case: &Case,
-    has_baseline_chart: bool,
-) -> Vec<Outstanding> {
-    let now = case.now;
-    let supplies_the_defaults_file = LazyCell::new(|| now.supplies_the_defaults_file());
-    let is_set = |key: &Outstanding| key.is_set_in(now, || *supplies_the_defaults_file);
-    if has_baseline_chart {
-        keys.iter_mut().for_each(|key| key.is_read = true);
-        return keys.extract_if(.., |key| is_set(key)).collect();
-    }
-
-    let footings = Footing::of(now, &keys.iter().map(|key| &key.path).collect::<Vec<_>>());
-    let rendered =
-        Trace::count(&keys.iter().map(|key| key.trace.clone()).collect::<Vec<_>>(), &now.record);
-    let arrivals = LazyCell::new(|| arrivals(case));
-    let mut measures = footings.into_iter().zip(rendered);
-    let last_chart = case.baseline.filter(|baseline| !baseline.has_chart_of(now));
-    let successors =
-        LazyCell::new(|| last_chart.map(|baseline| Successors::between(baseline, now)));
-    let restored = keys.extract_if(.., |key| {
-        let Some((footing, rendered)) = measures.next() else { return false };
-        key.is_read = key.is_read_with(footing);
-        if key.is_read {
-            return is_set(key);
-        }
-        if let Some(successors) = &*successors {
-            let place = key.moved_to.as_ref().unwrap_or(&key.path);
-            key.moved_to = successors
-                .of(place)
-                .or(key.moved_to.clone().filter(|to| now.reach(to) != Reach::Unread));
-        }
-        // A host's name may be back as part of a URL, and still be missing from the ingress.
-        let is_rendered_again =
-            rendered > 0 && key.footing.is_some_and(|footing| rendered >= footing.occurrences);
-        is_rendered_again || key.has_moved(now, &arrivals)
-    });
-    restored.collect()
-}
-
-/// The paths that the revision newly overrides, by their value and by its trace: a list of one host
-/// may become a text.
-fn arrivals<'a>(case: &Case<'a>) -> HashMap<Digest, Vec<&'a Path>> {
-    let mut arrivals = HashMap::<_, Vec<_>>::new();
-    for path in &case.now.overrides {
-        let value = case.now.computed(path);
-        if case.baseline.is_none_or(|baseline| !same_or_absent(baseline.computed(path), value)) {
-            arrivals.entry(digest_of(&value)).or_default().push(path);
-            if let Some(trace @ Trace::Text(_)) = value.and_then(|value| Trace::of(path, value)) {
-                arrivals.entry(digest_of(&trace)).or_default().push(path);
-            }
-        }
-    }
-    arrivals
 }

@@ -1,9 +1,10 @@
 //! One fault is one finding: what a loss explains, no other kind reports again.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashSet};
 
 use super::intent::is_declaration;
-use super::{Case, Kind, Outcome, Report};
+use super::{Case, Kind, OpenFinding, Outcome, Report};
 use crate::values::Path;
 
 pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &Case) {
@@ -13,7 +14,12 @@ pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &
         .filter(|key| key.outcome == Some(Outcome::Ignored));
     let newly_ignored: BTreeSet<_> = ignored.map(|key| key.path.clone()).collect();
     // A dead key that is supplied anew is a mistake of its own, and stays one.
-    let is_reported = |path: &Path| case.open.iter().any(|open| open.reports_unread(path));
+    let unread = LazyCell::new(|| -> HashSet<_> {
+        case.open.iter().flat_map(OpenFinding::unread).collect()
+    });
+    let is_reported = |path: &Path| {
+        (1..=path.segments().len()).any(|length| unread.contains(&path.prefix(length)))
+    };
     let is_left_over = |path: &&Path| {
         case.baseline.is_some_and(|baseline| baseline.overrides.contains(path))
             && !is_reported(path)

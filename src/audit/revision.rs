@@ -1,6 +1,6 @@
 //! A revision as the auditor reads it: with the chart's true defaults, and so with its overrides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::Controller;
@@ -47,12 +47,19 @@ pub struct Revision {
     pub overrides: BTreeSet<Path>,
     pub(super) source: DefaultsSource,
     pub(super) supplied_digest: Digest,
+    edition: Digest,
+    state: Digest,
+    subcharts: HashSet<String>,
+    supplies_the_defaults_file: OnceLock<bool>,
     chart_index: OnceLock<Arc<ChartIndex>>,
 }
 
 impl Revision {
     pub(super) fn new(entry: Entry, record: Record, source: DefaultsSource) -> Self {
-        let (computed, supplied_digest) = (record.computed(), digest_of(&record.supplied));
+        let computed = record.computed();
+        let supplied_digest = digest_of(&record.supplied);
+        let edition = digest_of(&(source.chart, source.defaults.digest));
+        let subcharts = record.chart.subcharts().map(str::to_owned).collect();
         let mut revision = Self {
             entry,
             record,
@@ -60,6 +67,10 @@ impl Revision {
             overrides: BTreeSet::new(),
             source,
             supplied_digest,
+            edition,
+            state: digest_of(&(edition, supplied_digest)),
+            subcharts,
+            supplies_the_defaults_file: OnceLock::new(),
             chart_index: OnceLock::new(),
         };
         revision.overrides = revision.overrides_of(revision.defaults());
@@ -78,12 +89,12 @@ impl Revision {
 
     /// The digest of the chart with its defaults, where a new version of a subchart shows.
     pub(super) fn edition(&self) -> Digest {
-        digest_of(&(self.chart(), self.source.defaults.digest))
+        self.edition
     }
 
     /// The same for two revisions that have one chart and one set of values.
     pub(super) fn state(&self) -> Digest {
-        digest_of(&(self.edition(), self.supplied_digest))
+        self.state
     }
 
     /// A subchart that is switched on or off changes the defaults, and yet not the chart.
@@ -91,6 +102,15 @@ impl Revision {
         let switches_subchart =
             || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
         self.edition() == other.edition() || (self.chart() == other.chart() && switches_subchart())
+    }
+
+    /// Whether this top-level key holds the values of an enabled subchart.
+    pub(super) fn has_subchart(&self, key: &str) -> bool {
+        self.subcharts.contains(key)
+    }
+
+    pub(super) fn is_in_subchart(&self, path: &Path) -> bool {
+        path.keys().next().is_some_and(|key| self.has_subchart(key))
     }
 
     pub fn chart_version(&self) -> &str {
@@ -132,9 +152,12 @@ impl Revision {
     /// Typing out a default is a decision about that key. Passing the chart's own `values.yaml` is
     /// not.
     pub(super) fn supplies_the_defaults_file(&self) -> bool {
-        let defaults = leaves(self.defaults());
-        defaults.iter().filter(|(path, default)| self.supplied(path) == Some(default)).count() * 2
-            > defaults.len()
+        *self.supplies_the_defaults_file.get_or_init(|| {
+            let defaults = leaves(self.defaults());
+            let restated =
+                defaults.iter().filter(|(path, default)| self.supplied(path) == Some(default));
+            restated.count() * 2 > defaults.len()
+        })
     }
 
     /// The overrides, if `defaults` were the chart's.
@@ -156,10 +179,7 @@ impl Revision {
     /// Whether Helm itself may have put this value among the stored defaults: it copies `global`
     /// into each subchart, and adds the defaults of a subchart that was switched on.
     fn is_helms_own(&self, path: &Path, defaults: &Tree) -> bool {
-        let mut keys = path.keys();
-        let in_subchart = keys
-            .next()
-            .is_some_and(|key| self.record.chart.subcharts().any(|subchart| subchart == key));
-        in_subchart && (keys.next() == Some("global") || path.get(defaults).is_none())
+        self.is_in_subchart(path)
+            && (path.keys().nth(1) == Some("global") || path.get(defaults).is_none())
     }
 }

@@ -1,6 +1,5 @@
 //! `--reuse-values` with another chart, whose own defaults Helm then ignores.
 
-use super::chart_index::ChartIndex;
 use super::{Case, Detail, FindingKey, Report, Revision, Severity};
 use crate::values::{Tree, is_blank, leaves, same_or_absent};
 
@@ -60,7 +59,8 @@ fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<FindingKey> {
 /// Where the chart's true defaults are not known, the keys that its templates read in vain hint at
 /// them.
 fn undefined_keys(now: &Revision) -> Vec<FindingKey> {
-    let undefined = ChartIndex::of(now)
+    let undefined = now
+        .chart_index()
         .undefined(&now.computed)
         .into_iter()
         .filter(|path| now.default(path).is_none());

@@ -2,6 +2,7 @@
 //!
 //! `recover-values` puts the value at that path, so a wrong guess is worse than none.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::audit::Revision;
@@ -31,12 +32,19 @@ pub struct Successors<'a> {
     /// The paths, of maps too, that only the new chart has a default for.
     by_name: HashMap<String, Vec<Path>>,
     by_parent: HashMap<Path, Vec<Path>>,
+    /// Where each path went that was asked about. All the keys of a section ask about the section.
+    known: RefCell<HashMap<Path, Option<Path>>>,
 }
 
 impl<'a> Successors<'a> {
     pub fn between(baseline: &'a Revision, now: &'a Revision) -> Self {
-        let mut successors =
-            Self { baseline, now, by_name: HashMap::new(), by_parent: HashMap::new() };
+        let mut successors = Self {
+            baseline,
+            now,
+            by_name: HashMap::new(),
+            by_parent: HashMap::new(),
+            known: RefCell::default(),
+        };
         successors.index(&Path::root(), now.defaults());
         successors
     }
@@ -62,12 +70,17 @@ impl<'a> Successors<'a> {
         let ancestors = (1..=path.segments().len()).rev().map(|length| path.prefix(length));
         let mut vanished = ancestors.take_while(|ancestor| self.now.default(ancestor).is_none());
         vanished.find_map(|from| {
-            let to = self.namesake(&from).or_else(|| self.renamed(&from))?;
+            let to = self.successor(&from)?;
             let rest = &path.segments()[from.segments().len()..];
             let moved: Path = to.segments().iter().chain(rest).cloned().collect();
             let is_free_form = self.baseline.default(path).is_none();
             (is_free_form || self.now.default(&moved).is_some()).then_some(moved)
         })
+    }
+
+    fn successor(&self, from: &Path) -> Option<Path> {
+        let find = || self.namesake(from).or_else(|| self.renamed(from));
+        self.known.borrow_mut().entry(from.clone()).or_insert_with(find).clone()
     }
 
     /// The one new path with the same name that is most like `from`.

@@ -9,9 +9,7 @@ use crate::values::{Path, Segment, Value, is_blank};
 pub(super) fn keys(now: &Revision) -> Vec<FindingKey> {
     let mut zeros = Vec::new();
     // A subchart reads its own section, whatever the parent's templates make of it.
-    let is_for_subchart =
-        |path: &Path| now.record.chart.subcharts().any(|name| path.keys().next() == Some(name));
-    for path in now.overrides.iter().filter(|path| !is_for_subchart(path)) {
+    for path in now.overrides.iter().filter(|path| !now.is_in_subchart(path)) {
         if let Some(value) = now.computed(path) {
             find_zeros(path, value, &mut zeros);
         }
@@ -19,9 +17,8 @@ pub(super) fn keys(now: &Revision) -> Vec<FindingKey> {
     if zeros.is_empty() {
         return Vec::new();
     }
-    let chart_index = ChartIndex::of(now);
     let remark = |(path, zero): (Path, &Value)| {
-        let reads = reads_at(&chart_index, &path);
+        let reads = reads_at(now.chart_index(), &path);
         let fallback = reads.fallbacks().find(|fallback| overrules(fallback, zero, now))?;
         Some((path, note(fallback)))
     };

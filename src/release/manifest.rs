@@ -1,18 +1,29 @@
 //! The resources that a revision rendered.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fmt;
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{LazyLock, OnceLock};
+use std::{fmt, mem};
 
 use base64::Engine;
+use memchr::memmem;
 use regex::Regex;
 
 use super::base64;
 use crate::values::{Value, read_resource};
 
+const SEPARATOR: &str = "\n---";
+
 /// YAML documents as text. Parsing them is slow, so only those that a question needs are parsed.
-#[derive(PartialEq)]
-pub struct Manifest(String);
+pub struct Manifest {
+    text: String,
+    secret_contents: OnceLock<Vec<String>>,
+}
+
+impl PartialEq for Manifest {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
 
 pub struct Resource {
     pub kind: String,
@@ -22,18 +33,22 @@ pub struct Resource {
     pub body: Value,
 }
 
+/// What names an object in the cluster: its kind, namespace and name.
+type Identity<'a> = (&'a str, Option<&'a str>, &'a str);
+
 impl Manifest {
     pub fn new(text: String) -> Self {
-        Self(text)
+        Self { text, secret_contents: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
-        &self.0
+        &self.text
     }
 
     pub fn documents(&self) -> impl Iterator<Item = &str> {
-        let text = self.0.strip_prefix("---").unwrap_or(&self.0);
-        text.split("\n---")
+        let text = self.text.strip_prefix("---").unwrap_or(&self.text);
+        let ends = memmem::find_iter(text.as_bytes(), SEPARATOR).chain([text.len()]);
+        ends.scan(0, |start, end| Some(&text[mem::replace(start, end + SEPARATOR.len())..end]))
             .map(|document| document.trim_start_matches(['\r', '\n']))
             .filter(|document| !document.is_empty())
     }
@@ -50,7 +65,7 @@ impl Manifest {
         other: &Self,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<Resource> {
-        if !is_wanted(&self.0) {
+        if !is_wanted(&self.text) {
             return Vec::new();
         }
         let shared: HashSet<_> = other.documents().map(str::trim_end).collect();
@@ -68,8 +83,12 @@ impl Manifest {
 
     /// What the Secrets among the resources hold: each entry as written and, where that is base64,
     /// decoded.
-    pub fn secret_contents(&self) -> Vec<String> {
-        if !Self::may_hold_secret(&self.0) {
+    pub fn secret_contents(&self) -> &[String] {
+        self.secret_contents.get_or_init(|| self.read_secrets())
+    }
+
+    fn read_secrets(&self) -> Vec<String> {
+        if !Self::may_hold_secret(&self.text) {
             return Vec::new();
         }
         let mut contents = Vec::new();
@@ -118,8 +137,12 @@ impl Resource {
         })
     }
 
-    /// What names the object in the cluster.
-    pub fn identity(&self) -> (&str, Option<&str>, &str) {
+    /// Of several resources with one identity, the first.
+    pub fn by_identity(resources: &[Self]) -> HashMap<Identity<'_>, &Self> {
+        resources.iter().rev().map(|resource| (resource.identity(), resource)).collect()
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
         (&self.kind, self.namespace.as_deref(), &self.name)
     }
 
@@ -145,7 +168,7 @@ fn parse(document: &str) -> Option<Vec<Resource>> {
     let mut body = read_resource(document.trim_end())?;
     let is_list = body["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     let bodies = match body.get_mut("items") {
-        Some(Value::Array(items)) if is_list => std::mem::take(items),
+        Some(Value::Array(items)) if is_list => mem::take(items),
         _ => vec![body],
     };
     Some(bodies.into_iter().filter_map(Resource::from_body).collect())

@@ -51,8 +51,8 @@ impl Record {
     }
 
     /// What the Secrets among its resources and hooks hold.
-    pub fn secret_contents(&self) -> Vec<String> {
-        self.manifests().flat_map(Manifest::secret_contents).collect()
+    pub fn secret_contents(&self) -> impl Iterator<Item = &str> {
+        self.manifests().flat_map(Manifest::secret_contents).map(String::as_str)
     }
 
     /// Whether both rendered the very same resources and hooks.

@@ -19,35 +19,22 @@ pub struct Masker<'a> {
     key: &'a Key,
     secrets: &'a Secrets,
     policy: &'a ReleasePolicy<'a>,
-    /// Masked wherever they occur.
-    anywhere: Needles,
-    /// Masked where they stand alone.
-    as_words: Needles,
+    /// What templates generated for Secrets, if this masks what was rendered.
+    generated: Option<Needles>,
 }
 
 impl<'a> Masker<'a> {
     pub fn new(key: &'a Key, secrets: &'a Secrets, policy: &'a ReleasePolicy<'a>) -> Self {
-        let distinctive = secrets.texts().filter(|text| is_distinctive(text));
-        let anywhere = Needles::new(distinctive.flat_map(spellings).collect());
-        Self { key, secrets, policy, anywhere, as_words: Needles::new(Vec::new()) }
+        Self { key, secrets, policy, generated: None }
     }
 
     /// A stricter masker for what `records` rendered and what Helm said about them. No key names a
     /// value there, so short values are masked too, and so is what a template generated for a
     /// Secret.
     pub fn for_rendered(&self, records: &[&Record]) -> Self {
-        let contents: Vec<_> = records.iter().flat_map(|record| record.secret_contents()).collect();
-        let generated =
-            contents.iter().map(|content| content.trim()).filter(|content| is_distinctive(content));
-        let (distinctive, short): (Vec<_>, Vec<_>) =
-            self.secrets.texts().chain(generated).partition(|text| is_distinctive(text));
-        Self {
-            anywhere: Needles::new(distinctive.into_iter().flat_map(spellings).collect()),
-            as_words: Needles::new(
-                short.into_iter().filter(|text| text.len() >= 3).flat_map(spellings).collect(),
-            ),
-            ..*self
-        }
+        let contents = records.iter().flat_map(|record| record.secret_contents());
+        let distinctive = contents.map(str::trim).filter(|content| is_distinctive(content));
+        Self { generated: Some(Needles::new(distinctive.flat_map(spellings))), ..*self }
     }
 
     /// Masks `value`, which stands at `path`.
@@ -81,13 +68,12 @@ impl<'a> Masker<'a> {
     }
 
     fn within(&self, text: &str, mut ranges: Vec<Range<usize>>) -> Option<String> {
-        ranges.extend(self.anywhere.find(text).map(|(_, range)| range));
-        ranges.extend(
-            self.as_words
-                .find(text)
-                .map(|(_, range)| range)
-                .filter(|range| stands_alone(text, range)),
-        );
+        ranges.extend(self.secrets.distinctive().find(text));
+        if let Some(generated) = &self.generated {
+            let short = self.secrets.short().find(text);
+            ranges.extend(short.filter(|range| stands_alone(text, range)));
+            ranges.extend(generated.find(text));
+        }
         if ranges.is_empty() {
             return None;
         }

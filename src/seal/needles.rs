@@ -1,42 +1,146 @@
 //! Looking for many texts at once.
+//!
+//! A release's secrets are learned one by one, and many begin alike, as URLs and keys in PEM do. So
+//! this is a sorted set, which can grow, rather than an automaton, which would be built again.
 
-use std::ops::Range;
+use std::cmp::min;
+use std::collections::BTreeSet;
+use std::ops::{Bound, Range};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
-/// The automaton holds only this much of each needle, so that a certificate costs it no more than a
-/// password.
-const PREFIX: usize = 32;
-
+#[derive(Default)]
 pub struct Needles {
-    needles: Vec<String>,
-    prefixes: Option<AhoCorasick>,
+    sorted: BTreeSet<Box<[u8]>>,
+    heads: Heads,
 }
 
 impl Needles {
-    pub fn new(needles: Vec<String>) -> Self {
-        let prefixes = (!needles.is_empty()).then(|| {
-            let prefixes =
-                needles.iter().map(|needle| &needle.as_bytes()[..needle.len().min(PREFIX)]);
-            let automaton = AhoCorasick::builder()
-                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-                .build(prefixes);
-            automaton.expect("a record's limits keep the automaton far below 2^31 states")
-        });
-        Self { needles, prefixes }
+    pub fn new(needles: impl IntoIterator<Item = String>) -> Self {
+        let mut all = Self::default();
+        all.extend(needles);
+        all
     }
 
-    /// Each occurrence in `text`, with the position of its needle in the list.
-    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
-        self.prefixes
-            .iter()
-            .flat_map(move |prefixes| prefixes.find_overlapping_iter(text))
-            .filter_map(move |found| {
-                let (index, start) = (found.pattern().as_usize(), found.start());
-                let needle = self.needles[index].as_bytes();
-                text.as_bytes()[start..]
-                    .starts_with(needle)
-                    .then_some((index, start..start + needle.len()))
-            })
+    /// Each occurrence of a needle in `text`, in the order of their starts. They may overlap.
+    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        let text = if self.sorted.is_empty() { &[] } else { text.as_bytes() };
+        let mut from = 0;
+        let starts = std::iter::from_fn(move || {
+            let start = (from..text.len()).find(|&start| self.heads.may_begin(&text[start..]))?;
+            from = start + 1;
+            Some(start)
+        });
+        starts.flat_map(move |start| {
+            self.prefixes_of(&text[start..]).map(move |length| start..start + length)
+        })
+    }
+
+    /// The lengths of the needles that `text` begins with, the longest first.
+    fn prefixes_of<'a>(&'a self, mut text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+        std::iter::from_fn(move || {
+            loop {
+                // Any needle that begins `text` also begins the last one that sorts no later.
+                let up_to_text = (Bound::Unbounded, Bound::Included(text));
+                let nearest = self.sorted.range::<[u8], _>(up_to_text).next_back()?;
+                let shared = nearest.iter().zip(text).take_while(|(a, b)| a == b).count();
+                if shared == nearest.len() {
+                    text = &text[..shared - 1];
+                    return Some(shared);
+                }
+                text = &text[..shared];
+            }
+        })
+    }
+}
+
+/// An empty text is no needle, and is left out.
+impl Extend<String> for Needles {
+    fn extend<I: IntoIterator<Item = String>>(&mut self, needles: I) {
+        for needle in needles.into_iter().filter(|needle| !needle.is_empty()) {
+            let needle = needle.into_bytes().into_boxed_slice();
+            if needle.len() < self.heads.length || self.sorted.len() >= self.heads.capacity() {
+                let length = self.sorted.iter().map(|known| known.len()).fold(needle.len(), min);
+                self.heads = Heads::new(length, self.sorted.len() + 1);
+                self.sorted.iter().for_each(|known| self.heads.insert(known));
+            }
+            self.heads.insert(&needle);
+            self.sorted.insert(needle);
+        }
+    }
+}
+
+/// A Bloom filter of the needles' first bytes, by which most places in a text are passed over at
+/// once. It has a word of 64 bits for each needle.
+#[derive(Default)]
+struct Heads {
+    /// How many bytes make a head. No needle is shorter.
+    length: usize,
+    /// A power of two in number.
+    words: Vec<u64>,
+}
+
+impl Heads {
+    const LONGEST: usize = size_of::<u64>();
+
+    fn new(shortest_needle: usize, needles: usize) -> Self {
+        let words = vec![0; needles.next_power_of_two().max(256)];
+        Self { length: shortest_needle.min(Self::LONGEST), words }
+    }
+
+    fn capacity(&self) -> usize {
+        self.words.len()
+    }
+
+    fn insert(&mut self, needle: &[u8]) {
+        let (word, bit) = self.bit_for(needle);
+        self.words[word] |= bit;
+    }
+
+    #[inline]
+    fn may_begin(&self, text: &[u8]) -> bool {
+        let (word, bit) = self.bit_for(text);
+        self.words[word] & bit != 0
+    }
+
+    #[inline]
+    fn bit_for(&self, text: &[u8]) -> (usize, u64) {
+        let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+        let bytes = text.first_chunk().copied().unwrap_or_else(padded);
+        let head = u64::from_be_bytes(bytes) >> (8 * (Self::LONGEST - self.length));
+        // Fibonacci hashing, whose upper bits are the well-mixed ones.
+        let hash = head.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let word = hash >> (u64::BITS - self.words.len().trailing_zeros());
+        (word as usize, 1 << ((hash >> 32) % 64))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::btree_set;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn earlier_needles_are_still_found_as_more_and_shorter_ones_are_added() {
+        let words: Vec<_> = (0..1000).rev().map(|number| format!("<{number}>")).collect();
+        let text = words.concat();
+        let needles = Needles::new(words.clone());
+        assert_eq!(needles.find(&text).map(|range| &text[range]).collect::<Vec<_>>(), words);
+    }
+
+    proptest! {
+        #[test]
+        fn it_finds_what_trying_each_needle_at_each_place_finds(
+            needles in btree_set("[abé]{0,7}", 0..20),
+            text in "[abé]{0,40}",
+        ) {
+            let mut expected = Vec::new();
+            for (start, _) in text.char_indices() {
+                let longest_first = needles.iter().rev().filter(|needle| !needle.is_empty());
+                let here = longest_first.filter(|needle| text[start..].starts_with(*needle));
+                expected.extend(here.map(|needle| start..start + needle.len()));
+            }
+            prop_assert_eq!(Needles::new(needles).find(&text).collect::<Vec<_>>(), expected);
+        }
     }
 }

@@ -129,7 +129,8 @@ fn within_document(text: &str) -> Vec<Range<usize>> {
             None
         },
     );
-    Needles::new(sensitive.into_iter().collect()).find(text).map(|(_, range)| range).collect()
+    drop(document);
+    Needles::new(sensitive).find(text).collect()
 }
 
 /// The value that follows the name at `name`.

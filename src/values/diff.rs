@@ -48,8 +48,13 @@ pub fn missing_entries<'a>(before: &'a [Value], after: &'a [Value]) -> Vec<&'a V
 }
 
 fn diff_maps(at: &Path, before: &Tree, after: &Tree, found: &mut Vec<Difference>) {
-    for key in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-        let (old, new) = (before.get(key), after.get(key));
+    let (mut olds, mut news) = (before.iter().peekable(), after.iter().peekable());
+    // Both are sorted, so the next key is the lesser of the two in front.
+    while let Some(key) =
+        [olds.peek(), news.peek()].into_iter().flatten().map(|(key, _)| *key).min()
+    {
+        let old = olds.next_if(|(next, _)| *next == key).map(|(_, value)| value);
+        let new = news.next_if(|(next, _)| *next == key).map(|(_, value)| value);
         if old != new {
             diff_values(&at.key(key), old, new, found);
         }

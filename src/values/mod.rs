@@ -35,17 +35,34 @@ pub fn with_exponent(number: f64) -> Option<String> {
 
 /// Every leaf of `tree`, in path order.
 pub fn leaves(tree: &Tree) -> Vec<(Path, &Value)> {
-    fn walk<'a>(tree: &'a Tree, at: &Path, found: &mut Vec<(Path, &'a Value)>) {
+    leaves_where(tree, |_| true)
+}
+
+/// Those of the [`leaves`] that are wanted. Making its path is most of what a leaf costs.
+pub fn leaves_where(tree: &Tree, is_wanted: fn(&Value) -> bool) -> Vec<(Path, &Value)> {
+    fn walk<'a>(
+        tree: &'a Tree,
+        at: &Path,
+        is_wanted: fn(&Value) -> bool,
+        found: &mut Vec<(Path, &'a Value)>,
+    ) {
         for (key, value) in tree {
             match value {
-                Value::Object(map) if !map.is_empty() => walk(map, &at.key(key), found),
-                leaf => found.push((at.key(key), leaf)),
+                Value::Object(map) if !map.is_empty() => walk(map, &at.key(key), is_wanted, found),
+                leaf if is_wanted(leaf) => found.push((at.key(key), leaf)),
+                _ => {}
             }
         }
     }
     let mut found = Vec::new();
-    walk(tree, &Path::root(), &mut found);
+    walk(tree, &Path::root(), is_wanted, &mut found);
     found
+}
+
+/// How many leaves `tree` has.
+pub fn count_leaves(tree: &Tree) -> usize {
+    let below = |value: &Value| value.as_object().map_or(1, |map| count_leaves(map).max(1));
+    tree.values().map(below).sum()
 }
 
 /// Every text, number and switch in `value`, at any depth.

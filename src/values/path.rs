@@ -26,9 +26,9 @@ impl Segment {
     }
 }
 
-/// For example `podAnnotations.example\.org/team` or `env[0].value`.
+/// For example `podAnnotations.example\.org/team` or `env[0].value`. Copies share their segments.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Path(Vec<Segment>);
+pub struct Path(Arc<[Segment]>);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum PathError {
@@ -71,7 +71,7 @@ impl Path {
 
     /// The first `length` segments.
     pub fn prefix(&self, length: usize) -> Self {
-        self.0.iter().take(length).cloned().collect()
+        Self(self.0[..length.min(self.0.len())].into())
     }
 
     pub fn parent(&self) -> Self {
@@ -107,12 +107,12 @@ impl fmt::Display for Path {
                     if position > 0 {
                         f.write_char('.')?;
                     }
-                    for c in key.chars() {
-                        if matches!(c, '.' | '[' | '\\' | ',' | '=') {
-                            f.write_char('\\')?;
-                        }
-                        f.write_char(c)?;
+                    let mut rest = &**key;
+                    while let Some(at) = rest.bytes().position(|byte| b".[\\,=".contains(&byte)) {
+                        write!(f, "{}\\{}", &rest[..at], &rest[at..=at])?;
+                        rest = &rest[at + 1..];
                     }
+                    f.write_str(rest)?;
                 }
             }
         }
@@ -151,7 +151,7 @@ impl FromStr for Path {
             }
         }
         segments.extend(key.map(|key| Segment::Key(key.into())));
-        Ok(Self(segments))
+        Ok(Self(segments.into()))
     }
 }
 

@@ -11,7 +11,6 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use self::rendering::rendered_as_text;
-use super::chart_index::ChartIndex;
 use super::{Case, Detail, Report, Revision, Severity, remarks};
 use crate::template::PathReads;
 use crate::values::{Path, Segment, Value, same_or_absent, with_exponent};
@@ -42,12 +41,10 @@ struct Suspect<'a> {
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
     let now = case.now;
-    let chart_index = LazyCell::new(|| ChartIndex::of(now));
     let mut traps = Vec::new();
     let mut examine = |suspect: Suspect| {
-        let trap = suspect
-            .trap()
-            .and_then(|trap| suspect.confirm(trap, &reads_at(&chart_index, now, &suspect.path)?));
+        let trap =
+            suspect.trap().and_then(|trap| suspect.confirm(trap, &reads_at(now, &suspect.path)?));
         traps.extend(trap.map(|trap| (suspect.path, trap)));
     };
     for path in &now.overrides {
@@ -98,8 +95,8 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     })
 }
 
-fn reads_at<'a>(chart_index: &'a ChartIndex, now: &Revision, path: &Path) -> Option<PathReads<'a>> {
-    let section = chart_index.section(&now.record.chart, path.keys().next()?);
+fn reads_at<'a>(now: &'a Revision, path: &Path) -> Option<PathReads<'a>> {
+    let section = now.reads_of_section(path.keys().next()?);
     Some(path.segments()[1..].iter().fold(section, |reads, segment| match segment {
         Segment::Key(key) => reads.key(key),
         Segment::Index(_) => reads.entry(),

@@ -17,7 +17,6 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use super::chart_index::ChartIndex;
 use super::{Case, Detail, Report, Severity, remarks};
 use crate::values::Path;
 
@@ -26,7 +25,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     if now.record.supplied.is_empty() {
         return None;
     }
-    let mut found = search::run(now, &ChartIndex::of(now));
+    let mut found = search::run(now);
     if found.is_empty() {
         return None;
     }

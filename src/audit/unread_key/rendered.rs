@@ -27,7 +27,6 @@ pub enum Presence {
 pub struct RenderedTexts<'a> {
     now: &'a Revision,
     searches: Cell<usize>,
-    secrets: OnceCell<Vec<String>>,
     subcharts: OnceCell<HashSet<&'a str>>,
     default_texts: OnceCell<HashSet<&'a str>>,
 }
@@ -37,7 +36,6 @@ impl<'a> RenderedTexts<'a> {
         Self {
             now,
             searches: Cell::new(0),
-            secrets: OnceCell::new(),
             subcharts: OnceCell::new(),
             default_texts: OnceCell::new(),
         }
@@ -51,11 +49,7 @@ impl<'a> RenderedTexts<'a> {
         let is_in = |text: &str| {
             text.match_indices(word).any(|(at, _)| stands_alone(text, &(at..at + word.len())))
         };
-        let secrets = || {
-            self.now.record.manifests().flat_map(|manifest| manifest.secret_contents()).collect()
-        };
-        self.manifests().any(is_in)
-            || self.secrets.get_or_init(secrets).iter().any(|secret| is_in(secret))
+        self.manifests().chain(self.now.record.secret_contents()).any(is_in)
     }
 
     pub fn presence(&self, value: &Value) -> Presence {

@@ -6,27 +6,24 @@ use super::rendered::{Presence, RenderedTexts};
 use super::spelling::Speller;
 use super::{Fault, Unread, library, stray};
 use crate::audit::Revision;
-use crate::audit::chart_index::ChartIndex;
 use crate::template::Usage;
 use crate::values::{Path, Tree, Value, is_blank};
 
-pub fn run(now: &Revision, chart_index: &ChartIndex) -> Vec<Unread> {
+pub fn run(now: &Revision) -> Vec<Unread> {
     let mut search = UnreadSearch {
         now,
-        chart_index,
         rendered: RenderedTexts::new(now),
         dependencies: Dependencies::new(now),
         speller: Speller::new(),
         above: Vec::new(),
         found: Vec::new(),
     };
-    search.map(&now.record.supplied, &Level::root(chart_index, now.defaults()));
+    search.map(&now.record.supplied, &Level::root(now.chart_index(), now.defaults()));
     search.found
 }
 
 struct UnreadSearch<'a> {
     now: &'a Revision,
-    chart_index: &'a ChartIndex,
     rendered: RenderedTexts<'a>,
     dependencies: Dependencies<'a>,
     speller: Speller,
@@ -59,7 +56,7 @@ impl<'a> UnreadSearch<'a> {
 
     fn map(&mut self, map: &Tree, level: &Level<'a>) {
         let is_top = self.above.is_empty();
-        let is_library_only_helping = library::is_only_helping(level, &self.now.record.chart);
+        let is_library_only_helping = library::is_only_helping(level, self.now);
         for (key, value) in map.iter().filter(|(key, _)| !(is_top && holds_anchors(key))) {
             let mut below = if is_top { self.section(level, key) } else { level.key(key) };
             let supplied =
@@ -81,7 +78,7 @@ impl<'a> UnreadSearch<'a> {
     }
 
     fn section(&self, root: &Level<'a>, key: &str) -> Level<'a> {
-        let reads = self.chart_index.section(&self.now.record.chart, key);
+        let reads = self.now.reads_of_section(key);
         let reads = if self.may_be_unlisted_subchart(key) { reads.shared() } else { reads };
         Level { reads, ..root.key(key) }
     }
@@ -198,16 +195,12 @@ impl<'a> UnreadSearch<'a> {
     fn needs_no_visible_reader(&self, supplied: &SuppliedKey, path: &Path) -> bool {
         let SuppliedKey { key, value, .. } = *supplied;
         let is_subchart = self.above.is_empty()
-            && (self.is_listed_subchart(key) || self.may_be_unlisted_subchart(key));
+            && (self.now.has_subchart(key) || self.may_be_unlisted_subchart(key));
         is_subchart
             || is_blank(Some(value))
             || library::is_conventional(key)
             || path.keys().any(|key| key == "global")
             || self.dependencies.have_condition_in(path)
-    }
-
-    fn is_listed_subchart(&self, section: &str) -> bool {
-        self.now.record.chart.subcharts().any(|subchart| subchart == section)
     }
 
     /// A disabled dependency is missing from the record, and so is a chart that merely lies in
@@ -224,7 +217,7 @@ impl<'a> UnreadSearch<'a> {
     /// it renders nothing, and holds the defaults of what it reads at the top level.
     fn is_vacant(&self, path: &Path) -> bool {
         let section = path.keys().next().unwrap_or_default();
-        let is_library = self.is_listed_subchart(section) && !self.rendered.has_subchart(section);
+        let is_library = self.now.has_subchart(section) && !self.rendered.has_subchart(section);
         self.now.supplied(path).is_none() && !is_library
     }
 }

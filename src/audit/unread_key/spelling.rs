@@ -34,7 +34,13 @@ impl Speller {
     ) -> Option<&'a str> {
         let (key, allowed) = (plain(key), if key.len() < 10 { 1 } else { 2 });
         let similar_length = self.afford(names).filter(|name| name.len().abs_diff(key.len()) <= 4);
-        let distances = similar_length.map(|name| (osa_distance(&key, &plain(name)), name));
+        let length = key.chars().count();
+        let distances = similar_length.filter_map(|name| {
+            let other = plain(name);
+            // The distance is slow to work out, and at least the difference in length.
+            let may_be_near = other.chars().count().abs_diff(length) <= allowed;
+            may_be_near.then(|| (osa_distance(&key, &other), name))
+        });
         distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
     }
 

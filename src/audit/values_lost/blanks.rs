@@ -6,15 +6,17 @@ use crate::audit::footing::Trace;
 use crate::audit::versions::{is_older, names_version};
 use crate::audit::{FindingKey, Outcome, Revision};
 use crate::text::enumerate;
-use crate::values::{Change, Path, Value, diff_at, is_emptied, is_empty_text, leaves};
+use crate::values::{Change, Path, Value, diff_at, is_emptied, is_empty_text, leaves_where};
 
 /// Whether the value was an override or not.
 pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, FindingKey> {
     if baseline.supplied_digest == now.supplied_digest {
         return BTreeMap::new();
     }
+    let may_be_blank =
+        |value: &Value| value.is_null() || value.is_array() || is_empty_text(Some(value));
     let mut blanked = Vec::new();
-    for (path, after) in leaves(&now.record.supplied) {
+    for (path, after) in leaves_where(&now.record.supplied, may_be_blank) {
         let Some(before) = baseline.supplied(&path).filter(|before| *before != after) else {
             continue;
         };

@@ -28,7 +28,6 @@ pub struct Evidence<'a> {
     pub is_one_decision: bool,
     pub repeats: Option<Repeat>,
     section_depth: usize,
-    has_defaults_file: OnceCell<bool>,
     effects: OnceCell<Vec<Effect>>,
 }
 
@@ -73,7 +72,6 @@ impl<'a> Evidence<'a> {
             is_one_decision: false,
             repeats: repeated_revision(case, losses),
             section_depth: section_depth(baseline),
-            has_defaults_file: OnceCell::new(),
             effects: OnceCell::new(),
         };
         evidence.is_one_decision = evidence.is_resizing()
@@ -157,7 +155,7 @@ impl<'a> Evidence<'a> {
         let is_off = self.now.supplied(&switch) == Some(&Value::Bool(false));
         is_off
             && self.baseline.computed(&switch) == Some(&Value::Bool(true))
-            && !*self.has_defaults_file.get_or_init(|| self.now.supplies_the_defaults_file())
+            && !self.now.supplies_the_defaults_file()
     }
 
     /// From its section down to its parent.
@@ -191,18 +189,9 @@ fn has_older_chart(case: &Case, baseline: &Revision) -> bool {
 fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
     let is_switch =
         |key: &FindingKey| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
-    let mut gone = baseline
-        .record
-        .chart
-        .subcharts()
-        .filter(|&old| now.record.chart.subcharts().all(|new| new != old));
+    let is_gone = |name: &str| baseline.has_subchart(name) && !now.has_subchart(name);
     baseline.chart() == now.chart()
-        && gone.any(|subchart| {
-            losses
-                .lost
-                .iter()
-                .any(|key| is_switch(key) && key.path.keys().any(|name| name == subchart))
-        })
+        && losses.lost.iter().any(|key| is_switch(key) && key.path.keys().any(is_gone))
 }
 
 /// The latest deployment, before the baseline, that had these very values, or had them but for the

@@ -33,10 +33,9 @@ pub fn between(
     let reported: HashSet<_> = losses.casualties().map(|key| &key.path).collect();
     let edited = LazyCell::new(|| edited_sections(baseline, now));
     let is_switched_off = |path: &Path| {
-        let has_subchart = |revision: &Revision| {
-            revision.record.chart.subcharts().any(|name| path.keys().next() == Some(name))
-        };
-        has_subchart(baseline) && !has_subchart(now) && edited.contains(&path.prefix(1))
+        baseline.is_in_subchart(path)
+            && !now.is_in_subchart(path)
+            && edited.contains(&path.prefix(1))
     };
     let is_candidate = |path: &&Path| {
         let is_still_supplied = now.supplied(path).is_some_and(|value| !value.is_null());

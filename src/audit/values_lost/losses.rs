@@ -162,12 +162,12 @@ pub struct Repairs<'a> {
     /// The paths that get back the value that an accident took.
     restored: HashSet<&'a Path>,
     /// The deployments of those accidents.
-    undone: Vec<u32>,
+    undone: HashSet<u32>,
 }
 
 impl<'a> Repairs<'a> {
     pub fn of(case: &Case<'a>) -> Self {
-        let (mut restored, mut undone) = (HashSet::new(), Vec::new());
+        let (mut restored, mut undone) = (HashSet::new(), HashSet::new());
         for open in case.open.iter().filter(|open| open.is_loss() && open.pages()) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
             let back: Vec<_> = changed

@@ -28,7 +28,7 @@ use super::versions::{is_older_value, names_version};
 use super::{Case, Detail, FindingKey, Outcome, Report, Revision, Severity, effects};
 use crate::release::{Record, digest_of};
 use crate::text::{count, enumerate};
-use crate::values::{Value, leaves};
+use crate::values::{Value, count_leaves};
 
 /// A values file rarely has so few. Stricter than the size of a `--set` among the signs, since this
 /// leaves keys out.
@@ -104,7 +104,7 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<FindingKey>) -> Vec<Fi
         );
 
     // What someone typed by hand is the change that they meant, and no casualty of it.
-    let supplied = leaves(&now.record.supplied).len();
+    let supplied = count_leaves(&now.record.supplied);
     let was_typed = !keys.is_empty()
         && supplied <= MOST_TYPED
         && supplied == losses.replaced.len() + losses.added.len();

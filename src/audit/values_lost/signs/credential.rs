@@ -12,7 +12,7 @@ use crate::values::{Path, Value, is_empty_map};
 /// Tells which of a revision's values are credentials.
 pub struct CredentialFinder<'a> {
     revision: &'a Revision,
-    entries: OnceCell<HashSet<String>>,
+    entries: OnceCell<HashSet<&'a str>>,
 }
 
 impl<'a> CredentialFinder<'a> {
@@ -22,17 +22,19 @@ impl<'a> CredentialFinder<'a> {
 
     pub fn include(&self, path: &Path, value: &Value) -> bool {
         let is_entry = |text: &str| is_token(text) && self.entries().contains(text);
-        holds_credential(&self.revision.record, path, value) || value.as_str().is_some_and(is_entry)
+        // A subchart's name says what it deals in, and not what its values are.
+        let is_in_subchart = path.segments().len() > 1 && self.revision.is_in_subchart(path);
+        let own_path = path.segments().iter().skip(is_in_subchart.into()).cloned().collect();
+        holds_credential(&own_path, value) || value.as_str().is_some_and(is_entry)
     }
 
     /// The entries of its Secrets. A chart that keeps most of its settings there says nothing by
     /// keeping one there.
-    fn entries(&self) -> &HashSet<String> {
+    fn entries(&self) -> &HashSet<&'a str> {
         self.entries.get_or_init(|| {
             let revision = self.revision;
-            let contents = revision.record.secret_contents();
-            let entries: HashSet<_> = contents.iter().cloned().collect();
-            let words: HashSet<_> = contents
+            let entries: HashSet<_> = revision.record.secret_contents().collect();
+            let words: HashSet<_> = entries
                 .iter()
                 .flat_map(|content| content.split(['\n', ' ', '"', '\'', '=', ',']))
                 .collect();

@@ -9,7 +9,7 @@ use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
 use crate::seal::names_credential;
 use crate::text::{count, enumerate};
-use crate::values::{Value, is_blank, leaves};
+use crate::values::{Value, count_leaves, is_blank, leaves};
 
 /// The most values that a `--set` on one command line plausibly holds.
 const SIZE_OF_A_SET: usize = 6;
@@ -18,7 +18,7 @@ const SIZE_OF_A_SET: usize = 6;
 pub fn hand_set(evidence: &Evidence) -> Option<String> {
     let Evidence { now, losses, .. } = evidence;
     let dropped = losses.lost.iter().filter(|key| now.supplied(&key.path).is_none()).count();
-    let supplied = (dropped > 0).then(|| leaves(&now.record.supplied).len())?;
+    let supplied = (dropped > 0).then(|| count_leaves(&now.record.supplied))?;
     // The same tag may well be typed again.
     let keeps_nothing = evidence.survivors().all(|path| dropped >= 2 && names_version(path));
     (supplied <= SIZE_OF_A_SET && keeps_nothing && losses.moved == 0).then(|| {

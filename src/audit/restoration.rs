@@ -1,0 +1,125 @@
+//! Whether lost values are in force again under another chart than the one that lost them.
+//!
+//! That takes a search of the manifest and of all the overrides, so it is done once for the keys of
+//! all open findings together.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::footing::{Footing, Reach, Trace, plain_name};
+use super::outstanding::Outstanding;
+use super::successor::Successors;
+use super::{Case, Revision};
+use crate::release::{Digest, digest_of};
+use crate::values::{Path, same_or_absent};
+
+pub struct Restoration<'a> {
+    now: &'a Revision,
+    baseline: Option<&'a Revision>,
+    footings: HashMap<Path, Footing>,
+    /// How often the traces of the keys that the chart does not read stand in the resources.
+    rendered: HashMap<Trace, usize>,
+    successors: OnceCell<Option<Successors<'a>>>,
+    arrivals: OnceCell<ReadArrivals<'a>>,
+}
+
+/// The paths that the revision newly overrides and the chart reads, by their value and by its
+/// trace: a list of one host may become a text.
+#[derive(Default)]
+struct ReadArrivals<'a> {
+    by_value: HashMap<Digest, Vec<&'a Path>>,
+    by_name: HashMap<(Digest, Option<String>), Vec<&'a Path>>,
+}
+
+impl<'a> Restoration<'a> {
+    /// `keys` are all that it will be asked about.
+    pub fn new(case: &Case<'a>, keys: &[&Outstanding]) -> Self {
+        let now = case.now;
+        let paths: Vec<_> = keys.iter().map(|key| &key.path).collect();
+        let footings = Footing::of(now, &paths);
+        let unread = keys.iter().zip(&footings).filter(|(key, later)| !key.is_read_with(**later));
+        let traces: Vec<_> = unread.map(|(key, _)| key.trace.clone()).collect();
+        let counts = Trace::count(&traces, &now.record);
+        let counted = traces.into_iter().zip(counts);
+        Self {
+            now,
+            baseline: case.baseline,
+            footings: paths.into_iter().cloned().zip(footings).collect(),
+            rendered: counted.filter_map(|(trace, count)| Some((trace?, count))).collect(),
+            successors: OnceCell::new(),
+            arrivals: OnceCell::new(),
+        }
+    }
+
+    /// Notes in `key` where the chart looks for it, and says whether its value is in force again.
+    /// Being supplied again is not enough for that.
+    pub fn restores(&self, key: &mut Outstanding) -> bool {
+        let now = self.now;
+        key.is_read = key.is_read_with(self.footings[&key.path]);
+        if key.is_read {
+            return key.is_set_in(now);
+        }
+        if let Some(successors) = self.successors() {
+            let successor = successors.of(key.moved_to.as_ref().unwrap_or(&key.path));
+            let known = key.moved_to.take().filter(|to| now.reach(to) != Reach::Unread);
+            key.moved_to = successor.or(known);
+        }
+        self.is_rendered_again(key) || self.is_at_successor(key) || self.has_arrived(key)
+    }
+
+    /// Only where this very revision changed the chart.
+    fn successors(&self) -> Option<&Successors<'a>> {
+        let find = || {
+            let baseline = self.baseline.filter(|baseline| !baseline.has_chart_of(self.now))?;
+            Some(Successors::between(baseline, self.now))
+        };
+        self.successors.get_or_init(find).as_ref()
+    }
+
+    /// A host's name may be back as part of a URL, and still be missing from the ingress.
+    fn is_rendered_again(&self, key: &Outstanding) -> bool {
+        let rendered = key.trace.as_ref().map_or(0, |trace| self.rendered[trace]);
+        rendered > 0 && key.footing.is_some_and(|footing| rendered >= footing.occurrences)
+    }
+
+    fn is_at_successor(&self, key: &Outstanding) -> bool {
+        let Some(to) = &key.moved_to else { return false };
+        let has_value = || self.now.computed(to).is_some_and(|new| digest_of(new) == key.before);
+        self.now.overrides.contains(to) || has_value()
+    }
+
+    /// Whether the value is newly supplied at another path. A switch or a small number must have
+    /// kept its name.
+    fn has_arrived(&self, key: &Outstanding) -> bool {
+        let arrivals = self.arrivals.get_or_init(|| self.find_arrivals());
+        let paths_with = |digest: Digest| match key.is_telling {
+            true => arrivals.by_value.get(&digest),
+            false => arrivals.by_name.get(&(digest, last_name(&key.path))),
+        };
+        let digests = key.trace.iter().map(digest_of).chain([key.before]);
+        digests.filter_map(paths_with).flatten().any(|to| **to != key.path)
+    }
+
+    fn find_arrivals(&self) -> ReadArrivals<'a> {
+        let now = self.now;
+        let mut arrivals = ReadArrivals::default();
+        for path in &now.overrides {
+            let value = now.computed(path);
+            let is_new = self.baseline.is_none_or(|old| !same_or_absent(old.computed(path), value));
+            if !is_new || !(now.expects(path) || now.reach(path) == Reach::Copied) {
+                continue;
+            }
+            let trace = value.and_then(|value| Trace::of(path, value));
+            let text = trace.filter(|trace| matches!(trace, Trace::Text(_)));
+            for digest in text.iter().map(digest_of).chain([digest_of(&value)]) {
+                arrivals.by_value.entry(digest).or_default().push(path);
+                arrivals.by_name.entry((digest, last_name(path))).or_default().push(path);
+            }
+        }
+        arrivals
+    }
+}
+
+fn last_name(path: &Path) -> Option<String> {
+    path.keys().next_back().map(plain_name)
+}
