@@ -8,10 +8,14 @@
 pub mod support;
 
 mod archive;
+mod draft;
 mod fleet;
 mod generate;
+mod growth;
 mod measure;
+mod memory;
 mod pages;
+mod shapes;
 
 use std::process::ExitCode;
 
@@ -19,12 +23,14 @@ use measure::Report;
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 5] = [
+const PARTS: [(&str, Part); 7] = [
     ("fleet", fleet::typical),
     ("large", fleet::large),
     ("archive", archive::deep),
     ("loop", archive::looping),
     ("pages", pages::crowded),
+    ("growth", growth::tenfold),
+    ("memory", memory::at_the_limits),
 ];
 
 fn main() -> ExitCode {

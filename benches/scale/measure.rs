@@ -75,9 +75,21 @@ pub fn peak_mib(pid: u32) -> Option<f64> {
 
 /// User and system time so far.
 pub fn cpu_seconds(pid: u32) -> f64 {
+    seconds_in_stat(pid, 14)
+}
+
+/// The same of all the commands that the benchmark has waited for.
+pub fn children_cpu_seconds() -> f64 {
+    seconds_in_stat(std::process::id(), 16)
+}
+
+/// The sum of a field of `/proc/PID/stat` and the next, numbered as in proc(5).
+fn seconds_in_stat(pid: u32, field: usize) -> f64 {
     const TICKS_PER_SECOND: f64 = 100.0;
     let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-    let times = stat.rsplit_once(')').unwrap().1.split_whitespace().skip(11).take(2);
+    // The second field is the program's name in parentheses, and may hold spaces.
+    let from_third = stat.rsplit_once(')').unwrap().1.split_whitespace();
+    let times = from_third.skip(field - 3).take(2);
     times.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / TICKS_PER_SECOND
 }
 
