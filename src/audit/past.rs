@@ -43,6 +43,8 @@ pub struct Age {
     /// The last deployment in which it took an older value's place. A repair, which brings an
     /// older setting back, is none.
     pub last_change: u32,
+    /// The deployment since which it has held without a break.
+    pub held_since: u32,
     /// The values that were supplied at this path before, the latest last.
     pub former: Vec<Digest>,
 }
@@ -182,11 +184,12 @@ impl Past {
                         revision: now.record.revision,
                         deployment: self.deployments,
                         last_change: self.deployments,
+                        held_since: self.deployments,
                         at: now.record.last_deployed,
                         former: previous.as_ref().map(|(_, age)| age.values()).unwrap_or_default(),
                     });
                     before.extend(previous);
-                    age
+                    Age { held_since: self.deployments, ..age }
                 }
             };
             self.ages.insert(path.clone(), age);

@@ -182,7 +182,7 @@ impl<'a> Repairs<'a> {
 
     pub fn include(&self, case: &Case, key: &FindingKey) -> bool {
         let came_by_accident =
-            case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.last_change));
+            case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.held_since));
         self.restore(&key.path) || came_by_accident
     }
 

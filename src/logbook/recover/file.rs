@@ -1,6 +1,6 @@
 //! The values file, as one accident after another is undone in it.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::lists::{fill_blanks, refill};
 use super::{Recovery, Replaced, Undo};
@@ -24,6 +24,7 @@ pub struct Sides {
     pub computed: Tree,
     /// What the user chose for the finding's revision.
     pub accident: Tree,
+    pub changes_chart: bool,
 }
 
 impl File {
@@ -68,23 +69,47 @@ impl File {
 
     /// Takes out what came with the accident and was not set anew since: the keys of the wrong
     /// files, those at the wrong level, and dead ones whose successors are there.
-    pub fn clear_away(&mut self, finding: &Finding, Sides { baseline, accident, .. }: &Sides) {
-        let mut strays = Vec::new();
+    pub fn clear_away(&mut self, finding: &Finding, sides: &Sides) {
         if finding.detail.cause.is_some_and(Cause::brings_other_files) {
-            let added = leaves(accident).into_iter().map(|(path, _)| path);
-            strays
-                .extend(added.filter(|path| path.get(baseline).is_none() && !names_version(path)));
+            self.clear_other_files(sides);
         }
         for key in &finding.detail.keys {
             let has_successor =
                 key.moved_to.as_ref().is_some_and(|to| to.get(&self.values).is_some());
-            strays.extend(key.slipped_to.clone().or(has_successor.then(|| key.path.clone())));
-        }
-        for path in strays {
-            if path.get(&self.values) == path.get(accident) {
-                self.take_out(&path);
+            let stray = key.slipped_to.as_ref().or(has_successor.then_some(&key.path));
+            if let Some(path) = stray.filter(|path| self.is_as_in(&sides.accident, path)) {
+                self.take_out(path);
             }
         }
+    }
+
+    /// A key that is only another chart's name for one of the baseline's gets that one's value.
+    fn clear_other_files(&mut self, Sides { baseline, accident, changes_chart, .. }: &Sides) {
+        let mut left_behind = HashMap::<_, Vec<_>>::new();
+        for (path, value) in leaves(baseline) {
+            if *changes_chart && path.get(accident).or(path.get(&self.values)).is_none() {
+                left_behind.entry(path.segments().last().cloned()).or_default().push((path, value));
+            }
+        }
+        for (path, _) in leaves(accident) {
+            let is_added = path.get(baseline).is_none() && !names_version(&path);
+            if !is_added || !self.is_as_in(accident, &path) {
+                continue;
+            }
+            let namesakes = left_behind.get(&path.segments().last().cloned()).into_iter().flatten();
+            match namesakes.max_by_key(|(other, _)| shared_ending(&path, other)) {
+                None => self.take_out(&path),
+                Some(&(_, value)) if path.get(accident) == Some(value) => {}
+                Some(&(_, value)) => {
+                    insert(&mut self.values, &path, value.clone());
+                    self.restored.insert(path);
+                }
+            }
+        }
+    }
+
+    fn is_as_in(&self, values: &Tree, path: &Path) -> bool {
+        path.get(&self.values) == path.get(values)
     }
 
     fn take_out(&mut self, path: &Path) {
@@ -139,4 +164,10 @@ impl File {
             not_read: not_read.into_values().cloned().collect(),
         }
     }
+}
+
+/// How many segments the paths have in common at their end.
+fn shared_ending(one: &Path, other: &Path) -> usize {
+    let pairs = one.segments().iter().rev().zip(other.segments().iter().rev());
+    pairs.take_while(|(a, b)| a == b).count()
 }

@@ -171,6 +171,7 @@ impl Reader<'_> {
             baseline: self.chosen(&baseline).await?,
             computed: self.computed(&baseline).await?,
             accident: self.chosen(&accident).await?,
+            changes_chart: baseline.chart_version != accident.chart_version,
         }))
     }
 
