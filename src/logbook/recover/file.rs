@@ -25,6 +25,8 @@ pub struct Sides {
     /// What the user chose for the finding's revision.
     pub accident: Tree,
     pub changes_chart: bool,
+    /// Of a rollback: what the user chose just before each loss that it brings back.
+    pub before_losses: Vec<Tree>,
 }
 
 impl File {
@@ -84,7 +86,8 @@ impl File {
     }
 
     /// A key that is only another chart's name for one of the baseline's gets that one's value.
-    fn clear_other_files(&mut self, Sides { baseline, accident, changes_chart, .. }: &Sides) {
+    fn clear_other_files(&mut self, sides: &Sides) {
+        let Sides { baseline, accident, changes_chart, before_losses, .. } = sides;
         let mut left_behind = HashMap::<_, Vec<_>>::new();
         for (path, value) in leaves(baseline) {
             if *changes_chart && path.get(accident).or(path.get(&self.values)).is_none() {
@@ -98,6 +101,7 @@ impl File {
             }
             let namesakes = left_behind.get(&path.segments().last().cloned()).into_iter().flatten();
             match namesakes.max_by_key(|(other, _)| shared_ending(&path, other)) {
+                None if before_losses.iter().any(|sound| path.get(sound).is_some()) => {}
                 None => self.take_out(&path),
                 Some(&(_, value)) if path.get(accident) == Some(value) => {}
                 Some(&(_, value)) => {

@@ -121,6 +121,7 @@ impl RecoverValues {
         } else {
             None
         };
+        let running = running.filter(|running| running.installation == latest.installation);
         let mut file = File::new(reader.chosen(running.as_ref().unwrap_or(&latest)).await?);
         for finding in &findings {
             let Some(sides) = reader.sides(finding).await? else { continue };
@@ -167,7 +168,16 @@ impl Reader<'_> {
         let Some(baseline) = &finding.baseline_id else { return Ok(None) };
         let (baseline, accident) =
             (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
+        let mut before_losses = Vec::new();
+        for id in &finding.detail.returns_to {
+            let filter = FindingFilter { id: Some(id), ..FindingFilter::default() };
+            let loss = self.logbook.store.findings(filter).await?.pop();
+            if let Some(sound) = loss.and_then(|loss| loss.baseline_id) {
+                before_losses.push(self.chosen(&self.revision(&sound).await?).await?);
+            }
+        }
         Ok(Some(Sides {
+            before_losses,
             baseline: self.chosen(&baseline).await?,
             computed: self.computed(&baseline).await?,
             accident: self.chosen(&accident).await?,
