@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod audit;
+mod blocking;
 mod cli;
 mod cluster;
 mod daemon;
@@ -16,12 +17,14 @@ mod policy;
 mod recorder;
 mod recovery;
 mod release;
+mod review;
 mod seal;
 mod server;
 mod store;
 mod template;
 mod text;
 mod time;
+mod timeline;
 mod values;
 mod web;
 mod words;

@@ -1,6 +1,6 @@
 //! The Prometheus metrics, made anew for each scrape so that a series goes with its release.
 //!
-//! The text is written directly. The prometheus crate holds each label of each series in strings of
+//! The gauges' text is written directly. The prometheus crate holds each label of each series in strings of
 //! its own, which for a thousand releases takes a third of the daemon's memory.
 
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ const KEYS_NAMED: usize = 3;
 /// A key is the user's text, and may be of any length.
 const LONGEST_PATH: usize = 120;
 
-/// Each name, after the prefix, with its help. One that ends in `_total` is a counter.
+/// Each gauge's name, after the prefix, with its help.
 const FAMILIES: &[(&str, &str)] = &[
     ("build_info", "Always 1, with the version of helm-logbook."),
     ("finding_key_info", "Always 1, for each of the worst few keys of an open critical finding."),
@@ -27,11 +27,8 @@ const FAMILIES: &[(&str, &str)] = &[
     ("finding_timestamp_seconds", "When the revision of an open critical finding was deployed."),
     ("findings_nearly_paged", "Open values-lost warnings whose score fell just short of paging."),
     ("findings_open", "Open findings."),
-    ("findings_total", "Findings opened since the process started."),
     ("first_sync_timestamp_seconds", "When this database first recorded the cluster."),
     ("forbidden_scopes", "Lists of Secrets or ConfigMaps that the API server refuses."),
-    ("guard_connection_errors_total", "Connections to the guard that ended without an answer."),
-    ("guard_requests_total", "Admission requests that the guard answered."),
     (
         "last_sync_timestamp_seconds",
         "Until when all of the cluster's changes are stored and judged; 0 before the first sync.",
@@ -39,13 +36,10 @@ const FAMILIES: &[(&str, &str)] = &[
     ("release_deployed_timestamp_seconds", "When the latest revision was deployed."),
     ("release_info", "Always 1, with the chart and status of the latest revision."),
     ("release_revision", "The number of the latest revision."),
-    ("revisions_recorded_total", "Revisions recorded since the process started."),
-    ("store_errors_total", "Failed attempts to write to the database."),
     ("store_size_bytes", "Size of the database and its write-ahead log."),
     ("unreadable_records", "Helm Secrets and ConfigMaps in the cluster that cannot be read."),
     ("values_defaulted", "Keys of open values-lost findings that fell back to a chart default."),
     ("values_lost", "Keys of open values-lost findings that are not yet put right."),
-    ("watch_errors_total", "Failed lists and watches."),
 ];
 
 /// The lines of each family's series.
@@ -63,7 +57,8 @@ pub fn render(gauges: &Gauges, health: &Health) -> prometheus::Result<String> {
     gauges.releases.iter().for_each(|release| page.add_release(release));
     gauges.critical.iter().for_each(|finding| page.add_finding(finding));
     // The default registry holds the process metrics, on Linux.
-    Ok(page.finish(&TextEncoder::new().encode_to_string(&prometheus::gather())?))
+    let own = [health.counters.gather(), prometheus::gather()].concat();
+    Ok(page.finish(&TextEncoder::new().encode_to_string(&own)?))
 }
 
 impl Labels {
@@ -101,49 +96,26 @@ impl Page {
         _ = writeln!(lines, "{value}");
     }
 
-    fn finish(mut self, process: &str) -> String {
+    fn finish(mut self, own: &str) -> String {
         let mut pieces = Vec::new();
         for (name, help) in FAMILIES {
-            let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
             if let Some(series) = self.0.remove(name) {
                 pieces.extend([
-                    format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} {kind}\n"),
+                    format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} gauge\n"),
                     series,
                 ]);
             }
         }
         debug_assert!(self.0.is_empty(), "every metric is among FAMILIES");
-        pieces.push(process.into());
+        pieces.push(own.into());
         pieces.concat()
     }
 
     fn add_health(&mut self, health: &Health) {
-        let (counts, none) = (health.counts(), &Labels::default());
         self.add("build_info", &Labels::of(&[("version", env!("CARGO_PKG_VERSION"))]), 1);
-        self.add("revisions_recorded_total", none, counts.revisions_recorded);
-        self.add("store_errors_total", none, counts.store_errors);
-        // Each starts at 0, or `increase()` would miss the first finding.
-        for &kind in <Kind as clap::ValueEnum>::value_variants() {
-            for &severity in <Severity as clap::ValueEnum>::value_variants() {
-                let labels =
-                    Labels::of(&[("kind", kind.as_str()), ("severity", severity.as_str())]);
-                self.add(
-                    "findings_total",
-                    &labels,
-                    counts.findings.get(&(kind, severity)).unwrap_or(&0),
-                );
-            }
-        }
-        for (outcome, requests) in &counts.guard_requests {
-            self.add("guard_requests_total", &Labels::of(&[("outcome", outcome)]), requests);
-        }
-        if !counts.guard_requests.is_empty() {
-            self.add("guard_connection_errors_total", none, counts.guard_connection_errors);
-        }
         for (cluster, health) in health.clusters() {
             let labels = &Labels::of(&[("kube_cluster", &cluster)]);
             self.add("last_sync_timestamp_seconds", labels, health.synced_at.map_or(0.0, seconds));
-            self.add("watch_errors_total", labels, health.errors);
             self.add("forbidden_scopes", labels, health.forbidden_scopes);
         }
     }

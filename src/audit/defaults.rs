@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Revision};
-use crate::release::{Digest, Record, digest_of};
+use crate::release::{Digest, Record};
 use crate::values::{Path, Tree, Value, is_blank, leaves, same_or_absent, same_trees};
 
 const CHARTS_KEPT: usize = 4;
@@ -35,10 +35,10 @@ pub struct DefaultsSource {
 }
 
 /// The defaults of the latest charts, the most recently used last.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct KnownDefaults(Vec<KnownChart>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct KnownChart {
     defaults: Arc<Defaults>,
     /// The digests of the `chart.values` that stood in for them, which a rollback brings back.
@@ -52,7 +52,7 @@ impl KnownDefaults {
         record: &Record,
         baseline: Option<&Revision>,
     ) -> DefaultsSource {
-        let (chart, stored) = (record.chart.digest(), digest_of(&record.chart.values));
+        let (chart, stored) = (record.chart.digest(), record.chart.values_digest());
         if let Some(baseline) = baseline {
             let stand_ins = &mut self.keep(&baseline.source.defaults).stand_ins;
             if !stand_ins.contains(&stored) && reuses(record, chart, baseline) {
@@ -82,7 +82,7 @@ impl KnownDefaults {
     }
 
     pub fn recall(&self, record: &Record) -> DefaultsSource {
-        let (chart, stored) = (record.chart.digest(), digest_of(&record.chart.values));
+        let (chart, stored) = (record.chart.digest(), record.chart.values_digest());
         self.find(chart, stored)
             .unwrap_or_else(|| DefaultsSource::own(record, chart, stored, false))
     }

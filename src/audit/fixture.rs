@@ -96,7 +96,7 @@ impl History {
         let mut auditor = Auditor::resume(&policy, memory, baseline);
         let verdict = auditor.judge(entry.clone(), revision.record());
 
-        self.memory = serde_json::to_string(auditor.memory()).unwrap();
+        self.memory = serde_json::to_string(&auditor.into_memory()).unwrap();
         if entry.was_deployed {
             self.baseline = Some((entry, revision));
         }

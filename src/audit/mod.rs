@@ -19,7 +19,6 @@ mod list_replaced;
 mod no_effect;
 mod observed;
 mod open;
-mod order;
 mod outstanding;
 mod overlap;
 mod past;
@@ -47,7 +46,6 @@ pub use finding::{
 pub use intent::INTENT_LABEL;
 pub use observed::Observed;
 pub use open::OpenFinding;
-pub use order::{Mark, sort};
 pub use preview::Preview;
 pub use revision::{Entry, Origin, Revision};
 pub use values_lost::Cause;
@@ -100,7 +98,7 @@ const CONDITIONS: &[(Kind, Inspection)] = &[
 
 /// All that the auditor keeps of earlier revisions. It holds chart defaults, so it is only ever
 /// stored sealed.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     installation: u32,
     baseline: Option<String>,
@@ -113,6 +111,10 @@ impl Memory {
     /// The id of the revision that [`Auditor::resume`] needs.
     pub fn baseline(&self) -> Option<&str> {
         self.baseline.as_deref()
+    }
+
+    pub fn open_findings(&self) -> &[OpenFinding] {
+        &self.open
     }
 
     /// A revision that has just been judged, or the baseline, read as it was then.
@@ -157,12 +159,8 @@ impl<'a> Auditor<'a> {
         Self { conditions: &[], ..self }
     }
 
-    pub fn memory(&self) -> &Memory {
-        &self.memory
-    }
-
-    pub fn open_findings(&self) -> &[OpenFinding] {
-        &self.memory.open
+    pub fn into_memory(self) -> Memory {
+        self.memory
     }
 
     /// Judges the next revision, whatever its status: Helm applies a revision while it is pending,

@@ -1,6 +1,6 @@
 //! From what was seen of a revision to its place in the release's history.
 
-use super::{Controller, Entry, INTENT_LABEL, Revision};
+use super::{Controller, Entry, INTENT_LABEL};
 use crate::release::{Labels, Record, Status};
 
 /// A revision that is yet to be judged.
@@ -26,18 +26,6 @@ impl Observed {
             actor: None,
             client: None,
         }
-    }
-
-    /// Works out its installation, and whether any revisions are missing before it.
-    pub fn entry_after(&self, previous: Option<&Revision>, first_installation: u32) -> Entry {
-        let (installation, number_before) = match previous {
-            None => (first_installation, 0),
-            Some(previous) => {
-                let is_anew = previous.record.first_deployed != self.record.first_deployed;
-                (previous.entry.installation + u32::from(is_anew), previous.record.revision)
-            }
-        };
-        self.entry(installation, self.record.revision.saturating_sub(number_before) > 1)
     }
 
     pub fn entry(&self, installation: u32, follows_gap: bool) -> Entry {

@@ -16,7 +16,7 @@ use crate::values::Path;
 const KEPT_AFTER: u32 = 3;
 const BASELINES_KEPT: usize = 16;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct OpenFinding {
     pub id: String,
     kind: Kind,

@@ -10,7 +10,7 @@ use crate::release::{Digest, digest_of};
 use crate::values::{Path, Value, is_empty_text, same_or_absent};
 
 /// A key that is not yet put right.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Outstanding {
     pub path: Path,
     pub outcome: Option<Outcome>,

@@ -15,7 +15,7 @@ use crate::values::Path;
 const REVISIONS_KEPT: usize = 50;
 const FORMER_VALUES_KEPT: usize = 8;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Past {
     recent: VecDeque<Summary>,
     /// How many revisions were deployed.
@@ -49,7 +49,7 @@ pub struct Age {
     pub former: Vec<Digest>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub revision: u32,
     pub was_deployed: bool,

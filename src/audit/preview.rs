@@ -1,31 +1,42 @@
 //! Judging a revision that Helm has not written yet, for `check` and for the guard.
 
-use std::sync::Arc;
-
 use super::{Auditor, Cause, Detail, Entry, Finding, Kind, Observed, Outcome, Revision, Verdict};
 use crate::release::Record;
 use crate::seal::{self, Masker, Secrets};
 use crate::text::enumerate;
+use crate::timeline::Link;
 
 /// An auditor that goes through earlier revisions only to judge one more. Nothing of it is kept.
 pub struct Preview<'a> {
     auditor: Auditor<'a>,
-    previous: Option<Arc<Revision>>,
     secrets: Secrets,
+    /// The revision that the next one goes on from, and how many installations there have been.
+    last: Option<Link>,
+    installations: u32,
 }
 
 impl<'a> Preview<'a> {
-    /// `previous` is the last revision that `auditor` has judged.
-    pub fn new(auditor: Auditor<'a>, previous: Option<Arc<Revision>>, secrets: Secrets) -> Self {
-        Self { auditor, previous, secrets }
+    pub fn new(auditor: Auditor<'a>, secrets: Secrets) -> Self {
+        Self { auditor, secrets, last: None, installations: 0 }
+    }
+
+    /// For an auditor that has come as far as `last`.
+    pub fn after(self, last: Link, installations: u32) -> Self {
+        Self { last: Some(last), installations, ..self }
     }
 
     /// Takes in the next of the earlier revisions. Its findings are not masked.
     pub fn follow(&mut self, earlier: Observed) -> Verdict {
-        let entry = earlier.entry_after(self.previous.as_deref(), 1);
-        let verdict = self.judge(entry, earlier.record);
-        self.previous = Some(verdict.revision.clone());
-        verdict
+        let entry = self.place(&earlier);
+        self.judge(entry, earlier.record)
+    }
+
+    fn place(&mut self, next: &Observed) -> Entry {
+        let Record { first_deployed, revision, .. } = next.record;
+        let link = Link::after(self.last, self.installations, first_deployed, revision);
+        self.last = Some(link);
+        self.installations = self.installations.max(link.installation);
+        next.entry(link.installation, link.follows_gap)
     }
 
     /// What `candidate` would raise and resolve once deployed, worst first and masked under `key`.
@@ -35,8 +46,7 @@ impl<'a> Preview<'a> {
         // all the same.
         self.auditor.most_attempts = usize::MAX;
         let baseline = self.auditor.baseline.clone();
-        let entry =
-            Entry { was_deployed: true, ..candidate.entry_after(self.previous.as_deref(), 1) };
+        let entry = Entry { was_deployed: true, ..self.place(&candidate) };
         let mut verdict = self.judge(entry, candidate.record);
 
         let masker = Masker::new(key, &self.secrets, self.auditor.policy);
@@ -129,11 +139,8 @@ mod tests {
             Observed::once(record.revision.to_string(), record, Labels::new())
         };
         let policy = ReleasePolicy::default();
-        let mut preview = Preview::new(
-            Auditor::resume(&policy, Memory::default(), None),
-            None,
-            Secrets::default(),
-        );
+        let mut preview =
+            Preview::new(Auditor::resume(&policy, Memory::default(), None), Secrets::default());
         history.iter().for_each(|earlier| _ = preview.follow(observed(earlier)));
         let verdict = preview.conclude(observed(&candidate), &seal::Key::ephemeral().unwrap());
         verdict.findings.into_iter().find(|finding| finding.kind == Kind::ValuesLost)

@@ -3,8 +3,9 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use prometheus::IntCounter;
+
 use super::{Certificates, Guard};
-use crate::recorder::Health;
 use crate::server::{Limits, Server};
 use crate::text::printable;
 
@@ -14,17 +15,17 @@ const LIMITS: Limits =
 
 impl Guard {
     pub fn server(self, certificates: Certificates) -> Server {
-        let health = self.health.clone();
+        let failures = self.connection_errors.clone();
         Server::new(self.router(), LIMITS)
             .with_tls(move || certificates.current())
-            .on_failure(move |peer, error| report(&health, peer, &error))
+            .on_failure(move |peer, error| report(&failures, peer, &error))
     }
 }
 
 /// Logs ever more rarely, so that a client cannot flood the log.
-fn report(health: &Health, peer: SocketAddr, error: &anyhow::Error) {
-    health.count(|counts| counts.guard_connection_errors += 1);
-    if health.counts().guard_connection_errors.is_power_of_two() {
+fn report(failures: &IntCounter, peer: SocketAddr, error: &anyhow::Error) {
+    failures.inc();
+    if failures.get().is_power_of_two() {
         let cause = format!("{error:#}");
         tracing::warn!(%peer, "a connection to the guard failed: {}", printable(&cause));
     }

@@ -6,6 +6,7 @@
 
 mod admission;
 mod certificates;
+mod history;
 mod listener;
 mod message;
 
@@ -18,17 +19,19 @@ use axum::http::StatusCode;
 use axum::routing::post;
 use axum::{Json, Router};
 use jiff::Timestamp;
-use tokio::runtime::Handle;
-use tokio::sync::Semaphore;
+use prometheus::{IntCounter, IntCounterVec, Opts};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep, timeout};
 
 pub use certificates::{CertificateFiles, Certificates};
 
 use self::admission::{Candidate, Review};
-use crate::audit::{Finding, Kind, Observed};
+use self::history::RecentHistory;
+use crate::audit::{Finding, Kind, Observed, Verdict};
+use crate::blocking;
 use crate::logbook::Logbook;
 use crate::policy::{GuardMode, Policy};
-use crate::recorder::{Actors, Health, Outlook, Recorder};
+use crate::recorder::{Actors, Recorder};
 use crate::recovery::Plan;
 use crate::release::Status;
 use crate::seal::Key;
@@ -74,7 +77,8 @@ pub struct Guard {
     logbook: Logbook,
     key: Arc<Key>,
     actors: Arc<Actors>,
-    health: Arc<Health>,
+    requests: IntCounterVec,
+    connection_errors: IntCounter,
     turns: Arc<Semaphore>,
 }
 
@@ -86,11 +90,18 @@ impl Guard {
         recorder: &Recorder,
         logbook: Logbook,
     ) -> Self {
+        let counters = &recorder.health().counters;
+        let options =
+            Opts::new("guard_requests_total", "Admission requests that the guard answered.");
+        let requests = counters.add(IntCounterVec::new(options, &["outcome"]));
         // Each starts at 0, or `increase()` would miss the first refusal.
-        let outcomes = <Decision as clap::ValueEnum>::value_variants()
-            .iter()
-            .map(|outcome| (outcome.as_str(), 0));
-        recorder.health().count(|counts| counts.guard_requests.extend(outcomes));
+        for decision in <Decision as clap::ValueEnum>::value_variants() {
+            requests.with_label_values(&[decision.as_str()]);
+        }
+        let connection_errors = counters.add(IntCounter::new(
+            "guard_connection_errors_total",
+            "Connections to the guard that ended without an answer.",
+        ));
         Self {
             mode,
             cluster: cluster.into(),
@@ -99,7 +110,8 @@ impl Guard {
             logbook,
             key: recorder.writer().key().clone(),
             actors: recorder.actors().clone(),
-            health: recorder.health().clone(),
+            requests,
+            connection_errors,
             turns: Arc::new(Semaphore::new(JUDGED_AT_ONCE)),
         }
     }
@@ -137,11 +149,7 @@ impl Guard {
     ) -> Result<Option<Accident>, Decision> {
         let last_look = Instant::now() + CATCHING_UP;
         loop {
-            // The turn goes with the work, which runs on when the budget is spent.
-            let turn = self.turns.clone().acquire_owned().await;
-            let (guard, candidate) = (self.clone(), candidate.clone());
-            let judge = move || (Handle::current().block_on(guard.judge(&candidate)), turn).0;
-            match tokio::task::spawn_blocking(judge).await.unwrap_or(Err(Decision::Failed)) {
+            match self.judge(candidate).await {
                 Err(Decision::Behind) if Instant::now() < last_look => sleep(BETWEEN_LOOKS).await,
                 judged => return judged,
             }
@@ -149,49 +157,60 @@ impl Guard {
     }
 
     /// The loss that would page, or else why the candidate is not judged.
-    async fn judge(&self, candidate: &Candidate) -> Result<Option<Accident>, Decision> {
-        let Candidate { user, namespace, release, number, status, driver, object } = candidate;
-        let policy = self.policy.for_release(&self.cluster, namespace, release);
+    async fn judge(
+        self: &Arc<Self>,
+        candidate: &Arc<Candidate>,
+    ) -> Result<Option<Accident>, Decision> {
+        let Candidate { namespace, release, number, status, driver, .. } = &**candidate;
+        let names = [&self.cluster, namespace, release].map(String::as_str);
         let is_install = *status == Status::PendingInstall;
         let predecessor = number.checked_sub(1).filter(|_| !is_install);
-        let outlook = Outlook::after(
-            predecessor,
-            [&self.cluster, namespace, release],
-            self.logbook.store(),
-            &self.key,
-            &policy,
-        );
-        let outlook = outlook.await.map_err(unreadable_history)?;
-        let Outlook { preview, first_deployed } =
-            outlook.ok_or(if is_install { Decision::Exempt } else { Decision::Behind })?;
 
+        let turn = self.turns.clone().acquire_owned().await.or(Err(Decision::Failed))?;
+        let history = RecentHistory::load(self.logbook.store(), &self.key, names, predecessor);
+        let history = history.await.map_err(unreadable_history)?;
+        let history =
+            history.ok_or(if is_install { Decision::Exempt } else { Decision::Behind })?;
+        let (guard, judged) = (self.clone(), candidate.clone());
+        let mut verdict = blocking::run(move || guard.verdict(&judged, history, turn)).await?;
+
+        let is_accident = |finding: &Finding| finding.kind == Kind::ValuesLost && finding.pages();
+        let Some(position) = verdict.findings.iter().position(is_accident) else { return Ok(None) };
+        let plan = self.logbook.plan_after(names, &verdict, *driver).await;
+        let plan = plan.map_err(unreadable_history)?;
+        Ok(Some(Accident { finding: verdict.findings.swap_remove(position), plan }))
+    }
+
+    /// The turn goes with the work, which runs on when the budget is spent.
+    fn verdict(
+        &self,
+        candidate: &Candidate,
+        history: RecentHistory,
+        _turn: OwnedSemaphorePermit,
+    ) -> Result<Verdict, Decision> {
+        let Candidate { user, namespace, release, number, status, driver, object } = candidate;
         let record = object.record(*driver).map_err(|_| Decision::Unreadable)?;
         if (&record.name, record.revision, record.status) != (release, *number, *status) {
             return Err(Decision::Unreadable);
         } else if !record.is_new_at(Timestamp::now()) {
             return Err(Decision::Exempt);
-        } else if !is_install && record.first_deployed != first_deployed {
+        } else if *status != Status::PendingInstall && !history.leads_to(&record) {
             return Err(Decision::Behind);
         }
-        let (id, labels) =
-            (revision_id(&self.cluster, namespace, &record), object.metadata.labels.clone());
-        let actor = Some(user.clone()).filter(|user| !user.is_empty());
+        let id = revision_id(&self.cluster, namespace, &record);
+        let labels = object.metadata.labels.clone().unwrap_or_default();
         let observed = Observed {
-            actor,
+            actor: Some(user.clone()).filter(|user| !user.is_empty()),
             client: object.client().map(Into::into),
-            ..Observed::once(id, record, labels.unwrap_or_default())
+            ..Observed::once(id, record, labels)
         };
-        let mut verdict = preview.conclude(observed, &self.key);
-        let is_accident = |finding: &Finding| finding.kind == Kind::ValuesLost && finding.pages();
-        let Some(position) = verdict.findings.iter().position(is_accident) else { return Ok(None) };
-        let plan = self.logbook.plan_after([&self.cluster, namespace, release], &verdict, *driver);
-        let plan = plan.await.map_err(unreadable_history)?;
-        Ok(Some(Accident { finding: verdict.findings.swap_remove(position), plan }))
+        let policy = self.policy.for_release(&self.cluster, namespace, release);
+        let preview = history.preview(&policy).map_err(unreadable_history)?;
+        Ok(preview.conclude(observed, &self.key))
     }
 
-    fn count(&self, outcome: Decision) {
-        self.health
-            .count(|counts| *counts.guard_requests.entry(outcome.as_str()).or_default() += 1);
+    fn count(&self, decision: Decision) {
+        self.requests.with_label_values(&[decision.as_str()]).inc();
     }
 
     /// A refused upgrade never becomes history, so this line is all that is left of it.

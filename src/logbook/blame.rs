@@ -11,7 +11,8 @@ use super::{
 };
 use crate::audit::Origin;
 use crate::release::Status;
-use crate::store::{Landmark, Leaf, Leaves, PastLeaf, Period};
+use crate::review::Leaf;
+use crate::store::{Landmark, Leaves, PastLeaf, Period};
 use crate::values::{Path, Segment, Value, same};
 
 /// The values of one revision, by default the latest. With a path, those at and below it, and their

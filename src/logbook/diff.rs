@@ -5,12 +5,10 @@ use utoipa::ToSchema;
 
 use super::values::tree_of;
 use super::{
-    Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef,
-    Selector, Source,
+    Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
 };
-use crate::audit::Origin;
+use crate::review::Choices;
 use crate::store::{Leaves, Which};
-use crate::values::{Path, is_empty_map};
 use crate::words::words;
 
 words! {
@@ -111,7 +109,7 @@ impl Diff {
 
 async fn baseline(logbook: &Logbook, release: &Release, of: &Revision) -> Result<Option<Revision>> {
     match logbook.store.revision(release, Which::BaselineOf(of)).await? {
-        None if of.revision > 1 => Err(LogbookError::Invalid(format!(
+        None if !of.has_known_past => Err(LogbookError::Invalid(format!(
             "no deployed revision of {release} before {} is on record: name two to compare",
             of.revision
         ))),
@@ -134,20 +132,13 @@ async fn compare_values(
     let mut deltas = Delta::between(&old, new);
     if layer == Layer::Computed {
         deltas.retain(Delta::has_substance);
+        let mut choices = Choices::default();
+        for (path, (_, leaf)) in before.iter().chain(&after) {
+            choices.add(path, leaf);
+        }
         for delta in &mut deltas {
-            let is_users = user_sets(&before, &delta.path) || user_sets(&after, &delta.path);
-            delta.source = Some(if is_users { Source::User } else { Source::Chart });
+            delta.source = Some(choices.source(&delta.path));
         }
     }
     Ok(deltas)
-}
-
-/// Whether the user set `path`, something below it, or something that replaces a map above it.
-fn user_sets(leaves: &Leaves, path: &Path) -> bool {
-    let above = (1..path.segments().len()).filter_map(|length| leaves.get(&path.prefix(length)));
-    let below =
-        leaves.range(path..).take_while(|(leaf, _)| leaf.starts_with(path)).map(|(_, leaf)| leaf);
-    above.chain(below).any(|(_, leaf)| {
-        leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(is_empty_map)
-    })
 }

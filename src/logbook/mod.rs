@@ -38,7 +38,8 @@ pub use values::{Layer, Values};
 
 use crate::policy::Policy;
 use crate::recovery::Vantage;
-pub use crate::store::{Gap, GapKind, Release, Revision, Rows, Source, State};
+pub use crate::review::Source;
+pub use crate::store::{Gap, GapKind, Release, Revision, Rows, State};
 use crate::store::{Store, StoreError};
 use crate::values::Path;
 

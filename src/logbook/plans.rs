@@ -90,7 +90,7 @@ impl Logbook {
         let mut losses =
             self.store.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
         losses.retain(|finding| finding.kind == Kind::ValuesLost);
-        let revisions = self.store.revisions(&release).await?;
+        let revisions = self.store.ancestry(&release).await?;
         let positions = revisions
             .iter()
             .enumerate()

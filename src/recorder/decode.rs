@@ -1,97 +1,105 @@
-//! Turning objects into sightings, in parallel and in their order.
+//! Turning objects into observations, in parallel and in their order.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use futures::StreamExt;
 
-use super::{Actors, Event, Packed, queue, workers};
+use super::memory::{ORDINARY_MEBIBYTES, Reservation};
+use super::{Event, Packed, Shared, queue, workers};
+use crate::blocking;
 use crate::release::{Outline, Unreadable};
-use crate::seal::Key;
-use crate::store::{Cut, ObjectState, Sighting, Witness};
-
-/// Larger records are decoded one at a time, so that a run of gzip bombs takes no more memory than
-/// one.
-const ORDINARY_MEBIBYTES: usize = 8;
-static LARGE_RECORD: Mutex<()> = Mutex::new(());
+use crate::review::Parsed;
+use crate::store::{ObjectState, Observation, SplitRecord, Witness};
 
 pub struct Decoded {
     pub witness: Witness,
     pub state: ObjectState,
     /// `None` if the state has a problem.
-    pub sighting: Option<Sighting>,
+    pub observation: Option<Observation>,
+    /// Kept for the review, if there is room.
+    pub parsed: Option<(Parsed, Reservation)>,
 }
 
 pub async fn run(
     mut packed: queue::Receiver<Event<Packed>>,
     decoded: queue::Sender<Event<Box<Decoded>>>,
-    key: Arc<Key>,
-    actors: Arc<Actors>,
+    shared: Arc<Shared>,
 ) {
-    let events =
-        futures::stream::poll_fn(|context| packed.poll_recv(context)).map(|(event, _share)| {
-            let (key, actors) = (key.clone(), actors.clone());
-            async move {
-                match event {
-                    Event::Seen(packed) => {
-                        let decoded =
-                            tokio::task::spawn_blocking(move || decode(&packed, &key, &actors))
-                                .await;
-                        decoded.ok().map(|decoded| Event::Seen(Box::new(decoded)))
-                    }
-                    Event::Deleted { scope, namespace, name } => {
-                        Some(Event::Deleted { scope, namespace, name })
-                    }
-                    Event::Listing(scope) => Some(Event::Listing(scope)),
-                    Event::Listed { scope, present } => Some(Event::Listed { scope, present }),
-                    Event::Watched { scope, since, until } => {
-                        Some(Event::Watched { scope, since, until })
-                    }
+    let events = futures::stream::poll_fn(|context| packed.poll_recv(context));
+    let decode_seen = |(event, _share)| {
+        let shared = shared.clone();
+        tokio::spawn(async move {
+            match event {
+                Event::Seen(packed) => Event::Seen(Box::new(decode(packed, shared).await)),
+                Event::Deleted { scope, namespace, name } => {
+                    Event::Deleted { scope, namespace, name }
                 }
+                Event::Listing(scope) => Event::Listing(scope),
+                Event::Listed { scope, present } => Event::Listed { scope, present },
+                Event::Watched { scope, since, until } => Event::Watched { scope, since, until },
             }
-        });
-    let mut events = events.buffered(workers());
+        })
+    };
+    let mut events = events.map(decode_seen).buffered(workers());
     while let Some(event) = events.next().await {
         // Only a panic loses an event, and the panic has been logged.
-        let Some(event) = event else { continue };
-        let size = if let Event::Seen(seen) = &event {
-            seen.sighting.as_ref().map_or(0, Sighting::size)
-        } else {
-            0
-        };
-        if !decoded.send(event, size).await {
+        let Ok(event) = event else { continue };
+        let observation = event.seen().and_then(|seen| seen.observation.as_ref());
+        let bytes = observation.map_or(0, |observation| observation.size().bytes as usize);
+        if !decoded.send(event, bytes).await {
             return;
         }
     }
 }
 
-fn decode(packed: &Packed, key: &Key, actors: &Actors) -> Decoded {
-    let Packed { scope, witness, object } = packed;
-    let sighting = sight(packed, key, actors);
-    let state = ObjectState {
-        cluster: scope.cluster.clone(),
-        driver: scope.driver,
-        namespace: object.metadata.namespace.clone(),
-        name: object.metadata.name.clone(),
-        version: object.version(),
-        revision: sighting.as_ref().ok().map(|sighting| sighting.id().to_owned()),
-        problem: sighting.as_ref().err().map(Unreadable::to_string),
+async fn decode(packed: Packed, shared: Arc<Shared>) -> Decoded {
+    let pipeline = shared.clone();
+    let ordinary = blocking::run(move || {
+        match packed.object.unpack_within(packed.scope.driver, ORDINARY_MEBIBYTES) {
+            Err(Unreadable::Limit(..)) => Err(Box::new(packed)),
+            json => Ok(Decoded::new(&packed, json, &pipeline)),
+        }
+    });
+    let packed = match ordinary.await {
+        Ok(decoded) => return decoded,
+        Err(large) => large,
     };
-    Decoded { witness: *witness, state, sighting: sighting.ok() }
+    let _room = shared.memory.for_large_decoding().await;
+    blocking::run(move || Decoded::new(&packed, packed.object.unpack(packed.scope.driver), &shared))
+        .await
 }
 
-fn sight(
-    Packed { scope, witness, object }: &Packed,
-    key: &Key,
-    actors: &Actors,
-) -> Result<Sighting, Unreadable> {
-    let (_turn, json) = match object.unpack_within(scope.driver, ORDINARY_MEBIBYTES) {
-        Err(Unreadable::Limit(..)) => (Some(LARGE_RECORD.lock()), object.unpack(scope.driver)?),
-        ordinary => (None, ordinary?),
-    };
-    let outline = Outline::new(&json)?;
-    let (record, spans) = (outline.record()?, outline.spans());
-    let cut =
-        Cut::new(key, object.metadata.labels.as_ref().unwrap_or(&Default::default()), json, spans);
-    let actor = object.metadata.uid.as_ref().and_then(|uid| actors.of(uid, &record));
-    Ok(Sighting::new(scope, *witness, object, record, cut).by(actor))
+impl Decoded {
+    fn new(packed: &Packed, json: Result<Vec<u8>, Unreadable>, shared: &Shared) -> Self {
+        let Packed { scope, witness, object } = packed;
+        let read = json.and_then(|json| read(packed, json, shared));
+        let state = ObjectState {
+            cluster: scope.cluster.clone(),
+            driver: scope.driver,
+            namespace: object.metadata.namespace.clone(),
+            name: object.metadata.name.clone(),
+            version: object.version(),
+            revision: read.as_ref().ok().map(|(observation, _)| observation.id().to_owned()),
+            problem: read.as_ref().err().map(Unreadable::to_string),
+        };
+        let (observation, parsed) = read.ok().unzip();
+        let room = observation.as_ref().and_then(|it| shared.memory.for_parsed(it.size()));
+        Self { witness: *witness, state, observation, parsed: parsed.zip(room) }
+    }
+}
+
+fn read(
+    packed: &Packed,
+    json: Vec<u8>,
+    shared: &Shared,
+) -> Result<(Observation, Parsed), Unreadable> {
+    let Packed { scope, witness, object } = packed;
+    let (outline, size) = Outline::new(&json)?;
+    let record = outline.record(&shared.charts)?;
+    let spans = outline.spans();
+    let labels = object.metadata.labels.clone().unwrap_or_default();
+    let split = SplitRecord::new(shared.writer.key(), &labels, json, spans, size);
+    let actor = object.metadata.uid.as_ref().and_then(|uid| shared.actors.of(uid, &record));
+    let observation = Observation::new(scope, *witness, object, &record, split).by(actor);
+    Ok((observation, Parsed { record, labels }))
 }

@@ -177,7 +177,7 @@ fn a_damaged_record_is_refused_or_else_judged_and_given_back_byte_for_byte() {
         Ok(())
     });
     result.unwrap();
-    assert_eq!(recorder.health().counts().store_errors, 0);
+    assert_eq!(recorder.health().counters.store_errors.get(), 0);
     println!("{} of {} were accepted", accepted.get(), tried.get());
     assert!(
         (tried.get() / 5..tried.get()).contains(&accepted.get()),

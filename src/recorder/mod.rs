@@ -1,24 +1,31 @@
 //! The pipeline from a cluster or a dump to the store.
 //!
 //! ```text
-//! sources ──▶ decode ──▶ scribe ──▶ review
-//! (list, watch, dump)  (in parallel)  (facts, in batches)  (values and findings, by release)
+//! sources ──▶ decode ──▶ committer ◀──▶ reviewers
+//! (list, watch, dump)  (in parallel)  (one writer)  (one for each release)
 //! ```
 //!
 //! The queues between them are bounded in bytes, so a slow disk slows the download instead of
 //! filling memory.
 
 mod actors;
+mod committer;
+mod counters;
 mod decode;
 mod follower;
 #[cfg(test)]
 mod fuzz;
 mod health;
+mod ingest;
+mod lists;
+mod memory;
 mod queue;
 mod retention;
-mod review;
-mod scribe;
+mod retry;
+mod reviewer;
+mod schedule;
 mod sources;
+mod upkeep;
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -27,17 +34,20 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use jiff::Timestamp;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 pub use actors::Actors;
+pub use counters::Counters;
 pub use health::Health;
 pub use retention::Retention;
-pub use review::Outlook;
 
-use self::scribe::{OnFailure, Scribe};
+use self::committer::Committer;
+use self::memory::Budget;
+use self::retry::OnFailure;
 use crate::cluster::{Cluster, ClusterError, DumpError};
 use crate::policy::Policy;
-use crate::release::{Object, Scope};
+use crate::release::{Charts, Object, Scope};
 use crate::store::{StoreError, Witness, Writer};
 
 const PACKED_QUEUE_BYTES: usize = 2 << 20;
@@ -46,7 +56,7 @@ const DECODED_QUEUE_BYTES: usize = 4 << 20;
 /// them busy.
 const MOST_WORKERS: usize = 4;
 
-/// What a source tells the scribe, in order. `T` is an object before or after decoding.
+/// What a source tells the committer, in order. `T` is an object before or after decoding.
 enum Event<T> {
     Seen(T),
     Deleted {
@@ -69,6 +79,12 @@ enum Event<T> {
     },
 }
 
+impl<T> Event<T> {
+    fn seen(&self) -> Option<&T> {
+        if let Self::Seen(seen) = self { Some(seen) } else { None }
+    }
+}
+
 struct Packed {
     scope: Arc<Scope>,
     witness: Witness,
@@ -86,22 +102,34 @@ pub enum RecordError {
 }
 
 pub struct Recorder {
+    shared: Arc<Shared>,
+    retention: Option<Retention>,
+}
+
+/// What all stages of the pipeline use.
+struct Shared {
     writer: Arc<Writer>,
     policy: Arc<Policy>,
     health: Arc<Health>,
     actors: Arc<Actors>,
-    retention: Option<Retention>,
+    charts: Charts,
+    memory: Budget,
+    backlog_workers: Semaphore,
 }
 
 impl Recorder {
     pub fn new(writer: Writer, policy: Arc<Policy>) -> Self {
-        Self {
+        let shared = Shared {
             writer: Arc::new(writer),
             policy,
             health: Arc::default(),
             actors: Arc::default(),
-            retention: None,
-        }
+            charts: Charts::default(),
+            memory: Budget::default(),
+            // One more than there are workers, since one is usually waiting for the database.
+            backlog_workers: Semaphore::new(workers() + 1),
+        };
+        Self { shared: Arc::new(shared), retention: None }
     }
 
     /// Without a retention, history is kept for ever.
@@ -110,19 +138,19 @@ impl Recorder {
     }
 
     pub fn writer(&self) -> &Arc<Writer> {
-        &self.writer
+        &self.shared.writer
     }
 
     pub fn policy(&self) -> &Arc<Policy> {
-        &self.policy
+        &self.shared.policy
     }
 
     pub fn health(&self) -> &Arc<Health> {
-        &self.health
+        &self.shared.health
     }
 
     pub fn actors(&self) -> &Arc<Actors> {
-        &self.actors
+        &self.shared.actors
     }
 
     /// Records what `dump` holds in `namespaces`, or in all if none is named.
@@ -132,10 +160,10 @@ impl Recorder {
         namespaces: &[String],
         dump: impl Read + Send + 'static,
     ) -> Result<(), RecordError> {
-        let scopes = shared(Scope::each(cluster, namespaces));
+        let scopes = in_arcs(Scope::each(cluster, namespaces));
         self.run(&scopes, OnFailure::Stop, |events| sources::dump(dump, scopes.clone(), events))
             .await?;
-        scopes.iter().for_each(|scope| self.health.synced(scope, Timestamp::now()));
+        scopes.iter().for_each(|scope| self.shared.health.synced(scope, Timestamp::now()));
         Ok(())
     }
 
@@ -178,9 +206,12 @@ impl Recorder {
     ) -> (Vec<follower::Follower>, Vec<Arc<Scope>>) {
         let mut followers = Vec::new();
         for cluster in clusters {
-            for scope in shared(Scope::each(&cluster.name, namespaces)) {
-                let (cluster, store, health) =
-                    (cluster.clone(), self.writer.store().clone(), self.health.clone());
+            for scope in in_arcs(Scope::each(&cluster.name, namespaces)) {
+                let (cluster, store, health) = (
+                    cluster.clone(),
+                    self.shared.writer.store().clone(),
+                    self.shared.health.clone(),
+                );
                 followers.push(follower::Follower { cluster, scope, store, health });
             }
         }
@@ -196,37 +227,20 @@ impl Recorder {
         on_failure: OnFailure,
         source: impl FnOnce(queue::Sender<Event<Packed>>) -> F,
     ) -> Result<(), RecordError> {
-        self.health.expect(scopes);
+        self.shared.health.expect(scopes);
         let (events, packed) = queue::bounded(PACKED_QUEUE_BYTES);
         let (decoded, inbox) = queue::bounded(DECODED_QUEUE_BYTES);
-        tokio::spawn(decode::run(packed, decoded, self.writer.key().clone(), self.actors.clone()));
+        tokio::spawn(decode::run(packed, decoded, self.shared.clone()));
+        let committer = Committer::new(self.shared.clone(), scopes, on_failure, self.retention);
 
-        let (writer, policy, health) =
-            (self.writer.clone(), self.policy.clone(), self.health.clone());
-        let retention = self.retention.map(|retention| retention::Schedule::new(retention, scopes));
-        let scribe = Scribe {
-            writer,
-            policy,
-            health,
-            on_failure,
-            retention,
-            half_read: scopes.iter().cloned().collect(),
-        };
-        // It compresses, seals and judges, which must not hold up the threads that serve requests.
-        let runtime = tokio::runtime::Handle::current();
-        let scribe = tokio::task::spawn_blocking(move || runtime.block_on(scribe.run(inbox)));
-        let scribe = async {
-            scribe.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
-        };
-
-        // If the scribe fails, the source stops too, and its complaint is not the cause.
-        let (read, written) = tokio::join!(source(events), scribe);
+        // If the committer fails, the source stops too, and its complaint is not the cause.
+        let (read, written) = tokio::join!(source(events), committer.run(inbox));
         written?;
         read
     }
 }
 
-fn shared(scopes: Vec<Scope>) -> Vec<Arc<Scope>> {
+fn in_arcs(scopes: Vec<Scope>) -> Vec<Arc<Scope>> {
     scopes.into_iter().map(Arc::new).collect()
 }
 

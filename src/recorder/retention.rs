@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
+use super::lists::Lists;
 use crate::release::Scope;
 use crate::store::{Result, StaleRelease, Writer};
 use crate::text::count;
@@ -47,22 +48,22 @@ impl Retention {
     }
 }
 
-pub struct Schedule {
+pub struct Timetable {
     retention: Retention,
     next: Instant,
     /// The clusters whose first list is still to come.
     awaited: HashSet<String>,
 }
 
-impl Schedule {
+impl Timetable {
     pub fn new(retention: Retention, scopes: &[Arc<Scope>]) -> Self {
         let awaited = scopes.iter().map(|scope| scope.cluster.clone()).collect();
         Self { retention, next: Instant::now() + retention.interval(), awaited }
     }
 
     /// The cutoff, if it is time to apply it.
-    pub fn due(&mut self, half_read: &HashSet<Arc<Scope>>) -> Option<Timestamp> {
-        let is_read = |cluster: &String| half_read.iter().all(|scope| scope.cluster != *cluster);
+    pub fn due(&mut self, lists: &Lists) -> Option<Timestamp> {
+        let is_read = |cluster: &String| lists.has_read(cluster);
         let is_due = self.awaited.extract_if(is_read).count() > 0 || Instant::now() >= self.next;
         is_due.then(|| {
             self.next = Instant::now() + self.retention.interval();
@@ -71,22 +72,24 @@ impl Schedule {
     }
 }
 
-/// Removes the old history of each release that `is_whole`, and says whether there was any.
+/// Removes the old history of each release that is not being listed. If there was any, returns what
+/// is left of those releases, which must be reviewed.
 pub async fn apply(
     writer: &Writer,
     cutoff: Timestamp,
-    is_whole: impl Fn(&StaleRelease) -> bool,
-) -> Result<bool> {
+    lists: &Lists,
+) -> Result<Option<Vec<StaleRelease>>> {
     let mut transaction = writer.begin().await?;
     let mut releases = transaction.releases_older_than(cutoff).await?;
-    releases.retain(is_whole);
+    releases.retain(|release| !lists.is_listing(release));
     let removed = transaction.retire(&releases, cutoff).await?;
     transaction.retire_watches(cutoff).await?;
+    let changed = transaction.changed_releases().await?;
     transaction.commit().await?;
     if removed > 0 {
         tracing::info!("removed {} from before {cutoff:.0}", count(removed, "revision"));
     }
-    Ok(removed > 0)
+    Ok((removed > 0).then_some(changed))
 }
 
 #[cfg(test)]

@@ -10,8 +10,15 @@ const MOST_VALUES: usize = 100_000;
 /// A long key is repeated in the path of every value below it.
 const MOST_PATH_MEBIBYTES: usize = 16;
 
+/// How large a record is, unpacked.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Size {
+    pub bytes: u32,
+    pub values: u32,
+}
+
 /// Refuses JSON that would take far more memory as a tree, or as paths, than as text.
-pub fn check_shape(json: &[u8]) -> Result<(), Unreadable> {
+pub fn check_shape(json: &[u8]) -> Result<Size, Unreadable> {
     let mut path_lengths = Vec::new();
     let (mut values, mut path_bytes, mut key_length) = (0, 0, 0);
     let mut at = 0;
@@ -46,7 +53,7 @@ pub fn check_shape(json: &[u8]) -> Result<(), Unreadable> {
     if path_bytes > MOST_PATH_MEBIBYTES << 20 {
         return Err(Unreadable::Limit(MOST_PATH_MEBIBYTES, "MiB of paths"));
     }
-    Ok(())
+    Ok(Size { bytes: json.len() as u32, values: values as u32 })
 }
 
 fn end_of_string(json: &[u8], start: usize) -> usize {
@@ -64,7 +71,7 @@ mod tests {
     #[test]
     fn brackets_inside_strings_are_not_nesting() {
         let json = format!(r#"{{"a":"\\","b":"\"{}"}}"#, "[".repeat(1000));
-        assert_eq!(check_shape(json.as_bytes()), Ok(()));
+        assert_eq!(check_shape(json.as_bytes()).map(|size| size.values), Ok(2));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 //! An [`Object`] unpacks to JSON, whose [`Outline`] says where the large fields lie and parses into
 //! a [`Record`].
 
+mod charts;
 mod dry_run;
 #[cfg(test)]
 pub mod fixture;
@@ -14,7 +15,9 @@ mod record;
 mod scope;
 mod status;
 
+pub use charts::Charts;
 pub use dry_run::read_dry_run;
+pub use limits::Size;
 pub use manifest::{Manifest, Resource};
 pub use object::{Data, Driver, Labels, Manager, Metadata, Object, base64};
 pub use outline::{Outline, Span};

@@ -1,6 +1,7 @@
 //! A record's JSON with its large fields located but not yet parsed.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use memchr::memmem;
@@ -11,13 +12,15 @@ use serde_json::value::RawValue;
 
 use super::limits::{MOST_RESOURCES, check_shape};
 use super::record::{Chart, ChartFile, Metadata, Record};
-use super::{Manifest, Status, Unreadable};
+use super::{Charts, Manifest, Size, Status, Unreadable};
 use crate::values::NullRules;
 
 type Raw<'a> = Option<&'a RawValue>;
 
 /// The separator of a manifest's resources, as it reads inside a JSON string.
 const SEPARATOR: &[u8] = br"\n---\n";
+/// How many times larger a tree of values is than its JSON.
+const TREE_OVERHEAD: usize = 8;
 const LONGEST_NAME: usize = 253;
 
 pub struct Outline<'a> {
@@ -85,13 +88,13 @@ struct Hook<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(json: &'a [u8]) -> Result<Self, Unreadable> {
-        check_shape(json)?;
+    pub fn new(json: &'a [u8]) -> Result<(Self, Size), Unreadable> {
+        let size = check_shape(json)?;
         let outline = Self::without_limits(json)?;
         if outline.resource_starts().count() > MOST_RESOURCES {
             return Err(Unreadable::Limit(MOST_RESOURCES, "resources"));
         }
-        Ok(outline)
+        Ok((outline, size))
     }
 
     /// For a record that was accepted before, whatever the limits are now.
@@ -107,23 +110,14 @@ impl<'a> Outline<'a> {
         Ok(Self { json, info, hooks: optional(top.hooks, "hooks")?, top, chart })
     }
 
-    pub fn record(&self) -> Result<Record, Unreadable> {
-        let Self { top, info, chart, .. } = self;
+    pub fn record(&self, charts: &Charts) -> Result<Record, Unreadable> {
+        let Self { top, info, .. } = self;
         let name: String = required(top.name, "name")?;
         if name.is_empty() || name.len() > LONGEST_NAME {
             return Err(Unreadable::Field("name"));
         }
         let first_deployed = time(info.first_deployed, "info.first_deployed")?.unwrap_or_default();
         let status: String = optional(info.status, "info.status")?;
-        let files = |files: &Option<Vec<File>>, field| -> Result<Vec<ChartFile>, Unreadable> {
-            files
-                .iter()
-                .flatten()
-                .map(|file| {
-                    Ok(ChartFile { name: file.name.clone(), data: base64_text(file.data, field)? })
-                })
-                .collect()
-        };
         Ok(Record {
             name,
             namespace: optional(top.namespace, "namespace")?,
@@ -134,13 +128,7 @@ impl<'a> Outline<'a> {
             uninstalled_at: time(info.deleted, "info.deleted")?,
             status: status.try_into().unwrap_or(Status::Unknown),
             description: optional(info.description, "info.description")?,
-            chart: Chart {
-                metadata: optional::<Metadata>(chart.metadata, "chart.metadata")?,
-                values: optional(chart.values, "chart.values")?,
-                schema: base64_text(chart.schema, "chart.schema")?,
-                templates: files(&chart.templates, "chart.templates")?,
-                files: files(&chart.files, "chart.files")?,
-            },
+            chart: self.chart.parse(charts)?,
             supplied: optional(top.config, "config")?,
             manifest: Manifest::new(optional(top.manifest, "manifest")?),
             hooks: self
@@ -200,6 +188,52 @@ impl<'a> Outline<'a> {
         let start = raw.get().as_ptr().addr() - self.json.as_ptr().addr();
         start..start + raw.get().len()
     }
+}
+
+impl ChartFields<'_> {
+    fn parse(&self, charts: &Charts) -> Result<Arc<Chart>, Unreadable> {
+        let (source, bytes) = self.fingerprint();
+        if let Some(known) = charts.get(source) {
+            return Ok(known);
+        }
+        let files = |files: &Option<Vec<File>>, field| -> Result<Vec<ChartFile>, Unreadable> {
+            let parse = |file: &File| {
+                Ok(ChartFile { name: file.name.clone(), data: base64_text(file.data, field)? })
+            };
+            files.iter().flatten().map(parse).collect()
+        };
+        let chart = Arc::new(Chart {
+            metadata: optional::<Metadata>(self.metadata, "chart.metadata")?,
+            values: optional(self.values, "chart.values")?,
+            schema: base64_text(self.schema, "chart.schema")?,
+            templates: files(&self.templates, "chart.templates")?,
+            files: files(&self.files, "chart.files")?,
+            digest: OnceLock::new(),
+            values_digest: OnceLock::new(),
+        });
+        charts.keep(source, bytes + text_of(self.values).len() * TREE_OVERHEAD, &chart);
+        Ok(chart)
+    }
+
+    /// The hash and the length of all that [`Self::parse`] reads.
+    fn fingerprint(&self) -> (blake3::Hash, usize) {
+        let mut texts = [self.metadata, self.values, self.schema].map(text_of).to_vec();
+        for files in [&self.templates, &self.files] {
+            texts.extend(files.iter().flatten().flat_map(|file| [&*file.name, text_of(file.data)]));
+            texts.push("");
+        }
+        // BLAKE3 is several times quicker on one long input than on many short ones.
+        let mut joined = Vec::with_capacity(texts.iter().map(|text| text.len() + 8).sum());
+        for text in texts {
+            joined.extend(text.len().to_le_bytes());
+            joined.extend(text.as_bytes());
+        }
+        (blake3::hash(&joined), joined.len())
+    }
+}
+
+fn text_of(raw: Raw<'_>) -> &str {
+    raw.map_or("null", RawValue::get)
 }
 
 /// serde would also read a struct from a list.

@@ -1,10 +1,12 @@
 //! One revision of a release, as Helm recorded it.
 
+use std::sync::{Arc, OnceLock};
+
 use base64::Engine;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Manifest, Outline, Status, Unreadable, base64};
+use super::{Charts, Manifest, Outline, Status, Unreadable, base64};
 use crate::values::{NullRules, Tree, Value, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
@@ -20,7 +22,7 @@ pub struct Record {
     pub uninstalled_at: Option<Timestamp>,
     pub status: Status,
     pub description: String,
-    pub chart: Chart,
+    pub chart: Arc<Chart>,
     /// Helm's `config`.
     pub supplied: Tree,
     pub manifest: Manifest,
@@ -30,7 +32,7 @@ pub struct Record {
 
 impl Record {
     pub fn parse(json: &[u8]) -> Result<Self, Unreadable> {
-        Outline::new(json)?.record()
+        Outline::new(json)?.0.record(&Charts::default())
     }
 
     /// What `helm get values --all` prints.
@@ -70,11 +72,21 @@ pub struct Chart {
     /// Those of subcharts and library charts are never stored.
     pub templates: Vec<ChartFile>,
     pub files: Vec<ChartFile>,
+    pub(super) digest: OnceLock<Digest>,
+    pub(super) values_digest: OnceLock<Digest>,
 }
 
 impl Chart {
     /// Tells one chart from another, whatever `values` holds and wherever it was checked out.
     pub fn digest(&self) -> Digest {
+        *self.digest.get_or_init(|| self.hash_files())
+    }
+
+    pub fn values_digest(&self) -> Digest {
+        *self.values_digest.get_or_init(|| digest_of(&self.values))
+    }
+
+    fn hash_files(&self) -> Digest {
         let Metadata { name, version, .. } = &self.metadata;
         let files =
             self.templates.iter().chain(&self.files).flat_map(|file| [&file.name, &file.data]);

@@ -38,12 +38,12 @@ impl Store {
     /// A copy without a name, to be read once. It is made beside the database, since a pod may
     /// write nowhere else.
     pub async fn unnamed_copy(&self) -> Result<std::fs::File, BackupError> {
-        Ok(self.copy_into(folder_of(&self.location.database)).await?.into_file())
+        Ok(self.copy_into(self.location.folder()).await?.into_file())
     }
 
     /// The copy is built anew from the rows of one moment, so nothing that was deleted or
     /// overwritten is in it.
-    async fn copy_into(&self, folder: &Path) -> Result<NamedTempFile, BackupError> {
+    pub(super) async fn copy_into(&self, folder: &Path) -> Result<NamedTempFile, BackupError> {
         let copy = async {
             let draft = tempfile::Builder::new()
                 .prefix(".helm-logbook-")
@@ -62,6 +62,6 @@ impl Store {
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -65,7 +65,7 @@ impl Store {
         }
         // A new row may say no more than that the origin or the hidden default changed.
         let sql = "
-            SELECT p.path, r.id, r.installation, r.number, r.status, r.deployed_at, r.actor
+            SELECT p.path, r.id, r.installation, r.number, r.shown_status AS status, r.deployed_at, r.actor
             FROM jsonb_each($2) wanted
             CROSS JOIN path p ON p.path = wanted.value ->> 0
             CROSS JOIN leaf now ON (now.release, now.position, now.path) = ($1, wanted.value ->> 1, p.pk)
@@ -87,7 +87,7 @@ impl Store {
         release: &Release,
         revision: &Revision,
     ) -> Result<Landmark> {
-        let sql = "SELECT id, installation, number, status, deployed_at, actor FROM revision
+        let sql = "SELECT id, installation, number, shown_status AS status, deployed_at, actor FROM revision
                    WHERE release = ? AND installation = ? ORDER BY position LIMIT 1";
         Ok(sqlx::query_as(sql)
             .bind(release.pk)
@@ -107,7 +107,7 @@ impl Store {
         // `/` is the character after the dot.
         let sql = "
             SELECT p.path, v.origin, v.value, v.supplied, v.chart_default,
-                   r.position, r.id, r.installation, r.number, r.status, r.deployed_at, r.actor
+                   r.position, r.id, r.installation, r.number, r.shown_status AS status, r.deployed_at, r.actor
             FROM path p
             CROSS JOIN leaf v INDEXED BY leaf_by_path ON v.path = p.pk AND v.release = $1 AND v.position <= $2
             CROSS JOIN revision r ON (r.release, r.position) = (v.release, v.position)

@@ -7,20 +7,8 @@ use sqlx::types::{Json, Text};
 use super::sql::Stamp;
 use super::{Period, ReleaseFilter, Result, Store};
 use crate::release::Status;
+use crate::review::Source;
 use crate::values::{Path, Value};
-use crate::words::words;
-
-const FEW_REVISIONS: i64 = 2000;
-
-words! {
-    /// Who changed a computed value.
-    pub enum Source {
-        /// It is, or was, supplied or carried.
-        User = "user",
-        /// It follows the chart's defaults, and they changed.
-        Chart = "chart",
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct ChangeFilter<'a> {
@@ -57,57 +45,43 @@ impl Store {
     /// At most `most` of them, in no order.
     pub async fn changes(&self, filter: ChangeFilter<'_>, most: usize) -> Result<Vec<LeafChange>> {
         let mut query = QueryBuilder::new(
-            "SELECT cluster, namespace, release, installation, revision, revision_id, status, deployed_at, actor, path,
-                    before, after, source
-             FROM value_changes WHERE true",
+            "SELECT cluster, namespace, name AS release, installation, number AS revision,
+                    id AS revision_id, shown_status AS status, deployed_at, actor, p.path, before,
+                    iif(change = 'removed', NULL, value) AS after, source FROM ",
         );
-        filter.releases.push_to(&mut query, "release");
-        filter.period.push_to(&mut query);
-        if !filter.paths.is_empty() {
-            // SQLite has no statistics to choose by. The plus makes it begin with the period, and
-            // not with the paths.
-            query.push(if self.is_short(filter.period).await? {
-                " AND +path"
-            } else {
-                " AND path"
-            });
-            query.push(" IN (SELECT path FROM path WHERE false");
+        if filter.paths.is_empty() {
+            query.push(
+                "release l JOIN revision r ON r.release = l.pk
+                 CROSS JOIN leaf v ON (v.release, v.position) = (r.release, r.position)
+                 CROSS JOIN path p ON p.pk = v.path WHERE change IS NOT NULL",
+            );
+        } else {
+            query.push(
+                "path p CROSS JOIN leaf v ON v.path = p.pk CROSS JOIN release l ON l.pk = v.release
+                 CROSS JOIN revision r ON (r.release, r.position) = (v.release, v.position)
+                 WHERE change IS NOT NULL AND (false",
+            );
             for glob in filter.paths.iter().map(|pattern| pattern.replace('[', "[[]")) {
-                query
-                    .push(" OR path GLOB ")
-                    .push_bind(format!("{glob}.*"))
-                    .push(" OR path GLOB ")
-                    .push_bind(glob);
+                query.push(" OR p.path GLOB ").push_bind(format!("{glob}.*"));
+                query.push(" OR p.path GLOB ").push_bind(glob);
             }
             query.push(")");
+        }
+        filter.releases.push_to(&mut query, "name");
+        for (comparison, time) in [(">=", filter.period.since), ("<=", filter.period.until)] {
+            if let Some(time) = time {
+                query
+                    .push(format_args!(" AND deployed_at {comparison} "))
+                    .push_bind(Stamp::from(time));
+                query
+                    .push(format_args!(" AND changed_at {comparison} "))
+                    .push_bind(time.as_second());
+            }
         }
         if let Some(source) = filter.source {
             query.push(" AND source = ").push_bind(source.as_str());
         }
-        Ok(query
-            .push(" LIMIT ")
-            .push_bind(most as i64)
-            .build_query_as()
-            .fetch_all(&self.readers)
-            .await?)
-    }
-
-    async fn is_short(&self, period: Period) -> Result<bool> {
-        let mut query = QueryBuilder::new("SELECT NOT EXISTS (SELECT 1 FROM revision WHERE true");
-        period.push_to(&mut query);
-        query.push(" LIMIT 1 OFFSET ").push_bind(FEW_REVISIONS).push(")");
-        Ok(query.build_query_scalar().fetch_one(&self.readers).await?)
-    }
-}
-
-impl Period {
-    fn push_to(self, query: &mut QueryBuilder<sqlx::Sqlite>) {
-        for (comparison, time) in
-            [(" AND deployed_at >= ", self.since), (" AND deployed_at <= ", self.until)]
-        {
-            if let Some(time) = time {
-                query.push(comparison).push_bind(Stamp::from(time));
-            }
-        }
+        query.push(" LIMIT ").push_bind(most as i64);
+        Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 }

@@ -1,6 +1,7 @@
-//! Recording revisions. Sightings in any order, with repeats, leave the same facts.
+//! Recording revisions. Observations in any order, with repeats, leave the same facts.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -8,8 +9,9 @@ use sqlx::types::Json;
 
 use super::parts::seal_inline;
 use super::sql::Stamp;
-use super::{Cut, Result, Transaction};
-use crate::release::{Driver, Object, Record, Scope, Status};
+use super::{Result, SplitRecord, Transaction};
+use crate::release::{Driver, Object, Record, Scope, Size, Status};
+use crate::seal::ContentId;
 use crate::text::hex;
 use crate::values::NullRules;
 
@@ -23,13 +25,13 @@ pub enum Witness {
 }
 
 /// One look at one revision.
-pub struct Sighting {
+pub struct Observation {
     header: Header,
-    witness: Witness,
+    is_in_cluster: bool,
     status: Status,
     status_at: Stamp,
     description: String,
-    cut: Cut,
+    record: Arc<SplitRecord>,
 }
 
 #[derive(Serialize)]
@@ -58,46 +60,46 @@ pub fn revision_id(cluster: &str, namespace: &str, record: &Record) -> String {
     blake3::hash(super::sql::json_text(&identity).as_bytes()).to_hex()[..16].to_owned()
 }
 
-impl Sighting {
-    pub fn new(scope: &Scope, witness: Witness, object: &Object, record: Record, cut: Cut) -> Self {
-        let namespace = if object.metadata.namespace.is_empty() {
-            &record.namespace
-        } else {
-            &object.metadata.namespace
-        };
-        let (id, namespace) = (revision_id(&scope.cluster, namespace, &record), namespace.clone());
-        let Record { name: release, revision: number, last_deployed, chart, .. } = record;
+impl Observation {
+    pub fn new(
+        scope: &Scope,
+        witness: Witness,
+        object: &Object,
+        record: &Record,
+        split: SplitRecord,
+    ) -> Self {
+        let stored_in = Some(&object.metadata.namespace).filter(|namespace| !namespace.is_empty());
+        let namespace = stored_in.unwrap_or(&record.namespace);
+        let chart = &record.chart;
         let header = Header {
-            id,
+            id: revision_id(&scope.cluster, namespace, record),
             cluster: scope.cluster.clone(),
-            namespace,
-            release,
+            namespace: namespace.clone(),
+            release: record.name.clone(),
             driver: scope.driver,
-            number,
+            number: record.revision,
             first_deployed: record.first_deployed.into(),
-            deployed_at: last_deployed.into(),
+            deployed_at: record.last_deployed.into(),
             subcharts: chart.subcharts().map(str::to_owned).collect(),
             helm: if record.null_rules == NullRules::Helm4 { 4 } else { 3 },
-            chart: chart.metadata.name,
-            chart_version: chart.metadata.version,
-            app_version: chart.metadata.app_version,
+            chart: chart.metadata.name.clone(),
+            chart_version: chart.metadata.version.clone(),
+            app_version: chart.metadata.app_version.clone(),
             client: object.client().map(str::to_owned),
             actor: None,
         };
         let uninstalled_at = record.uninstalled_at.filter(|_| record.status == Status::Uninstalled);
-        let status_at = uninstalled_at.unwrap_or_else(Timestamp::now).into();
         Self {
             header,
-            witness,
+            is_in_cluster: witness == Witness::Cluster,
             status: record.status,
-            status_at,
-            description: record.description,
-            cut,
+            status_at: uninstalled_at.unwrap_or_else(Timestamp::now).into(),
+            description: record.description.clone(),
+            record: Arc::new(split),
         }
     }
 
-    /// Names the user who created the object. It counts only if this is the revision's first
-    /// sighting.
+    /// Names the user who created the object. It counts only if the revision is new.
     pub fn by(mut self, actor: Option<String>) -> Self {
         self.header.actor = actor;
         self
@@ -108,22 +110,32 @@ impl Sighting {
         &self.header.id
     }
 
-    pub fn size(&self) -> usize {
-        self.cut.size()
+    /// Its cluster, namespace and name.
+    pub fn release(&self) -> [&str; 3] {
+        [&self.header.cluster, &self.header.namespace, &self.header.release]
+    }
+
+    pub fn record(&self) -> ContentId {
+        self.record.root
+    }
+
+    pub fn size(&self) -> Size {
+        self.record.size
     }
 }
 
-/// What is known of a revision, as the sightings of one batch add to it.
+/// What is known of a revision, as the observations of one batch add to it.
 #[derive(sqlx::FromRow)]
 struct Known {
     id: String,
     record: String,
     record_size: u32,
+    record_values: u32,
     #[sqlx(try_from = "String")]
     status: Status,
     #[sqlx(json)]
     statuses: Vec<Status>,
-    is_deleted: bool,
+    is_in_cluster: bool,
 }
 
 #[derive(Serialize)]
@@ -132,10 +144,10 @@ struct RevisionRow<'a> {
     header: &'a Header,
     record: String,
     record_size: u32,
+    record_values: u32,
     status: Status,
-    is_live: bool,
-    /// Whether it must be judged again, or only the state of its release has changed.
-    alters_verdict: bool,
+    is_in_cluster: bool,
+    is_altered: bool,
 }
 
 #[derive(Serialize)]
@@ -146,71 +158,91 @@ struct StatusRow<'a> {
     description: String,
 }
 
+impl Known {
+    fn nothing(observation: &Observation) -> Self {
+        Self {
+            id: observation.id().into(),
+            record: String::new(),
+            record_size: 0,
+            record_values: 0,
+            status: observation.status,
+            statuses: Vec::new(),
+            is_in_cluster: false,
+        }
+    }
+
+    /// Later rewrites round large integers and may plant nulls, so the record at its earliest
+    /// status is the true one. Says whether that is this one.
+    fn take_record(&mut self, observation: &Observation) -> bool {
+        let is_earliest = self.statuses.iter().all(|&seen| observation.status < seen);
+        if is_earliest {
+            self.record = hex(&observation.record.root);
+            self.record_size = observation.record.size.bytes;
+            self.record_values = observation.record.size.values;
+        }
+        is_earliest
+    }
+
+    /// The revision's row, if the observation changes it.
+    fn update<'a>(&mut self, observation: &'a Observation) -> Option<RevisionRow<'a>> {
+        let &Observation { ref header, is_in_cluster, status, .. } = observation;
+        let is_new_status = !self.statuses.contains(&status);
+        let is_retirement =
+            status == Status::Superseded && self.statuses.contains(&Status::Deployed);
+        let latest = if is_in_cluster { status } else { status.max(self.status) };
+        let is_news =
+            is_new_status || latest != self.status || (is_in_cluster && !self.is_in_cluster);
+        self.statuses.extend(is_new_status.then_some(status));
+        self.status = latest;
+        self.is_in_cluster |= is_in_cluster;
+        is_news.then(|| RevisionRow {
+            header,
+            record: self.record.clone(),
+            record_size: self.record_size,
+            record_values: self.record_values,
+            status: latest,
+            is_in_cluster,
+            is_altered: is_new_status && !is_retirement,
+        })
+    }
+}
+
 impl Transaction {
-    /// Adds what `sightings` show that is not yet known, and returns how many revisions are new.
-    pub async fn record(&mut self, sightings: &[&Sighting]) -> Result<usize> {
-        let mut known = self.known(sightings).await?;
+    /// Adds what `observations` show that is not yet known, and returns how many revisions are new.
+    pub async fn record(&mut self, observations: &[&Observation]) -> Result<usize> {
+        let mut known = self.known(observations).await?;
         let already_known = known.len();
-        let (mut cuts, mut revisions, mut statuses) = (Vec::new(), Vec::new(), Vec::new());
-        for &Sighting { ref header, witness, status, status_at, ref description, ref cut } in
-            sightings.iter().copied()
-        {
-            let id = &header.id;
-            let known = known.entry(id.clone()).or_insert_with(|| Known {
-                id: id.clone(),
-                record: String::new(),
-                record_size: 0,
-                status,
-                statuses: Vec::new(),
-                is_deleted: false,
-            });
-            // Later rewrites round large integers and may plant nulls, so the record at its
-            // earliest status is the true one.
-            let is_earliest = known.statuses.iter().all(|&seen| status < seen);
-            if is_earliest {
-                (known.record, known.record_size) = (hex(&cut.root), cut.size() as u32);
-                cuts.push(cut);
+        let mut records = Vec::new();
+        let mut revisions = Vec::new();
+        let mut statuses = Vec::new();
+        for &observation in observations {
+            let id = observation.id();
+            let known = known.entry(id.into()).or_insert_with(|| Known::nothing(observation));
+            if known.take_record(observation) {
+                records.push(observation.record.clone());
             }
-            let is_new_status = !known.statuses.contains(&status);
-            let is_retirement =
-                status == Status::Superseded && known.statuses.contains(&Status::Deployed);
-            if is_new_status {
-                known.statuses.push(status);
-                statuses.push(StatusRow {
-                    id,
-                    status,
-                    at: status_at,
-                    description: hex(&seal_inline(&self.key, description.as_bytes())),
-                });
+            if !known.statuses.contains(&observation.status) {
+                let sealed = seal_inline(&self.key, observation.description.as_bytes());
+                let Observation { status, status_at: at, .. } = *observation;
+                statuses.push(StatusRow { id, status, at, description: hex(&sealed) });
             }
-            let is_live = witness == Witness::Cluster;
-            let current = if is_live { status } else { status.max(known.status) };
-            if is_new_status || current != known.status || (is_live && known.is_deleted) {
-                known.status = current;
-                let (record, record_size, alters_verdict) =
-                    (known.record.clone(), known.record_size, is_new_status && !is_retirement);
-                revisions.push(RevisionRow {
-                    header,
-                    record,
-                    record_size,
-                    status: current,
-                    is_live,
-                    alters_verdict,
-                });
-            }
+            revisions.extend(known.update(observation));
         }
         if !revisions.is_empty() {
-            self.put_parts(&cuts).await?;
+            self.put_parts(records).await?;
             self.put_revisions(&revisions, &statuses).await?;
+            self.displace_rivals(observations).await?;
         }
         Ok(known.len() - already_known)
     }
 
-    async fn known(&mut self, sightings: &[&Sighting]) -> Result<HashMap<String, Known>> {
-        let sql = "SELECT id, hex(record) AS record, record_size, status, deleted_at IS NOT NULL AS is_deleted,
-                          (SELECT json_group_array(status) FROM status WHERE revision = pk) AS statuses
-                   FROM revision WHERE id IN (SELECT value FROM jsonb_each(?))";
-        let ids: Vec<_> = sightings.iter().map(|sighting| sighting.id()).collect();
+    async fn known(&mut self, observations: &[&Observation]) -> Result<HashMap<String, Known>> {
+        let sql = "
+            SELECT id, hex(record) AS record, record_size, record_values, status,
+                   was_seen_in_cluster AND deleted_at IS NULL AS is_in_cluster,
+                   (SELECT json_group_array(status) FROM status WHERE revision = pk) AS statuses
+            FROM revision WHERE id IN (SELECT value FROM jsonb_each(?))";
+        let ids: Vec<_> = observations.iter().map(|observation| observation.id()).collect();
         let rows: Vec<Known> =
             sqlx::query_as(sql).bind(Json(ids)).fetch_all(&mut *self.sql).await?;
         Ok(rows.into_iter().map(|known| (known.id.clone(), known)).collect())
@@ -222,42 +254,58 @@ impl Transaction {
         statuses: &[StatusRow<'_>],
     ) -> Result<()> {
         let sql = "
-            INSERT INTO release (cluster, namespace, name, driver, stale_from)
-            SELECT value ->> 'cluster', value ->> 'namespace', value ->> 'release', value ->> 'driver',
-                   coalesce((SELECT position FROM revision WHERE id = value ->> 'id' AND value ->> 'alters_verdict'), $4)
+            INSERT INTO release (cluster, namespace, name, driver, ticket)
+            SELECT value ->> 'cluster', value ->> 'namespace', value ->> 'release',
+                   value ->> 'driver', $4
             FROM jsonb_each($1) WHERE true
-            ON CONFLICT DO UPDATE SET driver = excluded.driver, stale_from = min(coalesce(stale_from, $4), excluded.stale_from);
+            ON CONFLICT DO UPDATE SET driver = excluded.driver, ticket = $4;
 
-            INSERT INTO revision (id, release, number, first_deployed, deployed_at, recorded_at, driver, record, record_size,
-                                  status, chart, chart_version, app_version, subcharts, helm, client, actor)
-            SELECT value ->> 'id', l.pk, value ->> 'number', value ->> 'first_deployed', value ->> 'deployed_at', $3,
-                   value ->> 'driver', unhex(value ->> 'record'), value ->> 'record_size', value ->> 'status',
-                   value ->> 'chart', value ->> 'chart_version', value ->> 'app_version', value -> 'subcharts',
-                   value ->> 'helm', value ->> 'client', value ->> 'actor'
-            FROM jsonb_each($1) CROSS JOIN release l
-            WHERE (l.name, l.namespace, l.cluster) = (value ->> 'release', value ->> 'namespace', value ->> 'cluster')
-            ON CONFLICT DO UPDATE SET record = excluded.record, record_size = excluded.record_size, status = excluded.status,
-                                      client = coalesce(client, excluded.client);
-
-            UPDATE revision SET deleted_at = NULL
-            WHERE deleted_at IS NOT NULL AND id IN (SELECT value ->> 'id' FROM jsonb_each($1) WHERE value ->> 'is_live');
-
-            -- A dump shows no deletions, but two records with one number cannot both be in the cluster.
-            UPDATE revision SET deleted_at = $3 WHERE deleted_at IS NULL AND pk IN (
-                SELECT iif(a.deployed_at < b.deployed_at, a.pk, b.pk)
-                FROM jsonb_each($1) CROSS JOIN revision a ON a.id = value ->> 'id'
-                CROSS JOIN revision b ON (b.release, b.number, b.driver) = (a.release, a.number, a.driver) AND b.pk <> a.pk
-                WHERE NOT value ->> 'is_live');
+            INSERT INTO revision (
+                id, release, number, first_deployed, deployed_at, recorded_at, driver, record,
+                record_size, record_values, status, chart, chart_version, app_version, subcharts,
+                helm, client, actor, was_seen_in_cluster, ticket, is_altered)
+            SELECT value ->> 'id', l.pk, value ->> 'number', value ->> 'first_deployed',
+                   value ->> 'deployed_at', $3, value ->> 'driver', unhex(value ->> 'record'),
+                   value ->> 'record_size', value ->> 'record_values', value ->> 'status',
+                   value ->> 'chart', value ->> 'chart_version', value ->> 'app_version',
+                   value -> 'subcharts', value ->> 'helm', value ->> 'client', value ->> 'actor',
+                   value ->> 'is_in_cluster', $4, value ->> 'is_altered'
+            FROM jsonb_each($1) CROSS JOIN release l ON (l.name, l.namespace, l.cluster)
+                = (value ->> 'release', value ->> 'namespace', value ->> 'cluster')
+            ON CONFLICT DO UPDATE SET record = excluded.record, record_size = excluded.record_size,
+                record_values = excluded.record_values, status = excluded.status,
+                client = coalesce(client, excluded.client),
+                deleted_at = iif(excluded.was_seen_in_cluster, NULL, deleted_at),
+                was_seen_in_cluster = was_seen_in_cluster OR excluded.was_seen_in_cluster,
+                ticket = $4, is_altered = is_altered OR excluded.is_altered;
 
             INSERT INTO status (revision, status, at, description)
             SELECT r.pk, value ->> 'status', value ->> 'at', unhex(value ->> 'description')
             FROM jsonb_each($2) CROSS JOIN revision r ON r.id = value ->> 'id'";
-        let query = sqlx::query(sql)
-            .bind(Json(revisions))
-            .bind(Json(statuses))
-            .bind(Stamp::now())
-            .bind(super::review::AFTER_ALL);
-        query.execute(&mut *self.sql).await?;
+        let query = sqlx::query(sql).bind(Json(revisions)).bind(Json(statuses));
+        query.bind(Stamp::now()).bind(self.ticket).execute(&mut *self.sql).await?;
         Ok(())
+    }
+
+    /// Two records with one number cannot both be in the cluster, and neither a dump nor an object
+    /// that is overwritten shows a deletion. The one that the cluster showed last stays, and among
+    /// dumps the one that was written last.
+    async fn displace_rivals(&mut self, observations: &[&Observation]) -> Result<()> {
+        let sql = "
+            SELECT iif(value ->> 1 OR b.deployed_at < a.deployed_at, b.id, a.id)
+            FROM jsonb_each(?) CROSS JOIN revision a ON a.id = value ->> 0
+            CROSS JOIN revision b INDEXED BY revision_by_number
+                ON (b.release, b.number, b.driver) = (a.release, a.number, a.driver)
+            WHERE b.pk <> a.pk";
+        let mut holders = HashMap::new();
+        for Observation { header, is_in_cluster, .. } in observations {
+            let Header { cluster, namespace, release, driver, number, id, .. } = header;
+            let among_dumps = Some(id).filter(|_| !is_in_cluster);
+            let place = (cluster, namespace, release, driver, number, among_dumps);
+            holders.insert(place, (id, is_in_cluster));
+        }
+        let query = sqlx::query_scalar(sql).bind(Json(holders.into_values().collect::<Vec<_>>()));
+        let displaced: Vec<Option<String>> = query.fetch_all(&mut *self.sql).await?;
+        self.mark_deleted(&displaced).await
     }
 }

@@ -112,15 +112,22 @@ impl Store {
     /// Gives a finding a person's `reason`, or with `None` takes that back. This is the one write
     /// that needs no [`super::Writer`].
     pub async fn acknowledge(&self, finding: &str, reason: Option<&str>) -> Result<()> {
-        let query = match reason {
-            Some(reason) => sqlx::query("INSERT OR REPLACE INTO acknowledgement VALUES (?, ?, ?)")
-                .bind(finding)
-                .bind(reason)
-                .bind(Stamp::now()),
-            None => sqlx::query("DELETE FROM acknowledgement WHERE finding = ?").bind(finding),
-        };
-        let mut connection = self.location.options().connect().await?;
-        query.execute(&mut connection).await?;
-        Ok(connection.close().await?)
+        let now = Stamp::now();
+        // A database in an earlier format is answered from a copy, which must show it too.
+        let mut files = vec![self.location.database.clone(), self.file()];
+        files.dedup();
+        for file in files {
+            let query = match reason {
+                Some(reason) => {
+                    let sql = "INSERT OR REPLACE INTO acknowledgement VALUES (?, ?, ?)";
+                    sqlx::query(sql).bind(finding).bind(reason).bind(now)
+                }
+                None => sqlx::query("DELETE FROM acknowledgement WHERE finding = ?").bind(finding),
+            };
+            let mut connection = self.location.options().filename(file).connect().await?;
+            query.execute(&mut connection).await?;
+            connection.close().await?;
+        }
+        Ok(())
     }
 }

@@ -67,7 +67,7 @@ impl Store {
     pub async fn gauges(&self) -> Result<Gauges> {
         const RELEASES: &str = "
             SELECT json_group_array(json_object(
-                'pk', l.pk, 'cluster', cluster, 'namespace', namespace, 'release', name, 'revision', number, 'status', status,
+                'pk', l.pk, 'cluster', cluster, 'namespace', namespace, 'release', name, 'revision', number, 'status', l.status,
                 'chart', chart, 'chart_version', chart_version, 'app_version', app_version, 'deployed_at', deployed_at))
             FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
         const OPEN: &str = "

@@ -1,23 +1,20 @@
 //! Reading releases, revisions and their values.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::types::{Json, Text};
 use utoipa::ToSchema;
 
-use super::parts::{Layer, assemble};
-use super::sql::{Stamp, json_text};
+use super::sql::Stamp;
 use super::{Result, Sealed, Store, Stored};
 use crate::audit::Origin;
 use crate::release::{Driver, Status};
+use crate::review::Leaf;
 use crate::seal::{Key, Secrets, Tampered};
 use crate::values::{Path, Value};
-
-/// From here on, looking up every path that any release has is quicker than reading every change of
-/// this one.
-const LONG_HISTORY: i64 = 1000;
 
 /// A release with its latest revision.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
@@ -81,32 +78,13 @@ pub struct Revision {
     pub position: i64,
     #[serde(skip)]
     pub was_deployed: bool,
+    /// Whether it is known what ran before it, be that nothing.
+    #[serde(skip)]
+    pub has_known_past: bool,
 }
 
 /// Every leaf of a revision, with the position since which it has been so.
 pub type Leaves = BTreeMap<Path, (i64, Leaf)>;
-
-/// The state of one leaf path, masked.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Leaf {
-    pub origin: Origin,
-    /// `None` where a null deleted it, or where `{}` was supplied over a map.
-    pub computed: Option<Value>,
-    pub supplied: Option<Value>,
-    /// The default that a supplied or carried value hides.
-    pub chart_default: Option<Value>,
-}
-
-impl Leaf {
-    /// `origin`, `value`, `supplied` and `chart_default`.
-    pub(super) fn columns(&self) -> [Option<String>; 4] {
-        let supplied = self.supplied.as_ref().filter(|_| self.supplied != self.computed);
-        let [value, supplied, default] =
-            [self.computed.as_ref(), supplied, self.chart_default.as_ref()]
-                .map(|value| value.map(json_text));
-        [Some(self.origin.to_string()), value, supplied, default]
-    }
-}
 
 /// A path's state from one position on. `leaf` is `None` where it ceased to be a leaf.
 pub struct LeafAt {
@@ -151,22 +129,23 @@ pub struct ReleaseFilter<'a> {
 #[derive(Clone, Copy)]
 pub enum Which<'a> {
     Id(&'a str),
-    /// The latest record that has this number.
+    /// The record with this number that Helm has, or else the latest that it had.
     Number(u32),
     DeployedAt(Timestamp),
-    /// The latest earlier revision of the same installation that was deployed.
+    /// The revision that was running when this one was written.
     BaselineOf(&'a Revision),
 }
 
 impl Store {
     pub async fn releases(&self, filter: ReleaseFilter<'_>) -> Result<Vec<Release>> {
         let mut query = sqlx::QueryBuilder::new(
-            "SELECT l.pk, l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision, r.id AS revision_id,
-                    iif(l.uninstalled_at IS NULL, r.status, 'uninstalled') AS status, r.chart, r.chart_version, r.app_version,
-                    r.deployed_at, l.uninstalled_at,
+            "SELECT l.pk, l.cluster, l.namespace, l.name AS release, r.installation,
+                    r.number AS revision, r.id AS revision_id, l.status, r.chart, r.chart_version,
+                    r.app_version, r.deployed_at, l.uninstalled_at,
                     (SELECT max(position) + 1 FROM revision WHERE release = l.pk) AS revisions,
-                    (SELECT count(*) FROM finding f WHERE f.release = l.pk AND resolved_at IS NULL AND declaration IS NULL
-                        AND f.id NOT IN (SELECT finding FROM acknowledgement)) AS open_findings
+                    (SELECT count(*) FROM finding f
+                     WHERE f.release = l.pk AND resolved_at IS NULL AND declaration IS NULL
+                       AND f.id NOT IN (SELECT finding FROM acknowledgement)) AS open_findings
              FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE true",
         );
         filter.push_to(&mut query, "l.name");
@@ -188,44 +167,46 @@ impl Store {
             .await?)
     }
 
+    /// The path that the release has taken to where it is, oldest first. It leaves out what a
+    /// restore has undone.
+    pub async fn ancestry(&self, release: &Release) -> Result<Vec<Revision>> {
+        let mut query = revisions_of(release);
+        query.push(" AND pk IN (WITH RECURSIVE ancestor (pk) AS (SELECT current FROM release");
+        query.push(" WHERE pk = ").push_bind(release.pk);
+        query.push(" UNION SELECT parent FROM ancestor JOIN revision USING (pk))");
+        query.push(" SELECT pk FROM ancestor) ORDER BY position");
+        Ok(query.build_query_as().fetch_all(&self.readers).await?)
+    }
+
     pub async fn revision(&self, release: &Release, which: Which<'_>) -> Result<Option<Revision>> {
         let mut query = revisions_of(release);
         match which {
-            Which::Id(id) => query.push(" AND revision_id = ").push_bind(id),
-            Which::Number(number) => query.push(" AND revision = ").push_bind(number),
+            Which::Id(id) => query.push(" AND id = ").push_bind(id),
+            Which::Number(number) => {
+                query.push(" AND number = ").push_bind(number);
+                query.push(" ORDER BY in_cluster DESC, position DESC")
+            }
             Which::DeployedAt(time) => {
-                query.push(" AND deployed_from <= ").push_bind(Stamp::from(time));
-                query.push(" AND coalesce(deployed_until, '~') > ").push_bind(Stamp::from(time))
+                query.push(" AND pk = (SELECT revision FROM deployment WHERE release = ");
+                query.push_bind(release.pk).push(" AND since <= ").push_bind(Stamp::from(time));
+                query.push(" AND coalesce(until, '~') > ").push_bind(Stamp::from(time));
+                query.push(" ORDER BY ordinal DESC)")
             }
             Which::BaselineOf(revision) => {
-                query
-                    .push(" AND deployed_from IS NOT NULL AND position < ")
-                    .push_bind(revision.position);
-                query.push(" AND installation = ").push_bind(revision.installation)
+                query.push(" AND pk = (SELECT baseline FROM revision WHERE id = ");
+                query.push_bind(&revision.id).push(")")
             }
         };
-        Ok(query
-            .push(" ORDER BY position DESC LIMIT 1")
-            .build_query_as()
-            .fetch_optional(&self.readers)
-            .await?)
+        Ok(query.push(" LIMIT 1").build_query_as().fetch_optional(&self.readers).await?)
     }
 
     pub async fn leaves(&self, release: &Release, revision: &Revision) -> Result<Leaves> {
-        // With `max()`, SQLite takes the other columns from the row that has the maximum.
-        let by_row = "SELECT path.path, position, origin, value, supplied, chart_default FROM (
-                       SELECT path AS pk, max(position) AS position, origin, value, supplied, chart_default
-                       FROM leaf WHERE release = ? AND position <= ? GROUP BY +path
-                   ) CROSS JOIN path USING (pk)";
-        let by_path = "SELECT path.path, position, origin, value, supplied, chart_default
-                       FROM path CROSS JOIN leaf ON release = $1 AND leaf.path = pk AND position =
-                           (SELECT max(position) FROM leaf WHERE path = pk AND release = $1 AND position <= $2)";
-        let sql = if revision.position < LONG_HISTORY { by_row } else { by_path };
-        let rows: Vec<LeafAt> = sqlx::query_as(sql)
-            .bind(release.pk)
-            .bind(revision.position)
-            .fetch_all(&self.readers)
-            .await?;
+        let sql = "SELECT path.path, position, origin, value, supplied, chart_default
+                   FROM leaf CROSS JOIN path ON path.pk = leaf.path
+                   WHERE release = $1 AND position <= $2 AND coalesce(until > $2, true)
+                     AND origin IS NOT NULL";
+        let query = sqlx::query_as(sql).bind(release.pk).bind(revision.position);
+        let rows: Vec<LeafAt> = query.fetch_all(&self.readers).await?;
         Ok(rows.into_iter().filter_map(|row| Some((row.path, (row.position, row.leaf?)))).collect())
     }
 
@@ -238,15 +219,12 @@ impl Store {
     }
 
     /// The whole record of `revision`, unmasked.
-    pub async fn stored(&self, key: &Key, revision: &Revision) -> Result<Stored> {
+    pub async fn stored(&self, key: &Arc<Key>, revision: &Revision) -> Result<Stored> {
         let query =
             sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
         let root: Vec<u8> = query.fetch_one(&self.readers).await?;
-        let fetch = |ids| async { Layer::fetch(&mut *self.readers.acquire().await?, ids).await };
-        Ok(assemble(key, &[root.try_into().map_err(|_| Tampered)?], fetch)
-            .await?
-            .pop()
-            .ok_or(Tampered)?)
+        let root = root.try_into().or(Err(Tampered))?;
+        Ok(self.records(key, &[root]).await?.pop().ok_or(Tampered)?)
     }
 }
 
@@ -282,11 +260,12 @@ impl ReleaseFilter<'_> {
 
 fn revisions_of(release: &Release) -> sqlx::QueryBuilder<sqlx::Sqlite> {
     let mut query = sqlx::QueryBuilder::new(
-        "SELECT revision_id, revision, installation, status, chart, chart_version, app_version, deployed_at, recorded_at,
-                description, actor, client, in_cluster, driver, is_rollback, overrides, position,
-                deployed_from IS NOT NULL AS was_deployed
-         FROM revisions WHERE true",
+        "SELECT id AS revision_id, number AS revision, installation, shown_status AS status, chart,
+                chart_version, app_version, deployed_at, recorded_at, description, actor, client,
+                deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides, position,
+                was_deployed, has_known_past
+         FROM revision WHERE +position IS NOT NULL AND release = ",
     );
-    release.filter().push_to(&mut query, "release");
+    query.push_bind(release.pk);
     query
 }

@@ -7,23 +7,25 @@
 mod backup;
 mod blame;
 mod changes;
+mod commit;
 mod coverage;
+mod erase;
 mod facts;
 mod findings;
 mod gauges;
 mod history;
+mod load;
 mod objects;
 mod open;
 mod packing;
 mod parts;
 mod query;
 mod recipe;
-mod residue;
 mod retention;
-mod review;
+mod spool;
 mod sql;
+mod stale;
 mod trails;
-mod verdicts;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,27 +33,31 @@ use std::sync::Arc;
 use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 
 pub use blame::{Landmark, PastLeaf};
-pub use changes::{ChangeFilter, LeafChange, Source};
+pub use changes::{ChangeFilter, LeafChange};
+pub use commit::Derivation;
 pub use coverage::{Gap, GapKind, Period};
-pub use facts::{Sighting, Witness, revision_id};
+pub use facts::{Observation, Witness, revision_id};
 pub use findings::{FindingFilter, FindingRow, State};
 pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
-pub use history::{Leaf, Leaves, Release, ReleaseFilter, Revision, Which};
+pub use history::{Leaves, Release, ReleaseFilter, Revision, Which};
 pub use objects::{ObjectState, fingerprint};
 pub use open::Location;
 pub use parts::Stored;
 pub use query::Rows;
-pub use recipe::Cut;
-pub use review::{Derived, Facts, Sealed, StaleRelease, UnderReview};
+pub use recipe::SplitRecord;
+pub use spool::Spool;
+pub use stale::StaleRelease;
 pub use trails::Step;
-pub use verdicts::{Earlier, Standing, Written};
 
+use self::parts::Sealed;
 use crate::seal::{Key, KeyError, Tampered};
 
 #[derive(Clone)]
 pub struct Store {
     location: Location,
     readers: SqlitePool,
+    /// Of a database in an earlier format: the copy in today's, from which the answers come.
+    upgraded: Option<Arc<tempfile::TempDir>>,
 }
 
 /// Holds the lock that keeps any other writer out.
@@ -66,6 +72,8 @@ pub struct Writer {
 pub struct Transaction {
     sql: sqlx::Transaction<'static, Sqlite>,
     key: Arc<Key>,
+    /// Marks what it changes, for a review.
+    ticket: i64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -79,15 +87,17 @@ pub enum StoreError {
     #[error("{0} was written by a later version of helm-logbook (format {1}): upgrade to open it")]
     Later(PathBuf, i64),
     #[error(
-        "{0} is in an earlier format: run `helm-logbook serve` or `scan` on it once to upgrade it"
+        "{0} is in an earlier format, and no copy in today's can be made in {1}: name another folder with TMPDIR"
     )]
-    Earlier(PathBuf),
+    Upgrade(PathBuf, PathBuf, #[source] Box<dyn std::error::Error + Send + Sync>),
     #[error(
         "another helm-logbook is already writing to {0}: stop it, or name another database with --db"
     )]
     Locked(PathBuf),
     #[error("cannot open the database {0}")]
     Open(PathBuf, #[source] Box<dyn std::error::Error + Send + Sync>),
+    #[error("cannot write beside the database: {0}")]
+    Spool(std::io::Error),
     #[error(transparent)]
     Key(#[from] KeyError),
     #[error(transparent)]
@@ -115,10 +125,10 @@ impl Writer {
     }
 
     pub async fn begin(&self) -> Result<Transaction> {
-        Ok(Transaction {
-            sql: self.connection.begin_with("BEGIN IMMEDIATE").await?,
-            key: self.key.clone(),
-        })
+        let mut sql = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+        let next = "SELECT coalesce(max(ticket), 0) + 1 FROM release WHERE ticket IS NOT NULL";
+        let ticket = sqlx::query_scalar(next).fetch_one(&mut *sql).await?;
+        Ok(Transaction { sql, key: self.key.clone(), ticket })
     }
 
     /// Empties the write-ahead log, where overwritten text lingers. False if a reader still needs

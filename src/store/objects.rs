@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::types::Json;
 
-use super::review::AFTER_ALL;
 use super::sql::Stamp;
 use super::{Result, Store, Transaction};
 use crate::release::{Driver, Scope};
@@ -111,17 +110,15 @@ impl Transaction {
         self.mark_deleted(&orphans).await
     }
 
-    async fn mark_deleted(&mut self, revisions: &[Option<String>]) -> Result<()> {
+    pub(super) async fn mark_deleted(&mut self, revisions: &[Option<String>]) -> Result<()> {
         let sql = "
-            UPDATE revision SET deleted_at = $2 WHERE deleted_at IS NULL AND id IN (SELECT value FROM jsonb_each($1));
-            UPDATE release SET stale_from = coalesce(stale_from, $3)
-            WHERE pk IN (SELECT release FROM revision WHERE id IN (SELECT value FROM jsonb_each($1)))";
-        sqlx::query(sql)
-            .bind(Json(revisions))
-            .bind(Stamp::now())
-            .bind(AFTER_ALL)
-            .execute(&mut *self.sql)
-            .await?;
+            UPDATE release SET ticket = $3 WHERE pk IN (
+                SELECT release FROM revision
+                WHERE deleted_at IS NULL AND id IN (SELECT value FROM jsonb_each($1)));
+            UPDATE revision SET deleted_at = $2, ticket = $3
+            WHERE deleted_at IS NULL AND id IN (SELECT value FROM jsonb_each($1))";
+        let query = sqlx::query(sql).bind(Json(revisions)).bind(Stamp::now()).bind(self.ticket);
+        query.execute(&mut *self.sql).await?;
         Ok(())
     }
 

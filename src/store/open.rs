@@ -2,20 +2,24 @@
 
 use std::error::Error;
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::migrate::Migrator;
-use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::sqlite::{
+    SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous,
+};
 use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 
+use super::backup::folder_of;
 use super::{Result, Store, StoreError, Writer};
 use crate::seal::{Key, KeyError};
 
 static MIGRATIONS: Migrator = sqlx::migrate!();
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"HLog") as i64;
+const UPGRADED_COPY: &str = "logbook.db";
 const KEY_CHECK: &[u8] = b"key check";
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -36,6 +40,10 @@ impl Location {
         let mut name = self.database.clone().into_os_string();
         name.push(suffix);
         name.into()
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        folder_of(&self.database)
     }
 
     pub(super) fn options(&self) -> SqliteConnectOptions {
@@ -97,29 +105,62 @@ impl Store {
             return Err(StoreError::Missing(location.database));
         }
         let store = Self::unchecked(location);
-        let Self { location, readers } = &store;
+        let Self { location, readers, .. } = &store;
         let mut connection =
             readers.acquire().await.map_err(|error| location.cannot_open(error.to_string()))?;
         match location.format(&mut connection).await? {
             None => Err(StoreError::Missing(location.database.clone())),
             Some(format) if format < latest_format() => {
-                Err(StoreError::Earlier(location.database.clone()))
+                drop(connection);
+                let database = location.database.clone();
+                let upgraded = store.upgraded_copy().await;
+                upgraded.map_err(|error| StoreError::Upgrade(database, std::env::temp_dir(), error))
             }
             Some(_) => Ok(store),
         }
     }
 
+    /// The file may be a backup, or belong to an older daemon, so a reader must not migrate it.
+    async fn upgraded_copy(self) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        let owner_only = std::fs::Permissions::from_mode(0o700);
+        let folder =
+            tempfile::Builder::new().prefix("helm-logbook-").permissions(owner_only).tempdir()?;
+        let copy = Location::new(folder.path().join(UPGRADED_COPY), None);
+        self.copy_into(folder.path()).await?.persist(&copy.database)?;
+        self.readers.close().await;
+
+        let options = copy.options().synchronous(SqliteSynchronous::Off);
+        let connection = pool(options, 1);
+        MIGRATIONS.run(&connection).await?;
+        connection.close().await;
+        Ok(Self {
+            location: self.location,
+            upgraded: Some(Arc::new(folder)),
+            ..Self::unchecked(copy)
+        })
+    }
+
     fn unchecked(location: Location) -> Self {
-        Self { readers: pool(location.options().read_only(true), 4), location }
+        Self { readers: pool(location.options().read_only(true), 4), location, upgraded: None }
+    }
+
+    /// The file that the answers come from.
+    pub(super) fn file(&self) -> PathBuf {
+        let copy = self.upgraded.as_ref().map(|folder| folder.path().join(UPGRADED_COPY));
+        copy.unwrap_or_else(|| self.location.database.clone())
     }
 
     /// Reads the key, and checks that it is this database's.
-    pub async fn key(&self) -> Result<Key> {
+    pub async fn key(&self) -> Result<Arc<Key>> {
         let key = Key::read(&self.location.key)?;
         let sql = "SELECT EXISTS (SELECT 1 FROM key_check WHERE fingerprint = ?)";
         let is_right: bool =
             sqlx::query_scalar(sql).bind(&key.name(KEY_CHECK)[..]).fetch_one(&self.readers).await?;
-        if is_right { Ok(key) } else { Err(KeyError::Wrong(self.location.key.clone()).into()) }
+        if is_right {
+            Ok(Arc::new(key))
+        } else {
+            Err(KeyError::Wrong(self.location.key.clone()).into())
+        }
     }
 }
 
@@ -144,8 +185,8 @@ impl Writer {
         probe.close().await?;
         let key = match Key::read(&location.key) {
             _ if has_key => store.key().await?,
-            Err(KeyError::Missing(_)) => Key::create(&location.key)?,
-            provided => provided?,
+            Err(KeyError::Missing(_)) => Arc::new(Key::create(&location.key)?),
+            provided => Arc::new(provided?),
         };
 
         let options = location
@@ -169,7 +210,7 @@ impl Writer {
                 .execute(&connection)
                 .await?;
         }
-        Ok(Self { store, key: Arc::new(key), connection, _lock: lock })
+        Ok(Self { store, key, connection, _lock: lock })
     }
 }
 

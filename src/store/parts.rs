@@ -1,14 +1,20 @@
 //! Sealed content: the parts of records, and small values that carry their own id.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sqlx::types::Json;
 use sqlx::{QueryBuilder, SqliteConnection};
 
 use super::packing::{Packer, Unpacker};
-use super::recipe::{Cut, follow, steps};
-use super::{Result, Transaction};
-use crate::release::{Labels, Outline, Record};
+use super::recipe::{SplitRecord, follow, steps};
+use super::sql::json_text;
+use super::{Result, Store, Transaction};
+use crate::blocking;
+use crate::release::{Charts, Labels, Outline, Record};
+use crate::review::Parsed;
 use crate::seal::{ContentId, Key, Tampered};
 use crate::text::hex;
 
@@ -20,48 +26,59 @@ pub struct Stored {
 
 impl Stored {
     /// It was parsed before it was stored, so a failure means damage.
-    pub fn record(&self) -> Result<Record, Tampered> {
-        Outline::without_limits(&self.json)
-            .and_then(|outline| outline.record())
-            .map_err(|_| Tampered)
+    pub fn parse(self, charts: &Charts) -> Result<Parsed, Tampered> {
+        let record = Outline::without_limits(&self.json).and_then(|it| it.record(charts));
+        Ok(Parsed { record: record.or(Err(Tampered))?, labels: self.labels })
+    }
+
+    pub fn record(self) -> Result<Record, Tampered> {
+        Ok(self.parse(&Charts::default())?.record)
     }
 }
 
 impl Transaction {
-    /// Stores those parts of `cuts` that are new.
-    pub(super) async fn put_parts(&mut self, cuts: &[&Cut]) -> Result<()> {
-        let mut seen = HashSet::new();
-        let parts: Vec<_> =
-            cuts.iter().flat_map(|cut| cut.parts()).filter(|part| seen.insert(part.id)).collect();
-        let sql = "SELECT key FROM jsonb_each(?) wanted WHERE NOT EXISTS (SELECT 1 FROM part WHERE part.id = unhex(wanted.value))";
-        let ids: Vec<_> = parts.iter().map(|part| hex(&part.id)).collect();
-        let missing: Vec<u32> =
-            sqlx::query_scalar(sql).bind(Json(ids)).fetch_all(&mut *self.sql).await?;
+    /// Stores those parts of `records` that are new.
+    pub(super) async fn put_parts(&mut self, records: Vec<Arc<SplitRecord>>) -> Result<()> {
+        let sql = "SELECT key FROM jsonb_each(?) wanted
+                   WHERE NOT EXISTS (SELECT 1 FROM part WHERE part.id = unhex(wanted.value))";
+        let ids = records.iter().flat_map(|record| record.parts()).map(|part| part.id);
+        let ids = Vec::from_iter(ids.collect::<HashSet<_>>());
+        let query = sqlx::query_scalar(sql).bind(Json(hex_each(&ids)));
+        let missing: Vec<u32> = query.fetch_all(&mut *self.sql).await?;
+        let mut missing: HashSet<_> =
+            missing.into_iter().map(|index| ids[index as usize]).collect();
 
-        let mut packer = Packer::new();
-        for batch in missing.chunks(256) {
+        let key = self.key.clone();
+        let sealed: Vec<_> = blocking::run(move || {
+            let mut packer = Packer::new();
+            let parts = records.iter().flat_map(|record| record.parts());
+            let new = parts.filter(|part| missing.remove(&part.id));
+            new.map(|part| (part.id, key.seal(&part.id, &packer.pack_part(&part)))).collect()
+        })
+        .await;
+        for batch in sealed.chunks(256) {
             let mut insert = QueryBuilder::new("INSERT INTO part (id, sealed) ");
-            insert.push_values(
-                batch.iter().map(|&index| &parts[index as usize]),
-                |mut row, part| {
-                    row.push_bind(part.id.to_vec())
-                        .push_bind(self.key.seal(&part.id, &packer.pack_part(part)));
-                },
-            );
+            insert.push_values(batch, |mut row, (id, sealed)| {
+                row.push_bind(&id[..]).push_bind(sealed);
+            });
             insert.build().persistent(false).execute(&mut *self.sql).await?;
         }
         Ok(())
     }
 }
 
-/// Parts as they are in the database.
-pub(super) struct Layer(Vec<(Vec<u8>, Vec<u8>)>);
+fn hex_each<'a>(ids: impl IntoIterator<Item = &'a ContentId>) -> Vec<String> {
+    ids.into_iter().map(|id| hex(id)).collect()
+}
 
-impl Layer {
-    pub async fn fetch(connection: &mut SqliteConnection, ids: HashSet<ContentId>) -> Result<Self> {
-        let sql = "SELECT part.id, sealed FROM jsonb_each(?) wanted JOIN part ON part.id = unhex(wanted.value)";
-        let ids: Vec<_> = ids.iter().map(|id| hex(id)).collect();
-        Ok(Self(sqlx::query_as(sql).bind(Json(ids)).fetch_all(connection).await?))
+/// Parts as they are in the database.
+struct SealedParts(Vec<(Vec<u8>, Vec<u8>)>);
+
+impl SealedParts {
+    async fn fetch(connection: &mut SqliteConnection, ids: &HashSet<ContentId>) -> Result<Self> {
+        let sql = "SELECT part.id, sealed
+                   FROM jsonb_each(?) wanted JOIN part ON part.id = unhex(wanted.value)";
+        Ok(Self(sqlx::query_as(sql).bind(Json(hex_each(ids))).fetch_all(connection).await?))
     }
 
     fn open(self, key: &Key) -> Result<HashMap<ContentId, Vec<u8>>, Tampered> {
@@ -74,41 +91,47 @@ impl Layer {
     }
 }
 
-/// The records with these roots, in their order. Parts that several share are fetched and opened
-/// once.
-pub(super) async fn assemble<F: Future<Output = Result<Layer>>>(
-    key: &Key,
-    roots: &[ContentId],
-    fetch: impl Fn(HashSet<ContentId>) -> F,
-) -> Result<Vec<Stored>> {
-    let parts = fetch(roots.iter().copied().collect()).await?.open(key)?;
-    let start = |root| {
-        parts
-            .get(root)
-            .and_then(|part| part.split_first())
-            .map(|(&depth, recipe)| (depth, recipe.to_vec()))
-    };
-    // For each record, how many times a recipe is still to be followed, and the next one.
-    let mut recipes: Vec<(u8, Vec<u8>)> =
-        roots.iter().map(start).collect::<Option<_>>().ok_or(Tampered)?;
-    loop {
-        let unfinished: Vec<_> = recipes.iter_mut().filter(|(depth, _)| *depth > 0).collect();
-        if unfinished.is_empty() {
-            return Ok(recipes
-                .into_iter()
-                .map(|(_, text)| split_labels(text))
-                .collect::<Result<_, _>>()?);
+impl Store {
+    /// The records with these roots, in their order. Parts that several share are opened once.
+    pub async fn records(&self, key: &Arc<Key>, roots: &[ContentId]) -> Result<Vec<Stored>> {
+        let parts = self.parts(key, roots.iter().copied().collect()).await?;
+        // For each record, how many times a recipe is still to be followed, and the next one.
+        let mut recipes = Vec::new();
+        for root in roots {
+            let root = parts.get(root).and_then(|part| part.split_first()).ok_or(Tampered)?;
+            recipes.push((*root.0, root.1.to_vec()));
         }
-        let wanted = unfinished
-            .iter()
-            .flat_map(|(_, recipe)| steps(recipe))
-            .filter_map(|(_, id)| id.copied())
-            .collect();
-        let parts = fetch(wanted).await?.open(key)?;
-        for (depth, recipe) in unfinished {
-            (*depth, *recipe) = (*depth - 1, follow(recipe, &parts)?);
+        loop {
+            let unfinished: Vec<_> = recipes.iter_mut().filter(|(depth, _)| *depth > 0).collect();
+            if unfinished.is_empty() {
+                let records = recipes.into_iter().map(|(_, text)| split_labels(text));
+                return Ok(records.collect::<Result<_, _>>()?);
+            }
+            let wanted = unfinished.iter().flat_map(|(_, recipe)| parts_named_in(recipe));
+            let parts = self.parts(key, wanted.collect()).await?;
+            for (depth, recipe) in unfinished {
+                *recipe = follow(recipe, &parts)?;
+                *depth -= 1;
+            }
         }
     }
+
+    async fn parts(
+        &self,
+        key: &Arc<Key>,
+        ids: HashSet<ContentId>,
+    ) -> Result<HashMap<ContentId, Vec<u8>>> {
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let sealed = SealedParts::fetch(&mut *self.readers.acquire().await?, &ids).await?;
+        let key = key.clone();
+        Ok(blocking::run(move || sealed.open(&key)).await?)
+    }
+}
+
+fn parts_named_in(recipe: &[u8]) -> HashSet<ContentId> {
+    steps(recipe).filter_map(|(_, id)| id.copied()).collect()
 }
 
 /// The ids of all the parts that the records with these roots are made of. Only recipes are opened.
@@ -117,19 +140,20 @@ pub(super) async fn parts_of(
     key: &Key,
     roots: &[ContentId],
 ) -> Result<HashSet<ContentId>> {
-    let named =
-        |recipe: &[u8]| steps(recipe).filter_map(|(_, id)| id.copied()).collect::<HashSet<_>>();
     let mut ids: HashSet<_> = roots.iter().copied().collect();
-    let opened = Layer::fetch(sql, ids.clone()).await?.open(key)?;
+    let opened = SealedParts::fetch(sql, &ids).await?.open(key)?;
     for root in roots {
         let (&depth, recipe) =
             opened.get(root).and_then(|part| part.split_first()).ok_or(Tampered)?;
         let mut recipe = recipe.to_vec();
         for _ in 1..depth {
-            ids.extend(named(&recipe));
-            recipe = follow(&recipe, &Layer::fetch(sql, named(&recipe)).await?.open(key)?)?;
+            ids.extend(parts_named_in(&recipe));
+            recipe = follow(
+                &recipe,
+                &SealedParts::fetch(sql, &parts_named_in(&recipe)).await?.open(key)?,
+            )?;
         }
-        ids.extend(named(&recipe));
+        ids.extend(parts_named_in(&recipe));
     }
     Ok(ids)
 }
@@ -150,4 +174,20 @@ pub(super) fn seal_inline(key: &Key, content: &[u8]) -> Vec<u8> {
 pub(super) fn open_inline(key: &Key, sealed: &[u8]) -> Result<Vec<u8>, Tampered> {
     let (id, sealed) = sealed.split_first_chunk().ok_or(Tampered)?;
     key.open(id, sealed)
+}
+
+/// A value that was compressed and sealed.
+#[derive(sqlx::Type)]
+#[sqlx(transparent)]
+pub(super) struct Sealed(Vec<u8>);
+
+impl Sealed {
+    pub fn new(key: &Key, value: &impl Serialize) -> Self {
+        Self(seal_inline(key, &Packer::new().pack(json_text(value).as_bytes())))
+    }
+
+    pub fn open<T: DeserializeOwned>(&self, key: &Key) -> Result<T, Tampered> {
+        let json = Unpacker::new().unpack(&open_inline(key, &self.0)?)?;
+        serde_json::from_slice(&json).or(Err(Tampered))
+    }
 }

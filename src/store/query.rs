@@ -108,10 +108,10 @@ impl Store {
             .pragma("temp_store", "memory");
         let mut connection =
             options.row_buffer_size(1).disable_statement_logging().connect().await?;
+        let file = self.file();
         let mut name = [0; 16];
         getrandom::fill(&mut name).map_err(|error| QueryError::Failed(error.to_string()))?;
-        let (schema, file) =
-            (format!("s{}", hex(&name)), self.location.database.as_os_str().as_encoded_bytes());
+        let (schema, file) = (format!("s{}", hex(&name)), file.as_os_str().as_encoded_bytes());
         let attach = format!(
             "ATTACH CAST(? AS TEXT) AS {schema}; SELECT name FROM {schema}.sqlite_schema WHERE type = 'table'"
         );

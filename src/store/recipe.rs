@@ -12,7 +12,7 @@ use std::ops::Range;
 use fastcdc::v2020::FastCDC;
 
 use super::sql::json_text;
-use crate::release::{Labels, Span};
+use crate::release::{Labels, Size, Span};
 use crate::seal::{ContentId, Key, Tampered};
 
 /// A shorter stretch costs less as a literal than as a part.
@@ -22,11 +22,12 @@ const LONGEST_PART: usize = 32 << 10;
 
 /// A record with its parts located and named. Nothing is compressed until the store turns out to
 /// lack it.
-pub struct Cut {
+pub struct SplitRecord {
     json: Vec<u8>,
     spans: Vec<(ContentId, Span)>,
     recipes: Vec<(ContentId, Vec<u8>)>,
     pub(super) root: ContentId,
+    pub(super) size: Size,
 }
 
 /// The content of a part.
@@ -36,8 +37,8 @@ pub struct Part<'a> {
     pub is_base64: bool,
 }
 
-impl Cut {
-    pub fn new(key: &Key, labels: &Labels, json: Vec<u8>, spans: Vec<Span>) -> Self {
+impl SplitRecord {
+    pub fn new(key: &Key, labels: &Labels, json: Vec<u8>, spans: Vec<Span>, size: Size) -> Self {
         let chunked = spans.into_iter().flat_map(|Span { range, is_base64 }| {
             // Chart files change as a whole, and base64 cannot be cut just anywhere.
             let ranges = if is_base64 { vec![range] } else { chunks(&json, range) };
@@ -71,11 +72,7 @@ impl Cut {
         recipe.insert(0, depth);
         let root = key.name(&recipe);
         recipes.push((root, recipe));
-        Self { json, spans, recipes, root }
-    }
-
-    pub fn size(&self) -> usize {
-        self.json.len()
+        Self { json, spans, recipes, root, size }
     }
 
     pub(super) fn parts(&self) -> impl Iterator<Item = Part<'_>> {

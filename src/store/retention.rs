@@ -16,7 +16,7 @@ const ROOTS_AT_ONCE: usize = 256;
 impl Transaction {
     /// The releases whose review is up to date and that have a revision from before `cutoff`.
     pub async fn releases_older_than(&mut self, cutoff: Timestamp) -> Result<Vec<StaleRelease>> {
-        let sql = "SELECT * FROM release WHERE stale_from IS NULL AND pk IN (SELECT release FROM revision WHERE deployed_at < ?)";
+        let sql = "SELECT * FROM release WHERE ticket IS NULL AND pk IN (SELECT release FROM revision WHERE deployed_at < ?)";
         Ok(sqlx::query_as(sql).bind(Stamp::from(cutoff)).fetch_all(&mut *self.sql).await?)
     }
 
@@ -30,20 +30,21 @@ impl Transaction {
         // there on stay, whatever a client's clock said.
         let sql = "
             WITH horizon AS MATERIALIZED (
-                SELECT l.pk, l.head, coalesce(l.uninstalled_at, '~') >= $2 AS was_installed,
-                       (SELECT v.position FROM revisions v
-                        WHERE (v.release, v.namespace, v.cluster) = (l.name, l.namespace, l.cluster)
-                          AND (v.deployed_at >= $2 OR (v.deployed_from IS NOT NULL AND coalesce(v.deployed_until, '~') >= $2))
-                        ORDER BY v.position LIMIT 1) AS position,
-                       (SELECT d.pk FROM revision d JOIN revision h ON (h.pk, h.installation) = (l.head, d.installation)
-                        WHERE d.release = l.pk AND d.was_deployed ORDER BY d.position DESC LIMIT 1) AS deployed
+                SELECT l.pk, l.head, l.current, coalesce(l.uninstalled_at, '~') >= $2 AS is_recent,
+                       (SELECT min(r.position) FROM revision r
+                        LEFT JOIN deployment d ON d.revision = r.pk
+                        WHERE r.release = l.pk AND (r.deployed_at >= $2
+                            OR (d.since IS NOT NULL AND coalesce(d.until, '~') >= $2))) AS position,
+                       (SELECT iif(was_deployed, pk, baseline) FROM revision
+                        WHERE pk = l.current) AS running
                 FROM jsonb_each($1) wanted CROSS JOIN release l ON l.pk = wanted.value)
             DELETE FROM revision WHERE pk IN (
                 SELECT r.pk FROM horizon h CROSS JOIN revision r ON r.release = h.pk
                 WHERE (h.position IS NULL OR r.position < h.position)
-                  AND NOT (h.was_installed AND (r.pk IS h.head OR r.pk IS h.deployed))
-                  AND NOT EXISTS (SELECT 1 FROM finding f WHERE f.release = h.pk AND f.resolved_at IS NULL
-                                  AND (f.revision = r.pk OR f.baseline_id = r.id)))
+                  AND NOT (h.is_recent AND (r.pk IN (h.head, h.current) OR r.pk IS h.running))
+                  AND NOT EXISTS (
+                      SELECT 1 FROM finding f WHERE f.release = h.pk AND f.resolved_at IS NULL
+                      AND (f.revision = r.pk OR f.baseline_id = r.id)))
             RETURNING release";
         let releases: Vec<_> = releases.iter().map(|release| release.pk).collect();
         let query = sqlx::query_scalar(sql).bind(Json(releases)).bind(Stamp::from(cutoff));
@@ -56,16 +57,18 @@ impl Transaction {
 
         let sql = "
             DELETE FROM leaf WHERE release IN (
-                SELECT value FROM jsonb_each($1) WHERE NOT EXISTS (SELECT 1 FROM revision WHERE release = value));
-            DELETE FROM release
-            WHERE pk IN (SELECT value FROM jsonb_each($1)) AND NOT EXISTS (SELECT 1 FROM revision WHERE release = release.pk);
+                SELECT value FROM jsonb_each($1)
+                WHERE NOT EXISTS (SELECT 1 FROM revision WHERE release = value));
+            DELETE FROM release WHERE pk IN (SELECT value FROM jsonb_each($1))
+            AND NOT EXISTS (SELECT 1 FROM revision WHERE release = release.pk);
 
-            UPDATE release SET stale_from = 0, generation = generation + 1,
-                   retired_installations = (SELECT min(installation) - 1 FROM revision WHERE release = release.pk)
+            UPDATE release SET retired_installations =
+                (SELECT min(installation) - 1 FROM revision WHERE release = release.pk)
             WHERE pk IN (SELECT value FROM jsonb_each($1));
 
             DELETE FROM acknowledgement WHERE finding NOT IN (SELECT id FROM finding)";
-        sqlx::query(sql).bind(Json(touched)).execute(&mut *self.sql).await?;
+        sqlx::query(sql).bind(Json(&touched)).execute(&mut *self.sql).await?;
+        self.begin_generation(&touched).await?;
         self.sweep_parts().await?;
         Ok(removed)
     }

@@ -19,7 +19,7 @@ pub struct Step {
 impl Store {
     /// For each of `releases`, its last `length` revisions, oldest first.
     pub async fn trails(&self, releases: &[Release], length: u32) -> Result<Vec<Vec<Step>>> {
-        let sql = "SELECT asked.key AS \"index\", r.status, r.overrides, r.deleted_at IS NULL AS in_cluster,
+        let sql = "SELECT asked.key AS \"index\", r.shown_status AS status, r.overrides, r.deleted_at IS NULL AS in_cluster,
                           EXISTS (SELECT 1 FROM finding WHERE revision = r.pk AND severity = 'critical') AS is_accident
                    FROM json_each(?) asked CROSS JOIN revision r ON r.release = asked.value
                        AND r.position > (SELECT max(position) FROM revision WHERE release = asked.value) - ?

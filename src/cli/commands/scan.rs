@@ -70,18 +70,18 @@ impl Args {
         let open: Vec<_> = open?.into_iter().filter(was_scanned).collect();
         options.output.print(&open, |open| output::findings::render(open, false))?;
 
-        let counts = recorder.health().counts();
+        let counters = &recorder.health().counters;
         let scope = if namespaces.is_empty() {
             "all namespaces".into()
         } else {
             format!("namespace {}", enumerate(&namespaces, 5))
         };
-        let unreadable = Some(counts.records_unreadable)
+        let unreadable = Some(counters.records_unreadable.get())
             .filter(|&number| number > 0)
             .map(|number| format!(", {number} unreadable"));
         output::note(&format!(
             "Recorded {} in {scope} of cluster {}{}; {}.",
-            count(counts.revisions_recorded as usize, "new revision"),
+            count(counters.revisions_recorded.get() as usize, "new revision"),
             enumerate(&names, 5),
             unreadable.unwrap_or_default(),
             count(open.len(), "open finding"),
@@ -115,7 +115,10 @@ async fn with_progress(
     })?);
     let redraw = async {
         loop {
-            bar.set_message(count(recorder.health().counts().records_seen as usize, "record"));
+            bar.set_message(count(
+                recorder.health().counters.records_seen.get() as usize,
+                "record",
+            ));
             bar.tick();
             tokio::time::sleep(Duration::from_millis(100)).await;
         }

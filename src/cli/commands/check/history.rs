@@ -1,8 +1,8 @@
 //! What the cluster still has of the release that a dry run upgrades.
 
 use anyhow::{Context, bail, ensure};
+use jiff::Timestamp;
 
-use crate::audit::{self, Mark};
 use crate::cluster::{Access, Cluster, ClusterError, Listing};
 use crate::release::{Driver, Object, Record, Scope};
 use crate::text::{enumerate, printable};
@@ -15,7 +15,8 @@ pub struct History {
 
 /// It is unpacked again when its turn comes: a release may keep thousands of revisions.
 pub struct Packed {
-    mark: Mark,
+    first_deployed: Timestamp,
+    number: u32,
     pub driver: Driver,
     pub object: Object,
 }
@@ -48,8 +49,8 @@ impl History {
         for namespace in &namespaces {
             let (mut revisions, refusal) = list(cluster, namespace, name).await?;
             forbidden = forbidden.or(refusal);
-            revisions.retain(|packed| packed.mark.first_deployed == *first_deployed);
-            let Some(latest) = revisions.iter().map(|packed| packed.mark.number).max() else {
+            revisions.retain(|packed| packed.first_deployed == *first_deployed);
+            let Some(latest) = revisions.iter().map(|packed| packed.number).max() else {
                 continue;
             };
             ensure!(
@@ -89,7 +90,7 @@ async fn list(
             listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
         }
     }
-    audit::sort(&mut revisions, |packed| packed.mark);
+    revisions.sort_by_key(|packed| packed.number);
     Ok((revisions, forbidden))
 }
 
@@ -97,7 +98,9 @@ impl Packed {
     /// Helm too goes on without a record that it cannot read.
     fn new(driver: Driver, object: Object) -> Option<Self> {
         match object.record(driver) {
-            Ok(record) => Some(Self { mark: Mark::of(&record), driver, object }),
+            Ok(Record { first_deployed, revision: number, .. }) => {
+                Some(Self { first_deployed, number, driver, object })
+            }
             Err(why) => {
                 tracing::warn!(
                     "cannot read {} {}: {why}",

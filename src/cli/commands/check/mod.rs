@@ -70,11 +70,8 @@ impl Args {
         let observed = |record, labels| {
             Observed::once(revision_id(&cluster, &namespace, &record), record, labels)
         };
-        let mut preview = Preview::new(
-            Auditor::resume(&policy, Memory::default(), None),
-            None,
-            Secrets::default(),
-        );
+        let mut preview =
+            Preview::new(Auditor::resume(&policy, Memory::default(), None), Secrets::default());
         // Helm copies the labels of the latest revision to the next.
         let mut labels = Labels::new();
         let mut situation = Situation::default();

@@ -2,43 +2,23 @@
 //! them leaves behind.
 
 use futures::TryStreamExt;
-use sqlx::{Connection, SqliteExecutor};
+use sqlx::Connection;
 
-use super::{Result, StaleRelease, Store, UnderReview, Writer};
+use super::{Result, StaleRelease, Store, Writer};
 use crate::seal::Needles;
 
-async fn shows_any(
-    executor: impl SqliteExecutor<'_>,
-    release: &StaleRelease,
-    needles: &Needles,
-) -> Result<bool> {
-    let sql = "SELECT concat_ws(' ', value, supplied, chart_default) FROM leaf WHERE release = $1
-               UNION ALL SELECT concat(description) FROM revision WHERE release = $1
-               UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1";
-    let texts = sqlx::query_scalar(sql).bind(release.pk).fetch(executor);
-    Ok(texts
-        .try_any(|text: String| std::future::ready(needles.find(&text).next().is_some()))
-        .await?)
-}
-
 impl Store {
-    /// Whether any of `needles` is in the clear in what was last committed for `release`.
-    pub async fn shows_any(&self, release: &StaleRelease, needles: &Needles) -> Result<bool> {
-        shows_any(&self.readers, release, needles).await
-    }
-}
-
-impl UnderReview<'_> {
-    /// Whether any of `needles` is in the clear in what is derived for this release now.
-    pub async fn shows_any(&self, needles: &Needles) -> Result<bool> {
-        shows_any(&mut *self.lock().await.sql, self.release, needles).await
-    }
-
-    /// Asks for [`Writer::erase_residue`], in a way that outlasts a crash.
-    pub async fn note_residue(&self) -> Result<()> {
-        let query = sqlx::query("INSERT OR IGNORE INTO residue VALUES (?)").bind(self.release.pk);
-        query.execute(&mut *self.lock().await.sql).await?;
-        Ok(())
+    /// Whether any of `texts` is in the clear in what was last committed for `release`.
+    pub async fn shows_any(&self, release: &StaleRelease, texts: &[String]) -> Result<bool> {
+        let sql = "
+            SELECT concat_ws(' ', value, supplied, chart_default, before) FROM leaf
+            WHERE release = $1
+            UNION ALL SELECT description FROM revision
+            WHERE release = $1 AND description IS NOT NULL
+            UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1";
+        let needles = Needles::new(texts.to_vec());
+        let shows = |row: String| std::future::ready(needles.find(&row).next().is_some());
+        Ok(sqlx::query_scalar(sql).bind(release.pk).fetch(&self.readers).try_any(shows).await?)
     }
 }
 
@@ -48,7 +28,7 @@ impl Writer {
     /// `secure_delete` clears a row where it is, but not the copies that SQLite left when it moved
     /// the row between pages. `VACUUM` would, but it copies the sealed records too, and needs a
     /// temporary folder or as much memory.
-    pub async fn erase_residue(&self) -> Result<()> {
+    pub async fn erase_old_copies(&self) -> Result<()> {
         const REWRITE: &str = "
             CREATE TABLE spare AS SELECT * FROM leaf;
             DELETE FROM leaf; INSERT INTO leaf SELECT * FROM spare; DROP TABLE spare;
@@ -103,7 +83,7 @@ mod tests {
         };
         assert!(is_in_file().await);
 
-        writer.erase_residue().await.unwrap();
+        writer.erase_old_copies().await.unwrap();
         assert!(!is_in_file().await);
         let sql = "SELECT group_concat(value), (SELECT count(*) FROM residue), (SELECT * FROM pragma_foreign_keys) FROM leaf";
         let left: (String, u32, bool) =

@@ -1,0 +1,63 @@
+//! The end of a release's history, read without the writer, to judge what would come next.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::audit::Preview;
+use crate::policy::ReleasePolicy;
+use crate::release::{Charts, Record};
+use crate::review::Rehearsal;
+use crate::seal::{Key, Secrets};
+use crate::store::{Result, Store, Stored};
+use crate::timeline::Node;
+
+/// If more records than this must be read, the review has not caught up.
+const MOST_READ: usize = 10;
+
+pub struct RecentHistory {
+    rehearsal: Rehearsal,
+    records: Vec<Stored>,
+    secrets: Secrets,
+    current: Node,
+}
+
+impl RecentHistory {
+    /// `None` unless the release's head has `number`, if one is given, and Helm has finished with it.
+    pub async fn load(
+        store: &Store,
+        key: &Arc<Key>,
+        release: [&str; 3],
+        number: Option<u32>,
+    ) -> Result<Option<Self>> {
+        let Some(mut snapshot) = store.snapshot(key, release).await? else { return Ok(None) };
+        let Some(plan) = snapshot.plan_from_checkpoint(Timestamp::now()).await? else {
+            return Ok(None);
+        };
+        let secrets = snapshot.secrets()?;
+        drop(snapshot);
+
+        let head = &plan.revisions[&plan.timeline.head].facts;
+        let is_finished = head.statuses.iter().any(|seen| !seen.status.is_pending());
+        let is_expected = number.is_none_or(|number| number == head.number);
+        let current = plan.timeline.current;
+        let rehearsal = Rehearsal::new(plan);
+        let wanted: Vec<_> = rehearsal.wanted().iter().map(|recorded| recorded.record).collect();
+        if !is_finished || !is_expected || wanted.len() > MOST_READ {
+            return Ok(None);
+        }
+        let records = store.records(key, &wanted).await?;
+        Ok(Some(Self { rehearsal, records, secrets, current }))
+    }
+
+    /// Whether `upgrade` goes on from it. If not, the cluster has been restored unseen.
+    pub fn leads_to(&self, upgrade: &Record) -> bool {
+        self.current.leads_to(upgrade.first_deployed, upgrade.revision)
+    }
+
+    pub fn preview<'a>(self, policy: &'a ReleasePolicy<'a>) -> Result<Preview<'a>> {
+        let charts = Charts::default();
+        let records = self.records.into_iter().map(|stored| stored.parse(&charts));
+        Ok(self.rehearsal.preview(records.collect::<Result<_, _>>()?, self.secrets, policy))
+    }
+}

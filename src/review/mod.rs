@@ -1,0 +1,202 @@
+//! Deriving a release's values, changes and findings from its records.
+//!
+//! A [`Plan`] lays out the release's timeline from a [`Checkpoint`] on. A [`Review`] then asks for
+//! the records that it needs, a chunk at a time, and answers each chunk with [`Rows`]. It ends in a
+//! [`Conclusion`]. Nothing here reads a database or a clock, so the same history always gives the
+//! same result, and better rules can be applied to old history.
+
+mod leaves;
+mod plan;
+mod replay;
+#[cfg(test)]
+mod tests;
+mod verdicts;
+
+use jiff::Timestamp;
+
+pub use self::leaves::{Choices, Leaf, LeafRow, Source};
+pub use self::plan::{Checkpoint, History, Plan, Recorded};
+pub use self::replay::Parsed;
+use self::replay::{Judged, Progress, Replay};
+use self::verdicts::Verdicts;
+pub use self::verdicts::{Earlier, NewFinding, Settlement, Written};
+use crate::audit::{Preview, RULES_VERSION};
+use crate::policy::ReleasePolicy;
+use crate::release::{Record, Status};
+use crate::seal::{Key, Masker, Secrets};
+use crate::timeline::{Placement, SeenStatus, Timeline};
+
+/// How much JSON is parsed and held at once.
+const BYTES_PER_CHUNK: usize = 1 << 20;
+
+/// What a release is judged and masked by.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub policy: &'a ReleasePolicy<'a>,
+    pub key: &'a Key,
+}
+
+/// What the earlier reviews of a release have left, apart from the checkpoint.
+#[derive(Default)]
+pub struct Precedent {
+    /// The [`digest_of_rules`] of the last one.
+    pub rules: Option<String>,
+    /// Goes up when the rules change, and when retention removes history.
+    pub generation: i64,
+    pub secrets: Secrets,
+    /// Those of the revisions that are to be judged again.
+    pub findings: Vec<Earlier>,
+}
+
+pub struct Review {
+    replay: Replay,
+    verdicts: Verdicts,
+    secrets: Secrets,
+    learned: Learned,
+    has_derived: bool,
+}
+
+/// What one chunk of records yields, with sensitive values masked.
+#[derive(Default)]
+pub struct Rows {
+    pub revisions: Vec<RevisionRow>,
+    pub findings: Vec<Written>,
+}
+
+pub struct RevisionRow {
+    pub placement: Placement,
+    pub deployed_at: Timestamp,
+    pub was_deployed: bool,
+    pub is_rollback: bool,
+    pub overrides: usize,
+    pub description: String,
+    pub leaves: Vec<LeafRow>,
+}
+
+pub struct Conclusion {
+    pub timeline: Timeline,
+    pub settlement: Settlement,
+    pub rules: String,
+    pub checkpoint: Checkpoint,
+    pub secrets: Secrets,
+    pub learned: Learned,
+}
+
+/// The sensitive values that a review was the first to recognise.
+#[derive(Default)]
+pub struct Learned {
+    pub spellings: Vec<String>,
+    /// Whether any came after rows had been derived, which may then show it.
+    pub came_late: bool,
+}
+
+/// Changes whenever the same records might be judged or masked differently.
+pub fn digest_of_rules(policy: &ReleasePolicy) -> String {
+    let policy = serde_json::to_vec(policy).expect("a policy serializes as JSON");
+    format!("{RULES_VERSION}-{}", &blake3::hash(&policy).to_hex()[..16])
+}
+
+impl Review {
+    pub fn new(plan: Plan, precedent: Precedent, policy: &ReleasePolicy) -> Self {
+        let has_same_rules = precedent.rules == Some(digest_of_rules(policy));
+        Self {
+            has_derived: plan.timeline.start.position() > 0,
+            replay: Replay::new(plan),
+            verdicts: Verdicts::new(precedent.findings, precedent.generation, has_same_rules),
+            secrets: precedent.secrets,
+            learned: Learned::default(),
+        }
+    }
+
+    /// The revisions whose records are to be fed next, in this order. None once all have been.
+    pub fn wanted(&self) -> Vec<&Recorded> {
+        self.replay.wanted(BYTES_PER_CHUNK)
+    }
+
+    pub fn feed(&mut self, records: Vec<Parsed>, Rules { policy, key }: Rules) -> Rows {
+        let learned = self.replay.learn(&records, &mut self.secrets, policy);
+        self.learned.came_late |= self.has_derived && !learned.is_empty();
+        self.learned.spellings.extend(learned);
+
+        let masker = Masker::new(key, &self.secrets, policy);
+        let mut rows = Rows::default();
+        self.replay.advance(records, policy, |progress| match progress {
+            Progress::Judged(judged) => {
+                rows.revisions.push(revision_row(&judged, &masker));
+                rows.findings.extend(self.verdicts.add(judged.recorded, judged.verdict, &masker));
+            }
+            Progress::Restored(change) => self.verdicts.restore(change),
+        });
+        self.has_derived |= !rows.revisions.is_empty();
+        rows
+    }
+
+    pub fn conclude(mut self, rules: Rules, now: Timestamp) -> Conclusion {
+        // Some steps need no record.
+        self.feed(Vec::new(), rules);
+        let (timeline, checkpoint, memory) = self.replay.finish();
+        let masker = Masker::new(rules.key, &self.secrets, rules.policy);
+        let open = memory.open_findings();
+        let settlement = self.verdicts.settle(open, timeline.uninstalled_at, &masker, now);
+        Conclusion {
+            timeline,
+            settlement,
+            rules: digest_of_rules(rules.policy),
+            checkpoint,
+            secrets: self.secrets,
+            learned: self.learned,
+        }
+    }
+}
+
+/// Goes through all that is left of a history at once, to judge a revision that would come next.
+pub struct Rehearsal(Replay);
+
+impl Rehearsal {
+    /// Only losses matter here and time is short, so it does not read the chart's templates.
+    pub fn new(plan: Plan) -> Self {
+        Self(Replay::new(plan).without_conditions())
+    }
+
+    pub fn wanted(&self) -> Vec<&Recorded> {
+        self.0.wanted(usize::MAX)
+    }
+
+    pub fn preview<'a>(
+        mut self,
+        records: Vec<Parsed>,
+        mut secrets: Secrets,
+        policy: &'a ReleasePolicy<'a>,
+    ) -> Preview<'a> {
+        self.0.learn(&records, &mut secrets, policy);
+        self.0.advance(records, policy, |_| {});
+        self.0.into_preview(secrets, policy)
+    }
+}
+
+fn revision_row(judged: &Judged, masker: &Masker) -> RevisionRow {
+    let Judged { placement, recorded, verdict, previous, baseline } = judged;
+    let now = &verdict.revision;
+    let baseline = placement.has_known_past.then_some(*baseline);
+    RevisionRow {
+        placement: placement.clone(),
+        deployed_at: recorded.facts.deployed_at,
+        was_deployed: now.entry.was_deployed,
+        is_rollback: now.entry.is_rollback,
+        overrides: now.overrides.len(),
+        description: describe(&recorded.facts.statuses, &now.record, masker),
+        leaves: leaves::rows(now, *previous, baseline, masker),
+    }
+}
+
+/// The description at the latest status. Being superseded adds nothing to that of a revision that
+/// was seen deployed.
+fn describe(statuses: &[SeenStatus], record: &Record, masker: &Masker) -> String {
+    let was_seen_deployed = statuses.iter().any(|seen| seen.status == Status::Deployed);
+    let latest =
+        statuses.iter().rfind(|seen| !was_seen_deployed || seen.status != Status::Superseded);
+    match latest.map_or("", |seen| &seen.description) {
+        stock @ ("Install complete" | "Upgrade complete" | "Preparing upgrade") => stock.to_owned(),
+        other => masker.for_rendered(&[record]).text(other),
+    }
+}

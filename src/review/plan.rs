@@ -1,0 +1,65 @@
+//! Where a review starts, and what it goes through.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::Memory;
+use crate::release::Size;
+use crate::seal::ContentId;
+use crate::timeline::{Cursor, Facts, NeedsWholeHistory, Restore, RevisionPk, Timeline};
+
+/// What lets a review go on without reading the whole history again. It holds chart defaults, so it
+/// is only ever stored sealed.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub cursor: Cursor,
+    pub(super) memory: Memory,
+    /// As the revision that was written last left it, if a restore has replaced that since.
+    pub(super) memory_of_previous: Option<Memory>,
+}
+
+impl Checkpoint {
+    /// Before the first revision, of a release of which retention has removed so many installations.
+    pub fn start(retired_installations: u32) -> Self {
+        Self { cursor: Cursor::after_installations(retired_installations), ..Self::default() }
+    }
+}
+
+/// A revision on record.
+#[derive(Clone)]
+pub struct Recorded {
+    pub facts: Facts,
+    pub id: String,
+    /// Names its record in the store.
+    pub record: ContentId,
+    pub size: Size,
+    pub actor: Option<String>,
+    pub client: Option<String>,
+    /// The release's generation when this was first judged.
+    pub generation: Option<i64>,
+}
+
+/// As much of a release's history as a timeline from the checkpoint needs.
+pub struct History {
+    pub checkpoint: Checkpoint,
+    pub revisions: Vec<Recorded>,
+    pub restores: Vec<Restore>,
+}
+
+pub struct Plan {
+    pub timeline: Timeline,
+    pub revisions: HashMap<RevisionPk, Recorded>,
+    pub(super) start: Checkpoint,
+}
+
+impl Plan {
+    pub fn new(history: History, now: Timestamp) -> Result<Self, NeedsWholeHistory> {
+        let History { checkpoint: start, revisions, restores } = history;
+        let facts = revisions.iter().map(|recorded| recorded.facts.clone()).collect();
+        let timeline = Timeline::derive(start.cursor.clone(), facts, &restores, now)?;
+        let revisions = revisions.into_iter().map(|recorded| (recorded.facts.pk, recorded));
+        Ok(Self { timeline, revisions: revisions.collect(), start })
+    }
+}

@@ -1,0 +1,301 @@
+//! Taking the auditor along a timeline: forward with each revision, and back with each restore.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Checkpoint, Plan, Recorded};
+use crate::audit::{Auditor, Memory, Observed, Preview, Revision, Verdict};
+use crate::policy::ReleasePolicy;
+use crate::release::{Labels, Record};
+use crate::seal::Secrets;
+use crate::timeline::{Node, Placement, RevisionPk, Running, Step, Timeline};
+
+/// A record, with the labels of its object.
+pub struct Parsed {
+    pub record: Record,
+    pub labels: Labels,
+}
+
+pub struct Replay {
+    timeline: Timeline,
+    revisions: HashMap<RevisionPk, Recorded>,
+    tasks: VecDeque<Task>,
+    state: Checkpoint,
+    checkpoint: Checkpoint,
+    previous: Option<Arc<Revision>>,
+    running: Option<Arc<Revision>>,
+    forks: HashMap<RevisionPk, Fork>,
+    has_conditions: bool,
+}
+
+enum Task {
+    RecallPrevious(Node),
+    RecallRunning(Running),
+    Judge(Placement),
+    Restore { to: Node, at: Timestamp },
+    MarkCheckpoint,
+}
+
+/// A revision that a later restore goes back to.
+#[derive(Default)]
+struct Fork {
+    memory: Memory,
+    restores_left: usize,
+}
+
+pub enum Progress<'a> {
+    Judged(Judged<'a>),
+    Restored(Restored),
+}
+
+pub struct Judged<'a> {
+    pub placement: Placement,
+    pub recorded: &'a Recorded,
+    pub verdict: Verdict,
+    /// The revision at the position before, and the one that was running.
+    pub previous: Option<&'a Revision>,
+    pub baseline: Option<&'a Revision>,
+}
+
+/// The ids of the findings that a restore ended, and of those that it brought back.
+pub struct Restored {
+    pub at: Timestamp,
+    pub ended: Vec<String>,
+    pub reopened: Vec<String>,
+}
+
+impl Task {
+    fn record(&self) -> Option<RevisionPk> {
+        match self {
+            Self::RecallPrevious(node) | Self::Judge(Placement { node, .. }) => Some(node.pk),
+            Self::RecallRunning(running) => Some(running.pk),
+            Self::Restore { .. } | Self::MarkCheckpoint => None,
+        }
+    }
+}
+
+impl Replay {
+    pub fn new(Plan { timeline, revisions, start }: Plan) -> Self {
+        let mut forks = HashMap::<_, Fork>::new();
+        for step in &timeline.steps {
+            if let Step::Restore { to, .. } = step {
+                forks.entry(to.pk).or_default().restores_left += 1;
+            }
+        }
+        let mut replay = Self {
+            tasks: tasks(&timeline),
+            timeline,
+            revisions,
+            checkpoint: Checkpoint::default(),
+            state: start,
+            previous: None,
+            running: None,
+            forks,
+            has_conditions: true,
+        };
+        let Checkpoint { cursor, memory, memory_of_previous } = &replay.state;
+        for (node, memory) in
+            [(cursor.current, Some(memory)), (cursor.previous, memory_of_previous.as_ref())]
+        {
+            let fork = node.and_then(|node| replay.forks.get_mut(&node.pk));
+            if let Some((fork, memory)) = fork.zip(memory) {
+                fork.memory = memory.clone();
+            }
+        }
+        replay
+    }
+
+    pub fn without_conditions(self) -> Self {
+        Self { has_conditions: false, ..self }
+    }
+
+    /// The next revisions whose records are needed, until they come to `most_bytes`.
+    pub fn wanted(&self, most_bytes: usize) -> Vec<&Recorded> {
+        let mut wanted = Vec::new();
+        let mut bytes = 0;
+        for pk in self.tasks.iter().filter_map(Task::record) {
+            if bytes >= most_bytes {
+                break;
+            }
+            bytes += self.revisions[&pk].size.bytes as usize;
+            wanted.push(&self.revisions[&pk]);
+        }
+        wanted
+    }
+
+    /// Recognises the sensitive values of those `records` that are to be judged, and returns the
+    /// spellings of the new ones.
+    pub fn learn(
+        &self,
+        records: &[Parsed],
+        secrets: &mut Secrets,
+        policy: &ReleasePolicy,
+    ) -> Vec<String> {
+        let mut learned = Vec::new();
+        let mut before = self.previous.as_ref().map(|previous| &previous.record);
+        let tasks = self.tasks.iter().filter(|task| task.record().is_some());
+        for (task, Parsed { record, .. }) in tasks.zip(records) {
+            if matches!(task, Task::Judge(_)) {
+                learned.extend(secrets.learn_after(before, record, policy));
+            }
+            before = Some(record);
+        }
+        learned
+    }
+
+    /// Goes as far as `records` take it, which are the next that were [`Self::wanted`].
+    pub fn advance(
+        &mut self,
+        records: Vec<Parsed>,
+        policy: &ReleasePolicy,
+        mut report: impl FnMut(Progress),
+    ) {
+        let mut records = records.into_iter();
+        while let Some(task) = self.tasks.pop_front() {
+            let parsed = task.record().and_then(|_| records.next());
+            match (task, parsed) {
+                (Task::RecallPrevious(node), Some(parsed)) => self.recall_previous(node, parsed),
+                (Task::RecallRunning(running), Some(parsed)) => {
+                    let Running { pk, installation, .. } = running;
+                    self.running = Some(self.recall(&self.state.memory, pk, installation, parsed));
+                }
+                (Task::Judge(placement), Some(parsed)) => {
+                    self.judge(placement, parsed, policy, &mut report);
+                }
+                (Task::Restore { to, at }, _) => report(Progress::Restored(self.restore(to, at))),
+                (Task::MarkCheckpoint, _) => self.checkpoint = self.state.clone(),
+                (task, None) => return self.tasks.push_front(task),
+            }
+        }
+    }
+
+    fn recall_previous(&mut self, node: Node, parsed: Parsed) {
+        let memory = self.state.memory_of_previous.as_ref().unwrap_or(&self.state.memory);
+        self.previous = Some(self.recall(memory, node.pk, node.link.installation, parsed));
+        // Unless a task of its own follows, this is also the one that runs.
+        let runs = self.state.cursor.current.and_then(|current| current.running).is_some();
+        self.running = self.previous.clone().filter(|_| runs);
+    }
+
+    fn recall(
+        &self,
+        memory: &Memory,
+        pk: RevisionPk,
+        installation: u32,
+        parsed: Parsed,
+    ) -> Arc<Revision> {
+        let observed = self.observed(pk, parsed);
+        Arc::new(memory.recall(observed.entry(installation, false), observed.record))
+    }
+
+    fn observed(&self, pk: RevisionPk, Parsed { record, labels }: Parsed) -> Observed {
+        let Recorded { facts, id, actor, client, .. } = &self.revisions[&pk];
+        let statuses = facts.statuses.iter().map(|seen| (seen.status, seen.description.clone()));
+        Observed {
+            id: id.clone(),
+            record,
+            labels,
+            statuses: statuses.collect(),
+            actor: actor.clone(),
+            client: client.clone(),
+        }
+    }
+
+    fn auditor<'a>(&mut self, policy: &'a ReleasePolicy<'a>) -> Auditor<'a> {
+        let memory = std::mem::take(&mut self.state.memory);
+        let baseline = self.running.clone();
+        // It drops its baseline when the release's name goes to another chart.
+        let baseline = baseline.filter(|running| memory.baseline() == Some(&running.entry.id));
+        let auditor = Auditor::resume(policy, memory, baseline);
+        if self.has_conditions { auditor } else { auditor.without_conditions() }
+    }
+
+    fn judge(
+        &mut self,
+        placement: Placement,
+        parsed: Parsed,
+        policy: &ReleasePolicy,
+        report: &mut impl FnMut(Progress),
+    ) {
+        let Node { pk, link, .. } = placement.node;
+        let observed = self.observed(pk, parsed);
+        let mut auditor = self.auditor(policy);
+        let verdict =
+            auditor.judge(observed.entry(link.installation, link.follows_gap), observed.record);
+        self.state.memory = auditor.into_memory();
+        self.state.memory_of_previous = None;
+        if let Some(fork) = self.forks.get_mut(&pk) {
+            fork.memory = self.state.memory.clone();
+        }
+
+        let now = verdict.revision.clone();
+        report(Progress::Judged(Judged {
+            placement,
+            recorded: &self.revisions[&pk],
+            verdict,
+            previous: self.previous.as_deref(),
+            baseline: self.running.as_deref(),
+        }));
+        if now.entry.was_deployed {
+            self.running = Some(now.clone());
+        }
+        self.previous = Some(now);
+    }
+
+    fn restore(&mut self, to: Node, at: Timestamp) -> Restored {
+        let mut fork = self.forks.remove(&to.pk).unwrap_or_default();
+        let left = std::mem::replace(&mut self.state.memory, fork.memory.clone());
+        fork.restores_left -= 1;
+        if fork.restores_left > 0 {
+            self.forks.insert(to.pk, fork);
+        }
+        let ended = open_only_in(&left, &self.state.memory);
+        let reopened = open_only_in(&self.state.memory, &left);
+        self.state.memory_of_previous.get_or_insert(left);
+        self.running = None;
+        Restored { at, ended, reopened }
+    }
+
+    /// The timeline, its checkpoint, and the auditor's memory at its end.
+    pub fn finish(self) -> (Timeline, Checkpoint, Memory) {
+        let checkpoint = Checkpoint { cursor: self.timeline.checkpoint.clone(), ..self.checkpoint };
+        (self.timeline, checkpoint, self.state.memory)
+    }
+
+    pub fn into_preview<'a>(
+        mut self,
+        secrets: Secrets,
+        policy: &'a ReleasePolicy<'a>,
+    ) -> Preview<'a> {
+        let Timeline { current, installations, .. } = self.timeline;
+        Preview::new(self.auditor(policy), secrets).after(current.link, installations)
+    }
+}
+
+fn tasks(timeline: &Timeline) -> VecDeque<Task> {
+    let start = &timeline.start;
+    let mut tasks: VecDeque<_> = start.previous.map(Task::RecallPrevious).into_iter().collect();
+    let running = start.current.and_then(|current| current.running);
+    let is_other = |running: &Running| start.previous.is_some_and(|it| it.pk != running.pk);
+    tasks.extend(running.filter(is_other).map(Task::RecallRunning));
+
+    let (before, after) = timeline.steps.split_at(timeline.steps_to_checkpoint);
+    let tasks_of = |step: &Step| match *step {
+        Step::Write(ref placement) => vec![Task::Judge(placement.clone())],
+        Step::Restore { to, at } => {
+            let recall = to.running.map(Task::RecallRunning);
+            [Task::Restore { to, at }].into_iter().chain(recall).collect()
+        }
+    };
+    tasks.extend(before.iter().flat_map(tasks_of));
+    tasks.push_back(Task::MarkCheckpoint);
+    tasks.extend(after.iter().flat_map(tasks_of));
+    tasks
+}
+
+fn open_only_in(one: &Memory, other: &Memory) -> Vec<String> {
+    let ids = one.open_findings().iter().map(|open| &open.id);
+    ids.filter(|id| other.open_findings().iter().all(|open| open.id != **id)).cloned().collect()
+}

@@ -1,0 +1,183 @@
+//! Committing what a review has derived.
+
+use serde_json::json;
+
+use super::spool::Chunk;
+use super::sql::{Stamp, json_text};
+use super::{Result, Sealed, Spool, StaleRelease, Transaction};
+use crate::release::Status;
+use crate::review::{Conclusion, Settlement};
+use crate::seal::{Key, Secrets};
+use crate::timeline::Timeline;
+
+/// All that a review has to write.
+pub struct Derivation {
+    /// As the review found it.
+    pub release: StaleRelease,
+    pub timeline: Timeline,
+    pub settlement: Settlement,
+    /// Whether what it replaces shows a value that it masks.
+    pub masks_anew: bool,
+    rows: Spool,
+    rules: String,
+    checkpoint: Sealed,
+    secrets: Sealed,
+}
+
+impl Derivation {
+    pub fn new(release: StaleRelease, rows: Spool, conclusion: Conclusion, key: &Key) -> Self {
+        let Conclusion { timeline, settlement, rules, checkpoint, secrets, .. } = conclusion;
+        Self {
+            release,
+            timeline,
+            settlement,
+            masks_anew: false,
+            rows,
+            rules,
+            checkpoint: Sealed::new(key, &checkpoint),
+            secrets: Sealed::new(key, &secrets),
+        }
+    }
+
+    /// The release's sensitive values, with those that the review has recognised.
+    pub fn secrets(&self, key: &Key) -> Result<Secrets> {
+        Ok(self.secrets.open(key)?)
+    }
+
+    /// Whether any of `texts` is in the clear in its rows.
+    pub fn shows_any(&mut self, texts: &[String]) -> Result<bool> {
+        self.rows.shows_any(texts)
+    }
+}
+
+impl Transaction {
+    pub async fn put_derivation(&mut self, derivation: &mut Derivation) -> Result<()> {
+        self.put_timeline(derivation).await?;
+        for chunk in derivation.rows.chunks()? {
+            self.put_chunk(&derivation.release, chunk?).await?;
+        }
+        self.put_settlement(&derivation.settlement).await
+    }
+
+    /// Also takes away the leaves that are derived again, and the tickets that have been seen.
+    async fn put_timeline(&mut self, derivation: &Derivation) -> Result<()> {
+        let sql = "
+            DELETE FROM leaf WHERE release = $1 AND position >= $2 ->> 'position';
+            UPDATE leaf SET until = NULL WHERE release = $1 AND until >= $2 ->> 'position';
+
+            DELETE FROM deployment WHERE release = $1 AND ordinal >= $2 ->> 'ordinal';
+            INSERT INTO deployment
+            SELECT $1, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4
+            FROM jsonb_each($2, '$.deployments');
+            INSERT INTO restore
+            SELECT $1, value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each($2, '$.restores');
+
+            UPDATE revision SET shown_status = value ->> 1
+            FROM jsonb_each($2, '$.statuses') WHERE pk = value ->> 0;
+            UPDATE revision SET ticket = NULL, is_altered = false
+            WHERE release = $1 AND ticket <= $3;
+
+            UPDATE release SET ticket = nullif(ticket, $3), rules = $2 ->> 'rules',
+                   head = $2 ->> 'head', current = $2 ->> 'current', status = $2 ->> 'status',
+                   uninstalled_at = $2 ->> 'uninstalled_at'
+            WHERE pk = $1;
+            INSERT OR REPLACE INTO review (release, checkpoint, secrets) VALUES ($1, $4, $5);
+            INSERT OR IGNORE INTO residue SELECT $1 WHERE $6";
+        let Derivation { release, timeline, rules, checkpoint, secrets, .. } = derivation;
+        let deployments = timeline.deployments.iter().map(|it| {
+            json!([it.ordinal, it.revision, Stamp::from(it.since), Stamp(it.until), it.is_restore])
+        });
+        let restores = timeline.new_restores.iter();
+        let restores = restores.map(|it| json!([it.revision, it.after, Stamp::from(it.at)]));
+        let fields = json!({
+            "position": timeline.start.position(),
+            "ordinal": timeline.start.ordinal(),
+            "deployments": deployments.collect::<Vec<_>>(),
+            "restores": restores.collect::<Vec<_>>(),
+            "statuses": timeline.statuses.iter().collect::<Vec<(_, &Status)>>(),
+            "rules": rules,
+            "head": timeline.head,
+            "current": timeline.current.pk,
+            "status": timeline.status,
+            "uninstalled_at": Stamp(timeline.uninstalled_at),
+        });
+        let query = sqlx::query(sql).bind(release.pk).bind(json_text(&fields)).bind(release.ticket);
+        let query = query.bind(checkpoint).bind(secrets).bind(derivation.masks_anew);
+        query.execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    async fn put_chunk(&mut self, release: &StaleRelease, chunk: Chunk) -> Result<()> {
+        let sql = "
+            UPDATE revision SET position = value ->> 'position', parent = value ->> 'parent',
+                   installation = value ->> 'installation', baseline = value ->> 'baseline',
+                   has_known_past = value ->> 'has_known_past', written_at = value ->> 'written_at',
+                   missing_from = value ->> 'missing_from', overrides = value ->> 'overrides',
+                   missing_since = value ->> 'missing_since', description = value ->> 'description',
+                   was_deployed = value ->> 'was_deployed', is_rollback = value ->> 'is_rollback',
+                   generation = coalesce(generation, $2)
+            FROM jsonb_each($3) WHERE pk = value ->> 'pk';
+
+            INSERT OR IGNORE INTO path (path) SELECT value ->> 1 FROM jsonb_each($4);
+            INSERT INTO leaf (release, position, path, origin, value, supplied, chart_default,
+                              change, before, source, changed_at)
+            SELECT $1, value ->> 0, path.pk, value ->> 3, value ->> 4, value ->> 5, value ->> 6,
+                   value ->> 7, value ->> 8, value ->> 9, value ->> 10
+            FROM jsonb_each($4) CROSS JOIN path ON path.path = value ->> 1;
+            WITH replaced AS MATERIALIZED (
+                SELECT path.pk AS path, value ->> 0 AS until,
+                       (SELECT max(position) FROM leaf WHERE leaf.path = path.pk AND release = $1
+                        AND position < new.value ->> 0) AS position
+                FROM jsonb_each($4) new CROSS JOIN path ON path.path = value ->> 1
+                WHERE value ->> 2)
+            UPDATE leaf SET until = replaced.until FROM replaced
+            WHERE (release, leaf.position, leaf.path) = ($1, replaced.position, replaced.path);
+
+            INSERT INTO finding (id, release, revision, baseline, baseline_id, kind, severity,
+                                 first_severity, detected_at, declaration, detail)
+            SELECT value ->> 'id', $1, value ->> 'revision', value ->> '$.baseline[0]',
+                   value ->> '$.baseline[1]', value ->> 'kind', value ->> 'severity',
+                   value ->> 'severity', $6, value ->> 'declaration', value ->> 'detail'
+            FROM jsonb_each($5) WHERE true
+            ON CONFLICT DO UPDATE SET baseline = excluded.baseline, detail = excluded.detail,
+                   baseline_id = excluded.baseline_id, severity = excluded.severity,
+                   declaration = excluded.declaration;
+            UPDATE finding SET first_severity = severity WHERE first_severity <> severity
+            AND id IN (SELECT value ->> 'id' FROM jsonb_each($5) WHERE NOT value ->> 'is_settled')";
+        let query = sqlx::query(sql).bind(release.pk).bind(release.generation);
+        let query = query.bind(chunk.revisions).bind(chunk.leaves).bind(chunk.findings);
+        query.bind(Stamp::now()).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    async fn put_settlement(&mut self, settlement: &Settlement) -> Result<()> {
+        let sql = "
+            DELETE FROM finding WHERE id IN (SELECT value FROM jsonb_each($1));
+            UPDATE finding SET severity = value ->> 1, detail = value ->> 2
+            FROM jsonb_each($2) WHERE finding.id = value ->> 0;
+            UPDATE finding SET resolved_at = value ->> 'resolved_at',
+                   resolved_revision = value ->> 'resolved_revision',
+                   outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted',
+                   detail = json_set(detail, '$.kept', value -> 'is_kept',
+                                     '$.not_read', value -> 'not_read')
+            FROM jsonb_each($3) WHERE finding.id = value ->> 'id'";
+        let Settlement { standings, amended, retracted, .. } = settlement;
+        let amended =
+            amended.iter().map(|(id, severity, detail)| (id, severity, json_text(detail)));
+        let standings = standings.iter().map(|(id, standing)| {
+            json!({
+                "id": id,
+                "resolved_at": Stamp(standing.resolved_at),
+                "resolved_revision": standing.resolved_revision,
+                "outstanding": standing.outstanding,
+                "defaulted": standing.defaulted,
+                "is_kept": standing.is_kept,
+                "not_read": standing.not_read,
+            })
+        });
+        let query = sqlx::query(sql).bind(json_text(retracted));
+        let query = query.bind(json_text(&amended.collect::<Vec<_>>()));
+        query.bind(json_text(&standings.collect::<Vec<_>>())).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+}

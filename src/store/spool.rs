@@ -1,0 +1,192 @@
+//! The rows of a review, as they wait for its end.
+//!
+//! A release is committed whole, and its history may be of any length. So beyond a small size the
+//! rows go to a file without a name. They are sealed, since one may show a value that the review is
+//! yet to recognise as sensitive.
+
+use std::io::{Read, Seek, Write};
+use std::sync::Arc;
+
+use serde::Serialize;
+use tempfile::SpooledTempFile;
+
+use super::parts::{open_inline, seal_inline};
+use super::sql::{Stamp, json_text};
+use super::{Result, StoreError, Writer};
+use crate::audit::{Kind, Origin, Severity};
+use crate::review::{LeafRow, RevisionRow, Rows, Source, Written};
+use crate::seal::{Key, Needles, Tampered};
+use crate::values::{Change, Path};
+
+const BYTES_IN_MEMORY: usize = 256 << 10;
+
+pub struct Spool {
+    key: Arc<Key>,
+    file: SpooledTempFile,
+    lengths: Vec<usize>,
+}
+
+/// One chunk, as the JSON arrays that the statements of a commit unfold.
+pub(super) struct Chunk {
+    pub revisions: String,
+    pub leaves: String,
+    pub findings: String,
+}
+
+#[derive(Serialize)]
+struct RevisionColumns<'a> {
+    pk: i64,
+    position: i64,
+    installation: u32,
+    parent: Option<i64>,
+    baseline: Option<i64>,
+    has_known_past: bool,
+    missing_from: Option<u32>,
+    missing_since: Stamp,
+    written_at: Stamp,
+    was_deployed: bool,
+    is_rollback: bool,
+    overrides: usize,
+    description: &'a str,
+}
+
+/// An array, since there are many: position, path, whether it replaces a state, origin, value,
+/// supplied, default, change, before, source and time.
+#[derive(Serialize)]
+struct LeafColumns<'a>(
+    i64,
+    &'a Path,
+    bool,
+    Option<Origin>,
+    Option<String>,
+    Option<String>,
+    Option<String>,
+    Option<Change>,
+    Option<String>,
+    Option<Source>,
+    Option<i64>,
+);
+
+#[derive(Serialize)]
+struct FindingColumns<'a> {
+    id: &'a str,
+    revision: i64,
+    baseline: &'a Option<(u32, String)>,
+    kind: Kind,
+    severity: Severity,
+    declaration: Option<String>,
+    detail: String,
+    is_settled: bool,
+}
+
+impl Writer {
+    /// Its file is made beside the database, since a pod may write nowhere else.
+    pub fn spool(&self) -> Spool {
+        let file = tempfile::spooled_tempfile_in(BYTES_IN_MEMORY, self.store.location.folder());
+        Spool { key: self.key.clone(), file, lengths: Vec::new() }
+    }
+}
+
+impl Spool {
+    pub fn push(&mut self, Rows { revisions, findings }: &Rows) -> Result<()> {
+        let leaves = revisions.iter().flat_map(|revision| {
+            revision.leaves.iter().map(|leaf| LeafColumns::of(leaf, revision))
+        });
+        let tables = [
+            json_text(&revisions.iter().map(RevisionColumns::of).collect::<Vec<_>>()),
+            json_text(&leaves.collect::<Vec<_>>()),
+            json_text(&findings.iter().map(FindingColumns::of).collect::<Vec<_>>()),
+        ];
+        for table in tables {
+            let sealed = seal_inline(&self.key, table.as_bytes());
+            self.file.write_all(&sealed).map_err(StoreError::Spool)?;
+            self.lengths.push(sealed.len());
+        }
+        Ok(())
+    }
+
+    /// Whether any of `texts` is in the clear in the rows so far.
+    pub fn shows_any(&mut self, texts: &[String]) -> Result<bool> {
+        let escaped = texts.iter().map(json_text).map(|json| json[1..json.len() - 1].to_owned());
+        let needles = Needles::new(escaped.collect());
+        for chunk in self.chunks()? {
+            let Chunk { revisions, leaves, findings } = chunk?;
+            if [revisions, leaves, findings].iter().any(|it| needles.find(it).next().is_some()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn chunks(&mut self) -> Result<impl Iterator<Item = Result<Chunk>>> {
+        self.file.rewind().map_err(StoreError::Spool)?;
+        let mut read = |length: usize| -> Result<String> {
+            let mut sealed = vec![0; length];
+            self.file.read_exact(&mut sealed).map_err(StoreError::Spool)?;
+            Ok(String::from_utf8(open_inline(&self.key, &sealed)?).or(Err(Tampered))?)
+        };
+        Ok(self.lengths.as_chunks().0.iter().map(move |&[revisions, leaves, findings]| {
+            Ok(Chunk {
+                revisions: read(revisions)?,
+                leaves: read(leaves)?,
+                findings: read(findings)?,
+            })
+        }))
+    }
+}
+
+impl<'a> RevisionColumns<'a> {
+    fn of(row: &'a RevisionRow) -> Self {
+        let placement = &row.placement;
+        Self {
+            pk: placement.node.pk,
+            position: placement.node.position,
+            installation: placement.node.link.installation,
+            parent: placement.parent,
+            baseline: placement.baseline,
+            has_known_past: placement.has_known_past,
+            missing_from: placement.missing.map(|missing| missing.first_number),
+            missing_since: Stamp(placement.missing.map(|missing| missing.since)),
+            written_at: Stamp(placement.written_at),
+            was_deployed: row.was_deployed,
+            is_rollback: row.is_rollback,
+            overrides: row.overrides,
+            description: &row.description,
+        }
+    }
+}
+
+impl<'a> LeafColumns<'a> {
+    fn of(LeafRow { path, leaf, replaces, change }: &'a LeafRow, revision: &RevisionRow) -> Self {
+        let (leaf, change) = (leaf.as_ref(), change.as_ref());
+        let supplied_otherwise = leaf.filter(|leaf| leaf.supplied != leaf.computed);
+        Self(
+            revision.placement.node.position,
+            path,
+            *replaces,
+            leaf.map(|leaf| leaf.origin),
+            leaf.and_then(|leaf| leaf.computed.as_ref()).map(json_text),
+            supplied_otherwise.and_then(|leaf| leaf.supplied.as_ref()).map(json_text),
+            leaf.and_then(|leaf| leaf.chart_default.as_ref()).map(json_text),
+            change.map(|change| change.kind),
+            change.and_then(|change| change.before.as_ref()).map(json_text),
+            change.map(|change| change.source),
+            change.map(|_| revision.deployed_at.as_second()),
+        )
+    }
+}
+
+impl<'a> FindingColumns<'a> {
+    fn of(Written { revision, finding, is_settled }: &'a Written) -> Self {
+        Self {
+            id: &finding.id,
+            revision: *revision,
+            baseline: &finding.baseline,
+            kind: finding.kind,
+            severity: finding.severity,
+            declaration: finding.acknowledgement.as_ref().map(json_text),
+            detail: json_text(&finding.detail),
+            is_settled: *is_settled,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The order in which a release's revisions were written.
+//!
+//! Their times come from each client's own clock, so within an installation the numbers lead. But
+//! numbers start again from a lower one when someone deletes a stuck Secret or restores a backup,
+//! and installations can take turns. Only time tells those apart, so a revision that the cluster
+//! shows to be the newest gets a time that says so.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Facts;
+
+const INSTANT: SignedDuration = SignedDuration::from_nanos(1);
+
+/// Gives `written_at` to each new revision in the cluster that came after all the known ones.
+pub fn date_arrivals(revisions: &mut [Facts]) {
+    let (known, mut arrivals): (Vec<_>, Vec<_>) =
+        revisions.iter_mut().partition(|facts| facts.position.is_some());
+    let known: Vec<&Facts> = known.into_iter().map(|facts| &*facts).collect();
+    let past = Past::of(&known);
+    arrivals.retain(|facts| facts.was_seen_in_cluster && !past.has_later_than(facts));
+    sort(&mut arrivals, |facts| facts);
+    if arrivals.iter().all(|facts| facts.is_in_cluster()) {
+        arrivals.sort_by_key(|facts| facts.number);
+    }
+
+    let mut last = known.into_iter().max_by_key(|facts| (facts.time(), facts.position));
+    for facts in arrivals {
+        facts.written_at = Some(time_after(last, facts));
+        last = Some(facts);
+    }
+}
+
+/// The client's word is taken unless that would be in our future, or before `last`.
+fn time_after(last: Option<&Facts>, facts: &Facts) -> Timestamp {
+    let claimed = facts.deployed_at.min(facts.recorded_at);
+    let Some(last) = last else { return claimed };
+    let counts_on = facts.first_deployed == last.first_deployed && facts.number > last.number;
+    let earliest = if counts_on { last.time() } else { last.time() + INSTANT };
+    if claimed < earliest && facts.was_seen_pending() {
+        facts.recorded_at.max(earliest)
+    } else {
+        claimed.max(earliest)
+    }
+}
+
+/// What tells an old revision that a backup brings from one that Helm has just written.
+struct Past<'a> {
+    highest_in_cluster: Option<u32>,
+    highest_of_installation: HashMap<Timestamp, &'a Facts>,
+}
+
+impl<'a> Past<'a> {
+    fn of(known: &[&'a Facts]) -> Self {
+        let in_cluster = known.iter().filter(|facts| facts.is_in_cluster());
+        let mut by_number = known.to_vec();
+        by_number.sort_by_key(|facts| facts.number);
+        let by_installation = by_number.into_iter().map(|facts| (facts.first_deployed, facts));
+        Self {
+            highest_in_cluster: in_cluster.map(|facts| facts.number).max(),
+            highest_of_installation: by_installation.collect(),
+        }
+    }
+
+    fn has_later_than(&self, arrival: &Facts) -> bool {
+        let highest = self.highest_of_installation.get(&arrival.first_deployed);
+        let looks_older = highest.is_some_and(|highest| {
+            highest.number > arrival.number && highest.deployed_at > arrival.deployed_at
+        });
+        // Helm always writes the highest number.
+        self.highest_in_cluster > Some(arrival.number)
+            || (looks_older && !arrival.was_seen_pending())
+    }
+}
+
+pub fn sort<T>(revisions: &mut Vec<T>, facts: impl Fn(&T) -> &Facts) {
+    let all: Vec<_> = revisions.iter().map(facts).collect();
+    let mut indices: Vec<_> = (0..all.len()).collect();
+    indices.sort_by_key(|&index| (all[index].first_deployed, all[index].time(), all[index].number));
+
+    let mut keys = vec![Default::default(); all.len()];
+    let is_of_one_installation =
+        |a: &usize, b: &usize| all[*a].first_deployed == all[*b].first_deployed;
+    for installation in indices.chunk_by(is_of_one_installation) {
+        let mut latest = Timestamp::MAX;
+        for (rank, index) in by_branch(installation, &all).into_iter().enumerate().rev() {
+            // A clock that is ahead must not take a revision past its successors.
+            latest = latest.min(all[index].time());
+            keys[index] = (latest, all[index].first_deployed, rank);
+        }
+    }
+    let mut keyed: Vec<_> = keys.into_iter().zip(revisions.drain(..)).collect();
+    keyed.sort_by_key(|(key, _)| *key);
+    revisions.extend(keyed.into_iter().map(|(_, revision)| revision));
+}
+
+/// Orders one installation's revisions, given by time. Each time that the numbers start again, a
+/// branch begins, and all of it comes after what was written before.
+fn by_branch(installation: &[usize], all: &[&Facts]) -> Vec<usize> {
+    let mut numbers = HashSet::new();
+    let mut highest_dated = 0;
+    // The first number and the rank of each branch that no later one has undercut.
+    let mut branches: Vec<(u32, usize)> = Vec::new();
+    let mut keyed = Vec::new();
+    for (rank, &index) in (1..).zip(installation) {
+        let Facts { number, written_at, .. } = *all[index];
+        let goes_back = written_at.is_some() && number < highest_dated;
+        if !numbers.insert(number) || goes_back {
+            branches.truncate(branches.partition_point(|(first, _)| *first < number));
+            branches.push((number, rank));
+        }
+        if written_at.is_some() {
+            highest_dated = number;
+        }
+        let below = branches.partition_point(|(first, _)| *first <= number);
+        let branch = branches[..below].last().map(|(_, rank)| *rank);
+        keyed.push((branch, number, rank, index));
+    }
+    keyed.sort_unstable();
+    keyed.into_iter().map(|(.., index)| index).collect()
+}
+
+/// Whether `next` is sure to sort after `last`, whatever came before that.
+pub fn follows(next: &Facts, last: &Facts) -> bool {
+    if next.first_deployed == last.first_deployed {
+        next.number >= last.number && next.time() >= last.time()
+    } else {
+        next.first_deployed > last.time() && next.time() > last.time()
+    }
+}
