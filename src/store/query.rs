@@ -57,7 +57,7 @@ pub enum QueryError {
     #[error("the query needs more than 256 MiB of memory: narrow it before it sorts or groups")]
     TooHungry,
     #[error(
-        "there is no view {0}: query revisions, value_changes, revision_values, findings or coverage"
+        "there is no view {0}: query revisions, deployments, value_changes, revision_values, findings or coverage"
     )]
     NoView(String),
     #[error("the query failed: {0}")]

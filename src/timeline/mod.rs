@@ -81,6 +81,8 @@ pub struct Node {
     deployed_at: Timestamp,
     /// The latest that was deployed, of itself and its ancestors.
     pub running: Option<Running>,
+    /// The same, unless it has been uninstalled since.
+    in_force: Option<RevisionPk>,
     /// Whether its ancestors are all on record, back to an install.
     has_whole_ancestry: bool,
 }
@@ -129,10 +131,6 @@ pub struct Cursor {
 pub struct NeedsWholeHistory;
 
 impl Node {
-    fn running_in_installation(&self) -> Option<RevisionPk> {
-        self.running.filter(|it| it.installation == self.link.installation).map(|it| it.pk)
-    }
-
     /// Whether Helm can have written this revision with no restore in between. It may have deleted
     /// attempts that came after the one that runs.
     pub fn leads_to(&self, first_deployed: Timestamp, number: u32) -> bool {

@@ -5,7 +5,7 @@
 //! and installations can take turns. Only time tells those apart, so a revision that the cluster
 //! shows to be the newest gets a time that says so.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -46,31 +46,25 @@ fn time_after(last: Option<&Facts>, facts: &Facts) -> Timestamp {
 }
 
 /// What tells an old revision that a backup brings from one that Helm has just written.
-struct Past<'a> {
+struct Past {
     highest_in_cluster: Option<u32>,
-    highest_of_installation: HashMap<Timestamp, &'a Facts>,
+    /// By installation and number, when each was written by its own clock.
+    times: BTreeMap<(Timestamp, u32), Timestamp>,
 }
 
-impl<'a> Past<'a> {
-    fn of(known: &[&'a Facts]) -> Self {
+impl Past {
+    fn of(known: &[&Facts]) -> Self {
         let in_cluster = known.iter().filter(|facts| facts.is_in_cluster());
-        let mut by_number = known.to_vec();
-        by_number.sort_by_key(|facts| facts.number);
-        let by_installation = by_number.into_iter().map(|facts| (facts.first_deployed, facts));
-        Self {
-            highest_in_cluster: in_cluster.map(|facts| facts.number).max(),
-            highest_of_installation: by_installation.collect(),
-        }
+        let times = known.iter().map(|it| ((it.first_deployed, it.number), it.deployed_at));
+        Self { highest_in_cluster: in_cluster.map(|it| it.number).max(), times: times.collect() }
     }
 
     fn has_later_than(&self, arrival: &Facts) -> bool {
-        let highest = self.highest_of_installation.get(&arrival.first_deployed);
-        let looks_older = highest.is_some_and(|highest| {
-            highest.number > arrival.number && highest.deployed_at > arrival.deployed_at
-        });
+        let Facts { first_deployed, number, deployed_at, .. } = *arrival;
+        let next = self.times.range((first_deployed, number)..=(first_deployed, u32::MAX)).next();
+        let fills_gap = next.is_some_and(|((_, next), time)| *next > number && *time > deployed_at);
         // Helm always writes the highest number.
-        self.highest_in_cluster > Some(arrival.number)
-            || (looks_older && !arrival.was_seen_pending())
+        self.highest_in_cluster > Some(number) || (fills_gap && !arrival.was_seen_pending())
     }
 }
 

@@ -107,19 +107,12 @@ impl<'a> Walk<'a> {
         let has_whole_ancestry = missing.is_none()
             && parent.map_or(facts.number == 1, |parent| parent.has_whole_ancestry);
         let own = Running { pk: facts.pk, installation: link.installation, number: link.number };
-        let node = Node {
-            pk: facts.pk,
-            position: self.cursor.position(),
-            link,
-            deployed_at: facts.deployed_at,
-            running: if facts.was_deployed() { Some(own) } else { baseline },
-            has_whole_ancestry,
-        };
+        let own = Some(own).filter(|_| facts.was_deployed());
 
         if parent.is_some_and(|parent| parent.link.installation != link.installation) {
             self.end_deployment(self.departure_before(facts.time()), Status::Uninstalled);
         }
-        if node.running == Some(own) {
+        if own.is_some() {
             self.end_deployment(facts.time(), Status::Superseded);
             self.begin_deployment(facts.pk, facts.time(), false);
         }
@@ -127,6 +120,15 @@ impl<'a> Walk<'a> {
             self.end_deployment(at, Status::Uninstalled);
         }
 
+        let node = Node {
+            pk: facts.pk,
+            position: self.cursor.position(),
+            link,
+            deployed_at: facts.deployed_at,
+            running: own.or(baseline),
+            in_force: self.runs(),
+            has_whole_ancestry,
+        };
         self.cursor.installations = self.cursor.installations.max(link.installation);
         self.cursor.previous = Some(node);
         self.cursor.current = Some(node);
@@ -155,7 +157,7 @@ impl<'a> Walk<'a> {
     /// Goes back to `to`, and says whether that changed what runs. Deleting an attempt does not:
     /// Helm may have applied some of it, so its findings must stay.
     fn restore(&mut self, to: Node, at: Timestamp) -> bool {
-        let stand = |node: Node| (node.running, node.link.installation);
+        let stand = |node: Node| (node.running, node.in_force, node.link.installation);
         if self.cursor.current.map(stand) == Some(stand(to)) {
             return false;
         }
@@ -163,7 +165,7 @@ impl<'a> Walk<'a> {
             self.cursor.current.map(|node| node.link.installation) == Some(to.link.installation);
         let ending = if is_same_installation { Status::Superseded } else { Status::Uninstalled };
         self.end_deployment(self.departure_before(at), ending);
-        if let Some(running) = to.running_in_installation() {
+        if let Some(running) = to.in_force {
             self.begin_deployment(running, at, true);
         }
         self.cursor.current = Some(to);
@@ -172,14 +174,15 @@ impl<'a> Walk<'a> {
         true
     }
 
+    fn runs(&self) -> Option<RevisionPk> {
+        self.cursor.open.map(|open| open.revision)
+    }
+
     /// The same for a restore that only the cluster shows, and that is therefore kept as a fact.
     fn discover_restore(&mut self, revision: RevisionPk, at: Timestamp) -> Result<()> {
-        let (Some(previous), Some(current)) = (self.cursor.previous, self.cursor.current) else {
+        let Some(previous) = self.cursor.previous.filter(|_| self.runs() != Some(revision)) else {
             return Ok(());
         };
-        if current.running_in_installation() == Some(revision) {
-            return Ok(());
-        }
         match self.nodes.get(&revision).copied() {
             Some(node) if self.restore(node, at) => {
                 self.new_restores.push(Restore { revision, after: previous.pk, at });
@@ -284,27 +287,24 @@ impl<'a> Walk<'a> {
 
     /// The revision to go back to, if Helm holds another one as deployed than the one that runs.
     fn restored(&self, head: &Facts) -> Option<RevisionPk> {
-        let is_uninstalled = matches!(head.status, Status::Uninstalling | Status::Uninstalled);
-        if !head.is_in_cluster() || is_uninstalled {
+        // After an uninstall, Helm may go on calling an earlier revision deployed.
+        let expected = self.runs().or(self.cursor.current.map(|current| current.pk));
+        if !head.is_in_cluster() || expected == Some(head.pk) {
             return None;
         }
         let deployed = self.in_cluster.values().rfind(|facts| facts.status == Status::Deployed);
-        let running = self.cursor.current?.running.and_then(|running| self.facts.get(&running.pk));
-        let is_still_on_top = running.is_some_and(|running| {
-            running.is_in_cluster() && deployed.is_none_or(|it| it.number <= running.number)
-        });
-        let ran_at_head = self.nodes.get(&head.pk).map(Node::running_in_installation);
-        let is_of_current = self.cursor.current?.link.first_deployed == head.first_deployed;
-        match (deployed, ran_at_head) {
-            _ if is_still_on_top && is_of_current => None,
-            // The attempts that came with it are part of how the release was.
-            (_, Some(ran)) if ran == deployed.map(|deployed| deployed.pk) => Some(head.pk),
-            _ if is_still_on_top => None,
-            (Some(deployed), _) => Some(deployed.pk),
-            // Helm has none in the middle of an upgrade, a deletion or a restore.
-            (None, Some(_)) => None,
-            (None, None) => Some(head.pk).filter(|_| !head.was_deployed()),
+        let deployed = deployed.filter(|_| head.status != Status::Uninstalled);
+        let deployed_pk = deployed.map(|deployed| deployed.pk);
+        // The attempts that came with it are part of how the release was.
+        if self.nodes.get(&head.pk).is_none_or(|node| node.in_force == deployed_pk) {
+            return Some(head.pk);
         }
+        // Helm has none in the middle of a deletion or a restore.
+        let deployed = deployed?;
+        let running = self.runs().and_then(|running| self.facts.get(&running));
+        let is_outranked =
+            running.is_some_and(|it| it.is_in_cluster() && it.number >= deployed.number);
+        (!is_outranked).then_some(deployed.pk)
     }
 
     /// Helm does not write the last status of a revision that it deletes, and nobody may have been
@@ -316,7 +316,7 @@ impl<'a> Walk<'a> {
             is_ahead || facts.news.is_some() || running == Some(facts.pk)
         };
         let status = |facts: &Facts| {
-            let runs = self.cursor.open.is_some_and(|open| open.revision == facts.pk);
+            let runs = self.runs() == Some(facts.pk);
             let ending = self.endings.get(&facts.pk).filter(|_| !runs && !facts.is_in_cluster());
             match facts.status {
                 Status::Uninstalling if facts.deleted_at.is_some() => Status::Uninstalled,

@@ -18,4 +18,5 @@ mod guard;
 mod merge;
 mod recovery;
 mod scenarios;
+mod timeline;
 mod watching;

@@ -140,21 +140,24 @@ fn after_any_steps_the_head_and_what_runs_are_helms_and_resuming_changes_nothing
         helm.deploy();
         daemon.look(&mut helm);
         let mut backups = vec![helm.secrets.clone()];
+        let mut context = format!("seed {seed}");
         for step in 0..14 {
-            match rng.usize(0..12) {
+            match rng.usize(0..13) {
                 0..=3 => _ = helm.deploy(),
                 4 | 5 => _ = helm.fail(),
                 6 => helm.prune_to(rng.usize(1..3)),
                 7 => helm.secrets.clear(),
                 8 => helm.lag = SignedDuration::from_mins(rng.i64(-5..30)),
-                9 => backups.push(helm.secrets.clone()),
+                9 => helm.uninstall(),
+                10 => backups.push(helm.secrets.clone()),
                 _ => helm.secrets = rng.choice(&backups).unwrap().clone(),
             }
             // The daemon is away.
             if rng.usize(0..3) == 0 {
                 continue;
             }
-            let context = format!("seed {seed}, step {step}");
+            let secrets = helm.secrets.iter().map(|(number, it)| (number, it.pk, it.status));
+            context += &format!("\nstep {step}: {:?}", secrets.collect::<Vec<_>>());
             let timeline = daemon.look(&mut helm);
             let head = Some(timeline.head).filter(|_| timeline.uninstalled_at.is_none());
             assert_eq!((head, daemon.running()), (helm.head(), helm.deployed()), "{context}");

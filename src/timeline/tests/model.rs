@@ -9,7 +9,7 @@ use crate::timeline::{
     Cursor, Deployment, Facts, News, Placement, Restore, RevisionPk, SeenStatus, Timeline,
 };
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Secret {
     pub pk: RevisionPk,
     first_deployed: Timestamp,
@@ -59,9 +59,20 @@ impl Helm {
         self.written
     }
 
-    /// Spares the deployed one.
+    /// `helm uninstall --keep-history`.
+    pub fn uninstall(&mut self) {
+        let deployed = self.secrets.values_mut().filter(|it| it.status == Status::Deployed);
+        deployed.for_each(|secret| secret.status = Status::Superseded);
+        if let Some(last) = self.secrets.values_mut().next_back() {
+            last.status = Status::Uninstalled;
+        }
+    }
+
+    /// Spares the deployed one, and the sign of an uninstall, which nothing else would show.
     pub fn prune_to(&mut self, most: usize) {
-        let spare = |(_, secret): &(&u32, &Secret)| secret.status != Status::Deployed;
+        let spare = |(_, secret): &(&u32, &Secret)| {
+            !matches!(secret.status, Status::Deployed | Status::Uninstalled)
+        };
         let old = self.secrets.iter().rev().skip(most).filter(spare).map(|(number, _)| *number);
         for number in old.collect::<Vec<_>>() {
             self.secrets.remove(&number);
@@ -69,7 +80,8 @@ impl Helm {
     }
 
     pub fn head(&self) -> Option<RevisionPk> {
-        self.secrets.values().next_back().map(|secret| secret.pk)
+        let last = self.secrets.values().next_back();
+        last.filter(|secret| secret.status != Status::Uninstalled).map(|secret| secret.pk)
     }
 
     pub fn deployed(&self) -> Option<RevisionPk> {
@@ -125,15 +137,17 @@ impl Daemon {
             statuses: Vec::new(),
             ..Facts::dumped(pk, number, first_deployed, deployed_at)
         });
-        if facts.status != status || facts.deleted_at.take().is_some() {
-            facts.deleted_at = None;
+        if facts.deleted_at.take().is_some() || facts.status != status {
             facts.news = facts.news.max(Some(News::State));
         }
         if facts.first_seen_as(status).is_none() {
-            let is_retirement = facts.first_seen_as(Status::Deployed).is_some();
-            facts.news = Some(if is_retirement { News::State } else { News::Substance });
+            let is_retirement =
+                status == Status::Superseded && facts.first_seen_as(Status::Deployed).is_some();
+            let news = if is_retirement { News::State } else { News::Substance };
+            facts.news = facts.news.max(Some(news));
             facts.statuses.push(SeenStatus { status, at: now, description: description.into() });
         }
+        facts.statuses.sort_by_key(|seen| seen.status);
         facts.status = status;
     }
 

@@ -1,14 +1,18 @@
 //! A database of each released format must give the same answers for ever.
 //!
-//! `tests/format-1` was made with `WRITE_FORMAT=1 cargo test --test cli format`. Once a format is
-//! released its folder never changes: a new migration adds another.
+//! The folder of today's format is made with `WRITE_FORMAT=1 cargo test --test cli format`. Once a
+//! format is released its folder never changes: a new migration adds another.
 
-use std::fs;
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, thread};
 
+use rstest::rstest;
 use serde_json::{Value, json};
 
 use crate::support::{Database, Logbook, Release, column, dump, hotfix, production, repository};
 
+const LATEST: u32 = 2;
 const FILES: [&str; 2] = ["logbook.db", "logbook.key"];
 const PASSWORD: &str = "not-a-real-password-1";
 
@@ -43,9 +47,26 @@ fn write_fixture() {
     logbook.run(["ack", &known, "--reason", "scaled down"]).success();
     // Only a writer folds the log into the file.
     logbook.scan(&[]);
+    fs::create_dir_all(folder(LATEST)).unwrap();
     for name in FILES {
-        fs::copy(logbook.path(name), repository("tests/format-1").join(name)).unwrap();
+        fs::copy(logbook.path(name), folder(LATEST).join(name)).unwrap();
     }
+}
+
+fn folder(format: u32) -> std::path::PathBuf {
+    repository(&format!("tests/format-{format}"))
+}
+
+fn stored_in(format: u32) -> Logbook {
+    let logbook = Logbook::new();
+    for name in FILES {
+        fs::copy(folder(format).join(name), logbook.path(name)).unwrap();
+    }
+    logbook
+}
+
+fn format_of(logbook: &Logbook) -> u32 {
+    Database::read(&logbook.db()).count("_sqlx_migrations") as u32
 }
 
 #[track_caller]
@@ -66,6 +87,9 @@ fn assert_answers(logbook: &Logbook) {
     let masked = logbook.json("values app --revision 1")["database"]["password"].clone();
     assert!(masked.as_str().unwrap().starts_with("<masked:"), "{masked}");
 
+    let changes = logbook.json("changes app --since 2026-03-02T09:30:00Z --path replicaCount");
+    assert_eq!(column(&changes, "before"), json!([6, 2, 6]));
+
     let mut database = Database::read(&logbook.db());
     database.assert_sound();
     let findings = "SELECT concat_ws(' ', id, release, revision, state, first_severity, acknowledgement ->> 'reason')
@@ -82,24 +106,66 @@ fn assert_answers(logbook: &Logbook) {
     assert_eq!(database.texts(replicas), ["6", "2", "6", "2"]);
 }
 
-#[test]
-fn a_database_of_format_1_gives_its_answers_and_goes_on_recording() {
-    if std::env::var_os("WRITE_FORMAT").is_some_and(|format| format == "1") {
+#[rstest]
+fn a_database_of_each_format_gives_its_answers_and_goes_on_recording(#[values(1, 2)] format: u32) {
+    if format == LATEST && std::env::var_os("WRITE_FORMAT").is_some() {
         write_fixture();
     }
-    let logbook = Logbook::new();
-    for name in FILES {
-        fs::copy(repository("tests/format-1").join(name), logbook.path(name)).unwrap();
-    }
-    // Only a writer migrates, so with a second format this first look goes.
+    let logbook = stored_in(format);
     assert_answers(&logbook);
+    assert!(fs::read(logbook.db()).unwrap() == fs::read(folder(format).join(FILES[0])).unwrap());
 
     let mut app = app();
     let again = logbook.run_with_input("scan --file -", dump(&app.secrets()));
     assert!(again.stderr.contains("Recorded 0 new revisions"), "{again:?}");
+    assert_eq!(format_of(&logbook), LATEST);
     assert_answers(&logbook);
 
     app.deploy(with_password());
     assert_eq!(logbook.scan(&app.secrets()), json!([]));
     assert_eq!(logbook.json("diff app 1 5"), json!([]), "a mask stays the same");
+}
+
+#[test]
+fn a_backup_in_the_first_format_answers_without_its_key_and_leaves_no_copy() {
+    let scratch = tempfile::tempdir().unwrap();
+    let logbook = stored_in(1).env("TMPDIR", scratch.path());
+    fs::remove_file(logbook.path("logbook.key")).unwrap();
+
+    assert_eq!(logbook.json("values app --at 2026-03-02T10:30:00Z"), hotfix());
+    assert_eq!(logbook.json("findings app")[0]["target"], 3);
+    let sql = "SELECT revision FROM deployments WHERE release = 'app' AND deployed_until IS NULL";
+    assert_eq!(logbook.json(["query", sql]), json!([{"revision": 4}]));
+    assert_eq!((format_of(&logbook), fs::read_dir(scratch.path()).unwrap().count()), (1, 0));
+}
+
+#[test]
+fn an_acknowledgement_reaches_a_database_in_the_first_format() {
+    let logbook = stored_in(1);
+    assert_eq!(logbook.json("ack 7d2e3826236c --reason meant")["state"], "acknowledged");
+    assert_eq!((logbook.json("findings app"), format_of(&logbook)), (json!([]), 1));
+}
+
+#[test]
+fn a_kill_during_the_migration_loses_nothing() {
+    let logbook = stored_in(1);
+    // Rows of no release, which make the migration long enough to be caught in its middle.
+    Database::write(&logbook.db()).texts(
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200000)
+         INSERT INTO leaf (release, position, path, origin, value) SELECT 99, i, 1, 'default', i FROM n",
+    );
+    logbook.write("empty.json", dump(&[]));
+    let mut scan = logbook.command("scan --file empty.json").stderr(Stdio::null()).spawn().unwrap();
+    while fs::metadata(logbook.path("logbook.db-wal")).map_or(0, |log| log.len()) < 100_000 {
+        assert!(scan.try_wait().unwrap().is_none(), "the migration wrote too little");
+        thread::sleep(Duration::from_millis(1));
+    }
+    scan.kill().unwrap();
+    scan.wait().unwrap();
+
+    assert_eq!(format_of(&logbook), 1, "the kill came too late to show anything");
+    logbook.scan(&[]);
+    assert_eq!(format_of(&logbook), LATEST);
+    assert_eq!(Database::read(&logbook.db()).count("leaf WHERE release = 99"), 200_000);
+    assert_answers(&logbook);
 }

@@ -157,7 +157,7 @@ fn it_goes_on_removing_while_it_runs_and_installations_keep_their_numbers() {
     let mut daemon = logbook.serve("-n brief");
     helm.run("uninstall app");
     helm.run("install app chart -f prod.yaml");
-    await_history(&logbook, "app", &["1 uninstalling deleted", "1 deployed"]);
+    await_history(&logbook, "app", &["1 uninstalled deleted", "1 deployed"]);
     let first_sync = daemon.metrics().sum("first_sync_timestamp_seconds", &[]);
     daemon.terminate();
 
