@@ -12,7 +12,7 @@ use super::{
 use crate::audit::Origin;
 use crate::release::Status;
 use crate::review::Leaf;
-use crate::store::{Landmark, Leaves, PastLeaf, Period};
+use crate::store::{Landmark, Leaves, PastLeaf, Period, StoredRelease, StoredRevision};
 use crate::values::{Path, Segment, Value, same};
 
 /// The values of one revision, by default the latest. With a path, those at and below it, and their
@@ -92,11 +92,8 @@ impl Question for Blame {
         let gaps = store
             .missing(release.filter(), Period { since: None, until: Some(revision.deployed_at) })
             .await?;
-        let after_gaps = AfterGaps(
-            gaps.iter()
-                .filter_map(|gap| Some((gap.installation?, gap.last_revision? + 1)))
-                .collect(),
-        );
+        let after_gaps =
+            AfterGaps(gaps.iter().map(|gap| (gap.installation, gap.last_revision + 1)).collect());
         let leaves = store.leaves(&release, &revision).await?;
 
         let mut values = match &self.path {
@@ -113,14 +110,20 @@ impl Question for Blame {
         for blamed in &mut values {
             blamed.place_among(&layout.subcharts, &leaves);
         }
-        Ok(Attribution { release, revision, helm: layout.helm, values, gaps })
+        Ok(Attribution {
+            release: release.into(),
+            revision: revision.into(),
+            helm: layout.helm,
+            values,
+            gaps: gaps.into_iter().map(Gap::from).collect(),
+        })
     }
 }
 
 async fn trace(
     logbook: &Logbook,
-    release: &Release,
-    revision: &Revision,
+    release: &StoredRelease,
+    revision: &StoredRevision,
     path: &Path,
     after_gaps: &AfterGaps,
 ) -> Result<Vec<Blamed>> {

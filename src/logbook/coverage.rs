@@ -4,15 +4,17 @@ use std::fmt;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use super::{Gap, GapKind, Logbook, Question, Result, Selector};
-use crate::store::{Period, ReleaseFilter};
+use super::{Logbook, Question, Result, Selector};
+use crate::store::{MissingRevisions, Period, ReleaseFilter};
+use crate::words::words;
 
 /// A daemon notes only now and then that it is still watching.
 const HEARTBEAT_ALLOWANCE: SignedDuration = SignedDuration::from_mins(2);
 
 /// The gaps that touch a period, oldest first.
-#[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Coverage {
     #[serde(flatten)]
     pub selector: Selector,
@@ -21,6 +23,49 @@ pub struct Coverage {
     pub since: Option<Timestamp>,
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
+}
+
+words! {
+    pub enum GapKind {
+        /// No daemon was watching.
+        Unwatched = "gap",
+        /// Revisions of one release were never seen.
+        Missing = "missing",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct Gap {
+    pub kind: GapKind,
+    pub cluster: String,
+    /// Null for all.
+    pub namespace: Option<String>,
+    /// This and the next three are only for missing revisions.
+    pub release: Option<String>,
+    pub installation: Option<u32>,
+    pub first_revision: Option<u32>,
+    pub last_revision: Option<u32>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub since: Option<Timestamp>,
+    /// Null while it lasts.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub until: Option<Timestamp>,
+}
+
+impl From<MissingRevisions> for Gap {
+    fn from(row: MissingRevisions) -> Self {
+        Self {
+            kind: GapKind::Missing,
+            cluster: row.cluster,
+            namespace: Some(row.namespace),
+            release: Some(row.release),
+            installation: Some(row.installation),
+            first_revision: Some(row.first_revision),
+            last_revision: Some(row.last_revision),
+            since: Some(row.since),
+            until: Some(row.until),
+        }
+    }
 }
 
 impl Question for Coverage {
@@ -67,7 +112,7 @@ impl Logbook {
                 until,
             }));
         }
-        gaps.extend(self.store.missing(releases, period).await?);
+        gaps.extend(self.store.missing(releases, period).await?.into_iter().map(Gap::from));
         gaps.sort_by(|a, b| (a.since, a).cmp(&(b.since, b)));
         gaps.dedup();
         Ok(gaps)

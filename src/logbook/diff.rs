@@ -8,7 +8,7 @@ use super::{
     Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
 };
 use crate::review::Choices;
-use crate::store::{Leaves, Which};
+use crate::store::{Leaves, StoredRelease, StoredRevision, Which};
 use crate::words::words;
 
 words! {
@@ -56,8 +56,8 @@ pub struct Comparison {
 /// One of the two things that are compared.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
-    pub release: &'a Release,
-    pub revision: &'a Revision,
+    pub release: &'a StoredRelease,
+    pub revision: &'a StoredRevision,
 }
 
 impl Question for Diff {
@@ -83,12 +83,22 @@ impl Question for Diff {
             Compared::Computed => compare_values(logbook, before, after, Layer::Computed).await?,
             Compared::Manifest => logbook.compare_resources(before, after).await?,
         };
-        Ok(Comparison { release, from_release, from, to, differences })
+        Ok(Comparison {
+            release: release.into(),
+            from_release: from_release.map(Into::into),
+            from: from.map(Into::into),
+            to: to.into(),
+            differences,
+        })
     }
 }
 
 impl Diff {
-    async fn other_release(&self, logbook: &Logbook, own: &Release) -> Result<Option<Release>> {
+    async fn other_release(
+        &self,
+        logbook: &Logbook,
+        own: &StoredRelease,
+    ) -> Result<Option<StoredRelease>> {
         if [&self.from_release, &self.from_namespace, &self.from_cluster]
             .iter()
             .all(|part| part.is_none())
@@ -107,7 +117,11 @@ impl Diff {
     }
 }
 
-async fn baseline(logbook: &Logbook, release: &Release, of: &Revision) -> Result<Option<Revision>> {
+async fn baseline(
+    logbook: &Logbook,
+    release: &StoredRelease,
+    of: &StoredRevision,
+) -> Result<Option<StoredRevision>> {
     match logbook.store.revision(release, Which::BaselineOf(of)).await? {
         None if !of.has_known_past => Err(LogbookError::Invalid(format!(
             "no deployed revision of {release} before {} is on record: name two to compare",

@@ -66,7 +66,7 @@ impl Logbook {
             object["type"] = Driver::SECRET_TYPE.into();
             object["data"]["release"] = base64().encode(packed).into();
         }
-        Ok(Export { release, revision, object })
+        Ok(Export { release: release.into(), revision: revision.into(), object })
     }
 }
 

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Logbook, LogbookError, Question, Result, Selector, State};
+use super::{Finding, Logbook, LogbookError, Question, Result, Selector, State};
 use crate::store::FindingFilter;
-pub use crate::store::FindingRow as Finding;
 
 const LONGEST_REASON: usize = 2000;
 
@@ -50,7 +49,7 @@ impl Question for Headlines<'_> {
             id: None,
             state: *state,
         };
-        let findings = logbook.store.findings(filter).await?;
+        let findings = logbook.findings(filter).await?;
         // A misspelled name must not read as a clean bill of health.
         if let Some(name) = release.as_ref().filter(|_| findings.is_empty())
             && let Err(error @ LogbookError::NoRelease { .. }) =
@@ -87,10 +86,15 @@ impl Question for Acknowledge {
 }
 
 impl Logbook {
+    /// Without their advice.
+    pub(super) async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<Finding>> {
+        Ok(self.store.findings(filter).await?.into_iter().map(Finding::from).collect())
+    }
+
     pub(super) async fn finding(&self, id: &str) -> Result<Finding> {
         let filter =
             FindingFilter { id: Some(&id.trim().to_ascii_lowercase()), ..FindingFilter::default() };
-        let mut found = self.store.findings(filter).await?;
+        let mut found = self.findings(filter).await?;
         self.advise(&mut found).await?;
         found.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))
     }

@@ -15,7 +15,8 @@ impl Question for Releases {
     type Answer = Vec<Release>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Release>> {
-        Ok(logbook.store.releases(self.selector.filter(None)).await?)
+        let releases = logbook.store.releases(self.selector.filter(None)).await?;
+        Ok(releases.into_iter().map(Release::from).collect())
     }
 }
 
@@ -31,6 +32,7 @@ impl Question for History {
     type Answer = Vec<Revision>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Revision>> {
-        Ok(logbook.store.revisions(&logbook.release(&self.selector, &self.release).await?).await?)
+        let release = logbook.release(&self.selector, &self.release).await?;
+        Ok(logbook.store.revisions(&release).await?.into_iter().map(Revision::from).collect())
     }
 }

@@ -10,12 +10,13 @@ mod export;
 mod files;
 mod findings;
 mod history;
+mod model;
 mod plans;
 mod query;
+mod recent;
 mod recover;
 mod resources;
 mod selector;
-mod trails;
 mod values;
 
 use std::sync::Arc;
@@ -24,22 +25,23 @@ use jiff::Timestamp;
 
 pub use blame::{Attribution, Blame, Blamed, Holding};
 pub use changes::{Changes, Timeline, ValueChange};
-pub use coverage::Coverage;
+pub use coverage::{Coverage, Gap};
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
 pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
-pub use findings::{Acknowledge, Finding, Findings, Headlines};
+pub use findings::{Acknowledge, Findings, Headlines};
 pub use history::{History, Releases};
-pub use query::Query;
+pub use model::{Finding, Release, Revision};
+pub use query::{Query, Rows};
+pub use recent::{Recent, RecentRevisions};
 pub use recover::{RecoverValues, Recovery, Undo};
 pub use selector::{RevisionRef, Selector};
-pub use trails::{Step, Trails};
 pub use values::{Layer, Values};
 
 use crate::policy::Policy;
 use crate::recovery::Vantage;
 pub use crate::review::Source;
-pub use crate::store::{Gap, GapKind, Release, Revision, Rows, State};
+pub use crate::store::State;
 use crate::store::{Store, StoreError};
 use crate::values::Path;
 

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::{Finding, Logbook, Release, Result, Revision, State};
+use super::{Finding, Logbook, Result, State};
 use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
 use crate::release::Driver;
-use crate::store::{FindingFilter, Leaves, ReleaseFilter};
+use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
 use crate::values::{Path, same_or_absent};
 
 /// What is on record of one release.
 struct Records {
-    release: Release,
-    revisions: Vec<Revision>,
+    release: StoredRelease,
+    revisions: Vec<StoredRevision>,
     losses: Vec<Finding>,
     positions: HashMap<String, usize>,
 }
@@ -88,7 +88,7 @@ impl Logbook {
         };
         let Some(release) = self.store.releases(releases).await?.pop() else { return Ok(None) };
         let mut losses =
-            self.store.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
+            self.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
         losses.retain(|finding| finding.kind == Kind::ValuesLost);
         let revisions = self.store.ancestry(&release).await?;
         let positions = revisions
@@ -137,7 +137,7 @@ impl Records {
 
     fn loss(&self, finding: &Finding, is_critical: bool) -> Option<Loss> {
         let position = *self.positions.get(&finding.revision_id)?;
-        let ends_it = |revision: &Revision| {
+        let ends_it = |revision: &StoredRevision| {
             revision.installation != finding.installation
                 || Some(revision.revision) == finding.resolved_revision
         };
@@ -155,7 +155,7 @@ impl Records {
     }
 }
 
-fn entry(revision: &Revision) -> PastRevision {
+fn entry(revision: &StoredRevision) -> PastRevision {
     PastRevision {
         id: revision.id.clone(),
         number: revision.revision,

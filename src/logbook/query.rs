@@ -1,23 +1,33 @@
 //! Any other question, in SQL.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use super::{Logbook, LogbookError, Question, Result, Rows};
+use super::{Logbook, LogbookError, Question, Result};
+use crate::store::Table;
+use crate::values::Value;
 
 /// One `SELECT` on the views, within limits of time and size.
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Query {
     pub sql: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Rows {
+    /// No two are the same: a repeated name gets a suffix such as `:2`.
+    pub columns: Vec<String>,
+    /// Numbers, strings and nulls. A blob is written in hex.
+    pub rows: Vec<Vec<Value>>,
 }
 
 impl Question for Query {
     type Answer = Rows;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Rows> {
-        logbook
-            .store
-            .query(&self.sql)
-            .await
-            .map_err(|error| LogbookError::Invalid(error.to_string()))
+        match logbook.store.query(&self.sql).await {
+            Ok(Table { columns, rows }) => Ok(Rows { columns, rows }),
+            Err(error) => Err(LogbookError::Invalid(error.to_string())),
+        }
     }
 }

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Logbook, LogbookError, Release, Result, Revision};
-use crate::store::{ReleaseFilter, Which};
+use super::{Logbook, LogbookError, Release, Result};
+use crate::store::{ReleaseFilter, StoredRelease, StoredRevision, Which};
 use crate::text::enumerate;
 
 /// Where to look. `None` is everywhere.
@@ -85,6 +85,12 @@ impl fmt::Display for RevisionRef {
     }
 }
 
+impl fmt::Display for StoredRelease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.release, self.namespace)
+    }
+}
+
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} in {}", self.release, self.namespace)
@@ -92,8 +98,8 @@ impl fmt::Display for Release {
 }
 
 impl Logbook {
-    pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<Release> {
-        let places = |releases: &[Release]| {
+    pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<StoredRelease> {
+        let places = |releases: &[StoredRelease]| {
             enumerate(
                 releases.iter().map(|found| format!("{} of {}", found.namespace, found.cluster)),
                 5,
@@ -136,10 +142,10 @@ impl Logbook {
     /// The revision that was the deployed one `at` a time, or else as for [`Self::revision`].
     pub(super) async fn revision_or_at(
         &self,
-        release: &Release,
+        release: &StoredRelease,
         wanted: Option<&RevisionRef>,
         at: Option<Timestamp>,
-    ) -> Result<Revision> {
+    ) -> Result<StoredRevision> {
         match (wanted, at) {
             (Some(_), Some(_)) => {
                 Err(LogbookError::Invalid("name a revision or a time, not both".into()))
@@ -156,9 +162,9 @@ impl Logbook {
     /// The revision that is `wanted`, or else the latest.
     pub(super) async fn revision(
         &self,
-        release: &Release,
+        release: &StoredRelease,
         wanted: Option<&RevisionRef>,
-    ) -> Result<Revision> {
+    ) -> Result<StoredRevision> {
         let wanted =
             wanted.cloned().unwrap_or_else(|| RevisionRef::Id(release.revision_id.clone()));
         let which = match &wanted {

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Logbook, Question, Release, Result, Revision, RevisionRef, Selector};
+use super::{Logbook, Question, Result, RevisionRef, Selector};
 use crate::release::Record;
-use crate::store::{Leaves, StoreError};
+use crate::store::{Leaves, StoreError, StoredRelease, StoredRevision};
 use crate::values::{Tree, insert};
 use crate::words::words;
 
@@ -55,7 +55,7 @@ impl Values {
         })
     }
 
-    async fn locate(&self, logbook: &Logbook) -> Result<(Release, Revision)> {
+    async fn locate(&self, logbook: &Logbook) -> Result<(StoredRelease, StoredRevision)> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
         Ok((release, revision))
@@ -64,7 +64,7 @@ impl Values {
 
 impl Logbook {
     /// Unmasked.
-    pub(super) async fn record(&self, revision: &Revision) -> Result<Record> {
+    pub(super) async fn record(&self, revision: &StoredRevision) -> Result<Record> {
         let stored = self.store.stored(&self.store.key().await?, revision).await?;
         Ok(stored.record().map_err(StoreError::from)?)
     }

@@ -18,7 +18,7 @@ use super::upkeep::Upkeep;
 use super::{DECODED_QUEUE_BYTES, Retention, Shared, queue};
 use crate::release::Scope;
 use crate::review::digest_of_rules;
-use crate::store::{Result, StaleRelease, StoreError, Witness};
+use crate::store::{Result, SeenIn, StaleRelease, StoreError};
 use crate::text::{count, printable};
 
 type Event = super::Event<Box<Decoded>>;
@@ -203,7 +203,7 @@ impl Committer {
             }
             match event {
                 Event::Seen(seen) => {
-                    is_listing = seen.witness == Witness::Dump || self.lists.pass(&seen.state);
+                    is_listing = seen.seen_in == SeenIn::Dump || self.lists.pass(&seen.state);
                     self.keep_parsed(*seen, |names| priorities.contains_key(&names));
                 }
                 Event::Listing(scope) => self.lists.begin(scope),

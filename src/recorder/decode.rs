@@ -7,12 +7,12 @@ use futures::StreamExt;
 use super::memory::{ORDINARY_MEBIBYTES, Reservation};
 use super::{Event, Packed, Shared, queue, workers};
 use crate::blocking;
-use crate::release::{Outline, Unreadable};
+use crate::release::{RawRecord, Unreadable};
 use crate::review::Parsed;
-use crate::store::{ObjectState, Observation, SplitRecord, Witness};
+use crate::store::{ObjectState, Observation, SeenIn, SplitRecord};
 
 pub struct Decoded {
-    pub witness: Witness,
+    pub seen_in: SeenIn,
     pub state: ObjectState,
     /// `None` if the state has a problem.
     pub observation: Option<Observation>,
@@ -71,7 +71,7 @@ async fn decode(packed: Packed, shared: Arc<Shared>) -> Decoded {
 
 impl Decoded {
     fn new(packed: &Packed, json: Result<Vec<u8>, Unreadable>, shared: &Shared) -> Self {
-        let Packed { scope, witness, object } = packed;
+        let Packed { scope, seen_in, object } = packed;
         let read = json.and_then(|json| read(packed, json, shared));
         let state = ObjectState {
             cluster: scope.cluster.clone(),
@@ -84,7 +84,7 @@ impl Decoded {
         };
         let (observation, parsed) = read.ok().unzip();
         let room = observation.as_ref().and_then(|it| shared.memory.for_parsed(it.size()));
-        Self { witness: *witness, state, observation, parsed: parsed.zip(room) }
+        Self { seen_in: *seen_in, state, observation, parsed: parsed.zip(room) }
     }
 }
 
@@ -93,13 +93,13 @@ fn read(
     json: Vec<u8>,
     shared: &Shared,
 ) -> Result<(Observation, Parsed), Unreadable> {
-    let Packed { scope, witness, object } = packed;
-    let (outline, size) = Outline::new(&json)?;
-    let record = outline.record(&shared.charts)?;
-    let spans = outline.spans();
+    let Packed { scope, seen_in, object } = packed;
+    let (raw, size) = RawRecord::new(&json)?;
+    let record = raw.record(&shared.charts)?;
+    let spans = raw.spans();
     let labels = object.metadata.labels.clone().unwrap_or_default();
     let split = SplitRecord::new(shared.writer.key(), &labels, json, spans, size);
     let actor = object.metadata.uid.as_ref().and_then(|uid| shared.actors.of(uid, &record));
-    let observation = Observation::new(scope, *witness, object, &record, split).by(actor);
+    let observation = Observation::new(scope, *seen_in, object, &record, split).by(actor);
     Ok((observation, Parsed { record, labels }))
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::decode::Decoded;
 use super::{Counters, Event};
-use crate::store::{Result, Transaction, Witness};
+use crate::store::{Result, SeenIn, Transaction};
 use crate::text::printable;
 
 /// What a batch added, to be made known once it is committed.
@@ -59,7 +59,7 @@ impl Ingested {
 
 /// Records the revisions that retention has not removed, and returns how many are new.
 async fn record(transaction: &mut Transaction, seen: &[&Decoded]) -> Result<usize> {
-    let in_cluster = seen.iter().filter(|seen| seen.witness == Witness::Cluster);
+    let in_cluster = seen.iter().filter(|seen| seen.seen_in == SeenIn::Cluster);
     let retired =
         transaction.retired(&in_cluster.map(|seen| &seen.state).collect::<Vec<_>>()).await?;
     let observations = seen.iter().filter_map(|seen| seen.observation.as_ref());
@@ -74,7 +74,7 @@ async fn newly_unreadable<'a>(
     seen: Vec<&'a Decoded>,
 ) -> Result<Vec<&'a Decoded>> {
     let (in_cluster, mut unreadable): (Vec<_>, Vec<_>) =
-        seen.into_iter().partition(|seen| seen.witness == Witness::Cluster);
+        seen.into_iter().partition(|seen| seen.seen_in == SeenIn::Cluster);
     unreadable.retain(|seen| seen.observation.is_none());
     if !in_cluster.is_empty() {
         let states: Vec<_> = in_cluster.iter().map(|seen| &seen.state).collect();

@@ -48,7 +48,7 @@ use self::retry::OnFailure;
 use crate::cluster::{Cluster, ClusterError, DumpError};
 use crate::policy::Policy;
 use crate::release::{Charts, Object, Scope};
-use crate::store::{StoreError, Witness, Writer};
+use crate::store::{SeenIn, StoreError, Writer};
 
 const PACKED_QUEUE_BYTES: usize = 2 << 20;
 const DECODED_QUEUE_BYTES: usize = 4 << 20;
@@ -87,7 +87,7 @@ impl<T> Event<T> {
 
 struct Packed {
     scope: Arc<Scope>,
-    witness: Witness,
+    seen_in: SeenIn,
     object: Object,
 }
 

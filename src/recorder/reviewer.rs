@@ -33,7 +33,7 @@ enum Start {
 }
 
 enum Loaded {
-    Parsed(Parsed),
+    Parsed(Box<Parsed>),
     Stored(Stored),
 }
 
@@ -109,7 +109,7 @@ async fn pass(
         let (shared, release) = (shared.clone(), release.clone());
         (review, spool) = blocking::run(move || -> Result<_> {
             let parse = |loaded| match loaded {
-                Loaded::Parsed(parsed) => Ok(parsed),
+                Loaded::Parsed(parsed) => Ok(*parsed),
                 Loaded::Stored(stored) => Stored::parse(stored, &shared.charts),
             };
             let records = records.into_iter().map(parse).collect::<Result<_, _>>()?;
@@ -144,7 +144,7 @@ async fn load(
     let writer = &shared.writer;
     let mut stored = writer.store().records(writer.key(), &missing).await?.into_iter();
     let either = |parsed: Option<Parsed>| {
-        parsed.map(Loaded::Parsed).or_else(|| stored.next().map(Loaded::Stored))
+        parsed.map(Box::new).map(Loaded::Parsed).or_else(|| stored.next().map(Loaded::Stored))
     };
     Ok(at_hand.into_iter().map(either).collect::<Option<_>>().ok_or(Tampered)?)
 }

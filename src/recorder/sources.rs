@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::{Event, Packed, RecordError, queue};
 use crate::cluster::read_dump;
 use crate::release::{Object, Scope};
-use crate::store::Witness;
+use crate::store::SeenIn;
 
 pub type Events = queue::Sender<Event<Packed>>;
 
-pub async fn send(events: &Events, scope: &Arc<Scope>, witness: Witness, object: Object) -> bool {
+pub async fn send(events: &Events, scope: &Arc<Scope>, seen_in: SeenIn, object: Object) -> bool {
     let size = object.packed_size();
-    events.send(Event::Seen(Packed { scope: scope.clone(), witness, object }), size).await
+    events.send(Event::Seen(Packed { scope: scope.clone(), seen_in, object }), size).await
 }
 
 /// Sends on those objects of `dump` that are Helm's and lie in one of `scopes`.
@@ -32,7 +32,7 @@ pub async fn dump(
             scopes
                 .iter()
                 .find(holds)
-                .is_none_or(|scope| runtime.block_on(send(&events, scope, Witness::Dump, object)))
+                .is_none_or(|scope| runtime.block_on(send(&events, scope, SeenIn::Dump, object)))
         })?;
         for scope in scopes {
             runtime.block_on(events.send(Event::Listed { scope, present: None }, 0));

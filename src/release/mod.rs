@@ -1,6 +1,6 @@
 //! Helm's release record, and the Secret or ConfigMap that carries it.
 //!
-//! An [`Object`] unpacks to JSON, whose [`Outline`] says where the large fields lie and parses into
+//! An [`Object`] unpacks to JSON, whose [`RawRecord`] says where the large fields lie and parses into
 //! a [`Record`].
 
 mod charts;
@@ -10,7 +10,7 @@ pub mod fixture;
 mod limits;
 mod manifest;
 mod object;
-mod outline;
+mod raw;
 mod record;
 mod scope;
 mod status;
@@ -20,7 +20,7 @@ pub use dry_run::read_dry_run;
 pub use limits::Size;
 pub use manifest::{Manifest, Resource};
 pub use object::{Data, Driver, Labels, Manager, Metadata, Object, base64};
-pub use outline::{Outline, Span};
+pub use raw::{RawRecord, Span};
 pub use record::{Chart, Digest, Record, digest_of};
 pub use scope::Scope;
 pub use status::Status;

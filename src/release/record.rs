@@ -6,7 +6,7 @@ use base64::Engine;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Charts, Manifest, Outline, Status, Unreadable, base64};
+use super::{Charts, Manifest, RawRecord, Status, Unreadable, base64};
 use crate::values::{NullRules, Tree, Value, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
@@ -32,7 +32,7 @@ pub struct Record {
 
 impl Record {
     pub fn parse(json: &[u8]) -> Result<Self, Unreadable> {
-        Outline::new(json)?.0.record(&Charts::default())
+        RawRecord::new(json)?.0.record(&Charts::default())
     }
 
     /// What `helm get values --all` prints.

@@ -46,7 +46,7 @@ struct Fork {
 }
 
 pub enum Progress<'a> {
-    Judged(Judged<'a>),
+    Judged(Box<Judged<'a>>),
     Restored(Restored),
 }
 
@@ -231,13 +231,13 @@ impl Replay {
         }
 
         let now = verdict.revision.clone();
-        report(Progress::Judged(Judged {
+        report(Progress::Judged(Box::new(Judged {
             placement,
             recorded: &self.revisions[&pk],
             verdict,
             previous: self.previous.as_deref(),
             baseline: self.running.as_deref(),
-        }));
+        })));
         if now.entry.was_deployed {
             self.running = Some(now.clone());
         }

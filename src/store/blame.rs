@@ -7,7 +7,7 @@ use sqlx::types::{Json, Text};
 
 use super::history::LeafAt;
 use super::sql::Stamp;
-use super::{Leaves, Release, Result, Revision, Store};
+use super::{Leaves, Result, Store, StoredRelease, StoredRevision};
 use crate::release::Status;
 use crate::values::Path;
 
@@ -43,7 +43,7 @@ pub struct Layout {
 }
 
 impl Store {
-    pub async fn layout(&self, revision: &Revision) -> Result<Layout> {
+    pub async fn layout(&self, revision: &StoredRevision) -> Result<Layout> {
         let query =
             sqlx::query_as("SELECT subcharts, helm FROM revision WHERE id = ?").bind(&revision.id);
         Ok(query.fetch_one(&self.readers).await?)
@@ -53,8 +53,8 @@ impl Store {
     /// computed value has held.
     pub async fn holding_since(
         &self,
-        release: &Release,
-        revision: &Revision,
+        release: &StoredRelease,
+        revision: &StoredRevision,
         leaves: &Leaves,
     ) -> Result<HashMap<Path, Landmark>> {
         #[derive(sqlx::FromRow)]
@@ -84,8 +84,8 @@ impl Store {
 
     pub async fn first_of_installation(
         &self,
-        release: &Release,
-        revision: &Revision,
+        release: &StoredRelease,
+        revision: &StoredRevision,
     ) -> Result<Landmark> {
         let sql = "SELECT id, installation, number, shown_status AS status, deployed_at, actor FROM revision
                    WHERE release = ? AND installation = ? ORDER BY position LIMIT 1";
@@ -100,8 +100,8 @@ impl Store {
     /// first.
     pub async fn past_leaves(
         &self,
-        release: &Release,
-        revision: &Revision,
+        release: &StoredRelease,
+        revision: &StoredRevision,
         path: &Path,
     ) -> Result<Vec<PastLeaf>> {
         // `/` is the character after the dot.

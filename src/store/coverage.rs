@@ -1,15 +1,12 @@
 //! Reading when the daemon was watching, and which revisions it never saw.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
 use sqlx::types::Json;
-use utoipa::ToSchema;
 
 use super::sql::Stamp;
 use super::{ReleaseFilter, Result, Store};
 use crate::release::{Driver, Scope};
-use crate::words::words;
 
 /// Both ends belong to it, and `None` leaves one open.
 #[derive(Clone, Copy, Default)]
@@ -26,36 +23,18 @@ impl Period {
     }
 }
 
-words! {
-    pub enum GapKind {
-        /// No daemon was watching.
-        Unwatched = "gap",
-        /// Revisions of one release were never seen.
-        Missing = "missing",
-    }
-}
-
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, sqlx::FromRow,
-)]
-pub struct Gap {
-    #[sqlx(try_from = "String")]
-    pub kind: GapKind,
+#[derive(sqlx::FromRow)]
+pub struct MissingRevisions {
     pub cluster: String,
-    /// Null for all.
-    pub namespace: Option<String>,
-    /// This and the next three are only for missing revisions.
-    pub release: Option<String>,
-    pub installation: Option<u32>,
-    pub first_revision: Option<u32>,
-    pub last_revision: Option<u32>,
+    pub namespace: String,
+    pub release: String,
+    pub installation: u32,
+    pub first_revision: u32,
+    pub last_revision: u32,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub since: Option<Timestamp>,
-    /// Null while it lasts.
+    pub since: Timestamp,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub until: Option<Timestamp>,
+    pub until: Timestamp,
 }
 
 #[derive(sqlx::FromRow)]
@@ -69,7 +48,11 @@ struct Watched {
 
 impl Store {
     /// The runs of revisions that were never seen, and may have been deployed in `period`.
-    pub async fn missing(&self, releases: ReleaseFilter<'_>, period: Period) -> Result<Vec<Gap>> {
+    pub async fn missing(
+        &self,
+        releases: ReleaseFilter<'_>,
+        period: Period,
+    ) -> Result<Vec<MissingRevisions>> {
         let mut query = QueryBuilder::new("SELECT * FROM coverage WHERE kind = 'missing'");
         releases.push_to(&mut query, "release");
         // The plus keeps SQLite on the index of gaps, and off that of all times.

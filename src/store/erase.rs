@@ -16,7 +16,7 @@ impl Store {
             UNION ALL SELECT description FROM revision
             WHERE release = $1 AND description IS NOT NULL
             UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1";
-        let needles = Needles::new(texts.to_vec());
+        let needles = Needles::new(texts.iter().cloned());
         let shows = |row: String| std::future::ready(needles.find(&row).next().is_some());
         Ok(sqlx::query_scalar(sql).bind(release.pk).fetch(&self.readers).try_any(shows).await?)
     }

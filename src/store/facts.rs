@@ -15,9 +15,9 @@ use crate::seal::ContentId;
 use crate::text::hex;
 use crate::values::NullRules;
 
-/// Who says that a record exists.
+/// Where a record was found.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Witness {
+pub enum SeenIn {
     /// The API server: this is how the record is now.
     Cluster,
     /// A dump, which may be older than what is already known.
@@ -63,7 +63,7 @@ pub fn revision_id(cluster: &str, namespace: &str, record: &Record) -> String {
 impl Observation {
     pub fn new(
         scope: &Scope,
-        witness: Witness,
+        seen_in: SeenIn,
         object: &Object,
         record: &Record,
         split: SplitRecord,
@@ -91,7 +91,7 @@ impl Observation {
         let uninstalled_at = record.uninstalled_at.filter(|_| record.status == Status::Uninstalled);
         Self {
             header,
-            is_in_cluster: witness == Witness::Cluster,
+            is_in_cluster: seen_in == SeenIn::Cluster,
             status: record.status,
             status_at: uninstalled_at.unwrap_or_else(Timestamp::now).into(),
             description: record.description.clone(),

@@ -1,9 +1,7 @@
 //! Reading and acknowledging findings.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sqlx::{ConnectOptions, Connection, QueryBuilder};
-use utoipa::ToSchema;
 
 use super::sql::Stamp;
 use super::{ReleaseFilter, Result, Store};
@@ -19,9 +17,8 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
-#[schema(as = Finding)]
-pub struct FindingRow {
+#[derive(Clone, sqlx::FromRow)]
+pub struct StoredFinding {
     pub id: String,
     pub cluster: String,
     pub namespace: String,
@@ -35,47 +32,24 @@ pub struct FindingRow {
     pub kind: Kind,
     #[sqlx(try_from = "String")]
     pub severity: Severity,
-    /// The severity when the revision was first judged. Later rules or another policy do not
-    /// change it.
     #[sqlx(try_from = "String")]
     pub first_severity: Severity,
     #[sqlx(try_from = "String")]
     pub state: State,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = String, format = DateTime)]
     pub detected_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub resolved_at: Option<Timestamp>,
-    /// Null also for a finding that an uninstall, or a change of the rules or the policy,
-    /// resolved.
     pub resolved_revision: Option<u32>,
     #[sqlx(json(nullable))]
     pub acknowledgement: Option<Acknowledgement>,
     pub actor: Option<String>,
-    #[serde(flatten)]
     #[sqlx(json)]
     pub detail: Detail,
-    /// The paths among `keys` that are not yet put right.
     #[sqlx(json)]
-    #[schema(value_type = Vec<String>)]
     pub outstanding: Vec<Path>,
-    /// The longer form of the advice: sentences, and commands on their own.
-    #[serde(default)]
-    #[sqlx(skip)]
-    pub steps: Vec<String>,
-    /// The revision whose values the advice brings back.
-    #[sqlx(skip)]
-    pub target: Option<u32>,
-    #[sqlx(skip)]
-    pub target_id: Option<String>,
-    /// Of a resolved loss: the ids of the critical ones that the release still has.
-    #[serde(default)]
-    #[sqlx(skip)]
-    pub also_open: Vec<String>,
 }
 
 /// `None` matches any.
@@ -88,7 +62,7 @@ pub struct FindingFilter<'a> {
 
 impl Store {
     /// Worst first, and the latest first among equals.
-    pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<FindingRow>> {
+    pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<StoredFinding>> {
         let mut query = QueryBuilder::new(
             "SELECT id, cluster, namespace, release, installation, revision, revision_id, baseline, baseline_id, kind, severity,
                     first_severity, state, deployed_at, detected_at, resolved_at, resolved_revision, acknowledgement, actor,

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sqlx::types::{Json, Text};
-use utoipa::ToSchema;
 
 use super::sql::Stamp;
 use super::{Result, Sealed, Store, Stored};
@@ -16,13 +14,10 @@ use crate::review::Leaf;
 use crate::seal::{Key, Secrets, Tampered};
 use crate::values::{Path, Value};
 
-/// A release with its latest revision.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
-pub struct Release {
-    #[serde(skip)]
+#[derive(Clone, sqlx::FromRow)]
+pub struct StoredRelease {
     pub(super) pk: i64,
     pub cluster: String,
-    /// Where Helm stores it.
     pub namespace: String,
     pub release: String,
     pub installation: u32,
@@ -34,22 +29,18 @@ pub struct Release {
     pub chart_version: String,
     pub app_version: String,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub uninstalled_at: Option<Timestamp>,
-    /// How many revisions are on record.
     pub revisions: u32,
     pub open_findings: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
-pub struct Revision {
+#[derive(Clone, sqlx::FromRow)]
+pub struct StoredRevision {
     #[sqlx(rename = "revision_id")]
     pub id: String,
     pub revision: u32,
-    /// Counts from 1, and goes up when the release is installed anew.
     pub installation: u32,
     #[sqlx(try_from = "String")]
     pub status: Status,
@@ -57,29 +48,20 @@ pub struct Revision {
     pub chart_version: String,
     pub app_version: String,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
-    #[schema(value_type = String, format = DateTime)]
     pub recorded_at: Timestamp,
     pub description: String,
-    /// The user who wrote it, where the guard saw that.
     pub actor: Option<String>,
-    /// The program that wrote it.
     pub client: Option<String>,
-    /// False once Helm has deleted it.
     pub in_cluster: bool,
     #[sqlx(try_from = "String")]
     pub driver: Driver,
     pub is_rollback: bool,
-    /// How many values it set against the chart's defaults.
     pub overrides: u32,
-    #[serde(skip)]
     pub position: i64,
-    #[serde(skip)]
     pub was_deployed: bool,
     /// Whether it is known what ran before it, be that nothing.
-    #[serde(skip)]
     pub has_known_past: bool,
 }
 
@@ -133,11 +115,11 @@ pub enum Which<'a> {
     Number(u32),
     DeployedAt(Timestamp),
     /// The revision that was running when this one was written.
-    BaselineOf(&'a Revision),
+    BaselineOf(&'a StoredRevision),
 }
 
 impl Store {
-    pub async fn releases(&self, filter: ReleaseFilter<'_>) -> Result<Vec<Release>> {
+    pub async fn releases(&self, filter: ReleaseFilter<'_>) -> Result<Vec<StoredRelease>> {
         let mut query = sqlx::QueryBuilder::new(
             "SELECT l.pk, l.cluster, l.namespace, l.name AS release, r.installation,
                     r.number AS revision, r.id AS revision_id, l.status, r.chart, r.chart_version,
@@ -159,7 +141,7 @@ impl Store {
     }
 
     /// Oldest first.
-    pub async fn revisions(&self, release: &Release) -> Result<Vec<Revision>> {
+    pub async fn revisions(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
         Ok(revisions_of(release)
             .push(" ORDER BY position")
             .build_query_as()
@@ -169,7 +151,7 @@ impl Store {
 
     /// The path that the release has taken to where it is, oldest first. It leaves out what a
     /// restore has undone.
-    pub async fn ancestry(&self, release: &Release) -> Result<Vec<Revision>> {
+    pub async fn ancestry(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
         let mut query = revisions_of(release);
         query.push(" AND pk IN (WITH RECURSIVE ancestor (pk) AS (SELECT current FROM release");
         query.push(" WHERE pk = ").push_bind(release.pk);
@@ -178,7 +160,11 @@ impl Store {
         Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 
-    pub async fn revision(&self, release: &Release, which: Which<'_>) -> Result<Option<Revision>> {
+    pub async fn revision(
+        &self,
+        release: &StoredRelease,
+        which: Which<'_>,
+    ) -> Result<Option<StoredRevision>> {
         let mut query = revisions_of(release);
         match which {
             Which::Id(id) => query.push(" AND id = ").push_bind(id),
@@ -200,7 +186,11 @@ impl Store {
         Ok(query.push(" LIMIT 1").build_query_as().fetch_optional(&self.readers).await?)
     }
 
-    pub async fn leaves(&self, release: &Release, revision: &Revision) -> Result<Leaves> {
+    pub async fn leaves(
+        &self,
+        release: &StoredRelease,
+        revision: &StoredRevision,
+    ) -> Result<Leaves> {
         let sql = "SELECT path.path, position, origin, value, supplied, chart_default
                    FROM leaf CROSS JOIN path ON path.pk = leaf.path
                    WHERE release = $1 AND position <= $2 AND coalesce(until > $2, true)
@@ -211,7 +201,7 @@ impl Store {
     }
 
     /// The sensitive values that all revisions of `release` have shown.
-    pub async fn secrets(&self, key: &Key, release: &Release) -> Result<Secrets> {
+    pub async fn secrets(&self, key: &Key, release: &StoredRelease) -> Result<Secrets> {
         let query =
             sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
         let sealed: Option<Sealed> = query.fetch_optional(&self.readers).await?;
@@ -219,7 +209,7 @@ impl Store {
     }
 
     /// The whole record of `revision`, unmasked.
-    pub async fn stored(&self, key: &Arc<Key>, revision: &Revision) -> Result<Stored> {
+    pub async fn stored(&self, key: &Arc<Key>, revision: &StoredRevision) -> Result<Stored> {
         let query =
             sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
         let root: Vec<u8> = query.fetch_one(&self.readers).await?;
@@ -228,7 +218,7 @@ impl Store {
     }
 }
 
-impl Release {
+impl StoredRelease {
     /// Matches this release alone.
     pub fn filter(&self) -> ReleaseFilter<'_> {
         let Self { cluster, namespace, release, .. } = self;
@@ -258,7 +248,7 @@ impl ReleaseFilter<'_> {
     }
 }
 
-fn revisions_of(release: &Release) -> sqlx::QueryBuilder<sqlx::Sqlite> {
+fn revisions_of(release: &StoredRelease) -> sqlx::QueryBuilder<sqlx::Sqlite> {
     let mut query = sqlx::QueryBuilder::new(
         "SELECT id AS revision_id, number AS revision, installation, shown_status AS status, chart,
                 chart_version, app_version, deployed_at, recorded_at, description, actor, client,

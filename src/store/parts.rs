@@ -13,7 +13,7 @@ use super::recipe::{SplitRecord, follow, steps};
 use super::sql::json_text;
 use super::{Result, Store, Transaction};
 use crate::blocking;
-use crate::release::{Charts, Labels, Outline, Record};
+use crate::release::{Charts, Labels, RawRecord, Record};
 use crate::review::Parsed;
 use crate::seal::{ContentId, Key, Tampered};
 use crate::text::hex;
@@ -27,7 +27,7 @@ pub struct Stored {
 impl Stored {
     /// It was parsed before it was stored, so a failure means damage.
     pub fn parse(self, charts: &Charts) -> Result<Parsed, Tampered> {
-        let record = Outline::without_limits(&self.json).and_then(|it| it.record(charts));
+        let record = RawRecord::without_limits(&self.json).and_then(|it| it.record(charts));
         Ok(Parsed { record: record.or(Err(Tampered))?, labels: self.labels })
     }
 

@@ -10,14 +10,12 @@ use std::time::{Duration, Instant};
 
 use futures::TryStreamExt;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
 use sqlx::{
     AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, SqlSafeStr, SqliteConnection,
     Statement, TypeInfo, ValueRef,
 };
 use tokio::sync::Semaphore;
-use utoipa::ToSchema;
 
 use super::Store;
 use crate::text::hex;
@@ -32,11 +30,8 @@ const LIMIT_MEMORY: &str = "PRAGMA hard_heap_limit = 268435456";
 
 static RUNNING: Semaphore = Semaphore::const_new(2);
 
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct Rows {
-    /// No two are the same: a repeated name gets a suffix such as `:2`.
+pub struct Table {
     pub columns: Vec<String>,
-    /// Numbers, strings and nulls. A blob is written in hex.
     pub rows: Vec<Vec<Value>>,
 }
 
@@ -79,7 +74,7 @@ impl From<sqlx::Error> for QueryError {
 }
 
 impl Store {
-    pub async fn query(&self, sql: &str) -> Result<Rows, QueryError> {
+    pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
         check(sql)?;
         let (store, sql, deadline) = (self.clone(), sql.to_owned(), Instant::now() + TIME_LIMIT);
         // SQLite cannot be interrupted within one call of a function. A task of its own keeps the
@@ -155,7 +150,7 @@ fn check(sql: &str) -> Result<(), QueryError> {
     if reads && is_one && !pries { Ok(()) } else { Err(QueryError::NotOneSelect) }
 }
 
-async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Rows, QueryError> {
+async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Table, QueryError> {
     let statement = connection.prepare(AssertSqlSafe(sql).into_sql_str()).await?;
     let mut taken = HashSet::new();
     let unique = |name: &str| {
@@ -177,7 +172,7 @@ async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Rows, Que
                 .collect::<Result<_, _>>()?,
         );
     }
-    Ok(Rows { columns, rows })
+    Ok(Table { columns, rows })
 }
 
 /// Takes the size of the cell from `room`.

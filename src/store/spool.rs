@@ -108,7 +108,7 @@ impl Spool {
     /// Whether any of `texts` is in the clear in the rows so far.
     pub fn shows_any(&mut self, texts: &[String]) -> Result<bool> {
         let escaped = texts.iter().map(json_text).map(|json| json[1..json.len() - 1].to_owned());
-        let needles = Needles::new(escaped.collect());
+        let needles = Needles::new(escaped);
         for chunk in self.chunks()? {
             let Chunk { revisions, leaves, findings } = chunk?;
             if [revisions, leaves, findings].iter().any(|it| needles.find(it).next().is_some()) {

@@ -10,13 +10,12 @@ use utoipa::ToSchema;
 use self::file::{File, Sides};
 use super::values::tree_of;
 use super::{
-    Finding, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef,
-    Selector, State,
+    Finding, Layer, Logbook, LogbookError, Question, Release, Result, RevisionRef, Selector, State,
 };
 use crate::audit::{Kind, NotRead, Origin};
 use crate::release::Status;
 use crate::seal::holds_mask;
-use crate::store::{FindingFilter, Which};
+use crate::store::{FindingFilter, StoredRelease, StoredRevision, Which};
 use crate::text::enumerate;
 use crate::values::{Path, Tree, Value, insert, leaves};
 use crate::words::words;
@@ -130,15 +129,15 @@ impl RecoverValues {
                 file.clear_away(finding, &sides);
             }
         }
-        Ok(file.finish(release, running.unwrap_or(latest).revision, &findings))
+        Ok(file.finish(release.into(), running.unwrap_or(latest).revision, &findings))
     }
 
     /// The latest first, so that they are undone in turn.
-    async fn findings(&self, logbook: &Logbook, release: &Release) -> Result<Vec<Finding>> {
+    async fn findings(&self, logbook: &Logbook, release: &StoredRelease) -> Result<Vec<Finding>> {
         let Some(id) = &self.finding else {
             let filter =
                 FindingFilter { releases: release.filter(), id: None, state: Some(State::Open) };
-            let mut findings = logbook.store.findings(filter).await?;
+            let mut findings = logbook.findings(filter).await?;
             findings.retain(Finding::is_paging);
             findings
                 .sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
@@ -159,7 +158,7 @@ impl RecoverValues {
 
 struct Reader<'a> {
     logbook: &'a Logbook,
-    release: &'a Release,
+    release: &'a StoredRelease,
     sight: Sight,
 }
 
@@ -171,7 +170,7 @@ impl Reader<'_> {
         let mut before_losses = Vec::new();
         for id in &finding.detail.returns_to {
             let filter = FindingFilter { id: Some(id), ..FindingFilter::default() };
-            let loss = self.logbook.store.findings(filter).await?.pop();
+            let loss = self.logbook.findings(filter).await?.pop();
             if let Some(sound) = loss.and_then(|loss| loss.baseline_id) {
                 before_losses.push(self.chosen(&self.revision(&sound).await?).await?);
             }
@@ -185,11 +184,11 @@ impl Reader<'_> {
         }))
     }
 
-    async fn revision(&self, id: &str) -> Result<Revision> {
+    async fn revision(&self, id: &str) -> Result<StoredRevision> {
         self.logbook.revision(self.release, Some(&RevisionRef::Id(id.into()))).await
     }
 
-    async fn computed(&self, revision: &Revision) -> Result<Tree> {
+    async fn computed(&self, revision: &StoredRevision) -> Result<Tree> {
         Ok(match self.sight {
             Sight::Masked => {
                 tree_of(self.logbook.store.leaves(self.release, revision).await?, Layer::Computed)
@@ -200,7 +199,7 @@ impl Reader<'_> {
 
     /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried,
     /// which a file must now say.
-    async fn chosen(&self, revision: &Revision) -> Result<Tree> {
+    async fn chosen(&self, revision: &StoredRevision) -> Result<Tree> {
         let leaves = self.logbook.store.leaves(self.release, revision).await?;
         let carried = leaves.iter().filter(|(_, (_, leaf))| leaf.origin == Origin::Carried);
         let carried: Vec<_> = carried.map(|(path, _)| path.clone()).collect();

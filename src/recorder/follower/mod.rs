@@ -20,7 +20,7 @@ use super::sources::{Events, send};
 use super::{Health, RecordError};
 use crate::cluster::{Cluster, ClusterError};
 use crate::release::{Object, Scope};
-use crate::store::{Store, Witness};
+use crate::store::{SeenIn, Store};
 use crate::text::printable;
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
@@ -90,7 +90,7 @@ impl Follower {
     }
 
     async fn send(&self, events: &Events, object: Object) {
-        send(events, &self.scope, Witness::Cluster, object).await;
+        send(events, &self.scope, SeenIn::Cluster, object).await;
     }
 
     /// A scope that stays forbidden is logged only once.

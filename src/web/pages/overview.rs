@@ -11,7 +11,9 @@ use super::pager::Pager;
 use super::plot::{SPARKLINE_LENGTH, Sparkline};
 use super::{Frame, PageResult, show};
 use crate::audit::Severity;
-use crate::logbook::{self, Finding, Findings, Headlines, Release, Releases, Selector, Trails};
+use crate::logbook::{
+    self, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector,
+};
 use crate::text::count;
 use crate::web::Shared;
 
@@ -67,7 +69,7 @@ pub async fn page(State(site): Shared, frame: Frame) -> PageResult {
     releases.retain(|release| matches(release, &search));
     releases.sort_by_key(|release| Reverse(release.deployed_at));
     let (shown, pager) = Pager::paginate(&frame.here, &releases, RELEASES_SHOWN);
-    let recent = site.ask(&Trails { releases: shown, length: SPARKLINE_LENGTH }).await?;
+    let recent = site.ask(&RecentRevisions { releases: shown, length: SPARKLINE_LENGTH }).await?;
     let worst = &open[..open.len().min(FINDINGS_SHOWN)];
     let overview = Overview {
         headline,

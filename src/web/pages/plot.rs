@@ -11,7 +11,7 @@ use askama::filters::HtmlSafe;
 use super::address::ReleaseAddress;
 use super::link::Link;
 use crate::audit::Severity;
-use crate::logbook::{Finding, Revision, Step};
+use crate::logbook::{Finding, Recent, Revision};
 use crate::release::Status;
 use crate::text::count;
 
@@ -43,15 +43,15 @@ fn class(status: Status, is_accident: bool, in_cluster: bool) -> String {
 #[template(path = "sparkline.html")]
 pub struct Sparkline<'a> {
     /// Each with its height.
-    bars: Vec<(&'a Step, u32)>,
+    bars: Vec<(&'a Recent, u32)>,
     most: u32,
     now: u32,
 }
 
 impl<'a> Sparkline<'a> {
-    pub fn new(steps: &'a [Step]) -> Self {
+    pub fn new(steps: &'a [Recent]) -> Self {
         let most = steps.iter().map(|step| step.overrides).max().unwrap_or_default();
-        let bar = |step: &'a Step| (step, height(step.overrides, most, SPARKLINE_HEIGHT));
+        let bar = |step: &'a Recent| (step, height(step.overrides, most, SPARKLINE_HEIGHT));
         Self {
             bars: steps.iter().map(bar).collect(),
             most,

@@ -1,18 +1,19 @@
 //! The recent history of many releases at a glance.
 
 use super::{Logbook, Question, Release, Result};
-pub use crate::store::Step;
+pub use crate::store::Recent;
 
 /// For each release that [`super::Releases`] gave, its last revisions, oldest first.
-pub struct Trails<'a> {
+pub struct RecentRevisions<'a> {
     pub releases: &'a [Release],
     pub length: u32,
 }
 
-impl Question for Trails<'_> {
-    type Answer = Vec<Vec<Step>>;
+impl Question for RecentRevisions<'_> {
+    type Answer = Vec<Vec<Recent>>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Self::Answer> {
-        Ok(logbook.store.trails(self.releases, self.length).await?)
+        let ids: Vec<_> = self.releases.iter().map(|release| &*release.revision_id).collect();
+        Ok(logbook.store.recent(&ids, self.length).await?)
     }
 }

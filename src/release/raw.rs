@@ -23,7 +23,7 @@ const SEPARATOR: &[u8] = br"\n---\n";
 const TREE_OVERHEAD: usize = 8;
 const LONGEST_NAME: usize = 253;
 
-pub struct Outline<'a> {
+pub struct RawRecord<'a> {
     json: &'a [u8],
     top: Top<'a>,
     info: Info<'a>,
@@ -87,14 +87,14 @@ struct Hook<'a> {
     manifest: Raw<'a>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> RawRecord<'a> {
     pub fn new(json: &'a [u8]) -> Result<(Self, Size), Unreadable> {
         let size = check_shape(json)?;
-        let outline = Self::without_limits(json)?;
-        if outline.resource_starts().count() > MOST_RESOURCES {
+        let raw = Self::without_limits(json)?;
+        if raw.resource_starts().count() > MOST_RESOURCES {
             return Err(Unreadable::Limit(MOST_RESOURCES, "resources"));
         }
-        Ok((outline, size))
+        Ok((raw, size))
     }
 
     /// For a record that was accepted before, whatever the limits are now.

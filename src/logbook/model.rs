@@ -1,0 +1,186 @@
+//! Releases, revisions and findings as answers show them. Programs depend on these fields, and not
+//! on how the store keeps them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::State;
+use crate::audit::{Acknowledgement, Detail, Kind, Severity};
+use crate::release::{Driver, Status};
+use crate::store::{StoredFinding, StoredRelease, StoredRevision};
+use crate::values::Path;
+
+/// A release, with the revision that Helm would use now.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Release {
+    pub cluster: String,
+    /// Where Helm stores it.
+    pub namespace: String,
+    pub release: String,
+    pub installation: u32,
+    pub revision: u32,
+    pub revision_id: String,
+    pub status: Status,
+    pub chart: String,
+    pub chart_version: String,
+    pub app_version: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub deployed_at: Timestamp,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub uninstalled_at: Option<Timestamp>,
+    /// How many revisions are on record.
+    pub revisions: u32,
+    pub open_findings: u32,
+}
+
+impl From<StoredRelease> for Release {
+    fn from(row: StoredRelease) -> Self {
+        Self {
+            cluster: row.cluster,
+            namespace: row.namespace,
+            release: row.release,
+            installation: row.installation,
+            revision: row.revision,
+            revision_id: row.revision_id,
+            status: row.status,
+            chart: row.chart,
+            chart_version: row.chart_version,
+            app_version: row.app_version,
+            deployed_at: row.deployed_at,
+            uninstalled_at: row.uninstalled_at,
+            revisions: row.revisions,
+            open_findings: row.open_findings,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Revision {
+    pub id: String,
+    pub revision: u32,
+    /// Counts from 1, and goes up when the release is installed anew.
+    pub installation: u32,
+    pub status: Status,
+    pub chart: String,
+    pub chart_version: String,
+    pub app_version: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub deployed_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    pub recorded_at: Timestamp,
+    pub description: String,
+    /// The user who wrote it, where the guard saw that.
+    pub actor: Option<String>,
+    /// The program that wrote it.
+    pub client: Option<String>,
+    /// False once Helm has deleted it.
+    pub in_cluster: bool,
+    pub driver: Driver,
+    pub is_rollback: bool,
+    /// How many values it set against the chart's defaults.
+    pub overrides: u32,
+    /// Orders the revisions of a release, from 0 and across installations.
+    #[serde(default)]
+    pub position: i64,
+}
+
+impl From<StoredRevision> for Revision {
+    fn from(row: StoredRevision) -> Self {
+        Self {
+            id: row.id,
+            revision: row.revision,
+            installation: row.installation,
+            status: row.status,
+            chart: row.chart,
+            chart_version: row.chart_version,
+            app_version: row.app_version,
+            deployed_at: row.deployed_at,
+            recorded_at: row.recorded_at,
+            description: row.description,
+            actor: row.actor,
+            client: row.client,
+            in_cluster: row.in_cluster,
+            driver: row.driver,
+            is_rollback: row.is_rollback,
+            overrides: row.overrides,
+            position: row.position,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    pub id: String,
+    pub cluster: String,
+    pub namespace: String,
+    pub release: String,
+    pub installation: u32,
+    pub revision: u32,
+    pub revision_id: String,
+    pub baseline: Option<u32>,
+    pub baseline_id: Option<String>,
+    pub kind: Kind,
+    pub severity: Severity,
+    /// The severity when the revision was first judged. Later rules or another policy do not
+    /// change it.
+    pub first_severity: Severity,
+    pub state: State,
+    #[schema(value_type = String, format = DateTime)]
+    pub deployed_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    pub detected_at: Timestamp,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub resolved_at: Option<Timestamp>,
+    /// Null also for a finding that an uninstall, or a change of the rules or the policy,
+    /// resolved.
+    pub resolved_revision: Option<u32>,
+    pub acknowledgement: Option<Acknowledgement>,
+    pub actor: Option<String>,
+    #[serde(flatten)]
+    pub detail: Detail,
+    /// The paths among `keys` that are not yet put right.
+    #[schema(value_type = Vec<String>)]
+    pub outstanding: Vec<Path>,
+    /// The longer form of the advice: sentences, and commands on their own.
+    #[serde(default)]
+    pub steps: Vec<String>,
+    /// The revision whose values the advice brings back.
+    pub target: Option<u32>,
+    pub target_id: Option<String>,
+    /// Of a resolved loss: the ids of the critical ones that the release still has.
+    #[serde(default)]
+    pub also_open: Vec<String>,
+}
+
+impl From<StoredFinding> for Finding {
+    fn from(row: StoredFinding) -> Self {
+        Self {
+            id: row.id,
+            cluster: row.cluster,
+            namespace: row.namespace,
+            release: row.release,
+            installation: row.installation,
+            revision: row.revision,
+            revision_id: row.revision_id,
+            baseline: row.baseline,
+            baseline_id: row.baseline_id,
+            kind: row.kind,
+            severity: row.severity,
+            first_severity: row.first_severity,
+            state: row.state,
+            deployed_at: row.deployed_at,
+            detected_at: row.detected_at,
+            resolved_at: row.resolved_at,
+            resolved_revision: row.resolved_revision,
+            acknowledgement: row.acknowledgement,
+            actor: row.actor,
+            detail: row.detail,
+            outstanding: row.outstanding,
+            steps: Vec::new(),
+            target: None,
+            target_id: None,
+            also_open: Vec::new(),
+        }
+    }
+}
