@@ -2,7 +2,7 @@
 //!
 //! It compares CPU time, which depends less than wall time on what else the machine does.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::draft::{Draft, secrets};
 use crate::generate::write_dump;
@@ -18,14 +18,14 @@ const MOST_GROWTH: f64 = 20.0;
 const LEAST_SECONDS: f64 = 1.0;
 
 pub fn tenfold(report: &mut Report) {
-    let (_, start_up) = scan(&[Draft::supplying(serde_json::json!({"password": "a: b"}))]);
+    let (_, start_up) = scan(&[Draft::supplying(json!({"host": "db"}))]);
     report.figure("a scan of one small record, CPU ms", start_up * 1000.0);
     for shape in SHAPES {
         let small = seconds_for(shape, shape.size) - start_up;
         let large = seconds_for(shape, shape.size * FACTOR) - start_up;
         let [small_ms, large_ms] = [small, large].map(|seconds| seconds * 1000.0);
         let what = format!("{}: {small_ms:.0} to {large_ms:.0} ms", shape.name);
-        report.target(&what, large / small.abs(), MOST_GROWTH);
+        report.target(&what, large / small.max(f64::EPSILON), MOST_GROWTH);
     }
 }
 

@@ -7,7 +7,7 @@ use crate::draft::{Draft, map, resource, token};
 
 pub struct Shape {
     pub name: &'static str,
-    /// The smaller of the two sizes that are measured.
+    /// The smaller of the two sizes. It must take clearly longer than the start of the process.
     pub size: usize,
     pub history: fn(usize) -> Vec<Draft>,
     /// The kind of finding that shows that the history reached the rule that it is for.
@@ -23,11 +23,11 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "renamed switches", size: 1000, history: renamed_switches, raises: LOSS },
     Shape { name: "tokens and descriptions", size: 100, history: new_tokens, raises: None },
     Shape { name: "texts that begin alike", size: 1000, history: similar_texts, raises: LOSS },
-    Shape { name: "copies of a secret", size: 1000, history: copied_secret, raises: None },
+    Shape { name: "copies of a secret", size: 3000, history: copied_secret, raises: None },
     Shape { name: "blanked texts", size: 500, history: blanked_texts, raises: LOSS },
     Shape { name: "ignored and unread keys", size: 1000, history: ignored_keys, raises: LOSS },
     Shape { name: "offered keys", size: 1000, history: offered_keys, raises: UNREAD },
-    Shape { name: "subcharts", size: 500, history: subcharts, raises: UNREAD },
+    Shape { name: "subcharts", size: 2000, history: subcharts, raises: UNREAD },
     Shape { name: "workloads that go", size: 1000, history: gone_workloads, raises: CHART_EFFECT },
     Shape { name: "rotated Secrets", size: 500, history: rotated_secrets, raises: CHART_EFFECT },
     Shape { name: "open findings", size: 100, history: open_findings, raises: LOSS },
