@@ -5,24 +5,26 @@ mod api;
 mod client;
 mod pages;
 mod problem;
+mod site;
 mod token;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Extension;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use tokio::sync::Semaphore;
 
 pub use self::access::{AccessRules, AllowedHost};
 pub use self::api::Endpoint;
 pub use self::client::{Client, ServerUrl};
 use self::pages::Frame;
 use self::problem::Problem;
+use self::site::{Site, Sites};
 pub use self::token::Token;
-use crate::logbook::{Logbook, Question};
+use crate::logbook::Logbook;
 use crate::recorder::Health;
 use crate::server::{Limits, Server};
 
@@ -33,8 +35,6 @@ const LIMITS: Limits =
     Limits { connections: 256, opening: Duration::from_secs(10), exchange: Duration::from_mins(5) };
 /// For reading a request's body and working out the answer.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
-/// One fewer than the store has readers, so that a scrape never waits for a person.
-const QUESTIONS_AT_ONCE: usize = 3;
 
 const HEADERS: [(header::HeaderName, &str); 4] = [
     (
@@ -48,43 +48,31 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// What every handler shares.
-struct Site {
-    logbook: Logbook,
-    health: Arc<Health>,
-    access: AccessRules,
-    permits: Semaphore,
-}
-
-type Shared = State<Arc<Site>>;
-
-impl Site {
-    async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Problem> {
-        let _permit = self.permits.acquire().await;
-        Ok(self.logbook.ask(question).await?)
-    }
-}
-
 pub fn server(logbook: Logbook, health: Arc<Health>, access: AccessRules) -> Server {
-    let site =
-        Arc::new(Site { logbook, health, access, permits: Semaphore::new(QUESTIONS_AT_ONCE) });
+    let access = Arc::new(access);
+    let sites = Arc::new(Sites::new(logbook, health));
     let router = api::router()
         .merge(pages::router())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
-        .layer(middleware::from_fn_with_state(site.clone(), apply_rules))
-        .with_state(site);
+        .layer(Extension(access.clone()))
+        .layer(middleware::from_fn_with_state((access, sites), apply_rules));
     Server::new(router, LIMITS)
 }
 
 /// Every request passes here, so no route can be without the access rules, the time limit or the
 /// headers.
-async fn apply_rules(State(site): Shared, request: Request, next: Next) -> Response {
+async fn apply_rules(
+    State((access, sites)): State<(Arc<AccessRules>, Arc<Sites>)>,
+    mut request: Request,
+    next: Next,
+) -> Response {
     let uri = request.uri().clone();
     let answer = async {
-        site.access.check_source(request.method(), request.headers())?;
+        access.check_source(request.method(), request.headers())?;
         if !pages::is_public(uri.path()) {
-            site.access.check_credentials(request.headers())?;
+            access.check_credentials(request.headers())?;
+            request.extensions_mut().insert(sites.for_caller(access.token.is_some()));
         }
         tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| {
             let message = format!("no answer within {TIME_LIMIT:?}: ask for less, or try again");

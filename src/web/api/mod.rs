@@ -7,7 +7,7 @@ pub(super) mod paging;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequest, Query, Request, State};
+use axum::extract::{FromRequest, Query, Request};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -18,7 +18,7 @@ use utoipa::ToSchema;
 
 use self::openapi::Document;
 use self::paging::Paging;
-use super::{Problem, Shared, Site};
+use super::{Problem, Site};
 use crate::logbook::Question;
 use crate::values::{Tree, Value};
 
@@ -49,7 +49,7 @@ pub trait Endpoint:
 
 #[derive(Default)]
 struct Api {
-    router: Router<Arc<Site>>,
+    router: Router,
     document: Document,
 }
 
@@ -69,13 +69,13 @@ impl Api {
     }
 }
 
-pub(super) fn router() -> Router<Arc<Site>> {
+pub(super) fn router() -> Router {
     let Api { router, document } = endpoints::all();
     router.route(&format!("{PREFIX}/openapi.json"), get(Json(document.finish())))
 }
 
 async fn answer<E: Endpoint>(
-    State(site): Shared,
+    site: Site,
     fields: &[String],
     request: Request,
 ) -> Result<Response, Problem> {

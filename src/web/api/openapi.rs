@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::paging::{LARGEST_PAGE, USUAL_PAGE};
 use super::{Endpoint, PREFIX};
 use crate::values::{Tree, Value};
-use crate::web::Problem;
+use crate::web::{Problem, pages};
 
 #[derive(Default)]
 pub struct Document {
@@ -57,10 +57,12 @@ impl Document {
     }
 
     pub fn finish(self) -> Value {
+        let pages: Vec<_> = pages::routes().into_iter().map(|(path, _)| path).collect();
         json!({
             "openapi": "3.1.0",
             "info": {"title": "helm-logbook", "version": env!("CARGO_PKG_VERSION")},
             "paths": self.paths,
+            "x-pages": pages,
             "security": [{}, {"token": []}],
             "components": {
                 "schemas": self.schemas,

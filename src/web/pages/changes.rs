@@ -1,7 +1,6 @@
 //! What changed anywhere, by period and path.
 
 use askama::Template;
-use axum::extract::State;
 use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
@@ -13,7 +12,7 @@ use super::{Frame, PageResult, QueryString, diff, filled, show};
 use crate::logbook::{Changes, Gap, Releases, Selector, ValueChange};
 use crate::release::Status;
 use crate::time;
-use crate::web::{Problem, Shared, Site};
+use crate::web::{Problem, Site};
 
 const REVISIONS_SHOWN: usize = 25;
 const CHANGES_SHOWN: usize = 12;
@@ -67,7 +66,7 @@ impl ChangesQuery {
 }
 
 pub async fn page(
-    State(site): Shared,
+    site: Site,
     frame: Frame,
     QueryString(mut search): QueryString<ChangesQuery>,
 ) -> Result<(StatusCode, PageResult), Problem> {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use axum::extract::State;
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
@@ -16,7 +15,7 @@ use crate::logbook::{
 };
 use crate::text::printable;
 use crate::values::{Change, Path, Tree, Value, leaves};
-use crate::web::Shared;
+use crate::web::Site;
 
 const DIFFERENCES_SHOWN: usize = 300;
 const UNCHANGED_SHOWN: usize = 300;
@@ -51,7 +50,7 @@ struct SideBySide<'a> {
 }
 
 pub async fn page(
-    State(site): Shared,
+    site: Site,
     frame: Frame,
     address: ReleaseAddress,
     QueryString(query): QueryString<DiffQuery>,

@@ -3,8 +3,8 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::Form;
+use axum::extract::Path;
 use axum::extract::rejection::FormRejection;
-use axum::extract::{Path, State};
 use axum::response::Redirect;
 use serde::Deserialize;
 
@@ -16,7 +16,7 @@ use super::{Frame, PageResult, QueryString, show};
 use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
 use crate::logbook::{self, Acknowledge, Finding, Findings, Headlines, LogbookError};
 use crate::text::is_command;
-use crate::web::{Problem, Shared};
+use crate::web::{Problem, Site};
 
 const FINDINGS_SHOWN: usize = 50;
 const KEYS_SHOWN: usize = 200;
@@ -48,7 +48,7 @@ struct FindingsPage<'a> {
 }
 
 pub async fn list(
-    State(site): Shared,
+    site: Site,
     frame: Frame,
     QueryString(filter): QueryString<FindingsQuery>,
 ) -> PageResult {
@@ -79,7 +79,7 @@ struct FindingPage<'a> {
     plot: Plot<'a>,
 }
 
-pub async fn page(State(site): Shared, frame: Frame, Path(id): Path<String>) -> PageResult {
+pub async fn page(site: Site, frame: Frame, Path(id): Path<String>) -> PageResult {
     let found = site.ask(&Findings { id: Some(id.clone()), ..Findings::default() }).await?;
     let finding = found.first().ok_or(LogbookError::NoFinding(id))?;
     let address = ReleaseAddress::of_finding(finding);
@@ -151,7 +151,7 @@ pub struct AckForm {
 }
 
 pub async fn acknowledge(
-    State(site): Shared,
+    site: Site,
     Path(id): Path<String>,
     form: Result<Form<AckForm>, FormRejection>,
 ) -> Result<Redirect, Problem> {

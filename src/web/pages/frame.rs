@@ -1,8 +1,5 @@
 //! What surrounds every page, and the page for an error.
 
-use std::convert::Infallible;
-use std::sync::Arc;
-
 use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::FromRequestParts;
@@ -76,15 +73,12 @@ impl Frame {
     }
 }
 
-impl FromRequestParts<Arc<Site>> for Frame {
-    type Rejection = Infallible;
+impl<S: Sync> FromRequestParts<S> for Frame {
+    type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
-        let behind = site.health.readiness().err().map(|reason| reason.to_string());
-        Ok(Self {
-            is_signed_in: site.access.token.is_some(),
-            behind,
-            ..Self::anonymous(&parts.uri)
-        })
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let site = Site::from_request_parts(parts, state).await?;
+        let behind = site.health().readiness().err().map(|reason| reason.to_string());
+        Ok(Self { is_signed_in: site.is_signed_in(), behind, ..Self::anonymous(&parts.uri) })
     }
 }

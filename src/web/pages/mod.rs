@@ -16,38 +16,43 @@ mod show;
 mod sign_in;
 mod values;
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::extract::{FromRequestParts, Query};
 use axum::http::request::Parts;
 use axum::response::Html;
-use axum::routing::{get, post};
+use axum::routing::{MethodRouter, get, post};
 use serde::de::DeserializeOwned;
 
 pub use self::frame::Frame;
-use super::{Problem, Site};
+use super::Problem;
 
 type PageResult = Result<Html<String>, Problem>;
 
-pub(super) fn router() -> Router<Arc<Site>> {
-    Router::new()
-        .route("/", get(overview::page))
-        .route("/findings", get(findings::list))
-        .route("/findings/{id}", get(findings::page).post(findings::acknowledge))
-        .route("/releases/{namespace}/{release}", get(release::page))
-        .route("/releases/{namespace}/{release}/diff", get(diff::page))
-        .route("/releases/{namespace}/{release}/values", get(values::tree))
-        .route("/releases/{namespace}/{release}/blame", get(values::history))
-        .route("/changes", get(changes::page))
-        .route("/sign-in", post(sign_in::sign_in).get(sign_in::home))
-        .route("/sign-out", post(sign_in::sign_out))
-        .route("/assets/{name}", get(assets::serve))
+/// Every page. The OpenAPI document lists these paths, and a test walks them from there as a user
+/// of one namespace.
+pub(super) fn routes() -> Vec<(&'static str, MethodRouter)> {
+    vec![
+        ("/", get(overview::page)),
+        ("/findings", get(findings::list)),
+        ("/findings/{id}", get(findings::page).post(findings::acknowledge)),
+        ("/releases/{namespace}/{release}", get(release::page)),
+        ("/releases/{namespace}/{release}/diff", get(diff::page)),
+        ("/releases/{namespace}/{release}/values", get(values::tree)),
+        ("/releases/{namespace}/{release}/blame", get(values::history)),
+        ("/changes", get(changes::page)),
+        ("/sign-in", post(sign_in::sign_in).get(sign_in::home)),
+        ("/sign-out", post(sign_in::sign_out).get(sign_in::home)),
+        ("/assets/{name}", get(assets::serve)),
+    ]
+}
+
+pub(super) fn router() -> Router {
+    routes().into_iter().fold(Router::new(), |router, (path, page)| router.route(path, page))
 }
 
 /// What a browser needs in order to sign in.
 pub fn is_public(path: &str) -> bool {
-    path == "/sign-in" || path.starts_with("/assets/")
+    matches!(path, "/sign-in" | "/sign-out") || path.starts_with("/assets/")
 }
 
 /// A page's query string. A bad one gets an error page.

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use askama::Template;
-use axum::extract::State;
 
 use super::address::ReleaseAddress;
 use super::findings::FindingList;
@@ -15,7 +14,7 @@ use crate::logbook::{
     self, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector,
 };
 use crate::text::count;
-use crate::web::Shared;
+use crate::web::Site;
 
 const RELEASES_SHOWN: usize = 50;
 const FINDINGS_SHOWN: usize = 6;
@@ -46,7 +45,7 @@ impl Overview<'_> {
     }
 }
 
-pub async fn page(State(site): Shared, frame: Frame) -> PageResult {
+pub async fn page(site: Site, frame: Frame) -> PageResult {
     let open = site
         .ask(&Headlines(&Findings { state: Some(logbook::State::Open), ..Findings::default() }))
         .await?;

@@ -1,7 +1,6 @@
 //! One release's history.
 
 use askama::Template;
-use axum::extract::State;
 
 use super::address::ReleaseAddress;
 use super::findings::FindingList;
@@ -11,7 +10,7 @@ use super::plot::Plot;
 use super::{Frame, PageResult, show};
 use crate::logbook::{self, Finding, Findings, Headlines, Revision};
 use crate::text::count;
-use crate::web::Shared;
+use crate::web::Site;
 
 const REVISIONS_SHOWN: usize = 60;
 const FINDINGS_SHOWN: usize = 4;
@@ -42,7 +41,7 @@ struct RevisionRow<'a> {
     findings: Vec<&'a Finding>,
 }
 
-pub async fn page(State(site): Shared, frame: Frame, address: ReleaseAddress) -> PageResult {
+pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> PageResult {
     let history = site.ask(&address.history()).await?;
     let findings = Findings {
         selector: address.selector(),

@@ -1,11 +1,12 @@
 //! Trading the token for a cookie.
 
+use std::sync::Arc;
+
 use askama::Template;
-use axum::Form;
-use axum::extract::State;
 use axum::extract::rejection::FormRejection;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -13,7 +14,7 @@ use super::Frame;
 use super::link::Link;
 use crate::web::access::{SESSION_COOKIE, text};
 use crate::web::token::SESSION;
-use crate::web::{Problem, Shared};
+use crate::web::{AccessRules, Problem};
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
@@ -36,7 +37,7 @@ pub struct Credentials {
 }
 
 pub async fn sign_in(
-    State(site): Shared,
+    Extension(access): Extension<Arc<AccessRules>>,
     uri: Uri,
     headers: HeaderMap,
     credentials: Result<Form<Credentials>, FormRejection>,
@@ -44,7 +45,7 @@ pub async fn sign_in(
     let Form(Credentials { token: offered, next }) = credentials?;
     let next = Link::local(&next);
     let onward = Redirect::to(&next.to_string());
-    Ok(match &site.access.token {
+    Ok(match &access.token {
         None => onward.into_response(),
         Some(token) if token.is(&offered) => {
             (cookie(&token.session(Timestamp::now()), SESSION.as_secs(), &headers), onward)

@@ -1,7 +1,6 @@
 //! A revision's values as a tree, and the history of one path.
 
 use askama::Template;
-use axum::extract::State;
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
@@ -13,7 +12,7 @@ use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionRef}
 use crate::release::Status;
 use crate::text::printable;
 use crate::values::Path;
-use crate::web::Shared;
+use crate::web::Site;
 
 const VALUES_SHOWN: usize = 500;
 const STATES_SHOWN: usize = 200;
@@ -53,7 +52,7 @@ struct Node<'a> {
 }
 
 pub async fn tree(
-    State(site): Shared,
+    site: Site,
     frame: Frame,
     address: ReleaseAddress,
     QueryString(filter): QueryString<ValuesQuery>,
@@ -131,7 +130,7 @@ struct PathHistory<'a> {
 }
 
 pub async fn history(
-    State(site): Shared,
+    site: Site,
     frame: Frame,
     address: ReleaseAddress,
     QueryString(BlameQuery { path }): QueryString<BlameQuery>,
