@@ -12,6 +12,7 @@ mod cluster;
 mod daemon;
 mod guard;
 mod logbook;
+mod markdown;
 mod metrics;
 mod policy;
 mod recorder;

@@ -153,6 +153,22 @@ pub struct Finding {
     pub also_open: Vec<String>,
 }
 
+impl Finding {
+    /// Its id, its state, and when, where and by whom its revision was deployed, in one line.
+    pub fn standing(&self) -> String {
+        let state = match (self.state, self.resolved_revision) {
+            (State::Resolved, Some(revision)) if self.detail.kept => {
+                format!("closed by itself, since the deployments up to revision {revision} kept it")
+            }
+            (State::Resolved, Some(revision)) => format!("resolved by revision {revision}"),
+            (state, _) => state.to_string(),
+        };
+        let time = self.deployed_at.strftime("%Y-%m-%d %H:%M");
+        let actor = self.actor.as_ref().map(|actor| format!(" by {actor}")).unwrap_or_default();
+        format!("{}, {state}, deployed {time} UTC{actor} on {}", self.id, self.cluster)
+    }
+}
+
 impl From<StoredFinding> for Finding {
     fn from(row: StoredFinding) -> Self {
         Self {

@@ -16,7 +16,7 @@ mod scope;
 mod status;
 
 pub use charts::Charts;
-pub use dry_run::read_dry_run;
+pub use dry_run::DryRuns;
 pub use limits::Size;
 pub use manifest::{Manifest, Resource};
 pub use object::{Data, Driver, Labels, Manager, Metadata, Object, base64};

@@ -15,6 +15,7 @@ mod demo;
 mod diff;
 mod docs;
 mod dumps;
+mod markdown;
 mod order;
 mod pages;
 mod query;

@@ -16,6 +16,7 @@ mod fixtures;
 mod gaps;
 mod guard;
 mod merge;
+mod pipelines;
 mod recovery;
 mod scenarios;
 mod timeline;

@@ -31,6 +31,13 @@ pub fn repository(path: &str) -> std::path::PathBuf {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The code blocks in this language on a page of the repository.
+pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(repository(page)).unwrap();
+    let opening = format!("```{language}\n");
+    text.split(&opening).skip(1).map(|rest| rest.split_once("```").unwrap().0.into()).collect()
+}
+
 /// The objects of a JSON array.
 #[track_caller]
 pub fn rows(list: &serde_json::Value) -> &[serde_json::Value] {

@@ -33,6 +33,12 @@ impl Shell {
         shell
     }
 
+    /// Puts another outside program on PATH.
+    pub fn with_program(self, name: &str) -> Self {
+        symlink(locate(name), self.programs.path().join(name)).unwrap();
+        self
+    }
+
     /// Sets a variable for every later command.
     pub fn export(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.environment.push((name.into(), value.as_ref().into()));

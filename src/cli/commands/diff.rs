@@ -1,6 +1,7 @@
 use crate::cli::output::{self, deltas::Deltas};
 use crate::cli::{Exit, Options};
 use crate::logbook::{Compared, Comparison, Delta, Diff, Release, Revision, RevisionRef};
+use crate::markdown;
 
 /// Compare two revisions or two releases; by default the latest revision with its baseline
 #[derive(clap::Args)]
@@ -63,12 +64,14 @@ impl Args {
             })
             .await?;
         let differs = !comparison.differences.is_empty();
-        output::remark(&format!(
-            "{}: the {subject} {}.",
-            sides(&comparison),
-            if differs { "differ" } else { "are the same" }
-        ));
-        options.output.print(&comparison.differences, |differences| table(differences))?;
+        let verdict = if differs { "differ" } else { "are the same" };
+        let summary = format!("{}: the {subject} {verdict}.", sides(&comparison));
+        output::remark(&summary);
+        options.output.print_with_markdown(
+            &comparison.differences,
+            |differences| table(differences),
+            |differences| markdown::paragraph(&summary) + &markdown::differences(differences),
+        )?;
         Ok(Exit::found_if(self.exit_code && differs))
     }
 }

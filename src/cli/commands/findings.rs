@@ -36,12 +36,16 @@ impl Args {
         let question =
             Findings { selector: options.selector()?, release: self.release, id: self.id, state };
         let findings = options.ask(&question).await?;
-        options.output.print(&findings, |findings| output::findings::render(findings, in_full))?;
+        let state = state.map(|state| format!("{state} ")).unwrap_or_default();
+        let release = question.release.map(|release| format!(" for {release}")).unwrap_or_default();
+        let none = format!("No {state}findings{release} in {}.", question.selector);
+        options.output.print_with_markdown(
+            &findings,
+            |findings| output::findings::render(findings, in_full),
+            |findings| output::findings::as_markdown(findings, &none),
+        )?;
         if findings.is_empty() {
-            let state = state.map(|state| format!("{state} ")).unwrap_or_default();
-            let release =
-                question.release.map(|release| format!(" for {release}")).unwrap_or_default();
-            output::note(&format!("No {state}findings{release} in {}.", question.selector));
+            output::note(&none);
         }
         Ok(Exit::Clean)
     }

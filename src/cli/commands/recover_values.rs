@@ -42,7 +42,7 @@ impl Args {
             false => options.ask(&question).await?,
         };
         let comments = comments(&recovery);
-        if options.output == Format::Json {
+        if matches!(options.output, Format::Json | Format::Markdown) {
             options.output.print_document(&recovery.values)?;
             comments.iter().for_each(|comment| output::note(comment));
         } else {

@@ -68,7 +68,11 @@ impl Args {
                 && (namespaces.is_empty() || namespaces.contains(&finding.namespace))
         };
         let open: Vec<_> = open?.into_iter().filter(was_scanned).collect();
-        options.output.print(&open, |open| output::findings::render(open, false))?;
+        options.output.print_with_markdown(
+            &open,
+            |open| output::findings::render(open, false),
+            |open| output::findings::as_markdown(open, "No open findings."),
+        )?;
 
         let counters = &recorder.health().counters;
         let scope = if namespaces.is_empty() {

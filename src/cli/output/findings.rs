@@ -2,9 +2,10 @@
 
 use anstyle::Style;
 
-use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
+use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, value};
 use crate::audit::{FindingKey, Severity};
-use crate::logbook::{Finding, State};
+use crate::logbook::Finding;
+use crate::markdown;
 use crate::text::{count, enumerate, is_command, printable};
 
 /// With more keys than this, those of one subtree are shown as one line.
@@ -19,6 +20,14 @@ pub fn render(findings: &[Finding], in_full: bool) -> String {
         .join("\n")
 }
 
+/// `otherwise` stands for an empty list, since an empty comment would say nothing.
+pub fn as_markdown(findings: &[Finding], otherwise: &str) -> String {
+    if findings.is_empty() {
+        return markdown::paragraph(otherwise);
+    }
+    findings.iter().map(markdown::finding).collect()
+}
+
 pub fn style(severity: Severity) -> Style {
     match severity {
         Severity::Critical => BAD,
@@ -28,27 +37,14 @@ pub fn style(severity: Severity) -> Style {
 }
 
 fn heading(finding: &Finding) -> String {
-    let Finding { id, kind, severity, revision, state, .. } = finding;
+    let Finding { kind, severity, revision, .. } = finding;
     let (style, name) = (style(*severity), format!("{}/{}", finding.namespace, finding.release));
     let mut text = format!(
         "{style}{severity}{style:#} {kind}  {STRONG}{}{STRONG:#} revision {revision}\n",
         printable(&name)
     );
 
-    let actor = finding.actor.as_ref().map(|actor| format!(" by {actor}")).unwrap_or_default();
-    let state = match (state, finding.resolved_revision) {
-        (State::Resolved, Some(revision)) if finding.detail.kept => {
-            format!("closed by itself, since the deployments up to revision {revision} kept it")
-        }
-        (State::Resolved, Some(revision)) => format!("resolved by revision {revision}"),
-        _ => state.to_string(),
-    };
-    let facts = format!(
-        "{id}, {state}, deployed {} UTC{actor} on {}",
-        time(finding.deployed_at),
-        finding.cluster
-    );
-    text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &facts));
+    text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &finding.standing()));
     text.extend(
         finding
             .acknowledgement

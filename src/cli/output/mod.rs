@@ -1,4 +1,4 @@
-//! Printing answers: for people, or as JSON or YAML.
+//! Printing answers: for people, or as JSON, YAML or Markdown.
 //!
 //! Users' text reaches a terminal only through [`Table`], [`paragraph`] and [`document`], which
 //! make it printable.
@@ -37,6 +37,7 @@ pub enum Format {
     Table,
     Json,
     Yaml,
+    Markdown,
 }
 
 impl Format {
@@ -47,6 +48,20 @@ impl Format {
         for_people: impl FnOnce(&T) -> String,
     ) -> anyhow::Result<()> {
         if self == Self::Table { print(&for_people(answer)) } else { self.print_document(answer) }
+    }
+
+    /// [`Self::print`], for an answer that also has a form in Markdown.
+    pub fn print_with_markdown<T: Serialize>(
+        self,
+        answer: &T,
+        for_people: impl FnOnce(&T) -> String,
+        markdown: impl FnOnce(&T) -> String,
+    ) -> anyhow::Result<()> {
+        if self == Self::Markdown {
+            print(&markdown(answer))
+        } else {
+            self.print(answer, for_people)
+        }
     }
 
     /// Prints something that a program will read, which has no table: as JSON if that was asked
@@ -63,6 +78,10 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 
 /// JSON, or else YAML that Helm reads back as it is.
 pub fn document(format: Format, answer: &impl Serialize) -> anyhow::Result<String> {
+    anyhow::ensure!(
+        format != Format::Markdown,
+        "only check, diff, findings and scan print Markdown: choose another format with -o"
+    );
     if format != Format::Json {
         let yaml = serde_saphyr::to_string(answer)?;
         // JSON is YAML too, and has an escape for everything.

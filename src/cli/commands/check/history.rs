@@ -2,9 +2,10 @@
 
 use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
+use tokio::sync::OnceCell;
 
 use crate::cluster::{Access, Cluster, ClusterError, Listing};
-use crate::release::{Driver, Object, Record, Scope};
+use crate::release::{Driver, Object, Record, Scope, Status};
 use crate::text::{enumerate, printable};
 
 /// The revisions of one release that the cluster has, in their order.
@@ -21,27 +22,45 @@ pub struct Packed {
     pub object: Object,
 }
 
-impl History {
+/// Connects once, when the first history is asked for.
+pub struct Histories {
+    access: Access,
+    cluster: OnceCell<Cluster>,
+    /// Where to look after the release's own namespace: Flux may store a release elsewhere.
+    other_namespaces: Vec<String>,
+}
+
+impl Histories {
+    pub fn new(access: Access, other_namespaces: Vec<String>) -> Self {
+        Self { access, cluster: OnceCell::new(), other_namespaces }
+    }
+
+    pub async fn before(&self, candidate: &Record) -> anyhow::Result<History> {
+        match candidate.status {
+            Status::PendingInstall => Ok(self.before_install(candidate).await),
+            _ => self.before_upgrade(candidate).await,
+        }
+    }
+
+    async fn cluster(&self) -> anyhow::Result<&Cluster> {
+        Ok(self.cluster.get_or_try_init(|| self.access.connect()).await?)
+    }
+
     /// What an uninstall with `--keep-history` left. A first install needs no cluster, so none is
     /// no error.
-    pub async fn before_install(candidate: &Record, access: &Access) -> Self {
+    async fn before_install(&self, candidate: &Record) -> History {
         let namespace = candidate.namespace.clone();
-        let listed =
-            async { list(&access.connect().await?, &namespace, &candidate.name).await }.await;
+        let listed = async { list(self.cluster().await?, &namespace, &candidate.name).await }.await;
         let revisions = listed.map(|(revisions, _)| revisions).unwrap_or_else(|error| {
             tracing::warn!("cannot look for an earlier installation: {error:#}");
             Vec::new()
         });
-        Self { namespace, revisions }
+        History { namespace, revisions }
     }
 
-    /// Looks in the candidate's own namespace, and then in `others`: Flux may store a release
-    /// elsewhere.
-    pub async fn before(
-        candidate: &Record,
-        cluster: &Cluster,
-        mut others: Vec<String>,
-    ) -> anyhow::Result<Self> {
+    async fn before_upgrade(&self, candidate: &Record) -> anyhow::Result<History> {
+        let cluster = self.cluster().await?;
+        let mut others = self.other_namespaces.clone();
         let Record { name, revision, first_deployed, .. } = candidate;
         others.retain(|other| *other != candidate.namespace);
         let (namespaces, mut forbidden) =
@@ -57,7 +76,7 @@ impl History {
                 revision.checked_sub(1) == Some(latest),
                 "the dry run is of revision {revision}, but {name} in namespace {namespace} is now at {latest}: run it again"
             );
-            return Ok(Self { namespace: namespace.clone(), revisions });
+            return Ok(History { namespace: namespace.clone(), revisions });
         }
         if let Some((scope, why)) = forbidden {
             bail!("cannot list {scope}: {why}. Run this with the credentials that Helm has");

@@ -1,0 +1,164 @@
+//! What one dry run would do to its release.
+
+use anyhow::ensure;
+use jiff::Timestamp;
+
+use super::history::{History, Packed};
+use crate::audit::{self, Auditor, INTENT_LABEL, Memory, Observed, Preview, Revision, Severity};
+use crate::logbook::{Finding, State};
+use crate::policy::Policy;
+use crate::recovery::{Address, Situation, Vantage};
+use crate::release::{Driver, Labels, Record};
+use crate::seal::{Key, Secrets};
+use crate::store::revision_id;
+use crate::text::count;
+
+/// What is the same for every dry run of one check.
+pub struct Forecaster<'a> {
+    pub cluster: &'a str,
+    pub policy: &'a Policy,
+    pub vantage: &'a Vantage,
+    /// For the masks, which hold for this run only.
+    pub key: &'a Key,
+    pub intended: Option<&'a str>,
+    pub must_repair: bool,
+}
+
+pub struct Forecast {
+    pub namespace: String,
+    pub release: String,
+    pub findings: Vec<Finding>,
+    /// Whether it would page, and what it would do about earlier losses.
+    pub notes: Vec<String>,
+    pub leaves_earlier_loss: bool,
+}
+
+impl Forecaster<'_> {
+    pub fn forecast(&self, candidate: Record, history: History) -> anyhow::Result<Forecast> {
+        let (cluster, History { namespace, revisions }) = (self.cluster, history);
+        let policy = self.policy.for_release(cluster, &namespace, &candidate.name);
+        let observed = |record, labels| {
+            Observed::once(revision_id(cluster, &namespace, &record), record, labels)
+        };
+        let mut preview =
+            Preview::new(Auditor::resume(&policy, Memory::default(), None), Secrets::default());
+        // Helm copies the labels of the latest revision to the next.
+        let mut labels = Labels::new();
+        let mut situation = Situation::default();
+        for Packed { driver, object, .. } in revisions {
+            labels = object.metadata.labels.clone().unwrap_or_default();
+            situation
+                .follow(&preview.follow(observed(object.record(driver)?, labels.clone())), driver);
+        }
+        labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent.into())));
+        let verdict = preview.conclude(observed(candidate, labels), self.key);
+
+        let release = &verdict.revision.record.name;
+        let address = Address {
+            cluster,
+            namespace: &namespace,
+            release,
+            is_among_several_clusters: false,
+            vantage: self.vantage,
+        };
+        let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);
+        ensure!(
+            !self.must_repair
+                || !earlier.notes.is_empty()
+                || situation.timeline.first().is_none_or(|first| first.number == 1),
+            "Helm has pruned revisions of {release}, and those that are left show no loss to repair: leave out --repairs, and \
+             ask `helm-logbook findings` after the upgrade"
+        );
+        let driver = situation.timeline.last().map_or(Driver::Secret, |latest| latest.driver);
+        situation.follow(&verdict, driver);
+        let plan = situation.plan(&address, &[]);
+
+        let mut findings: Vec<_> = verdict
+            .findings
+            .into_iter()
+            .map(|finding| row(finding, &verdict.revision, cluster, &namespace))
+            .collect();
+        if let Some((finding, plan)) =
+            findings.iter_mut().find(|finding| finding.is_paging()).zip(plan)
+        {
+            finding.steps = vec![
+                format!(
+                    "If it is applied as it is, this leads back to revision {}:",
+                    plan.target.number
+                ),
+                plan.advice,
+            ];
+            (finding.target, finding.target_id) = (Some(plan.target.number), Some(plan.target.id));
+        }
+
+        let open = || findings.iter().filter(|finding| finding.state == State::Open);
+        let pages = open().any(|finding| finding.severity == Severity::Critical);
+        let mut notes = vec![format!(
+            "Revision {} of {release} in namespace {namespace} of cluster {cluster} would open {}, and {}.",
+            verdict.revision.record.revision,
+            count(open().count(), "finding"),
+            if pages { "page" } else { "not page" },
+        )];
+        notes.extend(earlier.notes);
+        let leaves_earlier_loss = earlier.any_stays;
+        Ok(Forecast { namespace, release: release.clone(), findings, notes, leaves_earlier_loss })
+    }
+}
+
+/// What an upgrade would do about the critical losses that are open before it.
+struct EarlierLosses {
+    notes: Vec<String>,
+    any_stays: bool,
+}
+
+impl EarlierLosses {
+    fn in_view_of(situation: &Situation, resolved: &[String], address: &Address) -> Self {
+        let (mut notes, mut any_stays) = (Vec::new(), false);
+        for loss in situation.open() {
+            let (revision, stays) =
+                (situation.timeline[loss.position].number, !resolved.contains(&loss.id));
+            notes.push(format!(
+                "It would {} the loss of revision {revision}.",
+                if stays { "not repair" } else { "repair" }
+            ));
+            any_stays |= stays;
+        }
+        if let Some(plan) = situation.plan(address, &[]).filter(|_| any_stays) {
+            notes.push(format!("To go back to revision {}: {}", plan.target.number, plan.advice));
+        }
+        Self { notes, any_stays }
+    }
+}
+
+/// The finding as `findings` would show it.
+fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -> Finding {
+    let audit::Finding { id, kind, severity, baseline, acknowledgement, detail } = finding;
+    let (baseline, baseline_id) = baseline.unzip();
+    Finding {
+        id,
+        cluster: cluster.into(),
+        namespace: namespace.into(),
+        release: of.record.name.clone(),
+        installation: of.entry.installation,
+        revision: of.record.revision,
+        revision_id: of.entry.id.clone(),
+        baseline,
+        baseline_id,
+        kind,
+        severity,
+        first_severity: severity,
+        state: if acknowledgement.is_some() { State::Acknowledged } else { State::Open },
+        deployed_at: of.record.last_deployed,
+        detected_at: Timestamp::now(),
+        resolved_at: None,
+        resolved_revision: None,
+        acknowledgement,
+        actor: None,
+        outstanding: detail.counted().map(|key| key.path.clone()).collect(),
+        detail,
+        steps: Vec::new(),
+        target: None,
+        target_id: None,
+        also_open: Vec::new(),
+    }
+}

@@ -1,0 +1,44 @@
+//! `-o markdown`.
+
+use crate::support::{Logbook, Release};
+
+fn logbook() -> Logbook {
+    Logbook::of(&Release::with_accident("shop", "app").secrets())
+}
+
+#[test]
+fn a_finding_has_its_keys_in_a_table_and_its_command_in_a_block() {
+    let logbook = logbook();
+    let finding = &logbook.json("findings")[0];
+    let page = logbook.run("findings -o markdown").success();
+    assert!(page.starts_with("### critical values-lost: `shop/app` revision "), "{page}");
+    assert!(page.contains("| `replicaCount` | `6` | `2` | default |"), "{page}");
+    assert!(page.contains(finding["id"].as_str().unwrap()), "{page}");
+    let command = format!("```sh\n{}\n```", finding["advice"].as_str().unwrap());
+    assert!(page.contains(&command), "{page}");
+}
+
+#[test]
+fn a_diff_says_what_it_compares() {
+    let page = logbook().run("diff app --all -o markdown").success();
+    assert!(page.starts_with("From revision "), "{page}");
+    assert!(page.contains("| `replicaCount` | changed | `6` | `2` | user |"), "{page}");
+}
+
+#[test]
+fn an_empty_answer_is_a_sentence() {
+    let logbook = logbook();
+    let findings = logbook.run("findings --state resolved -o markdown").success();
+    assert!(findings.starts_with("No resolved findings"), "{findings}");
+    let diff = logbook.run("diff app 1 1 -o markdown").success();
+    assert!(diff.trim_end().ends_with("are the same."), "{diff}");
+}
+
+#[test]
+fn other_commands_name_those_that_have_markdown() {
+    let logbook = logbook();
+    for command in ["history app", "values app", "recover-values app"] {
+        let error = logbook.run(format!("{command} -o markdown")).error();
+        assert!(error.contains("only check, diff, findings and scan"), "{error}");
+    }
+}
