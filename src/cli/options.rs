@@ -161,7 +161,7 @@ impl Options {
         ensure!(contexts.len() <= 1, "this command takes one context");
         Ok(Selector {
             cluster: self.cluster.clone(),
-            context: contexts.pop(),
+            context: Access::helm_server().or(contexts.pop()),
             namespace: namespaces.pop(),
         })
     }
@@ -178,6 +178,9 @@ impl Options {
                 bail!(
                     "--cluster names one cluster; with several contexts, each goes by its own name"
                 )
+            }
+            2.. if Access::helm_server().is_some() => {
+                bail!("HELM_KUBEAPISERVER names one cluster: unset it, or give one context")
             }
             _ => {}
         }

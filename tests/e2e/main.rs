@@ -11,6 +11,7 @@ mod archive;
 mod browser;
 mod chart;
 mod check;
+mod connecting;
 mod files;
 mod fixtures;
 mod gaps;
