@@ -66,8 +66,14 @@ impl Labels {
         Self::default().and(pairs)
     }
 
+    /// The namespace stands twice, since some scrapes overwrite `namespace` with the daemon's own.
     fn of_release(cluster: &str, namespace: &str, release: &str) -> Self {
-        Self::of(&[("kube_cluster", cluster), ("namespace", namespace), ("release", release)])
+        Self::of(&[
+            ("kube_cluster", cluster),
+            ("namespace", namespace),
+            ("release_namespace", namespace),
+            ("release", release),
+        ])
     }
 
     fn and(&self, pairs: &[(&str, &str)]) -> Self {

@@ -38,7 +38,7 @@ persistence:
   # Empty for the cluster's default class.
   storageClass: ""
   size: 5Gi
-  # Or ReadWriteOncePod, if the CSI driver has it.
+  # ReadWriteOncePod needs Kubernetes 1.32: before that, such a volume gets no fsGroup and the pod cannot write to it.
   accessMode: ReadWriteOnce
 
 # The web page and the API. Without a token they listen on loopback, for `kubectl port-forward`.
@@ -56,6 +56,8 @@ guard:
   enabled: false
   # record, warn or deny. A rule of the policy may set another with `guard`.
   mode: warn
+  # The pod's port. Without a firewall rule, the control plane of a private GKE cluster reaches only 443 and 10250.
+  port: 10250
   # The API server does not call it for these, nor for the release's own namespace.
   exemptNamespaces: []
   # Without cert-manager, the chart makes a certificate that lasts ten years.

@@ -16,7 +16,8 @@ const LONGEST_EVENT: usize = 8 << 20;
 
 /// Each carries the object whole, so a record that Helm prunes at once is still seen.
 pub enum WatchEvent {
-    Applied(Object),
+    Added(Object),
+    Modified(Object),
     Deleted(Object),
     /// Only its resource version means anything.
     Bookmark(Object),
@@ -25,7 +26,10 @@ pub enum WatchEvent {
 impl WatchEvent {
     /// From where to go on after this event.
     pub fn resource_version(&self) -> Option<&String> {
-        let (Self::Applied(object) | Self::Deleted(object) | Self::Bookmark(object)) = self;
+        let (Self::Added(object)
+        | Self::Modified(object)
+        | Self::Deleted(object)
+        | Self::Bookmark(object)) = self;
         object.metadata.resource_version.as_ref()
     }
 
@@ -38,7 +42,8 @@ impl WatchEvent {
         let Line { r#type, object } =
             serde_json::from_str(line).map_err(|_| ClusterError::Garbled)?;
         let event = match r#type {
-            "ADDED" | "MODIFIED" => Self::Applied,
+            "ADDED" => Self::Added,
+            "MODIFIED" => Self::Modified,
             "DELETED" => Self::Deleted,
             "BOOKMARK" => Self::Bookmark,
             _ => {

@@ -7,7 +7,7 @@ use anyhow::bail;
 
 use super::{Daemon, bind};
 use crate::cluster::Cluster;
-use crate::guard::{CertificateFiles, Certificates, Guard};
+use crate::guard::{CertificateFiles, Certificates, Guard, report_bypasses};
 use crate::logbook::Logbook;
 use crate::policy::GuardMode;
 use crate::recorder::Recorder;
@@ -41,6 +41,11 @@ pub struct GuardOptions {
     /// Answer only clients that have a certificate from this authority
     #[arg(long, env = "HELM_LOGBOOK_GUARD_CLIENT_CA", value_name = "FILE", requires = "guard")]
     guard_client_ca: Option<PathBuf>,
+
+    /// A namespace that the webhook's selector leaves out, so that a revision there is no bypass
+    #[arg(long, env = "HELM_LOGBOOK_GUARD_EXEMPT", value_name = "NAMESPACE", requires = "guard")]
+    #[arg(value_delimiter = ',')]
+    guard_exempt: Vec<String>,
 }
 
 impl Daemon {
@@ -69,6 +74,7 @@ impl Daemon {
         let listener = bind(options.guard_listen, "--guard-listen").await?;
         tracing::info!(address = %listener.local_addr()?, %mode, "the guard is on");
         let guard = Guard::new(mode, &cluster.name, namespaces, recorder, logbook);
+        report_bypasses(recorder, options.guard_exempt);
         self.serve(listener, guard.server(certificates));
         Ok(())
     }

@@ -53,7 +53,7 @@ impl Request<'_> {
             namespace: self.namespace.clone(),
             release: label("name")?,
             number: label("version")?.parse().ok()?,
-            status: Status::try_from(label("status")?).ok().filter(|status| status.is_pending())?,
+            status: object.labelled_status().filter(|status| status.is_pending())?,
             driver: object.driver()?,
             object,
         })

@@ -5,6 +5,7 @@
 //! a history that is up to date.
 
 mod admission;
+mod bypass;
 mod certificates;
 mod history;
 mod listener;
@@ -23,6 +24,7 @@ use prometheus::{IntCounter, IntCounterVec, Opts};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep, timeout};
 
+pub use bypass::report_bypasses;
 pub use certificates::{CertificateFiles, Certificates};
 
 use self::admission::{Candidate, Review};

@@ -1,11 +1,11 @@
 //! Who asked to create which object, from the guard's answer until the watch brings the object.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use jiff::Timestamp;
 
-use crate::release::Record;
+use crate::release::{Object, Record};
 
 /// The object may never come, since another webhook may refuse it. So the oldest makes room.
 const MOST_KEPT: usize = 4096;
@@ -13,7 +13,12 @@ const MOST_KEPT: usize = 4096;
 const MOST_BYTES: usize = 1024;
 
 #[derive(Default)]
-pub struct Actors(Mutex<VecDeque<Admission>>);
+pub struct Actors {
+    admissions: Mutex<VecDeque<Admission>>,
+    on_unexpected: OnceLock<Report>,
+}
+
+type Report = Box<dyn Fn(&Object) + Send + Sync>;
 
 struct Admission {
     uid: String,
@@ -23,7 +28,7 @@ struct Admission {
 
 impl Actors {
     fn admissions(&self) -> MutexGuard<'_, VecDeque<Admission>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.admissions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn expect(&self, uid: &str, user: &str) {
@@ -43,6 +48,22 @@ impl Actors {
 
     pub fn withdraw(&self, uid: &str) {
         self.admissions().retain(|admission| admission.uid != uid);
+    }
+
+    /// Has `report` called for each new revision that the watch brings and nobody was expected to
+    /// write.
+    pub fn on_unexpected(&self, report: impl Fn(&Object) + Send + Sync + 'static) {
+        self.on_unexpected.get_or_init(|| Box::new(report));
+    }
+
+    /// Takes an object as it was created. Unless it is pending, it is a restored copy.
+    pub(super) fn note_creation(&self, object: &Object) {
+        let Some(report) = self.on_unexpected.get() else { return };
+        let is_pending = object.labelled_status().is_some_and(|status| status.is_pending());
+        let uid = object.metadata.uid.as_deref().unwrap_or_default();
+        if is_pending && !self.admissions().iter().any(|admission| admission.uid == uid) {
+            report(object);
+        }
     }
 
     /// The first claim counts: the API server makes up the UID, so nobody can name it earlier.

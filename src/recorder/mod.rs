@@ -207,12 +207,13 @@ impl Recorder {
         let mut followers = Vec::new();
         for cluster in clusters {
             for scope in in_arcs(Scope::each(&cluster.name, namespaces)) {
-                let (cluster, store, health) = (
-                    cluster.clone(),
-                    self.shared.writer.store().clone(),
-                    self.shared.health.clone(),
-                );
-                followers.push(follower::Follower { cluster, scope, store, health });
+                followers.push(follower::Follower {
+                    cluster: cluster.clone(),
+                    scope,
+                    store: self.shared.writer.store().clone(),
+                    health: self.shared.health.clone(),
+                    actors: self.shared.actors.clone(),
+                });
             }
         }
         let scopes = followers.iter().map(|follower| follower.scope.clone()).collect();

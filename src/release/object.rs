@@ -81,6 +81,11 @@ impl Data {
 }
 
 impl Object {
+    /// The status that its label gives, which takes no unpacking.
+    pub fn labelled_status(&self) -> Option<super::Status> {
+        self.metadata.labels.as_ref()?.get("status")?.clone().try_into().ok()
+    }
+
     /// How Helm stored this object, or `None` if it is not Helm's. For objects that no selector has
     /// filtered.
     pub fn driver(&self) -> Option<Driver> {

@@ -10,7 +10,7 @@ use regex::Regex;
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use self::monitoring::{Monitoring, ON_CALL_FOR};
+use self::monitoring::{Monitoring, ON_CALL_FOR, Scrape};
 use crate::support::{
     Cluster, HelmVersion, Logbook, Release, column, eventually_eq, get, program, repository, run,
     run_with_input,
@@ -49,7 +49,11 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
     let cluster = Cluster::start();
     cluster.create(&Release::with_accident("default", "app").secrets());
     cluster.create(&Release::with_near_miss("default", "other").secrets());
-    let page = Logbook::on(&cluster).serve("").metrics().text;
+    let logbook = Logbook::on(&cluster);
+    crate::guard::certify(&logbook, "guard");
+    let guard =
+        "--guard warn --guard-listen 127.0.0.1:0 --guard-cert guard.crt --guard-key guard.key";
+    let page = logbook.serve(guard).metrics().text;
     run_with_input(program("promtool").args(["check", "metrics"]), &page).success();
 
     let exported = captured(r"# TYPE helm_logbook_(\w+)", &page);
@@ -63,16 +67,18 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
     assert_eq!(in_rules.difference(&exported).collect::<Vec<_>>(), [""; 0], "not exported");
 }
 
-#[test]
+#[rstest]
 #[ignore = "needs tests/run"]
-fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard() {
+fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
+    #[values(Scrape::AsTheChartAsks, Scrape::AsOnOpenShift)] scrape: Scrape,
+) {
     let cluster = Cluster::start().with_chart();
     let helm = cluster.helm(HelmVersion::V4, ON_CALL_FOR);
     cluster.create(&Release::with_accident(ON_CALL_FOR, "long-ago").secrets());
     helm.run("install app chart -f prod.yaml");
     let logbook = Logbook::on(&cluster);
     let mut daemon = logbook.serve("");
-    let monitoring = Monitoring::start(&daemon);
+    let monitoring = Monitoring::start(&daemon, scrape);
     monitoring.wait_for(r#"ALERTS{alertname="HelmValuesLostEarlier", release="long-ago"}"#);
 
     helm.run("upgrade app chart --set image.tag=1.4.1");

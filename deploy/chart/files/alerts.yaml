@@ -2,6 +2,8 @@
 #
 # Every expression aggregates away the labels of the scrape, since a new pod must not make a new alert. `cluster` is
 # kept for rulers that see several Prometheus servers.
+#
+# Texts name a release's namespace by `release_namespace`, since OpenShift overwrites `namespace` with the daemon's own.
 groups:
   - name: helm-logbook.values
     rules:
@@ -13,7 +15,7 @@ groups:
         expr: |
           max by (cluster, kube_cluster, id) (helm_logbook_finding_keys)
           * on (cluster, kube_cluster, id) group_right ()
-          group by (cluster, kube_cluster, namespace, release, id, revision, baseline) (
+          group by (cluster, kube_cluster, namespace, release_namespace, release, id, revision, baseline) (
             helm_logbook_finding_timestamp_seconds{kind="values-lost"}
             >= on (cluster, kube_cluster) group_left ()
             min by (cluster, kube_cluster) (helm_logbook_first_sync_timestamp_seconds) - 3600
@@ -31,10 +33,10 @@ groups:
           severity: critical
         annotations:
           summary: >-
-            {{ $labels.release }} in {{ $labels.namespace }} lost {{ $value }} value{{ if ne $value 1.0 }}s{{ end }}
+            {{ $labels.release }} in {{ $labels.release_namespace }} lost {{ $value }} value{{ if ne $value 1.0 }}s{{ end }}
             in revision {{ $labels.revision }}
           description: >-
-            Revision {{ $labels.revision }} of {{ $labels.release }} ({{ $labels.namespace }}, {{ $labels.kube_cluster }})
+            Revision {{ $labels.revision }} of {{ $labels.release }} ({{ $labels.release_namespace }}, {{ $labels.kube_cluster }})
             runs without {{ $value }} value{{ if ne $value 1.0 }}s{{ end }} that revision {{ $labels.baseline }} had
             {{- with printf "group by (rank, path) (helm_logbook_finding_key_info{id=%q})" $labels.id | query }}
             {{- range $i, $key := sortByLabel "rank" . }}{{ if $i }},{{ else }}:{{ end }} {{ $key.Labels.path }}{{ end }}
@@ -46,8 +48,8 @@ groups:
 
       - alert: HelmValuesLostEarlier
         expr: |
-          count by (cluster, kube_cluster, namespace, release) (
-            group by (cluster, kube_cluster, namespace, release, id) (
+          count by (cluster, kube_cluster, namespace, release_namespace, release) (
+            group by (cluster, kube_cluster, namespace, release_namespace, release, id) (
               helm_logbook_finding_timestamp_seconds{kind="values-lost"}
               < on (cluster, kube_cluster) group_left ()
               min by (cluster, kube_cluster) (helm_logbook_first_sync_timestamp_seconds) - 3600
@@ -57,26 +59,26 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.release }} in {{ $labels.namespace }} lost values before helm-logbook was installed"
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} lost values before helm-logbook was installed"
           description: They are still missing. Put them back, or acknowledge the finding.
           command: &findings >-
             kubectl exec -n helm-logbook deploy/helm-logbook --
-            helm-logbook findings {{ $labels.release }} -n {{ $labels.namespace }}
+            helm-logbook findings {{ $labels.release }} -n {{ $labels.release_namespace }}
 
       - alert: HelmValuesNearlyLost
-        expr: max by (cluster, kube_cluster, namespace, release) (helm_logbook_findings_nearly_paged) > 0
+        expr: max by (cluster, kube_cluster, namespace, release_namespace, release) (helm_logbook_findings_nearly_paged) > 0
         for: 15m
         keep_firing_for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.release }} in {{ $labels.namespace }} lost values, perhaps by accident"
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} lost values, perhaps by accident"
           description: The signs of an accident fell just short of a page. Put the values back, or acknowledge the finding.
           command: *findings
 
       - alert: HelmChartEffect
         expr: |
-          max by (cluster, kube_cluster, namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, release) (
             helm_logbook_findings_open{kind="chart-effect"}
           ) > 0
         for: 15m
@@ -84,13 +86,13 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "The chart of {{ $labels.release }} in {{ $labels.namespace }} removed a workload or a volume, or changed a Secret"
+          summary: "The chart of {{ $labels.release }} in {{ $labels.release_namespace }} removed a workload or a volume, or changed a Secret"
           description: No change of the supplied values explains it. A default may have changed, or a password was generated anew.
           command: *findings
 
       - alert: HelmStaleDefaults
         expr: |
-          max by (cluster, kube_cluster, namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, release) (
             helm_logbook_findings_open{kind="stale-defaults"}
           ) > 0
         for: 15m
@@ -98,13 +100,13 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.release }} in {{ $labels.namespace }} runs a new chart on an old chart's defaults"
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} runs a new chart on an old chart's defaults"
           description: It was probably upgraded with --reuse-values. Upgrade it again with its values files.
           command: *findings
 
       - alert: HelmUnreadKeys
         expr: |
-          max by (cluster, kube_cluster, namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, release) (
             helm_logbook_findings_open{kind="unread-key"}
           ) > 0
         for: 15m
@@ -112,7 +114,7 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.release }} in {{ $labels.namespace }} is given values that its chart does not read"
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} is given values that its chart does not read"
           description: A key is misspelled or wrongly indented, or the chart has renamed it.
           command: *findings
 
@@ -121,41 +123,41 @@ groups:
       # By the revision's age, so that one slow upgrade after another does not add up.
       - alert: HelmReleaseStuck
         expr: |
-          time() - max by (cluster, kube_cluster, namespace, release) (helm_logbook_release_deployed_timestamp_seconds) > 1800
-          and on (cluster, kube_cluster, namespace, release) helm_logbook_release_info{status=~"pending-.+"}
+          time() - max by (cluster, kube_cluster, namespace, release_namespace, release) (helm_logbook_release_deployed_timestamp_seconds) > 1800
+          and on (cluster, kube_cluster, namespace, release_namespace, release) helm_logbook_release_info{status=~"pending-.+"}
         for: 5m
         keep_firing_for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.release }} in {{ $labels.namespace }} has been pending for {{ $value | humanizeDuration }}"
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} has been pending for {{ $value | humanizeDuration }}"
           description: Helm was probably interrupted, and refuses further upgrades until the release is rolled back.
           command: &history >-
             kubectl exec -n helm-logbook deploy/helm-logbook --
-            helm-logbook history {{ $labels.release }} -n {{ $labels.namespace }}
+            helm-logbook history {{ $labels.release }} -n {{ $labels.release_namespace }}
 
       - alert: HelmReleaseFailed
-        expr: group by (cluster, kube_cluster, namespace, release) (helm_logbook_release_info{status="failed"})
+        expr: group by (cluster, kube_cluster, namespace, release_namespace, release) (helm_logbook_release_info{status="failed"})
         for: 15m
         keep_firing_for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "The latest revision of {{ $labels.release }} in {{ $labels.namespace }} failed"
+          summary: "The latest revision of {{ $labels.release }} in {{ $labels.release_namespace }} failed"
           description: Some of it may have been applied all the same. Fix the cause and upgrade, or roll back.
           command: *history
 
       # By the time of deployment, since revision numbers start again when a controller reinstalls.
       - alert: HelmReleaseChurning
         expr: |
-          max by (cluster, kube_cluster, namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, release) (
             changes(helm_logbook_release_deployed_timestamp_seconds[1h])
           ) >= 10
         keep_firing_for: 30m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.release }} in {{ $labels.namespace }} was deployed {{ $value }} times in an hour"
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} was deployed {{ $value }} times in an hour"
           description: A controller is probably retrying, or two deployers are undoing each other's work.
           command: *history
 
@@ -219,4 +221,27 @@ groups:
         annotations:
           summary: helm-logbook cannot write to its database
           description: The volume is probably full. Nothing is recorded or judged until a write succeeds.
+          command: *logs
+
+      - alert: HelmLogbookGuardBypassed
+        expr: max by (cluster, namespace, job) (increase(helm_logbook_guard_bypassed_total[1h])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Revisions were written without the API server calling helm-logbook's guard
+          description: They could not be refused, and have no actor. A firewall or a certificate is probably in the way.
+          command: *logs
+
+      - alert: HelmLogbookGuardFailingOpen
+        expr: |
+          sum by (cluster, namespace, job) (
+            increase(helm_logbook_guard_requests_total{outcome=~"unreadable|behind|late|failed"}[1h])
+          )
+          / sum by (cluster, namespace, job) (increase(helm_logbook_guard_requests_total{outcome!="exempt"}[1h]))
+          > 0.1
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook's guard allowed {{ $value | humanizePercentage }} of the last hour's upgrades unjudged
+          description: A loss in them could not be refused. The log gives the outcome of each.
           command: *logs

@@ -50,3 +50,13 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "helm-logbook.guardSecretName" -}}
 {{ include "helm-logbook.fullname" . }}-guard-{{ ternary "crt" "tls" .Values.guard.certManager.enabled }}
 {{- end }}
+
+{{/* With a default of its own, since an upgrade with --reuse-values does not see new defaults. */}}
+{{- define "helm-logbook.guardPort" -}}
+{{ .Values.guard.port | default 10250 }}
+{{- end }}
+
+{{/* The namespaces for which the API server does not call the guard, in JSON. */}}
+{{- define "helm-logbook.guardExempt" -}}
+{{ prepend (.Values.guard.exemptNamespaces | default list) .Release.Namespace | uniq | toJson }}
+{{- end }}

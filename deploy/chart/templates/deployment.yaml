@@ -59,7 +59,8 @@ spec:
             {{- end }}
             {{- if $guard.enabled }}
             - --guard={{ $guard.mode }}
-            - --guard-listen={{ $host }}:9733
+            - --guard-listen={{ $host }}:{{ include "helm-logbook.guardPort" . }}
+            - --guard-exempt={{ include "helm-logbook.guardExempt" . | fromJsonArray | join "," }}
             - --guard-cert=/etc/helm-logbook/guard/tls.crt
             - --guard-key=/etc/helm-logbook/guard/tls.key
             {{- end }}
@@ -87,7 +88,7 @@ spec:
             {{- end }}
             {{- if $guard.enabled }}
             - name: guard
-              containerPort: 9733
+              containerPort: {{ include "helm-logbook.guardPort" . }}
             {{- end }}
           # /livez answers during the first sync. Before it listens, the daemon may have a database to migrate.
           startupProbe:

@@ -69,10 +69,12 @@ metadata:
   name: {{ include "helm-logbook.clusterwideName" . }}
   labels:
     {{- include "helm-logbook.labels" . | nindent 4 }}
-  {{- if $guard.certManager.enabled }}
   annotations:
+    # AKS would otherwise rewrite the namespaceSelector, and Helm 4's next upgrade would fail on the conflict.
+    admissions.enforcer/disabled: "true"
+    {{- if $guard.certManager.enabled }}
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
-  {{- end }}
+    {{- end }}
 webhooks:
   - name: guard.helm-logbook.internal
     admissionReviewVersions: [v1]
@@ -89,7 +91,7 @@ webhooks:
       matchExpressions:
         - key: kubernetes.io/metadata.name
           operator: NotIn
-          values: {{ prepend ($guard.exemptNamespaces | default list) .Release.Namespace | uniq | toJson }}
+          values: {{ include "helm-logbook.guardExempt" . }}
         {{- with .Values.watchNamespaces }}
         - key: kubernetes.io/metadata.name
           operator: In

@@ -20,7 +20,8 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
     at: Option<Timestamp>,
 
-    /// The computed values, with the chart's defaults
+    /// The computed values, with the chart's defaults. Nulls are kept as by Helm 3.19.0 or 4.2,
+    /// since a record does not name its minor version
     #[arg(short, long)]
     all: bool,
 

@@ -17,7 +17,7 @@ use self::inventory::Inventory;
 use self::pass::Pass;
 use self::watch::Watch;
 use super::sources::{Events, send};
-use super::{Health, RecordError};
+use super::{Actors, Health, RecordError};
 use crate::cluster::{Cluster, ClusterError};
 use crate::release::{Object, Scope};
 use crate::store::{SeenIn, Store};
@@ -31,6 +31,7 @@ pub struct Follower {
     pub scope: Arc<Scope>,
     pub store: Store,
     pub health: Arc<Health>,
+    pub actors: Arc<Actors>,
 }
 
 enum State {

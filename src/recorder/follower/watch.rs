@@ -124,8 +124,11 @@ impl Watch {
             if let Some(version) = change.resource_version() {
                 self.version.clone_from(version);
             }
+            if let WatchEvent::Added(object) = &change {
+                follower.actors.note_creation(object);
+            }
             match change {
-                WatchEvent::Applied(object) => {
+                WatchEvent::Added(object) | WatchEvent::Modified(object) => {
                     changed.insert(name_of(&object));
                     inventory.insert(&object);
                     follower.send(events, object).await;

@@ -6,18 +6,18 @@ tests:
   - name: one revision that stays pending is stuck, and one slow upgrade after another is not
     interval: 1m
     input_series:
-      - {series: 'helm_logbook_release_info{namespace="pay", release="api", status="pending-upgrade"}', values: 1x60}
-      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="api"}', values: 0x60}
-      - {series: 'helm_logbook_release_info{namespace="pay", release="slow", status="pending-upgrade"}', values: 1x60}
-      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="slow"}', values: 0x19 1200x40}
-      - {series: 'helm_logbook_release_info{namespace="pay", release="fine", status="deployed"}', values: 1x60}
-      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="fine"}', values: 0x60}
+      - {series: 'helm_logbook_release_info{namespace="pay", release_namespace="pay", release="api", status="pending-upgrade"}', values: 1x60}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release_namespace="pay", release="api"}', values: 0x60}
+      - {series: 'helm_logbook_release_info{namespace="pay", release_namespace="pay", release="slow", status="pending-upgrade"}', values: 1x60}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release_namespace="pay", release="slow"}', values: 0x19 1200x40}
+      - {series: 'helm_logbook_release_info{namespace="pay", release_namespace="pay", release="fine", status="deployed"}', values: 1x60}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release_namespace="pay", release="fine"}', values: 0x60}
     alert_rule_test:
       - {eval_time: 30m, alertname: HelmReleaseStuck}
       - eval_time: 40m
         alertname: HelmReleaseStuck
         exp_alerts:
-          - exp_labels: &release {severity: warning, namespace: pay, release: api}
+          - exp_labels: &release {severity: warning, namespace: pay, release_namespace: pay, release: api}
             exp_annotations:
               summary: api in pay has been pending for 40m 0s
               description: Helm was probably interrupted, and refuses further upgrades until the release is rolled back.
@@ -26,8 +26,8 @@ tests:
   - name: a failure is reported unless it is soon put right
     interval: 1m
     input_series:
-      - {series: 'helm_logbook_release_info{namespace="pay", release="api", status="failed"}', values: 1x30}
-      - {series: 'helm_logbook_release_info{namespace="pay", release="retried", status="failed"}', values: 1x10 stale}
+      - {series: 'helm_logbook_release_info{namespace="pay", release_namespace="pay", release="api", status="failed"}', values: 1x30}
+      - {series: 'helm_logbook_release_info{namespace="pay", release_namespace="pay", release="retried", status="failed"}', values: 1x10 stale}
     alert_rule_test:
       - eval_time: 16m
         alertname: HelmReleaseFailed
@@ -41,8 +41,8 @@ tests:
   - name: ten deploys in an hour are churn, and a few are not
     interval: 1m
     input_series:
-      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="api"}', values: 0+60x12 720x9}
-      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release="busy"}', values: 0+60x9 540x12}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release_namespace="pay", release="api"}', values: 0+60x12 720x9}
+      - {series: 'helm_logbook_release_deployed_timestamp_seconds{namespace="pay", release_namespace="pay", release="busy"}', values: 0+60x9 540x12}
     alert_rule_test:
       - eval_time: 20m
         alertname: HelmReleaseChurning
@@ -133,3 +133,37 @@ tests:
               description: The volume is probably full. Nothing is recorded or judged until a write succeeds.
               command: *logs
       - {eval_time: 35m, alertname: HelmLogbookStoreErrors}
+
+  - name: a revision that bypassed the guard is reported for an hour
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_guard_bypassed_total{namespace="ops", job="logbook"}', values: 0x5 1x70}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: HelmLogbookGuardBypassed}
+      - eval_time: 7m
+        alertname: HelmLogbookGuardBypassed
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: ops, job: logbook}
+            exp_annotations:
+              summary: Revisions were written without the API server calling helm-logbook's guard
+              description: They could not be refused, and have no actor. A firewall or a certificate is probably in the way.
+              command: *logs
+      - {eval_time: 70m, alertname: HelmLogbookGuardBypassed}
+
+  - name: a guard that often fails open is reported, and one that rarely does is not
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_guard_requests_total{job="often", outcome="late"}', values: 0+1x70}
+      - {series: 'helm_logbook_guard_requests_total{job="often", outcome="passed"}', values: 0+3x70}
+      - {series: 'helm_logbook_guard_requests_total{job="often", outcome="exempt"}', values: 0+90x70}
+      - {series: 'helm_logbook_guard_requests_total{job="rarely", outcome="behind"}', values: 0x30 1x40}
+      - {series: 'helm_logbook_guard_requests_total{job="rarely", outcome="passed"}', values: 0+1x70}
+    alert_rule_test:
+      - eval_time: 65m
+        alertname: HelmLogbookGuardFailingOpen
+        exp_alerts:
+          - exp_labels: {severity: warning, job: often}
+            exp_annotations:
+              summary: helm-logbook's guard allowed 25% of the last hour's upgrades unjudged
+              description: A loss in them could not be refused. The log gives the outcome of each.
+              command: *logs

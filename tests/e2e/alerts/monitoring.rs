@@ -24,9 +24,16 @@ pub struct Monitoring {
     folder: TempDir,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scrape {
+    AsTheChartAsks,
+    /// Without honouring labels, so that `namespace` is the daemon's own.
+    AsOnOpenShift,
+}
+
 impl Monitoring {
     /// Waits until `daemon` is scraped and an alert would be delivered.
-    pub fn start(daemon: &Daemon) -> Self {
+    pub fn start(daemon: &Daemon, scrape: Scrape) -> Self {
         let (folder, webhook) = (TempDir::new().unwrap(), Webhook::start());
         let (prometheus, alertmanager) = (free_address(), free_address());
         let rules = rendered(
@@ -35,8 +42,8 @@ impl Monitoring {
         );
         for (name, content) in [
             ("rules.yaml", rules["spec"].clone()),
-            ("prometheus.yaml", prometheus_config(alertmanager)),
-            ("alertmanager.yaml", alertmanager_config(webhook.address)),
+            ("prometheus.yaml", prometheus_config(alertmanager, scrape)),
+            ("alertmanager.yaml", alertmanager_config(webhook.address, scrape)),
             ("targets.json", json!([])),
         ] {
             fs::write(folder.path().join(name), content.to_string()).unwrap();
@@ -108,28 +115,30 @@ impl Monitoring {
     }
 }
 
-fn prometheus_config(alertmanager: SocketAddr) -> Value {
+fn prometheus_config(alertmanager: SocketAddr, scrape: Scrape) -> Value {
     let monitor = rendered("servicemonitor", "serviceMonitor.enabled=true");
+    let is_asked_to_honor = monitor["spec"]["endpoints"][0]["honorLabels"] == true;
     json!({
         "global": {"scrape_interval": "2s", "evaluation_interval": "1s"},
         "rule_files": ["rules.yaml"],
         "alerting": {"alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]},
         "scrape_configs": [{
             "job_name": "logbook",
-            "honor_labels": monitor["spec"]["endpoints"][0]["honorLabels"],
+            "honor_labels": is_asked_to_honor && scrape == Scrape::AsTheChartAsks,
             "file_sd_configs": [{"files": ["targets.json"], "refresh_interval": "1s"}],
         }],
     })
 }
 
-fn alertmanager_config(webhook: SocketAddr) -> Value {
+fn alertmanager_config(webhook: SocketAddr, scrape: Scrape) -> Value {
+    let label = if scrape == Scrape::AsOnOpenShift { "release_namespace" } else { "namespace" };
     json!({
         "route": {
             "receiver": "nobody",
             "group_by": ["alertname", "id"],
             "group_wait": "0s",
             "group_interval": "1s",
-            "routes": [{"receiver": "on-call", "matchers": ["severity=critical", format!("namespace={ON_CALL_FOR}")]}],
+            "routes": [{"receiver": "on-call", "matchers": ["severity=critical", format!("{label}={ON_CALL_FOR}")]}],
         },
         "receivers": [{"name": "nobody"}, {"name": "on-call", "webhook_configs": [{"url": format!("http://{webhook}/")}]}],
     })

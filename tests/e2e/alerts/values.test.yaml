@@ -7,9 +7,9 @@ tests:
     interval: 1m
     input_series:
       - &first_sync {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0x60}
-      - series: &finding helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="a"}
+      - series: &finding helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="a"}
         values: _ _ 120x3 stale
-      - series: &keys helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release="api", id="f1", pod="a"}
+      - series: &keys helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="a"}
         values: _ _ 9 9 1 1 stale
       - {series: 'helm_logbook_finding_key_info{id="f1", rank="3", path="image.pullPolicy"}', values: _ _ 1 1 stale}
       - {series: 'helm_logbook_finding_key_info{id="f1", rank="1", path="replicaCount"}', values: _ _ 1x3 stale}
@@ -21,7 +21,7 @@ tests:
         alertname: HelmValuesLost
         exp_alerts:
           - exp_labels: &page
-              {severity: critical, kube_cluster: prod, namespace: pay, release: api, id: f1, revision: 8, baseline: 7}
+              {severity: critical, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api, id: f1, revision: 8, baseline: 7}
             exp_annotations:
               summary: api in pay lost 9 values in revision 8
               description: >-
@@ -53,9 +53,9 @@ tests:
       - {series: *finding, values: 0x4 stale}
       - {series: *keys, values: 9x4 stale}
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="b"}', values: _x45 0x15}
-      - series: helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="b"}
+      - series: helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="b"}
         values: _x45 0x15
-      - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release="api", id="f1", pod="b"}
+      - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="b"}
         values: _x45 9x15
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="staging", pod="c"}', values: 0x60}
     promql_expr_test:
@@ -91,9 +91,9 @@ tests:
       - *first_sync
       - {series: *finding, values: 0x9}
       - {series: *keys, values: 9x9}
-      - series: helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release="api", id="f2", kind="values-lost", revision="9", baseline="8", pod="a"}
+      - series: helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", kind="values-lost", revision="9", baseline="8", pod="a"}
         values: _x5 300x4
-      - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release="api", id="f2", pod="a"}
+      - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", pod="a"}
         values: _x5 2x4
     promql_expr_test:
       - expr: *minutes_paged
@@ -112,7 +112,7 @@ tests:
       - eval_time: 1h
         alertname: HelmValuesLostEarlier
         exp_alerts:
-          - exp_labels: &info {severity: info, kube_cluster: prod, namespace: pay, release: api}
+          - exp_labels: &info {severity: info, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api}
             exp_annotations:
               summary: api in pay lost values before helm-logbook was installed
               description: They are still missing. Put them back, or acknowledge the finding.
@@ -130,11 +130,11 @@ tests:
   - name: stale defaults and unread keys are reported after a while, across a restart, and never page
     interval: 1m
     input_series:
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="api", kind="stale-defaults", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", kind="stale-defaults", severity="warning"}
         values: 1x20 stale _x3 1x10
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="api", kind="unread-key", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", kind="unread-key", severity="warning"}
         values: 2x20 stale _x3 2x10
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="edited", kind="values-lost", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="edited", kind="values-lost", severity="warning"}
         values: 1x40
     alert_rule_test:
       - {eval_time: 14m, alertname: HelmStaleDefaults}
@@ -143,7 +143,7 @@ tests:
       - eval_time: 23m
         alertname: HelmStaleDefaults
         exp_alerts:
-          - exp_labels: {severity: warning, kube_cluster: prod, namespace: pay, release: api}
+          - exp_labels: {severity: warning, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api}
             exp_annotations:
               summary: api in pay runs a new chart on an old chart's defaults
               description: It was probably upgraded with --reuse-values. Upgrade it again with its values files.
@@ -160,18 +160,18 @@ tests:
   - name: a loss that nearly paged is one ticket across a restart, until its finding closes
     interval: 1m
     input_series:
-      - series: helm_logbook_findings_nearly_paged{kube_cluster="prod", namespace="pay", release="api", pod="a"}
+      - series: helm_logbook_findings_nearly_paged{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", pod="a"}
         values: 1x20 stale
-      - series: helm_logbook_findings_nearly_paged{kube_cluster="prod", namespace="pay", release="api", pod="b"}
+      - series: helm_logbook_findings_nearly_paged{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", pod="b"}
         values: _x25 2x10 stale
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="edited", kind="values-lost", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="edited", kind="values-lost", severity="warning"}
         values: 1x60
     alert_rule_test:
       - {eval_time: 14m, alertname: HelmValuesNearlyLost}
       - eval_time: 23m
         alertname: HelmValuesNearlyLost
         exp_alerts: &nearly_lost
-          - exp_labels: &warning {severity: warning, kube_cluster: prod, namespace: pay, release: api}
+          - exp_labels: &warning {severity: warning, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api}
             exp_annotations:
               summary: api in pay lost values, perhaps by accident
               description: The signs of an accident fell just short of a page. Put the values back, or acknowledge the finding.
@@ -183,9 +183,9 @@ tests:
   - name: a chart's own effect is a ticket after a while, and across a restart
     interval: 1m
     input_series:
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="api", kind="chart-effect", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", kind="chart-effect", severity="warning"}
         values: 1x20 stale _x3 1x10 stale
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release="other", kind="no-effect", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="other", kind="no-effect", severity="warning"}
         values: 1x60
     alert_rule_test:
       - {eval_time: 14m, alertname: HelmChartEffect}

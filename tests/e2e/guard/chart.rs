@@ -3,7 +3,23 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::support::{Cluster, HelmVersion, Logbook, program, repository, run};
+use crate::chart::rendered;
+use crate::support::{Cluster, HelmVersion, Logbook, program, repository, rows, run};
+
+#[test]
+#[ignore = "needs tests/run"]
+fn the_daemon_is_told_the_port_and_the_namespaces_that_the_webhook_has() {
+    for (values, port) in [("", 10250), (",guard.port=null", 10250), (",guard.port=9443", 9443)] {
+        let values = format!("guard.enabled=true,guard.exemptNamespaces[0]=kube-system{values}");
+        let container =
+            &rendered("deployment", &values)["spec"]["template"]["spec"]["containers"][0];
+        let guard = rows(&container["ports"]).iter().find(|port| port["name"] == "guard").unwrap();
+        assert_eq!(guard["containerPort"], port);
+        for flag in [&format!("--guard-listen=0.0.0.0:{port}"), "--guard-exempt=ops,kube-system"] {
+            assert!(rows(&container["args"]).contains(&flag.into()), "{container}");
+        }
+    }
+}
 
 #[test]
 #[ignore = "needs tests/run"]

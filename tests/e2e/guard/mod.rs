@@ -23,7 +23,7 @@ struct Guarded {
 }
 
 /// Writes `NAME.crt`, which is its own authority, and `NAME.key`.
-fn certify(logbook: &Logbook, name: &str) {
+pub fn certify(logbook: &Logbook, name: &str) {
     let line = format!(
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN={name} -out {name}.crt -keyout {name}.key \
          -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"

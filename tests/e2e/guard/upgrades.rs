@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Guarded;
-use crate::support::{Helm, HelmVersion, User, column, rows};
+use crate::support::{Helm, HelmVersion, Release, User, column, rows};
 
 const HOTFIX: &str = "upgrade app chart --set image.tag=1.4.1";
 const PASSWORD: &str = "hunter2-4711";
@@ -78,6 +78,30 @@ fn deny_refuses_an_accident_before_anything_is_applied_and_lets_the_label_and_a_
         .filter(|line| line.contains("outcome=refused") && line.contains("actor=operator"));
     assert_eq!((guarded.answered("refused"), refusals.count()), (4.0, 4), "{log}");
     assert!(!log.contains(PASSWORD));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_revision_that_the_guard_was_not_shown_is_counted_once() {
+    let guarded = Guarded::start("--guard deny --guard-exempt logbook", "");
+    let bypasses = |guarded: &Guarded| guarded.daemon.metrics().sum("guard_bypassed_total", &[]);
+    let helms = HelmVersion::BOTH.map(|version| (version, version.to_string()));
+    for (version, namespace) in &helms {
+        guarded.install(*version, namespace);
+        guarded.catch_up(namespace, 1);
+    }
+    assert_eq!(bypasses(&guarded), 2.0);
+    assert!(guarded.daemon.log().contains("did not call it for helm3/sh.helm.release.v1.app.v1"));
+
+    // Neither a restored copy, an exempt namespace nor a revision that the guard saw is a bypass.
+    let guarded = guarded.registered();
+    guarded.cluster.create(&Release::with_accident("default", "restored").secrets());
+    guarded.install(HelmVersion::V3, "logbook");
+    for (version, _) in helms {
+        guarded.install(version, &format!("seen-{version}"));
+        guarded.catch_up(&format!("seen-{version}"), 1);
+    }
+    assert_eq!(bypasses(&guarded), 2.0);
 }
 
 #[test]
