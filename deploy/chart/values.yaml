@@ -1,5 +1,5 @@
 image:
-  # No image is published: build deploy/Dockerfile, push it, and name it here.
+  # The chart of a release names that release's image. From a clone, build one as in docs/install.md and name it here.
   repository: helm-logbook
   # Empty for the chart's appVersion. Quote it: YAML reads 1.10 as 1.1.
   tag: ""

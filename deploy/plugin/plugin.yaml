@@ -1,4 +1,5 @@
-# The format of Helm 3, which Helm 4 reads too. The binary comes from PATH.
+# The format of Helm 3, which Helm 4 reads too. From a clone, the binary comes from PATH; deploy/package.sh
+# makes a plugin that has its own.
 name: logbook
 version: "0.1.0"
 usage: Read the history of releases, and find values that an upgrade lost

@@ -1,5 +1,6 @@
 //! What `deploy/` installs: the chart, the plain manifests and the plugin.
 
+mod image;
 mod pod;
 
 use std::fs;
@@ -12,8 +13,8 @@ use tempfile::TempDir;
 
 use self::pod::Pod;
 use crate::support::{
-    Args, Cluster, HelmVersion, Logbook, Outcome, Release, column, dump, eventually_eq, program,
-    repository, rows, run,
+    Args, Cluster, HelmVersion, Logbook, Outcome, Release, Shell, code_blocks, column, dump,
+    eventually_eq, program, repository, rows, run,
 };
 
 const NAMESPACE: &str = "helm-logbook";
@@ -299,4 +300,25 @@ fn the_plugin_passes_on_arguments_the_namespace_and_the_exit_status(
         column(&helm("logbook findings -n shop -o json".words()).json(), "namespace"),
         json!(["shop"])
     );
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn the_archive_of_a_release_installs_as_a_plugin_with_its_own_binary() {
+    let logbook = Logbook::of(&Release::with_accident("shop", "app").secrets());
+    let archive = logbook.path("helm-logbook-linux-amd64.tar.gz");
+    let mut package = Command::new(repository("deploy/package.sh"));
+    run(package.arg(env!("CARGO_BIN_EXE_helm-logbook")).arg(&archive)).success();
+    let recipes = code_blocks("docs/install.md", "sh");
+    let recipe = recipes.iter().find(|recipe| recipe.contains("HELM_PLUGINS")).unwrap();
+
+    for version in HelmVersion::BOTH {
+        let mut shell = Shell::with_only_helm(version);
+        shell.export("HELM_LOGBOOK_DB", logbook.db());
+        shell.run(&format!("cp '{}' .", archive.display())).success();
+        shell.run("command -v helm-logbook").exits(127);
+        shell.run(&format!("set -e\n{recipe}")).success();
+        let findings = shell.run("helm logbook findings -A -o json").json();
+        assert_eq!(column(&findings, "release"), json!(["app"]));
+    }
 }

@@ -22,3 +22,4 @@ mod recovery;
 mod scenarios;
 mod timeline;
 mod watching;
+mod workflows;

@@ -24,13 +24,17 @@ pub struct Shell {
 
 impl Shell {
     pub fn new(cluster: &Cluster, helm: HelmVersion) -> Self {
-        let programs = TempDir::new().unwrap();
-        symlink(locate(&helm.to_string()), programs.path().join("helm")).unwrap();
-        symlink(locate("kubectl"), programs.path().join("kubectl")).unwrap();
-        symlink(HELM_LOGBOOK, programs.path().join("helm-logbook")).unwrap();
-        let mut shell = Self { programs, folder: TempDir::new().unwrap(), environment: Vec::new() };
+        let mut shell = Self::with_only_helm(helm).with_program("kubectl");
+        symlink(HELM_LOGBOOK, shell.programs.path().join("helm-logbook")).unwrap();
         shell.export("KUBECONFIG", cluster.kubeconfig());
         shell
+    }
+
+    /// One with no cluster, where helm-logbook is not installed.
+    pub fn with_only_helm(helm: HelmVersion) -> Self {
+        let programs = TempDir::new().unwrap();
+        symlink(locate(&helm.to_string()), programs.path().join("helm")).unwrap();
+        Self { programs, folder: TempDir::new().unwrap(), environment: Vec::new() }
     }
 
     /// Puts another outside program on PATH.

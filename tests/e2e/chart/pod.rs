@@ -14,6 +14,8 @@ use crate::support::{Cluster, Daemon, Logbook, Outcome, rows};
 /// free loopback ports.
 pub struct Pod {
     pub template: Value,
+    /// Each mount's path in the container, with the folder that stands for it.
+    pub mounts: Vec<(String, PathBuf)>,
     logbook: Logbook,
     args: Vec<String>,
 }
@@ -43,7 +45,7 @@ impl Pod {
             for (name, content) in files_of(volume, get) {
                 fs::write(folder.join(name), content).unwrap();
             }
-            mounts.push((text(&mount["mountPath"]), folder));
+            mounts.push((text(&mount["mountPath"]).to_owned(), folder));
         }
 
         for variable in rows(&container["env"]) {
@@ -62,6 +64,7 @@ impl Pod {
             args: args.collect(),
             logbook: logbook.env("KUBECONFIG", kubeconfig),
             template: template.clone(),
+            mounts,
         }
     }
 
@@ -95,20 +98,26 @@ impl Pod {
     }
 }
 
-fn text(value: &Value) -> &str {
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
 }
 
 fn files_of(volume: &Value, get: impl Fn(&str) -> Value) -> Vec<(String, Vec<u8>)> {
     if let Some(name) = volume["secret"]["secretName"].as_str() {
         let secret = get(&format!("secret {name}"));
-        let content = |item: &Value| {
-            BASE64_STANDARD.decode(text(&secret["data"][text(&item["key"])])).unwrap()
-        };
-        rows(&volume["secret"]["items"])
-            .iter()
-            .map(|item| (text(&item["path"]).into(), content(item)))
-            .collect()
+        let content = |key: &str| BASE64_STANDARD.decode(text(&secret["data"][key])).unwrap();
+        match volume["secret"]["items"].as_array() {
+            Some(items) => items
+                .iter()
+                .map(|item| (text(&item["path"]).into(), content(text(&item["key"]))))
+                .collect(),
+            None => secret["data"]
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(|key| (key.clone(), content(key)))
+                .collect(),
+        }
     } else if let Some(name) = volume["configMap"]["name"].as_str() {
         let map = get(&format!("configmap {name}"));
         map["data"]
@@ -123,11 +132,11 @@ fn files_of(volume: &Value, get: impl Fn(&str) -> Value) -> Vec<(String, Vec<u8>
 }
 
 /// A path that no volume holds would be on the read-only root.
-fn relocated(value: &str, mounts: &[(&str, PathBuf)]) -> String {
+fn relocated(value: &str, mounts: &[(String, PathBuf)]) -> String {
     if !value.starts_with('/') {
         return value.into();
     }
-    let moved = |(mount, folder): &(&str, PathBuf)| {
+    let moved = |(mount, folder): &(String, PathBuf)| {
         Some(format!("{}{}", folder.display(), value.strip_prefix(mount)?))
     };
     mounts.iter().find_map(moved).unwrap_or_else(|| panic!("{value} is on no volume"))
