@@ -26,6 +26,7 @@ pub struct Blame {
     pub revision: Option<RevisionRef>,
     /// The revision that was the deployed one then.
     #[schema(value_type = Option<String>, format = DateTime)]
+    #[serde(default, deserialize_with = "crate::time::optional")]
     pub at: Option<Timestamp>,
     /// As for `--set`.
     #[schema(value_type = Option<String>)]

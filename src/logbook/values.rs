@@ -30,6 +30,7 @@ pub struct Values {
     pub revision: Option<RevisionRef>,
     /// The revision that was the deployed one then.
     #[schema(value_type = Option<String>, format = DateTime)]
+    #[serde(default, deserialize_with = "crate::time::optional")]
     pub at: Option<Timestamp>,
     #[serde(default)]
     pub layer: Layer,
