@@ -12,7 +12,7 @@ use super::{Case, Detail, FindingKey, Report, Revision, Severity};
 use crate::release::{Manifest, Resource};
 use crate::seal::{Needles, names_credential};
 use crate::text::{enumerate, stands_alone};
-use crate::values::{Difference, Value, diff, is_blank, same_or_absent, scalars};
+use crate::values::{Difference, Value, edits, is_blank, same_or_absent, scalars};
 
 const STATELESS: [&str; 3] = ["Deployment", "DaemonSet", "CronJob"];
 /// Under another name, these start without their data.
@@ -26,7 +26,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     if now.entry.is_rollback || is_reinstall || now.record.manifest == baseline.record.manifest {
         return None;
     }
-    let mut edits = diff(&baseline.record.supplied, &now.record.supplied);
+    let mut edits = edits(&baseline.record.supplied, &now.record.supplied);
     edits.retain(|edit| !same_or_absent(baseline.computed(&edit.path), now.computed(&edit.path)));
     let (old, new) = (&baseline.record.manifest, &now.record.manifest);
     let gone = if edits.iter().any(may_remove_resources) { Vec::new() } else { gone(old, new) };
@@ -197,7 +197,7 @@ fn changed_defaults(
             !gone.is_empty() && (switches_off || is_kind(&change.before) || is_kind(&change.after));
         takes_away || change.before.as_str().is_some_and(|text| formers.contains(text))
     };
-    let mut changes = diff(baseline.defaults(), now.defaults());
+    let mut changes = edits(baseline.defaults(), now.defaults());
     changes.retain(|change| now.supplied(&change.path).is_none() && is_suspect(change));
 
     let kinds: HashSet<_> = gone.iter().map(|gone| gone.kind.as_str()).collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
-use crate::values::{Difference, Path, Value, diff_at};
+use crate::values::{Difference, Path, Value, edits_at};
 
 const MOST_SHOWN: usize = 12;
 
@@ -56,7 +56,7 @@ pub fn describe(effects: &[Effect]) -> Vec<String> {
 
 fn changes(old: &Resource, new: &Resource) -> Vec<Effect> {
     let (mut effects, mut others) = (Vec::new(), BTreeSet::new());
-    for difference in diff_at(&Path::root(), Some(&old.body), Some(&new.body)) {
+    for difference in edits_at(&Path::root(), &old.body, &new.body) {
         match notable(&difference).filter(|_| !old.is_secret()) {
             Some((harm, what)) => effects.push(Effect { harm, text: format!("{old}: {what}") }),
             None => others.extend(difference.path.keys().next_back().map(str::to_owned)),

@@ -73,24 +73,20 @@ impl Delta {
 
     /// The differences at and below `at`, where `before` and `after` stand.
     pub(super) fn all(at: &Path, before: Option<&Value>, after: Option<&Value>) -> Vec<Self> {
-        diff_at(at, before, after)
-            .into_iter()
-            .map(|difference| Self::explain(difference, at, after))
-            .collect()
+        let earlier =
+            |path: &Path| Segment::follow(path.segments().strip_prefix(at.segments())?, before?);
+        let differences = diff_at(at, before, after).into_iter();
+        differences.map(|difference| Self::explain(difference, earlier)).collect()
     }
 
     pub(super) fn between(before: &Tree, after: Tree) -> Vec<Self> {
-        let (differences, after) = (diff(before, &after), after.into());
-        differences
-            .into_iter()
-            .map(|difference| Self::explain(difference, &Path::root(), Some(&after)))
-            .collect()
+        let differences = diff(before, &after).into_iter();
+        differences.map(|difference| Self::explain(difference, |path| path.get(before))).collect()
     }
 
-    fn explain(difference: Difference, at: &Path, after: Option<&Value>) -> Self {
-        let entry =
-            entry_name(&difference, &difference.path.segments()[at.segments().len()..], after);
-        Self { entry, ..difference.into() }
+    /// `earlier` finds what stood at a path.
+    fn explain<'a>(difference: Difference, earlier: impl Fn(&Path) -> Option<&'a Value>) -> Self {
+        Self { entry: entry_name(&difference, earlier), ..difference.into() }
     }
 
     /// False between null, `{}` and absent. Helm's versions disagree about which nulls survive the
@@ -142,12 +138,16 @@ impl ValueType {
     }
 }
 
-/// An index counts in the later list, except that of an entry that was removed.
-fn entry_name(difference: &Difference, steps: &[Segment], after: Option<&Value>) -> Option<String> {
+/// An index counts in the earlier list, except that of an entry that was added.
+fn entry_name<'a>(
+    difference: &Difference,
+    earlier: impl Fn(&Path) -> Option<&'a Value>,
+) -> Option<String> {
+    let steps = difference.path.segments();
     let last_index = steps.iter().rposition(|step| matches!(step, Segment::Index(_)))?;
     let entry = match difference.change {
-        Change::Removed if last_index + 1 == steps.len() => &difference.before,
-        _ => Segment::follow(&steps[..=last_index], after?)?,
+        Change::Added if last_index + 1 == steps.len() => &difference.after,
+        _ => earlier(&difference.path.prefix(last_index + 1))?,
     };
     ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str()).map(str::to_owned)
 }

@@ -139,9 +139,12 @@ fn hide_opaque(value: &mut Value, masker: &Masker) {
     static OPAQUE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?s)kind[\\"']*\s*:\s*[\\"']*Secret(?-u:\b)|^[0-9a-f]{64}$"#).expect("valid")
     });
-    let hide = |value: &mut Value| {
-        *value =
-            masker.whole(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).into();
+    // A mask would make a password that was lost look like one that was changed.
+    let hide = |value: &mut Value| match &*value {
+        Value::Null => {}
+        Value::String(text) if text.is_empty() => {}
+        Value::String(text) => *value = masker.whole(text).into(),
+        other => *value = masker.whole(&other.to_string()).into(),
     };
     match value {
         Value::String(text) if OPAQUE.is_match(text) => hide(value),

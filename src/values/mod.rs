@@ -4,15 +4,21 @@
 
 mod diff;
 mod file;
+mod lists;
 mod merge;
 mod path;
+#[allow(dead_code)]
+mod pattern;
 
 use serde::{Deserialize, Deserializer};
 
-pub use diff::{Change, Difference, ENTRY_NAMES, diff, diff_at, missing_entries, pair_entries};
+pub use diff::{Change, Difference, diff, diff_at, edits, edits_at};
 pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay, read_resource};
+pub use lists::{ENTRY_NAMES, missing_entries, pair_entries};
 pub use merge::{NullRules, coalesce};
 pub use path::{Glob, Path, Segment};
+#[allow(unused_imports)]
+pub use pattern::PathPattern;
 pub use serde_json::Value;
 
 /// A values document. Its keys are sorted, as in Helm's output.

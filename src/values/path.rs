@@ -9,6 +9,9 @@ use wildmatch::WildMatch;
 
 use super::{Tree, Value};
 
+/// What takes a backslash within a key.
+pub(super) const ESCAPED: &str = ".[\\,=";
+
 /// One step into a map or a list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Segment {
@@ -38,6 +41,8 @@ pub enum PathError {
         "a list index is a number in brackets, as in env[0].name; write \\[ for a bracket in a key"
     )]
     BadIndex,
+    #[error("a path's pattern is at most {0} bytes long")]
+    TooLong(usize),
 }
 
 impl Path {
@@ -108,7 +113,9 @@ impl fmt::Display for Path {
                         f.write_char('.')?;
                     }
                     let mut rest = &**key;
-                    while let Some(at) = rest.bytes().position(|byte| b".[\\,=".contains(&byte)) {
+                    while let Some(at) =
+                        rest.bytes().position(|byte| ESCAPED.as_bytes().contains(&byte))
+                    {
                         write!(f, "{}\\{}", &rest[..at], &rest[at..=at])?;
                         rest = &rest[at + 1..];
                     }

@@ -186,3 +186,30 @@ fn numbers_that_fall_in_two_installations_are_named_so() {
         "{note}"
     );
 }
+
+#[test]
+fn entries_that_were_reordered_show_beside_an_edit() {
+    let logbook = between(
+        json!({"init": [{"name": "migrate", "image": "m:1"}, {"name": "wait"}]}),
+        json!({"init": [{"name": "wait"}, {"name": "migrate", "image": "m:2"}]}),
+    );
+    for command in ["diff app", "changes --since 2026-03-02T09:30:00Z"] {
+        let found = logbook.json(command);
+        assert_eq!(column(&found, "path"), json!(["init[0]", "init[0].image", "init[1]"]));
+        assert_eq!(column(&found, "change"), json!(["added", "changed", "removed"]));
+        assert_eq!(column(&found, "entry"), json!(["wait", "migrate", "wait"]));
+    }
+}
+
+#[test]
+fn an_entry_of_a_secret_that_became_empty_reads_as_empty() {
+    let secret = |data: &str| format!("kind: Secret\nmetadata: {{name: app}}\ndata: {data}\n");
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({})).manifest(&secret("{password: aHVudGVyMg==, token: c2VzYW1l}"));
+    app.deploy(json!({})).manifest(&secret("{password: '', token: null}"));
+    let found = Logbook::of(&app.secrets()).json("diff app --manifest");
+    assert_eq!(column(&found, "after"), json!(["", null]));
+    for difference in found.as_array().unwrap() {
+        assert!(difference["before"].as_str().unwrap().starts_with("<masked:"), "{difference}");
+    }
+}

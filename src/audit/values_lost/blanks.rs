@@ -6,7 +6,7 @@ use crate::audit::footing::Trace;
 use crate::audit::versions::{is_older, names_version};
 use crate::audit::{FindingKey, Outcome, Revision};
 use crate::text::enumerate;
-use crate::values::{Change, Path, Value, diff_at, is_emptied, is_empty_text, leaves_where};
+use crate::values::{Change, Path, Value, edits_at, is_emptied, is_empty_text, leaves_where};
 
 /// Whether the value was an override or not.
 pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, FindingKey> {
@@ -38,7 +38,7 @@ fn emptied_within(path: &Path, before: &Value, after: &Value) -> Option<String> 
         .as_array()
         .zip(after.as_array())
         .filter(|(before, after)| before.len() <= after.len())?;
-    let mut changes = diff_at(path, Some(before), Some(after));
+    let mut changes = edits_at(path, before, after);
     changes.retain(|change| {
         change.change == Change::Changed && is_emptied(&change.before, &change.after)
     });

@@ -8,7 +8,7 @@ use super::moves::Moves;
 use crate::audit::footing::{Footing, Reach, Trace};
 use crate::audit::versions::names_version;
 use crate::audit::{Case, FindingKey, Outcome, Revision};
-use crate::values::{Path, diff, same_or_absent};
+use crate::values::{Path, edits, same_or_absent};
 
 pub struct Ignored {
     pub key: FindingKey,
@@ -77,7 +77,7 @@ pub fn between(
 
 /// The top-level keys under which something other than a version was edited.
 pub fn edited_sections(baseline: &Revision, now: &Revision) -> HashSet<Path> {
-    let edits = diff(&baseline.record.supplied, &now.record.supplied);
+    let edits = edits(&baseline.record.supplied, &now.record.supplied);
     edits.iter().filter(|edit| !names_version(&edit.path)).map(|edit| edit.path.prefix(1)).collect()
 }
 
