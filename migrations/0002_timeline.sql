@@ -1,4 +1,5 @@
--- One timeline, and the changes of values, are derived once and stored. The views only select.
+-- One timeline, its events and the changes of values are derived once and stored. The views only
+-- select.
 --
 -- This needs no key, so that a backup without one still answers: it fills the new columns from the
 -- old views, and marks each release for the next writer to review from its start.
@@ -27,6 +28,16 @@ CREATE TABLE restore (
 CREATE INDEX restore_by_release ON restore (release);
 CREATE INDEX restore_by_revision ON restore (revision);
 CREATE INDEX restore_by_after ON restore (after);
+
+-- Who set the status, where the guard saw that.
+ALTER TABLE status ADD COLUMN actor TEXT;
+
+-- Browsers that are signed in. The id is a hash of the cookie, and only the cookie opens the rest.
+CREATE TABLE session (
+    id         TEXT PRIMARY KEY,
+    sealed     BLOB NOT NULL,
+    expires_at TEXT NOT NULL
+) WITHOUT ROWID;
 
 -- What is yet to be reviewed. Each transaction that records facts has a ticket, higher than any
 -- that is here, and puts it on what it changes. A review clears the tickets that it has seen.
@@ -114,7 +125,66 @@ UPDATE leaf SET until = (
     WHERE n.path = leaf.path AND n.release = leaf.release AND n.position > leaf.position)
 WHERE origin IS NOT NULL;
 CREATE INDEX leaf_ended ON leaf (release, until) WHERE until IS NOT NULL;
-CREATE INDEX leaf_changed ON leaf (path, changed_at) WHERE change IS NOT NULL;
+
+-- How many changes it is shown as: one for each entry of a list that differs.
+ALTER TABLE leaf ADD COLUMN changes INTEGER;
+UPDATE leaf SET changes = 1 WHERE change IS NOT NULL;
+CREATE INDEX leaf_changed ON leaf (path, changed_at, source, changes) WHERE changes IS NOT NULL;
+-- Whether it has ever held a list, so that a pattern may reach into it.
+ALTER TABLE path ADD COLUMN has_list INTEGER NOT NULL DEFAULT 0;
+UPDATE path SET has_list = true WHERE pk IN (SELECT path FROM leaf WHERE value LIKE '[%');
+-- The sums of `changes` by source, so that a list of changes is counted without reading it.
+ALTER TABLE revision ADD COLUMN user_changes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE revision ADD COLUMN chart_changes INTEGER NOT NULL DEFAULT 0;
+UPDATE revision SET (user_changes, chart_changes) = (
+    SELECT count(*) FILTER (WHERE source = 'user'), count(*) FILTER (WHERE source = 'chart')
+    FROM leaf WHERE (leaf.release, leaf.position) = (revision.release, revision.position));
+DROP INDEX revision_by_time;
+CREATE INDEX revision_by_time ON revision (deployed_at, id, release, user_changes, chart_changes);
+
+-- JSON, or null for none: the labels that are not Helm's own, and the image of each container.
+ALTER TABLE revision ADD COLUMN labels TEXT;
+ALTER TABLE revision ADD COLUMN images TEXT;
+CREATE INDEX revision_labelled ON revision (labels) WHERE labels IS NOT NULL;
+
+-- Orders the findings of one severity.
+ALTER TABLE finding ADD COLUMN harm INTEGER NOT NULL DEFAULT 0;
+UPDATE finding
+SET harm = json_array_length(detail, '$.keys') + json_array_length(detail, '$.effects');
+
+-- What happened to a release. A row with an ordinal is derived from its timeline. Any other is a
+-- fact that is never rewritten: a refusal, an acknowledgement, its withdrawal or a reveal.
+CREATE TABLE event (
+    id       TEXT PRIMARY KEY,
+    release  INTEGER,
+    ordinal  INTEGER,
+    revision INTEGER REFERENCES revision ON DELETE CASCADE,
+    kind     TEXT NOT NULL,
+    at       TEXT NOT NULL,
+    actor    TEXT,
+    reason   TEXT,
+    -- No foreign key: an acknowledgement outlasts any rebuild of its finding.
+    finding  TEXT,
+    -- When an acknowledgement runs out.
+    until    TEXT
+) WITHOUT ROWID;
+CREATE INDEX event_by_time ON event (at, id, release);
+CREATE INDEX event_by_release ON event (release, ordinal);
+CREATE INDEX event_by_revision ON event (revision);
+CREATE INDEX event_by_finding ON event (finding, at) WHERE finding IS NOT NULL;
+INSERT INTO event (id, release, ordinal, revision, kind, at, actor)
+SELECT r.id, r.release, r.position, r.pk,
+       CASE WHEN NOT r.was_deployed AND r.status NOT LIKE 'pending-%' THEN 'failure'
+            WHEN r.is_rollback THEN 'rollback'
+            WHEN r.number = 1 THEN 'install' ELSE 'upgrade' END,
+       r.deployed_at, r.actor
+FROM revision r WHERE r.position IS NOT NULL;
+INSERT INTO event (id, release, ordinal, revision, kind, at)
+SELECT r.id || '-end', l.pk, r.position + 1, r.pk, 'uninstall', l.uninstalled_at
+FROM release l JOIN revision r ON r.pk = l.current WHERE l.uninstalled_at IS NOT NULL;
+INSERT INTO event (id, release, revision, kind, at, reason, finding)
+SELECT a.finding, f.release, f.revision, 'acknowledgement', a.at, a.reason, a.finding
+FROM acknowledgement a LEFT JOIN finding f ON f.id = a.finding;
 
 -- Views. They use nothing that an SQLite client from 2019 lacks.
 
@@ -122,6 +192,8 @@ DROP VIEW revisions;
 DROP VIEW revision_values;
 DROP VIEW value_changes;
 DROP VIEW coverage;
+DROP VIEW findings;
+DROP TABLE acknowledgement;
 DROP INDEX revision_out_of_step;
 ALTER TABLE revision DROP COLUMN is_out_of_step;
 
@@ -130,7 +202,8 @@ SELECT l.cluster, l.namespace, l.name AS release, r.installation, r.number AS re
        r.id AS revision_id, r.position, r.shown_status AS status, r.chart, r.chart_version,
        r.app_version, r.description, r.actor, r.client, r.driver, r.overrides, r.is_rollback,
        r.deleted_at IS NULL AS in_cluster, r.deployed_at, r.recorded_at,
-       d.since AS deployed_from, d.until AS deployed_until, b.id AS baseline_id
+       d.since AS deployed_from, d.until AS deployed_until, b.id AS baseline_id,
+       coalesce(r.labels, '{}') AS labels
 FROM revision r
 JOIN release l ON l.pk = r.release
 LEFT JOIN deployment d ON d.release = r.release
@@ -158,12 +231,57 @@ WHERE v.value IS NOT NULL;
 CREATE VIEW value_changes AS
 SELECT l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
        r.id AS revision_id, r.shown_status AS status, r.deployed_at, r.actor, p.path,
-       v.change, v.before, CASE WHEN v.change <> 'removed' THEN v.value END AS after, v.source
+       v.change, v.before, CASE WHEN v.change <> 'removed' THEN v.value END AS after, v.source,
+       r.was_deployed, r.missing_from IS NOT NULL AS follows_gap
 FROM revision r
 JOIN release l ON l.pk = r.release
 JOIN leaf v ON v.release = r.release AND v.position = r.position
 JOIN path p ON p.pk = v.path
 WHERE v.change IS NOT NULL;
+
+CREATE VIEW images AS
+SELECT l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+       r.id AS revision_id, json_extract(i.value, '$[0]') AS resource,
+       json_extract(i.value, '$[1]') AS container, json_extract(i.value, '$[2]') AS image
+FROM revision r
+JOIN release l ON l.pk = r.release
+JOIN json_each(r.images) i;
+
+CREATE VIEW events AS
+SELECT l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+       r.id AS revision_id, e.kind, e.at, e.actor, e.reason, e.finding, e.until,
+       coalesce(r.labels, '{}') AS labels
+FROM event e
+JOIN release l ON l.pk = e.release
+LEFT JOIN revision r ON r.pk = e.revision;
+
+-- Not for users: a finding with its state. The last word on it counts, until it runs out.
+CREATE VIEW standing AS
+SELECT f.*, a.reason, a.at AS acknowledged_at, a.actor AS acknowledged_by, a.until,
+       CASE WHEN f.resolved_at IS NOT NULL THEN 'resolved'
+            WHEN a.id IS NOT NULL OR f.declaration IS NOT NULL THEN 'acknowledged'
+            ELSE 'open' END AS state
+FROM finding f
+LEFT JOIN event a
+    ON a.id = (SELECT id FROM event WHERE finding = f.id ORDER BY at DESC, id DESC LIMIT 1)
+    AND a.kind = 'acknowledgement'
+    AND coalesce(a.until, '~') > strftime('%Y-%m-%dT%H:%M:%f', 'now');
+
+CREATE VIEW findings AS
+SELECT f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+       r.id AS revision_id, f.baseline, f.baseline_id, f.kind, f.severity, f.first_severity,
+       f.state, r.deployed_at, f.detected_at, f.resolved_at, f.resolved_revision, r.actor,
+       CASE WHEN f.acknowledged_at IS NULL THEN f.declaration
+            ELSE json_object('by', 'person', 'reason', f.reason, 'at', f.acknowledged_at,
+                             'user', f.acknowledged_by, 'until', f.until) END AS acknowledgement,
+       json_extract(f.detail, '$.summary') AS summary,
+       json_extract(f.detail, '$.reasons') AS reasons,
+       json_extract(f.detail, '$.effects') AS effects,
+       json_extract(f.detail, '$.keys') AS keys,
+       json_extract(f.detail, '$.score') AS score
+FROM standing f
+JOIN revision r ON r.pk = f.revision
+JOIN release l ON l.pk = f.release;
 
 CREATE VIEW coverage AS
 SELECT 'watching' AS kind, cluster, driver, nullif(namespace, '') AS namespace, NULL AS release,

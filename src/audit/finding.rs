@@ -53,6 +53,13 @@ pub struct Acknowledgement {
     pub reason: String,
     #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
+    /// Who gave it, where a server knew that.
+    #[serde(default)]
+    pub user: Option<String>,
+    /// When the finding is open again, if it was given for a time.
+    #[serde(default)]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub until: Option<Timestamp>,
 }
 
 /// One value that a finding is about. A side on which it is absent reads null.
@@ -230,6 +237,11 @@ impl Detail {
     /// The keys that are part of the finding, worst first.
     pub fn counted(&self) -> impl Iterator<Item = &FindingKey> {
         self.keys.iter().filter(|key| key.counts())
+    }
+
+    /// How much it did, to order the findings of one severity.
+    pub fn harm(&self) -> usize {
+        self.counted().count() + self.effects.len()
     }
 
     pub fn mask(&mut self, kind: Kind, masker: &Masker) {

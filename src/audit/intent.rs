@@ -19,6 +19,8 @@ pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Optio
             by: Acknowledger::Policy,
             reason: (*reason).to_owned(),
             at,
+            user: None,
+            until: None,
         });
     }
     keys.retain(|key| ignored(key).is_none());
@@ -29,6 +31,8 @@ pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Optio
         by: Acknowledger::Label,
         reason: format!("{INTENT_LABEL}={intent}"),
         at,
+        user: None,
+        until: None,
     })
 }
 

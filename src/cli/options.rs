@@ -9,7 +9,7 @@ use clap::parser::ValueSource;
 use super::logging::LogFormat;
 use super::output::Format;
 use crate::cluster::{Access, Cluster};
-use crate::logbook::{Logbook, Selector};
+use crate::logbook::{Clusters, Logbook, Selector};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
 use crate::recovery::{Deployment, Vantage, Whereabouts};
@@ -263,6 +263,12 @@ impl Options {
         let contexts =
             known.into_iter().map(|context| (context.clone(), context)).chain(renamed).collect();
         Vantage { logbook: self.runs_in.clone().map_or_else(local, Whereabouts::Pod), contexts }
+    }
+
+    /// Whether the rows of a table must say which cluster they are of.
+    pub async fn names_clusters(&self) -> bool {
+        // A daemon of the first release cannot say, and naming them is never wrong.
+        self.ask(&Clusters {}).await.map_or(true, |clusters| clusters.len() > 1)
     }
 
     pub async fn ask<Q: Endpoint>(&self, question: &Q) -> anyhow::Result<Q::Answer> {

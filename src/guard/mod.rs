@@ -169,7 +169,8 @@ impl Guard {
         let predecessor = number.checked_sub(1).filter(|_| !is_install);
 
         let turn = self.turns.clone().acquire_owned().await.or(Err(Decision::Failed))?;
-        let history = RecentHistory::load(self.logbook.store(), &self.key, names, predecessor);
+        let store = self.logbook.store().or(Err(Decision::Failed))?;
+        let history = RecentHistory::load(store, &self.key, names, predecessor);
         let history = history.await.map_err(unreadable_history)?;
         let history =
             history.ok_or(if is_install { Decision::Exempt } else { Decision::Behind })?;

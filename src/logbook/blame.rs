@@ -86,7 +86,7 @@ impl Question for Blame {
     type Answer = Attribution;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Attribution> {
-        let store = &logbook.store;
+        let store = &logbook.reader;
         let release = logbook.release(&self.selector, &self.release).await?;
         let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
         let layout = store.layout(&revision).await?;
@@ -99,7 +99,7 @@ impl Question for Blame {
 
         let mut values = match &self.path {
             None => {
-                let since = store.holding_since(&release, &revision, &leaves).await?;
+                let since = store.holding_since(&release, &revision).await?;
                 let blame = |(path, (_, leaf)): (&Path, &(i64, Leaf))| {
                     let holding = after_gaps.holding(Some(leaf), &[], since.get(path)?);
                     holding.origin.map(|_| Blamed::new(path.clone(), holding, Vec::new()))
@@ -132,7 +132,7 @@ async fn trace(
     let keys =
         path.segments().iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
     let (stored, within) = (path.prefix(keys), &path.segments()[keys..]);
-    let past = logbook.store.past_leaves(release, revision, &stored).await?;
+    let past = logbook.reader.past_leaves(release, revision, &stored).await?;
 
     let follow = |states: &[PastLeaf]| {
         let states_of = states
@@ -172,7 +172,7 @@ async fn trace(
         blamed.holding.origin.is_some() && blamed.holding.installation < revision.installation
     };
     if values.iter().any(is_inherited) {
-        let install = logbook.store.first_of_installation(release, revision).await?;
+        let install = logbook.reader.first_of_installation(release, revision).await?;
         for Blamed { holding, .. } in values.iter_mut().filter(|blamed| is_inherited(blamed)) {
             let (value, chart_default) = (holding.value.take(), holding.chart_default.take());
             *holding = Holding {

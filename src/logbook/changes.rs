@@ -4,26 +4,29 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Coverage, Delta, Gap, Logbook, LogbookError, Question, Result, Selector, Source};
+use super::matches::{Bookmark, Matches};
+use super::{
+    Delta, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, Source, period,
+};
 use crate::release::Status;
-use crate::store::{ChangeFilter, LeafChange, Period};
-use crate::values::Glob;
+use crate::store::Order;
+use crate::time::Typed;
+use crate::values::PathPattern;
 
-const MOST_CHANGES: usize = 50_000;
-const LONGEST_PATTERN: usize = 1000;
-
-/// Changes of computed values, each against the revision before.
+/// Changes of computed values, each against the revision that was running.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Changes {
     #[serde(flatten)]
     pub selector: Selector,
+    /// Every release of that name.
     pub release: Option<String>,
     #[schema(value_type = Option<String>, format = DateTime)]
-    pub since: Option<Timestamp>,
+    pub since: Option<Typed>,
     #[schema(value_type = Option<String>, format = DateTime)]
-    pub until: Option<Timestamp>,
+    pub until: Option<Typed>,
     /// A path or subtree, with `*` and `?`. A leading `*.` matches at the top level too.
-    pub path: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub path: Option<PathPattern>,
     pub source: Option<Source>,
 }
 
@@ -32,6 +35,9 @@ pub struct Timeline {
     /// Oldest first, with those of one revision together.
     pub changes: Vec<ValueChange>,
     pub gaps: Vec<Gap>,
+    /// What the question leaves out that was probably meant.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -46,86 +52,56 @@ pub struct ValueChange {
     #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     pub actor: Option<String>,
+    /// False for an attempt that failed or is pending, whatever its status has become since.
+    #[serde(default = "yes")]
+    pub was_deployed: bool,
+    /// Whether revisions just before it are not on record, and may have made this change.
+    #[serde(default)]
+    pub follows_gap: bool,
     #[serde(flatten)]
     pub delta: Delta,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl Question for Changes {
     type Answer = Timeline;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Timeline> {
-        let Self { ref selector, ref release, since, until, ref path, source } = *self;
-        if since.zip(until).is_some_and(|(since, until)| since > until) {
-            return Err(LogbookError::Invalid(
-                "the period ends before it begins: swap `since` and `until`".into(),
-            ));
-        }
-        if path.as_ref().is_some_and(|path| path.len() > LONGEST_PATTERN) {
-            return Err(LogbookError::Invalid(format!(
-                "a path's pattern is at most {LONGEST_PATTERN} bytes long"
-            )));
-        }
-        let gaps = Coverage { selector: selector.clone(), release: release.clone(), since, until }
-            .answer(logbook)
-            .await?;
-
-        let patterns: Vec<_> = path
-            .iter()
-            .flat_map(|path| [Some(path.as_str()), path.strip_prefix("*.")])
-            .flatten()
-            .collect();
-        let paths: Vec<_> = patterns.iter().map(|pattern| up_to_first_list(pattern)).collect();
-        let releases = selector.filter(release.as_deref());
-        let filter =
-            ChangeFilter { releases, period: Period { since, until }, paths: &paths, source };
-        let mut leaves = logbook.store.changes(filter, MOST_CHANGES + 1).await?;
-        if leaves.len() > MOST_CHANGES {
-            return Err(LogbookError::Invalid(format!(
-                "there are more than {MOST_CHANGES} such changes: name a shorter period, a path, a namespace or a release"
-            )));
-        }
-        leaves.sort_by(|a, b| {
-            (a.deployed_at, &a.revision_id, &*a.path).cmp(&(
-                b.deployed_at,
-                &b.revision_id,
-                &*b.path,
-            ))
-        });
-
-        let mut changes: Vec<_> = leaves.iter().flat_map(itemize).collect();
-        if paths != patterns {
-            let globs: Vec<_> =
-                patterns.iter().map(|pattern| Glob::from(pattern.to_string())).collect();
-            // A list that came or went is one change, which takes in all its entries.
-            let is_whole_list = |delta: &Delta| delta.before.is_array() || delta.after.is_array();
-            changes.retain(|ValueChange { delta, .. }| {
-                is_whole_list(delta) || globs.iter().any(|glob| glob.covers(&delta.path))
-            });
-        }
-        Ok(Timeline { changes, gaps })
+        Ok(self.page(logbook, Page::WHOLE).await?.answer)
     }
 }
 
-/// A list is stored as one value.
-fn up_to_first_list(pattern: &str) -> &str {
-    let mut indices = pattern.match_indices('[').map(|(at, _)| &pattern[..at]);
-    indices.find(|before| !before.ends_with('\\')).unwrap_or(pattern)
-}
+impl Listing for Changes {
+    type Item = ValueChange;
 
-/// One change for each entry of a list that changed.
-fn itemize(leaf: &LeafChange) -> impl Iterator<Item = ValueChange> {
-    Delta::all(&leaf.path, leaf.before.as_deref(), leaf.after.as_deref()).into_iter().map(|delta| {
-        ValueChange {
-            cluster: leaf.cluster.clone(),
-            namespace: leaf.namespace.clone(),
-            release: leaf.release.clone(),
-            installation: leaf.installation,
-            revision: leaf.revision,
-            revision_id: leaf.revision_id.clone(),
-            status: leaf.status,
-            deployed_at: leaf.deployed_at,
-            actor: leaf.actor.clone(),
-            delta: Delta { source: Some(leaf.source), ..delta },
+    fn list(answer: &mut Timeline) -> &mut Vec<ValueChange> {
+        &mut answer.changes
+    }
+
+    async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Timeline>> {
+        let period = period::between(self.since, self.until)?;
+        let selector = logbook.scope(&self.selector, self.release.as_deref()).await?;
+        let matches = Matches::of(self, &selector, logbook).await?;
+        let after = page.cursor.map(str::parse::<Bookmark>).transpose()?;
+
+        let is_enough = |changes: &[ValueChange]| changes.len() > page.size;
+        let mut changes =
+            matches.read(period, Order::OldestFirst, after.as_ref(), page.size, is_enough).await?;
+        let has_more = is_enough(&changes);
+        changes.truncate(page.size);
+        let next = Bookmark::after(&changes, after.as_ref()).filter(|_| has_more);
+
+        let mut notes = Vec::new();
+        if let Some(rest) = period::rest_of(self.until) {
+            notes.extend(period::left_out(rest, matches.count(rest).await?, "change"));
         }
-    })
+        let is_whole = after.is_none() && !has_more;
+        let total = if is_whole { changes.len() } else { matches.count(period).await? };
+        let gaps = logbook.gaps(&selector, self.release.as_deref(), period).await?;
+        let next = next.map(|bookmark| bookmark.to_string());
+        Ok(Paged { answer: Timeline { changes, gaps, notes }, total, next })
+    }
 }

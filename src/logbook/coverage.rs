@@ -19,8 +19,10 @@ pub struct Coverage {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: Option<String>,
+    #[serde(default, deserialize_with = "crate::time::optional")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub since: Option<Timestamp>,
+    #[serde(default, deserialize_with = "crate::time::optional")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
 }
@@ -72,31 +74,45 @@ impl Question for Coverage {
     type Answer = Vec<Gap>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Gap>> {
-        let period = Period { since: self.since, until: self.until };
-        let Some(name) = &self.release else {
-            return logbook.gaps(self.selector.filter(None), period).await;
-        };
-        let release = logbook.release(&self.selector, name).await?;
-        let mut gaps = logbook.gaps(release.filter(), period).await?;
-        // Up to the latest revision of a release that was never reinstalled, the numbers show
-        // whatever was missed.
-        let is_told_by_numbers = |gap: &Gap| {
-            let end = [gap.until, self.until].into_iter().flatten().min();
-            release.installation == 1 && end.is_some_and(|end| end <= release.deployed_at)
-        };
-        gaps.retain(|gap| gap.kind == GapKind::Missing || !is_told_by_numbers(gap));
-        Ok(gaps)
+        let release = self.release.as_deref();
+        let selector = logbook.scope(&self.selector, release).await?;
+        logbook.gaps(&selector, release, Period { since: self.since, until: self.until }).await
     }
 }
 
 impl Logbook {
+    /// Oldest first.
     pub(super) async fn gaps(
         &self,
-        releases: ReleaseFilter<'_>,
+        selector: &Selector,
+        release: Option<&str>,
         period: Period,
     ) -> Result<Vec<Gap>> {
         let mut gaps = Vec::new();
-        for (scope, stretches) in self.store.watches(releases).await? {
+        if release.is_none() {
+            gaps = self.gaps_of(selector.filter(None), period).await?;
+        } else {
+            for release in self.reader.releases(selector.filter(release)).await? {
+                // Up to the latest revision of a release that was never reinstalled, the numbers
+                // show whatever was missed.
+                let is_told_by_numbers = |gap: &Gap| {
+                    let end = [gap.until, period.until].into_iter().flatten().min();
+                    release.installation == 1 && end.is_some_and(|end| end <= release.deployed_at)
+                };
+                let own = self.gaps_of(release.filter(), period).await?.into_iter();
+                gaps.extend(
+                    own.filter(|it| it.kind == GapKind::Missing || !is_told_by_numbers(it)),
+                );
+            }
+        }
+        gaps.sort_by(|a, b| (a.since, a).cmp(&(b.since, b)));
+        gaps.dedup();
+        Ok(gaps)
+    }
+
+    async fn gaps_of(&self, releases: ReleaseFilter<'_>, period: Period) -> Result<Vec<Gap>> {
+        let mut gaps = Vec::new();
+        for (scope, stretches) in self.reader.watches(releases).await? {
             let unwatched = unwatched(&stretches, Timestamp::now())
                 .into_iter()
                 .filter(|gap| gap.overlaps(period));
@@ -112,9 +128,7 @@ impl Logbook {
                 until,
             }));
         }
-        gaps.extend(self.store.missing(releases, period).await?.into_iter().map(Gap::from));
-        gaps.sort_by(|a, b| (a.since, a).cmp(&(b.since, b)));
-        gaps.dedup();
+        gaps.extend(self.reader.missing(releases, period).await?.into_iter().map(Gap::from));
         Ok(gaps)
     }
 }

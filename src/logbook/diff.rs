@@ -122,7 +122,7 @@ async fn baseline(
     release: &StoredRelease,
     of: &StoredRevision,
 ) -> Result<Option<StoredRevision>> {
-    match logbook.store.revision(release, Which::BaselineOf(of)).await? {
+    match logbook.reader.revision(release, Which::BaselineOf(of)).await? {
         None if !of.has_known_past => Err(LogbookError::Invalid(format!(
             "no deployed revision of {release} before {} is on record: name two to compare",
             of.revision
@@ -138,10 +138,10 @@ async fn compare_values(
     layer: Layer,
 ) -> Result<Vec<Delta>> {
     let before = match from {
-        Some(from) => logbook.store.leaves(from.release, from.revision).await?,
+        Some(from) => logbook.reader.leaves(from.release, from.revision).await?,
         None => Leaves::new(),
     };
-    let after = logbook.store.leaves(to.release, to.revision).await?;
+    let after = logbook.reader.leaves(to.release, to.revision).await?;
     let [old, new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
     let mut deltas = Delta::between(&old, new);
     if layer == Layer::Computed {

@@ -32,8 +32,8 @@ impl Logbook {
     ) -> Result<Export> {
         let release = self.release(selector, release).await?;
         let revision = self.revision(&release, Some(revision)).await?;
-        let Stored { mut labels, json } =
-            self.store.stored(&self.store.key().await?, &revision).await?;
+        let store = self.store()?;
+        let Stored { mut labels, json } = store.stored(&store.key().await?, &revision).await?;
 
         // The record is as first seen, perhaps still pending. Helm takes a pending one for a lock,
         // and a deployed one for what runs.

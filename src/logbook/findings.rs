@@ -1,38 +1,47 @@
-//! Findings, with advice that works now, and acknowledging them.
+//! Findings, with advice that works now.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Logbook, LogbookError, Question, Result, Selector, State};
+use super::{
+    Finding, Listing, Logbook, LogbookError, Page, Paged, Question, Result, Selector, State,
+};
+use crate::audit::{Kind, Severity};
 use crate::store::FindingFilter;
 
-const LONGEST_REASON: usize = 2000;
-
-/// Worst first.
+/// Worst first: by severity, and then by the harm that was done.
 #[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Findings {
     #[serde(flatten)]
     pub selector: Selector,
+    /// Every release of that name.
     pub release: Option<String>,
     /// An id needs no selector, and ignores it.
     pub id: Option<String>,
-    /// `None` is any.
+    /// For this and the rest, null is any.
     pub state: Option<State>,
+    pub kind: Option<Kind>,
+    pub severity: Option<Severity>,
 }
 
 impl Question for Findings {
     type Answer = Vec<Finding>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Finding>> {
-        if let Some(id) = &self.id {
-            let finding = logbook.finding(id).await?;
-            return Ok(Some(finding)
-                .filter(|finding| self.state.is_none_or(|state| state == finding.state))
-                .into_iter()
-                .collect());
-        }
-        let mut findings = Headlines(self).answer(logbook).await?;
-        logbook.advise(&mut findings).await?;
-        Ok(findings)
+        Ok(self.page(logbook, Page::WHOLE).await?.answer)
+    }
+}
+
+impl Listing for Findings {
+    type Item = Finding;
+
+    fn list(answer: &mut Vec<Finding>) -> &mut Vec<Finding> {
+        answer
+    }
+
+    async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {
+        let mut paged = Headlines(self).page(logbook, page).await?;
+        logbook.advise(&mut paged.answer).await?;
+        Ok(paged)
     }
 }
 
@@ -43,59 +52,49 @@ impl Question for Headlines<'_> {
     type Answer = Vec<Finding>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Finding>> {
-        let Findings { selector, release, state, .. } = self.0;
-        let filter = FindingFilter {
-            releases: selector.filter(release.as_deref()),
-            id: None,
-            state: *state,
-        };
-        let findings = logbook.findings(filter).await?;
-        // A misspelled name must not read as a clean bill of health.
-        if let Some(name) = release.as_ref().filter(|_| findings.is_empty())
-            && let Err(error @ LogbookError::NoRelease { .. }) =
-                logbook.release(selector, name).await
-        {
-            return Err(error);
-        }
-        Ok(findings)
+        Ok(self.page(logbook, Page::WHOLE).await?.answer)
     }
 }
 
-/// Acknowledges a finding, or without a reason takes that back.
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
-pub struct Acknowledge {
-    pub id: String,
-    pub reason: Option<String>,
-}
+impl Listing for Headlines<'_> {
+    type Item = Finding;
 
-impl Question for Acknowledge {
-    type Answer = Finding;
+    fn list(answer: &mut Vec<Finding>) -> &mut Vec<Finding> {
+        answer
+    }
 
-    async fn answer(&self, logbook: &Logbook) -> Result<Finding> {
-        let id = logbook.finding(&self.id).await?.id;
-        let reason = self.reason.as_deref().map(str::trim);
-        if reason.is_some_and(|reason| reason.is_empty() || reason.chars().count() > LONGEST_REASON)
-        {
-            return Err(LogbookError::Invalid(format!(
-                "a reason is 1 to {LONGEST_REASON} characters that say why this is fine"
-            )));
-        }
-        logbook.store.acknowledge(&id, reason).await?;
-        logbook.finding(&id).await
+    async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {
+        let Findings { ref selector, ref release, ref id, state, kind, severity } = *self.0;
+        let any = FindingFilter { state, kind, severity, ..FindingFilter::default() };
+        let ids = if let Some(id) = id {
+            let ids = [logbook.headline(id).await?.id];
+            logbook.reader.finding_ids(FindingFilter { ids: Some(&ids), ..any }).await?
+        } else {
+            let selector = logbook.scope(selector, release.as_deref()).await?;
+            let releases = selector.filter(release.as_deref());
+            logbook.reader.finding_ids(FindingFilter { releases, ..any }).await?
+        };
+        let Paged { answer: shown, total, next } = page.of(&ids)?;
+        let filter = FindingFilter { ids: Some(&ids[shown]), ..FindingFilter::default() };
+        Ok(Paged { answer: logbook.findings(filter).await?, total, next })
     }
 }
 
 impl Logbook {
     /// Without their advice.
     pub(super) async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<Finding>> {
-        Ok(self.store.findings(filter).await?.into_iter().map(Finding::from).collect())
+        Ok(self.reader.findings(filter).await?.into_iter().map(Finding::from).collect())
+    }
+
+    pub(super) async fn headline(&self, id: &str) -> Result<Finding> {
+        let ids = [id.trim().to_ascii_lowercase()];
+        let filter = FindingFilter { ids: Some(&ids), ..FindingFilter::default() };
+        self.findings(filter).await?.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))
     }
 
     pub(super) async fn finding(&self, id: &str) -> Result<Finding> {
-        let filter =
-            FindingFilter { id: Some(&id.trim().to_ascii_lowercase()), ..FindingFilter::default() };
-        let mut found = self.findings(filter).await?;
-        self.advise(&mut found).await?;
-        found.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))
+        let mut finding = self.headline(id).await?;
+        self.advise(std::slice::from_mut(&mut finding)).await?;
+        Ok(finding)
     }
 }

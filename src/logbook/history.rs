@@ -15,7 +15,8 @@ impl Question for Releases {
     type Answer = Vec<Release>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Release>> {
-        let releases = logbook.store.releases(self.selector.filter(None)).await?;
+        let selector = logbook.resolve(&self.selector).await?;
+        let releases = logbook.reader.releases(selector.filter(None)).await?;
         Ok(releases.into_iter().map(Release::from).collect())
     }
 }
@@ -33,6 +34,6 @@ impl Question for History {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Revision>> {
         let release = logbook.release(&self.selector, &self.release).await?;
-        Ok(logbook.store.revisions(&release).await?.into_iter().map(Revision::from).collect())
+        Ok(logbook.reader.revisions(&release).await?.into_iter().map(Revision::from).collect())
     }
 }

@@ -6,17 +6,24 @@ mod changes;
 mod coverage;
 mod delta;
 mod diff;
+mod events;
 mod export;
 mod files;
 mod findings;
 mod history;
+mod journal;
+mod matches;
 mod model;
+mod paging;
+mod period;
+mod places;
 mod plans;
 mod query;
 mod recent;
 mod recover;
 mod resources;
 mod selector;
+mod trail;
 mod values;
 
 use std::sync::Arc;
@@ -28,21 +35,28 @@ pub use changes::{Changes, Timeline, ValueChange};
 pub use coverage::{Coverage, Gap};
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
+pub use events::{Chronicle, Event, Events, LabelSelector};
 pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
-pub use findings::{Acknowledge, Findings, Headlines};
+pub use findings::{Findings, Headlines};
 pub use history::{History, Releases};
+pub use journal::{Entry, Journal};
 pub use model::{Finding, Release, Revision};
+pub use paging::{Listing, Page, PageOf, Paged};
+pub use places::{Cluster, Clusters};
 pub use query::{Query, Rows};
 pub use recent::{Recent, RecentRevisions};
 pub use recover::{RecoverValues, Recovery, Undo};
 pub use selector::{RevisionRef, Selector};
+pub use trail::Acknowledge;
 pub use values::{Layer, Values};
 
 use crate::policy::Policy;
 use crate::recovery::Vantage;
 pub use crate::review::Source;
-pub use crate::store::State;
-use crate::store::{Store, StoreError};
+pub use crate::store::{Namespace, State, Visibility};
+use crate::store::{Reader, Sessions, Store, StoreError};
+use crate::text::enumerate;
+pub use crate::timeline::EventKind;
 use crate::values::Path;
 
 /// A question holds all that is needed to answer it, and its answer is masked.
@@ -54,17 +68,31 @@ pub trait Question {
 
 #[derive(Clone)]
 pub struct Logbook {
-    store: Store,
+    reader: Reader,
+    /// What holds the key. An archive has none.
+    store: Option<Store>,
+    /// Who asks, where a server knows that.
+    user: Option<Arc<str>>,
     policy: Arc<Policy>,
     vantage: Arc<Vantage>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum LogbookError {
-    #[error("no release {name} in {scope}{hint}")]
-    NoRelease { name: String, scope: String, hint: String },
-    #[error("there are several releases named {name} ({places}): choose one with -n or --cluster")]
-    AmbiguousRelease { name: String, places: String },
+    #[error("no release {name} in {scope}{}", instead(elsewhere, nearest))]
+    NoRelease { name: String, scope: String, elsewhere: Vec<Namespace>, nearest: Vec<String> },
+    #[error(
+        "there are several releases named {name} ({}): choose one with -n or --cluster",
+        enumerate(places, 5)
+    )]
+    AmbiguousRelease { name: String, places: Vec<Namespace> },
+    #[error("cluster {name} is unknown: nothing on record has that name{}", offer(nearest))]
+    NoCluster { name: String, nearest: Vec<String> },
+    #[error(
+        "namespace {name} is unknown or was never watched: no release in it is on record{}",
+        offer(nearest)
+    )]
+    NoNamespace { name: String, nearest: Vec<String> },
     #[error("no revision {wanted} of {release} (on record: {on_record})")]
     NoRevision { wanted: RevisionRef, release: String, on_record: String },
     #[error("no revision of {release} on record was the deployed one at {time}: see its `history`")]
@@ -75,6 +103,14 @@ pub enum LogbookError {
     NoPath { path: Path, release: String, revision: u32 },
     #[error("no finding {0}: see `helm-logbook findings --state all`")]
     NoFinding(String),
+    #[error("the list has changed since its first page: start again")]
+    ListChanged,
+    #[error(
+        "this needs a cluster's key, which an archive does not have: ask that cluster's daemon"
+    )]
+    NeedsKey,
+    #[error("{0}")]
+    Forbidden(&'static str),
     #[error("{0}")]
     Invalid(String),
     #[error(transparent)]
@@ -83,9 +119,37 @@ pub enum LogbookError {
 
 pub type Result<T, E = LogbookError> = std::result::Result<T, E>;
 
+fn offer(nearest: &[String]) -> String {
+    match nearest {
+        [] => String::new(),
+        [name] => format!(". The nearest name is {name}"),
+        names => format!(". The nearest names are {}", enumerate(names, names.len())),
+    }
+}
+
+fn instead(elsewhere: &[Namespace], nearest: &[String]) -> String {
+    match elsewhere {
+        [] => format!(": see `helm-logbook releases -A`{}", offer(nearest)),
+        _ => format!(
+            ", but there is one in {}: name that with -n or --cluster",
+            enumerate(elsewhere, 5)
+        ),
+    }
+}
+
 impl Logbook {
     pub fn new(store: Store) -> Self {
-        Self { store, policy: Arc::default(), vantage: Arc::default() }
+        Self { store: Some(store.clone()), ..Self::without_key(store.reader()) }
+    }
+
+    pub fn without_key(reader: Reader) -> Self {
+        Self { reader, store: None, user: None, policy: Arc::default(), vantage: Arc::default() }
+    }
+
+    /// The logbook as one caller may see it, and in whose name it acts.
+    pub fn for_caller(&self, user: Option<String>, visibility: Visibility) -> Self {
+        let reader = self.reader.clone().limited_to(visibility);
+        Self { reader, user: user.map(Arc::from), ..self.clone() }
     }
 
     /// Also hides, in rendered resources, what `policy` calls sensitive and the one that recorded
@@ -99,8 +163,12 @@ impl Logbook {
         Self { vantage: Arc::new(vantage), ..self }
     }
 
-    pub fn store(&self) -> &Store {
-        &self.store
+    pub fn store(&self) -> Result<&Store> {
+        self.store.as_ref().ok_or(LogbookError::NeedsKey)
+    }
+
+    pub fn sessions(&self) -> Sessions<'_> {
+        self.reader.sessions()
     }
 
     pub async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {

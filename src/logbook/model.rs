@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::State;
 use crate::audit::{Acknowledgement, Detail, Kind, Severity};
-use crate::release::{Driver, Status};
+use crate::release::{Driver, Labels, Status};
 use crate::store::{StoredFinding, StoredRelease, StoredRevision};
 use crate::values::Path;
 
@@ -83,6 +83,16 @@ pub struct Revision {
     /// Orders the revisions of a release, from 0 and across installations.
     #[serde(default)]
     pub position: i64,
+    /// The revision that was running when it was written.
+    #[serde(default)]
+    pub baseline_id: Option<String>,
+    /// The first of the revisions just before it that are not on record.
+    #[serde(default)]
+    pub missing_from: Option<u32>,
+    /// What `--labels` gave it, without Helm's own.
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    pub labels: Labels,
 }
 
 impl From<StoredRevision> for Revision {
@@ -105,6 +115,9 @@ impl From<StoredRevision> for Revision {
             is_rollback: row.is_rollback,
             overrides: row.overrides,
             position: row.position,
+            baseline_id: row.baseline_id,
+            missing_from: row.missing_from,
+            labels: row.labels.unwrap_or_default(),
         }
     }
 }

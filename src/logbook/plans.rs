@@ -27,7 +27,7 @@ impl Finding {
 impl Logbook {
     /// While a critical loss is open, every unresolved loss of the release has the same plan.
     pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
-        let is_among_several_clusters = self.store.has_several_clusters().await?;
+        let is_among_several_clusters = self.has_several_clusters().await?;
         let mut by_release = BTreeMap::<_, Vec<_>>::new();
         for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
             let names = [&finding.cluster, &finding.namespace, &finding.release].map(String::clone);
@@ -82,15 +82,14 @@ impl Logbook {
     async fn records(&self, address: &Address<'_>) -> Result<Option<Records>> {
         let releases = ReleaseFilter {
             cluster: Some(address.cluster),
-            context: None,
             namespace: Some(address.namespace),
             release: Some(address.release),
         };
-        let Some(release) = self.store.releases(releases).await?.pop() else { return Ok(None) };
+        let Some(release) = self.reader.releases(releases).await?.pop() else { return Ok(None) };
         let mut losses =
             self.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
         losses.retain(|finding| finding.kind == Kind::ValuesLost);
-        let revisions = self.store.ancestry(&release).await?;
+        let revisions = self.reader.ancestry(&release).await?;
         let positions = revisions
             .iter()
             .enumerate()
@@ -109,8 +108,8 @@ impl Logbook {
         let Some((target, running)) = situation.target().zip(situation.running()) else {
             return Ok(None);
         };
-        let then = self.store.leaves(&records.release, &records.revisions[target]).await?;
-        let now = self.store.leaves(&records.release, &records.revisions[running]).await?;
+        let then = self.reader.leaves(&records.release, &records.revisions[target]).await?;
+        let now = self.reader.leaves(&records.release, &records.revisions[running]).await?;
         Ok(situation.plan(address, &edits(&then, &now, &situation)))
     }
 }

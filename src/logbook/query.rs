@@ -25,7 +25,10 @@ impl Question for Query {
     type Answer = Rows;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Rows> {
-        match logbook.store.query(&self.sql).await {
+        if !logbook.reader.sees_all() {
+            return Err(LogbookError::Forbidden("SQL needs the right to see every namespace"));
+        }
+        match logbook.store()?.query(&self.sql).await {
             Ok(Table { columns, rows }) => Ok(Rows { columns, rows }),
             Err(error) => Err(LogbookError::Invalid(error.to_string())),
         }

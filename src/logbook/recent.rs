@@ -14,6 +14,6 @@ impl Question for RecentRevisions<'_> {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Self::Answer> {
         let ids: Vec<_> = self.releases.iter().map(|release| &*release.revision_id).collect();
-        Ok(logbook.store.recent(&ids, self.length).await?)
+        Ok(logbook.reader.recent(&ids, self.length).await?)
     }
 }

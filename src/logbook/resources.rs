@@ -29,12 +29,13 @@ impl Logbook {
         from: Option<Side<'_>>,
         to: Side<'_>,
     ) -> Result<Vec<Delta>> {
-        let key = self.store.key().await?;
+        let store = self.store()?;
+        let key = store.key().await?;
         // What is sensitive in either release is hidden in both.
         let (mut secrets, mut records) = (Secrets::default(), Vec::new());
         for Side { release, revision } in [Some(to), from].into_iter().flatten() {
             let record = self.record(revision).await?;
-            secrets.absorb(self.store.secrets(&key, release).await?);
+            secrets.absorb(store.secrets(&key, release).await?);
             secrets.learn(
                 &record,
                 &self.policy.for_release(&release.cluster, &release.namespace, &release.release),

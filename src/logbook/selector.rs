@@ -6,9 +6,9 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Logbook, LogbookError, Release, Result};
+use super::places::nearest;
+use super::{Logbook, LogbookError, Namespace, Release, Result};
 use crate::store::{ReleaseFilter, StoredRelease, StoredRevision, Which};
-use crate::text::enumerate;
 
 /// Where to look. `None` is everywhere.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
@@ -20,10 +20,10 @@ pub struct Selector {
 }
 
 impl Selector {
+    /// It takes no notice of the context, which [`Logbook::resolve`] does.
     pub(super) fn filter<'a>(&'a self, release: Option<&'a str>) -> ReleaseFilter<'a> {
         ReleaseFilter {
             cluster: self.cluster.as_deref(),
-            context: self.context.as_deref(),
             namespace: self.namespace.as_deref(),
             release,
         }
@@ -99,44 +99,45 @@ impl fmt::Display for Release {
 
 impl Logbook {
     pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<StoredRelease> {
-        let places = |releases: &[StoredRelease]| {
-            enumerate(
-                releases.iter().map(|found| format!("{} of {}", found.namespace, found.cluster)),
-                5,
-            )
+        let selector = self.resolve(selector).await?;
+        let release = match <[_; 1]>::try_from(self.releases_named(&selector, name).await?) {
+            Ok([release]) => release,
+            Err(several) => {
+                let places = several.iter().map(place_of).collect();
+                return Err(LogbookError::AmbiguousRelease { name: name.into(), places });
+            }
         };
-        let mut found = self.store.releases(selector.filter(Some(name))).await?;
-        if found.len() > 1 {
-            return Err(LogbookError::AmbiguousRelease {
-                name: name.into(),
-                places: places(&found),
-            });
+        // A daemon may know its one cluster by another name than the asker does. Among several,
+        // that is a guess.
+        match selector.context.filter(|_| selector.cluster.is_none()) {
+            Some(context) if self.has_several_clusters().await? => {
+                Err(LogbookError::Invalid(format!(
+                    "no cluster on record is named {context}, but {} has {release}: name that with --cluster",
+                    release.cluster
+                )))
+            }
+            _ => Ok(release),
         }
-        if let Some(release) = found.pop() {
-            // A daemon may know its one cluster by another name than the asker does. Among several,
-            // that is a guess.
-            let unknown = selector
-                .context
-                .as_ref()
-                .filter(|name| selector.cluster.is_none() && **name != release.cluster);
-            return match unknown {
-                Some(context) if self.store.has_several_clusters().await? => {
-                    Err(LogbookError::Invalid(format!(
-                        "no cluster on record is named {context}, but {} has {release}: name that with --cluster",
-                        release.cluster
-                    )))
-                }
-                _ => Ok(release),
-            };
+    }
+
+    /// At least one.
+    pub(super) async fn releases_named(
+        &self,
+        selector: &Selector,
+        name: &str,
+    ) -> Result<Vec<StoredRelease>> {
+        let found = self.reader.releases(selector.filter(Some(name))).await?;
+        if !found.is_empty() {
+            return Ok(found);
         }
-        let hint = match &self.store.releases(Selector::default().filter(Some(name))).await?[..] {
-            [] => ": see `helm-logbook releases -A`".into(),
-            elsewhere => format!(
-                ", but there is one in {}: name that with -n or --cluster",
-                places(elsewhere)
-            ),
-        };
-        Err(LogbookError::NoRelease { name: name.into(), scope: selector.to_string(), hint })
+        let elsewhere = self.reader.releases(Selector::default().filter(Some(name))).await?;
+        let neighbours = self.reader.releases(selector.filter(None)).await?;
+        Err(LogbookError::NoRelease {
+            name: name.into(),
+            scope: selector.to_string(),
+            elsewhere: elsewhere.iter().map(place_of).collect(),
+            nearest: nearest(name, neighbours.into_iter().map(|it| it.release)),
+        })
     }
 
     /// The revision that was the deployed one `at` a time, or else as for [`Self::revision`].
@@ -152,7 +153,7 @@ impl Logbook {
             }
             (_, None) => self.revision(release, wanted).await,
             (None, Some(time)) => {
-                let deployed = self.store.revision(release, Which::DeployedAt(time)).await?;
+                let deployed = self.reader.revision(release, Which::DeployedAt(time)).await?;
                 deployed
                     .ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })
             }
@@ -171,17 +172,26 @@ impl Logbook {
             RevisionRef::Number(number) => Which::Number(*number),
             RevisionRef::Id(id) => Which::Id(id),
         };
-        if let Some(revision) = self.store.revision(release, which).await? {
+        if let Some(revision) = self.reader.revision(release, which).await? {
             return Ok(revision);
         }
-        let numbers =
-            self.store.revisions(release).await?.iter().map(|revision| revision.revision).collect();
+        let numbers = self
+            .reader
+            .revisions(release)
+            .await?
+            .iter()
+            .map(|revision| revision.revision)
+            .collect();
         Err(LogbookError::NoRevision {
             wanted,
             release: release.to_string(),
             on_record: ranges(numbers),
         })
     }
+}
+
+fn place_of(release: &StoredRelease) -> Namespace {
+    Namespace { cluster: release.cluster.clone(), namespace: release.namespace.clone() }
 }
 
 /// `1-3, 7`.

@@ -41,7 +41,7 @@ impl Question for Values {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Tree> {
         let (release, revision) = self.locate(logbook).await?;
-        Ok(tree_of(logbook.store.leaves(&release, &revision).await?, self.layer))
+        Ok(tree_of(logbook.reader.leaves(&release, &revision).await?, self.layer))
     }
 }
 
@@ -66,7 +66,8 @@ impl Values {
 impl Logbook {
     /// Unmasked.
     pub(super) async fn record(&self, revision: &StoredRevision) -> Result<Record> {
-        let stored = self.store.stored(&self.store.key().await?, revision).await?;
+        let store = self.store()?;
+        let stored = store.stored(&store.key().await?, revision).await?;
         Ok(stored.record().map_err(StoreError::from)?)
     }
 }

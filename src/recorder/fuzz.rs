@@ -140,11 +140,12 @@ async fn record(recorder: &Recorder, cluster: &str, before: &[u8], damaged: &[u8
     recorder.read_dump(cluster, &[], std::io::Cursor::new(dump)).await.unwrap();
     let (store, mut records) = (recorder.writer().store(), Vec::new());
     for release in store
+        .reader()
         .releases(ReleaseFilter { cluster: Some(cluster), ..ReleaseFilter::default() })
         .await
         .unwrap()
     {
-        for revision in store.revisions(&release).await.unwrap() {
+        for revision in store.reader().revisions(&release).await.unwrap() {
             records.push(store.stored(recorder.writer().key(), &revision).await.unwrap().json);
         }
     }

@@ -164,7 +164,7 @@ impl fmt::Display for Resource {
 }
 
 /// The resources of one document, which may be a `List`.
-fn parse(document: &str) -> Option<Vec<Resource>> {
+pub(super) fn parse(document: &str) -> Option<Vec<Resource>> {
     let mut body = read_resource(document.trim_end())?;
     let is_list = body["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     let bodies = match body.get_mut("items") {

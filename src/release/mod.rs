@@ -7,6 +7,7 @@ mod charts;
 mod dry_run;
 #[cfg(test)]
 pub mod fixture;
+mod images;
 mod limits;
 mod manifest;
 mod object;
@@ -17,9 +18,10 @@ mod status;
 
 pub use charts::Charts;
 pub use dry_run::DryRuns;
+pub use images::{Container, Containers};
 pub use limits::Size;
 pub use manifest::{Manifest, Resource};
-pub use object::{Data, Driver, Labels, Manager, Metadata, Object, base64};
+pub use object::{Data, Driver, HELMS_LABELS, Labels, Manager, Metadata, Object, base64};
 pub use raw::{RawRecord, Span};
 pub use record::{Chart, Digest, Record, digest_of};
 pub use scope::Scope;

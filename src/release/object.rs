@@ -35,6 +35,10 @@ impl Driver {
 
 pub type Labels = BTreeMap<String, String>;
 
+/// The labels that Helm sets itself, and refuses in `--labels`.
+pub const HELMS_LABELS: [&str; 6] =
+    ["name", "owner", "status", "version", "createdAt", "modifiedAt"];
+
 /// As much of a Secret or ConfigMap as matters here. It has no `Debug`, so that it cannot be
 /// logged.
 #[derive(Clone, Default, Deserialize)]

@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 
 use crate::audit::{Origin, Revision};
 use crate::seal::Masker;
-use crate::values::{Change, Path, Tree, Value, is_empty_map, is_leaf, leaves, same_or_absent};
+use crate::values::{
+    Change, Path, Tree, Value, diff_at, is_empty_map, is_leaf, leaves, same_or_absent,
+};
 use crate::words::words;
 
 /// The state of one leaf path, masked.
@@ -36,6 +38,8 @@ pub struct LeafChange {
     pub kind: Change,
     pub before: Option<Value>,
     pub source: Source,
+    /// How many differences it is shown as, since each entry of a list gets its own.
+    pub count: usize,
 }
 
 words! {
@@ -110,8 +114,14 @@ pub fn rows(
         let replaces = earlier.is_some();
         let running = other_baseline.map_or(earlier, leaf_of);
         let change = baseline.and_then(|_| change(running.as_ref(), leaf.as_ref()));
-        let change =
-            change.map(|(kind, before)| LeafChange { kind, before, source: choices.source(&path) });
+        let change = change.map(|(kind, before)| {
+            let after = leaf.as_ref().and_then(|leaf| leaf.computed.as_ref());
+            let count = match kind {
+                Change::Changed => diff_at(&path, before.as_ref(), after).len(),
+                Change::Added | Change::Removed => 1,
+            };
+            LeafChange { kind, before, source: choices.source(&path), count }
+        });
         if differs || change.is_some() {
             rows.push(LeafRow { path, leaf, replaces, change });
         }

@@ -22,7 +22,7 @@ use self::verdicts::Verdicts;
 pub use self::verdicts::{Earlier, NewFinding, Settlement, Written};
 use crate::audit::{Preview, RULES_VERSION};
 use crate::policy::ReleasePolicy;
-use crate::release::{Record, Status};
+use crate::release::{Container, Containers, HELMS_LABELS, Labels, Record, Status};
 use crate::seal::{Key, Masker, Secrets};
 use crate::timeline::{Placement, SeenStatus, Timeline};
 
@@ -54,6 +54,7 @@ pub struct Review {
     secrets: Secrets,
     learned: Learned,
     has_derived: bool,
+    containers: Containers,
 }
 
 /// What one chunk of records yields, with sensitive values masked.
@@ -70,6 +71,8 @@ pub struct RevisionRow {
     pub is_rollback: bool,
     pub overrides: usize,
     pub description: String,
+    pub labels: Labels,
+    pub containers: Vec<Container>,
     pub leaves: Vec<LeafRow>,
 }
 
@@ -105,6 +108,7 @@ impl Review {
             verdicts: Verdicts::new(precedent.findings, precedent.generation, has_same_rules),
             secrets: precedent.secrets,
             learned: Learned::default(),
+            containers: Containers::default(),
         }
     }
 
@@ -122,7 +126,7 @@ impl Review {
         let mut rows = Rows::default();
         self.replay.advance(records, policy, |progress| match progress {
             Progress::Judged(judged) => {
-                rows.revisions.push(revision_row(&judged, &masker));
+                rows.revisions.push(revision_row(&judged, &mut self.containers, &masker));
                 rows.findings.extend(self.verdicts.add(judged.recorded, judged.verdict, &masker));
             }
             Progress::Restored(change) => self.verdicts.restore(change),
@@ -174,11 +178,19 @@ impl Rehearsal {
     }
 }
 
-fn revision_row(judged: &Judged, masker: &Masker) -> RevisionRow {
-    let Judged { placement, recorded, verdict, previous, baseline } = judged;
+fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -> RevisionRow {
+    let Judged { placement, recorded, labels, verdict, previous, baseline } = judged;
     let now = &verdict.revision;
     let baseline = placement.has_known_past.then_some(*baseline);
+    let labels = labels.iter().filter(|(name, _)| !HELMS_LABELS.contains(&name.as_str()));
+    let masked = |Container { resource, name, image }| Container {
+        resource: masker.known(&resource),
+        name: masker.known(&name),
+        image: masker.known(&image),
+    };
     RevisionRow {
+        labels: labels.map(|(name, value)| (name.clone(), masker.known(value))).collect(),
+        containers: containers.of(&now.record).into_iter().map(masked).collect(),
         placement: placement.clone(),
         deployed_at: recorded.facts.deployed_at,
         was_deployed: now.entry.was_deployed,

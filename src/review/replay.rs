@@ -53,6 +53,7 @@ pub enum Progress<'a> {
 pub struct Judged<'a> {
     pub placement: Placement,
     pub recorded: &'a Recorded,
+    pub labels: Labels,
     pub verdict: Verdict,
     /// The revision at the position before, and the one that was running.
     pub previous: Option<&'a Revision>,
@@ -234,6 +235,7 @@ impl Replay {
         report(Progress::Judged(Box::new(Judged {
             placement,
             recorded: &self.revisions[&pk],
+            labels: observed.labels,
             verdict,
             previous: self.previous.as_deref(),
             baseline: self.running.as_deref(),

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use sqlx::types::{Json, Text};
+use sqlx::types::Text;
 
-use super::history::LeafAt;
-use super::sql::Stamp;
-use super::{Leaves, Result, Store, StoredRelease, StoredRevision};
+use super::history::{LeafAt, LeafRow};
+use super::sql::{JsonText, Stamp};
+use super::{Reader, Result, StoredRelease, StoredRevision};
 use crate::release::Status;
 use crate::values::Path;
 
@@ -15,7 +15,9 @@ use crate::values::Path;
 #[derive(Clone, sqlx::FromRow)]
 pub struct Landmark {
     pub id: String,
+    #[sqlx(try_from = "i64")]
     pub installation: u32,
+    #[sqlx(try_from = "i64")]
     pub number: u32,
     #[sqlx(try_from = "String")]
     pub status: Status,
@@ -26,7 +28,7 @@ pub struct Landmark {
 
 #[derive(sqlx::FromRow)]
 pub struct PastLeaf {
-    #[sqlx(flatten)]
+    #[sqlx(flatten, try_from = "LeafRow")]
     pub state: LeafAt,
     #[sqlx(flatten)]
     pub revision: Landmark,
@@ -36,26 +38,28 @@ pub struct PastLeaf {
 #[derive(sqlx::FromRow)]
 pub struct Layout {
     /// The top-level keys that hold the values of enabled subcharts.
-    #[sqlx(json)]
+    #[sqlx(try_from = "JsonText<Vec<String>>")]
     pub subcharts: Vec<String>,
     /// The major version of the Helm that wrote it.
+    #[sqlx(try_from = "i64")]
     pub helm: u8,
 }
 
-impl Store {
+const LANDMARK: &str =
+    "r.id, r.installation, r.number, r.shown_status AS status, r.deployed_at, r.actor";
+
+impl Reader {
     pub async fn layout(&self, revision: &StoredRevision) -> Result<Layout> {
-        let query =
-            sqlx::query_as("SELECT subcharts, helm FROM revision WHERE id = ?").bind(&revision.id);
-        Ok(query.fetch_one(&self.readers).await?)
+        let sql = "SELECT subcharts, helm FROM revision WHERE id = $1";
+        self.statement(sql).with(revision.id.as_str()).one().await
     }
 
-    /// For each of the `leaves` of `revision`, the revision of its installation since which its
-    /// computed value has held.
+    /// For each leaf of `revision`, the revision of its installation since which its computed value
+    /// has held.
     pub async fn holding_since(
         &self,
         release: &StoredRelease,
         revision: &StoredRevision,
-        leaves: &Leaves,
     ) -> Result<HashMap<Path, Landmark>> {
         #[derive(sqlx::FromRow)]
         struct Row {
@@ -63,22 +67,29 @@ impl Store {
             #[sqlx(flatten)]
             since: Landmark,
         }
-        // A new row may say no more than that the origin or the hidden default changed.
-        let sql = "
-            SELECT p.path, r.id, r.installation, r.number, r.shown_status AS status, r.deployed_at, r.actor
-            FROM jsonb_each($2) wanted
-            CROSS JOIN path p ON p.path = wanted.value ->> 0
-            CROSS JOIN leaf now ON (now.release, now.position, now.path) = ($1, wanted.value ->> 1, p.pk)
-            CROSS JOIN revision r ON r.release = $1 AND r.position = max(
-                (SELECT position FROM revision WHERE release = $1 AND installation = $3 ORDER BY position LIMIT 1),
-                (SELECT min(position) FROM leaf WHERE path = p.pk AND release = $1 AND position > coalesce(
-                    (SELECT position FROM leaf INDEXED BY leaf_by_path
-                     WHERE path = p.pk AND release = $1 AND position < now.position
-                     AND (origin IS NULL OR value IS NOT now.value) ORDER BY position DESC LIMIT 1), -1)))";
-        let wanted: Vec<_> = leaves.iter().map(|(path, (position, _))| (path, position)).collect();
-        let query =
-            sqlx::query_as(sql).bind(release.pk).bind(Json(wanted)).bind(revision.installation);
-        let rows: Vec<Row> = query.fetch_all(&self.readers).await?;
+        // A new row may say no more than that the origin or the hidden default changed. The plus
+        // keeps SQLite on the index of paths.
+        let sql = format!(
+            "WITH first AS MATERIALIZED (
+                SELECT position FROM revision WHERE release = $1 AND installation = $3
+                ORDER BY position LIMIT 1
+             ), held AS MATERIALIZED (
+                SELECT path, (
+                    SELECT min(position) FROM leaf
+                    WHERE path = now.path AND release = $1 AND position > coalesce((
+                        SELECT position FROM leaf
+                        WHERE path = now.path AND release = $1 AND +position < now.position
+                          AND (origin IS NULL OR value IS DISTINCT FROM now.value)
+                        ORDER BY position DESC LIMIT 1), -1)) AS position
+                FROM leaf now WHERE release = $1 AND position <= $2
+                  AND coalesce(until > $2, true) AND origin IS NOT NULL)
+             SELECT p.path, {LANDMARK}
+             FROM first CROSS JOIN held CROSS JOIN path p CROSS JOIN revision r
+             WHERE p.pk = held.path AND r.release = $1 AND r.position =
+                CASE WHEN held.position > first.position THEN held.position ELSE first.position END"
+        );
+        let select = self.statement(sql).with(release.pk).with(revision.position);
+        let rows: Vec<Row> = select.with(revision.installation).all().await?;
         Ok(rows.into_iter().map(|row| (row.path.0, row.since)).collect())
     }
 
@@ -87,13 +98,11 @@ impl Store {
         release: &StoredRelease,
         revision: &StoredRevision,
     ) -> Result<Landmark> {
-        let sql = "SELECT id, installation, number, shown_status AS status, deployed_at, actor FROM revision
-                   WHERE release = ? AND installation = ? ORDER BY position LIMIT 1";
-        Ok(sqlx::query_as(sql)
-            .bind(release.pk)
-            .bind(revision.installation)
-            .fetch_one(&self.readers)
-            .await?)
+        let sql = format!(
+            "SELECT {LANDMARK} FROM revision r WHERE release = $1 AND installation = $2
+             ORDER BY position"
+        );
+        self.statement(sql).with(release.pk).with(revision.installation).one().await
     }
 
     /// Every state up to `revision` of the leaves at and below `path`, by path and then oldest
@@ -105,16 +114,15 @@ impl Store {
         path: &Path,
     ) -> Result<Vec<PastLeaf>> {
         // `/` is the character after the dot.
-        let sql = "
-            SELECT p.path, v.origin, v.value, v.supplied, v.chart_default,
-                   r.position, r.id, r.installation, r.number, r.shown_status AS status, r.deployed_at, r.actor
-            FROM path p
-            CROSS JOIN leaf v INDEXED BY leaf_by_path ON v.path = p.pk AND v.release = $1 AND v.position <= $2
-            CROSS JOIN revision r ON (r.release, r.position) = (v.release, v.position)
-            WHERE p.path >= $3 AND p.path < $3 || '/' AND (p.path = $3 OR p.path >= $3 || '.')
-            ORDER BY p.path, v.position";
-        let query =
-            sqlx::query_as(sql).bind(release.pk).bind(revision.position).bind(path.to_string());
-        Ok(query.fetch_all(&self.readers).await?)
+        let sql = format!(
+            "SELECT p.path, v.origin, v.value, v.supplied, v.chart_default, r.position, {LANDMARK}
+             FROM path p CROSS JOIN leaf v CROSS JOIN revision r
+             WHERE v.path = p.pk AND v.release = $1 AND +v.position <= $2
+               AND (r.release, r.position) = (v.release, v.position)
+               AND p.path >= $3 AND p.path < $3 || '/' AND (p.path = $3 OR p.path >= $3 || '.')
+             ORDER BY p.path, v.position"
+        );
+        let select = self.statement(sql).with(release.pk).with(revision.position);
+        select.with(path.to_string().as_str()).all().await
     }
 }

@@ -1,32 +1,42 @@
 //! Reading the changes of values across releases.
 
 use jiff::Timestamp;
-use sqlx::QueryBuilder;
-use sqlx::types::{Json, Text};
+use sqlx::types::Text;
 
-use super::sql::Stamp;
-use super::{Period, ReleaseFilter, Result, Store};
+use super::reader::Statement;
+use super::sql::{JsonText, Stamp};
+use super::{Order, Period, Reader, ReleaseFilter, Result};
 use crate::release::Status;
 use crate::review::Source;
 use crate::values::{Path, Value};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct ChangeFilter<'a> {
     pub releases: ReleaseFilter<'a>,
     pub period: Period,
-    /// Patterns with `*` and `?`, of which one must match the path or a map above it. Empty for
-    /// any path.
-    pub paths: &'a [&'a str],
+    /// The keys of some [`StoredPath`]s.
+    pub paths: Option<&'a [i64]>,
+    /// What the JSON of either side must hold.
+    pub text: Option<&'a str>,
     pub source: Option<Source>,
 }
 
-/// A leaf whose computed value differs from that of the revision before.
+#[derive(sqlx::FromRow)]
+pub struct StoredPath {
+    pub pk: i64,
+    pub path: Text<Path>,
+    pub has_list: bool,
+}
+
+/// A leaf whose computed value differs from the baseline's.
 #[derive(sqlx::FromRow)]
 pub struct LeafChange {
     pub cluster: String,
     pub namespace: String,
     pub release: String,
+    #[sqlx(try_from = "i64")]
     pub installation: u32,
+    #[sqlx(try_from = "i64")]
     pub revision: u32,
     pub revision_id: String,
     #[sqlx(try_from = "String")]
@@ -34,54 +44,133 @@ pub struct LeafChange {
     #[sqlx(try_from = "Stamp")]
     pub deployed_at: Timestamp,
     pub actor: Option<String>,
+    pub was_deployed: bool,
+    pub follows_gap: bool,
     pub path: Text<Path>,
-    pub before: Option<Json<Value>>,
-    pub after: Option<Json<Value>>,
+    #[sqlx(try_from = "JsonText<Value>")]
+    pub before: Option<Value>,
+    #[sqlx(try_from = "JsonText<Value>")]
+    pub after: Option<Value>,
     #[sqlx(try_from = "String")]
     pub source: Source,
 }
 
-impl Store {
-    /// At most `most` of them, in no order.
-    pub async fn changes(&self, filter: ChangeFilter<'_>, most: usize) -> Result<Vec<LeafChange>> {
-        let mut query = QueryBuilder::new(
-            "SELECT cluster, namespace, name AS release, installation, number AS revision,
-                    id AS revision_id, shown_status AS status, deployed_at, actor, p.path, before,
-                    iif(change = 'removed', NULL, value) AS after, source FROM ",
+const COLUMNS: &str = "
+    l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+    r.id AS revision_id, r.shown_status AS status, r.deployed_at, r.actor, r.was_deployed,
+    r.missing_from IS NOT NULL AS follows_gap, p.path, v.before, v.source,
+    CASE WHEN v.change <> 'removed' THEN v.value END AS after";
+
+impl Reader {
+    /// Those that begin with `prefix`, and have held a list or are written with `part`.
+    pub async fn paths(&self, prefix: &str, part: &str) -> Result<Vec<StoredPath>> {
+        let sql = "SELECT pk, path, has_list FROM path
+                   WHERE path >= $1 AND substr(path, 1, length($1)) = $1 AND (has_list OR true";
+        self.statement(sql).with(prefix).and_contains("path", part).push(")").all().await
+    }
+
+    /// In no order.
+    pub async fn changes(&self, filter: ChangeFilter<'_>) -> Result<Vec<LeafChange>> {
+        let tables = match filter.paths {
+            Some(_) => "leaf v CROSS JOIN revision r",
+            None => "revision r CROSS JOIN leaf v",
+        };
+        let mut select = self.statement(format!(
+            "SELECT {COLUMNS} FROM {tables} CROSS JOIN release l CROSS JOIN path p
+             WHERE (v.release, v.position) = (r.release, r.position) AND l.pk = r.release
+               AND p.pk = v.path"
+        ));
+        select.changed_leaves(filter).during("r.deployed_at", filter.period).all().await
+    }
+
+    /// The first few of one revision, with the user's before the chart's.
+    pub async fn first_changes(&self, revision_id: &str, most: usize) -> Result<Vec<LeafChange>> {
+        let sql = format!(
+            "SELECT {COLUMNS}
+             FROM revision r CROSS JOIN leaf v CROSS JOIN release l CROSS JOIN path p
+             WHERE r.id = $1 AND (v.release, v.position) = (r.release, r.position)
+               AND l.pk = r.release AND p.pk = v.path AND v.changes IS NOT NULL
+             ORDER BY v.source DESC, p.path LIMIT $2"
         );
-        if filter.paths.is_empty() {
-            query.push(
-                "release l JOIN revision r ON r.release = l.pk
-                 CROSS JOIN leaf v ON (v.release, v.position) = (r.release, r.position)
-                 CROSS JOIN path p ON p.pk = v.path WHERE change IS NOT NULL",
-            );
+        self.statement(sql).with(revision_id).with(most).all().await
+    }
+
+    /// How many differences [`Self::changes`] are shown as.
+    pub async fn count_changes(&self, filter: ChangeFilter<'_>) -> Result<usize> {
+        let mut select = self.statement("SELECT CAST(sum(changes) AS bigint) FROM (");
+        select.tallies(filter);
+        if filter.paths.is_some() {
+            // The index knows only the second, so within the first and last the revision decides.
+            for (comparison, end) in [(">=", filter.period.since), ("<=", filter.period.until)] {
+                let Some(end) = end else { continue };
+                select.push(" AND (v.changed_at <> ").bind(end.as_second()).push(
+                    " OR (SELECT deployed_at FROM revision r
+                          WHERE (r.release, r.position) = (v.release, v.position)) ",
+                );
+                select.push(comparison).bind(end).push(")");
+            }
+        }
+        select.push(") tallies").count().await
+    }
+
+    /// How far one must read in this order to meet about `wanted` changes. `None` if that is to the
+    /// end.
+    pub async fn horizon(
+        &self,
+        filter: ChangeFilter<'_>,
+        order: Order,
+        wanted: usize,
+    ) -> Result<Option<Timestamp>> {
+        let mut select = self.statement("");
+        select.tallies(filter).push(format_args!(" ORDER BY 1 {} LIMIT ", order.as_sql()));
+        select.bind(wanted);
+        let tallies: Vec<(Option<Timestamp>, i64)> = if filter.paths.is_some() {
+            // To the far end of that second. Before 1970, seconds are rounded up.
+            let beyond = if order == Order::OldestFirst { 1 } else { -1 };
+            let rows = select.all::<(i64, i64)>().await?.into_iter();
+            rows.map(|(second, n)| (Timestamp::from_second(second + beyond).ok(), n)).collect()
         } else {
-            query.push(
-                "path p CROSS JOIN leaf v ON v.path = p.pk CROSS JOIN release l ON l.pk = v.release
-                 CROSS JOIN revision r ON (r.release, r.position) = (v.release, v.position)
-                 WHERE change IS NOT NULL AND (false",
-            );
-            for glob in filter.paths.iter().map(|pattern| pattern.replace('[', "[[]")) {
-                query.push(" OR p.path GLOB ").push_bind(format!("{glob}.*"));
-                query.push(" OR p.path GLOB ").push_bind(glob);
-            }
-            query.push(")");
+            select.all().await?.into_iter().map(|(Stamp(time), n)| (time, n)).collect()
+        };
+        let mut left = wanted as i64;
+        let reached = tallies.into_iter().find(|(_, changes)| {
+            left -= changes;
+            left <= 0
+        });
+        Ok(reached.and_then(|(time, _)| time))
+    }
+}
+
+impl Statement<'_> {
+    /// Selects a time and a number of changes, from an index alone: for each leaf where there are
+    /// `paths`, and else for each revision.
+    fn tallies(&mut self, filter: ChangeFilter<'_>) -> &mut Self {
+        if filter.paths.is_some() {
+            return self
+                .push("SELECT v.changed_at, v.changes FROM leaf v WHERE true")
+                .changed_leaves(filter);
         }
-        filter.releases.push_to(&mut query, "name");
-        for (comparison, time) in [(">=", filter.period.since), ("<=", filter.period.until)] {
-            if let Some(time) = time {
-                query
-                    .push(format_args!(" AND deployed_at {comparison} "))
-                    .push_bind(Stamp::from(time));
-                query
-                    .push(format_args!(" AND changed_at {comparison} "))
-                    .push_bind(time.as_second());
-            }
+        let changes = match filter.source {
+            Some(Source::User) => "user_changes",
+            Some(Source::Chart) => "chart_changes",
+            None => "user_changes + chart_changes",
+        };
+        self.push(format_args!(
+            "SELECT deployed_at, {changes} AS changes FROM revision WHERE {changes} > 0"
+        ));
+        self.of_releases_in("release", filter.releases).during("deployed_at", filter.period)
+    }
+
+    fn changed_leaves(&mut self, filter: ChangeFilter<'_>) -> &mut Self {
+        self.push(" AND v.changes IS NOT NULL").of_releases_in("v.release", filter.releases);
+        if let Some(paths) = filter.paths {
+            self.and_among("v.path", paths.to_vec());
+            self.and("v.changed_at >=", filter.period.since.map(Timestamp::as_second));
+            self.and("v.changed_at <=", filter.period.until.map(Timestamp::as_second));
         }
-        if let Some(source) = filter.source {
-            query.push(" AND source = ").push_bind(source.as_str());
+        if let Some(text) = filter.text {
+            self.and_contains("concat(v.before, v.value)", text);
         }
-        query.push(" LIMIT ").push_bind(most as i64);
-        Ok(query.build_query_as().fetch_all(&self.readers).await?)
+        self.and("v.source =", filter.source.map(Source::as_str))
     }
 }

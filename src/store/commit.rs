@@ -72,6 +72,15 @@ impl Transaction {
             INSERT INTO restore
             SELECT $1, value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each($2, '$.restores');
 
+            DELETE FROM event WHERE release = $1 AND ordinal >= $2 ->> 'first_event';
+            INSERT INTO event (id, release, ordinal, revision, kind, at, actor)
+            SELECT r.id || '-' || (value ->> 0), $1, value ->> 0, r.pk, value ->> 2, value ->> 3,
+                   CASE value ->> 2
+                       WHEN 'restore' THEN NULL
+                       WHEN 'uninstall' THEN (SELECT max(actor) FROM status WHERE revision = r.pk)
+                       ELSE r.actor END
+            FROM jsonb_each($2, '$.events') CROSS JOIN revision r ON r.pk = value ->> 1;
+
             UPDATE revision SET shown_status = value ->> 1
             FROM jsonb_each($2, '$.statuses') WHERE pk = value ->> 0;
             UPDATE revision SET ticket = NULL, is_altered = false
@@ -89,7 +98,11 @@ impl Transaction {
         });
         let restores = timeline.new_restores.iter();
         let restores = restores.map(|it| json!([it.revision, it.after, Stamp::from(it.at)]));
+        let events = timeline.events.iter();
+        let events = events.map(|it| json!([it.ordinal, it.revision, it.kind, Stamp::from(it.at)]));
         let fields = json!({
+            "first_event": timeline.start.events(),
+            "events": events.collect::<Vec<_>>(),
             "position": timeline.start.position(),
             "ordinal": timeline.start.ordinal(),
             "deployments": deployments.collect::<Vec<_>>(),
@@ -115,14 +128,18 @@ impl Transaction {
                    missing_from = value ->> 'missing_from', overrides = value ->> 'overrides',
                    missing_since = value ->> 'missing_since', description = value ->> 'description',
                    was_deployed = value ->> 'was_deployed', is_rollback = value ->> 'is_rollback',
+                   labels = value ->> 'labels', user_changes = value ->> 'user_changes',
+                   images = value ->> 'images', chart_changes = value ->> 'chart_changes',
                    generation = coalesce(generation, $2)
             FROM jsonb_each($3) WHERE pk = value ->> 'pk';
 
-            INSERT OR IGNORE INTO path (path) SELECT value ->> 1 FROM jsonb_each($4);
+            INSERT INTO path (path, has_list)
+            SELECT value ->> 1, coalesce(value ->> 4 LIKE '[%', false) FROM jsonb_each($4) WHERE true
+            ON CONFLICT DO UPDATE SET has_list = true WHERE excluded.has_list > has_list;
             INSERT INTO leaf (release, position, path, origin, value, supplied, chart_default,
-                              change, before, source, changed_at)
+                              change, before, source, changed_at, changes)
             SELECT $1, value ->> 0, path.pk, value ->> 3, value ->> 4, value ->> 5, value ->> 6,
-                   value ->> 7, value ->> 8, value ->> 9, value ->> 10
+                   value ->> 7, value ->> 8, value ->> 9, value ->> 10, value ->> 11
             FROM jsonb_each($4) CROSS JOIN path ON path.path = value ->> 1;
             WITH replaced AS MATERIALIZED (
                 SELECT path.pk AS path, value ->> 0 AS until,
@@ -134,14 +151,15 @@ impl Transaction {
             WHERE (release, leaf.position, leaf.path) = ($1, replaced.position, replaced.path);
 
             INSERT INTO finding (id, release, revision, baseline, baseline_id, kind, severity,
-                                 first_severity, detected_at, declaration, detail)
+                                 first_severity, detected_at, declaration, detail, harm)
             SELECT value ->> 'id', $1, value ->> 'revision', value ->> '$.baseline[0]',
                    value ->> '$.baseline[1]', value ->> 'kind', value ->> 'severity',
-                   value ->> 'severity', $6, value ->> 'declaration', value ->> 'detail'
+                   value ->> 'severity', $6, value ->> 'declaration', value ->> 'detail',
+                   value ->> 'harm'
             FROM jsonb_each($5) WHERE true
             ON CONFLICT DO UPDATE SET baseline = excluded.baseline, detail = excluded.detail,
                    baseline_id = excluded.baseline_id, severity = excluded.severity,
-                   declaration = excluded.declaration;
+                   declaration = excluded.declaration, harm = excluded.harm;
             UPDATE finding SET first_severity = severity WHERE first_severity <> severity
             AND id IN (SELECT value ->> 'id' FROM jsonb_each($5) WHERE NOT value ->> 'is_settled')";
         let query = sqlx::query(sql).bind(release.pk).bind(release.generation);
@@ -153,7 +171,7 @@ impl Transaction {
     async fn put_settlement(&mut self, settlement: &Settlement) -> Result<()> {
         let sql = "
             DELETE FROM finding WHERE id IN (SELECT value FROM jsonb_each($1));
-            UPDATE finding SET severity = value ->> 1, detail = value ->> 2
+            UPDATE finding SET severity = value ->> 1, detail = value ->> 2, harm = value ->> 3
             FROM jsonb_each($2) WHERE finding.id = value ->> 0;
             UPDATE finding SET resolved_at = value ->> 'resolved_at',
                    resolved_revision = value ->> 'resolved_revision',
@@ -162,8 +180,9 @@ impl Transaction {
                                      '$.not_read', value -> 'not_read')
             FROM jsonb_each($3) WHERE finding.id = value ->> 'id'";
         let Settlement { standings, amended, retracted, .. } = settlement;
-        let amended =
-            amended.iter().map(|(id, severity, detail)| (id, severity, json_text(detail)));
+        let amended = amended
+            .iter()
+            .map(|(id, severity, detail)| (id, severity, json_text(detail), detail.harm()));
         let standings = standings.iter().map(|(id, standing)| {
             json!({
                 "id": id,

@@ -1,35 +1,21 @@
-//! Reading when the daemon was watching, and which revisions it never saw.
+//! Reading what is on record at all, when it was watched, and which revisions were never seen.
 
 use jiff::Timestamp;
-use sqlx::QueryBuilder;
-use sqlx::types::Json;
 
 use super::sql::Stamp;
-use super::{ReleaseFilter, Result, Store};
+use super::{Namespace, Period, Reader, ReleaseFilter, Result};
 use crate::release::{Driver, Scope};
-
-/// Both ends belong to it, and `None` leaves one open.
-#[derive(Clone, Copy, Default)]
-pub struct Period {
-    pub since: Option<Timestamp>,
-    pub until: Option<Timestamp>,
-}
-
-impl Period {
-    pub fn overlaps(self, other: Self) -> bool {
-        let precedes =
-            |a: Self, b: Self| a.until.zip(b.since).is_some_and(|(end, start)| end < start);
-        !precedes(self, other) && !precedes(other, self)
-    }
-}
 
 #[derive(sqlx::FromRow)]
 pub struct MissingRevisions {
     pub cluster: String,
     pub namespace: String,
     pub release: String,
+    #[sqlx(try_from = "i64")]
     pub installation: u32,
+    #[sqlx(try_from = "i64")]
     pub first_revision: u32,
+    #[sqlx(try_from = "i64")]
     pub last_revision: u32,
     #[sqlx(try_from = "Stamp")]
     pub since: Timestamp,
@@ -38,30 +24,57 @@ pub struct MissingRevisions {
 }
 
 #[derive(sqlx::FromRow)]
+pub struct StoredCluster {
+    pub name: String,
+    #[sqlx(try_from = "Stamp")]
+    pub last_sync: Option<Timestamp>,
+}
+
+/// A scope, and one stretch in which it was watched unless there is none.
+#[derive(sqlx::FromRow)]
 struct Watched {
     cluster: String,
     #[sqlx(try_from = "String")]
     driver: Driver,
     namespace: Option<String>,
-    stretches: Json<Vec<(Timestamp, Timestamp)>>,
+    since: Stamp,
+    until: Stamp,
 }
 
-impl Store {
+/// Whatever has a release or is watched. The namespace '' stands for all.
+const PLACES: &str =
+    "(SELECT cluster, namespace FROM release UNION SELECT cluster, namespace FROM watch) l";
+
+impl Reader {
+    /// Those that have a release, or are watched by name.
+    pub async fn namespaces(&self) -> Result<Vec<Namespace>> {
+        let mut select = self.statement(format!("SELECT * FROM {PLACES} WHERE namespace <> ''"));
+        select.of_releases(ReleaseFilter::default()).push(" ORDER BY 1, 2").all().await
+    }
+
+    pub async fn clusters(&self) -> Result<Vec<StoredCluster>> {
+        let mut select = self.statement(format!(
+            "SELECT name, (SELECT max(until) FROM watch WHERE cluster = name) AS last_sync
+             FROM (SELECT DISTINCT cluster AS name FROM {PLACES} WHERE true"
+        ));
+        select.of_releases(ReleaseFilter::default()).push(") known ORDER BY name").all().await
+    }
+
     /// The runs of revisions that were never seen, and may have been deployed in `period`.
     pub async fn missing(
         &self,
         releases: ReleaseFilter<'_>,
         period: Period,
     ) -> Result<Vec<MissingRevisions>> {
-        let mut query = QueryBuilder::new("SELECT * FROM coverage WHERE kind = 'missing'");
-        releases.push_to(&mut query, "release");
-        // The plus keeps SQLite on the index of gaps, and off that of all times.
-        query.push(" AND +until > coalesce(").push_bind(Stamp(period.since)).push(", '')");
-        query
-            .push(" AND since < coalesce(")
-            .push_bind(Stamp(period.until))
-            .push(", '~') ORDER BY since");
-        Ok(query.build_query_as().fetch_all(&self.readers).await?)
+        let mut select = self.statement(
+            "SELECT l.cluster, l.namespace, l.name AS release, r.installation,
+                    r.missing_from AS first_revision, r.number - 1 AS last_revision,
+                    r.missing_since AS since, r.deployed_at AS until
+             FROM release l CROSS JOIN revision r
+             WHERE r.release = l.pk AND r.missing_from IS NOT NULL",
+        );
+        select.of_releases(releases).and("r.deployed_at >", period.since);
+        select.and("r.missing_since <", period.until).push(" ORDER BY since, r.id").all().await
     }
 
     /// Each scope that holds some of `releases`, with the stretches in which it was watched, the
@@ -70,20 +83,27 @@ impl Store {
         &self,
         releases: ReleaseFilter<'_>,
     ) -> Result<Vec<(Scope, Vec<(Timestamp, Timestamp)>)>> {
-        let mut query = QueryBuilder::new(
-            "SELECT cluster, driver, nullif(namespace, '') AS namespace,
-                    (SELECT json_group_array(json_array(since, until) ORDER BY since) FROM watch w
-                     WHERE (w.cluster, w.driver) = (s.cluster, s.driver) AND w.namespace IN ('', s.namespace)) AS stretches
-             FROM (SELECT DISTINCT cluster, driver,
-                          iif((cluster, driver, namespace) IN (SELECT cluster, driver, namespace FROM watch), namespace, '') AS namespace
-                   FROM release WHERE true",
+        let mut select = self.statement(
+            "SELECT s.cluster, s.driver, nullif(s.namespace, '') AS namespace, w.since, w.until
+             FROM (SELECT DISTINCT cluster, driver, CASE WHEN (cluster, driver, namespace) IN
+                          (SELECT cluster, driver, namespace FROM watch)
+                          THEN namespace ELSE '' END AS namespace
+                   FROM release l WHERE true",
         );
-        releases.push_to(&mut query, "name");
-        let rows: Vec<Watched> =
-            query.push(") s").build_query_as().fetch_all(&self.readers).await?;
-        let split = |Watched { cluster, driver, namespace, stretches }| {
-            (Scope { cluster, driver, namespace }, stretches.0)
+        select.of_releases(releases).push(
+            ") s LEFT JOIN watch w ON (w.cluster, w.driver) = (s.cluster, s.driver)
+                 AND w.namespace IN ('', s.namespace)
+             ORDER BY s.cluster, s.driver, s.namespace, w.since",
+        );
+        let rows: Vec<Watched> = select.all().await?;
+        let scope = |row: &Watched| Scope {
+            cluster: row.cluster.clone(),
+            driver: row.driver,
+            namespace: row.namespace.clone(),
         };
-        Ok(rows.into_iter().map(split).collect())
+        let split = |rows: &[Watched]| {
+            (scope(&rows[0]), rows.iter().filter_map(|row| row.since.0.zip(row.until.0)).collect())
+        };
+        Ok(rows.chunk_by(|a, b| scope(a) == scope(b)).map(split).collect())
     }
 }

@@ -13,8 +13,8 @@ impl Store {
         let sql = "
             SELECT concat_ws(' ', value, supplied, chart_default, before) FROM leaf
             WHERE release = $1
-            UNION ALL SELECT description FROM revision
-            WHERE release = $1 AND description IS NOT NULL
+            UNION ALL SELECT concat_ws(' ', description, labels, images) FROM revision
+            WHERE release = $1
             UNION ALL SELECT concat(detail, declaration) FROM finding WHERE release = $1";
         let needles = Needles::new(texts.iter().cloned());
         let shows = |row: String| std::future::ready(needles.find(&row).next().is_some());

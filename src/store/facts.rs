@@ -30,6 +30,8 @@ pub struct Observation {
     is_in_cluster: bool,
     status: Status,
     status_at: Stamp,
+    /// Who set that status.
+    status_by: Option<String>,
     description: String,
     record: Arc<SplitRecord>,
 }
@@ -94,6 +96,7 @@ impl Observation {
             is_in_cluster: seen_in == SeenIn::Cluster,
             status: record.status,
             status_at: uninstalled_at.unwrap_or_else(Timestamp::now).into(),
+            status_by: None,
             description: record.description.clone(),
             record: Arc::new(split),
         }
@@ -102,6 +105,12 @@ impl Observation {
     /// Names the user who created the object. It counts only if the revision is new.
     pub fn by(mut self, actor: Option<String>) -> Self {
         self.header.actor = actor;
+        self
+    }
+
+    /// Names the user who began to uninstall the release. It counts only if the status is new.
+    pub fn uninstalled_by(mut self, actor: Option<String>) -> Self {
+        self.status_by = actor;
         self
     }
 
@@ -155,6 +164,7 @@ struct StatusRow<'a> {
     id: &'a str,
     status: Status,
     at: Stamp,
+    actor: Option<&'a str>,
     description: String,
 }
 
@@ -224,7 +234,8 @@ impl Transaction {
             if !known.statuses.contains(&observation.status) {
                 let sealed = seal_inline(&self.key, observation.description.as_bytes());
                 let Observation { status, status_at: at, .. } = *observation;
-                statuses.push(StatusRow { id, status, at, description: hex(&sealed) });
+                let actor = observation.status_by.as_deref();
+                statuses.push(StatusRow { id, status, at, actor, description: hex(&sealed) });
             }
             revisions.extend(known.update(observation));
         }
@@ -279,8 +290,9 @@ impl Transaction {
                 was_seen_in_cluster = was_seen_in_cluster OR excluded.was_seen_in_cluster,
                 ticket = $4, is_altered = is_altered OR excluded.is_altered;
 
-            INSERT INTO status (revision, status, at, description)
-            SELECT r.pk, value ->> 'status', value ->> 'at', unhex(value ->> 'description')
+            INSERT INTO status (revision, status, at, actor, description)
+            SELECT r.pk, value ->> 'status', value ->> 'at', value ->> 'actor',
+                   unhex(value ->> 'description')
             FROM jsonb_each($2) CROSS JOIN revision r ON r.id = value ->> 'id'";
         let query = sqlx::query(sql).bind(Json(revisions)).bind(Json(statuses));
         query.bind(Stamp::now()).bind(self.ticket).execute(&mut *self.sql).await?;

@@ -1,11 +1,11 @@
-//! Reading and acknowledging findings.
+//! Reading findings.
 
 use jiff::Timestamp;
-use sqlx::{ConnectOptions, Connection, QueryBuilder};
 
-use super::sql::Stamp;
-use super::{ReleaseFilter, Result, Store};
-use crate::audit::{Acknowledgement, Detail, Kind, Severity};
+use super::reader::Statement;
+use super::sql::{JsonText, Number, Stamp};
+use super::{Reader, ReleaseFilter, Result};
+use crate::audit::{Acknowledgement, Acknowledger, Detail, Kind, Severity};
 use crate::values::Path;
 use crate::words::words;
 
@@ -23,9 +23,12 @@ pub struct StoredFinding {
     pub cluster: String,
     pub namespace: String,
     pub release: String,
+    #[sqlx(try_from = "i64")]
     pub installation: u32,
+    #[sqlx(try_from = "i64")]
     pub revision: u32,
     pub revision_id: String,
+    #[sqlx(try_from = "Number")]
     pub baseline: Option<u32>,
     pub baseline_id: Option<String>,
     #[sqlx(try_from = "String")]
@@ -42,66 +45,94 @@ pub struct StoredFinding {
     pub detected_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
     pub resolved_at: Option<Timestamp>,
+    #[sqlx(try_from = "Number")]
     pub resolved_revision: Option<u32>,
-    #[sqlx(json(nullable))]
+    #[sqlx(flatten, try_from = "LastWord")]
     pub acknowledgement: Option<Acknowledgement>,
     pub actor: Option<String>,
-    #[sqlx(json)]
+    #[sqlx(try_from = "JsonText<Detail>")]
     pub detail: Detail,
-    #[sqlx(json)]
+    #[sqlx(try_from = "JsonText<Vec<Path>>")]
     pub outstanding: Vec<Path>,
+}
+
+impl From<JsonText<Self>> for Detail {
+    fn from(json: JsonText<Self>) -> Self {
+        json.0.unwrap_or_default()
+    }
+}
+
+/// What a person has said of a finding, or else a label or the policy.
+#[derive(sqlx::FromRow)]
+struct LastWord {
+    declaration: JsonText<Acknowledgement>,
+    reason: Option<String>,
+    acknowledged_at: Stamp,
+    acknowledged_by: Option<String>,
+    until: Stamp,
+}
+
+impl From<LastWord> for Option<Acknowledgement> {
+    fn from(row: LastWord) -> Self {
+        let by_person = row.reason.zip(row.acknowledged_at.0).map(|(reason, at)| Acknowledgement {
+            by: Acknowledger::Person,
+            reason,
+            at,
+            user: row.acknowledged_by,
+            until: row.until.0,
+        });
+        by_person.or(row.declaration.0)
+    }
 }
 
 /// `None` matches any.
 #[derive(Clone, Copy, Default)]
 pub struct FindingFilter<'a> {
     pub releases: ReleaseFilter<'a>,
-    pub id: Option<&'a str>,
+    pub ids: Option<&'a [String]>,
     pub state: Option<State>,
+    pub kind: Option<Kind>,
+    pub severity: Option<Severity>,
 }
 
-impl Store {
+impl Reader {
     /// Worst first, and the latest first among equals.
     pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<StoredFinding>> {
-        let mut query = QueryBuilder::new(
-            "SELECT id, cluster, namespace, release, installation, revision, revision_id, baseline, baseline_id, kind, severity,
-                    first_severity, state, deployed_at, detected_at, resolved_at, resolved_revision, acknowledgement, actor,
-                    (SELECT detail FROM finding WHERE id = v.id) AS detail,
-                    (SELECT outstanding FROM finding WHERE id = v.id) AS outstanding
-             FROM findings v WHERE true",
-        );
-        filter.releases.push_to(&mut query, "release");
-        if let Some(id) = filter.id {
-            query.push(" AND id = ").push_bind(id);
-        }
-        if let Some(state) = filter.state {
-            // Implied by the state, but this is what the index knows.
-            query.push(if state == State::Resolved { "" } else { " AND resolved_at IS NULL" });
-            query.push(" AND state = ").push_bind(state.as_str());
-        }
-        query.push(" ORDER BY severity <> 'critical', severity <> 'warning', deployed_at DESC, id");
-        Ok(query.build_query_as().fetch_all(&self.readers).await?)
+        let columns = "
+            f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+            r.id AS revision_id, f.baseline, f.baseline_id, f.kind, f.severity, f.first_severity,
+            f.state, r.deployed_at, f.detected_at, f.resolved_at, f.resolved_revision, r.actor,
+            f.declaration, f.reason, f.acknowledged_at, f.acknowledged_by, f.until, f.detail,
+            f.outstanding";
+        self.select_findings(columns, filter).all().await
     }
 
-    /// Gives a finding a person's `reason`, or with `None` takes that back. This is the one write
-    /// that needs no [`super::Writer`].
-    pub async fn acknowledge(&self, finding: &str, reason: Option<&str>) -> Result<()> {
-        let now = Stamp::now();
-        // A database in an earlier format is answered from a copy, which must show it too.
-        let mut files = vec![self.location.database.clone(), self.file()];
-        files.dedup();
-        for file in files {
-            let query = match reason {
-                Some(reason) => {
-                    let sql = "INSERT OR REPLACE INTO acknowledgement VALUES (?, ?, ?)";
-                    sqlx::query(sql).bind(finding).bind(reason).bind(now)
-                }
-                None => sqlx::query("DELETE FROM acknowledgement WHERE finding = ?").bind(finding),
-            };
-            let mut connection = self.location.options().filename(file).connect().await?;
-            query.execute(&mut connection).await?;
-            connection.close().await?;
+    /// The ids of the same, which take far less to read.
+    pub async fn finding_ids(&self, filter: FindingFilter<'_>) -> Result<Vec<String>> {
+        let rows: Vec<(String,)> = self.select_findings("f.id", filter).all().await?;
+        Ok(rows.into_iter().map(|(id,)| id).collect())
+    }
+
+    fn select_findings(&self, columns: &str, filter: FindingFilter<'_>) -> Statement<'_> {
+        let mut select = self.statement(format!(
+            "SELECT {columns} FROM standing f, release l, revision r
+             WHERE l.pk = f.release AND r.pk = f.revision"
+        ));
+        select.of_releases(filter.releases);
+        if let Some(ids) = filter.ids {
+            select.and_among("f.id", ids.to_vec());
         }
-        Ok(())
+        if filter.state.is_some_and(|state| state != State::Resolved) {
+            // Implied by the state, but this is what the index knows.
+            select.push(" AND f.resolved_at IS NULL");
+        }
+        select.and("f.state =", filter.state.map(State::as_str));
+        select.and("f.kind =", filter.kind.map(Kind::as_str));
+        select.and("f.severity =", filter.severity.map(Severity::as_str));
+        select.push(
+            " ORDER BY f.severity <> 'critical', f.severity <> 'warning', f.harm DESC,
+                       r.deployed_at DESC, f.id",
+        );
+        select
     }
 }

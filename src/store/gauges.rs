@@ -76,7 +76,7 @@ impl Store {
                 'nearly_paged', nearly_paged))
             FROM (SELECT release, kind, severity, count(*) AS findings, sum(json_array_length(outstanding)) AS keys,
                          sum(defaulted) AS defaulted, sum((detail ->> 'nearly_paged') IS 1) AS nearly_paged
-                  FROM finding WHERE resolved_at IS NULL AND declaration IS NULL AND id NOT IN (SELECT finding FROM acknowledgement)
+                  FROM standing WHERE resolved_at IS NULL AND state = 'open'
                   GROUP BY release, kind, severity)";
         const CRITICAL: &str = "
             SELECT json_group_array(json_object(

@@ -1,17 +1,16 @@
 //! Reading releases, revisions and their values.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use jiff::Timestamp;
-use sqlx::types::{Json, Text};
+use sqlx::types::Text;
 
-use super::sql::Stamp;
-use super::{Result, Sealed, Store, Stored};
+use super::reader::Statement;
+use super::sql::{JsonText, Number, Stamp};
+use super::{Reader, ReleaseFilter, Result};
 use crate::audit::Origin;
-use crate::release::{Driver, Status};
+use crate::release::{Driver, Labels, Status};
 use crate::review::Leaf;
-use crate::seal::{Key, Secrets, Tampered};
 use crate::values::{Path, Value};
 
 #[derive(Clone, sqlx::FromRow)]
@@ -20,7 +19,9 @@ pub struct StoredRelease {
     pub cluster: String,
     pub namespace: String,
     pub release: String,
+    #[sqlx(try_from = "i64")]
     pub installation: u32,
+    #[sqlx(try_from = "i64")]
     pub revision: u32,
     pub revision_id: String,
     #[sqlx(try_from = "String")]
@@ -32,7 +33,9 @@ pub struct StoredRelease {
     pub deployed_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
     pub uninstalled_at: Option<Timestamp>,
+    #[sqlx(try_from = "i64")]
     pub revisions: u32,
+    #[sqlx(try_from = "i64")]
     pub open_findings: u32,
 }
 
@@ -40,7 +43,9 @@ pub struct StoredRelease {
 pub struct StoredRevision {
     #[sqlx(rename = "revision_id")]
     pub id: String,
+    #[sqlx(try_from = "i64")]
     pub revision: u32,
+    #[sqlx(try_from = "i64")]
     pub installation: u32,
     #[sqlx(try_from = "String")]
     pub status: Status,
@@ -58,11 +63,17 @@ pub struct StoredRevision {
     #[sqlx(try_from = "String")]
     pub driver: Driver,
     pub is_rollback: bool,
+    #[sqlx(try_from = "i64")]
     pub overrides: u32,
     pub position: i64,
     pub was_deployed: bool,
     /// Whether it is known what ran before it, be that nothing.
     pub has_known_past: bool,
+    pub baseline_id: Option<String>,
+    #[sqlx(try_from = "Number")]
+    pub missing_from: Option<u32>,
+    #[sqlx(try_from = "JsonText<Labels>")]
+    pub labels: Option<Labels>,
 }
 
 /// Every leaf of a revision, with the position since which it has been so.
@@ -75,36 +86,27 @@ pub struct LeafAt {
     pub leaf: Option<Leaf>,
 }
 
-impl sqlx::FromRow<'_, sqlx::sqlite::SqliteRow> for LeafAt {
-    fn from_row(row: &sqlx::sqlite::SqliteRow) -> sqlx::Result<Self> {
-        use sqlx::Row;
-        let value = |column| {
-            row.try_get::<Option<Json<Value>>, _>(column).map(|json| json.map(|json| json.0))
-        };
-        let origin = row.try_get::<Option<String>, _>("origin")?.map(Origin::try_from).transpose();
-        let (computed, supplied, chart_default) =
-            (value("value")?, value("supplied")?, value("chart_default")?);
-        let leaf = origin.map_err(|error| sqlx::Error::Decode(error.into()))?.map(|origin| {
+#[derive(sqlx::FromRow)]
+pub(super) struct LeafRow {
+    path: Text<Path>,
+    position: i64,
+    origin: Option<String>,
+    value: JsonText<Value>,
+    supplied: JsonText<Value>,
+    chart_default: JsonText<Value>,
+}
+
+impl From<LeafRow> for LeafAt {
+    fn from(row: LeafRow) -> Self {
+        let [computed, supplied, chart_default] =
+            [row.value, row.supplied, row.chart_default].map(|json| json.0);
+        let leaf = row.origin.and_then(|origin| Origin::try_from(origin).ok()).map(|origin| {
             let supplied =
                 supplied.or_else(|| computed.clone().filter(|_| origin == Origin::Supplied));
             Leaf { origin, computed, supplied, chart_default }
         });
-        Ok(Self {
-            path: row.try_get::<Text<Path>, _>("path")?.0,
-            position: row.try_get("position")?,
-            leaf,
-        })
+        Self { path: row.path.0, position: row.position, leaf }
     }
-}
-
-/// `None` matches any.
-#[derive(Clone, Copy, Default)]
-pub struct ReleaseFilter<'a> {
-    pub cluster: Option<&'a str>,
-    /// Stands for `cluster` if one is on record by that name.
-    pub context: Option<&'a str>,
-    pub namespace: Option<&'a str>,
-    pub release: Option<&'a str>,
 }
 
 /// A way to name one revision of a release.
@@ -118,46 +120,35 @@ pub enum Which<'a> {
     BaselineOf(&'a StoredRevision),
 }
 
-impl Store {
+impl Reader {
     pub async fn releases(&self, filter: ReleaseFilter<'_>) -> Result<Vec<StoredRelease>> {
-        let mut query = sqlx::QueryBuilder::new(
+        let mut select = self.statement(
             "SELECT l.pk, l.cluster, l.namespace, l.name AS release, r.installation,
                     r.number AS revision, r.id AS revision_id, l.status, r.chart, r.chart_version,
                     r.app_version, r.deployed_at, l.uninstalled_at,
-                    (SELECT max(position) + 1 FROM revision WHERE release = l.pk) AS revisions,
-                    (SELECT count(*) FROM finding f
-                     WHERE f.release = l.pk AND resolved_at IS NULL AND declaration IS NULL
-                       AND f.id NOT IN (SELECT finding FROM acknowledgement)) AS open_findings
-             FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE true",
+                    (SELECT max(position) + 1 FROM revision WHERE release = l.pk)
+                        - (SELECT min(position) FROM revision WHERE release = l.pk) AS revisions,
+                    (SELECT count(*) FROM standing f WHERE f.release = l.pk
+                     AND resolved_at IS NULL AND state = 'open') AS open_findings
+             FROM release l CROSS JOIN revision r WHERE r.pk = l.head",
         );
-        filter.push_to(&mut query, "l.name");
-        query.push(" ORDER BY l.cluster, l.namespace, l.name");
-        Ok(query.build_query_as().fetch_all(&self.readers).await?)
-    }
-
-    pub async fn has_several_clusters(&self) -> Result<bool> {
-        let sql = "SELECT coalesce(min(cluster) < max(cluster), false) FROM release";
-        Ok(sqlx::query_scalar(sql).fetch_one(&self.readers).await?)
+        select.of_releases(filter).push(" ORDER BY l.cluster, l.namespace, l.name").all().await
     }
 
     /// Oldest first.
     pub async fn revisions(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
-        Ok(revisions_of(release)
-            .push(" ORDER BY position")
-            .build_query_as()
-            .fetch_all(&self.readers)
-            .await?)
+        self.revisions_of(release).push(" ORDER BY position").all().await
     }
 
     /// The path that the release has taken to where it is, oldest first. It leaves out what a
     /// restore has undone.
     pub async fn ancestry(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
-        let mut query = revisions_of(release);
-        query.push(" AND pk IN (WITH RECURSIVE ancestor (pk) AS (SELECT current FROM release");
-        query.push(" WHERE pk = ").push_bind(release.pk);
-        query.push(" UNION SELECT parent FROM ancestor JOIN revision USING (pk))");
-        query.push(" SELECT pk FROM ancestor) ORDER BY position");
-        Ok(query.build_query_as().fetch_all(&self.readers).await?)
+        let ancestors = " AND pk IN (
+            WITH RECURSIVE ancestor (pk) AS (
+                SELECT current FROM release WHERE pk = $1
+                UNION SELECT parent FROM ancestor JOIN revision USING (pk))
+            SELECT pk FROM ancestor) ORDER BY position";
+        self.revisions_of(release).push(ancestors).all().await
     }
 
     pub async fn revision(
@@ -165,25 +156,35 @@ impl Store {
         release: &StoredRelease,
         which: Which<'_>,
     ) -> Result<Option<StoredRevision>> {
-        let mut query = revisions_of(release);
+        let mut select = self.revisions_of(release);
         match which {
-            Which::Id(id) => query.push(" AND id = ").push_bind(id),
+            Which::Id(id) => select.push(" AND id = ").bind(id),
             Which::Number(number) => {
-                query.push(" AND number = ").push_bind(number);
-                query.push(" ORDER BY in_cluster DESC, position DESC")
+                select.push(" AND number = ").bind(number);
+                select.push(" ORDER BY in_cluster DESC, position DESC")
             }
             Which::DeployedAt(time) => {
-                query.push(" AND pk = (SELECT revision FROM deployment WHERE release = ");
-                query.push_bind(release.pk).push(" AND since <= ").push_bind(Stamp::from(time));
-                query.push(" AND coalesce(until, '~') > ").push_bind(Stamp::from(time));
-                query.push(" ORDER BY ordinal DESC)")
+                select.push(" AND pk = (SELECT revision FROM deployment WHERE release = $1");
+                select.push(" AND since <= ").bind(time);
+                select.push(" AND coalesce(until, '~') > ").bind(time);
+                select.push(" ORDER BY ordinal DESC LIMIT 1)")
             }
             Which::BaselineOf(revision) => {
-                query.push(" AND pk = (SELECT baseline FROM revision WHERE id = ");
-                query.push_bind(&revision.id).push(")")
+                select.push(" AND id = ").bind(revision.baseline_id.as_deref())
             }
         };
-        Ok(query.push(" LIMIT 1").build_query_as().fetch_optional(&self.readers).await?)
+        select.first().await
+    }
+
+    fn revisions_of(&self, release: &StoredRelease) -> Statement<'_> {
+        let sql = "
+            SELECT id AS revision_id, number AS revision, installation, shown_status AS status,
+                   chart, chart_version, app_version, deployed_at, recorded_at, description, actor,
+                   client, deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides,
+                   position, was_deployed, has_known_past, missing_from, labels,
+                   (SELECT id FROM revision b WHERE b.pk = r.baseline) AS baseline_id
+            FROM revision r WHERE +position IS NOT NULL AND release = $1";
+        self.statement(sql).with(release.pk)
     }
 
     pub async fn leaves(
@@ -191,30 +192,21 @@ impl Store {
         release: &StoredRelease,
         revision: &StoredRevision,
     ) -> Result<Leaves> {
-        let sql = "SELECT path.path, position, origin, value, supplied, chart_default
-                   FROM leaf CROSS JOIN path ON path.pk = leaf.path
-                   WHERE release = $1 AND position <= $2 AND coalesce(until > $2, true)
-                     AND origin IS NOT NULL";
-        let query = sqlx::query_as(sql).bind(release.pk).bind(revision.position);
-        let rows: Vec<LeafAt> = query.fetch_all(&self.readers).await?;
-        Ok(rows.into_iter().filter_map(|row| Some((row.path, (row.position, row.leaf?)))).collect())
+        let sql = "SELECT p.path, position, origin, value, supplied, chart_default
+                   FROM leaf CROSS JOIN path p
+                   WHERE p.pk = leaf.path AND release = $1 AND position <= $2
+                     AND coalesce(until > $2, true) AND origin IS NOT NULL";
+        let rows: Vec<LeafRow> =
+            self.statement(sql).with(release.pk).with(revision.position).all().await?;
+        let leaves = rows.into_iter().map(LeafAt::from);
+        Ok(leaves.filter_map(|it| Some((it.path, (it.position, it.leaf?)))).collect())
     }
 
-    /// The sensitive values that all revisions of `release` have shown.
-    pub async fn secrets(&self, key: &Key, release: &StoredRelease) -> Result<Secrets> {
-        let query =
-            sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
-        let sealed: Option<Sealed> = query.fetch_optional(&self.readers).await?;
-        Ok(sealed.ok_or(Tampered)?.open(key)?)
-    }
-
-    /// The whole record of `revision`, unmasked.
-    pub async fn stored(&self, key: &Arc<Key>, revision: &StoredRevision) -> Result<Stored> {
-        let query =
-            sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
-        let root: Vec<u8> = query.fetch_one(&self.readers).await?;
-        let root = root.try_into().or(Err(Tampered))?;
-        Ok(self.records(key, &[root]).await?.pop().ok_or(Tampered)?)
+    /// The resource, name and image of each container that `revision` rendered.
+    pub async fn images(&self, revision: &StoredRevision) -> Result<Vec<[String; 3]>> {
+        let select = self.statement("SELECT images FROM revision WHERE id = $1");
+        let (JsonText(images),) = select.with(revision.id.as_str()).one().await?;
+        Ok(images.unwrap_or_default())
     }
 }
 
@@ -222,40 +214,6 @@ impl StoredRelease {
     /// Matches this release alone.
     pub fn filter(&self) -> ReleaseFilter<'_> {
         let Self { cluster, namespace, release, .. } = self;
-        ReleaseFilter {
-            cluster: Some(cluster),
-            context: None,
-            namespace: Some(namespace),
-            release: Some(release),
-        }
+        ReleaseFilter { cluster: Some(cluster), namespace: Some(namespace), release: Some(release) }
     }
-}
-
-impl ReleaseFilter<'_> {
-    /// Adds its conditions to a `WHERE` clause in which `name` is the column of the release's name.
-    pub(super) fn push_to(&self, query: &mut sqlx::QueryBuilder<sqlx::Sqlite>, name: &'static str) {
-        for (column, wanted) in
-            [("cluster", self.cluster), ("namespace", self.namespace), (name, self.release)]
-        {
-            if let Some(wanted) = wanted {
-                query.push(format_args!(" AND {column} = ")).push_bind(wanted);
-            }
-        }
-        if let (None, Some(context)) = (self.cluster, self.context) {
-            query.push(" AND cluster = coalesce((SELECT known.cluster FROM release known WHERE known.cluster = ");
-            query.push_bind(context).push("), cluster)");
-        }
-    }
-}
-
-fn revisions_of(release: &StoredRelease) -> sqlx::QueryBuilder<sqlx::Sqlite> {
-    let mut query = sqlx::QueryBuilder::new(
-        "SELECT id AS revision_id, number AS revision, installation, shown_status AS status, chart,
-                chart_version, app_version, deployed_at, recorded_at, description, actor, client,
-                deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides, position,
-                was_deployed, has_known_past
-         FROM revision WHERE +position IS NOT NULL AND release = ",
-    );
-    query.push_bind(release.pk);
-    query
 }

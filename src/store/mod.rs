@@ -1,7 +1,8 @@
 //! All SQL.
 //!
-//! The tables are described in `migrations/`. A [`Store`] answers questions, and any number may be
-//! open at once. The one [`Writer`] records facts and what is derived from them, each in a
+//! The tables are described in `migrations/`. A [`Store`] is an open SQLite file, of which there
+//! may be any number. A [`Reader`] answers questions from one, or from the archive. The one
+//! [`Writer`] records facts and what is derived from them, each in a
 //! [`Transaction`].
 
 mod backup;
@@ -10,7 +11,9 @@ mod changes;
 mod commit;
 mod coverage;
 mod erase;
+mod events;
 mod facts;
+mod filter;
 mod findings;
 mod gauges;
 mod history;
@@ -20,9 +23,11 @@ mod open;
 mod packing;
 mod parts;
 mod query;
+mod reader;
 mod recent;
 mod recipe;
 mod retention;
+mod sessions;
 mod spool;
 mod sql;
 mod stale;
@@ -33,19 +38,23 @@ use std::sync::Arc;
 use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 
 pub use blame::{Landmark, PastLeaf};
-pub use changes::{ChangeFilter, LeafChange};
+pub use changes::{ChangeFilter, LeafChange, StoredPath};
 pub use commit::Derivation;
-pub use coverage::{MissingRevisions, Period};
+pub use coverage::{MissingRevisions, StoredCluster};
+pub use events::{Act, EventFilter, StoredEvent};
 pub use facts::{Observation, SeenIn, revision_id};
+pub use filter::{Order, Period, ReleaseFilter};
 pub use findings::{FindingFilter, State, StoredFinding};
 pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
-pub use history::{Leaves, ReleaseFilter, StoredRelease, StoredRevision, Which};
+pub use history::{Leaves, StoredRelease, StoredRevision, Which};
 pub use objects::{ObjectState, fingerprint};
 pub use open::Location;
 pub use parts::Stored;
 pub use query::Table;
+pub use reader::{Namespace, Reader, Visibility};
 pub use recent::Recent;
 pub use recipe::SplitRecord;
+pub use sessions::Sessions;
 pub use spool::Spool;
 pub use stale::StaleRelease;
 

@@ -14,7 +14,8 @@ use sqlx::sqlite::{
 use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 
 use super::backup::folder_of;
-use super::{Result, Store, StoreError, Writer};
+use super::reader::Database;
+use super::{Reader, Result, Store, StoreError, Visibility, Writer};
 use crate::seal::{Key, KeyError};
 
 static MIGRATIONS: Migrator = sqlx::migrate!();
@@ -144,6 +145,12 @@ impl Store {
         Self { readers: pool(location.options().read_only(true), 4), location, upgraded: None }
     }
 
+    pub fn reader(&self) -> Reader {
+        let writing = Arc::new(self.location.options().filename(self.file()));
+        let database = Database::Sqlite { readers: self.readers.clone(), writing };
+        Reader { database, visibility: Visibility::All }
+    }
+
     /// The file that the answers come from.
     pub(super) fn file(&self) -> PathBuf {
         let copy = self.upgraded.as_ref().map(|folder| folder.path().join(UPGRADED_COPY));
@@ -188,6 +195,8 @@ impl Writer {
             Err(KeyError::Missing(_)) => Arc::new(Key::create(&location.key)?),
             provided => Arc::new(provided?),
         };
+        // A connection from before a migration would expect the old columns.
+        store.readers.close().await;
 
         let options = location
             .options()
@@ -210,7 +219,7 @@ impl Writer {
                 .execute(&connection)
                 .await?;
         }
-        Ok(Self { store, key, connection, _lock: lock })
+        Ok(Self { store: Store::unchecked(location), key, connection, _lock: lock })
     }
 }
 

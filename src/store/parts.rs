@@ -11,11 +11,11 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use super::packing::{Packer, Unpacker};
 use super::recipe::{SplitRecord, follow, steps};
 use super::sql::json_text;
-use super::{Result, Store, Transaction};
+use super::{Result, Store, StoredRelease, StoredRevision, Transaction};
 use crate::blocking;
 use crate::release::{Charts, Labels, RawRecord, Record};
 use crate::review::Parsed;
-use crate::seal::{ContentId, Key, Tampered};
+use crate::seal::{ContentId, Key, Secrets, Tampered};
 use crate::text::hex;
 
 /// A record exactly as it was first seen.
@@ -92,6 +92,23 @@ impl SealedParts {
 }
 
 impl Store {
+    /// The sensitive values that all revisions of `release` have shown.
+    pub async fn secrets(&self, key: &Key, release: &StoredRelease) -> Result<Secrets> {
+        let query =
+            sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
+        let sealed: Option<Sealed> = query.fetch_optional(&self.readers).await?;
+        Ok(sealed.ok_or(Tampered)?.open(key)?)
+    }
+
+    /// The whole record of `revision`, unmasked.
+    pub async fn stored(&self, key: &Arc<Key>, revision: &StoredRevision) -> Result<Stored> {
+        let query =
+            sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
+        let root: Vec<u8> = query.fetch_one(&self.readers).await?;
+        let root = root.try_into().or(Err(Tampered))?;
+        Ok(self.records(key, &[root]).await?.pop().ok_or(Tampered)?)
+    }
+
     /// The records with these roots, in their order. Parts that several share are opened once.
     pub async fn records(&self, key: &Arc<Key>, roots: &[ContentId]) -> Result<Vec<Stored>> {
         let parts = self.parts(key, roots.iter().copied().collect()).await?;

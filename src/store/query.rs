@@ -52,7 +52,7 @@ pub enum QueryError {
     #[error("the query needs more than 256 MiB of memory: narrow it before it sorts or groups")]
     TooHungry,
     #[error(
-        "there is no view {0}: query revisions, deployments, value_changes, revision_values, findings or coverage"
+        "there is no view {0}: query revisions, deployments, value_changes, revision_values, images, events, findings or coverage"
     )]
     NoView(String),
     #[error("the query failed: {0}")]
@@ -108,7 +108,7 @@ impl Store {
         getrandom::fill(&mut name).map_err(|error| QueryError::Failed(error.to_string()))?;
         let (schema, file) = (format!("s{}", hex(&name)), file.as_os_str().as_encoded_bytes());
         let attach = format!(
-            "ATTACH CAST(? AS TEXT) AS {schema}; SELECT name FROM {schema}.sqlite_schema WHERE type = 'table'"
+            "ATTACH CAST(? AS TEXT) AS {schema}; SELECT name FROM {schema}.sqlite_schema WHERE type = 'table' OR name = 'standing'"
         );
         let tables: Vec<String> =
             sqlx::query_scalar(AssertSqlSafe(attach)).bind(file).fetch_all(&mut connection).await?;

@@ -66,8 +66,13 @@ impl Transaction {
                 (SELECT min(installation) - 1 FROM revision WHERE release = release.pk)
             WHERE pk IN (SELECT value FROM jsonb_each($1));
 
-            DELETE FROM acknowledgement WHERE finding NOT IN (SELECT id FROM finding)";
-        sqlx::query(sql).bind(Json(&touched)).execute(&mut *self.sql).await?;
+            DELETE FROM event WHERE revision IS NULL AND release IN (SELECT value FROM jsonb_each($1))
+            AND (at < $2 OR release NOT IN (SELECT pk FROM release))";
+        sqlx::query(sql)
+            .bind(Json(&touched))
+            .bind(Stamp::from(cutoff))
+            .execute(&mut *self.sql)
+            .await?;
         self.begin_generation(&touched).await?;
         self.sweep_parts().await?;
         Ok(removed)

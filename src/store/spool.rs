@@ -48,10 +48,14 @@ struct RevisionColumns<'a> {
     is_rollback: bool,
     overrides: usize,
     description: &'a str,
+    labels: Option<String>,
+    images: Option<String>,
+    user_changes: usize,
+    chart_changes: usize,
 }
 
 /// An array, since there are many: position, path, whether it replaces a state, origin, value,
-/// supplied, default, change, before, source and time.
+/// supplied, default, change, before, source, time and count.
 #[derive(Serialize)]
 struct LeafColumns<'a>(
     i64,
@@ -65,6 +69,7 @@ struct LeafColumns<'a>(
     Option<String>,
     Option<Source>,
     Option<i64>,
+    Option<usize>,
 );
 
 #[derive(Serialize)]
@@ -76,6 +81,7 @@ struct FindingColumns<'a> {
     severity: Severity,
     declaration: Option<String>,
     detail: String,
+    harm: usize,
     is_settled: bool,
 }
 
@@ -138,6 +144,12 @@ impl Spool {
 impl<'a> RevisionColumns<'a> {
     fn of(row: &'a RevisionRow) -> Self {
         let placement = &row.placement;
+        let images: Vec<_> =
+            row.containers.iter().map(|it| [&it.resource, &it.name, &it.image]).collect();
+        let changes_by = |source| {
+            let changes = row.leaves.iter().filter_map(|leaf| leaf.change.as_ref());
+            changes.filter(|change| change.source == source).map(|change| change.count).sum()
+        };
         Self {
             pk: placement.node.pk,
             position: placement.node.position,
@@ -152,6 +164,10 @@ impl<'a> RevisionColumns<'a> {
             is_rollback: row.is_rollback,
             overrides: row.overrides,
             description: &row.description,
+            labels: (!row.labels.is_empty()).then(|| json_text(&row.labels)),
+            images: (!images.is_empty()).then(|| json_text(&images)),
+            user_changes: changes_by(Source::User),
+            chart_changes: changes_by(Source::Chart),
         }
     }
 }
@@ -172,6 +188,7 @@ impl<'a> LeafColumns<'a> {
             change.and_then(|change| change.before.as_ref()).map(json_text),
             change.map(|change| change.source),
             change.map(|_| revision.deployed_at.as_second()),
+            change.map(|change| change.count),
         )
     }
 }
@@ -186,6 +203,7 @@ impl<'a> FindingColumns<'a> {
             severity: finding.severity,
             declaration: finding.acknowledgement.as_ref().map(json_text),
             detail: json_text(&finding.detail),
+            harm: finding.detail.harm(),
             is_settled: *is_settled,
         }
     }

@@ -5,6 +5,7 @@
 //! back.
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
@@ -19,7 +20,7 @@ impl Stamp {
         Timestamp::now().into()
     }
 
-    fn text(self) -> Option<String> {
+    pub fn text(self) -> Option<String> {
         self.0.map(|time| format!("{time:.9}"))
     }
 }
@@ -50,9 +51,12 @@ impl Serialize for Stamp {
     }
 }
 
-impl Type<Sqlite> for Stamp {
-    fn type_info() -> <Sqlite as Database>::TypeInfo {
-        <str as Type<Sqlite>>::type_info()
+impl<DB: Database> Type<DB> for Stamp
+where
+    String: Type<DB>,
+{
+    fn type_info() -> DB::TypeInfo {
+        String::type_info()
     }
 }
 
@@ -65,11 +69,66 @@ impl Encode<'_, Sqlite> for Stamp {
     }
 }
 
-impl<'r> Decode<'r, Sqlite> for Stamp {
-    fn decode(value: <Sqlite as Database>::ValueRef<'r>) -> Result<Self, BoxDynError> {
-        let text: Option<&str> = Decode::<Sqlite>::decode(value)?;
-        Ok(Self(text.map(str::parse).transpose()?))
+impl<'r, DB: Database> Decode<'r, DB> for Stamp
+where
+    Option<&'r str>: Decode<'r, DB>,
+{
+    fn decode(value: DB::ValueRef<'r>) -> Result<Self, BoxDynError> {
+        Ok(Self(Option::<&str>::decode(value)?.map(str::parse).transpose()?))
     }
+}
+
+/// PostgreSQL has no unsigned types. A row reads an `Option<u32>` with
+/// `#[sqlx(try_from = "Number")]`.
+#[derive(sqlx::Type)]
+#[sqlx(transparent, no_pg_array)]
+pub struct Number(Option<i64>);
+
+impl TryFrom<Number> for Option<u32> {
+    type Error = std::num::TryFromIntError;
+
+    fn try_from(number: Number) -> Result<Self, Self::Error> {
+        number.0.map(u32::try_from).transpose()
+    }
+}
+
+/// JSON in a column of text, which sqlx's own `Json` does not read from PostgreSQL. Null reads as
+/// `None`.
+pub struct JsonText<T>(pub Option<T>);
+
+impl<T, DB: Database> Type<DB> for JsonText<T>
+where
+    String: Type<DB>,
+{
+    fn type_info() -> DB::TypeInfo {
+        String::type_info()
+    }
+}
+
+impl<'r, T: DeserializeOwned, DB: Database> Decode<'r, DB> for JsonText<T>
+where
+    Option<&'r str>: Decode<'r, DB>,
+{
+    fn decode(value: DB::ValueRef<'r>) -> Result<Self, BoxDynError> {
+        Ok(Self(Option::<&str>::decode(value)?.map(serde_json::from_str).transpose()?))
+    }
+}
+
+impl<T> From<JsonText<T>> for Option<T> {
+    fn from(json: JsonText<T>) -> Self {
+        json.0
+    }
+}
+
+impl<T> From<JsonText<Vec<T>>> for Vec<T> {
+    fn from(json: JsonText<Self>) -> Self {
+        json.0.unwrap_or_default()
+    }
+}
+
+/// PostgreSQL's text cannot hold that character.
+pub fn without_nul(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
 }
 
 /// Any value as the JSON text that a column holds.

@@ -185,7 +185,18 @@ fn read_zone(text: &str) -> Result<TimeZone, TimeError> {
     zone.ok_or(TimeError::UnknownZone)
 }
 
+/// The time that lies so far ahead: `90m`, `4h`.
+pub fn ahead(text: &str) -> Result<Timestamp, TimeError> {
+    let span =
+        Some(length(text.trim())?).filter(|it| it.is_positive()).ok_or(TimeError::Unreadable)?;
+    Ok(Timestamp::now().to_zoned(TimeZone::UTC).checked_add(span)?.timestamp())
+}
+
 fn ago(text: &str, now: Timestamp) -> Result<Timestamp, TimeError> {
+    Ok(now.to_zoned(TimeZone::UTC).checked_sub(length(text)?.abs())?.timestamp())
+}
+
+fn length(text: &str) -> Result<Span, TimeError> {
     // As a span, `14:07:11` would be fourteen hours ago, but it is a time of day without its date.
     if text.contains(':') {
         return Err(TimeError::Unreadable);
@@ -194,8 +205,7 @@ fn ago(text: &str, now: Timestamp) -> Result<Timestamp, TimeError> {
     if number.is_some_and(|number| number.trim().parse::<f64>().is_ok()) {
         return Err(TimeError::MinutesOrMonths);
     }
-    let age = text.to_ascii_lowercase().parse::<Span>()?.abs();
-    Ok(now.to_zoned(TimeZone::UTC).checked_sub(age)?.timestamp())
+    Ok(text.to_ascii_lowercase().parse()?)
 }
 
 impl From<Timestamp> for Typed {

@@ -1,5 +1,7 @@
 //! What is known of a release before anything is worked out.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 
 use crate::release::Status;
@@ -58,7 +60,15 @@ pub struct Restore {
 
 impl Facts {
     pub fn was_deployed(&self) -> bool {
-        Status::was_deployed(self.statuses.iter().map(|seen| (seen.status, &*seen.description)))
+        Status::was_deployed(self.seen())
+    }
+
+    pub(super) fn is_rollback(&self) -> bool {
+        Status::is_rollback(self.seen())
+    }
+
+    fn seen(&self) -> impl Iterator<Item = (Status, &str)> {
+        self.statuses.iter().map(|seen| (seen.status, &*seen.description))
     }
 
     /// As far as is known. A dump shows no deletions, so this is false for what only a dump has.
@@ -77,6 +87,13 @@ impl Facts {
     /// When `helm uninstall --keep-history` ended at this revision, unless a restore undid that.
     pub(super) fn uninstalled_at(&self) -> Option<Timestamp> {
         self.first_seen_as(Status::Uninstalled).filter(|_| self.status >= Status::Uninstalling)
+    }
+
+    /// The first sign of its leaving the cluster `within` some time. That stays on record when a
+    /// restore takes back the deletion.
+    pub(super) fn departure(&self, within: Range<Timestamp>) -> Option<Timestamp> {
+        let signs = [self.deleted_at, self.first_seen_as(Status::Uninstalling)];
+        signs.into_iter().flatten().find(|at| within.contains(at))
     }
 
     /// The best that is known of when it was written.

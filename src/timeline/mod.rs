@@ -8,6 +8,7 @@
 //! A [`Timeline`] can go on from the [`Cursor`] of an earlier one, and then needs only the end of
 //! the history.
 
+mod event;
 mod facts;
 mod link;
 mod order;
@@ -20,6 +21,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::event::{Event, EventKind};
 pub use self::facts::{Facts, News, Restore, RevisionPk, SeenStatus};
 pub use self::link::Link;
 use self::walk::Walk;
@@ -35,6 +37,8 @@ pub struct Timeline {
     pub steps: Vec<Step>,
     /// From the one that was open at the start.
     pub deployments: Vec<Deployment>,
+    /// From the start on.
+    pub events: Vec<Event>,
     /// Those that it has found, which must be kept as facts.
     pub new_restores: Vec<Restore>,
     /// The status to show, for each revision for which that may have changed.
@@ -85,6 +89,8 @@ pub struct Node {
     in_force: Option<RevisionPk>,
     /// Whether its ancestors are all on record, back to an install.
     has_whole_ancestry: bool,
+    /// Whether `helm uninstall --keep-history` ended at it.
+    is_uninstalled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +128,8 @@ pub struct Cursor {
     /// The one that lasts, and how many have ended.
     open: Option<Deployment>,
     ended: i64,
+    /// How many events there have been.
+    events: i64,
     /// No deployment begins or ends before this.
     clock: Option<Timestamp>,
 }
@@ -154,6 +162,11 @@ impl Cursor {
     /// That of the first deployment that is not over.
     pub fn ordinal(&self) -> i64 {
         self.ended
+    }
+
+    /// The ordinal of the next event.
+    pub fn events(&self) -> i64 {
+        self.events
     }
 
     /// The earlier revisions whose facts a timeline from here needs.

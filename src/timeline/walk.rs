@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    Cursor, Deployment, Facts, Link, Missing, NeedsWholeHistory, Node, Placement, Restore,
-    RevisionPk, Running, Step, Timeline,
+    Cursor, Deployment, Event, EventKind, Facts, Link, Missing, NeedsWholeHistory, Node, Placement,
+    Restore, RevisionPk, Running, Step, Timeline,
 };
 use crate::release::Status;
 
@@ -24,6 +24,7 @@ pub struct Walk<'a> {
     numbered: HashMap<Timestamp, BTreeMap<u32, Node>>,
     steps: Vec<Step>,
     deployments: Vec<Deployment>,
+    events: Vec<Event>,
     /// What became of each revision whose deployment has ended: superseded or uninstalled.
     endings: HashMap<RevisionPk, Status>,
     new_restores: Vec<Restore>,
@@ -49,6 +50,7 @@ impl<'a> Walk<'a> {
             numbered: HashMap::new(),
             steps: Vec::new(),
             deployments: Vec::new(),
+            events: Vec::new(),
             endings: HashMap::new(),
             new_restores: Vec::new(),
         }
@@ -109,14 +111,19 @@ impl<'a> Walk<'a> {
         let own = Running { pk: facts.pk, installation: link.installation, number: link.number };
         let own = Some(own).filter(|_| facts.was_deployed());
 
-        if parent.is_some_and(|parent| parent.link.installation != link.installation) {
+        let continues = parent.is_some_and(|it| it.link.installation == link.installation);
+        if let Some(last) = parent.filter(|_| !continues) {
+            self.note_uninstall_before(last, facts.time());
             self.end_deployment(self.departure_before(facts.time()), Status::Uninstalled);
         }
+        let kind = EventKind::of_writing(facts, !continues && missing.is_none());
+        self.note(kind, facts.pk, facts.time());
         if own.is_some() {
             self.end_deployment(facts.time(), Status::Superseded);
             self.begin_deployment(facts.pk, facts.time(), false);
         }
         if let Some(at) = facts.uninstalled_at() {
+            self.note(EventKind::Uninstall, facts.pk, at);
             self.end_deployment(at, Status::Uninstalled);
         }
 
@@ -128,6 +135,7 @@ impl<'a> Walk<'a> {
             running: own.or(baseline),
             in_force: self.runs(),
             has_whole_ancestry,
+            is_uninstalled: facts.uninstalled_at().is_some(),
         };
         self.cursor.installations = self.cursor.installations.max(link.installation);
         self.cursor.previous = Some(node);
@@ -169,6 +177,7 @@ impl<'a> Walk<'a> {
             self.begin_deployment(running, at, true);
         }
         self.cursor.current = Some(to);
+        self.note(EventKind::Restore, to.pk, at);
         self.steps.push(Step::Restore { to, at });
         self.mark_checkpoint();
         true
@@ -217,11 +226,23 @@ impl<'a> Walk<'a> {
     /// When the revision that runs left the cluster, which it had done by `latest`.
     fn departure_before(&self, latest: Timestamp) -> Timestamp {
         let Some(open) = self.cursor.open else { return latest };
-        let Some(facts) = self.facts.get(&open.revision) else { return latest };
-        // The first sign stays on record when a restore takes back the deletion.
-        let signs = [facts.deleted_at, facts.first_seen_as(Status::Uninstalling)];
-        let sign = signs.into_iter().flatten().find(|at| (open.since..latest).contains(at));
-        sign.unwrap_or(latest)
+        let facts = self.facts.get(&open.revision);
+        facts.and_then(|facts| facts.departure(open.since..latest)).unwrap_or(latest)
+    }
+
+    fn note(&mut self, kind: EventKind, revision: RevisionPk, at: Timestamp) {
+        self.events.push(Event { ordinal: self.cursor.events, kind, revision, at });
+        self.cursor.events += 1;
+    }
+
+    /// If nobody saw it, all that is known is that it came before the next install.
+    fn note_uninstall_before(&mut self, last: Node, install: Timestamp) {
+        if last.is_uninstalled {
+            return;
+        }
+        let seen = self.facts.get(&last.pk).and_then(|it| it.departure(it.time()..install));
+        let just_before = install.checked_sub(SignedDuration::from_nanos(1)).unwrap_or(install);
+        self.note(EventKind::Uninstall, last.pk, seen.unwrap_or(just_before));
     }
 
     fn mark_checkpoint(&mut self) {
@@ -247,6 +268,9 @@ impl<'a> Walk<'a> {
             }
         };
         if let Some(at) = uninstalled_at {
+            if !current.is_uninstalled {
+                self.note(EventKind::Uninstall, current.pk, at);
+            }
             self.end_deployment(at, Status::Uninstalled);
         }
 
@@ -259,6 +283,7 @@ impl<'a> Walk<'a> {
             steps_to_checkpoint,
             steps: self.steps,
             deployments: self.deployments,
+            events: self.events,
             new_restores: self.new_restores,
             statuses,
             current,

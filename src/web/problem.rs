@@ -34,10 +34,14 @@ impl From<LogbookError> for Problem {
         use LogbookError::*;
         let status = match error {
             NoRelease { .. }
+            | NoCluster { .. }
+            | NoNamespace { .. }
             | NoRevision { .. }
             | NotDeployed { .. }
             | NoPath { .. }
             | NoFinding(_) => StatusCode::NOT_FOUND,
+            Forbidden(_) => StatusCode::FORBIDDEN,
+            ListChanged => StatusCode::CONFLICT,
             Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::BAD_REQUEST,
         };

@@ -70,9 +70,16 @@ fn every_column_of_every_view_is_described() {
     let (logbook, page) = (demo(), page("sql.md"));
     let section =
         |title: &str| page.split("\n## ").find(|section| section.starts_with(title)).unwrap();
-    for view in
-        ["revisions", "deployments", "value_changes", "revision_values", "findings", "coverage"]
-    {
+    for view in [
+        "revisions",
+        "deployments",
+        "value_changes",
+        "revision_values",
+        "images",
+        "events",
+        "findings",
+        "coverage",
+    ] {
         let header =
             logbook.run(["query", "--csv", &format!("SELECT * FROM {view} LIMIT 0")]).success();
         for name in header.trim().split(',').map(|name| name.replace('"', "`")) {

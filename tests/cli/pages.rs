@@ -72,7 +72,7 @@ fn an_error_is_a_page_that_says_what_to_do() {
         ("/findings/0", 404, "no finding 0"),
         ("/releases/shop/search/values?revision=9", 404, "on record: 1-3"),
         ("/releases/shop/search/diff?to=latest", 400, "expected a revision"),
-        ("/changes?since=yesterday", 400, "expected a time such as"),
+        ("/changes?since=lately", 400, "expected a time such as"),
         ("/nothing", 404, "Go to the overview"),
     ] {
         let reply = get(&daemon.url(path)).unwrap();

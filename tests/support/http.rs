@@ -43,3 +43,12 @@ pub fn send(request: impl FnOnce(&Client) -> RequestBuilder) -> reqwest::Result<
         Ok(Reply { status, headers, body: response.text().await? })
     })
 }
+
+/// Every page of a list, given a URL that has a query already.
+pub fn pages(url: &str) -> Vec<Reply> {
+    let next = |reply: &Reply| {
+        let cursor = reply.headers.get("next-cursor")?.to_str().unwrap();
+        Some(get(&format!("{url}&cursor={cursor}")).unwrap())
+    };
+    std::iter::successors(Some(get(url).unwrap()), next).collect()
+}

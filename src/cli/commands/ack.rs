@@ -15,6 +15,10 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", required_unless_present = "undo", conflicts_with = "undo")]
     reason: Option<String>,
 
+    /// How long until the finding is open again, such as 4h or 7d [default: for good]
+    #[arg(long = "for", value_name = "LENGTH", conflicts_with = "undo")]
+    lasts: Option<String>,
+
     /// Take the acknowledgement back
     #[arg(long)]
     undo: bool,
@@ -22,10 +26,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let finding = options.ask(&Acknowledge { id: self.id, reason: self.reason }).await?;
+        let Self { id, reason, lasts, .. } = self;
+        let finding = options.ask(&Acknowledge { id, reason, lasts }).await?;
+        let until = finding.acknowledgement.as_ref().and_then(|it| it.until);
+        let until = until.map(|at| format!(" until {} UTC", output::time(at))).unwrap_or_default();
         options
             .output
-            .print(&finding, |finding| format!("Finding {} is {}.\n", finding.id, finding.state))?;
+            .print(&finding, |it| format!("Finding {} is {}{until}.\n", it.id, it.state))?;
         if let Some(declared) = finding
             .acknowledgement
             .filter(|acknowledgement| acknowledgement.by != Acknowledger::Person)

@@ -27,7 +27,7 @@ impl Args {
                 "a backup is not text: redirect standard output, or name a file"
             );
             let mut copy = stop
-                .run_until_cancelled(logbook.store().unnamed_copy())
+                .run_until_cancelled(logbook.store()?.unnamed_copy())
                 .await
                 .context(interrupted)??;
             let send = tokio::task::spawn_blocking(move || std::io::copy(&mut copy, &mut out));
@@ -38,7 +38,7 @@ impl Args {
                 .context("interrupted: the backup is cut short")??;
             sent.map_err(|error| anyhow::anyhow!("the backup is cut short: {error}"))?;
         } else {
-            stop.run_until_cancelled(logbook.store().back_up(&self.file))
+            stop.run_until_cancelled(logbook.store()?.back_up(&self.file))
                 .await
                 .context(interrupted)??;
         }

@@ -1,11 +1,9 @@
-use jiff::Timestamp;
-
 use crate::cli::output::{self, deltas::Deltas};
-use crate::cli::{Exit, Options, time};
+use crate::cli::{Exit, Options};
 use crate::logbook::{Changes, Source, ValueChange};
-use crate::release::Status;
 use crate::text::count;
-use crate::values::Change;
+use crate::time::Typed;
+use crate::values::{Change, PathPattern};
 
 /// List the changes of computed values across releases, oldest first
 #[derive(clap::Args)]
@@ -17,16 +15,16 @@ pub struct Args {
     release: Option<String>,
 
     /// From this time on: RFC 3339, a date, or an age such as 90m
-    #[arg(long, value_name = "TIME", value_parser = time::parse)]
-    since: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    since: Option<Typed>,
 
     /// Up to this time
-    #[arg(long, value_name = "TIME", value_parser = time::parse)]
-    until: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    until: Option<Typed>,
 
     /// Only at and below the paths that match; `*` stands for any text
     #[arg(long, value_name = "GLOB")]
-    path: Option<String>,
+    path: Option<PathPattern>,
 
     /// Only what the user changed, or only what came with the chart
     #[arg(long, ignore_case = true)]
@@ -40,17 +38,19 @@ impl Args {
             Changes { selector: options.selector()?, release, since, until, path, source };
         let timeline = options.ask(&question).await?;
         let shows_all = question.path.is_some() || source.is_some();
-        options.output.print(&timeline.changes, |changes| table(changes, shows_all))?;
+        let names_clusters = options.names_clusters().await;
+        options.output.print(&timeline.changes, |it| table(it, shows_all, names_clusters))?;
         if timeline.changes.is_empty() {
             output::note(&format!("No such change is on record in {}.", question.selector));
+            output::note("`events` lists uninstalls, and upgrades that changed no value.");
         }
+        timeline.notes.iter().for_each(|note| output::remark(note));
         output::gaps(&timeline.gaps);
         Ok(Exit::Clean)
     }
 }
 
-fn table(changes: &[ValueChange], shows_all: bool) -> String {
-    let has_several_clusters = changes.iter().any(|change| change.cluster != changes[0].cluster);
+fn table(changes: &[ValueChange], shows_all: bool, names_clusters: bool) -> String {
     let mut table = Deltas::new();
     for group in changes.chunk_by(|a, b| a.revision_id == b.revision_id) {
         let ValueChange {
@@ -60,12 +60,15 @@ fn table(changes: &[ValueChange], shows_all: bool) -> String {
             "{} UTC  {namespace}/{release} revision {revision}",
             output::time(*deployed_at)
         );
-        heading.extend(has_several_clusters.then(|| format!(" on {cluster}")));
+        heading.extend(names_clusters.then(|| format!(" on {cluster}")));
         heading.extend(actor.as_ref().map(|actor| format!(" by {actor}")));
-        heading.extend(
-            (!matches!(status, Status::Deployed | Status::Superseded))
-                .then(|| format!(" ({status})")),
-        );
+        if !group[0].was_deployed {
+            let outcome = if status.is_pending() { status.as_str() } else { "failed" };
+            heading += &format!(" ({outcome})");
+        }
+        if group[0].follows_gap {
+            heading += ", or a revision just before it that is not on record";
+        }
         table.heading(&heading);
 
         // An install adds every default of the chart.

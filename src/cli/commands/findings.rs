@@ -1,5 +1,6 @@
+use crate::audit::{Kind, Severity};
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Findings, State};
+use crate::logbook::{Coverage, Findings, State};
 
 /// List findings, by default the open ones
 #[derive(clap::Args)]
@@ -14,6 +15,14 @@ pub struct Args {
     /// Which findings to list [default: open]
     #[arg(long, ignore_case = true)]
     state: Option<Wanted>,
+
+    /// Only findings of this kind
+    #[arg(long, ignore_case = true)]
+    kind: Option<Kind>,
+
+    /// Only findings of this severity
+    #[arg(long, ignore_case = true)]
+    severity: Option<Severity>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -33,11 +42,13 @@ impl Args {
             Wanted::Acknowledged => Some(State::Acknowledged),
             Wanted::All => None,
         };
+        let Self { release, id, kind, severity, .. } = self;
         let question =
-            Findings { selector: options.selector()?, release: self.release, id: self.id, state };
+            Findings { selector: options.selector()?, release, id, state, kind, severity };
         let findings = options.ask(&question).await?;
         let state = state.map(|state| format!("{state} ")).unwrap_or_default();
-        let release = question.release.map(|release| format!(" for {release}")).unwrap_or_default();
+        let release =
+            question.release.as_ref().map(|release| format!(" for {release}")).unwrap_or_default();
         let none = format!("No {state}findings{release} in {}.", question.selector);
         options.output.print_with_markdown(
             &findings,
@@ -46,6 +57,10 @@ impl Args {
         )?;
         if findings.is_empty() {
             output::note(&none);
+            let Findings { selector, release, .. } = question;
+            let now = Some(jiff::Timestamp::now());
+            let unwatched = Coverage { selector, release, since: now, until: now };
+            output::gaps(&options.ask(&unwatched).await?);
         }
         Ok(Exit::Clean)
     }

@@ -30,9 +30,11 @@ fn table(revisions: &[Revision]) -> Table {
         "SET",
         "IN HELM",
         "ACTOR",
+        "LABELS",
         "DESCRIPTION",
     ]);
     for revision in revisions {
+        let labels = revision.labels.iter().map(|(name, value)| format!("{name}={value}"));
         table.row([
             Cell::plain(revision.revision),
             Cell::styled(if numbers_repeat { &revision.id } else { "" }, output::FAINT),
@@ -42,6 +44,7 @@ fn table(revisions: &[Revision]) -> Table {
             Cell::plain(revision.overrides),
             Cell::plain(if revision.in_cluster { "yes" } else { "no" }),
             Cell::plain(revision.actor.as_deref().unwrap_or_default()),
+            Cell::plain(labels.collect::<Vec<_>>().join(" ")),
             Cell::plain(&revision.description),
         ]);
     }

@@ -8,6 +8,7 @@ mod check;
 mod completions;
 mod demo;
 mod diff;
+mod events;
 mod export_secret;
 mod findings;
 mod history;
@@ -32,6 +33,7 @@ pub enum Command {
     Diff(diff::Args),
     Blame(blame::Args),
     Changes(changes::Args),
+    Events(events::Args),
     Findings(findings::Args),
     Ack(ack::Args),
     RecoverValues(recover_values::Args),
@@ -54,6 +56,7 @@ impl Command {
             Self::Diff(args) => args.run(options).await,
             Self::Blame(args) => args.run(options).await,
             Self::Changes(args) => args.run(options).await,
+            Self::Events(args) => args.run(options).await,
             Self::Findings(args) => args.run(options).await,
             Self::Ack(args) => args.run(options).await,
             Self::RecoverValues(args) => args.run(options).await,

@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 
-use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, value};
-use crate::audit::{FindingKey, Severity};
+use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
+use crate::audit::{Acknowledgement, FindingKey, Severity};
 use crate::logbook::Finding;
 use crate::markdown;
 use crate::text::{count, enumerate, is_command, printable};
@@ -45,12 +45,12 @@ fn heading(finding: &Finding) -> String {
     );
 
     text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &finding.standing()));
-    text.extend(
-        finding
-            .acknowledgement
-            .iter()
-            .map(|acknowledgement| paragraph("  Acknowledged: ", &acknowledgement.reason)),
-    );
+    if let Some(Acknowledgement { reason, user, until, .. }) = &finding.acknowledgement {
+        let mut said = reason.clone();
+        said.extend(user.as_ref().map(|user| format!(" (by {user})")));
+        said.extend(until.map(|until| format!(" (until {} UTC)", time(until))));
+        text += &paragraph("  Acknowledged: ", &said);
+    }
     text
 }
 

@@ -124,12 +124,12 @@ pub fn remark(text: &str) {
 /// Says where the record behind an answer may be incomplete.
 pub fn gaps(gaps: &[Gap]) {
     const MOST_SHOWN: usize = 5;
-    let (shown, rest) = gaps.split_at(gaps.len().min(MOST_SHOWN));
+    let (rest, shown) = gaps.split_at(gaps.len().saturating_sub(MOST_SHOWN));
     shown.iter().for_each(|gap| remark(&gap.to_string()));
     if !rest.is_empty() {
         remark(&format!(
             "And {}: see `helm-logbook query 'SELECT * FROM coverage'`.",
-            count(rest.len(), "more gap")
+            count(rest.len(), "earlier gap")
         ));
     }
 }

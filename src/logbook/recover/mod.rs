@@ -116,7 +116,7 @@ impl RecoverValues {
         // What made an upgrade fail would make this one fail too.
         let has_failed = latest.status == Status::Failed && self.undo == Undo::All;
         let running = if has_failed {
-            logbook.store.revision(&release, Which::BaselineOf(&latest)).await?
+            logbook.reader.revision(&release, Which::BaselineOf(&latest)).await?
         } else {
             None
         };
@@ -135,8 +135,11 @@ impl RecoverValues {
     /// The latest first, so that they are undone in turn.
     async fn findings(&self, logbook: &Logbook, release: &StoredRelease) -> Result<Vec<Finding>> {
         let Some(id) = &self.finding else {
-            let filter =
-                FindingFilter { releases: release.filter(), id: None, state: Some(State::Open) };
+            let filter = FindingFilter {
+                releases: release.filter(),
+                state: Some(State::Open),
+                ..FindingFilter::default()
+            };
             let mut findings = logbook.findings(filter).await?;
             findings.retain(Finding::is_paging);
             findings
@@ -169,7 +172,8 @@ impl Reader<'_> {
             (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
         let mut before_losses = Vec::new();
         for id in &finding.detail.returns_to {
-            let filter = FindingFilter { id: Some(id), ..FindingFilter::default() };
+            let filter =
+                FindingFilter { ids: Some(std::slice::from_ref(id)), ..FindingFilter::default() };
             let loss = self.logbook.findings(filter).await?.pop();
             if let Some(sound) = loss.and_then(|loss| loss.baseline_id) {
                 before_losses.push(self.chosen(&self.revision(&sound).await?).await?);
@@ -191,7 +195,7 @@ impl Reader<'_> {
     async fn computed(&self, revision: &StoredRevision) -> Result<Tree> {
         Ok(match self.sight {
             Sight::Masked => {
-                tree_of(self.logbook.store.leaves(self.release, revision).await?, Layer::Computed)
+                tree_of(self.logbook.reader.leaves(self.release, revision).await?, Layer::Computed)
             }
             Sight::Revealed => self.logbook.record(revision).await?.computed(),
         })
@@ -200,7 +204,7 @@ impl Reader<'_> {
     /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried,
     /// which a file must now say.
     async fn chosen(&self, revision: &StoredRevision) -> Result<Tree> {
-        let leaves = self.logbook.store.leaves(self.release, revision).await?;
+        let leaves = self.logbook.reader.leaves(self.release, revision).await?;
         let carried = leaves.iter().filter(|(_, (_, leaf))| leaf.origin == Origin::Carried);
         let carried: Vec<_> = carried.map(|(path, _)| path.clone()).collect();
         let mut values = match self.sight {

@@ -1,22 +1,26 @@
 //! The API's routes. An entry here gives a question its route, its place in the OpenAPI document,
 //! and `--server`.
 
+use axum::Json;
 use axum::http::Method;
+use axum::response::{IntoResponse, Response};
 
+use super::paging::Paging;
 use super::{Api, Endpoint};
 use crate::logbook::*;
+use crate::web::{Problem, Site};
 
 macro_rules! endpoints {
     ($(
         #[doc = $summary:literal]
-        $method:ident $name:literal: $question:ty => $schema:ty $(, pages of $item:ty $(: $field:ident)?)?;
+        $method:ident $name:literal: $question:ty => $schema:ty $(, in $pages:ident)?;
     )+) => {
         $(impl Endpoint for $question {
             const METHOD: Method = Method::$method;
             const NAME: &str = $name;
             const SUMMARY: &str = $summary;
             type Schema = $schema;
-            endpoints!(@list $($item $(, $field)?)?);
+            endpoints!(@list $($pages)?);
         })+
 
         pub(super) fn all() -> Api {
@@ -29,37 +33,47 @@ macro_rules! endpoints {
         fn list(_: &mut Self::Answer) -> Option<&mut Vec<()>> {
             None
         }
+        async fn respond(&self, site: &Site, _: &Paging) -> Result<Response, Problem> {
+            Ok(Json(site.ask(self).await?).into_response())
+        }
     };
-    (@list $item:ty $(, $field:ident)?) => {
+    (@list pages) => {
         const IS_PAGED: bool = true;
-        type Item = $item;
-        fn list(answer: &mut Self::Answer) -> Option<&mut Vec<$item>> {
-            Some(&mut (*answer)$(.$field)?)
+        type Item = <Self as Listing>::Item;
+        fn list(answer: &mut Self::Answer) -> Option<&mut Vec<<Self as Listing>::Item>> {
+            Some(<Self as Listing>::list(answer))
+        }
+        async fn respond(&self, site: &Site, paging: &Paging) -> Result<Response, Problem> {
+            paging.respond(site, self).await
         }
     };
 }
 
 endpoints! {
+    /// Every cluster on record, and when it was last watched
+    GET "clusters": Clusters => Vec<Cluster>, in pages;
     /// Every release on record
-    GET "releases": Releases => Vec<Release>, pages of Release;
+    GET "releases": Releases => Vec<Release>, in pages;
     /// Every revision of a release
-    GET "history": History => Vec<Revision>, pages of Revision;
+    GET "history": History => Vec<Revision>, in pages;
     /// The values of one revision
     GET "values": Values => ValuesDocument;
     /// What differs between two revisions
-    GET "diff": Diff => Comparison, pages of Delta: differences;
+    GET "diff": Diff => Comparison, in pages;
     /// Where each value of a revision comes from
-    GET "blame": Blame => Attribution, pages of Blamed: values;
+    GET "blame": Blame => Attribution, in pages;
     /// Changes of values, across releases
-    GET "changes": Changes => Timeline, pages of ValueChange: changes;
+    GET "changes": Changes => Timeline, in pages;
+    /// What happened, and who did it
+    GET "events": Events => Chronicle, in pages;
     /// What is missing from the record
-    GET "coverage": Coverage => Vec<Gap>, pages of Gap;
+    GET "coverage": Coverage => Vec<Gap>, in pages;
     /// Values that undo a loss, unless a sensitive one is among them
     GET "recover-values": RecoverValues => Recovery;
     /// One SELECT on the views
     POST "query": Query => Rows;
     /// Findings, worst first
-    GET "findings": Findings => Vec<Finding>, pages of Finding;
+    GET "findings": Findings => Vec<Finding>, in pages;
     /// Acknowledge a finding, or take that back
     POST "ack": Acknowledge => Finding;
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequest, Query, Request};
 use axum::http::{Method, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Serialize;
@@ -45,6 +45,12 @@ pub trait Endpoint:
 
     /// The part of an answer that comes in pages.
     fn list(answer: &mut Self::Answer) -> Option<&mut Vec<Self::Item>>;
+
+    fn respond(
+        &self,
+        site: &Site,
+        paging: &Paging,
+    ) -> impl Future<Output = Result<Response, Problem>> + Send;
 }
 
 #[derive(Default)]
@@ -96,9 +102,7 @@ async fn answer<E: Endpoint>(
         serde_json::from_value(Value::Object(body))
             .map_err(|error| Problem::bad_request(error.to_string()))?
     };
-    let mut answer = site.ask(&question).await?;
-    let headers = E::list(&mut answer).map(|list| paging.paginate(list)).transpose()?;
-    Ok((headers, Json(answer)).into_response())
+    question.respond(&site, &paging).await
 }
 
 /// A misspelled filter must not widen a question, nor a misspelled `reason` take an acknowledgement

@@ -1,4 +1,7 @@
-//! What changed anywhere, by period and path.
+//! What happened and what changed anywhere, by period and path.
+
+use std::fmt::Display;
+use std::str::FromStr;
 
 use askama::Template;
 use axum::http::StatusCode;
@@ -7,14 +10,14 @@ use serde::Deserialize;
 
 use super::address::ReleaseAddress;
 use super::link::Link;
-use super::pager::Pager;
 use super::{Frame, PageResult, QueryString, diff, filled, show};
-use crate::logbook::{Changes, Gap, Releases, Selector, ValueChange};
-use crate::release::Status;
-use crate::time;
+use crate::logbook::{
+    Changes, Cluster, Clusters, Entry, EventKind, Gap, Journal, Page, Releases, Selector,
+};
+use crate::time::Typed;
 use crate::web::{Problem, Site};
 
-const REVISIONS_SHOWN: usize = 25;
+const ENTRIES_SHOWN: usize = 25;
 const CHANGES_SHOWN: usize = 12;
 const GAPS_SHOWN: usize = 20;
 const USUAL_PERIOD: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -29,6 +32,8 @@ pub struct ChangesQuery {
     cluster: String,
     namespace: String,
     release: String,
+    /// The cursor of the page.
+    page: String,
 }
 
 #[derive(Template)]
@@ -38,18 +43,21 @@ struct ChangesPage<'a> {
     problem: Option<&'a Problem>,
     /// This page with ages turned into times.
     pinned: Link,
+    clusters: &'a [Cluster],
     /// Latest first.
-    revisions: Vec<(ReleaseAddress, &'a [ValueChange])>,
+    entries: Vec<(ReleaseAddress, &'a Entry)>,
+    total: usize,
     gaps: &'a [Gap],
-    pager: Pager,
+    latest: Option<Link>,
+    earlier: Option<Link>,
 }
 
 impl ChangesQuery {
     fn question(&self) -> Result<Changes, Problem> {
-        let time = |name, text: &str| {
-            let parsed = filled(text).map(|text| time::parse(&text)).transpose();
+        fn field<T: FromStr<Err: Display>>(name: &str, text: &str) -> Result<Option<T>, Problem> {
+            let parsed = filled(text).map(|text| text.parse()).transpose();
             parsed.map_err(|why| Problem::bad_request(format!("{name}: {why}")))
-        };
+        }
         Ok(Changes {
             selector: Selector {
                 cluster: filled(&self.cluster),
@@ -57,10 +65,10 @@ impl ChangesQuery {
                 namespace: filled(&self.namespace),
             },
             release: filled(&self.release),
-            since: time("Since", &self.since)?,
-            until: time("Until", &self.until)?,
-            path: filled(&self.path),
-            ..Changes::default()
+            since: field("Since", &self.since)?,
+            until: field::<Typed>("Until", &self.until)?.map(|until| until.end().into()),
+            path: field("Path", &self.path)?,
+            source: None,
         })
     }
 }
@@ -76,30 +84,32 @@ pub async fn page(
     }
     let question = search.question();
     let answer = match &question {
-        Ok(question) => site.ask(question).await,
+        Ok(changes) => {
+            let cursor = Some(search.page.as_str()).filter(|cursor| cursor.contains('_'));
+            let page = Page { size: ENTRIES_SHOWN, cursor };
+            site.ask(&Journal { changes, page, most_changes: CHANGES_SHOWN }).await
+        }
         Err(problem) => Err(problem.clone()),
     };
-    let (changes, gaps) =
-        answer.as_ref().map_or((&[][..], &[][..]), |answer| (&answer.changes, &answer.gaps));
-    let by_revision: Vec<_> =
-        changes.chunk_by(|a, b| a.revision_id == b.revision_id).rev().collect();
-    let (shown, pager) = Pager::paginate(&frame.here, &by_revision, REVISIONS_SHOWN);
-    let address = |change: &ValueChange| {
-        ReleaseAddress::new(&change.cluster, &change.namespace, &change.release)
+    let (paged, gaps) = answer.as_ref().ok().map(|(paged, gaps)| (paged, &gaps[..])).unzip();
+    let entries = paged.iter().flat_map(|paged| &paged.answer);
+    let address = |Entry { event, .. }: &Entry| {
+        ReleaseAddress::new(&event.cluster, &event.namespace, &event.release)
     };
 
     let Changes { since, until, .. } = question.unwrap_or_default();
-    let since = since.map(|since| format!("{since:.0}")).unwrap_or_default();
+    let since = since.map(|since| format!("{:.0}", since.start())).unwrap_or_default();
+    let until = format!("{:.0}", until.map_or_else(Timestamp::now, Typed::start));
     let page = ChangesPage {
         search: &search,
         problem: answer.as_ref().err(),
-        pinned: frame
-            .here
-            .with("since", since)
-            .with("until", format!("{:.0}", until.unwrap_or_else(Timestamp::now))),
-        revisions: shown.iter().map(|&changes| (address(&changes[0]), changes)).collect(),
-        gaps,
-        pager,
+        pinned: frame.here.with("since", since).with("until", until),
+        clusters: &site.ask(&Clusters {}).await?,
+        entries: entries.map(|entry| (address(entry), entry)).collect(),
+        total: paged.map_or(0, |paged| paged.total),
+        gaps: gaps.unwrap_or_default(),
+        latest: filled(&search.page).map(|_| frame.here.with("page", "")),
+        earlier: paged.and_then(|paged| Some(frame.here.with("page", paged.next.as_ref()?))),
     };
     Ok((
         page.problem.map_or(StatusCode::OK, |problem| problem.status),

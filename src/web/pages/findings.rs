@@ -57,7 +57,7 @@ pub async fn list(
         state.unwrap_or(logbook::State::Open),
         logbook::Selector { cluster, namespace, context: None },
     );
-    let question = Findings { selector, release, id: None, state: Some(state) };
+    let question = Findings { selector, release, state: Some(state), ..Findings::default() };
     let findings = site.ask(&Headlines(&question)).await?;
     let (shown, pager) = Pager::paginate(&frame.here, &findings, FINDINGS_SHOWN);
     let release = question.release.as_deref();
@@ -155,6 +155,6 @@ pub async fn acknowledge(
     Path(id): Path<String>,
     form: Result<Form<AckForm>, FormRejection>,
 ) -> Result<Redirect, Problem> {
-    let finding = site.ask(&Acknowledge { id, reason: form?.0.reason }).await?;
+    let finding = site.ask(&Acknowledge { id, reason: form?.0.reason, lasts: None }).await?;
     Ok(Redirect::to(&Link::finding(&finding.id).to_string()))
 }

@@ -1,0 +1,69 @@
+use crate::cli::output::{self, Cell, Table};
+use crate::cli::{Exit, Options};
+use crate::logbook::{Event, EventKind, Events, LabelSelector};
+use crate::time::Typed;
+
+/// List what happened and who did it, oldest first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  helm-logbook events -A --since yesterday
+  helm-logbook events -A --labels ticket=CHG-1042")]
+pub struct Args {
+    /// Only this release
+    release: Option<String>,
+
+    /// From this time on: RFC 3339, a date, or an age such as 90m
+    #[arg(long, value_name = "TIME")]
+    since: Option<Typed>,
+
+    /// Up to this time
+    #[arg(long, value_name = "TIME")]
+    until: Option<Typed>,
+
+    /// Only events of this kind
+    #[arg(long, ignore_case = true)]
+    kind: Option<EventKind>,
+
+    /// Only the acknowledgements and withdrawals of this finding
+    #[arg(long, value_name = "ID")]
+    finding: Option<String>,
+
+    /// Only those of the revisions that have all these labels
+    #[arg(long, short, value_name = "NAME=VALUE,...", alias = "label", alias = "selector")]
+    labels: Option<LabelSelector>,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let Self { release, since, until, kind, finding, labels } = self;
+        let selector = options.selector()?;
+        let question = Events { selector, release, since, until, kind, finding, labels };
+        let chronicle = options.ask(&question).await?;
+        let names_clusters = options.names_clusters().await;
+        options.output.print(&chronicle.events, |events| table(events, names_clusters))?;
+        if chronicle.events.is_empty() {
+            output::note(&format!("No such event is on record in {}.", question.selector));
+        }
+        chronicle.notes.iter().for_each(|note| output::remark(note));
+        output::gaps(&chronicle.gaps);
+        Ok(Exit::Clean)
+    }
+}
+
+fn table(events: &[Event], names_clusters: bool) -> String {
+    let mut table =
+        Table::new(["TIME (UTC)", "CLUSTER", "RELEASE", "REV", "EVENT", "ACTOR", "REMARKS"]);
+    for event in events {
+        let is_trouble = matches!(event.kind, EventKind::Failure | EventKind::Refusal);
+        table.row([
+            Cell::plain(output::time(event.at)),
+            Cell::plain(if names_clusters { &event.cluster } else { "" }),
+            Cell::plain(format!("{}/{}", event.namespace, event.release)),
+            Cell::plain(event.revision.map(|number| number.to_string()).unwrap_or_default()),
+            Cell::styled(event.kind, if is_trouble { output::BAD } else { output::PLAIN }),
+            Cell::plain(event.actor.as_deref().unwrap_or_default()),
+            Cell::plain(event.remarks().join("; ")),
+        ]);
+    }
+    table.to_string()
+}

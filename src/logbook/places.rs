@@ -1,0 +1,104 @@
+//! The clusters and namespaces that are on record. A question about any other must not read as all
+//! clear.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Logbook, LogbookError, Namespace, Question, Result, Selector};
+use crate::store::StoredCluster;
+
+const NAMES_OFFERED: usize = 3;
+
+/// Every cluster on record, by name.
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct Clusters {}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Cluster {
+    pub name: String,
+    /// When a daemon last noted that it was watching. Null if only dumps have shown it.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub last_sync: Option<Timestamp>,
+}
+
+impl Question for Clusters {
+    type Answer = Vec<Cluster>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Cluster>> {
+        let clusters = logbook.reader.clusters().await?.into_iter();
+        Ok(clusters.map(|StoredCluster { name, last_sync }| Cluster { name, last_sync }).collect())
+    }
+}
+
+impl fmt::Display for Namespace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.namespace, self.cluster)
+    }
+}
+
+impl Logbook {
+    /// Those that have a release, or are watched by name.
+    pub async fn namespaces(&self) -> Result<Vec<Namespace>> {
+        Ok(self.reader.namespaces().await?)
+    }
+
+    pub(super) async fn has_several_clusters(&self) -> Result<bool> {
+        Ok(self.reader.clusters().await?.len() > 1)
+    }
+
+    /// `selector` with its context as the cluster, if one is on record by that name.
+    pub(super) async fn resolve(&self, selector: &Selector) -> Result<Selector> {
+        let mut resolved = selector.clone();
+        if let (None, Some(context)) = (&selector.cluster, &selector.context) {
+            let mut names = self.reader.clusters().await?.into_iter().map(|cluster| cluster.name);
+            resolved.cluster = names.find(|name| name == context);
+        }
+        Ok(resolved)
+    }
+
+    /// The same for a list, once it is clear that all that it names is on record.
+    pub(super) async fn scope(
+        &self,
+        selector: &Selector,
+        release: Option<&str>,
+    ) -> Result<Selector> {
+        let resolved = self.resolve(selector).await?;
+        match release {
+            Some(name) => drop(self.releases_named(&resolved, name).await?),
+            None => self.ensure_known(&resolved).await?,
+        }
+        Ok(resolved)
+    }
+
+    pub(super) async fn ensure_known(&self, selector: &Selector) -> Result<()> {
+        if let Some(name) = &selector.cluster {
+            let clusters = self.reader.clusters().await?;
+            if clusters.iter().all(|cluster| cluster.name != *name) {
+                let nearest = nearest(name, clusters.into_iter().map(|cluster| cluster.name));
+                return Err(LogbookError::NoCluster { name: name.clone(), nearest });
+            }
+        }
+        if let Some(name) = &selector.namespace {
+            let mut known = self.namespaces().await?;
+            known.retain(|it| selector.cluster.as_ref().is_none_or(|name| *name == it.cluster));
+            if known.iter().all(|it| it.namespace != *name) {
+                let nearest = nearest(name, known.into_iter().map(|it| it.namespace));
+                return Err(LogbookError::NoNamespace { name: name.clone(), nearest });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The few of `known` that are most like `name`.
+pub(super) fn nearest(name: &str, known: impl Iterator<Item = String>) -> Vec<String> {
+    // No name in Kubernetes is longer, and the distance takes quadratic time.
+    let name: String = name.to_lowercase().chars().take(253).collect();
+    let mut known: Vec<_> = known.map(|it| (strsim::osa_distance(&name, &it), it)).collect();
+    known.sort();
+    known.dedup();
+    known.into_iter().take(NAMES_OFFERED).map(|(_, name)| name).collect()
+}

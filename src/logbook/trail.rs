@@ -1,0 +1,124 @@
+//! What people do: each act is an event that is never rewritten, and a line in the log.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{EventKind, Finding, Logbook, LogbookError, Question, Result};
+use crate::audit::Acknowledger;
+use crate::store::{Act, ReleaseFilter, Store, StoredRelease, StoredRevision};
+
+const LONGEST_REASON: usize = 2000;
+
+/// Acknowledges a finding, or without a reason takes that back.
+#[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Acknowledge {
+    pub id: String,
+    pub reason: Option<String>,
+    /// How long until the finding is open again, such as `4h` or `7d`. Null is for good.
+    #[serde(rename = "for", default, skip_serializing_if = "Option::is_none")]
+    pub lasts: Option<String>,
+}
+
+impl Question for Acknowledge {
+    type Answer = Finding;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Finding> {
+        let finding = logbook.headline(&self.id).await?;
+        let (reason, until) = (self.reason()?, self.until()?);
+        if let Some(store) = logbook.store.as_ref().filter(|it| it.is_in_first_format()) {
+            acknowledge_in_first_format(store, &finding.id, reason, until).await?;
+        }
+        let is_by_person = finding.acknowledgement.is_some_and(|it| it.by == Acknowledger::Person);
+        if reason.is_some() || is_by_person {
+            let act = Act {
+                kind: reason.map_or(EventKind::Withdrawal, |_| EventKind::Acknowledgement),
+                revision_id: Some(&finding.revision_id),
+                actor: logbook.user.as_deref(),
+                reason,
+                finding: Some(&finding.id),
+                until,
+            };
+            logbook.note([&finding.cluster, &finding.namespace, &finding.release], act).await?;
+        }
+        logbook.finding(&finding.id).await
+    }
+}
+
+impl Acknowledge {
+    fn reason(&self) -> Result<Option<&str>> {
+        let reason = self.reason.as_deref().map(str::trim);
+        if reason.is_some_and(|it| it.is_empty() || it.chars().count() > LONGEST_REASON) {
+            return Err(LogbookError::Invalid(format!(
+                "a reason is 1 to {LONGEST_REASON} characters that say why this is fine"
+            )));
+        }
+        Ok(reason)
+    }
+
+    fn until(&self) -> Result<Option<Timestamp>> {
+        let Some(lasts) = &self.lasts else { return Ok(None) };
+        match crate::time::ahead(lasts) {
+            Ok(until) if self.reason.is_some() => Ok(Some(until)),
+            _ => Err(LogbookError::Invalid(
+                "`for` goes with a reason, and is a length of time such as 90m, 4h or 7d".into(),
+            )),
+        }
+    }
+}
+
+async fn acknowledge_in_first_format(
+    store: &Store,
+    finding: &str,
+    reason: Option<&str>,
+    until: Option<Timestamp>,
+) -> Result<()> {
+    if until.is_some() {
+        return Err(LogbookError::Invalid(
+            "this database is in the first format, where an acknowledgement has no end: run `scan` or `serve` to upgrade it".into(),
+        ));
+    }
+    Ok(store.acknowledge_in_first_format(finding, reason).await?)
+}
+
+impl Logbook {
+    /// Notes that the caller is shown `what`, which names sensitive values and holds none.
+    pub async fn note_reveal(
+        &self,
+        release: &StoredRelease,
+        revision: &StoredRevision,
+        what: &str,
+    ) -> Result<()> {
+        let act = Act {
+            revision_id: Some(&revision.id),
+            reason: Some(what),
+            ..Act::new(EventKind::Reveal, self.user.as_deref())
+        };
+        self.note([&release.cluster, &release.namespace, &release.release], act).await
+    }
+
+    /// Notes that the guard refused a revision of this cluster, namespace and release. `why` must
+    /// be masked.
+    pub async fn note_refusal(
+        &self,
+        names: [&str; 3],
+        actor: Option<&str>,
+        why: &str,
+    ) -> Result<()> {
+        self.note(names, Act { reason: Some(why), ..Act::new(EventKind::Refusal, actor) }).await
+    }
+
+    async fn note(&self, [cluster, namespace, release]: [&str; 3], act: Act<'_>) -> Result<()> {
+        let filter = ReleaseFilter {
+            cluster: Some(cluster),
+            namespace: Some(namespace),
+            release: Some(release),
+        };
+        let Act { kind, actor: user, finding, revision_id, .. } = act;
+        for stored in self.reader.releases(filter).await? {
+            self.reader.note(&stored, act).await?;
+            // A reason is a person's free text, which may quote anything, so it is not logged.
+            tracing::info!(cluster, namespace, release, revision_id, finding, user, "{kind} noted");
+        }
+        Ok(())
+    }
+}

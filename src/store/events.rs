@@ -1,0 +1,169 @@
+//! Reading events, and adding those that people cause.
+
+use jiff::{SignedDuration, Timestamp};
+use sqlx::{ConnectOptions, Connection};
+
+use super::reader::Statement;
+use super::sql::{JsonText, Number, Stamp};
+use super::{Order, Period, Reader, ReleaseFilter, Result, Store, StoredRelease};
+use crate::release::{Labels, Status};
+use crate::text::hex;
+use crate::timeline::EventKind;
+
+#[derive(sqlx::FromRow)]
+pub struct StoredEvent {
+    pub id: String,
+    pub cluster: String,
+    pub namespace: String,
+    pub release: String,
+    #[sqlx(try_from = "String")]
+    pub kind: EventKind,
+    #[sqlx(try_from = "Stamp")]
+    pub at: Timestamp,
+    pub actor: Option<String>,
+    pub reason: Option<String>,
+    pub finding: Option<String>,
+    #[sqlx(try_from = "Stamp")]
+    pub until: Option<Timestamp>,
+    /// These are of its revision, if it has one.
+    #[sqlx(try_from = "Number")]
+    pub installation: Option<u32>,
+    #[sqlx(try_from = "Number")]
+    pub revision: Option<u32>,
+    pub revision_id: Option<String>,
+    status: Option<String>,
+    pub chart: Option<String>,
+    pub chart_version: Option<String>,
+    pub baseline_chart_version: Option<String>,
+    pub description: Option<String>,
+    #[sqlx(try_from = "JsonText<Labels>")]
+    pub labels: Option<Labels>,
+    pub follows_gap: bool,
+    #[sqlx(try_from = "Number")]
+    pub changes: Option<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct EventFilter<'a> {
+    pub releases: ReleaseFilter<'a>,
+    pub period: Period,
+    pub kind: Option<EventKind>,
+    pub finding: Option<&'a str>,
+    pub revision_ids: Option<&'a [String]>,
+    /// The revision must have them all.
+    pub labels: Option<&'a Labels>,
+}
+
+/// An event that no revision shows.
+#[derive(Clone, Copy)]
+pub struct Act<'a> {
+    pub kind: EventKind,
+    pub revision_id: Option<&'a str>,
+    pub actor: Option<&'a str>,
+    pub reason: Option<&'a str>,
+    pub finding: Option<&'a str>,
+    pub until: Option<Timestamp>,
+}
+
+impl<'a> Act<'a> {
+    pub fn new(kind: EventKind, actor: Option<&'a str>) -> Self {
+        Self { kind, actor, revision_id: None, reason: None, finding: None, until: None }
+    }
+}
+
+impl StoredEvent {
+    pub fn status(&self) -> Option<Status> {
+        self.status.clone()?.try_into().ok()
+    }
+}
+
+impl Reader {
+    /// At most `most` of those that come after the event with this time and id.
+    pub async fn events(
+        &self,
+        filter: EventFilter<'_>,
+        order: Order,
+        after: Option<(Timestamp, &str)>,
+        most: usize,
+    ) -> Result<Vec<StoredEvent>> {
+        let mut select = self.statement(
+            "SELECT e.id, l.cluster, l.namespace, l.name AS release, e.kind, e.at, e.actor,
+                    e.reason, e.finding, e.until, r.installation, r.number AS revision,
+                    r.id AS revision_id, r.shown_status AS status, r.chart, r.chart_version,
+                    r.description, r.labels, r.missing_from IS NOT NULL AS follows_gap,
+                    r.user_changes + r.chart_changes AS changes,
+                    (SELECT chart_version FROM revision b WHERE b.pk = r.baseline)
+                        AS baseline_chart_version
+             FROM (SELECT e.id",
+        );
+        select.matching_events(filter);
+        if let Some((at, id)) = after {
+            let beyond = if order == Order::OldestFirst { ">" } else { "<" };
+            select.push(format_args!(" AND (e.at, e.id) {beyond} ("));
+            select.bind(at).push(", ").bind(id).push(")");
+        }
+        let order = format!(" ORDER BY e.at {0}, e.id {0}", order.as_sql());
+        select.push(&order).push(" LIMIT ").bind(most).push(
+            ") page JOIN event e ON e.id = page.id JOIN release l ON l.pk = e.release
+             LEFT JOIN revision r ON r.pk = e.revision",
+        );
+        select.push(order).all().await
+    }
+
+    pub async fn count_events(&self, filter: EventFilter<'_>) -> Result<usize> {
+        self.statement("SELECT count(*)").matching_events(filter).count().await
+    }
+
+    pub async fn note(&self, release: &StoredRelease, act: Act<'_>) -> Result<()> {
+        // The last word on a finding counts, whichever machine's clock dated the one before.
+        let sql = "SELECT max(at) FROM event WHERE finding = $1";
+        let (Stamp(last),) = self.statement(sql).with(act.finding).one().await?;
+        let at = Some(Timestamp::now()).max(last.map(|at| at + SignedDuration::from_micros(1)));
+
+        let mut id = [0; 12];
+        getrandom::fill(&mut id).map_err(|error| sqlx::Error::Io(std::io::Error::other(error)))?;
+        let sql = "
+            INSERT INTO event (id, release, revision, kind, at, actor, reason, finding, until)
+            VALUES ($1, $2, (SELECT pk FROM revision WHERE id = $3), $4, $5, $6, $7, $8, $9)";
+        let insert = self.statement(sql).with(hex(&id).as_str()).with(release.pk);
+        let insert = insert.with(act.revision_id).with(act.kind.as_str()).with(at).with(act.actor);
+        insert.with(act.reason).with(act.finding).with(act.until).execute().await
+    }
+}
+
+impl Statement<'_> {
+    fn matching_events(&mut self, filter: EventFilter<'_>) -> &mut Self {
+        self.push(" FROM event e WHERE +e.release IS NOT NULL");
+        self.of_releases_in("e.release", filter.releases).during("e.at", filter.period);
+        self.and("e.kind =", filter.kind.map(EventKind::as_str)).and("e.finding =", filter.finding);
+        if let Some(ids) = filter.revision_ids {
+            self.push(" AND e.revision IN (SELECT pk FROM revision WHERE true");
+            self.and_among("id", ids.to_vec()).push(")");
+        }
+        if let Some(labels) = filter.labels.filter(|labels| !labels.is_empty()) {
+            self.push(" AND e.revision IN (SELECT pk FROM revision WHERE labels IS NOT NULL");
+            for (name, value) in labels {
+                let pair = [name, value].map(super::sql::json_text).join(":");
+                self.and_contains("labels", &pair);
+            }
+            self.push(")");
+        }
+        self
+    }
+}
+
+impl Store {
+    pub fn is_in_first_format(&self) -> bool {
+        self.upgraded.is_some()
+    }
+
+    /// Answers about a database in the first format come from a copy, so the file itself is told
+    /// apart. It keeps only the last reason, or with `None` forgets that.
+    pub async fn acknowledge_in_first_format(&self, id: &str, reason: Option<&str>) -> Result<()> {
+        let sql = "DELETE FROM acknowledgement WHERE finding = $1;
+                   INSERT INTO acknowledgement SELECT $1, $2, $3 WHERE $2 IS NOT NULL";
+        let mut connection = self.location.options().connect().await?;
+        sqlx::query(sql).bind(id).bind(reason).bind(Stamp::now()).execute(&mut connection).await?;
+        Ok(connection.close().await?)
+    }
+}

@@ -1,0 +1,225 @@
+//! The half of the store that SQLite and PostgreSQL share.
+//!
+//! Both have tables of the same names and columns, so each statement is written once, in the SQL
+//! that both speak. `CROSS JOIN` tells SQLite in which order to join, and costs PostgreSQL nothing.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use sqlx::postgres::PgRow;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
+use sqlx::{
+    Arguments, AssertSqlSafe, ConnectOptions, Connection, FromRow, PgPool, SqlitePool, postgres,
+    sqlite,
+};
+
+use super::Result;
+use super::sql::{Stamp, json_text, without_nul};
+
+/// Answers questions about what its caller may see, and takes the few writes that people make.
+#[derive(Clone)]
+pub struct Reader {
+    pub(super) database: Database,
+    pub(super) visibility: Visibility,
+}
+
+#[derive(Clone)]
+pub(super) enum Database {
+    Sqlite { readers: SqlitePool, writing: Arc<SqliteConnectOptions> },
+    Postgres(PgPool),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::FromRow)]
+pub struct Namespace {
+    pub cluster: String,
+    pub namespace: String,
+}
+
+/// What a caller may see. All else reads as if it did not exist.
+#[derive(Clone, Debug)]
+pub enum Visibility {
+    All,
+    Only(Arc<[Namespace]>),
+}
+
+impl Reader {
+    pub fn limited_to(self, visibility: Visibility) -> Self {
+        Self { visibility, ..self }
+    }
+
+    pub fn sees_all(&self) -> bool {
+        matches!(self.visibility, Visibility::All)
+    }
+
+    pub(super) fn statement(&self, sql: impl Into<String>) -> Statement<'_> {
+        Statement { reader: self, sql: sql.into(), arguments: Vec::new() }
+    }
+}
+
+pub(super) trait Row:
+    for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
+{
+}
+
+impl<T> Row for T where T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
+{}
+
+/// SQL of our own, with everything that comes from a user as an argument.
+pub(super) struct Statement<'a> {
+    pub reader: &'a Reader,
+    sql: String,
+    arguments: Vec<Argument>,
+}
+
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+pub(super) enum Argument {
+    Integer(i64),
+    Text(Option<String>),
+    Bytes(Vec<u8>),
+    Integers(Vec<i64>),
+    Texts(Vec<String>),
+}
+
+impl Statement<'_> {
+    /// Gives the next of the `$1`, `$2` and so on that the text already has.
+    pub fn with(mut self, argument: impl Into<Argument>) -> Self {
+        self.arguments.push(argument.into());
+        self
+    }
+
+    pub fn push(&mut self, sql: impl Display) -> &mut Self {
+        self.sql += &sql.to_string();
+        self
+    }
+
+    pub fn bind(&mut self, argument: impl Into<Argument>) -> &mut Self {
+        self.arguments.push(argument.into());
+        let number = self.arguments.len();
+        self.push(format_args!("${number}"))
+    }
+
+    /// Adds a condition such as `l.cluster =`, if there is something to compare with.
+    pub fn and(&mut self, comparison: &str, wanted: Option<impl Into<Argument>>) -> &mut Self {
+        match wanted {
+            Some(wanted) => self.push(format_args!(" AND {comparison} ")).bind(wanted),
+            None => self,
+        }
+    }
+
+    /// Adds the condition that `column` is in a list.
+    pub fn and_among(&mut self, column: &str, list: impl Into<Argument>) -> &mut Self {
+        self.push(format_args!(" AND {column}"));
+        match self.reader.database {
+            Database::Sqlite { .. } => {
+                self.push(" IN (SELECT value FROM json_each(").bind(list).push("))")
+            }
+            Database::Postgres(_) => self.push(" = ANY(").bind(list).push(")"),
+        }
+    }
+
+    /// Adds the condition that `column` holds `part`.
+    pub fn and_contains(&mut self, column: &str, part: &str) -> &mut Self {
+        let find = match self.reader.database {
+            Database::Sqlite { .. } => "instr",
+            Database::Postgres(_) => "strpos",
+        };
+        self.push(format_args!(" AND {find}({column}, ")).bind(part).push(") > 0")
+    }
+
+    pub async fn all<T: Row>(&mut self) -> Result<Vec<T>> {
+        let sql = AssertSqlSafe(self.sql.as_str());
+        Ok(match &self.reader.database {
+            Database::Sqlite { readers, .. } => {
+                sqlx::query_as_with(sql, self.for_sqlite()?).fetch_all(readers).await?
+            }
+            Database::Postgres(pool) => {
+                sqlx::query_as_with(sql, self.for_postgres()?).fetch_all(pool).await?
+            }
+        })
+    }
+
+    pub async fn first<T: Row>(&mut self) -> Result<Option<T>> {
+        Ok(self.push(" LIMIT 1").all().await?.pop())
+    }
+
+    pub async fn one<T: Row>(&mut self) -> Result<T> {
+        Ok(self.first().await?.ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    /// The one number that it selects.
+    pub async fn count(&mut self) -> Result<usize> {
+        let (count,): (Option<i64>,) = self.one().await?;
+        Ok(count.and_then(|count| count.try_into().ok()).unwrap_or_default())
+    }
+
+    pub async fn execute(&mut self) -> Result<()> {
+        let sql = AssertSqlSafe(self.sql.as_str());
+        match &self.reader.database {
+            Database::Sqlite { writing, .. } => {
+                let mut connection = writing.connect().await?;
+                sqlx::query_with(sql, self.for_sqlite()?).execute(&mut connection).await?;
+                connection.close().await?;
+            }
+            Database::Postgres(pool) => {
+                sqlx::query_with(sql, self.for_postgres()?).execute(pool).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn for_sqlite(&self) -> sqlx::Result<sqlite::SqliteArguments> {
+        let mut all = sqlite::SqliteArguments::default();
+        for argument in &self.arguments {
+            match argument {
+                Argument::Integer(number) => all.add(number),
+                Argument::Text(text) => all.add(text),
+                Argument::Bytes(bytes) => all.add(bytes),
+                list => all.add(json_text(list)),
+            }
+            .map_err(sqlx::Error::Encode)?;
+        }
+        Ok(all)
+    }
+
+    fn for_postgres(&self) -> sqlx::Result<postgres::PgArguments> {
+        let mut all = postgres::PgArguments::default();
+        for argument in &self.arguments {
+            match argument {
+                Argument::Integer(number) => all.add(number),
+                Argument::Text(text) => all.add(text.as_deref().map(without_nul)),
+                Argument::Bytes(bytes) => all.add(bytes),
+                Argument::Integers(numbers) => all.add(numbers),
+                Argument::Texts(texts) => {
+                    all.add(texts.iter().map(|text| without_nul(text)).collect::<Vec<_>>())
+                }
+            }
+            .map_err(sqlx::Error::Encode)?;
+        }
+        Ok(all)
+    }
+}
+
+macro_rules! arguments {
+    ($($from:ty: $convert:expr;)+) => {$(
+        impl From<$from> for Argument {
+            fn from(value: $from) -> Self {
+                $convert(value)
+            }
+        }
+    )+};
+}
+
+arguments! {
+    i64: Self::Integer;
+    u32: |number: u32| Self::Integer(number.into());
+    usize: |number: usize| Self::Integer(number.try_into().unwrap_or(i64::MAX));
+    &str: |text: &str| Some(text).into();
+    Option<&str>: |text: Option<&str>| Self::Text(text.map(Into::into));
+    Timestamp: |time| Some(time).into();
+    Option<Timestamp>: |time| Self::Text(Stamp(time).text());
+    Vec<u8>: Self::Bytes;
+    Vec<i64>: Self::Integers;
+    Vec<String>: Self::Texts;
+}
