@@ -23,6 +23,8 @@ pub struct Request<'a> {
     /// Parsed apart, so that an object of any shape still gets an answer.
     #[serde(borrow)]
     object: Option<&'a RawValue>,
+    #[serde(borrow)]
+    old_object: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -43,13 +45,25 @@ pub struct Candidate {
 }
 
 impl Request<'_> {
+    pub fn user(&self) -> &str {
+        &self.user_info.username
+    }
+
+    /// The UID of the record, if this is the update with which Helm begins to uninstall a release.
+    pub fn uninstalled_uid(&self) -> Option<String> {
+        let is_uninstalling =
+            |object: &Object| object.labelled_status() == Some(Status::Uninstalling);
+        let (old, new) = (parse(self.old_object)?, parse(self.object)?);
+        let begins = self.operation == "UPDATE" && is_uninstalling(&new) && !is_uninstalling(&old);
+        new.metadata.uid.filter(|_| begins)
+    }
+
     /// Helm creates every record as pending, so any other is a copy of an old one.
     pub fn candidate(&self) -> Option<Candidate> {
-        let object: Object =
-            serde_json::from_str(self.object.filter(|_| self.operation == "CREATE")?.get()).ok()?;
+        let object = parse(self.object.filter(|_| self.operation == "CREATE"))?;
         let label = |name: &str| object.metadata.labels.as_ref()?.get(name).cloned();
         Some(Candidate {
-            user: self.user_info.username.clone(),
+            user: self.user().into(),
             namespace: self.namespace.clone(),
             release: label("name")?,
             number: label("version")?.parse().ok()?,
@@ -58,6 +72,10 @@ impl Request<'_> {
             object,
         })
     }
+}
+
+fn parse(object: Option<&RawValue>) -> Option<Object> {
+    serde_json::from_str(object?.get()).ok()
 }
 
 pub fn allow(uid: &str, warnings: &[String]) -> Value {

@@ -53,7 +53,7 @@ pub fn refusal(Accident { finding, plan }: &Accident) -> String {
 }
 
 /// As many keys as fit into `room`, worst first.
-pub fn keys(finding: &Finding, room: usize) -> String {
+fn keys(finding: &Finding, room: usize) -> String {
     let paths = || finding.detail.counted().map(|key| &key.path);
     let naming = |most| format!("Keys: {}.", enumerate(paths(), most));
     (2..=KEYS_NAMED)
@@ -61,6 +61,11 @@ pub fn keys(finding: &Finding, room: usize) -> String {
         .map(naming)
         .find(|line| line.len() <= room)
         .unwrap_or_else(|| cut(&naming(1), room))
+}
+
+/// For the log and for the event of a refusal.
+pub fn one_line(finding: &Finding) -> String {
+    format!("{} {}", finding.detail.summary, keys(finding, 256))
 }
 
 fn describe(finding: &Finding, room: usize) -> Vec<String> {
@@ -75,7 +80,7 @@ fn describe(finding: &Finding, room: usize) -> Vec<String> {
         .collect()
 }
 
-fn cut(line: &str, longest: usize) -> String {
+pub fn cut(line: &str, longest: usize) -> String {
     let line = printable(line);
     if line.len() <= longest {
         line.into()

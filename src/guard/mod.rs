@@ -1,6 +1,6 @@
-//! A validating admission webhook on the creation of Helm's Secrets and ConfigMaps.
+//! A validating admission webhook on Helm's Secrets and ConfigMaps.
 //!
-//! It notes who asked, and judges an upgrade before Helm applies it. It must never be why a team
+//! It notes who deploys or uninstalls, and judges an upgrade before Helm applies it. It must never be why a team
 //! cannot deploy or recover, so the one way to a refusal is a critical loss, found in time, against
 //! a history that is up to date.
 
@@ -10,6 +10,7 @@ mod certificates;
 mod history;
 mod listener;
 mod message;
+mod refusals;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,11 +30,12 @@ pub use certificates::{CertificateFiles, Certificates};
 
 use self::admission::{Candidate, Review};
 use self::history::RecentHistory;
+use self::refusals::Refusals;
 use crate::audit::{Finding, Kind, Observed, Verdict};
 use crate::blocking;
 use crate::logbook::Logbook;
 use crate::policy::{GuardMode, Policy};
-use crate::recorder::{Actors, Recorder};
+use crate::recorder::{Actors, Intent, Recorder};
 use crate::recovery::Plan;
 use crate::release::Status;
 use crate::seal::Key;
@@ -47,8 +49,9 @@ const CATCHING_UP: Duration = Duration::from_millis(700);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// Each holds a few unpacked records, and one of the store's reading connections.
 const JUDGED_AT_ONCE: usize = 2;
-/// Kubernetes caps an object's data at 1 MiB, which base64 makes a third longer.
-const LARGEST_REQUEST: usize = 2 << 20;
+/// Kubernetes caps an object's data at 1 MiB, which base64 makes a third longer. An update has it
+/// twice.
+const LARGEST_REQUEST: usize = 3 << 20;
 
 words! {
     /// What became of a request. All but `Refused` are allowed.
@@ -79,6 +82,7 @@ pub struct Guard {
     logbook: Logbook,
     key: Arc<Key>,
     actors: Arc<Actors>,
+    refusals: Refusals,
     requests: IntCounterVec,
     connection_errors: IntCounter,
     turns: Arc<Semaphore>,
@@ -112,6 +116,7 @@ impl Guard {
             logbook,
             key: recorder.writer().key().clone(),
             actors: recorder.actors().clone(),
+            refusals: Refusals::default(),
             requests,
             connection_errors,
             turns: Arc::new(Semaphore::new(JUDGED_AT_ONCE)),
@@ -216,11 +221,10 @@ impl Guard {
         self.requests.with_label_values(&[decision.as_str()]).inc();
     }
 
-    /// A refused upgrade never becomes history, so this line is all that is left of it.
     fn log(&self, candidate: &Candidate, outcome: Decision, loss: Option<&Finding>) {
         let text = match (outcome, loss) {
             (Decision::Passed | Decision::Exempt, _) => return,
-            (_, Some(loss)) => format!("{} {}", loss.detail.summary, message::keys(loss, 256)),
+            (_, Some(loss)) => message::one_line(loss),
             (_, None) => "It was allowed without being judged.".into(),
         };
         let [cluster, namespace, release, actor, text] =
@@ -249,6 +253,9 @@ async fn validate(
         .request;
     let Some(candidate) = request.candidate().map(Arc::new) else {
         if !request.dry_run {
+            if let Some(uid) = request.uninstalled_uid() {
+                guard.actors.expect(Intent::Uninstall, &uid, request.user());
+            }
             guard.count(Decision::Exempt);
         }
         return Ok(Json(admission::allow(&request.uid, &[])));
@@ -257,7 +264,7 @@ async fn validate(
     // Noted first: the API server goes on without an answer that comes too late.
     let object_uid = candidate.object.metadata.uid.as_deref().unwrap_or_default();
     if !request.dry_run {
-        guard.actors.expect(object_uid, &candidate.user);
+        guard.actors.expect(Intent::Deploy, object_uid, &candidate.user);
     }
     let (outcome, loss) = guard.decide(&candidate).await;
     if !request.dry_run {
@@ -267,6 +274,9 @@ async fn validate(
     Ok(Json(match loss {
         Some(loss) if outcome == Decision::Refused => {
             guard.actors.withdraw(object_uid);
+            if !request.dry_run {
+                guard.note_refusal(&candidate, &loss.finding);
+            }
             admission::refuse(&request.uid, &message::refusal(&loss))
         }
         Some(loss) => admission::allow(&request.uid, &message::warnings(&loss)),

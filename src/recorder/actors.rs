@@ -1,16 +1,24 @@
-//! Who asked to create which object, from the guard's answer until the watch brings the object.
+//! Who asked to write which object, from the guard's answer until the watch brings the object.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::release::{Object, Record};
+use crate::release::{Object, Record, Status};
 
 /// The object may never come, since another webhook may refuse it. So the oldest makes room.
 const MOST_KEPT: usize = 4096;
 /// Of a UID and a name together.
 const MOST_BYTES: usize = 1024;
+/// An uninstall that the watch has not brought by then was stopped by something else.
+const UNINSTALL_ARRIVES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Intent {
+    Deploy,
+    Uninstall,
+}
 
 #[derive(Default)]
 pub struct Actors {
@@ -21,6 +29,7 @@ pub struct Actors {
 type Report = Box<dyn Fn(&Object) + Send + Sync>;
 
 struct Admission {
+    intent: Intent,
     uid: String,
     user: String,
     at: Timestamp,
@@ -31,7 +40,7 @@ impl Actors {
         self.admissions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn expect(&self, uid: &str, user: &str) {
+    pub fn expect(&self, intent: Intent, uid: &str, user: &str) {
         if uid.is_empty() || user.is_empty() || uid.len() + user.len() > MOST_BYTES {
             return;
         }
@@ -40,6 +49,7 @@ impl Actors {
             admissions.pop_front();
         }
         admissions.push_back(Admission {
+            intent,
             uid: uid.into(),
             user: user.into(),
             at: Timestamp::now(),
@@ -61,7 +71,7 @@ impl Actors {
         let Some(report) = self.on_unexpected.get() else { return };
         let is_pending = object.labelled_status().is_some_and(|status| status.is_pending());
         let uid = object.metadata.uid.as_deref().unwrap_or_default();
-        if is_pending && !self.admissions().iter().any(|admission| admission.uid == uid) {
+        if is_pending && !self.admissions().iter().any(|it| it.is(Intent::Deploy, uid)) {
             report(object);
         }
     }
@@ -69,8 +79,25 @@ impl Actors {
     /// The first claim counts: the API server makes up the UID, so nobody can name it earlier.
     pub(super) fn of(&self, uid: &str, record: &Record) -> Option<String> {
         let admissions = self.admissions();
-        let admission = admissions.iter().find(|admission| admission.uid == uid)?;
+        let admission = admissions.iter().find(|it| it.is(Intent::Deploy, uid))?;
         record.is_new_at(admission.at).then(|| admission.user.clone())
+    }
+
+    /// The last claim counts: the UID is known beforehand, and an earlier attempt may have failed.
+    pub(super) fn uninstaller_of(&self, uid: &str, record: &Record) -> Option<String> {
+        if record.status != Status::Uninstalling {
+            return None;
+        }
+        let admissions = self.admissions();
+        let admission = admissions.iter().rfind(|it| it.is(Intent::Uninstall, uid))?;
+        let age = Timestamp::now().duration_since(admission.at);
+        (age < UNINSTALL_ARRIVES_WITHIN).then(|| admission.user.clone())
+    }
+}
+
+impl Admission {
+    fn is(&self, intent: Intent, uid: &str) -> bool {
+        self.intent == intent && self.uid == uid
     }
 }
 
@@ -90,7 +117,7 @@ mod tests {
     fn the_first_claim_counts_until_it_is_withdrawn_or_crowded_out() {
         let (actors, record) = (Actors::default(), written(Timestamp::now()));
         for (uid, user) in [("a", "pipeline"), ("a", "impostor"), ("b", "operator")] {
-            actors.expect(uid, user);
+            actors.expect(Intent::Deploy, uid, user);
         }
         actors.withdraw("b");
         assert_eq!(
@@ -98,14 +125,24 @@ mod tests {
             [Some("pipeline".into()), None]
         );
 
-        (0..MOST_KEPT).for_each(|uid| actors.expect(&uid.to_string(), "pipeline"));
+        (0..MOST_KEPT).for_each(|uid| actors.expect(Intent::Deploy, &uid.to_string(), "pipeline"));
         assert_eq!((actors.of("a", &record), actors.admissions().len()), (None, MOST_KEPT));
+    }
+
+    #[test]
+    fn the_last_to_ask_for_an_uninstall_did_it_and_is_not_the_deployer() {
+        let (actors, pending) = (Actors::default(), written(Timestamp::now()));
+        actors.expect(Intent::Uninstall, "a", "stopped");
+        actors.expect(Intent::Uninstall, "a", "operator");
+        let uninstalling = Fixture::new(1).with("/info/status", "uninstalling").record();
+        assert_eq!(actors.uninstaller_of("a", &uninstalling), Some("operator".into()));
+        assert_eq!((actors.uninstaller_of("a", &pending), actors.of("a", &pending)), (None, None));
     }
 
     #[test]
     fn whoever_restores_a_revision_did_not_deploy_it() {
         let actors = Actors::default();
-        actors.expect("a", "backup");
+        actors.expect(Intent::Deploy, "a", "backup");
         assert_eq!(
             actors.of("a", &written(Timestamp::now() - jiff::SignedDuration::from_hours(2))),
             None

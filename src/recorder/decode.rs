@@ -99,7 +99,9 @@ fn read(
     let spans = raw.spans();
     let labels = object.metadata.labels.clone().unwrap_or_default();
     let split = SplitRecord::new(shared.writer.key(), &labels, json, spans, size);
-    let actor = object.metadata.uid.as_ref().and_then(|uid| shared.actors.of(uid, &record));
-    let observation = Observation::new(scope, *seen_in, object, &record, split).by(actor);
+    let uid = object.metadata.uid.as_deref().unwrap_or_default();
+    let observation = Observation::new(scope, *seen_in, object, &record, split)
+        .by(shared.actors.of(uid, &record))
+        .uninstalled_by(shared.actors.uninstaller_of(uid, &record));
     Ok((observation, Parsed { record, labels }))
 }

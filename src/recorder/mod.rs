@@ -37,7 +37,7 @@ use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-pub use actors::Actors;
+pub use actors::{Actors, Intent};
 pub use counters::Counters;
 pub use health::Health;
 pub use retention::Retention;

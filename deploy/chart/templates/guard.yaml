@@ -76,7 +76,11 @@ metadata:
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
     {{- end }}
 webhooks:
-  - name: guard.helm-logbook.internal
+  {{- /* Of Helm's many updates, only the one that begins an uninstall is of interest. */}}
+  {{- range list
+    (dict "name" "guard" "operation" "CREATE" "labels" (dict "owner" "helm"))
+    (dict "name" "uninstall" "operation" "UPDATE" "labels" (dict "owner" "helm" "status" "uninstalling")) }}
+  - name: {{ .name }}.helm-logbook.internal
     admissionReviewVersions: [v1]
     # The guard must never be why a team cannot deploy. It answers within one second.
     failurePolicy: Ignore
@@ -84,15 +88,15 @@ webhooks:
     # It notes who deployed, but not for a dry run.
     sideEffects: NoneOnDryRun
     rules:
-      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [secrets, configmaps], scope: Namespaced}
+      - {apiGroups: [""], apiVersions: [v1], operations: [{{ .operation }}], resources: [secrets, configmaps], scope: Namespaced}
     objectSelector:
-      matchLabels: {owner: helm}
+      matchLabels: {{ toJson .labels }}
     namespaceSelector:
       matchExpressions:
         - key: kubernetes.io/metadata.name
           operator: NotIn
-          values: {{ include "helm-logbook.guardExempt" . }}
-        {{- with .Values.watchNamespaces }}
+          values: {{ include "helm-logbook.guardExempt" $ }}
+        {{- with $.Values.watchNamespaces }}
         - key: kubernetes.io/metadata.name
           operator: In
           values: {{ toJson . }}
@@ -100,9 +104,10 @@ webhooks:
     clientConfig:
       service:
         name: {{ $name }}
-        namespace: {{ .Release.Namespace | quote }}
+        namespace: {{ $.Release.Namespace | quote }}
         path: /validate
       {{- with get $tls "ca.crt" }}
       caBundle: {{ . }}
       {{- end }}
+  {{- end }}
 {{- end }}

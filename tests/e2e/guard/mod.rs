@@ -62,10 +62,12 @@ impl Guarded {
             .find(|object| object["kind"] == "ValidatingWebhookConfiguration")
             .unwrap();
         let authority = std::fs::read(self.logbook.path("guard.crt")).unwrap();
-        webhook["webhooks"][0]["clientConfig"] = json!({
-            "url": format!("https://{}/validate", self.address),
-            "caBundle": BASE64_STANDARD.encode(authority),
-        });
+        for entry in webhook["webhooks"].as_array_mut().unwrap() {
+            entry["clientConfig"] = json!({
+                "url": format!("https://{}/validate", self.address),
+                "caBundle": BASE64_STANDARD.encode(&authority),
+            });
+        }
         self.cluster.create(&[webhook]);
 
         let probe = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"generateName": "probe-", "labels": {"owner": "helm"}}});

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Guarded;
-use crate::support::{Helm, HelmVersion, Release, User, column, rows};
+use crate::support::{Helm, HelmVersion, Release, User, column, eventually_eq, rows};
 
 const HOTFIX: &str = "upgrade app chart --set image.tag=1.4.1";
 const PASSWORD: &str = "hunter2-4711";
@@ -78,6 +78,32 @@ fn deny_refuses_an_accident_before_anything_is_applied_and_lets_the_label_and_a_
         .filter(|line| line.contains("outcome=refused") && line.contains("actor=operator"));
     assert_eq!((guarded.answered("refused"), refusals.count()), (4.0, 4), "{log}");
     assert!(!log.contains(PASSWORD));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn events_name_who_was_refused_and_who_uninstalled() {
+    let guarded = Guarded::start("--guard deny", "").registered();
+    for (version, uninstall) in [(HelmVersion::V3, "--keep-history"), (HelmVersion::V4, "")] {
+        let namespace = version.to_string();
+        let operator = guarded.install(version, &namespace);
+        guarded.catch_up(&namespace, 1);
+        // A repeat is the same refusal, and a dry run is none.
+        operator.try_run(HOTFIX).exits(1);
+        operator.try_run(HOTFIX).exits(1);
+        operator.run("upgrade app chart --reset-values --dry-run=server");
+        operator.as_user(User::Admin).run(format!("uninstall app {uninstall}"));
+
+        let events = || guarded.logbook.json(format!("events app -n {namespace}"));
+        let expected =
+            (json!(["install", "refusal", "uninstall"]), json!(["pipeline", "operator", "admin"]));
+        eventually_eq(expected, || {
+            let events = events();
+            (column(&events, "kind"), column(&events, "actor"))
+        });
+        let refusal = events()[1].to_string();
+        assert!(refusal.contains("replicaCount") && !refusal.contains(PASSWORD), "{refusal}");
+    }
 }
 
 #[test]

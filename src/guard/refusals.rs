@@ -1,0 +1,65 @@
+//! A refused upgrade never becomes a revision, so it is kept as an event.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::admission::Candidate;
+use super::{Guard, message};
+use crate::audit::Finding;
+
+/// Flux retries a refused upgrade without limit.
+const BETWEEN_REPEATS: Duration = Duration::from_hours(1);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Refusal {
+    namespace: String,
+    release: String,
+    user: String,
+    /// Names the revision and the keys.
+    why: String,
+}
+
+/// When each refusal of the last hour was noted.
+#[derive(Default)]
+pub struct Refusals(Mutex<HashMap<Refusal, Instant>>);
+
+impl Refusals {
+    fn is_news(&self, refusal: &Refusal) -> bool {
+        let mut noted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        noted.retain(|_, at| at.elapsed() < BETWEEN_REPEATS);
+        let is_news = !noted.contains_key(refusal);
+        noted.entry(refusal.clone()).or_insert_with(Instant::now);
+        is_news
+    }
+
+    fn forget(&self, refusal: &Refusal) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(refusal);
+    }
+}
+
+impl Guard {
+    /// Writes in the background: an answer that waited for the database could come too late, and
+    /// the API server would then allow the upgrade.
+    pub(super) fn note_refusal(self: &Arc<Self>, candidate: &Candidate, loss: &Finding) {
+        let refusal = Refusal {
+            namespace: candidate.namespace.clone(),
+            release: candidate.release.clone(),
+            user: message::cut(&candidate.user, 1024),
+            why: message::one_line(loss),
+        };
+        if !self.refusals.is_news(&refusal) {
+            return;
+        }
+        let guard = self.clone();
+        tokio::spawn(async move {
+            let Refusal { namespace, release, user, why } = &refusal;
+            let names = [&guard.cluster, namespace, release].map(String::as_str);
+            let actor = Some(user.as_str()).filter(|user| !user.is_empty());
+            if let Err(error) = guard.logbook.note_refusal(names, actor, why).await {
+                tracing::error!("the guard cannot note a refusal: {error}");
+                guard.refusals.forget(&refusal);
+            }
+        });
+    }
+}
