@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
+    Finding, Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
 };
-use crate::audit::Origin;
+use crate::audit::{Kind, Origin};
 use crate::release::Status;
 use crate::review::Leaf;
-use crate::store::{Landmark, Leaves, PastLeaf, Period, StoredRelease, StoredRevision};
+use crate::store::{
+    FindingFilter, Landmark, Leaves, PastLeaf, Period, StoredRelease, StoredRevision,
+};
 use crate::values::{Path, Segment, Value, same};
 
 /// The values of one revision, by default the latest. With a path, those at and below it, and their
@@ -42,6 +44,9 @@ pub struct Attribution {
     pub values: Vec<Blamed>,
     /// The release's revisions that are not on record.
     pub gaps: Vec<Gap>,
+    /// Where `--reuse-values` has kept an earlier chart's defaults: the finding that says so.
+    #[serde(default)]
+    pub stale_defaults: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -50,6 +55,10 @@ pub struct Blamed {
     pub path: Path,
     #[serde(flatten)]
     pub holding: Holding,
+    /// Where the value is older than its origin, as when a default is later typed out: the revision
+    /// since which it has had that origin.
+    #[serde(default)]
+    pub origin_since: Option<u32>,
     /// The subchart that the value belongs to.
     pub subchart: Option<String>,
     /// For a subchart's copy of a `global` value: the parent's, where that differs. The subchart
@@ -101,8 +110,10 @@ impl Question for Blame {
             None => {
                 let since = store.holding_since(&release, &revision).await?;
                 let blame = |(path, (_, leaf)): (&Path, &(i64, Leaf))| {
-                    let holding = after_gaps.holding(Some(leaf), &[], since.get(path)?);
-                    holding.origin.map(|_| Blamed::new(path.clone(), holding, Vec::new()))
+                    let held = since.get(path)?;
+                    let holding = after_gaps.holding(Some(leaf), &[], &held.since);
+                    Some(Blamed::new(path.clone(), holding, held.origin_since(), Vec::new()))
+                        .filter(|blamed| blamed.holding.origin.is_some())
                 };
                 leaves.iter().filter_map(blame).collect()
             }
@@ -111,7 +122,9 @@ impl Question for Blame {
         for blamed in &mut values {
             blamed.place_among(&layout.subcharts, &leaves);
         }
+        let stale_defaults = stale_defaults(logbook, &release, &revision).await?;
         Ok(Attribution {
+            stale_defaults,
             release: release.into(),
             revision: revision.into(),
             helm: layout.helm,
@@ -119,6 +132,25 @@ impl Question for Blame {
             gaps: gaps.into_iter().map(Gap::from).collect(),
         })
     }
+}
+
+/// Such a finding stays open for as long as each deployment runs on the old defaults.
+async fn stale_defaults(
+    logbook: &Logbook,
+    release: &StoredRelease,
+    revision: &StoredRevision,
+) -> Result<Option<String>> {
+    let is_later_deployment = |finding: &Finding| {
+        revision.was_deployed
+            && finding.installation == revision.installation
+            && finding.revision < revision.revision
+            && finding.resolved_at.is_none_or(|end| revision.deployed_at < end)
+    };
+    let kind = Some(Kind::StaleDefaults);
+    let filter = FindingFilter { releases: release.filter(), kind, ..FindingFilter::default() };
+    let mut findings = logbook.findings(filter).await?.into_iter();
+    let found = findings.find(|it| it.revision_id == revision.id || is_later_deployment(it));
+    Ok(found.map(|finding| finding.id))
 }
 
 async fn trace(
@@ -149,13 +181,19 @@ async fn trace(
             state.origin.is_some() == now.origin.is_some() && same(&state.value, &now.value)
         };
         let first = history.iter().rev().take_while(holds).last()?;
+        let has_origin = |state: &&Holding| holds(state) && state.origin == now.origin;
+        let origin_since = history.iter().rev().take_while(has_origin).last()?;
+        let origin_since = Some(origin_since)
+            .filter(|it| it.revision_id != first.revision_id)
+            .filter(|it| it.installation == revision.installation)
+            .map(|it| it.since);
         let holding = Holding {
             origin: now.origin,
             chart_default: now.chart_default.clone(),
             ..first.clone()
         };
         let path = states[0].state.path.segments().iter().chain(within).cloned().collect();
-        Some(Blamed::new(path, holding, history))
+        Some(Blamed::new(path, holding, origin_since, history))
     };
     let mut values: Vec<_> =
         past.chunk_by(|a, b| a.state.path == b.state.path).filter_map(follow).collect();
@@ -173,7 +211,9 @@ async fn trace(
     };
     if values.iter().any(is_inherited) {
         let install = logbook.reader.first_of_installation(release, revision).await?;
-        for Blamed { holding, .. } in values.iter_mut().filter(|blamed| is_inherited(blamed)) {
+        for Blamed { holding, origin_since, .. } in values.iter_mut().filter(|it| is_inherited(it))
+        {
+            origin_since.take_if(|since| *since == install.number);
             let (value, chart_default) = (holding.value.take(), holding.chart_default.take());
             *holding = Holding {
                 value,
@@ -214,8 +254,8 @@ impl AfterGaps {
 }
 
 impl Blamed {
-    fn new(path: Path, holding: Holding, history: Vec<Holding>) -> Self {
-        Self { path, holding, subchart: None, renders_as: None, history }
+    fn new(path: Path, holding: Holding, origin_since: Option<u32>, history: Vec<Holding>) -> Self {
+        Self { path, holding, origin_since, subchart: None, renders_as: None, history }
     }
 
     /// Helm lays the parent's `global` over a subchart's when it renders, but not when it shows the

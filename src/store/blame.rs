@@ -26,6 +26,22 @@ pub struct Landmark {
     pub actor: Option<String>,
 }
 
+/// For how long a leaf has been as it is.
+#[derive(sqlx::FromRow)]
+pub struct Held {
+    /// Of its computed value.
+    #[sqlx(flatten)]
+    pub since: Landmark,
+    origin_since: Option<i64>,
+}
+
+impl Held {
+    /// The number of the revision that gave it its origin, if that came later than its value.
+    pub fn origin_since(&self) -> Option<u32> {
+        self.origin_since?.try_into().ok()
+    }
+}
+
 #[derive(sqlx::FromRow)]
 pub struct PastLeaf {
     #[sqlx(flatten, try_from = "LeafRow")]
@@ -60,12 +76,12 @@ impl Reader {
         &self,
         release: &StoredRelease,
         revision: &StoredRevision,
-    ) -> Result<HashMap<Path, Landmark>> {
+    ) -> Result<HashMap<Path, Held>> {
         #[derive(sqlx::FromRow)]
         struct Row {
             path: Text<Path>,
             #[sqlx(flatten)]
-            since: Landmark,
+            held: Held,
         }
         // A new row may say no more than that the origin or the hidden default changed. The plus
         // keeps SQLite on the index of paths.
@@ -74,7 +90,7 @@ impl Reader {
                 SELECT position FROM revision WHERE release = $1 AND installation = $3
                 ORDER BY position LIMIT 1
              ), held AS MATERIALIZED (
-                SELECT path, (
+                SELECT path, origin, position AS latest, (
                     SELECT min(position) FROM leaf
                     WHERE path = now.path AND release = $1 AND position > coalesce((
                         SELECT position FROM leaf
@@ -83,14 +99,22 @@ impl Reader {
                         ORDER BY position DESC LIMIT 1), -1)) AS position
                 FROM leaf now WHERE release = $1 AND position <= $2
                   AND coalesce(until > $2, true) AND origin IS NOT NULL)
-             SELECT p.path, {LANDMARK}
+             SELECT p.path, {LANDMARK}, CASE WHEN held.latest > r.position THEN (
+                SELECT number FROM revision
+                WHERE release = $1 AND position > r.position AND position = (
+                    SELECT min(position) FROM leaf
+                    WHERE path = held.path AND release = $1 AND position > (
+                        SELECT position FROM leaf
+                        WHERE path = held.path AND release = $1 AND +position < held.latest
+                          AND origin IS DISTINCT FROM held.origin
+                        ORDER BY position DESC LIMIT 1))) END AS origin_since
              FROM first CROSS JOIN held CROSS JOIN path p CROSS JOIN revision r
              WHERE p.pk = held.path AND r.release = $1 AND r.position =
                 CASE WHEN held.position > first.position THEN held.position ELSE first.position END"
         );
         let select = self.statement(sql).with(release.pk).with(revision.position);
         let rows: Vec<Row> = select.with(revision.installation).all().await?;
-        Ok(rows.into_iter().map(|row| (row.path.0, row.since)).collect())
+        Ok(rows.into_iter().map(|row| (row.path.0, row.held)).collect())
     }
 
     pub async fn first_of_installation(

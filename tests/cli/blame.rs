@@ -57,6 +57,31 @@ fn a_value_holds_since_it_last_changed_whatever_became_of_the_default_it_hides()
 }
 
 #[test]
+fn an_origin_has_a_revision_of_its_own_only_where_it_is_younger_than_the_value() {
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({}));
+    app.deploy(json!({"replicaCount": 2}));
+    app.defaults["replicaCount"] = json!(3);
+    app.deploy(json!({"replicaCount": 2}));
+    app.deploy(json!({"replicaCount": 3}));
+    let mut again = app.reinstalled();
+    again.deploy(json!({}));
+    again.deploy(json!({"replicaCount": 3}));
+    let logbook = Logbook::of(&[app.secrets(), again.secrets()].concat());
+
+    let ids = column(&logbook.json("history app"), "id");
+    let expected = json!([[1, null], [1, 2], [1, 2], [4, null], [1, null], [1, 2]]);
+    for path in ["", " replicaCount"] {
+        let since = |id: &Value| {
+            let command = format!("blame app{path} --revision {}", id.as_str().unwrap());
+            fields(&logbook.json(command), "replicaCount", &["since", "origin_since"])
+        };
+        assert_eq!(Value::from_iter(rows(&ids).iter().map(since)), expected, "{path}");
+    }
+    assert!(logbook.run("blame app").success().contains("supplied since 2"));
+}
+
+#[test]
 fn a_path_within_a_list_has_a_history_also_once_it_is_gone() {
     let mut app = Release::new("shop", "app");
     for env in

@@ -124,6 +124,16 @@ impl Release {
         self.push(Revision { record, labels: json!({}) }, description)
     }
 
+    /// `helm upgrade --reuse-values`, which stores the last computed values as the chart's.
+    pub fn reuse_values(&mut self) -> &mut Revision {
+        let last = self.revisions.last().expect("a revision to reuse").record.clone();
+        let computed = merged(&last["chart"]["values"], &last["config"]);
+        let own = std::mem::replace(&mut self.defaults, computed);
+        self.deploy(last["config"].clone());
+        self.defaults = own;
+        self.revisions.last_mut().unwrap()
+    }
+
     /// `helm rollback`.
     pub fn rollback(&mut self, to: usize) -> &mut Revision {
         self.push(self.revisions[to - 1].clone(), &format!("Rollback to {to}"))

@@ -44,11 +44,16 @@ impl Args {
         if !files.is_empty() {
             return hold_against(&files, question, options).await;
         }
-        let Attribution { values, gaps, .. } = options.ask(&question).await?;
+        let Attribution { values, gaps, stale_defaults, .. } = options.ask(&question).await?;
         let render =
             if question.path.is_some() { output::blame::histories } else { output::blame::values };
         options.output.print(&values, |values| render(values))?;
         output::gaps(&gaps);
+        if let Some(id) = stale_defaults {
+            output::remark(&format!(
+                "The defaults are an earlier chart's, which --reuse-values kept: see finding {id}."
+            ));
+        }
         Ok(Exit::Clean)
     }
 }

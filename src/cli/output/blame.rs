@@ -13,7 +13,7 @@ pub fn values(values: &[Blamed]) -> String {
             [
                 Cell::plain(path).unbroken(),
                 value(holding),
-                origin(holding, blamed),
+                origin(holding, blamed, blamed.origin_since),
                 hidden(holding),
             ]
             .into_iter()
@@ -39,7 +39,7 @@ pub fn histories(values: &[Blamed]) -> String {
                 since(state),
                 Cell::plain(time(state.deployed_at)),
                 value(state),
-                origin(state, blamed),
+                origin(state, blamed, None),
                 hidden(state),
                 if state.status == Status::Superseded {
                     Cell::plain("")
@@ -58,15 +58,16 @@ pub fn value(holding: &Holding) -> Cell {
     Cell::plain(if holding.origin.is_some() { holding.value.to_string() } else { "-".into() })
 }
 
-fn origin(holding: &Holding, blamed: &Blamed) -> Cell {
-    match holding.origin {
-        None => Cell::styled("gone", FAINT),
-        Some(Origin::Default) if blamed.subchart.is_some() => Cell::styled("subchart", FAINT),
-        Some(Origin::Default) => Cell::styled(Origin::Default, FAINT),
-        Some(origin) => {
-            Cell::styled(origin, if origin == Origin::Carried { DOUBTFUL } else { PLAIN })
-        }
-    }
+fn origin(holding: &Holding, blamed: &Blamed, since: Option<u32>) -> Cell {
+    let (word, style) = match holding.origin {
+        None => ("gone", FAINT),
+        Some(Origin::Default) if blamed.subchart.is_some() => ("subchart", FAINT),
+        Some(origin @ Origin::Default) => (origin.as_str(), FAINT),
+        Some(origin @ Origin::Carried) => (origin.as_str(), DOUBTFUL),
+        Some(origin @ Origin::Supplied) => (origin.as_str(), PLAIN),
+    };
+    let since = since.map(|revision| format!(" since {revision}")).unwrap_or_default();
+    Cell::styled(format!("{word}{since}"), style)
 }
 
 fn hidden(holding: &Holding) -> Cell {
