@@ -108,7 +108,7 @@ impl From<Difference> for Delta {
         let hunks = before
             .as_str()
             .zip(after.as_str())
-            .map(|(old, new)| hunks(old, new))
+            .map(|(old, new)| Hunk::between(old, new))
             .unwrap_or_default();
         Self {
             resource: None,
@@ -152,31 +152,34 @@ fn entry_name<'a>(
     ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str()).map(str::to_owned)
 }
 
-fn hunks(before: &str, after: &str) -> Vec<Hunk> {
-    if !before.trim_end().contains('\n') && !after.trim_end().contains('\n') {
-        return Vec::new();
+impl Hunk {
+    /// None unless one of the texts has several lines.
+    pub fn between(before: &str, after: &str) -> Vec<Self> {
+        if !before.trim_end().contains('\n') && !after.trim_end().contains('\n') {
+            return Vec::new();
+        }
+        // Splitting by hand keeps a final line break or a carriage return visible as a difference.
+        let [old, new] = [before, after].map(|text| text.split('\n').collect::<Vec<_>>());
+        let ends_alike = usize::from(before.ends_with('\n') && after.ends_with('\n'));
+        let (old, new) = (&old[..old.len() - ends_alike], &new[..new.len() - ends_alike]);
+        let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(old, new);
+        let hunk = |operations: Vec<similar::DiffOp>| {
+            let lines =
+                operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
+                    let sign = match line.tag() {
+                        ChangeTag::Delete => '-',
+                        ChangeTag::Insert => '+',
+                        ChangeTag::Equal => ' ',
+                    };
+                    format!("{sign}{}", line.value())
+                });
+            let first = operations.first()?;
+            Some(Self {
+                before_line: first.old_range().start + 1,
+                after_line: first.new_range().start + 1,
+                lines: lines.collect(),
+            })
+        };
+        diff.grouped_ops(LINES_OF_CONTEXT).into_iter().filter_map(hunk).collect()
     }
-    // Splitting by hand keeps a final line break or a carriage return visible as a difference.
-    let [old, new] = [before, after].map(|text| text.split('\n').collect::<Vec<_>>());
-    let ends_alike = usize::from(before.ends_with('\n') && after.ends_with('\n'));
-    let (old, new) = (&old[..old.len() - ends_alike], &new[..new.len() - ends_alike]);
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(old, new);
-    let hunk = |operations: Vec<similar::DiffOp>| {
-        let lines =
-            operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
-                let sign = match line.tag() {
-                    ChangeTag::Delete => '-',
-                    ChangeTag::Insert => '+',
-                    ChangeTag::Equal => ' ',
-                };
-                format!("{sign}{}", line.value())
-            });
-        let first = operations.first()?;
-        Some(Hunk {
-            before_line: first.old_range().start + 1,
-            after_line: first.new_range().start + 1,
-            lines: lines.collect(),
-        })
-    };
-    diff.grouped_ops(LINES_OF_CONTEXT).into_iter().filter_map(hunk).collect()
 }

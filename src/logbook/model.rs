@@ -86,6 +86,9 @@ pub struct Revision {
     /// The revision that was running when it was written.
     #[serde(default)]
     pub baseline_id: Option<String>,
+    /// Whether it is known what ran before it. For the first install, that is nothing.
+    #[serde(default)]
+    pub has_known_past: bool,
     /// The first of the revisions just before it that are not on record.
     #[serde(default)]
     pub missing_from: Option<u32>,
@@ -116,6 +119,7 @@ impl From<StoredRevision> for Revision {
             overrides: row.overrides,
             position: row.position,
             baseline_id: row.baseline_id,
+            has_known_past: row.has_known_past,
             missing_from: row.missing_from,
             labels: row.labels.unwrap_or_default(),
         }

@@ -33,6 +33,17 @@ impl Question for Clusters {
     }
 }
 
+/// Every namespace on record, by cluster and name.
+pub struct Namespaces;
+
+impl Question for Namespaces {
+    type Answer = Vec<Namespace>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Namespace>> {
+        logbook.namespaces().await
+    }
+}
+
 impl fmt::Display for Namespace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {}", self.namespace, self.cluster)

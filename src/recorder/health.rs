@@ -32,6 +32,8 @@ struct ScopeHealth {
 pub struct ClusterHealth {
     /// Of the scope that is furthest behind, leaving out those that were forbidden from the start.
     pub synced_at: Option<Timestamp>,
+    /// Whether the last try at one of those scopes failed.
+    pub has_errors: bool,
     pub forbidden_scopes: u32,
     is_failing: bool,
 }
@@ -62,9 +64,10 @@ impl Health {
         let summarize = |scopes: &[(&Arc<Scope>, &ScopeHealth)]| {
             let all = || scopes.iter().map(|(_, health)| health);
             let expected =
-                all().filter(|health| health.synced_at.is_some() || !health.is_forbidden);
+                || all().filter(|health| health.synced_at.is_some() || !health.is_forbidden);
             let health = ClusterHealth {
-                synced_at: expected.map(|health| health.synced_at).min().flatten(),
+                synced_at: expected().map(|health| health.synced_at).min().flatten(),
+                has_errors: expected().any(|health| health.is_failing),
                 forbidden_scopes: all().map(|health| u32::from(health.is_forbidden)).sum(),
                 is_failing: all().all(|health| health.is_failing || health.synced_at.is_some()),
             };

@@ -1,6 +1,7 @@
 //! Why a request got no answer.
 
 use std::error::Error;
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::rejection::{FormRejection, JsonRejection, PathRejection, QueryRejection};
@@ -17,11 +18,14 @@ pub struct Problem {
     pub status: StatusCode,
     /// What happened and what to do next, as the command line says it.
     pub error: String,
+    /// A page puts this in its own words, and links to the choices that it holds.
+    #[serde(skip)]
+    pub cause: Option<Arc<LogbookError>>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, error: impl Into<String>) -> Self {
-        Self { status, error: error.into() }
+        Self { status, error: error.into(), cause: None }
     }
 
     pub fn bad_request(error: impl Into<String>) -> Self {
@@ -45,11 +49,12 @@ impl From<LogbookError> for Problem {
             Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::BAD_REQUEST,
         };
-        let message = format!("{:#}", anyhow::Error::from(error));
+        let cause = Arc::new(error);
+        let message = format!("{:#}", anyhow::Error::from(cause.clone()));
         if status.is_server_error() {
             tracing::error!("cannot answer a request: {message}");
         }
-        Self::new(status, message)
+        Self { cause: Some(cause), ..Self::new(status, message) }
     }
 }
 

@@ -1,51 +1,12 @@
 //! The pages, as far as they can be told without a browser.
 
-use std::collections::BTreeSet;
+mod crawl;
+mod findings;
+mod release;
 
 use serde_json::{Value, json};
 
-use crate::support::{Daemon, Logbook, Release, get, hotfix, production, send};
-
-#[track_caller]
-fn page(daemon: &Daemon, path: &str) -> String {
-    let reply = get(&daemon.url(path)).unwrap();
-    assert_eq!(reply.status, 200, "{path}: {}", reply.body);
-    reply.body
-}
-
-fn links(page: &str) -> impl Iterator<Item = String> {
-    page.split("href=\"/")
-        .skip(1)
-        .map(|rest| format!("/{}", rest.split('"').next().unwrap().replace("&#38;", "&")))
-}
-
-#[test]
-fn every_link_leads_to_a_page_and_none_to_a_password() {
-    let (mut app, mut values) = (Release::new("shop", "app"), production());
-    values["database"] = json!({"password": "correct-horse-battery"});
-    values["odd key?&#/"] = json!([{"name": "a", "value": 1}]);
-    for values in [json!({}), values, hotfix()] {
-        app.deploy(values);
-    }
-    let logbook = Logbook::new();
-    // The first revision was pruned, and the cluster is named as on EKS.
-    logbook.write("dump.json", crate::support::dump(&app.secrets()[1..]));
-    logbook.run("scan --file dump.json --cluster arn:aws:eks:eu-west-1:1:cluster/prod").exits(1);
-    let daemon = logbook.demo("");
-
-    let (mut seen, mut waiting) = (BTreeSet::new(), vec!["/?q=eks".to_owned()]);
-    while let Some(path) = waiting.pop() {
-        let body = page(&daemon, &path);
-        assert!(!body.contains("correct-horse"), "{path}");
-        let is_ours =
-            |link: &String| link.contains("cluster=arn") || link.starts_with("/findings/");
-        let from_here = links(&body).filter(is_ours).filter(|link| !link.contains("until="));
-        waiting.extend(from_here.filter(|link| seen.insert(link.clone())));
-    }
-    for view in ["/findings/", "layer=manifest", "origin=supplied", "path=odd+key", "/changes"] {
-        assert!(seen.iter().any(|link| link.contains(view)), "no link has {view}");
-    }
-}
+use crate::support::{Logbook, Release, get, send};
 
 #[test]
 fn releases_are_searched_and_paged() {
@@ -56,8 +17,7 @@ fn releases_are_searched_and_paged() {
     });
     let logbook = Logbook::of(&secrets.collect::<Vec<Value>>());
     let daemon = logbook.demo("");
-    let listed =
-        |path| links(&page(&daemon, path)).filter(|link| link.starts_with("/releases/")).count();
+    let listed = |path| daemon.page(path).texts(r#"<th scope="row">(.*?)</th>"#).len();
     assert_eq!(
         ["/?q=MANY", "/?q=many&page=2", "/?q=many+app-0", "/?q=nothing"].map(listed),
         [50, 1, 10, 0]
@@ -69,9 +29,13 @@ fn an_error_is_a_page_that_says_what_to_do() {
     let logbook = Logbook::new();
     let daemon = logbook.demo("");
     for (path, status, words) in [
-        ("/findings/0", 404, "no finding 0"),
-        ("/releases/shop/search/values?revision=9", 404, "on record: 1-3"),
-        ("/releases/shop/search/diff?to=latest", 400, "expected a revision"),
+        ("/findings/0", 404, "No finding 0"),
+        (
+            "/releases/shop/search/values?revision=9",
+            404,
+            "Revision 9 of this release is not on record",
+        ),
+        ("/releases/shop/search/diff?to=latest", 400, "neither the number nor the id"),
         ("/changes?since=lately", 400, "expected a time such as"),
         ("/nothing", 404, "Go to the overview"),
     ] {

@@ -1,5 +1,6 @@
 //! The alert rules, and the whole way from a real `helm upgrade` to a notification.
 
+mod browser;
 mod dashboard;
 mod monitoring;
 

@@ -1,5 +1,8 @@
 //! The pages in headless Chromium, driven through WebDriver.
 
+mod clusters;
+mod layout;
+
 use std::os::unix::fs::MetadataExt;
 
 use serde_json::{Value, json};
@@ -11,14 +14,14 @@ use crate::support::{
 
 const ENTER: char = '\u{e007}';
 
-struct Browser {
+pub struct Browser {
     session: String,
     _driver: Server,
     _profile: TempDir,
 }
 
 impl Browser {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let (address, profile) = (free_address(), TempDir::new().unwrap());
         let mut driver = program("chromedriver");
         let mut driver = Server::start(
@@ -62,7 +65,7 @@ impl Browser {
         self.try_command(path, body).unwrap()
     }
 
-    fn open(&self, url: &str) {
+    pub fn open(&self, url: &str) {
         self.command("url", json!({"url": url}));
     }
 
@@ -84,12 +87,12 @@ impl Browser {
         self.act(selector, "click", json!({}));
     }
 
-    fn enter(&self, selector: &str, text: &str) {
+    pub fn enter(&self, selector: &str, text: &str) {
         self.act(selector, "value", json!({"text": format!("{text}{ENTER}")}));
     }
 
     #[track_caller]
-    fn shows(&self, selector: &str, text: &str) {
+    pub fn shows(&self, selector: &str, text: &str) {
         let script = json!({"script": "return document.querySelector(arguments[0]).innerText", "args": [selector]});
         eventually_eq(text.to_owned(), || {
             let shown = self.try_command("execute/sync", script.clone()).unwrap_or_default();
@@ -127,11 +130,11 @@ fn on_call_signs_in_reads_the_finding_and_its_diff_and_acknowledges_it() {
     // The sign-in page's own status is 401.
     browser.errors();
 
-    browser.click(".findings a");
+    browser.click("a.finding");
     browser.shows("h1", "payments-api lost values");
     browser.shows("#fix", "helm rollback payments-api 7 -n pay-prod");
-    browser.click("[data-copies]");
-    browser.shows("[data-copies]", "Copied");
+    browser.click("[data-copies=fix]");
+    browser.shows("[data-copies=fix]", "Copied");
 
     browser.click("#compare");
     browser.shows(".deltas", "replicaCount");
@@ -166,11 +169,7 @@ fn markup_in_a_release_stays_text_and_no_page_is_wider_than_a_phone() {
     logbook.run(["ack", &id, "--reason", MARKUP]).success();
 
     let (daemon, browser) = (logbook.demo(""), Browser::start());
-    let phone = json!({"width": 375, "height": 800, "deviceScaleFactor": 1, "mobile": false});
-    browser.command(
-        "goog/cdp/execute",
-        json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": phone}),
-    );
+    browser.resize((375, 800));
     let release = ["", "/diff", "/values?revision=1", "/blame?path=banner"]
         .map(|page| format!("/releases/shop/app{page}"));
     for page in release.into_iter().chain([

@@ -216,3 +216,20 @@ impl Cluster {
         rows(&self.kubectl("get secrets -A -l owner=helm -o json --show-managed-fields").json()["items"]).to_vec()
     }
 }
+
+/// A kubeconfig with a context of the given name for each cluster's admin.
+pub fn joint_kubeconfig(clusters: &[(&str, &Cluster)]) -> String {
+    let mut joint = json!({"clusters": [], "users": [], "contexts": []});
+    for (name, cluster) in clusters {
+        let own: Value = serde_json::from_slice(&fs::read(cluster.kubeconfig()).unwrap()).unwrap();
+        for (kind, entry) in [
+            ("cluster", &own["clusters"][0]["cluster"]),
+            ("user", &own["users"][0]["user"]),
+            ("context", &json!({"cluster": name, "user": name})),
+        ] {
+            let list = joint[format!("{kind}s")].as_array_mut().unwrap();
+            list.push(json!({"name": name, kind: entry}));
+        }
+    }
+    joint.to_string()
+}

@@ -102,6 +102,13 @@ impl Logbook {
         self.run_with_input("scan --file - -o json", dump(secrets)).json()
     }
 
+    /// Records a dump of `secrets` as that of a `cluster`.
+    #[track_caller]
+    pub fn scan_cluster(&self, cluster: &str, secrets: &[Value]) {
+        let command = ["scan", "--file", "-", "-o", "json", "--cluster", cluster];
+        self.run_with_input(command, dump(secrets)).json();
+    }
+
     /// Starts `serve` with more `flags` (`""` for none), and waits until it is ready.
     #[track_caller]
     pub fn serve(&self, flags: impl Args) -> Daemon {

@@ -8,7 +8,7 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 
 use super::link::Link;
-use crate::logbook::{Finding, History, Release, Revision, Selector};
+use crate::logbook::{Finding, Findings, History, Release, Selector};
 use crate::web::Problem;
 
 /// The cluster is a parameter: its name may hold slashes, and most daemons know only one.
@@ -18,16 +18,15 @@ pub struct ReleaseAddress {
     pub release: String,
 }
 
-/// The top of a release's pages.
+/// The cluster and the namespace, each leading to its releases.
 #[derive(Template)]
-#[template(path = "heading.html")]
-pub struct Heading<'a> {
+#[template(path = "crumbs.html")]
+pub struct Crumbs<'a> {
     address: &'a ReleaseAddress,
-    tabs: [(&'static str, Link); 4],
-    current: &'static str,
+    cluster: Link,
 }
 
-impl HtmlSafe for Heading<'_> {}
+impl HtmlSafe for Crumbs<'_> {}
 
 impl ReleaseAddress {
     pub fn new(cluster: &str, namespace: &str, release: &str) -> Self {
@@ -54,20 +53,20 @@ impl ReleaseAddress {
         History { selector: self.selector(), release: self.release.clone() }
     }
 
+    /// In any state.
+    pub fn findings(&self) -> Findings {
+        let release = Some(self.release.clone());
+        Findings { selector: self.selector(), release, ..Findings::default() }
+    }
+
     pub fn link(&self) -> Link {
-        let link = Link::local("/releases").below(&self.namespace).below(&self.release);
-        link.with("cluster", self.cluster.as_deref().unwrap_or_default())
+        self.in_cluster(&Link::local("/releases").below(&self.namespace).below(&self.release))
     }
 
     /// Of a revision against its baseline. Links name revisions by id, since numbers repeat after a
     /// reinstall.
     pub fn diff(&self, revision_id: &str) -> Link {
         self.link().below("diff").with("to", revision_id)
-    }
-
-    /// As [`Self::diff`], but the first on record may have nothing to be compared with.
-    pub fn revision(&self, revision: &Revision) -> Link {
-        if revision.position == 0 { self.values(&revision.id) } else { self.diff(&revision.id) }
     }
 
     pub fn values(&self, revision_id: &str) -> Link {
@@ -78,18 +77,17 @@ impl ReleaseAddress {
         self.link().below("blame").with("path", path)
     }
 
-    pub fn heading(&self, current: &'static str) -> Heading<'_> {
-        let changes = Link::local("/changes")
-            .with("namespace", &self.namespace)
-            .with("release", &self.release);
-        let changes = changes.with("cluster", self.cluster.as_deref().unwrap_or_default());
-        let tabs = [
-            ("History", self.link()),
-            ("Diff", self.diff("")),
-            ("Values", self.values("")),
-            ("Changes", changes),
-        ];
-        Heading { address: self, tabs, current }
+    /// A `list` of all releases' findings or changes, narrowed to this one.
+    pub fn narrow(&self, list: &str) -> Link {
+        Link::local(list).within(&self.selector()).with("release", &self.release)
+    }
+
+    pub fn crumbs(&self) -> Crumbs<'_> {
+        Crumbs { address: self, cluster: self.in_cluster(&Link::local("/")) }
+    }
+
+    fn in_cluster(&self, link: &Link) -> Link {
+        link.with("cluster", self.cluster.as_deref().unwrap_or_default())
     }
 }
 
@@ -98,9 +96,7 @@ impl<S: Send + Sync> FromRequestParts<S> for ReleaseAddress {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let Path((namespace, release)) = Path::from_request_parts(parts, state).await?;
-        let cluster = Link::local(&parts.uri.to_string())
-            .parameter("cluster")
-            .filter(|name| !name.is_empty());
+        let cluster = Link::local(&parts.uri.to_string()).filled("cluster");
         Ok(Self { cluster, namespace, release })
     }
 }

@@ -1,4 +1,4 @@
-//! The stylesheet, the script and the icon, which are part of the binary.
+//! The stylesheet, the scripts and the icon, which are part of the binary.
 
 use std::sync::LazyLock;
 
@@ -8,11 +8,16 @@ use axum::response::IntoResponse;
 
 use crate::web::Problem;
 
-const STYLE: &str =
-    concat!(include_str!("../assets/base.css"), include_str!("../assets/parts.css"));
-const ASSETS: [(&str, &str, &str); 3] = [
+const STYLE: &str = concat!(
+    include_str!("../assets/base.css"),
+    include_str!("../assets/parts.css"),
+    include_str!("../assets/values.css"),
+    include_str!("../assets/plots.css"),
+);
+const ASSETS: [(&str, &str, &str); 4] = [
     ("logbook.css", "text/css; charset=utf-8", STYLE),
     ("copy.js", "text/javascript; charset=utf-8", include_str!("../assets/copy.js")),
+    ("local-time.js", "text/javascript; charset=utf-8", include_str!("../assets/local-time.js")),
     ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
 ];
 

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::address::ReleaseAddress;
 use super::link::Link;
+use super::mistake::{Mistake, Notice};
 use super::{Frame, PageResult, QueryString, diff, filled, show};
 use crate::logbook::{
     Changes, Cluster, Clusters, Entry, EventKind, Gap, Journal, Page, Releases, Selector,
@@ -40,7 +41,7 @@ pub struct ChangesQuery {
 #[template(path = "changes.html")]
 struct ChangesPage<'a> {
     search: &'a ChangesQuery,
-    problem: Option<&'a Problem>,
+    problem: Option<Notice<'a>>,
     /// This page with ages turned into times.
     pinned: Link,
     clusters: &'a [Cluster],
@@ -100,9 +101,10 @@ pub async fn page(
     let Changes { since, until, .. } = question.unwrap_or_default();
     let since = since.map(|since| format!("{:.0}", since.start())).unwrap_or_default();
     let until = format!("{:.0}", until.map_or_else(Timestamp::now, Typed::start));
+    let mistake = answer.as_ref().err().cloned().map(Mistake::from);
     let page = ChangesPage {
         search: &search,
-        problem: answer.as_ref().err(),
+        problem: mistake.as_ref().map(|mistake| mistake.notice(&frame.here)),
         pinned: frame.here.with("since", since).with("until", until),
         clusters: &site.ask(&Clusters {}).await?,
         entries: entries.map(|entry| (address(entry), entry)).collect(),
@@ -112,7 +114,7 @@ pub async fn page(
         earlier: paged.and_then(|paged| Some(frame.here.with("page", paged.next.as_ref()?))),
     };
     Ok((
-        page.problem.map_or(StatusCode::OK, |problem| problem.status),
+        mistake.as_ref().map_or(StatusCode::OK, |problem| problem.status),
         frame.show("Changes", &page),
     ))
 }

@@ -1,19 +1,22 @@
 //! Two revisions side by side.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use serde::Deserialize;
 
 use super::address::ReleaseAddress;
+use super::lines::{Lines, paired};
 use super::link::Link;
+use super::mistake::{Mistake, Mistakes, word};
 use super::pager::Pager;
-use super::{Frame, PageResult, QueryString, show};
+use super::revisions::Revisions;
+use super::{Frame, StatusAndPage, show};
 use crate::logbook::{
-    Compared, Comparison, Delta, Diff, Hunk, Layer, Revision, RevisionRef, Source, Values,
+    Compared, Comparison, Delta, Diff, Layer, Revision, RevisionRef, Source, Values,
 };
-use crate::text::printable;
+use crate::markdown;
 use crate::values::{Change, Path, Tree, Value, leaves};
 use crate::web::Site;
 
@@ -25,23 +28,24 @@ const LAYERS: [(Compared, &str); 3] = [
     (Compared::Manifest, "Resources"),
 ];
 
-#[derive(Deserialize)]
-pub struct DiffQuery {
-    from: Option<RevisionRef>,
-    to: Option<RevisionRef>,
-    #[serde(default)]
-    layer: Compared,
+#[derive(Template)]
+#[template(path = "diff.html")]
+struct DiffPage<'a> {
+    here: &'a Link,
+    revisions: &'a Revisions,
+    choice: &'a Choice,
+    /// This page with both revisions named, so that it stays the same after the next upgrade.
+    pinned: &'a Link,
+    /// `None` where there is nothing to compare with.
+    answer: Result<Option<SideBySide<'a>>, &'a Mistake>,
 }
 
 #[derive(Template)]
-#[template(path = "diff.html")]
+#[template(path = "side_by_side.html")]
 struct SideBySide<'a> {
-    address: &'a ReleaseAddress,
-    /// This page with both revisions named, so that it stays the same after the next upgrade.
-    pinned: Link,
-    history: &'a [Revision],
+    revisions: &'a Revisions,
+    pinned: &'a Link,
     comparison: &'a Comparison,
-    from_id: &'a str,
     layer: Compared,
     /// One group for each resource, or one for all values.
     groups: Vec<&'a [Delta]>,
@@ -49,47 +53,133 @@ struct SideBySide<'a> {
     unchanged: Vec<(Path, &'a Value)>,
 }
 
-pub async fn page(
-    site: Site,
-    frame: Frame,
-    address: ReleaseAddress,
-    QueryString(query): QueryString<DiffQuery>,
-) -> PageResult {
-    let (DiffQuery { from, to, layer }, release) = (query, address.release.clone());
-    let question =
-        Diff { selector: address.selector(), release, from, to, layer, ..Diff::default() };
-    let comparison = site.ask(&question).await?;
-    let history = site.ask(&address.history()).await?;
-    let values_of = |layer| {
-        let revision = Some(RevisionRef::Id(comparison.to.id.clone()));
-        Values {
-            selector: address.selector(),
-            release: address.release.clone(),
-            revision,
-            at: None,
-            layer,
-        }
-    };
-    let values = match layer {
-        Compared::Supplied => site.ask(&values_of(Layer::Supplied)).await?,
-        Compared::Computed => site.ask(&values_of(Layer::Computed)).await?,
-        Compared::Manifest => Tree::new(),
+impl HtmlSafe for SideBySide<'_> {}
+
+/// What the form shows: ids, of which `from` is empty for an install. After a mistake, it holds as
+/// much as could be read.
+#[derive(Default)]
+struct Choice {
+    from: String,
+    to: String,
+    layer: Compared,
+}
+
+pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAndPage {
+    let revisions = Revisions::load(&site, &address).await?;
+    let (choice, mistake) = Choice::read(&site, &frame.here, &revisions).await;
+    let answer = match mistake {
+        Some(mistake) => Err(mistake),
+        None => compare(&site, &revisions, &choice).await,
     };
 
-    let from_id = comparison.from.as_ref().map_or("", |from| from.id.as_str());
-    let (shown, pager) = Pager::paginate(&frame.here, &comparison.differences, DIFFERENCES_SHOWN);
-    let page = SideBySide {
-        address: &address,
-        pinned: address.diff(&comparison.to.id).with("from", from_id),
-        history: &history,
-        comparison: &comparison,
-        from_id,
-        layer,
-        groups: shown.chunk_by(|a, b| a.resource == b.resource).collect(),
-        pager,
-        unchanged: untouched(&values, &comparison.differences),
+    let pinned = revisions.address.diff(&choice.to).with("from", &choice.from);
+    let pinned = pinned.with("layer", choice.layer);
+    let side_by_side = |(comparison, values)| {
+        SideBySide::new(&frame.here, &revisions, &pinned, choice.layer, comparison, values)
     };
-    frame.show(&format!("{}: diff of revision {}", address.release, comparison.to.revision), &page)
+    let shown = answer.as_ref().map(|found| found.as_ref().map(|(a, b)| side_by_side((a, b))));
+    let page = DiffPage {
+        here: &frame.here,
+        revisions: &revisions,
+        choice: &choice,
+        pinned: &pinned,
+        answer: shown,
+    };
+    let title = format!("{}: diff of revision {}", address.release, revisions.name(&choice.to));
+    Ok((Mistake::status_of(&answer), frame.show(&title, &page)?))
+}
+
+impl Choice {
+    /// Where it is not known what ran before a revision, the one before it on record stands in.
+    async fn read(site: &Site, here: &Link, revisions: &Revisions) -> (Self, Option<Mistake>) {
+        let mut mistakes = Mistakes::default();
+        let from = mistakes.note(revisions.named_by(site, here, "from").await);
+        let to = mistakes.note(revisions.named_by(site, here, "to").await);
+        let layer = mistakes.note(word(here, "layer")).unwrap_or_default();
+
+        let to = to.unwrap_or(revisions.latest());
+        let stand_in = revisions.before(to).filter(|_| !to.has_known_past);
+        let from = from.or(revisions.baseline_of(to)).or(stand_in);
+        let from = from.map(|from| from.id.clone()).unwrap_or_default();
+        (Self { from, to: to.id.clone(), layer }, mistakes.first())
+    }
+}
+
+/// The differences, and all values of the later side.
+async fn compare(
+    site: &Site,
+    revisions: &Revisions,
+    choice: &Choice,
+) -> Result<Option<(Comparison, Tree)>, Mistake> {
+    let from = revisions.with_id(&choice.from).map(|from| RevisionRef::Id(from.id.clone()));
+    if from.is_none() && revisions.with_id(&choice.to).is_some_and(|to| !to.has_known_past) {
+        return Ok(None);
+    }
+    let (selector, release) = (revisions.address.selector(), revisions.address.release.clone());
+    let to = Some(RevisionRef::Id(choice.to.clone()));
+    let values = Values {
+        selector: selector.clone(),
+        release: release.clone(),
+        revision: to.clone(),
+        at: None,
+        layer: Layer::Supplied,
+    };
+    let values = match choice.layer {
+        Compared::Supplied => site.ask(&values).await?,
+        Compared::Computed => site.ask(&Values { layer: Layer::Computed, ..values }).await?,
+        Compared::Manifest => Tree::new(),
+    };
+    let diff = Diff { selector, release, from, to, layer: choice.layer, ..Diff::default() };
+    Ok(Some((site.ask(&diff).await?, values)))
+}
+
+impl<'a> SideBySide<'a> {
+    fn new(
+        here: &Link,
+        revisions: &'a Revisions,
+        pinned: &'a Link,
+        layer: Compared,
+        comparison: &'a Comparison,
+        values: &'a Tree,
+    ) -> Self {
+        let (shown, pager) = Pager::paginate(here, &comparison.differences, DIFFERENCES_SHOWN);
+        Self {
+            revisions,
+            pinned,
+            comparison,
+            layer,
+            groups: shown.chunk_by(|a, b| a.resource == b.resource).collect(),
+            pager,
+            unchanged: untouched(values, &comparison.differences),
+        }
+    }
+
+    /// Of the differences on this page.
+    fn markdown(&self) -> show::Markdown {
+        let Comparison { release, from, to, differences, .. } = self.comparison;
+        let name = |revision: &Revision| format!("revision {}", self.revisions.name(&revision.id));
+        let from = from.as_ref().map_or("before the install".into(), name);
+        let mut heading = format!(
+            "Diff ({}) of {release} of cluster {}, from {from} to {}.",
+            self.layer,
+            release.cluster,
+            name(to)
+        );
+        let Range { start, end } = self.pager.range;
+        if end - start < differences.len() {
+            heading += &format!(" Differences {}-{end} of {}.", start + 1, differences.len());
+        }
+        let table = markdown::differences(&differences[start..end]);
+        show::markdown(markdown::paragraph(&heading) + &table)
+    }
+
+    /// Whether revisions between the two were never seen. They may have made some of the changes.
+    fn spans_gap(&self, from: &Revision) -> bool {
+        let ends = [from.position, self.comparison.to.position];
+        let between = ends[0].min(ends[1]) + 1..=ends[0].max(ends[1]);
+        let mut all = self.revisions.all.iter();
+        all.any(|revision| between.contains(&revision.position) && revision.missing_from.is_some())
+    }
 }
 
 /// The leaves that no difference lies at, above or within.
@@ -124,52 +214,11 @@ impl DeltaRow<'_> {
             Change::Changed => ("changed", "~"),
         }
     }
-}
 
-/// One side of a row in a diff of text. Without a number, it only fills the gap opposite a line.
-#[derive(Debug, Default, PartialEq)]
-struct HunkLine {
-    number: Option<usize>,
-    class: &'static str,
-    text: String,
-}
-
-/// A hunk's lines in pairs, with those that went opposite those that came.
-fn paired(hunk: &Hunk) -> Vec<[HunkLine; 2]> {
-    let (mut before, mut after, mut rows) = (hunk.before_line.., hunk.after_line.., Vec::new());
-    let line = |numbers: &mut std::ops::RangeFrom<usize>, class, text: &String| HunkLine {
-        number: numbers.next(),
-        class,
-        text: printable(text.get(1..).unwrap_or_default()).into(),
-    };
-    for run in hunk.lines.chunk_by(|a, b| !a.starts_with(' ') && !b.starts_with(' ')) {
-        if let [same] = run
-            && same.starts_with(' ')
-        {
-            rows.push([line(&mut before, "same", same), line(&mut after, "same", same)]);
-            continue;
-        }
-        let (went, came): (Vec<_>, Vec<_>) = run.iter().partition(|text| text.starts_with('-'));
-        for index in 0..went.len().max(came.len()) {
-            let left = went.get(index).map(|text| line(&mut before, "went", text));
-            let right = came.get(index).map(|text| line(&mut after, "came", text));
-            rows.push([left, right].map(Option::unwrap_or_default));
-        }
-    }
-    rows
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lines_that_went_stand_opposite_those_that_came() {
-        let lines = [" a", "-b", "+B", "+C", " d"].map(String::from).into();
-        let rows = paired(&Hunk { before_line: 1, after_line: 11, lines });
-        let side = |line: &HunkLine| format!("{}{}", line.number.unwrap_or_default(), line.text);
-        let rows: Vec<_> =
-            rows.iter().map(|[left, right]| format!("{} {}", side(left), side(right))).collect();
-        assert_eq!(rows, ["1a 11a", "2b 12B", "0 13C", "3d 14d"]);
+    /// What does not fit the cells, and has no hunks to show it.
+    fn large_sides(&self) -> Vec<Lines> {
+        let Delta { before, after, hunks, .. } = self.delta;
+        let sides = hunks.is_empty().then(|| Lines::of_change(before, after));
+        sides.flatten().unwrap_or_default()
     }
 }

@@ -1,160 +1,168 @@
-//! The list of findings, and the page that an alert links to.
+//! The list of findings, and its filters.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
-use askama::filters::HtmlSafe;
-use axum::Form;
-use axum::extract::Path;
-use axum::extract::rejection::FormRejection;
-use axum::response::Redirect;
-use serde::Deserialize;
+use clap::ValueEnum;
 
-use super::address::ReleaseAddress;
+use super::finding_list::FindingList;
 use super::link::Link;
+use super::mistake::{Mistake, Mistakes, word};
 use super::pager::Pager;
-use super::plot::Plot;
-use super::{Frame, PageResult, QueryString, show};
-use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
-use crate::logbook::{self, Acknowledge, Finding, Findings, Headlines, LogbookError};
-use crate::text::is_command;
-use crate::web::{Problem, Site};
+use super::{Frame, StatusAndPage};
+use crate::audit::{Kind, Severity};
+use crate::logbook::{Finding, Findings, Headlines, Namespaces, Page, PageOf, Paged, State};
+use crate::web::Site;
+use crate::words::words;
 
 const FINDINGS_SHOWN: usize = 50;
-const KEYS_SHOWN: usize = 200;
-/// How many revisions the plot shows on each side of a finding's.
-const CONTEXT: usize = 9;
+/// A longer list is read only as far as it is shown, and so gets no counts.
+const FINDINGS_COUNTED: usize = 500;
+const NAMESPACES_COUNTED: usize = 8;
+const FILTERS: [&str; 5] = ["cluster", "namespace", "release", "kind", "severity"];
 
-#[derive(Template)]
-#[template(path = "finding_list.html")]
-pub struct FindingList<'a>(pub &'a [Finding]);
+words! {
+    #[derive(Default)]
+    enum Tab {
+        #[default]
+        Open = "open",
+        Acknowledged = "acknowledged",
+        Resolved = "resolved",
+        All = "all",
+    }
+}
 
-impl HtmlSafe for FindingList<'_> {}
-
-#[derive(Deserialize)]
-pub struct FindingsQuery {
-    state: Option<logbook::State>,
-    namespace: Option<String>,
-    release: Option<String>,
-    cluster: Option<String>,
+impl Tab {
+    fn state(self) -> Option<State> {
+        match self {
+            Self::Open => Some(State::Open),
+            Self::Acknowledged => Some(State::Acknowledged),
+            Self::Resolved => Some(State::Resolved),
+            Self::All => None,
+        }
+    }
 }
 
 #[derive(Template)]
 #[template(path = "findings.html")]
 struct FindingsPage<'a> {
     here: &'a Link,
-    state: logbook::State,
-    release: Option<&'a str>,
+    heading: &'a str,
+    tab: Tab,
+    boxes: Vec<FilterBox>,
+    answer: Result<Listed<'a>, &'a Mistake>,
+}
+
+struct Listed<'a> {
+    /// Each leads to the findings that it counts: a parameter, its value and their number.
+    counts: Vec<(&'static str, String, usize)>,
     list: FindingList<'a>,
     pager: Pager,
 }
 
-pub async fn list(
-    site: Site,
-    frame: Frame,
-    QueryString(filter): QueryString<FindingsQuery>,
-) -> PageResult {
-    let FindingsQuery { state, namespace, release, cluster } = filter;
-    let (state, selector) = (
-        state.unwrap_or(logbook::State::Open),
-        logbook::Selector { cluster, namespace, context: None },
-    );
-    let question = Findings { selector, release, state: Some(state), ..Findings::default() };
-    let findings = site.ask(&Headlines(&question)).await?;
-    let (shown, pager) = Pager::paginate(&frame.here, &findings, FINDINGS_SHOWN);
-    let release = question.release.as_deref();
-    frame.show(
-        "Findings",
-        &FindingsPage { here: &frame.here, state, release, list: FindingList(shown), pager },
-    )
+/// A `<select>` of the form.
+struct FilterBox {
+    parameter: &'static str,
+    options: Vec<String>,
+    chosen: String,
 }
 
-#[derive(Template)]
-#[template(path = "finding.html")]
-struct FindingPage<'a> {
-    finding: &'a Finding,
-    title: &'a str,
-    address: &'a ReleaseAddress,
-    diff: Link,
-    keys: &'a [FindingKey],
-    pager: Pager,
-    plot: Plot<'a>,
-}
-
-pub async fn page(site: Site, frame: Frame, Path(id): Path<String>) -> PageResult {
-    let found = site.ask(&Findings { id: Some(id.clone()), ..Findings::default() }).await?;
-    let finding = found.first().ok_or(LogbookError::NoFinding(id))?;
-    let address = ReleaseAddress::of_finding(finding);
-    let history = site.ask(&address.history()).await?;
-    let others = Findings {
-        selector: address.selector(),
-        release: Some(address.release.clone()),
-        ..Findings::default()
-    };
-    let others = site.ask(&Headlines(&others)).await?;
-
-    let at =
-        history.iter().position(|revision| revision.id == finding.revision_id).unwrap_or_default();
-    let plot = Plot::new(
-        &address,
-        &history,
-        at.saturating_sub(CONTEXT)..history.len().min(at + CONTEXT + 1),
-        &others,
-    );
-    let diff = match &finding.baseline_id {
-        Some(baseline) => address.diff(&finding.revision_id).with("from", baseline),
-        None => address.values(&finding.revision_id),
-    };
-    let (keys, pager) = Pager::paginate(&frame.here, &finding.detail.keys, KEYS_SHOWN);
-    let title = format!("{} {}", finding.release, headline(finding.kind));
-    frame.show(
-        &title,
-        &FindingPage { finding, title: &title, address: &address, diff, keys, pager, plot },
-    )
-}
-
-fn headline(kind: Kind) -> &'static str {
-    match kind {
-        Kind::ValuesLost => "lost values",
-        Kind::StaleDefaults => "kept an old chart's defaults",
-        Kind::UnreadKey => "was given keys that its chart does not read",
-        Kind::NoEffect => "was given a change that had no effect",
-        Kind::ListReplaced => "replaced a default list",
-        Kind::TypeTrap => "was given a value of a doubtful type",
-        Kind::ChartEffect => "was changed by its chart",
+impl FilterBox {
+    /// What the address names stays among the options, even if nothing has that name.
+    fn new(here: &Link, parameter: &'static str, known: impl IntoIterator<Item: ToString>) -> Self {
+        let mut options: Vec<_> = known.into_iter().map(|option| option.to_string()).collect();
+        let chosen = here.filled(parameter);
+        options.extend(chosen.clone().filter(|chosen| !options.contains(chosen)));
+        Self { parameter, options, chosen: chosen.unwrap_or_default() }
     }
 }
 
-impl FindingPage<'_> {
-    fn outcome(&self, key: &FindingKey) -> &'static str {
-        match key.outcome {
-            Some(Outcome::Default) => "chart default",
-            Some(Outcome::Removed) => "gone",
-            Some(Outcome::Shrunk) => "lost entries",
-            Some(Outcome::Replaced) => "replaced",
-            Some(Outcome::Ignored) => "no longer read",
-            Some(Outcome::Blanked) => "now empty",
-            None => "",
+pub async fn page(site: Site, frame: Frame) -> StatusAndPage {
+    let here = &frame.here;
+    let mut mistakes = Mistakes::default();
+    let tab: Tab = mistakes.note(word(here, "state")).unwrap_or_default();
+    let question = Findings {
+        selector: here.selector(),
+        release: here.filled("release"),
+        state: tab.state(),
+        kind: mistakes.note(word(here, "kind")),
+        severity: mistakes.note(word(here, "severity")),
+        id: None,
+    };
+    let size = FINDINGS_COUNTED.max(Pager::items_needed(here, FINDINGS_SHOWN));
+    let first = Page { size, cursor: None };
+    let findings = match mistakes.first() {
+        Some(mistake) => Err(mistake),
+        None => site.ask(&PageOf(&Headlines(&question), first)).await.map_err(Mistake::from),
+    };
+
+    let known = site.ask(&Namespaces).await?;
+    let clusters: BTreeSet<_> = known.iter().map(|it| &it.cluster).collect();
+    let namespaces: BTreeSet<_> = known.iter().map(|it| &it.namespace).collect();
+    let mut boxes = vec![
+        FilterBox::new(here, "namespace", namespaces),
+        FilterBox::new(here, "kind", Kind::value_variants()),
+        FilterBox::new(here, "severity", Severity::value_variants().iter().rev()),
+    ];
+    if frame.has_clusters || question.selector.cluster.is_some() {
+        boxes.insert(0, FilterBox::new(here, "cluster", clusters));
+    }
+
+    let answer = findings.as_ref().map(|Paged { answer: first, total, next }| {
+        let pager = Pager::new(here, *total, FINDINGS_SHOWN);
+        let shown = first.get(pager.range.clone()).unwrap_or_default();
+        Listed {
+            counts: if next.is_none() { counts(first) } else { Vec::new() },
+            list: FindingList::new(shown, here.clone(), frame.has_clusters),
+            pager,
         }
-    }
-
-    /// While the finding as a whole still stands.
-    fn is_put_right(&self, key: &FindingKey) -> bool {
-        self.finding.resolved_at.is_none()
-            && key.counts()
-            && !self.finding.outstanding.contains(&key.path)
-    }
+    });
+    let heading = heading(&question);
+    let page = FindingsPage { here, heading: &heading, tab, boxes, answer };
+    Ok((Mistake::status_of(&findings), frame.show(&heading, &page)?))
 }
 
-/// Without a reason, the acknowledgement is taken back.
-#[derive(Deserialize)]
-pub struct AckForm {
-    reason: Option<String>,
+/// `Open critical values-lost findings of app in namespace shop in cluster east`.
+fn heading(question: &Findings) -> String {
+    let Findings { selector, release, state, kind, severity, .. } = question;
+    let state = match state {
+        Some(State::Open) => "Open",
+        Some(State::Acknowledged) => "Acknowledged",
+        Some(State::Resolved) => "Resolved",
+        None => "All",
+    };
+    let words = [
+        Some(state.into()),
+        severity.map(|severity| severity.to_string()),
+        kind.map(|kind| kind.to_string()),
+        Some("findings".into()),
+        release.as_ref().map(|name| format!("of {name}")),
+        selector.namespace.as_ref().map(|name| format!("in namespace {name}")),
+        selector.cluster.as_ref().map(|name| format!("in cluster {name}")),
+    ];
+    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-pub async fn acknowledge(
-    site: Site,
-    Path(id): Path<String>,
-    form: Result<Form<AckForm>, FormRejection>,
-) -> Result<Redirect, Problem> {
-    let finding = site.ask(&Acknowledge { id, reason: form?.0.reason, lasts: None }).await?;
-    Ok(Redirect::to(&Link::finding(&finding.id).to_string()))
+/// By severity and for the namespaces that have most, where that tells any apart.
+fn counts(findings: &[Finding]) -> Vec<(&'static str, String, usize)> {
+    let mut severities = BTreeMap::<_, usize>::new();
+    let mut namespaces = BTreeMap::<_, usize>::new();
+    for finding in findings {
+        *severities.entry(finding.severity).or_default() += 1;
+        *namespaces.entry(&finding.namespace).or_default() += 1;
+    }
+    let mut namespaces = Vec::from_iter(namespaces);
+    namespaces.sort_by_key(|&(_, number)| Reverse(number));
+    namespaces.truncate(NAMESPACES_COUNTED);
+
+    let severities = severities.iter().rev().map(|(it, n)| ("severity", it.to_string(), *n));
+    let namespaces = namespaces.into_iter().map(|(it, n)| ("namespace", it.clone(), n));
+    severities.chain(namespaces).filter(|(.., number)| *number < findings.len()).collect()
+}
+
+impl FindingsPage<'_> {
+    fn is_filtered(&self) -> bool {
+        FILTERS.iter().any(|parameter| self.here.filled(parameter).is_some())
+    }
 }

@@ -6,16 +6,21 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Response};
+use jiff::Timestamp;
 
 use super::link::Link;
-use super::{PageResult, assets, show, sign_in};
+use super::mistake::{Mistake, Notice};
+use super::sync::SyncNotice;
+use super::{PageResult, assets, sign_in};
+use crate::logbook::Clusters;
 use crate::web::{Problem, Site};
 
 pub struct Frame {
     pub(super) here: Link,
     is_signed_in: bool,
-    /// Why the record may be behind the cluster.
-    behind: Option<String>,
+    sync: SyncNotice,
+    /// Whether the caller sees several, so that each row must name its own.
+    pub(super) has_clusters: bool,
 }
 
 #[derive(Template)]
@@ -41,13 +46,18 @@ impl HtmlSafe for Rendered {}
 #[template(path = "problem.html")]
 struct ProblemPage<'a> {
     title: &'a str,
-    problem: &'a Problem,
+    notice: Notice<'a>,
 }
 
 impl Frame {
     /// For somebody who has not passed the access rules, and so learns nothing of the daemon.
     pub fn anonymous(uri: &Uri) -> Self {
-        Self { here: Link::local(&uri.to_string()), is_signed_in: false, behind: None }
+        Self {
+            here: Link::local(&uri.to_string()),
+            is_signed_in: false,
+            sync: SyncNotice::default(),
+            has_clusters: false,
+        }
     }
 
     pub(super) fn show(&self, title: &str, body: &impl Template) -> PageResult {
@@ -64,7 +74,9 @@ impl Frame {
             status if status.is_client_error() => "That cannot be answered",
             _ => "Something went wrong",
         };
-        (problem.status, self.show(title, &ProblemPage { title, problem })).into_response()
+        let mistake = Mistake::from(problem.clone());
+        let page = ProblemPage { title, notice: mistake.notice(&self.here) };
+        (problem.status, self.show(title, &page)).into_response()
     }
 
     fn sections(&self) -> [(&'static str, &'static str, bool); 3] {
@@ -78,7 +90,15 @@ impl<S: Sync> FromRequestParts<S> for Frame {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let site = Site::from_request_parts(parts, state).await?;
-        let behind = site.health().readiness().err().map(|reason| reason.to_string());
-        Ok(Self { is_signed_in: site.is_signed_in(), behind, ..Self::anonymous(&parts.uri) })
+        let anonymous = Self::anonymous(&parts.uri);
+        let clusters = site.ask(&Clusters {}).await?;
+        let about = anonymous.here.filled("cluster");
+        let sync = SyncNotice::new(site.health(), &clusters, about.as_deref(), Timestamp::now());
+        Ok(Self {
+            is_signed_in: site.is_signed_in(),
+            sync,
+            has_clusters: clusters.len() > 1,
+            ..anonymous
+        })
     }
 }

@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 
 use reqwest::Url;
 
+use crate::logbook::Selector;
+
 /// Written as a path and a query, so it never leads to another host.
 #[derive(Clone)]
 pub struct Link(Url);
@@ -43,6 +45,38 @@ impl Link {
 
     pub fn parameter(&self, name: &str) -> Option<String> {
         self.0.query_pairs().find(|(other, _)| other == name).map(|(_, value)| value.into())
+    }
+
+    /// A parameter, unless it is blank: a form sends the fields that were left empty too.
+    pub fn filled(&self, name: &str) -> Option<String> {
+        super::filled(&self.parameter(name)?)
+    }
+
+    /// As [`Self::with`], but a release's own pages hold its namespace and name in their path.
+    pub fn naming(&self, name: &str, value: &str) -> Self {
+        let mut segments: Vec<_> = self.path().split('/').skip(1).collect();
+        let escaped = Self::local("/").below(value);
+        match (segments.as_mut_slice(), name) {
+            (["releases", segment, _, ..], "namespace")
+            | (["releases", _, segment, ..], "release") => {
+                *segment = escaped.path().trim_start_matches('/');
+            }
+            _ => return self.with(name, value),
+        }
+        let mut url = self.0.clone();
+        url.set_path(&segments.join("/"));
+        Self(url)
+    }
+
+    /// Narrowed to a cluster and a namespace, as [`Self::selector`] reads them.
+    pub fn within(&self, selector: &Selector) -> Self {
+        self.with("cluster", selector.cluster.as_deref().unwrap_or_default())
+            .with("namespace", selector.namespace.as_deref().unwrap_or_default())
+    }
+
+    pub fn selector(&self) -> Selector {
+        let (cluster, namespace) = (self.filled("cluster"), self.filled("namespace"));
+        Selector { cluster, namespace, context: None }
     }
 }
 

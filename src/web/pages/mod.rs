@@ -3,21 +3,29 @@
 
 mod address;
 mod assets;
+mod blame;
 mod changes;
 mod diff;
+mod finding;
+mod finding_list;
 mod findings;
 mod frame;
+mod lines;
 mod link;
+mod mistake;
 mod overview;
 mod pager;
 mod plot;
 mod release;
+mod revisions;
 mod show;
 mod sign_in;
+mod sync;
 mod values;
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Query};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::Html;
 use axum::routing::{MethodRouter, get, post};
@@ -27,18 +35,20 @@ pub use self::frame::Frame;
 use super::Problem;
 
 type PageResult = Result<Html<String>, Problem>;
+/// For a page that shows a mistake beside its form.
+type StatusAndPage = Result<(StatusCode, Html<String>), Problem>;
 
 /// Every page. The OpenAPI document lists these paths, and a test walks them from there as a user
 /// of one namespace.
 pub(super) fn routes() -> Vec<(&'static str, MethodRouter)> {
     vec![
         ("/", get(overview::page)),
-        ("/findings", get(findings::list)),
-        ("/findings/{id}", get(findings::page).post(findings::acknowledge)),
+        ("/findings", get(findings::page)),
+        ("/findings/{id}", get(finding::page).post(finding::acknowledge)),
         ("/releases/{namespace}/{release}", get(release::page)),
         ("/releases/{namespace}/{release}/diff", get(diff::page)),
-        ("/releases/{namespace}/{release}/values", get(values::tree)),
-        ("/releases/{namespace}/{release}/blame", get(values::history)),
+        ("/releases/{namespace}/{release}/values", get(values::page)),
+        ("/releases/{namespace}/{release}/blame", get(blame::page)),
         ("/changes", get(changes::page)),
         ("/sign-in", post(sign_in::sign_in).get(sign_in::home)),
         ("/sign-out", post(sign_in::sign_out).get(sign_in::home)),

@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use askama::Template;
 
 use super::address::ReleaseAddress;
-use super::findings::FindingList;
+use super::finding_list::FindingList;
+use super::link::Link;
 use super::pager::Pager;
 use super::plot::{SPARKLINE_LENGTH, Sparkline};
 use super::{Frame, PageResult, show};
 use crate::audit::Severity;
 use crate::logbook::{
-    self, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector,
+    Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector, State,
 };
 use crate::text::count;
 use crate::web::Site;
@@ -22,8 +23,13 @@ const FINDINGS_SHOWN: usize = 6;
 #[derive(Template)]
 #[template(path = "overview.html")]
 struct Overview<'a> {
-    headline: String,
-    on_record: String,
+    here: &'a Link,
+    selector: &'a Selector,
+    /// The list of the open findings in the same cluster and namespace.
+    findings: Link,
+    critical: usize,
+    /// How many releases and revisions are on record there.
+    on_record: (usize, usize),
     /// Worst first.
     open: &'a [Finding],
     /// Left out while one searches or turns pages.
@@ -46,36 +52,32 @@ impl Overview<'_> {
 }
 
 pub async fn page(site: Site, frame: Frame) -> PageResult {
-    let open = site
-        .ask(&Headlines(&Findings { state: Some(logbook::State::Open), ..Findings::default() }))
-        .await?;
-    let mut releases = site.ask(&Releases { selector: Selector::default() }).await?;
+    let here = &frame.here;
+    let selector = here.selector();
+    let open =
+        Findings { selector: selector.clone(), state: Some(State::Open), ..Findings::default() };
+    let open = site.ask(&Headlines(&open)).await?;
+    let mut releases = site.ask(&Releases { selector: selector.clone() }).await?;
     let revisions = releases.iter().map(|release| release.revisions as usize).sum();
-    let on_record = format!(
-        "{} of {} on record",
-        count(revisions, "revision"),
-        count(releases.len(), "release")
-    );
-    let has_clusters = releases.iter().any(|release| release.cluster != releases[0].cluster);
-    let headline =
-        match open.iter().filter(|finding| finding.severity == Severity::Critical).count() {
-            _ if releases.is_empty() => "Nothing is on record yet".into(),
-            0 => "No critical finding is open".into(),
-            critical => format!("{} open", count(critical, "critical finding")),
-        };
+    let on_record = (releases.len(), revisions);
+    let has_clusters = frame.has_clusters;
 
-    let search = frame.here.parameter("q").unwrap_or_default();
+    let search = here.parameter("q").unwrap_or_default();
     releases.retain(|release| matches(release, &search));
     releases.sort_by_key(|release| Reverse(release.deployed_at));
-    let (shown, pager) = Pager::paginate(&frame.here, &releases, RELEASES_SHOWN);
+    let (shown, pager) = Pager::paginate(here, &releases, RELEASES_SHOWN);
     let recent = site.ask(&RecentRevisions { releases: shown, length: SPARKLINE_LENGTH }).await?;
+    let findings = Link::local("/findings").within(&selector);
     let worst = &open[..open.len().min(FINDINGS_SHOWN)];
     let overview = Overview {
-        headline,
+        here,
+        selector: &selector,
+        critical: open.iter().filter(|finding| finding.severity == Severity::Critical).count(),
         on_record,
         open: &open,
         worst: (search.is_empty() && pager.is_first() && !open.is_empty())
-            .then_some(FindingList(worst)),
+            .then(|| FindingList::new(worst, findings.clone(), has_clusters)),
+        findings,
         search: &search,
         has_clusters,
         releases: shown.iter().zip(recent.iter().map(|steps| Sparkline::new(steps))).collect(),

@@ -24,8 +24,7 @@ impl Pager {
     /// The page that `here` names, or the nearest that exists.
     pub fn new(here: &Link, total: usize, size: usize) -> Self {
         let last = total.div_ceil(size).max(1);
-        let number =
-            here.parameter("page").and_then(|page| page.parse().ok()).unwrap_or(1).clamp(1, last);
+        let number = number_in(here).min(last);
         Self {
             here: here.clone(),
             number,
@@ -33,6 +32,11 @@ impl Pager {
             total,
             range: (number - 1) * size..total.min(number * size),
         }
+    }
+
+    /// How much of a list must be read to reach the end of the page that `here` names.
+    pub fn items_needed(here: &Link, size: usize) -> usize {
+        number_in(here).saturating_mul(size)
     }
 
     pub fn paginate<'a, T>(here: &Link, list: &'a [T], size: usize) -> (&'a [T], Self) {
@@ -54,4 +58,9 @@ impl Pager {
         ]
         .map(|(name, number)| (name, link(number).then(|| self.here.with("page", number))))
     }
+}
+
+fn number_in(here: &Link) -> usize {
+    let number = here.parameter("page").and_then(|page| page.parse::<u32>().ok());
+    number.unwrap_or(1).max(1) as usize
 }

@@ -3,13 +3,14 @@
 //!
 //! Across, all is in percent, so a picture fits any screen while its text keeps its size.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::address::ReleaseAddress;
 use super::link::Link;
+use super::revisions::{Break, Entry, Revisions};
 use crate::audit::Severity;
 use crate::logbook::{Finding, Recent, Revision};
 use crate::release::Status;
@@ -30,10 +31,12 @@ fn height(overrides: u32, most: u32, tallest: u32) -> u32 {
 }
 
 fn class(status: Status, is_accident: bool, in_cluster: bool) -> String {
-    let kind = match status {
-        Status::Failed => "failed",
-        _ if is_accident => "accident",
-        _ => "usual",
+    let kind = if status == Status::Failed || status.is_pending() {
+        "attempt"
+    } else if is_accident {
+        "accident"
+    } else {
+        "usual"
     };
     format!("bar {kind}{}", if in_cluster { "" } else { " pruned" })
 }
@@ -64,12 +67,15 @@ impl<'a> Sparkline<'a> {
 #[template(path = "plot.html")]
 pub struct Plot<'a> {
     bars: Vec<Bar<'a>>,
+    /// Each has a slot of its own, and comes with the left edge of that.
+    breaks: Vec<(Break, f32)>,
     /// A bar's share of the width, in percent.
     slot: f32,
 }
 
 struct Bar<'a> {
     revision: &'a Revision,
+    name: &'a str,
     link: Link,
     class: String,
     left: f32,
@@ -84,57 +90,73 @@ struct Bar<'a> {
 }
 
 impl<'a> Plot<'a> {
-    /// Of `history[shown]`. `findings` are the release's, worst first.
-    pub fn new(
-        address: &ReleaseAddress,
-        history: &'a [Revision],
-        shown: Range<usize>,
-        findings: &'a [Finding],
-    ) -> Self {
-        let most = history[shown.clone()]
-            .iter()
-            .map(|revision| revision.overrides)
-            .max()
-            .unwrap_or_default();
-        let (slot, stride) =
-            (100.0 / shown.len().max(FEWEST_SLOTS) as f32, shown.len().div_ceil(MOST_LABELS));
+    /// Of `revisions.all[shown]`. `findings` are the release's, worst first.
+    pub fn new(revisions: &'a Revisions, shown: Range<usize>, findings: &'a [Finding]) -> Self {
+        let entries = revisions.entries(shown.clone());
+        let most = revisions.all[shown].iter().map(|it| it.overrides).max().unwrap_or_default();
+        let slot = 100.0 / entries.len().max(FEWEST_SLOTS) as f32;
+        let stride = entries.len().div_ceil(MOST_LABELS);
+        let mut plot = Self { bars: Vec::new(), breaks: Vec::new(), slot };
         let mut last_named = None;
-        let bar = |index: usize| {
-            let (revision, before, column) =
-                (&history[index], history[..index].last(), index - shown.start);
+        for (column, entry) in entries.iter().enumerate() {
+            let left = column as f32 * slot;
+            let revision = match *entry {
+                Entry::Revision(revision) => revision,
+                Entry::Break(gap) => {
+                    plot.breaks.push((gap, left));
+                    continue;
+                }
+            };
             let finding = findings.iter().find(|finding| finding.revision_id == revision.id);
             let is_accident = finding.is_some_and(|finding| finding.severity == Severity::Critical);
-            let is_new_chart = before.is_some_and(|before| {
+            let is_new_chart = revisions.before(revision).is_some_and(|before| {
                 (&before.chart, &before.chart_version) != (&revision.chart, &revision.chart_version)
             });
-            let has_room = last_named.is_none_or(|last| column >= last + 2 * stride);
-            let names_chart = (is_new_chart || column == 0) && has_room;
-            last_named = if names_chart { Some(column) } else { last_named };
+            let names_chart =
+                last_named.is_none_or(|last| is_new_chart && column >= last + 2 * stride);
+            if names_chart {
+                last_named = Some(column);
+            }
             let is_labelled = column % stride == stride / 2;
-            Bar {
+            plot.bars.push(Bar {
                 revision,
-                link: address.revision(revision),
+                name: revisions.name(&revision.id),
+                link: revisions.link_to(revision),
                 class: class(revision.status, is_accident, revision.in_cluster),
-                left: column as f32 * slot,
+                left,
                 top: FLOOR - height(revision.overrides, most, TALLEST),
                 finding,
                 is_new_chart,
                 names_chart,
                 is_labelled,
-                is_counted: is_labelled || shown.len() <= 2 * MOST_LABELS,
-            }
-        };
-        Self { bars: shown.clone().map(bar).collect(), slot }
+                is_counted: is_labelled || entries.len() <= 2 * MOST_LABELS,
+            });
+        }
+        plot
+    }
+
+    /// The marks of the breaks that it has, for the legend.
+    fn kinds_of_break(&self) -> BTreeSet<(&'static str, &'static str)> {
+        self.breaks.iter().map(|(gap, _)| mark(gap)).collect()
+    }
+}
+
+/// The id of a break's symbol in `plot.html`, and what the legend calls it.
+fn mark(gap: &Break) -> (&'static str, &'static str) {
+    match gap {
+        Break::Missing { .. } => ("missing", "revisions not on record"),
+        Break::Reinstalled { .. } => ("reinstalled", "uninstalled and reinstalled"),
+        Break::WentBack => ("went-back", "history went back"),
+        Break::Uninstalled { .. } => ("uninstalled", "uninstalled"),
     }
 }
 
 impl Bar<'_> {
     fn tooltip(&self) -> String {
-        let Revision { revision, overrides, status, chart_version, deployed_at, .. } =
-            self.revision;
-        let (overrides, time) =
-            (count(*overrides as usize, "override"), deployed_at.strftime("%Y-%m-%d %H:%M"));
-        format!("Revision {revision}: {overrides}, {status}, chart {chart_version}, {time} UTC")
+        let Revision { overrides, status, chart_version, deployed_at, .. } = self.revision;
+        let overrides = count(*overrides as usize, "override");
+        let time = deployed_at.strftime("%Y-%m-%d %H:%M");
+        format!("Revision {}: {overrides}, {status}, chart {chart_version}, {time} UTC", self.name)
     }
 }
 

@@ -4,19 +4,19 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use jiff::Timestamp;
 
-use crate::logbook::Revision;
+use super::lines::{Lines, Mark, large_text};
 use crate::seal::holds_mask;
 use crate::text::printable;
 use crate::values::{Path, Value};
 
-/// A value with more characters than this is folded.
-const LONG: usize = 120;
+/// How many characters of a folded value stay in view.
+const OPENING: usize = 60;
 
 #[derive(Template)]
 #[template(
     ext = "html",
     source = r#"{% if let Some(whole) = whole -%}
-        <details class="long"><summary><code>{{ line }}…</code></summary><pre>{{ whole }}</pre></details>
+        <details class="long"><summary><code>{{ line }}…</code></summary>{{ whole }}</details>
     {%- else -%}
         <code class="{{ class }}">{{ line }}</code>
     {%- endif %}"#
@@ -24,22 +24,29 @@ const LONG: usize = 120;
 pub struct ShownValue {
     class: &'static str,
     line: String,
-    whole: Option<String>,
+    whole: Option<Lines>,
 }
 
 /// As JSON, so that `"6"` and `6` differ.
 pub fn value(value: &Value) -> ShownValue {
     let line = printable(&value.to_string()).into_owned();
-    if line.chars().count() <= LONG {
-        return ShownValue {
-            class: if holds_mask(value) { "masked" } else { "value" },
-            line,
-            whole: None,
-        };
+    let Some(text) = large_text(value) else {
+        let class = if holds_mask(value) { "masked" } else { "value" };
+        return ShownValue { class, line, whole: None };
+    };
+    let opening = printable(text.trim_start().lines().next().unwrap_or_default());
+    let whole = Some(Lines::whole(value, Mark::Same));
+    ShownValue { class: "value", line: opening.chars().take(OPENING).collect(), whole }
+}
+
+/// The start of a [`side`], on one line.
+pub fn glimpse(value: &Value) -> ShownValue {
+    match side(value) {
+        ShownValue { class, line, whole: Some(_) } => {
+            ShownValue { class, line: line + "…", whole: None }
+        }
+        short => short,
     }
-    let whole = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
-    let whole = whole.split('\n').map(printable).collect::<Vec<_>>().join("\n");
-    ShownValue { class: "value", line: line.chars().take(LONG / 2).collect(), whole: Some(whole) }
 }
 
 /// Where null stands for absent.
@@ -94,26 +101,19 @@ pub fn time(time: &Timestamp) -> Time {
     Time { time: *time }
 }
 
-/// The options of a `<select>`, latest first.
+/// A button that copies the text, and the text itself for where there is no clipboard.
 #[derive(Template)]
-#[template(
-    ext = "html",
-    source = r#"{% for revision in revisions.iter().rev() -%}
-        <option value="{{ revision.id }}"{% if revision.id == chosen %} selected{% endif %}>
-        {{- revision.revision }} · {{ revision.deployed_at.strftime("%Y-%m-%d %H:%M") }}</option>
-    {%- endfor %}"#
-)]
-pub struct Choices<'a> {
-    revisions: &'a [Revision],
-    chosen: &'a str,
+#[template(path = "markdown.html")]
+pub struct Markdown {
+    text: String,
 }
 
-pub fn choices<'a>(revisions: &'a [Revision], chosen: &'a str) -> Choices<'a> {
-    Choices { revisions, chosen }
+pub fn markdown(text: String) -> Markdown {
+    Markdown { text }
 }
 
+impl HtmlSafe for Markdown {}
 impl HtmlSafe for ShownValue {}
 impl HtmlSafe for ShownPath {}
 impl HtmlSafe for Prose {}
 impl HtmlSafe for Time {}
-impl HtmlSafe for Choices<'_> {}

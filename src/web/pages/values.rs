@@ -1,12 +1,15 @@
-//! A revision's values as a tree, and the history of one path.
+//! A revision's values as a tree.
 
 use askama::Template;
-use serde::Deserialize;
+use askama::filters::HtmlSafe;
 
 use super::address::ReleaseAddress;
+use super::lines::{Lines, Mark, large_text};
 use super::link::Link;
+use super::mistake::{Mistake, Mistakes, word};
 use super::pager::Pager;
-use super::{Frame, PageResult, QueryString, show};
+use super::revisions::Revisions;
+use super::{Frame, StatusAndPage, show};
 use crate::audit::Origin;
 use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionRef};
 use crate::release::Status;
@@ -15,33 +18,35 @@ use crate::values::Path;
 use crate::web::Site;
 
 const VALUES_SHOWN: usize = 500;
-const STATES_SHOWN: usize = 200;
 /// The stylesheet indents no further.
 const DEEPEST: usize = 6;
 
-#[derive(Deserialize)]
-pub struct ValuesQuery {
-    revision: Option<RevisionRef>,
-    origin: Option<Origin>,
-    #[serde(default)]
-    q: String,
-}
-
 #[derive(Template)]
 #[template(path = "values.html")]
-struct ValueTree<'a> {
-    address: &'a ReleaseAddress,
+struct ValuesPage<'a> {
+    here: &'a Link,
+    revisions: &'a Revisions,
+    revision: &'a Revision,
     /// This page with its revision named.
     pinned: Link,
-    history: &'a [Revision],
-    revision: &'a Revision,
-    filter: &'a ValuesQuery,
+    origin: Option<Origin>,
+    search: &'a str,
     /// How many of the values that were searched for have each origin.
     origins: [(Origin, usize); 3],
     matching: usize,
+    tree: Result<ValueTree<'a>, Mistake>,
+}
+
+#[derive(Template)]
+#[template(path = "value_tree.html")]
+struct ValueTree<'a> {
+    address: &'a ReleaseAddress,
+    answer: &'a Attribution,
     nodes: Vec<Node<'a>>,
     pager: Pager,
 }
+
+impl HtmlSafe for ValueTree<'_> {}
 
 struct Node<'a> {
     path: Path,
@@ -51,43 +56,69 @@ struct Node<'a> {
     leaf: Option<&'a Blamed>,
 }
 
-pub async fn tree(
-    site: Site,
-    frame: Frame,
-    address: ReleaseAddress,
-    QueryString(filter): QueryString<ValuesQuery>,
-) -> PageResult {
-    let (selector, release, revision) =
-        (address.selector(), address.release.clone(), filter.revision.clone());
-    let Attribution { revision, mut values, .. } =
-        site.ask(&Blame { selector, release, revision, ..Blame::default() }).await?;
-    let history = site.ask(&address.history()).await?;
+pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAndPage {
+    let here = &frame.here;
+    let revisions = Revisions::load(&site, &address).await?;
+    let mut mistakes = Mistakes::default();
+    let revision = mistakes.note(revisions.named_by(&site, here, "revision").await);
+    let revision = revision.unwrap_or(revisions.latest());
+    let origin = mistakes.note(word(here, "origin"));
+    let search = here.filled("q").unwrap_or_default();
 
-    let search = filter.q.trim().to_lowercase();
-    let mentions = |text: String| text.to_lowercase().contains(&search);
-    values.retain(|value| {
-        mentions(value.path.to_string()) || mentions(value.holding.value.to_string())
-    });
-    let tally = |origin| {
-        (origin, values.iter().filter(|value| value.holding.origin == Some(origin)).count())
+    let question = Blame {
+        selector: revisions.address.selector(),
+        release: address.release.clone(),
+        revision: Some(RevisionRef::Id(revision.id.clone())),
+        ..Blame::default()
     };
-    let (origins, matching) =
-        ([Origin::Supplied, Origin::Carried, Origin::Default].map(tally), values.len());
-    values.retain(|value| filter.origin.is_none() || value.holding.origin == filter.origin);
+    let mut answer = site.ask(&question).await?;
+    answer.values.retain(|value| mentions(value, &search));
+    let matching = answer.values.len();
+    let origins = [Origin::Supplied, Origin::Carried, Origin::Default].map(|origin| {
+        (origin, answer.values.iter().filter(|it| it.holding.origin == Some(origin)).count())
+    });
+    answer.values.retain(|value| origin.is_none() || value.holding.origin == origin);
 
-    let (shown, pager) = Pager::paginate(&frame.here, &values, VALUES_SHOWN);
-    let tree = ValueTree {
-        address: &address,
-        pinned: frame.here.with("revision", &revision.id),
-        history: &history,
-        revision: &revision,
-        filter: &filter,
+    let (shown, pager) = Pager::paginate(here, &answer.values, VALUES_SHOWN);
+    let tree =
+        ValueTree { address: &revisions.address, answer: &answer, nodes: nodes(shown), pager };
+    let pinned = revisions.address.values(&revision.id).with("q", &search);
+    let page = ValuesPage {
+        here,
+        revisions: &revisions,
+        revision,
+        pinned,
+        origin,
+        search: &search,
         origins,
         matching,
-        nodes: nodes(shown),
-        pager,
+        tree: mistakes.first().map_or(Ok(tree), Err),
     };
-    frame.show(&format!("{}: values of revision {}", address.release, revision.revision), &tree)
+    let title = format!("{}: values of revision {}", address.release, revisions.name(&revision.id));
+    Ok((Mistake::status_of(&page.tree), frame.show(&title, &page)?))
+}
+
+/// Looks in every spelling that a page prints: the tree shows a key without the backslashes of its
+/// path, and a large value without those of JSON.
+fn mentions(value: &Blamed, search: &str) -> bool {
+    let search = search.to_lowercase();
+    let has = |text: String| text.to_lowercase().contains(&search);
+    search.is_empty()
+        || has(value.path.to_string())
+        || has(printable(&value.path.keys().collect::<Vec<_>>().join(".")).into())
+        || has(printable(&value.holding.value.to_string()).into())
+        || large_text(&value.holding.value).is_some_and(has)
+}
+
+/// A value that does not fit its cell, and whether the lines that the default lacks are marked.
+fn large(holding: &Holding) -> Option<(Lines, bool)> {
+    let Holding { value, chart_default, .. } = holding;
+    large_text(value)?;
+    let compared = large_text(chart_default).and_then(|_| Lines::compared(chart_default, value));
+    Some(match compared {
+        Some(lines) => (lines.without_removed(), true),
+        None => (Lines::whole(value, Mark::Same), false),
+    })
 }
 
 /// The leaves, each after those maps above it that the one before is not in.
@@ -110,44 +141,4 @@ fn nodes(values: &[Blamed]) -> Vec<Node<'_>> {
         previous = &value.path;
     }
     nodes
-}
-
-#[derive(Deserialize)]
-pub struct BlameQuery {
-    path: Path,
-}
-
-#[derive(Template)]
-#[template(path = "blame.html")]
-struct PathHistory<'a> {
-    address: &'a ReleaseAddress,
-    path: &'a Path,
-    /// Each leaf at or below the path, with its states, latest first.
-    leaves: Vec<&'a [(&'a Blamed, &'a Holding)]>,
-    answer: &'a Attribution,
-    everywhere: Link,
-    pager: Pager,
-}
-
-pub async fn history(
-    site: Site,
-    frame: Frame,
-    address: ReleaseAddress,
-    QueryString(BlameQuery { path }): QueryString<BlameQuery>,
-) -> PageResult {
-    let (selector, release) = (address.selector(), address.release.clone());
-    let answer = site
-        .ask(&Blame { selector, release, path: Some(path.clone()), ..Blame::default() })
-        .await?;
-    let states: Vec<_> = answer
-        .values
-        .iter()
-        .flat_map(|leaf| leaf.history.iter().rev().map(move |state| (leaf, state)))
-        .collect();
-    let (shown, pager) = Pager::paginate(&frame.here, &states, STATES_SHOWN);
-    let leaves = shown.chunk_by(|a, b| a.0.path == b.0.path).collect();
-    let everywhere = Link::local("/changes").with("path", &path);
-    let page =
-        PathHistory { address: &address, path: &path, leaves, answer: &answer, everywhere, pager };
-    frame.show(&format!("{}: {path}", address.release), &page)
 }

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::proxy::{Mode, Proxy};
 use super::{await_gap_at, await_history, history, shared_cluster};
 use crate::support::{
     Cluster, Daemon, Database, HelmVersion, Logbook, Release, User, column, eventually,
-    eventually_eq, hotfix,
+    eventually_eq, hotfix, joint_kubeconfig,
 };
 
 fn last_sync(daemon: &Daemon, cluster: &str) -> f64 {
@@ -155,27 +155,13 @@ fn what_it_may_not_read_is_a_warning_and_is_recorded_once_it_may() {
 fn a_cluster_that_is_down_holds_back_no_other() {
     let (east, mut west) = (shared_cluster(), Cluster::start());
     let logbook = Logbook::new().env("KUBECONFIG", "kubeconfig");
-    let mut kubeconfig = json!({"clusters": [], "users": [], "contexts": []});
     let mut app = Release::new("fleet", "app");
     app.deploy(crate::support::production());
-    for (name, cluster) in [("east", &*east), ("west", &west)] {
-        let own: Value =
-            serde_json::from_slice(&std::fs::read(cluster.kubeconfig()).unwrap()).unwrap();
-        let context = json!({"cluster": name, "user": name});
-        for (kind, entry) in [
-            ("cluster", &own["clusters"][0]["cluster"]),
-            ("user", &own["users"][0]["user"]),
-            ("context", &context),
-        ] {
-            kubeconfig[format!("{kind}s")]
-                .as_array_mut()
-                .unwrap()
-                .push(json!({"name": name, kind: entry}));
-        }
+    for cluster in [&*east, &west] {
         cluster.namespace("fleet");
         cluster.create(&app.secrets());
     }
-    logbook.write("kubeconfig", kubeconfig.to_string());
+    logbook.write("kubeconfig", joint_kubeconfig(&[("east", &east), ("west", &west)]));
 
     west.stop_api_server();
     let daemon = logbook.serve("-n fleet --context east --context west");

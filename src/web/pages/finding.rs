@@ -1,0 +1,182 @@
+//! The page that an alert links to, and its form for acknowledging.
+
+use std::collections::HashSet;
+
+use askama::Template;
+use axum::Form;
+use axum::extract::Path;
+use axum::extract::rejection::FormRejection;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::address::ReleaseAddress;
+use super::finding_list::{acknowledger, headline};
+use super::lines::Lines;
+use super::link::Link;
+use super::mistake::Mistake;
+use super::pager::Pager;
+use super::plot::Plot;
+use super::revisions::Revisions;
+use super::{Frame, PageResult, filled, show};
+use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
+use crate::logbook::{Acknowledge, Finding, Findings, Headlines, LogbookError, State};
+use crate::markdown;
+use crate::text::is_command;
+use crate::web::{Problem, Site};
+
+const KEYS_SHOWN: usize = 200;
+/// Of the keys and of the effects, so many go above the fix. It must stay on a phone's screen.
+const WORST_SHOWN: usize = 2;
+/// How many revisions the plot shows on each side of a finding's.
+const CONTEXT: usize = 9;
+const DURATIONS: [(&str, &str); 4] =
+    [("", "good"), ("4h", "4 hours"), ("1d", "a day"), ("7d", "a week")];
+
+#[derive(Template)]
+#[template(path = "finding.html")]
+struct FindingPage<'a> {
+    here: &'a Link,
+    finding: &'a Finding,
+    title: &'a str,
+    revisions: &'a Revisions,
+    diff: Link,
+    keys: &'a [FindingKey],
+    pager: Pager,
+    plot: Plot<'a>,
+    refusal: Option<&'a Refusal>,
+}
+
+/// Why a form was not accepted, and what it held.
+struct Refusal {
+    mistake: Mistake,
+    form: AckForm,
+}
+
+/// Without a reason, the acknowledgement is taken back.
+#[derive(Deserialize)]
+pub struct AckForm {
+    reason: Option<String>,
+    /// Empty is for good.
+    #[serde(default, rename = "for")]
+    lasts: String,
+    /// The time of the acknowledgement that the page showed, if it showed one.
+    replaces: Option<Timestamp>,
+}
+
+pub async fn page(site: Site, frame: Frame, Path(id): Path<String>) -> PageResult {
+    render(&site, &frame, &find(&site, id).await?, None).await
+}
+
+pub async fn acknowledge(
+    site: Site,
+    frame: Frame,
+    Path(id): Path<String>,
+    form: Result<Form<AckForm>, FormRejection>,
+) -> Result<Response, Problem> {
+    let Form(form) = form?;
+    let finding = find(&site, id).await?;
+    let Err(mistake) = submit(&site, &finding, &form).await else {
+        return Ok(Redirect::to(&Link::finding(&finding.id).to_string()).into_response());
+    };
+    let status = mistake.status;
+    let page = render(&site, &frame, &finding, Some(&Refusal { mistake, form })).await?;
+    Ok((status, page).into_response())
+}
+
+async fn submit(site: &Site, finding: &Finding, form: &AckForm) -> Result<(), Mistake> {
+    if finding.acknowledgement.as_ref().is_some_and(|given| Some(given.at) != form.replaces) {
+        let message = "Nothing was changed: this finding was acknowledged while you had it open.";
+        return Err(Mistake::new(StatusCode::CONFLICT, message));
+    }
+    let (reason, lasts) = (form.reason.clone(), filled(&form.lasts));
+    site.ask(&Acknowledge { id: finding.id.clone(), reason, lasts }).await?;
+    Ok(())
+}
+
+async fn find(site: &Site, id: String) -> Result<Finding, Problem> {
+    let mut found = site.ask(&Findings { id: Some(id.clone()), ..Findings::default() }).await?;
+    Ok(found.pop().ok_or(LogbookError::NoFinding(id))?)
+}
+
+async fn render(
+    site: &Site,
+    frame: &Frame,
+    finding: &Finding,
+    refusal: Option<&Refusal>,
+) -> PageResult {
+    let address = ReleaseAddress::of_finding(finding);
+    let revisions = Revisions::load(site, &address).await?;
+    let others = site.ask(&Headlines(&address.findings())).await?;
+
+    let at = revisions.all.iter().position(|it| it.id == finding.revision_id).unwrap_or_default();
+    let around = at.saturating_sub(CONTEXT)..revisions.all.len().min(at + CONTEXT + 1);
+    let diff = match &finding.baseline_id {
+        Some(baseline) => address.diff(&finding.revision_id).with("from", baseline),
+        None => address.values(&finding.revision_id),
+    };
+    let (keys, pager) = Pager::paginate(&frame.here, &finding.detail.keys, KEYS_SHOWN);
+    let title = format!("{} {}", finding.release, headline(finding.kind));
+    let page = FindingPage {
+        here: &frame.here,
+        finding,
+        title: &title,
+        revisions: &revisions,
+        diff,
+        keys,
+        pager,
+        plot: Plot::new(&revisions, around, &others),
+        refusal,
+    };
+    frame.show(&title, &page)
+}
+
+impl FindingPage<'_> {
+    fn markdown(&self) -> show::Markdown {
+        let place = markdown::paragraph(&format!("In cluster {}.", self.finding.cluster));
+        show::markdown(markdown::finding(self.finding) + &place)
+    }
+
+    /// The reason of a form that was refused.
+    fn typed_reason(&self) -> Option<&str> {
+        self.refusal?.form.reason.as_deref()
+    }
+
+    /// After a refusal, the form is at the top instead.
+    fn asks_for_reason(&self) -> bool {
+        self.finding.state == State::Open && self.typed_reason().is_none()
+    }
+
+    fn was_chosen(&self, duration: &str) -> bool {
+        self.refusal.is_some_and(|refusal| refusal.form.lasts == duration)
+    }
+
+    /// Those that are still lost come first.
+    fn worst_keys(&self) -> Vec<&FindingKey> {
+        let mut keys: Vec<_> = self.finding.detail.counted().collect();
+        let outstanding: HashSet<_> = self.finding.outstanding.iter().collect();
+        keys.sort_by_key(|key| !outstanding.contains(&key.path));
+        keys.truncate(WORST_SHOWN);
+        keys
+    }
+
+    fn outcome(&self, key: &FindingKey) -> &'static str {
+        match key.outcome {
+            Some(Outcome::Default) => "chart default",
+            Some(Outcome::Removed) => "gone",
+            Some(Outcome::Shrunk) => "lost entries",
+            Some(Outcome::Replaced) => "replaced",
+            Some(Outcome::Ignored) => "no longer read",
+            Some(Outcome::Blanked) => "now empty",
+            None => "",
+        }
+    }
+
+    /// While the finding as a whole still stands.
+    fn is_put_right(&self, key: &FindingKey) -> bool {
+        self.finding.resolved_at.is_none()
+            && key.counts()
+            && !self.finding.outstanding.contains(&key.path)
+    }
+}

@@ -1,0 +1,230 @@
+//! A value that is too large for a cell, shown line by line across the whole width.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use crate::logbook::Hunk;
+use crate::text::{count, printable};
+use crate::values::Value;
+
+/// A value with more characters than this does not fit a cell.
+const WIDEST_CELL: usize = 120;
+/// Of a text that is not compared with another, the lines after these are folded.
+const LINES_SHOWN: usize = 12;
+/// Fewer lines than this are not worth a fold.
+const FEWEST_FOLDED: usize = 4;
+
+/// The text of a value that does not fit a cell. That of a list or a map is YAML, in which the
+/// texts within keep their lines.
+pub fn large_text(value: &Value) -> Option<String> {
+    let is_large = has_lines(value) || value.to_string().chars().count() > WIDEST_CELL;
+    is_large.then(|| text_of(value))
+}
+
+fn has_lines(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.trim_end().contains('\n'),
+        Value::Array(entries) => entries.iter().any(has_lines),
+        Value::Object(entries) => entries.values().any(has_lines),
+        _ => false,
+    }
+}
+
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => serde_saphyr::to_string(other).unwrap_or_else(|_| other.to_string()),
+    }
+}
+
+/// What became of a line. It is also the line's class in the stylesheet.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mark {
+    Same,
+    Went,
+    Came,
+    /// No line: it fills the gap opposite one.
+    #[default]
+    Filler,
+}
+
+impl Mark {
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Went => "went",
+            Self::Came => "came",
+            Self::Filler => "filler",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    pub number: Option<usize>,
+    pub mark: Mark,
+    pub text: String,
+}
+
+impl Line {
+    fn new(number: Option<usize>, mark: Mark, text: &str) -> Self {
+        Self { number, mark, text: visible(text) }
+    }
+
+    /// Those of a hunk, numbered as in the later text, or if they went as in the earlier one.
+    fn all_of(hunk: &Hunk) -> Vec<Self> {
+        let (mut before, mut after) = (hunk.before_line.., hunk.after_line..);
+        let read = |line: &String| match line.split_at_checked(1).unwrap_or_default() {
+            ("-", text) => Self::new(before.next(), Mark::Went, text),
+            ("+", text) => Self::new(after.next(), Mark::Came, text),
+            (_, text) => {
+                before.next();
+                Self::new(after.next(), Mark::Same, text)
+            }
+        };
+        hunk.lines.iter().map(read).collect()
+    }
+}
+
+/// Tabs indent, and other control characters are spelled out.
+fn visible(line: &str) -> String {
+    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
+}
+
+/// A hunk's lines in pairs, with those that went opposite those that came.
+pub fn paired(hunk: &Hunk) -> Vec<[Line; 2]> {
+    let mut before = hunk.before_line..;
+    let mut rows = Vec::new();
+    let lines = Line::all_of(hunk);
+    for run in lines.chunk_by(|a, b| a.mark != Mark::Same && b.mark != Mark::Same) {
+        let side = |without: Mark| run.iter().filter(move |line| line.mark != without).cloned();
+        let mut left = side(Mark::Came).map(|line| Line { number: before.next(), ..line });
+        let mut right = side(Mark::Went);
+        while let pair @ ([Some(_), _] | [_, Some(_)]) = [left.next(), right.next()] {
+            rows.push(pair.map(Option::unwrap_or_default));
+        }
+    }
+    rows
+}
+
+#[derive(Template)]
+#[template(path = "lines.html")]
+pub struct Lines {
+    parts: Vec<Part>,
+}
+
+impl HtmlSafe for Lines {}
+
+enum Part {
+    Line(Line),
+    Fold { summary: String, mark: Mark, text: String },
+}
+
+impl Lines {
+    /// All of a `value`, with one `mark`.
+    pub fn whole(value: &Value, mark: Mark) -> Self {
+        let text = text_of(value);
+        let lines: Vec<_> = text.split_terminator('\n').collect();
+        let (first, rest) = lines.split_at(lines.len().min(LINES_SHOWN));
+        let mut shown = Self { parts: Vec::new() };
+        shown.push_lines(first, 1, mark);
+        shown.push_folded(rest, first.len() + 1, mark);
+        shown
+    }
+
+    /// Both sides of a change, if one of them does not fit a cell. Null stands for absent.
+    pub fn of_change(before: &Value, after: &Value) -> Option<Vec<Self>> {
+        large_text(before).or_else(|| large_text(after))?;
+        Some(match (before.is_null(), after.is_null()) {
+            (true, _) => vec![Self::whole(after, Mark::Came)],
+            (_, true) => vec![Self::whole(before, Mark::Went)],
+            _ if before == after => vec![Self::whole(after, Mark::Same)],
+            _ => match Self::compared(before, after) {
+                Some(compared) => vec![compared],
+                None => vec![Self::whole(before, Mark::Went), Self::whole(after, Mark::Came)],
+            },
+        })
+    }
+
+    /// All of `after`, with the lines that changed marked and those far from them folded. `None`
+    /// if the two do not differ in lines.
+    pub fn compared(before: &Value, after: &Value) -> Option<Self> {
+        let text = text_of(after);
+        let hunks = Hunk::between(&text_of(before), &text);
+        hunks.first()?;
+        let lines: Vec<_> = text.split_terminator('\n').collect();
+        let mut shown = Self { parts: Vec::new() };
+        let mut done = 0;
+        for hunk in &hunks {
+            let skipped = lines.get(done..hunk.after_line - 1).unwrap_or_default();
+            shown.push_folded(skipped, done + 1, Mark::Same);
+            let changed = Line::all_of(hunk);
+            let length = changed.iter().filter(|line| line.mark != Mark::Went).count();
+            done = hunk.after_line - 1 + length;
+            shown.parts.extend(changed.into_iter().map(Part::Line));
+        }
+        shown.push_folded(lines.get(done..).unwrap_or_default(), done + 1, Mark::Same);
+        Some(shown)
+    }
+
+    /// Leaves only what the later text has.
+    pub fn without_removed(mut self) -> Self {
+        self.parts.retain(|part| !matches!(part, Part::Line(line) if line.mark == Mark::Went));
+        self
+    }
+
+    fn push_lines(&mut self, lines: &[&str], first_number: usize, mark: Mark) {
+        let numbered = (first_number..).zip(lines);
+        self.parts.extend(numbered.map(|(n, text)| Part::Line(Line::new(Some(n), mark, text))));
+    }
+
+    fn push_folded(&mut self, lines: &[&str], first_number: usize, mark: Mark) {
+        if lines.len() < FEWEST_FOLDED {
+            return self.push_lines(lines, first_number, mark);
+        }
+        let text = lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n");
+        self.parts.push(Part::Fold { summary: count(lines.len(), "more line"), mark, text });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn lines_that_went_stand_opposite_those_that_came() {
+        let lines = [" a", "-b", "+B", "+C", " d"].map(String::from).into();
+        let rows = paired(&Hunk { before_line: 1, after_line: 11, lines });
+        let side = |line: &Line| format!("{}{}", line.number.unwrap_or_default(), line.text);
+        let rows: Vec<_> =
+            rows.iter().map(|[left, right]| format!("{} {}", side(left), side(right))).collect();
+        assert_eq!(rows, ["1a 11a", "2b 12B", "0 13C", "3d 14d"]);
+    }
+
+    #[test]
+    fn a_compared_text_is_still_whole_and_only_new_lines_are_marked() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let old: Vec<_> = (0..random.usize(2..60)).map(|n| format!("line {n}")).collect();
+            let mut new = old.clone();
+            new.retain(|_| random.u8(..20) > 0);
+            new.insert(random.usize(..=new.len()), "new".into());
+            let [before, after] = [&old, &new].map(|lines| json!(lines.join("\n") + "\n"));
+
+            let mut shown = Vec::new();
+            for part in Lines::compared(&before, &after).unwrap().without_removed().parts {
+                match part {
+                    Part::Line(line) => {
+                        assert_eq!(line.mark == Mark::Came, line.text == "new");
+                        assert_eq!(line.number, Some(shown.len() + 1));
+                        shown.push(line.text);
+                    }
+                    Part::Fold { text, .. } => shown.extend(text.lines().map(String::from)),
+                }
+            }
+            assert_eq!(shown, new);
+        }
+    }
+}

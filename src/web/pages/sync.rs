@@ -1,0 +1,65 @@
+//! Whether the record may be behind a cluster, which every page must say.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use jiff::{SignedDuration, Timestamp};
+
+use super::show;
+use crate::logbook::Cluster;
+use crate::recorder::Health;
+
+/// A watch that hangs reports no error, and nor does a daemon that has stopped. The alert
+/// `HelmLogbookOutOfSync` allows as long.
+const LONGEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
+const CLUSTERS_NAMED: usize = 3;
+
+#[derive(Default, Template)]
+#[template(path = "sync.html")]
+pub struct SyncNotice {
+    /// What keeps the whole daemon from being up to date.
+    reason: Option<&'static str>,
+    /// Each cluster that is behind, with its last sync.
+    behind: Vec<(String, Option<Timestamp>)>,
+}
+
+impl HtmlSafe for SyncNotice {}
+
+impl SyncNotice {
+    /// It names only `visible` clusters, and of those only the one that a page is `about`.
+    pub fn new(health: &Health, visible: &[Cluster], about: Option<&str>, now: Timestamp) -> Self {
+        let watched = health.clusters();
+        let mut behind = Vec::new();
+        for Cluster { name, last_sync } in visible {
+            let watch = watched.get(name);
+            let is_silent = last_sync.is_some_and(|at| now.duration_since(at) > LONGEST_SILENCE);
+            let is_behind = is_silent || watch.is_some_and(|watch| watch.has_errors);
+            if is_behind && about.is_none_or(|about| about == name) {
+                behind.push((name.clone(), watch.and_then(|it| it.synced_at).or(*last_sync)));
+            }
+        }
+        let has_unread_cluster = watched.iter().any(|(name, watch)| {
+            watch.synced_at.is_none() && visible.iter().all(|cluster| cluster.name != *name)
+        });
+        let unread = (has_unread_cluster && about.is_none())
+            .then_some("one of the clusters that the daemon watches has not answered yet");
+        Self { reason: health.readiness().err().or(unread), behind }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cluster_that_nobody_has_heard_from_is_behind_but_a_dump_is_not() {
+        let now = Timestamp::UNIX_EPOCH + SignedDuration::from_hours(1);
+        let cluster = |name: &str, minutes: Option<i64>| Cluster {
+            name: name.into(),
+            last_sync: minutes.map(|minutes| now - SignedDuration::from_mins(minutes)),
+        };
+        let clusters = [cluster("east", Some(1)), cluster("west", Some(9)), cluster("dump", None)];
+        let behind = |about| SyncNotice::new(&Health::default(), &clusters, about, now).behind;
+        assert_eq!(behind(None), [("west".into(), clusters[1].last_sync)]);
+        assert_eq!(behind(Some("east")), []);
+    }
+}
