@@ -16,6 +16,7 @@ mod measure;
 mod memory;
 mod pages;
 mod shapes;
+mod teams;
 
 use std::process::ExitCode;
 
@@ -23,12 +24,13 @@ use measure::Report;
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("fleet", fleet::typical),
     ("large", fleet::large),
     ("archive", archive::deep),
     ("loop", archive::looping),
     ("pages", pages::crowded),
+    ("teams", teams::few_of_many),
     ("growth", growth::tenfold),
     ("memory", memory::at_the_limits),
 ];

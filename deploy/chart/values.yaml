@@ -51,6 +51,28 @@ web:
   # Where the links in alerts and on the dashboard lead.
   url: http://127.0.0.1:9731
 
+# Who says who a caller is: docs/teams.md. With kubernetes or oidc, Roles decide who sees which namespace.
+auth:
+  # token, kubernetes or oidc.
+  mode: token
+  oidc:
+    issuer: ""
+    clientId: ""
+    # Without one, the client is public.
+    clientSecret:
+      existingSecret: ""
+      key: client-secret
+    # The authority of the provider's certificate. Without it, those of the image are trusted.
+    ca:
+      existingSecret: ""
+      key: ca.crt
+    scopes: [email, profile]
+    userClaim: email
+    groupsClaim: groups
+    # What your bindings put before the names, such as "oidc:".
+    userPrefix: ""
+    groupsPrefix: ""
+
 # The admission webhook that records who deployed, and warns of or refuses an upgrade that would page: docs/guard.md.
 guard:
   enabled: false
@@ -72,6 +94,8 @@ guard:
 
 rbac:
   create: true
+  # Which of get, acknowledge and reveal come with the ClusterRoles edit and admin, unless auth.mode is token.
+  aggregate: []
 serviceAccount:
   create: true
   # Empty for the Deployment's name.

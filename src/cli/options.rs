@@ -1,10 +1,13 @@
 //! The flags that every command takes, and what they open.
 
+mod auth;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use clap::parser::ValueSource;
+use tokio::sync::OnceCell;
 
 use super::logging::LogFormat;
 use super::output::Format;
@@ -14,7 +17,7 @@ use crate::policy::Policy;
 use crate::recorder::Recorder;
 use crate::recovery::{Deployment, Vantage, Whereabouts};
 use crate::store::{Location, Store, Writer};
-use crate::web::{Client, Endpoint, ServerUrl, Token};
+use crate::web::{Client, Endpoint, ServerUrl};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -34,6 +37,10 @@ pub struct Options {
     /// The token that `serve` demands, and that --server sends
     #[arg(long, global = true, env = "HELM_LOGBOOK_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
+
+    /// Send --server the token of the kubeconfig's user, over TLS or to localhost
+    #[arg(long, global = true, env = "HELM_LOGBOOK_KUBECONFIG_TOKEN", value_parser = clap::builder::FalseyValueParser::new())]
+    kubeconfig_token: bool,
 
     /// Only this namespace; `serve`, `scan` and `check` take several [default: HELM_NAMESPACE, or
     /// all]
@@ -96,6 +103,12 @@ pub struct Options {
     /// Log the signs and the score of each upgrade that is judged, also where it opens no finding
     #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_SIGNS")]
     pub log_signs: bool,
+
+    /// Each is made once, since that may run a plugin of the kubeconfig.
+    #[arg(skip)]
+    connections: OnceCell<Vec<Cluster>>,
+    #[arg(skip)]
+    client: OnceCell<Client>,
 }
 
 /// It becomes part of a URL, so it must be what Kubernetes allows.
@@ -133,10 +146,6 @@ impl Options {
             self.server = None;
         }
         Ok(())
-    }
-
-    pub fn token(&self) -> anyhow::Result<Option<Token>> {
-        self.token_file.as_deref().map(Token::read).transpose()
     }
 
     /// Empty for all.
@@ -195,7 +204,9 @@ impl Options {
     }
 
     pub async fn clusters(&self) -> anyhow::Result<Vec<Cluster>> {
-        Ok(futures::future::try_join_all(self.accesses()?.iter().map(Access::connect)).await?)
+        let accesses = self.accesses()?;
+        let connect = || futures::future::try_join_all(accesses.iter().map(Access::connect));
+        Ok(self.connections.get_or_try_init(connect).await?.clone())
     }
 
     pub fn policy(&self) -> anyhow::Result<Arc<Policy>> {
@@ -227,13 +238,8 @@ impl Options {
         Ok(Recorder::new(Writer::open(location).await?, policy))
     }
 
-    /// The database itself, for what needs its key.
+    /// The database itself.
     pub async fn logbook(&self) -> anyhow::Result<Logbook> {
-        ensure!(
-            self.server.is_none(),
-            "a daemon never reveals sealed values, so this does not work through --server: run it beside the \
-             database and its key, with `kubectl exec` or --db"
-        );
         Ok(Logbook::new(Store::open(self.location()?).await?)
             .with_policy(self.policy()?)
             .seen_from(self.vantage(&[])))
@@ -272,8 +278,8 @@ impl Options {
     }
 
     pub async fn ask<Q: Endpoint>(&self, question: &Q) -> anyhow::Result<Q::Answer> {
-        match &self.server {
-            Some(server) => Client::new(server.clone(), self.token()?)?.ask(question).await,
+        match self.daemon().await? {
+            Some(daemon) => daemon.ask(question).await,
             None => Ok(self.logbook().await?.ask(question).await?),
         }
     }

@@ -8,6 +8,7 @@ mod cursor;
 mod dump;
 mod list;
 mod protobuf;
+mod reviews;
 mod splitter;
 mod watch;
 

@@ -1,5 +1,6 @@
 //! The long-running process: its listeners, and stopping them all together.
 
+mod auth;
 mod guard;
 mod probes;
 
@@ -12,11 +13,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use self::auth::AuthOptions;
 pub use self::guard::GuardOptions;
 use crate::logbook::Logbook;
 use crate::recorder::Recorder;
 use crate::server::Server;
-use crate::web::{self, AccessRules, AllowedHost, Token};
+use crate::web::{self, AccessRules, Admission, AllowedHost, ServerUrl};
 
 /// How long requests in flight may take once the daemon is told to stop.
 const GRACE: Duration = Duration::from_secs(3);
@@ -24,7 +26,7 @@ const GRACE: Duration = Duration::from_secs(3);
 #[derive(clap::Args)]
 #[command(next_help_heading = "Listening")]
 pub struct Listeners {
-    /// Address of the web page and the API; any but loopback needs --token-file
+    /// Address of the web page and the API; any but loopback needs --token-file or --auth
     #[arg(
         long,
         env = "HELM_LOGBOOK_LISTEN",
@@ -46,13 +48,27 @@ pub struct Listeners {
         default_value = "127.0.0.1:9732"
     )]
     metrics_listen: SocketAddr,
+
+    /// Where users reach the web page, for advice and for the OpenID provider [default: from each
+    /// request]
+    #[arg(long, env = "HELM_LOGBOOK_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<ServerUrl>,
+
+    #[command(flatten)]
+    pub auth: AuthOptions,
 }
 
 impl Listeners {
     /// Refuses an address that would be open to the network. It comes before anything is opened or
     /// bound.
-    pub fn access(&self, token: Option<Token>) -> anyhow::Result<AccessRules> {
-        AccessRules::new(self.listen, token, self.allowed_host.clone())
+    pub fn rules(&self, has_token: bool) -> anyhow::Result<AccessRules> {
+        let needs_token = has_token || self.auth.names_users();
+        AccessRules::new(
+            self.listen,
+            needs_token,
+            self.allowed_host.clone(),
+            self.public_url.clone(),
+        )
     }
 }
 
@@ -67,7 +83,7 @@ pub struct Daemon {
 impl Daemon {
     pub async fn start(
         listeners: &Listeners,
-        access: AccessRules,
+        admission: Admission,
         recorder: &Recorder,
         logbook: Logbook,
     ) -> anyhow::Result<Self> {
@@ -80,7 +96,7 @@ impl Daemon {
             metrics_address: metrics.local_addr()?,
             servers: JoinSet::new(),
         };
-        daemon.serve(web, web::server(logbook, recorder.health().clone(), access));
+        daemon.serve(web, web::server(logbook, recorder.health().clone(), admission));
         daemon.serve(metrics, probes::server(recorder));
         Ok(daemon)
     }

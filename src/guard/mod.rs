@@ -7,7 +7,6 @@
 mod admission;
 mod bypass;
 mod certificates;
-mod history;
 mod listener;
 mod message;
 mod refusals;
@@ -29,15 +28,15 @@ pub use bypass::report_bypasses;
 pub use certificates::{CertificateFiles, Certificates};
 
 use self::admission::{Candidate, Review};
-use self::history::RecentHistory;
 use self::refusals::Refusals;
 use crate::audit::{Finding, Kind, Observed, Verdict};
 use crate::blocking;
-use crate::logbook::Logbook;
+use crate::logbook::{Logbook, RecentHistory};
 use crate::policy::{GuardMode, Policy};
 use crate::recorder::{Actors, Intent, Recorder};
 use crate::recovery::Plan;
 use crate::release::Status;
+use crate::review::Rehearsal;
 use crate::seal::Key;
 use crate::store::revision_id;
 use crate::text::printable;
@@ -175,7 +174,7 @@ impl Guard {
 
         let turn = self.turns.clone().acquire_owned().await.or(Err(Decision::Failed))?;
         let store = self.logbook.store().or(Err(Decision::Failed))?;
-        let history = RecentHistory::load(store, &self.key, names, predecessor);
+        let history = RecentHistory::load(store, &self.key, names, predecessor, Rehearsal::quick);
         let history = history.await.map_err(unreadable_history)?;
         let history =
             history.ok_or(if is_install { Decision::Exempt } else { Decision::Behind })?;

@@ -1,39 +1,36 @@
 //! A revision as the Secret or ConfigMap that Helm keeps it in.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use base64::Engine;
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Logbook, Release, Result, Revision, RevisionRef, Selector};
-use crate::release::{Driver, Status, base64};
+use super::{Logbook, Release, Result, Revision};
+use crate::release::{self, Driver, Status, base64};
 use crate::seal::{Tampered, holds_mask};
-use crate::store::{StoreError, Stored};
+use crate::store::{StoreError, Stored, StoredRelease, StoredRevision};
 use crate::values::{Tree, Value};
 
-/// It holds every sensitive value of the revision, and so is not a [`super::Question`].
+/// It holds every sensitive value of the revision.
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Export {
     pub release: Release,
     pub revision: Revision,
     /// For `kubectl create -f`.
+    #[schema(value_type = Object)]
     pub object: Value,
 }
 
 impl Logbook {
-    pub async fn export(
+    pub(super) async fn export(
         &self,
-        selector: &Selector,
-        release: &str,
-        revision: &RevisionRef,
-    ) -> Result<Export> {
-        let release = self.release(selector, release).await?;
-        let revision = self.revision(&release, Some(revision)).await?;
+        release: &StoredRelease,
+        revision: &StoredRevision,
+    ) -> Result<Value> {
         let store = self.store()?;
-        let Stored { mut labels, json } = store.stored(&store.key().await?, &revision).await?;
+        let Stored { mut labels, json } = store.stored(&store.key().await?, revision).await?;
 
         // The record is as first seen, perhaps still pending. Helm takes a pending one for a lock,
         // and a deployed one for what runs.
@@ -66,7 +63,7 @@ impl Logbook {
             object["type"] = Driver::SECRET_TYPE.into();
             object["data"]["release"] = base64().encode(packed).into();
         }
-        Ok(Export { release: release.into(), revision: revision.into(), object })
+        Ok(object)
     }
 }
 
@@ -79,7 +76,5 @@ fn pack(json: &[u8], status: Status, description: &str) -> std::io::Result<Strin
         info.insert("description".into(), description.into());
     }
     record.insert("info".into(), to_raw_value(&info)?);
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
-    gzip.write_all(&serde_json::to_vec(&record)?)?;
-    Ok(base64().encode(gzip.finish()?))
+    release::pack(&serde_json::to_vec(&record)?)
 }

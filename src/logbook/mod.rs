@@ -3,6 +3,7 @@
 
 mod blame;
 mod changes;
+mod check;
 mod coverage;
 mod delta;
 mod diff;
@@ -23,6 +24,7 @@ mod query;
 mod recent;
 mod recover;
 mod resources;
+mod reveal;
 mod selector;
 mod trail;
 mod values;
@@ -33,10 +35,12 @@ use jiff::Timestamp;
 
 pub use blame::{Attribution, Blame, Blamed, Holding};
 pub use changes::{Changes, Timeline, ValueChange};
+pub use check::{Check, Forecast, Forecaster, Past, RecentHistory};
 pub use coverage::{Coverage, Gap};
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
 pub use events::{Chronicle, Event, Events, LabelSelector};
+pub use export::Export;
 pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
 pub use findings::{Findings, Headlines};
 pub use full_history::{FullHistory, OneRevision, ReleaseHistory};
@@ -48,12 +52,13 @@ pub use places::{Cluster, Clusters, Namespaces};
 pub use query::{Query, Rows};
 pub use recent::{Recent, RecentRevisions};
 pub use recover::{RecoverValues, Recovery, Undo};
+pub use reveal::{ExportSecret, RevealRecovery, RevealValues};
 pub use selector::{RevisionRef, Selector};
 pub use trail::Acknowledge;
 pub use values::{Layer, Values};
 
-use crate::policy::Policy;
-use crate::recovery::Vantage;
+use crate::policy::{Policy, Verb};
+use crate::recovery::{Vantage, Whereabouts};
 pub use crate::review::Source;
 pub use crate::store::{Namespace, State, Visibility};
 use crate::store::{Reader, Sessions, Store, StoreError};
@@ -61,12 +66,20 @@ use crate::text::enumerate;
 pub use crate::timeline::EventKind;
 use crate::values::Path;
 
-/// A question holds all that is needed to answer it, and its answer is masked.
+/// A question holds all that is needed to answer it. Its answer is masked, unless it needs
+/// [`Verb::Reveal`].
 pub trait Question {
     type Answer;
 
     fn answer(&self, logbook: &Logbook) -> impl Future<Output = Result<Self::Answer>> + Send;
+
+    /// What a caller must be allowed, besides seeing the namespace.
+    fn needs(&self, _: &Logbook) -> impl Future<Output = Result<Option<Right>>> + Send {
+        async { Ok(None) }
+    }
 }
+
+pub type Right = (Verb, Namespace);
 
 #[derive(Clone)]
 pub struct Logbook {
@@ -163,6 +176,15 @@ impl Logbook {
     /// Has the commands in its advice work from there.
     pub fn seen_from(self, vantage: Vantage) -> Self {
         Self { vantage: Arc::new(vantage), ..self }
+    }
+
+    /// Has its advice reveal values from there. An archive has none to reveal.
+    pub fn reached_at(self, logbook: Whereabouts) -> Self {
+        if self.store.is_none() {
+            return self;
+        }
+        let contexts = self.vantage.contexts.clone();
+        self.seen_from(Vantage { logbook, contexts })
     }
 
     pub fn store(&self) -> Result<&Store> {

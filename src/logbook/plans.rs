@@ -79,12 +79,21 @@ impl Logbook {
         Ok(situation.plan(&address, &[]))
     }
 
+    pub(super) async fn situation(&self, release: &StoredRelease) -> Result<Situation> {
+        let records = self.records_of(release.filter()).await?;
+        Ok(records.map(|records| records.situation(None)).unwrap_or_default())
+    }
+
     async fn records(&self, address: &Address<'_>) -> Result<Option<Records>> {
         let releases = ReleaseFilter {
             cluster: Some(address.cluster),
             namespace: Some(address.namespace),
             release: Some(address.release),
         };
+        self.records_of(releases).await
+    }
+
+    async fn records_of(&self, releases: ReleaseFilter<'_>) -> Result<Option<Records>> {
         let Some(release) = self.reader.releases(releases).await?.pop() else { return Ok(None) };
         let mut losses =
             self.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{EventKind, Finding, Logbook, LogbookError, Question, Result};
+use super::{EventKind, Finding, Logbook, LogbookError, Namespace, Question, Result, Right};
 use crate::audit::Acknowledger;
+use crate::policy::Verb;
 use crate::store::{Act, ReleaseFilter, Store, StoredRelease, StoredRevision};
 
 const LONGEST_REASON: usize = 2000;
@@ -21,6 +22,11 @@ pub struct Acknowledge {
 
 impl Question for Acknowledge {
     type Answer = Finding;
+
+    async fn needs(&self, logbook: &Logbook) -> Result<Option<Right>> {
+        let Finding { cluster, namespace, .. } = logbook.headline(&self.id).await?;
+        Ok(Some((Verb::Acknowledge, Namespace { cluster, namespace })))
+    }
 
     async fn answer(&self, logbook: &Logbook) -> Result<Finding> {
         let finding = logbook.headline(&self.id).await?;

@@ -20,6 +20,15 @@ words! {
     }
 }
 
+impl Layer {
+    pub(super) fn of(self, record: Record) -> Tree {
+        match self {
+            Self::Supplied => record.supplied,
+            Self::Computed => record.computed(),
+        }
+    }
+}
+
 /// What `helm get values` prints, of the latest revision unless one is named by number, id or time.
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Values {
@@ -46,17 +55,15 @@ impl Question for Values {
 }
 
 impl Values {
-    /// The answer without masks. It needs the key, and is not a [`Question`], so that no server can
-    /// be asked for it.
-    pub async fn reveal(&self, logbook: &Logbook) -> Result<Tree> {
-        let record = logbook.record(&self.locate(logbook).await?.1).await?;
-        Ok(match self.layer {
-            Layer::Supplied => record.supplied,
-            Layer::Computed => record.computed(),
-        })
+    /// For comparing with, and never for showing: it leaves no trace in the trail.
+    pub async fn unmasked(&self, logbook: &Logbook) -> Result<Tree> {
+        Ok(self.layer.of(logbook.record(&self.locate(logbook).await?.1).await?))
     }
 
-    async fn locate(&self, logbook: &Logbook) -> Result<(StoredRelease, StoredRevision)> {
+    pub(super) async fn locate(
+        &self,
+        logbook: &Logbook,
+    ) -> Result<(StoredRelease, StoredRevision)> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
         Ok((release, revision))

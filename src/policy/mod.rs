@@ -1,5 +1,6 @@
 //! The policy file: what a team has decided about some of its releases and paths.
 
+mod access;
 mod kind;
 mod patterns;
 
@@ -10,6 +11,8 @@ use std::path::PathBuf;
 use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
+use self::access::Grant;
+pub use self::access::Verb;
 pub use self::kind::Kind;
 use self::patterns::{cluster, leaf_patterns, name, path_patterns};
 use crate::values::{Glob, Path, null_as_empty};
@@ -20,6 +23,9 @@ use crate::words::words;
 pub struct Policy {
     #[serde(default, deserialize_with = "null_as_empty")]
     rules: Vec<Rule>,
+    /// It changes no finding, so it is left out of what has the history judged again.
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing)]
+    access: Vec<Grant>,
 }
 
 /// Applies to the releases that match all of `cluster`, `namespace` and `release` that it gives.
@@ -93,7 +99,12 @@ impl Policy {
         let options = serde_saphyr::options! { with_snippet: false };
         let documents: Vec<Self> =
             serde_saphyr::from_str_multiple_with_options::<Self, _>(text, options)?;
-        Ok(Self { rules: documents.into_iter().flat_map(|document| document.rules).collect() })
+        let mut policy = Self::default();
+        for document in documents {
+            policy.rules.extend(document.rules);
+            policy.access.extend(document.access);
+        }
+        Ok(policy)
     }
 
     /// Without the rules that only set the guard's mode, which changes no finding.

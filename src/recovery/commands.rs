@@ -28,6 +28,11 @@ pub enum Whereabouts {
         key: Option<PathBuf>,
     },
     Pod(Deployment),
+    /// Behind a daemon that knows its reader by name, and so may reveal.
+    Daemon {
+        url: String,
+        takes_kubeconfig_token: bool,
+    },
 }
 
 impl Default for Whereabouts {
@@ -117,7 +122,19 @@ impl Address<'_> {
         let cluster = self
             .is_among_several_clusters
             .then(|| format!(" --cluster {}", shell_word(self.cluster)));
-        format!("-n {}{}", shell_word(self.namespace), cluster.unwrap_or_default())
+        format!("-n {}{}{}", shell_word(self.namespace), cluster.unwrap_or_default(), self.server())
+    }
+
+    fn server(&self) -> String {
+        let Whereabouts::Daemon { url, takes_kubeconfig_token } = &self.vantage.logbook else {
+            return String::new();
+        };
+        let token = if *takes_kubeconfig_token {
+            format!("--kubeconfig-token{}", self.context_flag("--context"))
+        } else {
+            "--token-file \"${HELM_LOGBOOK_TOKEN_FILE:?}\"".into()
+        };
+        format!(" --server {} {token}", shell_word(url))
     }
 
     /// A command of ours that needs the key.
@@ -129,6 +146,7 @@ impl Address<'_> {
             self.selector()
         );
         match &self.vantage.logbook {
+            Whereabouts::Daemon { .. } => line,
             Whereabouts::Pod(Deployment { namespace, name }) => {
                 format!(
                     "kubectl exec -n {} {} -- {line}",

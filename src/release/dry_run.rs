@@ -57,7 +57,7 @@ impl Iterator for DryRuns {
     type Item = Result<Record, DryRunError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.read_record().transpose()?.and_then(validate))
+        Some(self.next_with_json()?.map(|(record, _)| record))
     }
 }
 
@@ -68,7 +68,13 @@ impl DryRuns {
         Self { input, lines_read: 0, allowance: 0, at_end: Some(DryRunError::Empty) }
     }
 
-    fn read_record(&mut self) -> Result<Option<Record>, DryRunError> {
+    pub fn next_with_json(&mut self) -> Option<Result<(Record, String), DryRunError>> {
+        let parse = |json: String| Ok((validate(Record::parse(json.as_bytes())?)?, json));
+        Some(self.read_release().transpose()?.and_then(parse))
+    }
+
+    /// Gives it as JSON.
+    fn read_release(&mut self) -> Result<Option<String>, DryRunError> {
         self.allowance = MOST_MEBIBYTES << 20;
         while let Some(line) = self.read_line()? {
             let skipped = self.lines_read - 1;
@@ -82,7 +88,7 @@ impl DryRuns {
                 continue;
             };
             self.at_end = None;
-            return Ok(Some(Record::parse(json.as_bytes())?));
+            return Ok(Some(json));
         }
         self.at_end.take().map_or(Ok(None), Err)
     }

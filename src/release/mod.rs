@@ -21,7 +21,7 @@ pub use dry_run::DryRuns;
 pub use images::{Container, Containers};
 pub use limits::Size;
 pub use manifest::{Manifest, Resource};
-pub use object::{Data, Driver, HELMS_LABELS, Labels, Manager, Metadata, Object, base64};
+pub use object::{Data, Driver, HELMS_LABELS, Labels, Manager, Metadata, Object, base64, pack};
 pub use raw::{RawRecord, Span};
 pub use record::{Chart, Digest, Record, digest_of};
 pub use scope::Scope;

@@ -84,6 +84,13 @@ impl Data {
     }
 }
 
+/// A record's JSON, encoded as Helm does it.
+pub fn pack(json: &[u8]) -> std::io::Result<String> {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    std::io::Write::write_all(&mut gzip, json)?;
+    Ok(base64().encode(gzip.finish()?))
+}
+
 impl Object {
     /// The status that its label gives, which takes no unpacking.
     pub fn labelled_status(&self) -> Option<super::Status> {

@@ -157,8 +157,12 @@ impl Review {
 pub struct Rehearsal(Replay);
 
 impl Rehearsal {
-    /// Only losses matter here and time is short, so it does not read the chart's templates.
     pub fn new(plan: Plan) -> Self {
+        Self(Replay::new(plan))
+    }
+
+    /// For when only losses matter and time is short: it does not read the chart's templates.
+    pub fn quick(plan: Plan) -> Self {
         Self(Replay::new(plan).without_conditions())
     }
 

@@ -71,7 +71,8 @@ impl Key {
         Self::read(file)
     }
 
-    fn derive(material: &[u8]) -> Self {
+    /// `material` must be random.
+    pub fn derive(material: &[u8]) -> Self {
         Self {
             cipher: Aes256GcmSiv::new(
                 &blake3::derive_key("helm-logbook v1 sealing", material).into(),
@@ -110,7 +111,7 @@ impl Key {
     }
 }
 
-fn random_material() -> io::Result<String> {
+pub fn random_material() -> io::Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(io::Error::other)?;
     Ok(hex(&bytes))

@@ -15,7 +15,7 @@ mod spelling;
 mod walk;
 
 pub use appearance::is_distinctive;
-pub use key::{ContentId, Key, KeyError, Tampered};
+pub use key::{ContentId, Key, KeyError, Tampered, random_material};
 pub use mask::{Masker, holds_mask};
 pub use names::names_credential;
 pub use needles::Needles;

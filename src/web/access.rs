@@ -1,6 +1,6 @@
-//! Who may ask.
+//! Where a request may come from.
 //!
-//! Without a token, whoever reaches the loopback port may. A web page in that person's browser
+//! Without a token, whoever reaches the loopback port may ask. A web page in that person's browser
 //! reaches it too, so the rules on Host (against DNS rebinding) and on cross-site writes keep such
 //! a page out.
 
@@ -9,16 +9,15 @@ use std::str::FromStr;
 
 use anyhow::ensure;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, Method, StatusCode, header};
-use jiff::Timestamp;
+use axum::http::{HeaderMap, Method, StatusCode};
+use reqwest::Url;
 
-use super::{Problem, Token};
-
-pub const SESSION_COOKIE: &str = "helm_logbook_session";
+use super::{Problem, ServerUrl};
 
 pub struct AccessRules {
-    pub(super) token: Option<Token>,
+    needs_token: bool,
     hosts: Vec<AllowedHost>,
+    public_url: Option<ServerUrl>,
 }
 
 /// A name or an address, at any port.
@@ -40,6 +39,11 @@ pub(super) fn is_loopback(host: &str) -> bool {
     host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(is_loopback_address)
 }
 
+/// Whether a token that is sent there is safe from those on the way.
+pub(super) fn is_confidential(url: &Url) -> bool {
+    url.scheme() == "https" || url.host_str().is_some_and(is_loopback)
+}
+
 fn is_loopback_address(address: IpAddr) -> bool {
     address.to_canonical().is_loopback()
 }
@@ -51,21 +55,22 @@ pub(super) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 impl AccessRules {
     pub fn new(
         address: SocketAddr,
-        token: Option<Token>,
+        needs_token: bool,
         hosts: Vec<AllowedHost>,
+        public_url: Option<ServerUrl>,
     ) -> anyhow::Result<Self> {
         ensure!(
-            token.is_some() || is_loopback_address(address.ip()),
-            "--listen {address} would show every release's values to the network: add --token-file, or listen on \
-             127.0.0.1 and use `kubectl port-forward`"
+            needs_token || is_loopback_address(address.ip()),
+            "--listen {address} would show every release's values to the network: add --token-file \
+             or --auth, or listen on 127.0.0.1 and use `kubectl port-forward`"
         );
-        Ok(Self { token, hosts })
+        Ok(Self { needs_token, hosts, public_url })
     }
 
     pub(super) fn check_source(&self, method: &Method, headers: &HeaderMap) -> Result<(), Problem> {
         let host = text(headers, "host").unwrap_or_default();
         // A token already keeps out a page that has rebound its name.
-        let takes_any_host = self.token.is_some() && self.hosts.is_empty();
+        let takes_any_host = self.needs_token && self.hosts.is_empty();
         if !takes_any_host
             && !host.parse().is_ok_and(|AllowedHost(name)| is_loopback(&name) || self.allows(&name))
         {
@@ -95,33 +100,18 @@ impl AccessRules {
         self.hosts.iter().any(|host| host.0 == name)
     }
 
-    pub(super) fn check_credentials(&self, headers: &HeaderMap) -> Result<(), Problem> {
-        let Some(token) = &self.token else { return Ok(()) };
-        let bearer = text(headers, "authorization").and_then(|value| value.split_once(' '));
-        let bearer = bearer
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map(|(_, offered)| offered);
-        let cookies = headers
-            .get_all(header::COOKIE)
-            .iter()
-            .flat_map(|line| line.as_bytes().split(|&c| c == b';'));
-        let mut sessions = cookies.filter_map(|cookie| {
-            str::from_utf8(cookie).ok()?.trim().strip_prefix(SESSION_COOKIE)?.strip_prefix('=')
-        });
-        if bearer.is_some_and(|offered| token.is(offered))
-            || sessions.any(|session| token.has_session(session, Timestamp::now()))
-        {
-            return Ok(());
+    /// Where the caller reaches this daemon. Users' tokens need TLS, so anywhere but on loopback a
+    /// proxy is taken to provide it.
+    pub(super) fn address(&self, headers: &HeaderMap) -> Result<ServerUrl, Problem> {
+        if let Some(url) = &self.public_url {
+            return Ok(url.clone());
         }
-        let what = if bearer.is_some() {
-            "that is not this daemon's token"
-        } else {
-            "this daemon needs a token"
-        };
-        Err(Problem::new(
-            StatusCode::UNAUTHORIZED,
-            format!("{what}: name the file that holds it with --token-file"),
-        ))
+        let host = text(headers, "host").unwrap_or_default();
+        let is_local = host.parse().is_ok_and(|AllowedHost(name)| is_loopback(&name));
+        let is_plain = is_local && text(headers, "x-forwarded-proto") != Some("https");
+        let scheme = if is_plain { "http" } else { "https" };
+        (format!("{scheme}://{host}").parse())
+            .map_err(|_| Problem::bad_request("the Host header names no host"))
     }
 }
 
@@ -139,6 +129,6 @@ mod tests {
     #[case("[::]:9731", false)]
     #[case("192.0.2.1:9731", false)]
     fn only_loopback_needs_no_token(#[case] address: SocketAddr, #[case] is_allowed: bool) {
-        assert_eq!(AccessRules::new(address, None, Vec::new()).is_ok(), is_allowed);
+        assert_eq!(AccessRules::new(address, false, Vec::new(), None).is_ok(), is_allowed);
     }
 }

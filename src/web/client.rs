@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use reqwest::{Method, StatusCode, Url, redirect};
 
-use super::access::{is_loopback, text};
+use super::access::{is_confidential, is_loopback, text};
 use super::api::PREFIX;
 use super::api::paging::{LARGEST_PAGE, NEXT_CURSOR, Paging};
 use super::{Endpoint, Problem, TIME_LIMIT, Token};
@@ -32,10 +32,41 @@ impl FromStr for ServerUrl {
     }
 }
 
+impl ServerUrl {
+    pub fn is_confidential(&self) -> bool {
+        is_confidential(&self.0)
+    }
+
+    pub(super) fn with_path(&self, path: &str) -> Url {
+        let mut url = self.0.clone();
+        url.set_path(path);
+        url
+    }
+}
+
 impl std::fmt::Display for ServerUrl {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.0.as_str().trim_end_matches('/'))
     }
+}
+
+/// For requests to `url` that carry a secret, which must not follow a redirect.
+pub(super) fn http_client(url: &Url) -> reqwest::ClientBuilder {
+    // This fails only if one is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but it is what kube uses too"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut http = reqwest::Client::builder().redirect(redirect::Policy::none());
+    if url.host_str().is_some_and(is_loopback) {
+        http = http.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // A system without root certificates can still use a forwarded port.
+        http = http.tls_certs_only([]);
+    }
+    http.connect_timeout(CONNECT_LIMIT)
 }
 
 pub struct Client {
@@ -46,26 +77,8 @@ pub struct Client {
 
 impl Client {
     pub fn new(server: ServerUrl, token: Option<Token>) -> anyhow::Result<Self> {
-        // This fails only if one is installed already.
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but it is what kube uses too"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        // The daemon never redirects, so a redirect is somebody's sign-in page.
-        let mut http = reqwest::Client::builder().redirect(redirect::Policy::none());
-        if server.0.host_str().is_some_and(is_loopback) {
-            http = http.no_proxy();
-        }
-        if server.0.scheme() == "http" {
-            // A system without root certificates can still use a forwarded port.
-            http = http.tls_certs_only([]);
-        }
-        Ok(Self {
-            http: http.connect_timeout(CONNECT_LIMIT).read_timeout(2 * TIME_LIMIT).build()?,
-            server,
-            token,
-        })
+        let http = http_client(&server.0).read_timeout(2 * TIME_LIMIT).build()?;
+        Ok(Self { http, server, token })
     }
 
     /// The whole answer, from however many pages.

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod auth;
 mod client;
 mod pages;
 mod problem;
@@ -13,16 +14,18 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
 pub use self::access::{AccessRules, AllowedHost};
 pub use self::api::Endpoint;
+pub use self::auth::{Authenticator, Authority, Method, OidcOptions, Provider, TokenReviews};
 pub use self::client::{Client, ServerUrl};
 use self::pages::Frame;
 use self::problem::Problem;
-use self::site::{Site, Sites};
+pub use self::site::Admission;
+use self::site::{Gate, Site, Viewer};
 pub use self::token::Token;
 use crate::logbook::Logbook;
 use crate::recorder::Health;
@@ -48,45 +51,50 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub fn server(logbook: Logbook, health: Arc<Health>, access: AccessRules) -> Server {
-    let access = Arc::new(access);
-    let sites = Arc::new(Sites::new(logbook, health));
+pub fn server(logbook: Logbook, health: Arc<Health>, admission: Admission) -> Server {
+    let gate = Arc::new(Gate::new(logbook, health, admission));
     let router = api::router()
         .merge(pages::router())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
-        .layer(Extension(access.clone()))
-        .layer(middleware::from_fn_with_state((access, sites), apply_rules));
+        .layer(Extension(gate.clone()))
+        .layer(middleware::from_fn_with_state(gate, apply_rules));
     Server::new(router, LIMITS)
 }
 
 /// Every request passes here, so no route can be without the access rules, the time limit or the
 /// headers.
-async fn apply_rules(
-    State((access, sites)): State<(Arc<AccessRules>, Arc<Sites>)>,
-    mut request: Request,
-    next: Next,
-) -> Response {
+async fn apply_rules(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
     let uri = request.uri().clone();
-    let answer = async {
-        access.check_source(request.method(), request.headers())?;
-        if !pages::is_public(uri.path()) {
-            access.check_credentials(request.headers())?;
-            request.extensions_mut().insert(sites.for_caller(access.token.is_some()));
-        }
-        tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| {
-            let message = format!("no answer within {TIME_LIMIT:?}: ask for less, or try again");
-            Problem::new(StatusCode::SERVICE_UNAVAILABLE, message)
-        })
-    };
-    let mut response = answer.await.into_response();
-    if let Some(problem) =
-        response.extensions().get::<Problem>().filter(|_| !uri.path().starts_with("/api/"))
-    {
+    let answer = tokio::time::timeout(TIME_LIMIT, admit(gate, request, next)).await;
+    let answer = answer.unwrap_or_else(|_| {
+        let message = format!("no answer within {TIME_LIMIT:?}: ask for less, or try again");
+        Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, message))
+    });
+    let mut response = answer.into_response();
+    if let Some(problem) = response.extensions().get::<Problem>().filter(|_| is_page(&uri)) {
         response = Frame::anonymous(&uri).problem(problem);
     }
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+async fn admit(gate: Arc<Gate>, mut request: Request, next: Next) -> Result<Response, Problem> {
+    gate.admission.rules.check_source(request.method(), request.headers())?;
+    if !pages::is_public(request.uri().path()) {
+        match gate.admit(request.headers()).await {
+            Ok(site) => _ = request.extensions_mut().insert(site),
+            Err(problem) if problem.is_unauthorized() && is_page(request.uri()) => {
+                return Ok(pages::ask_to_sign_in(&gate, request).await);
+            }
+            Err(problem) => return Err(problem),
+        }
+    }
+    Ok(next.run(request).await)
+}
+
+fn is_page(uri: &Uri) -> bool {
+    !uri.path().starts_with("/api/")
 }

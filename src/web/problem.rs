@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 
 use crate::logbook::LogbookError;
+use crate::store::StoreError;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema, thiserror::Error)]
 #[error("{error}")]
@@ -30,6 +31,10 @@ impl Problem {
 
     pub fn bad_request(error: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, error)
+    }
+
+    pub fn is_unauthorized(&self) -> bool {
+        self.status == StatusCode::UNAUTHORIZED
     }
 }
 
@@ -58,6 +63,12 @@ impl From<LogbookError> for Problem {
     }
 }
 
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        LogbookError::from(error).into()
+    }
+}
+
 impl From<askama::Error> for Problem {
     fn from(error: askama::Error) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, format!("cannot write this page: {error}"))
@@ -81,7 +92,7 @@ from_rejections!(FormRejection, JsonRejection, PathRejection, QueryRejection);
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(&self)).into_response();
-        if self.status == StatusCode::UNAUTHORIZED {
+        if self.is_unauthorized() {
             response
                 .headers_mut()
                 .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

@@ -3,57 +3,162 @@
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
 use tokio::sync::Semaphore;
 
-use super::Problem;
-use crate::logbook::{Logbook, Question};
+use super::auth::{Authenticator, Authority, Caller, Cookie, Method, Sessions};
+use super::{AccessRules, Problem};
+use crate::logbook::{Logbook, Namespace, Question, Visibility};
+use crate::policy::Verb;
 use crate::recorder::Health;
+use crate::recovery::Whereabouts;
 
 /// One fewer than the store has readers, so that a scrape never waits for a person.
 const QUESTIONS_AT_ONCE: usize = 3;
 
-/// What all callers share. Its logbook sees everything, so it never leaves this file.
-pub struct Sites {
+/// Who is let in, and to do what.
+pub struct Admission {
+    pub rules: AccessRules,
+    pub authenticator: Authenticator,
+    pub authority: Authority,
+}
+
+/// What all callers share, and the only way to a [`Site`].
+pub struct Gate {
+    pub admission: Admission,
+    pub sessions: Sessions,
+    /// It sees everything, so it never leaves this file.
     logbook: Logbook,
     health: Arc<Health>,
     permits: Semaphore,
 }
 
-impl Sites {
-    pub fn new(logbook: Logbook, health: Arc<Health>) -> Self {
-        Self { logbook, health, permits: Semaphore::new(QUESTIONS_AT_ONCE) }
+impl Gate {
+    pub fn new(logbook: Logbook, health: Arc<Health>, admission: Admission) -> Self {
+        Self {
+            admission,
+            sessions: Sessions::new(logbook.clone()),
+            logbook,
+            health,
+            permits: Semaphore::new(QUESTIONS_AT_ONCE),
+        }
     }
 
-    pub fn for_caller(self: &Arc<Self>, is_signed_in: bool) -> Site {
-        Site { shared: self.clone(), is_signed_in }
+    pub fn method(&self) -> &Method {
+        &self.admission.authenticator.method
+    }
+
+    pub async fn admit(self: &Arc<Self>, headers: &HeaderMap) -> Result<Site, Problem> {
+        let (caller, has_session) = match self.resume_session(headers).await? {
+            Some(caller) => (caller, true),
+            None => (self.admission.authenticator.identify_bearer(headers).await?, false),
+        };
+        let (gate, viewer) = (self.clone(), Viewer { has_session, ..Viewer::default() });
+        let Caller::User(user) = &caller else {
+            return Ok(Site { gate, logbook: self.logbook.clone(), caller, viewer });
+        };
+        let on_record = {
+            let _permit = self.permits.acquire().await;
+            self.logbook.namespaces().await?
+        };
+        let visibility = self.admission.authority.visibility(user, &on_record).await?;
+        let viewer = Viewer {
+            user: Some(user.name().into()),
+            sees_nothing: matches!(&visibility, Visibility::Only(seen) if seen.is_empty()),
+            ..viewer
+        };
+        let daemon = Whereabouts::Daemon {
+            url: self.admission.rules.address(headers)?.to_string(),
+            takes_kubeconfig_token: matches!(self.method(), Method::Kubernetes(_)),
+        };
+        let logbook = self.logbook.for_caller(viewer.user.clone(), visibility).reached_at(daemon);
+        Ok(Site { gate, logbook, caller, viewer })
+    }
+
+    async fn resume_session(&self, headers: &HeaderMap) -> Result<Option<Caller>, Problem> {
+        let cookie = Cookie::session(headers);
+        let Some(token) = self.sessions.token(&cookie).await? else { return Ok(None) };
+        match self.admission.authenticator.identify(&token).await {
+            Err(problem) if problem.is_unauthorized() => {
+                self.sessions.end(&cookie).await?;
+                Ok(None)
+            }
+            verdict => verdict.map(Some),
+        }
     }
 }
 
 #[derive(Clone)]
 pub struct Site {
-    shared: Arc<Sites>,
-    is_signed_in: bool,
+    gate: Arc<Gate>,
+    logbook: Logbook,
+    caller: Caller,
+    viewer: Viewer,
+}
+
+/// What a page says about its reader.
+#[derive(Clone, Default)]
+pub struct Viewer {
+    pub user: Option<String>,
+    pub has_session: bool,
+    /// Then an empty page must not read as an all-clear.
+    pub sees_nothing: bool,
 }
 
 impl Site {
     pub async fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Problem> {
-        let _permit = self.shared.permits.acquire().await;
-        Ok(self.shared.logbook.ask(question).await?)
+        let right = {
+            let _permit = self.gate.permits.acquire().await;
+            question.needs(&self.logbook).await?
+        };
+        if let Some((verb, place)) = right
+            && !self.may(verb, &place).await?
+        {
+            return Err(self.refusal(verb, &place));
+        }
+        let _permit = self.gate.permits.acquire().await;
+        Ok(self.logbook.ask(question).await?)
     }
 
-    /// It covers every cluster, also those that the caller may not see, so a page names none from it.
+    pub async fn may(&self, verb: Verb, place: &Namespace) -> Result<bool, Problem> {
+        match &self.caller {
+            Caller::Nameless => Ok(verb != Verb::Reveal),
+            Caller::User(user) => self.gate.admission.authority.allows(user, verb, place).await,
+        }
+    }
+
+    /// The caller can see `place`, so this tells them nothing new.
+    fn refusal(&self, verb: Verb, Namespace { cluster, namespace }: &Namespace) -> Problem {
+        let message = match &self.viewer.user {
+            Some(user) => format!(
+                "{user} may not {verb} in namespace {namespace} of cluster {cluster}: that takes \
+                 the verb `{verb}` on releases.helm-logbook"
+            ),
+            None => "a daemon never reveals sealed values to a caller without a name: run this \
+                     beside the database and its key, with `kubectl exec` or --db"
+                .into(),
+        };
+        Problem::new(StatusCode::FORBIDDEN, message)
+    }
+
+    /// It covers every cluster, also those that the caller may not see, so a page names none from
+    /// it.
     pub fn health(&self) -> &Health {
-        &self.shared.health
+        &self.gate.health
     }
 
-    pub fn is_signed_in(&self) -> bool {
-        self.is_signed_in
+    /// An archive has none, and so nothing to reveal.
+    pub fn has_key(&self) -> bool {
+        self.logbook.store().is_ok()
+    }
+
+    pub fn viewer(&self) -> Viewer {
+        self.viewer.clone()
     }
 }
 
-/// Only a request that has passed the access rules carries one.
+/// Only a request that the [`Gate`] has admitted carries one.
 impl<S: Sync> FromRequestParts<S> for Site {
     type Rejection = Problem;
 

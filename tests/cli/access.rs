@@ -3,7 +3,7 @@
 use rstest::rstest;
 use serde_json::json;
 
-use crate::support::{Daemon, Logbook, get, send};
+use crate::support::{Daemon, Logbook, Session, get, send};
 
 const TOKEN: &str = "5f1d0c7be3a94c2e8d6b";
 
@@ -105,4 +105,75 @@ fn a_token_file_holds_one_long_token(#[case] content: &str) {
     let logbook = Logbook::new();
     logbook.write("token", content);
     assert!(logbook.run("serve --token-file token").error().contains("must hold one token"));
+}
+
+#[test]
+fn signing_out_ends_the_session_on_the_server_and_can_be_repeated() {
+    let (logbook, daemon) = with_token("");
+    let (session, other) = (Session::open(&daemon, TOKEN), Session::open(&daemon, TOKEN));
+    assert_eq!(session.get(&daemon.url("/api/v1/releases")).status, 200);
+    let stored = String::from_utf8_lossy(&logbook.stored_bytes()).into_owned();
+    assert!(!stored.contains(TOKEN) && !stored.contains(session.0.split_once('=').unwrap().1));
+
+    for _stale_tab in 0..2 {
+        assert_eq!(session.post(&daemon.url("/sign-out"), &[]).headers["location"], "/");
+        assert_eq!(session.get(&daemon.url("/api/v1/releases")).status, 401);
+    }
+    assert_eq!(other.get(&daemon.url("/")).status, 200);
+}
+
+#[test]
+fn a_session_outlasts_a_restart_but_not_its_token() {
+    let (logbook, daemon) = with_token("");
+    let (session, host) = (Session::open(&daemon, TOKEN), daemon.address.to_string());
+    drop(daemon);
+    let status_after_restart = || {
+        let daemon = logbook.demo("--token-file token");
+        let url = daemon.url("/");
+        send(|client| client.get(url).header("host", &host).header("cookie", &session.0))
+            .unwrap()
+            .status
+    };
+    assert_eq!(status_after_restart(), 200);
+    logbook.write("token", TOKEN.to_uppercase());
+    assert_eq!(status_after_restart(), 401);
+}
+
+#[test]
+fn two_daemons_on_one_host_share_no_cookie() {
+    let ((_one, first), (_other, second)) = (with_token(""), with_token(""));
+    let sessions = [&first, &second].map(|daemon| Session::open(daemon, TOKEN));
+    let [name, other_name] = sessions.each_ref().map(|session| session.0.split('=').next());
+    assert_ne!(name, other_name);
+    assert_eq!(sessions[0].get(&second.url("/")).status, 401);
+}
+
+#[rstest]
+#[case("--auth kubernetes --token-file token", "no shared token")]
+#[case("--auth oidc", "needs --oidc-issuer")]
+#[case("--oidc-issuer https://127.0.0.1:1", "needs --auth oidc")]
+#[case("--auth oidc --oidc-client-id a --oidc-issuer http://id.invalid", "https://")]
+fn flags_that_do_not_fit_together_are_refused(#[case] flags: &str, #[case] why: &str) {
+    let logbook = Logbook::new();
+    logbook.write("token", TOKEN);
+    let refusal = logbook.run(format!("serve {flags}")).error();
+    assert!(refusal.contains(why), "{refusal}");
+}
+
+/// There is no kubeconfig, so even without the refusal nothing would be sent.
+#[test]
+fn the_kubeconfigs_token_is_not_sent_in_the_clear() {
+    let command = "releases --server http://logbook.invalid --kubeconfig-token";
+    assert!(Logbook::new().run(command).error().contains("in the clear"));
+}
+
+#[test]
+fn the_shared_token_never_reveals() {
+    let (logbook, daemon) = with_token("");
+    let release =
+        format!("payments-api -n pay-prod --token-file token --server {}", daemon.url(""));
+    for command in ["values", "recover-values", "export-secret --revision 7"] {
+        let refusal = logbook.run(format!("{command} {release} --reveal")).error();
+        assert!(refusal.contains("never reveals"), "{refusal}");
+    }
 }

@@ -61,7 +61,7 @@ impl Browser {
         if reply.status == 200 { Ok(reply.json()["value"].take()) } else { Err(reply.body) }
     }
 
-    fn command(&self, path: &str, body: Value) -> Value {
+    pub fn command(&self, path: &str, body: Value) -> Value {
         self.try_command(path, body).unwrap()
     }
 
@@ -74,7 +74,7 @@ impl Browser {
     }
 
     /// Waits until the element is there.
-    fn act(&self, selector: &str, action: &str, body: Value) {
+    pub fn act(&self, selector: &str, action: &str, body: Value) {
         let find = || {
             self.try_command("element", json!({"using": "css selector", "value": selector})).ok()
         };
@@ -83,7 +83,7 @@ impl Browser {
         self.command(&format!("element/{id}/{action}"), body);
     }
 
-    fn click(&self, selector: &str) {
+    pub fn click(&self, selector: &str) {
         self.act(selector, "click", json!({}));
     }
 

@@ -2,6 +2,7 @@
 
 mod image;
 mod pod;
+mod teams;
 
 use std::fs;
 use std::path::Path;

@@ -20,6 +20,7 @@ mod merge;
 mod pipelines;
 mod recovery;
 mod scenarios;
+mod teams;
 mod timeline;
 mod watching;
 mod workflows;

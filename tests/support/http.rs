@@ -1,9 +1,10 @@
 //! A blocking HTTP client for servers on loopback.
 
 use reqwest::header::HeaderMap;
-use reqwest::{Client, RequestBuilder, redirect};
+use reqwest::{Client, RequestBuilder, Url, redirect};
 use serde_json::Value;
 
+use super::Daemon;
 use super::wait::PATIENCE;
 
 #[derive(Debug)]
@@ -51,4 +52,33 @@ pub fn pages(url: &str) -> Vec<Reply> {
         Some(get(&format!("{url}&cursor={cursor}")).unwrap())
     };
     std::iter::successors(Some(get(url).unwrap()), next).collect()
+}
+
+/// The cookie of somebody who has signed in.
+pub struct Session(pub String);
+
+impl Session {
+    #[track_caller]
+    pub fn open(daemon: &Daemon, token: &str) -> Self {
+        let reply = send(|client| form(client.post(daemon.url("/sign-in")), &[("token", token)]));
+        let reply = reply.unwrap();
+        assert_eq!(reply.status, 303, "{}", reply.body);
+        let cookie = reply.headers["set-cookie"].to_str().unwrap();
+        Self(cookie.split(';').next().unwrap().into())
+    }
+
+    pub fn get(&self, url: &str) -> Reply {
+        send(|client| client.get(url).header("cookie", &self.0)).unwrap()
+    }
+
+    pub fn post(&self, url: &str, fields: &[(&str, &str)]) -> Reply {
+        send(|client| form(client.post(url), fields).header("cookie", &self.0)).unwrap()
+    }
+}
+
+pub fn form(request: RequestBuilder, fields: &[(&str, &str)]) -> RequestBuilder {
+    let encoded = Url::parse_with_params("http://localhost", fields).unwrap();
+    request
+        .header("content-type", "application/x-www-form-urlencoded")
+        .body(encoded.query().unwrap_or_default().to_owned())
 }

@@ -1,5 +1,6 @@
 //! What the `cli` and `e2e` tests stand on. Helpers panic when they cannot do their job.
 
+mod account;
 mod cluster;
 mod daemon;
 mod database;
@@ -15,13 +16,14 @@ mod records;
 mod shell;
 mod wait;
 
+pub use account::Account;
 pub use cluster::{Cluster, User, joint_kubeconfig};
 pub use daemon::Daemon;
 pub use database::Database;
 pub use etcd::Snapshot;
 pub use helm::{Helm, HelmVersion};
 pub use histories::odd_history;
-pub use http::{Reply, get, pages, send};
+pub use http::{Reply, Session, form, get, pages, send};
 pub use logbook::Logbook;
 pub use metrics::{Metrics, Sample};
 pub use page::Page;

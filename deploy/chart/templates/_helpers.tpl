@@ -60,3 +60,13 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "helm-logbook.guardExempt" -}}
 {{ prepend (.Values.guard.exemptNamespaces | default list) .Release.Namespace | uniq | toJson }}
 {{- end }}
+
+{{/* `--reuse-values` from a chart without `auth` leaves that out. */}}
+{{- define "helm-logbook.authMode" -}}
+{{ (.Values.auth).mode | default "token" }}
+{{- end }}
+
+{{/* Empty if the web port asks for no token, and so stays on loopback. */}}
+{{- define "helm-logbook.servesWeb" -}}
+{{ if or .Values.web.token.existingSecret (ne (include "helm-logbook.authMode" .) "token") }}true{{ end }}
+{{- end }}

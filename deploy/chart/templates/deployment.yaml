@@ -1,5 +1,11 @@
 {{- $name := include "helm-logbook.fullname" . }}
 {{- $token := .Values.web.token }}
+{{- $auth := include "helm-logbook.authMode" . }}
+{{- if and $token.existingSecret (ne $auth "token") }}
+{{- fail (printf "with auth.mode %s there is no shared token: leave out web.token.existingSecret" $auth) }}
+{{- end }}
+{{- $oidc := ternary (.Values.auth).oidc dict (eq $auth "oidc") }}
+{{- $servesWeb := include "helm-logbook.servesWeb" . }}
 {{- $guard := .Values.guard }}
 {{- $clientCa := and $guard.enabled $guard.clientCa.existingSecret }}
 {{- $host := include "helm-logbook.bindHost" . -}}
@@ -42,7 +48,7 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
-            - --listen={{ if $token.existingSecret }}{{ $host }}{{ else }}127.0.0.1{{ end }}:9731
+            - --listen={{ if $servesWeb }}{{ $host }}{{ else }}127.0.0.1{{ end }}:9731
             - --metrics-listen={{ $host }}:9732
             - --log-format={{ .Values.logFormat }}
             {{- range .Values.watchNamespaces }}
@@ -53,6 +59,26 @@ spec:
             {{- end }}
             {{- if $token.existingSecret }}
             - --token-file=/etc/helm-logbook/token/token
+            {{- end }}
+            {{- if ne $auth "token" }}
+            - --auth={{ $auth }}
+            - {{ printf "--public-url=%s" .Values.web.url | quote }}
+            {{- end }}
+            {{- with $oidc }}
+            - {{ printf "--oidc-issuer=%s" (required "auth.mode oidc needs auth.oidc.issuer" .issuer) | quote }}
+            - {{ printf "--oidc-client-id=%s" (required "auth.mode oidc needs auth.oidc.clientId" .clientId) | quote }}
+            {{- $settings := dict "scope" (join "," .scopes) "user-claim" .userClaim "groups-claim" .groupsClaim "user-prefix" .userPrefix "groups-prefix" .groupsPrefix }}
+            {{- range $flag, $value := $settings }}
+            {{- if $value }}
+            - {{ printf "--oidc-%s=%s" $flag $value | quote }}
+            {{- end }}
+            {{- end }}
+            {{- end }}
+            {{- if ($oidc.clientSecret).existingSecret }}
+            - --oidc-client-secret-file=/etc/helm-logbook/oidc-client/secret
+            {{- end }}
+            {{- if ($oidc.ca).existingSecret }}
+            - --oidc-ca-file=/etc/helm-logbook/oidc-ca/ca.crt
             {{- end }}
             {{- range .Values.web.allowedHosts }}
             - {{ printf "--allowed-host=%s" . | quote }}
@@ -82,7 +108,7 @@ spec:
           ports:
             - name: metrics
               containerPort: 9732
-            {{- if $token.existingSecret }}
+            {{- if $servesWeb }}
             - name: web
               containerPort: 9731
             {{- end }}
@@ -118,6 +144,12 @@ spec:
             {{- if $token.existingSecret }}
             - {name: token, mountPath: /etc/helm-logbook/token, readOnly: true}
             {{- end }}
+            {{- if ($oidc.clientSecret).existingSecret }}
+            - {name: oidc-client, mountPath: /etc/helm-logbook/oidc-client, readOnly: true}
+            {{- end }}
+            {{- if ($oidc.ca).existingSecret }}
+            - {name: oidc-ca, mountPath: /etc/helm-logbook/oidc-ca, readOnly: true}
+            {{- end }}
             {{- if $guard.enabled }}
             - {name: guard, mountPath: /etc/helm-logbook/guard, readOnly: true}
             {{- end }}
@@ -144,6 +176,20 @@ spec:
             secretName: {{ $token.existingSecret | quote }}
             items:
               - {key: {{ $token.key | quote }}, path: token}
+        {{- end }}
+        {{- if ($oidc.clientSecret).existingSecret }}
+        - name: oidc-client
+          secret:
+            secretName: {{ $oidc.clientSecret.existingSecret | quote }}
+            items:
+              - {key: {{ $oidc.clientSecret.key | quote }}, path: secret}
+        {{- end }}
+        {{- if ($oidc.ca).existingSecret }}
+        - name: oidc-ca
+          secret:
+            secretName: {{ $oidc.ca.existingSecret | quote }}
+            items:
+              - {key: {{ $oidc.ca.key | quote }}, path: ca.crt}
         {{- end }}
         {{- if $guard.enabled }}
         - name: guard

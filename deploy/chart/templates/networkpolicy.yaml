@@ -18,7 +18,7 @@ spec:
       from:
         {{- toYaml . | nindent 8 }}
       {{- end }}
-    {{- if .Values.web.token.existingSecret }}
+    {{- if include "helm-logbook.servesWeb" . }}
     - ports:
         - port: web
       {{- with .Values.networkPolicy.webFrom }}

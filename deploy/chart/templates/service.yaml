@@ -10,6 +10,6 @@ spec:
     {{- include "helm-logbook.selectorLabels" . | nindent 4 }}
   ports:
     - {name: metrics, port: 9732, targetPort: metrics}
-    {{- if .Values.web.token.existingSecret }}
+    {{- if include "helm-logbook.servesWeb" . }}
     - {name: web, port: 9731, targetPort: web}
     {{- end }}

@@ -124,7 +124,7 @@ async fn supplied(
         layer: Layer::Supplied,
     };
     let masked = options.ask(&question).await?;
-    let reveal = async { question.reveal(&options.logbook().await.ok()?).await.ok() };
+    let reveal = async { question.unmasked(&options.logbook().await.ok()?).await.ok() };
     let revealed = if masked.values().any(holds_mask) { reveal.await } else { None };
     Ok(Supplied { masked, revealed })
 }

@@ -14,13 +14,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let access = self.listeners.access(options.token()?)?;
+        let admission = options.admission(&self.listeners, async { Ok(Vec::new()) }).await?;
         // Unless a database is named, the demo stays out of the user's own.
         let scratch = tempfile::Builder::new().prefix("helm-logbook-demo-").tempdir()?;
         let location = options.location_or(|| Ok(scratch.path().join("logbook.db")))?;
         let recorder = options.recorder(location).await?;
         let logbook = options.logbook_of(&recorder, &[]);
-        let daemon = Daemon::start(&self.listeners, access, &recorder, logbook.clone()).await?;
+        let daemon = Daemon::start(&self.listeners, admission, &recorder, logbook.clone()).await?;
         recorder.read_dump("demo", &[], RECORDING).await?;
 
         let open =

@@ -1,7 +1,7 @@
 use anyhow::ensure;
 
 use crate::cli::{Exit, Options, output};
-use crate::logbook::RevisionRef;
+use crate::logbook::{ExportSecret, RevisionRef};
 
 /// Print the Secret of a revision, so that `helm rollback` can reach it again
 #[derive(clap::Args)]
@@ -15,7 +15,8 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     revision: RevisionRef,
 
-    /// Required, since the Secret holds every sensitive value; needs the key
+    /// Required, since the Secret holds every sensitive value; needs the key, or with --server
+    /// the verb `reveal`
     #[arg(long)]
     reveal: bool,
 }
@@ -26,11 +27,9 @@ impl Args {
             self.reveal,
             "the Secret of a revision holds all its sensitive values: add --reveal to print it"
         );
-        let export = options
-            .logbook()
-            .await?
-            .export(&options.selector()?, &self.release, &self.revision)
-            .await?;
+        let Self { release, revision, .. } = self;
+        let export =
+            options.ask(&ExportSecret { selector: options.selector()?, release, revision }).await?;
         options.output.print_document(&export.object)?;
         let (release, number) = (&export.release, export.revision.revision);
         if export.revision.installation != release.installation {

@@ -1,6 +1,6 @@
 use crate::cli::output::{self, Format};
 use crate::cli::{Exit, Options};
-use crate::logbook::{RecoverValues, Recovery, Release, Undo};
+use crate::logbook::{RecoverValues, Recovery, Release, RevealRecovery, Undo};
 use crate::release::Status;
 use crate::seal::holds_mask;
 use crate::text::{count, enumerate, printable};
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long)]
     lost_only: bool,
 
-    /// Include sensitive values; needs the key
+    /// Include sensitive values; needs the key, or with --server the verb `reveal`
     #[arg(long)]
     reveal: bool,
 }
@@ -38,7 +38,7 @@ impl Args {
             undo,
         };
         let recovery = match self.reveal {
-            true => question.reveal(&options.logbook().await?).await?,
+            true => options.ask(&RevealRecovery { recover: question }).await?,
             false => options.ask(&question).await?,
         };
         let comments = comments(&recovery);

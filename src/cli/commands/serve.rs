@@ -20,12 +20,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let access = self.listeners.access(options.token()?)?;
+        let admission = options.admission(&self.listeners, options.clusters()).await?;
         let (clusters, namespaces, location) =
             (options.clusters().await?, options.namespaces()?, options.location()?);
         let recorder = options.recorder(location.clone()).await?.retaining(self.retain);
         let logbook = options.logbook_of(&recorder, &options.accesses()?);
-        let mut daemon = Daemon::start(&self.listeners, access, &recorder, logbook.clone()).await?;
+        let mut daemon =
+            Daemon::start(&self.listeners, admission, &recorder, logbook.clone()).await?;
         daemon.guard(self.guard, &clusters, &namespaces, &recorder, logbook).await?;
         let watched = if namespaces.is_empty() {
             "all namespaces".into()

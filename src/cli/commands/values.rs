@@ -2,7 +2,7 @@ use jiff::Timestamp;
 
 use crate::cli::output;
 use crate::cli::{Exit, Options, time};
-use crate::logbook::{Coverage, Layer, RevisionRef, Values};
+use crate::logbook::{Coverage, Layer, RevealValues, RevisionRef, Values};
 
 /// Print a revision's values, as `helm get values` does
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(short, long)]
     all: bool,
 
-    /// Show sensitive values; needs the key
+    /// Show sensitive values; needs the key, or with --server the verb `reveal`
     #[arg(long)]
     reveal: bool,
 }
@@ -49,12 +49,12 @@ impl Args {
             );
         }
         let values = if self.reveal {
-            question.reveal(&options.logbook().await?).await?
+            options.ask(&RevealValues { values: question, path: None }).await?
         } else {
-            options.ask(&question).await?
+            options.ask(&question).await?.into()
         };
         options.output.print_document(&values)?;
-        if crate::seal::holds_mask(&values.into()) {
+        if crate::seal::holds_mask(&values) {
             output::note(
                 "Sensitive values are masked, so do not give this to Helm. --reveal shows them.",
             );

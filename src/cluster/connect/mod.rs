@@ -2,6 +2,7 @@
 
 mod helm;
 mod renewal;
+mod token;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;

@@ -58,19 +58,28 @@ impl Renewing {
 
 /// Reads the files and runs the plugin that `config` names.
 fn authenticate(mut config: Config) -> Result<Client, ConnectError> {
+    let has_token_file = read_token_file(&mut config)?;
+    let client = Client::try_from(config).map_err(explain)?;
+    if !has_token_file {
+        return Ok(client);
+    }
+    Ok(client.with_valid_until(Some(Timestamp::now() + TOKEN_FILE_LIFETIME)))
+}
+
+/// Puts the token itself in the place of its file, and says whether there was one.
+pub fn read_token_file(config: &mut Config) -> Result<bool, ConnectError> {
     let Some(file) = config.auth_info.token_file.take().filter(|file| !file.is_empty()) else {
-        return config.try_into().map_err(explain);
+        return Ok(false);
     };
     // kube would put the file's last line break into the header.
     let token = std::fs::read_to_string(&file).map_err(|error| {
         ConnectError::Client(format!("cannot read the token in {file}: {error}"))
     })?;
     config.auth_info.token = Some(token.trim_start_matches('\u{feff}').trim().into());
-    let client = Client::try_from(config).map_err(explain)?;
-    Ok(client.with_valid_until(Some(Timestamp::now() + TOKEN_FILE_LIFETIME)))
+    Ok(true)
 }
 
-fn explain(error: kube::Error) -> ConnectError {
+pub fn explain(error: kube::Error) -> ConnectError {
     ConnectError::Client(match error {
         // kube's messages for these two quote what the plugin printed, which may be a credential.
         kube::Error::Auth(AuthError::AuthExecParse(_)) => {

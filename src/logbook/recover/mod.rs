@@ -78,7 +78,7 @@ pub struct Replaced {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+pub(super) enum Sight {
     Masked,
     Revealed,
 }
@@ -95,7 +95,7 @@ impl Question for RecoverValues {
         }
         Err(LogbookError::Invalid(format!(
             "the values of {} are sensitive at {}, and Helm would deploy a mask as it is: \
-             run `helm-logbook recover-values` with --reveal where the database and its key are",
+             run `helm-logbook recover-values` with --reveal",
             recovery.release,
             enumerate(masked.iter().map(|(path, _)| path), 3),
         )))
@@ -103,12 +103,7 @@ impl Question for RecoverValues {
 }
 
 impl RecoverValues {
-    /// The answer with its sensitive values. It needs the key, and is not a [`Question`].
-    pub async fn reveal(&self, logbook: &Logbook) -> Result<Recovery> {
-        self.recover(logbook, Sight::Revealed).await
-    }
-
-    async fn recover(&self, logbook: &Logbook, sight: Sight) -> Result<Recovery> {
+    pub(super) async fn recover(&self, logbook: &Logbook, sight: Sight) -> Result<Recovery> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let findings = self.findings(logbook, &release).await?;
         let reader = Reader { logbook, release: &release, sight };

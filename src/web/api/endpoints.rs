@@ -76,9 +76,22 @@ endpoints! {
     GET "findings": Findings => Vec<Finding>, in pages;
     /// Acknowledge a finding, or take that back
     POST "ack": Acknowledge => Finding;
+    /// What an upgrade would do, from Helm's dry run
+    POST "check": Check => Forecast;
+    /// The values of one revision, or one of them, without masks
+    POST "reveal-values": RevealValues => Revealed;
+    /// Values that undo a loss, the sensitive ones included
+    POST "reveal-recovery": RevealRecovery => Recovery;
+    /// The Secret of a revision, for `kubectl create`
+    POST "export-secret": ExportSecret => Export;
 }
 
 /// Helm values, with the sensitive ones masked.
 #[derive(utoipa::ToSchema)]
 #[schema(value_type = Object)]
 pub struct ValuesDocument(());
+
+/// Helm values, or the one that `path` names.
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = Value)]
+pub struct Revealed(());

@@ -26,7 +26,7 @@ impl Document {
             "operationId": E::NAME,
             "summary": E::SUMMARY.trim(),
             "responses": {
-                "200": {"description": "The answer, masked", "content": as_json(self.schema::<E::Schema>())},
+                "200": {"description": "The answer", "content": as_json(self.schema::<E::Schema>())},
                 "default": {"description": "Why there is no answer", "content": as_json(self.schema::<Problem>())},
             },
         });

@@ -138,18 +138,24 @@ impl FindingPage<'_> {
         show::markdown(markdown::finding(self.finding) + &place)
     }
 
-    /// The reason of a form that was refused.
-    fn typed_reason(&self) -> Option<&str> {
-        self.refusal?.form.reason.as_deref()
+    /// The reason of a form that was refused, or that was sent after its session had ended.
+    fn typed_reason(&self) -> Option<String> {
+        match self.refusal {
+            Some(refusal) => refusal.form.reason.clone(),
+            None => self.here.filled("reason"),
+        }
+    }
+
+    fn was_chosen(&self, duration: &str) -> bool {
+        match self.refusal {
+            Some(refusal) => refusal.form.lasts == duration,
+            None => self.here.filled("for").is_some_and(|lasts| lasts == duration),
+        }
     }
 
     /// After a refusal, the form is at the top instead.
     fn asks_for_reason(&self) -> bool {
         self.finding.state == State::Open && self.typed_reason().is_none()
-    }
-
-    fn was_chosen(&self, duration: &str) -> bool {
-        self.refusal.is_some_and(|refusal| refusal.form.lasts == duration)
     }
 
     /// Those that are still lost come first.

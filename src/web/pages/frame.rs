@@ -11,13 +11,13 @@ use jiff::Timestamp;
 use super::link::Link;
 use super::mistake::{Mistake, Notice};
 use super::sync::SyncNotice;
-use super::{PageResult, assets, sign_in};
+use super::{PageResult, assets};
 use crate::logbook::Clusters;
-use crate::web::{Problem, Site};
+use crate::web::{Problem, Site, Viewer};
 
 pub struct Frame {
     pub(super) here: Link,
-    is_signed_in: bool,
+    viewer: Viewer,
     sync: SyncNotice,
     /// Whether the caller sees several, so that each row must name its own.
     pub(super) has_clusters: bool,
@@ -54,7 +54,7 @@ impl Frame {
     pub fn anonymous(uri: &Uri) -> Self {
         Self {
             here: Link::local(&uri.to_string()),
-            is_signed_in: false,
+            viewer: Viewer::default(),
             sync: SyncNotice::default(),
             has_clusters: false,
         }
@@ -65,9 +65,6 @@ impl Frame {
     }
 
     pub fn problem(&self, problem: &Problem) -> Response {
-        if problem.status == StatusCode::UNAUTHORIZED {
-            return sign_in::form(self, &self.here, false);
-        }
         let title = match problem.status {
             StatusCode::NOT_FOUND => "Not on record",
             StatusCode::FORBIDDEN => "Refused",
@@ -94,11 +91,6 @@ impl<S: Sync> FromRequestParts<S> for Frame {
         let clusters = site.ask(&Clusters {}).await?;
         let about = anonymous.here.filled("cluster");
         let sync = SyncNotice::new(site.health(), &clusters, about.as_deref(), Timestamp::now());
-        Ok(Self {
-            is_signed_in: site.is_signed_in(),
-            sync,
-            has_clusters: clusters.len() > 1,
-            ..anonymous
-        })
+        Ok(Self { viewer: site.viewer(), sync, has_clusters: clusters.len() > 1, ..anonymous })
     }
 }

@@ -17,6 +17,7 @@ mod overview;
 mod pager;
 mod plot;
 mod release;
+mod reveal;
 mod revisions;
 mod show;
 mod sign_in;
@@ -32,6 +33,7 @@ use axum::routing::{MethodRouter, get, post};
 use serde::de::DeserializeOwned;
 
 pub use self::frame::Frame;
+pub use self::sign_in::ask_to_sign_in;
 use super::Problem;
 
 type PageResult = Result<Html<String>, Problem>;
@@ -49,8 +51,11 @@ pub(super) fn routes() -> Vec<(&'static str, MethodRouter)> {
         ("/releases/{namespace}/{release}/diff", get(diff::page)),
         ("/releases/{namespace}/{release}/values", get(values::page)),
         ("/releases/{namespace}/{release}/blame", get(blame::page)),
+        ("/releases/{namespace}/{release}/reveal", post(reveal::page).get(reveal::back)),
         ("/changes", get(changes::page)),
-        ("/sign-in", post(sign_in::sign_in).get(sign_in::home)),
+        ("/sign-in", post(sign_in::with_token).get(sign_in::home)),
+        ("/sign-in/provider", get(sign_in::to_provider)),
+        (sign_in::CALLBACK, get(sign_in::from_provider)),
         ("/sign-out", post(sign_in::sign_out).get(sign_in::home)),
         ("/assets/{name}", get(assets::serve)),
     ]
@@ -62,7 +67,8 @@ pub(super) fn router() -> Router {
 
 /// What a browser needs in order to sign in.
 pub fn is_public(path: &str) -> bool {
-    matches!(path, "/sign-in" | "/sign-out") || path.starts_with("/assets/")
+    matches!(path, "/sign-in" | "/sign-in/provider" | sign_in::CALLBACK | "/sign-out")
+        || path.starts_with("/assets/")
 }
 
 /// A page's query string. A bad one gets an error page.

@@ -11,8 +11,10 @@ use super::pager::Pager;
 use super::revisions::Revisions;
 use super::{Frame, StatusAndPage, show};
 use crate::audit::Origin;
-use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionRef};
+use crate::logbook::{Attribution, Blame, Blamed, Holding, Namespace, Revision, RevisionRef};
+use crate::policy::Verb;
 use crate::release::Status;
+use crate::seal::holds_mask;
 use crate::text::printable;
 use crate::values::Path;
 use crate::web::Site;
@@ -43,6 +45,7 @@ struct ValueTree<'a> {
     address: &'a ReleaseAddress,
     answer: &'a Attribution,
     nodes: Vec<Node<'a>>,
+    may_reveal: bool,
     pager: Pager,
 }
 
@@ -80,8 +83,17 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
     answer.values.retain(|value| origin.is_none() || value.holding.origin == origin);
 
     let (shown, pager) = Pager::paginate(here, &answer.values, VALUES_SHOWN);
-    let tree =
-        ValueTree { address: &revisions.address, answer: &answer, nodes: nodes(shown), pager };
+    let place = Namespace {
+        cluster: revisions.release.cluster.clone(),
+        namespace: revisions.release.namespace.clone(),
+    };
+    let tree = ValueTree {
+        address: &revisions.address,
+        answer: &answer,
+        nodes: nodes(shown),
+        may_reveal: site.has_key() && site.may(Verb::Reveal, &place).await?,
+        pager,
+    };
     let pinned = revisions.address.values(&revision.id).with("q", &search);
     let page = ValuesPage {
         here,

@@ -1,4 +1,3 @@
-mod forecast;
 mod history;
 
 use std::fs::File;
@@ -7,15 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
-use self::forecast::{Forecast, Forecaster};
-use self::history::Histories;
+use self::history::{Histories, History, Packed};
 use crate::audit::{INTENT_LABEL, Kind, Severity};
 use crate::cli::output::{self, STRONG};
 use crate::cli::{Exit, Options};
 use crate::cluster::Access;
-use crate::logbook::{Finding, State};
+use crate::logbook::{Check, Finding, Forecast, Forecaster, Past, State};
 use crate::markdown;
-use crate::release::DryRuns;
+use crate::policy::Policy;
+use crate::release::{DryRuns, Record, pack};
 use crate::seal::Key;
 
 const EXAMPLE: &str =
@@ -84,27 +83,66 @@ impl Args {
         let Ok([access]) = <[Access; 1]>::try_from(options.accesses()?) else {
             bail!("this command takes one context")
         };
+        let (policy, key) = (options.policy()?, Key::ephemeral()?);
         let forecaster = Forecaster {
             cluster: &access.cluster_name(),
-            policy: &*options.policy()?,
             vantage: &options.vantage(std::slice::from_ref(&access)),
-            key: &Key::ephemeral()?,
+            key: &key,
             intended: self.intended.as_deref(),
             must_repair: self.repairs,
         };
-        let histories = Histories::new(access, options.namespaces()?);
+        let daemon = options.daemon().await?;
+        let histories = Histories::new(access.clone(), options.namespaces()?);
         let mut forecasts = Vec::new();
         for file in &self.files {
-            let (source, dry_runs) = open(file)?;
-            for candidate in dry_runs {
-                let candidate = candidate.with_context(|| format!("cannot check {source}"))?;
-                let history = histories.before(&candidate).await?;
-                forecasts.push(forecaster.forecast(candidate, history)?);
+            let (source, mut dry_runs) = open(file)?;
+            while let Some(read) = dry_runs.next_with_json() {
+                let (candidate, json) = read.with_context(|| format!("cannot check {source}"))?;
+                forecasts.push(if let Some(daemon) = &daemon {
+                    daemon.ask(&self.question(options, &access, candidate, &json)?).await?
+                } else {
+                    let history = histories.before(&candidate).await?;
+                    from_cluster(&forecaster, &policy, candidate, history)?
+                });
             }
         }
         forecasts.sort_by(|a, b| (&a.namespace, &a.release).cmp(&(&b.namespace, &b.release)));
         Ok(forecasts)
     }
+
+    fn question(
+        &self,
+        options: &Options,
+        access: &Access,
+        candidate: Record,
+        json: &str,
+    ) -> anyhow::Result<Check> {
+        Ok(Check {
+            cluster: access.name.clone(),
+            context: access.context_name(),
+            namespace: candidate.namespace,
+            release: candidate.name,
+            stored_in: options.namespaces()?,
+            dry_run: pack(json.as_bytes())?,
+            intended: self.intended.clone(),
+            repairs: self.repairs,
+        })
+    }
+}
+
+fn from_cluster(
+    forecaster: &Forecaster,
+    policy: &Policy,
+    candidate: Record,
+    History { namespace, revisions }: History,
+) -> anyhow::Result<Forecast> {
+    let policy = policy.for_release(forecaster.cluster, &namespace, &candidate.name);
+    let mut past = Past::empty(namespace, &policy);
+    for Packed { driver, object, .. } in revisions {
+        let record = object.record(driver)?;
+        past.follow(forecaster.cluster, record, object.metadata.labels.unwrap_or_default(), driver);
+    }
+    Ok(forecaster.forecast(candidate, past)?)
 }
 
 /// The file's name for messages, and its dry runs.

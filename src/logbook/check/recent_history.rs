@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::audit::Preview;
 use crate::policy::ReleasePolicy;
 use crate::release::{Charts, Record};
-use crate::review::Rehearsal;
+use crate::review::{Plan, Rehearsal};
 use crate::seal::{Key, Secrets};
 use crate::store::{Result, Store, Stored};
 use crate::timeline::Node;
@@ -29,6 +29,7 @@ impl RecentHistory {
         key: &Arc<Key>,
         release: [&str; 3],
         number: Option<u32>,
+        rehearse: fn(Plan) -> Rehearsal,
     ) -> Result<Option<Self>> {
         let Some(mut snapshot) = store.snapshot(key, release).await? else { return Ok(None) };
         let Some(plan) = snapshot.plan_from_checkpoint(Timestamp::now()).await? else {
@@ -41,7 +42,7 @@ impl RecentHistory {
         let is_finished = head.statuses.iter().any(|seen| !seen.status.is_pending());
         let is_expected = number.is_none_or(|number| number == head.number);
         let current = plan.timeline.current;
-        let rehearsal = Rehearsal::new(plan);
+        let rehearsal = rehearse(plan);
         let wanted: Vec<_> = rehearsal.wanted().iter().map(|recorded| recorded.record).collect();
         if !is_finished || !is_expected || wanted.len() > MOST_READ {
             return Ok(None);

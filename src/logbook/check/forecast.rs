@@ -1,12 +1,11 @@
 //! What one dry run would do to its release.
 
-use anyhow::ensure;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::history::{History, Packed};
 use crate::audit::{self, Auditor, INTENT_LABEL, Memory, Observed, Preview, Revision, Severity};
-use crate::logbook::{Finding, State};
-use crate::policy::Policy;
+use crate::logbook::{Finding, LogbookError, Result, State};
+use crate::policy::ReleasePolicy;
 use crate::recovery::{Address, Situation, Vantage};
 use crate::release::{Driver, Labels, Record};
 use crate::seal::{Key, Secrets};
@@ -16,7 +15,6 @@ use crate::text::count;
 /// What is the same for every dry run of one check.
 pub struct Forecaster<'a> {
     pub cluster: &'a str,
-    pub policy: &'a Policy,
     pub vantage: &'a Vantage,
     /// For the masks, which hold for this run only.
     pub key: &'a Key,
@@ -24,6 +22,33 @@ pub struct Forecaster<'a> {
     pub must_repair: bool,
 }
 
+/// What a dry run goes on from.
+pub struct Past<'a> {
+    /// Where Helm stores the release.
+    pub namespace: String,
+    pub preview: Preview<'a>,
+    pub situation: Situation,
+    /// Those of the latest revision, which Helm copies to the next.
+    pub labels: Labels,
+}
+
+impl<'a> Past<'a> {
+    pub fn empty(namespace: String, policy: &'a ReleasePolicy<'a>) -> Self {
+        let auditor = Auditor::resume(policy, Memory::default(), None);
+        let preview = Preview::new(auditor, Secrets::default());
+        Self { namespace, preview, situation: Situation::default(), labels: Labels::new() }
+    }
+
+    /// Takes in the next of the revisions that a cluster has.
+    pub fn follow(&mut self, cluster: &str, record: Record, labels: Labels, driver: Driver) {
+        let id = revision_id(cluster, &self.namespace, &record);
+        let verdict = self.preview.follow(Observed::once(id, record, labels.clone()));
+        self.situation.follow(&verdict, driver);
+        self.labels = labels;
+    }
+}
+
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Forecast {
     pub namespace: String,
     pub release: String,
@@ -34,24 +59,12 @@ pub struct Forecast {
 }
 
 impl Forecaster<'_> {
-    pub fn forecast(&self, candidate: Record, history: History) -> anyhow::Result<Forecast> {
-        let (cluster, History { namespace, revisions }) = (self.cluster, history);
-        let policy = self.policy.for_release(cluster, &namespace, &candidate.name);
-        let observed = |record, labels| {
-            Observed::once(revision_id(cluster, &namespace, &record), record, labels)
-        };
-        let mut preview =
-            Preview::new(Auditor::resume(&policy, Memory::default(), None), Secrets::default());
-        // Helm copies the labels of the latest revision to the next.
-        let mut labels = Labels::new();
-        let mut situation = Situation::default();
-        for Packed { driver, object, .. } in revisions {
-            labels = object.metadata.labels.clone().unwrap_or_default();
-            situation
-                .follow(&preview.follow(observed(object.record(driver)?, labels.clone())), driver);
-        }
+    pub fn forecast(&self, candidate: Record, past: Past) -> Result<Forecast> {
+        let Past { namespace, preview, mut situation, mut labels } = past;
+        let cluster = self.cluster;
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent.into())));
-        let verdict = preview.conclude(observed(candidate, labels), self.key);
+        let id = revision_id(cluster, &namespace, &candidate);
+        let verdict = preview.conclude(Observed::once(id, candidate, labels), self.key);
 
         let release = &verdict.revision.record.name;
         let address = Address {
@@ -62,13 +75,13 @@ impl Forecaster<'_> {
             vantage: self.vantage,
         };
         let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);
-        ensure!(
-            !self.must_repair
-                || !earlier.notes.is_empty()
-                || situation.timeline.first().is_none_or(|first| first.number == 1),
-            "Helm has pruned revisions of {release}, and those that are left show no loss to repair: leave out --repairs, and \
-             ask `helm-logbook findings` after the upgrade"
-        );
+        let is_pruned = situation.timeline.first().is_some_and(|first| first.number != 1);
+        if self.must_repair && earlier.notes.is_empty() && is_pruned {
+            return Err(LogbookError::Invalid(format!(
+                "Helm has pruned revisions of {release}, and those that are left show no loss to \
+                 repair: leave out --repairs, and ask `helm-logbook findings` after the upgrade"
+            )));
+        }
         let driver = situation.timeline.last().map_or(Driver::Secret, |latest| latest.driver);
         situation.follow(&verdict, driver);
         let plan = situation.plan(&address, &[]);

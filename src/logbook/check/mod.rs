@@ -1,0 +1,186 @@
+//! Judging a dry run against all that is on record.
+
+mod forecast;
+mod recent_history;
+
+use std::io::Cursor;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+pub use self::forecast::{Forecast, Forecaster, Past};
+pub use self::recent_history::RecentHistory;
+use super::{Logbook, LogbookError, Namespace, Question, Result, Right, Selector};
+use crate::blocking;
+use crate::policy::Verb;
+use crate::recovery::Situation;
+use crate::release::{Data, Driver, DryRuns, Labels, Object, Record, Status};
+use crate::review::Rehearsal;
+use crate::seal::Key;
+use crate::store::StoredRelease;
+
+/// How long to wait for the record of an upgrade that has only just ended.
+const CATCHING_UP: Duration = Duration::from_secs(2);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+
+/// What an upgrade would do. Nothing of it is kept.
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Check {
+    pub cluster: Option<String>,
+    /// The asker's kubeconfig context. It stands for `cluster` if one is on record by that name.
+    pub context: Option<String>,
+    pub namespace: String,
+    pub release: String,
+    /// Where else Helm may store the release, as under Flux.
+    #[serde(default)]
+    pub stored_in: Vec<String>,
+    /// What `helm upgrade --dry-run=server -o json` printed, after gzip and base64.
+    pub dry_run: String,
+    /// The value that the upgrade's label `logbook-intended` will have.
+    pub intended: Option<String>,
+    /// Fail if it cannot be told whether there is an earlier loss to repair.
+    #[serde(default)]
+    pub repairs: bool,
+}
+
+/// What is on record of the release that a dry run goes on from.
+struct OnRecord {
+    history: RecentHistory,
+    situation: Situation,
+    labels: Labels,
+}
+
+impl Question for Check {
+    type Answer = Forecast;
+
+    /// The namespace of a first install is not on record, so nothing has hidden it from the caller.
+    async fn needs(&self, logbook: &Logbook) -> Result<Option<Right>> {
+        Ok(Some((Verb::Get, self.locate(logbook).await?.0)))
+    }
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Forecast> {
+        logbook.store()?;
+        let (place, release) = self.locate(logbook).await?;
+        let candidate = self.candidate().await?;
+        let on_record = match release {
+            Some(release) => Some(logbook.leading_to(&release, &candidate).await?),
+            None if candidate.status == Status::PendingInstall => None,
+            None => {
+                return Err(LogbookError::Invalid(format!(
+                    "the dry run upgrades {}, but no such release is on record in {place}",
+                    candidate.name
+                )));
+            }
+        };
+
+        let (logbook, intended, must_repair) =
+            (logbook.clone(), self.intended.clone(), self.repairs);
+        blocking::run(move || {
+            let Namespace { cluster, namespace } = place;
+            let policy = logbook.policy.for_release(&cluster, &namespace, &candidate.name);
+            let past = match on_record {
+                Some(OnRecord { history, situation, labels }) => {
+                    Past { namespace, preview: history.preview(&policy)?, situation, labels }
+                }
+                None => Past::empty(namespace, &policy),
+            };
+            // With the database's own key, a mask would tell the fingerprint of any guess.
+            let key = Key::ephemeral().map_err(|error| LogbookError::Invalid(error.to_string()))?;
+            let forecaster = Forecaster {
+                cluster: &cluster,
+                vantage: &logbook.vantage,
+                key: &key,
+                intended: intended.as_deref(),
+                must_repair,
+            };
+            forecaster.forecast(candidate, past)
+        })
+        .await
+    }
+}
+
+impl Check {
+    /// Where the release is stored, or would be.
+    async fn locate(&self, logbook: &Logbook) -> Result<(Namespace, Option<StoredRelease>)> {
+        let cluster = self.cluster(logbook).await?;
+        for namespace in [&self.namespace].into_iter().chain(&self.stored_in) {
+            let selector = Selector {
+                cluster: Some(cluster.clone()),
+                context: None,
+                namespace: Some(namespace.clone()),
+            };
+            let found = logbook.reader.releases(selector.filter(Some(&self.release))).await?.pop();
+            if found.is_some() {
+                return Ok((Namespace { cluster, namespace: namespace.clone() }, found));
+            }
+        }
+        Ok((Namespace { cluster, namespace: self.namespace.clone() }, None))
+    }
+
+    async fn cluster(&self, logbook: &Logbook) -> Result<String> {
+        let (cluster, context) = (self.cluster.clone(), self.context.clone());
+        let selector = logbook.scope(&Selector { cluster, context, namespace: None }, None).await?;
+        match (selector.cluster, &logbook.reader.clusters().await?[..]) {
+            (Some(name), _) => Ok(name),
+            (None, [only]) => Ok(only.name.clone()),
+            (None, []) => Err(LogbookError::Invalid(
+                "nothing is on record to check against: leave out --server".into(),
+            )),
+            (None, _) => Err(LogbookError::Invalid(
+                "several clusters are on record: name the dry run's with --cluster".into(),
+            )),
+        }
+    }
+
+    async fn candidate(&self) -> Result<Record> {
+        let data = Some(Data::bare(self.dry_run.clone().into()));
+        let read = blocking::run(move || {
+            let json = Object { data, ..Object::default() }.unpack(Driver::ConfigMap)?;
+            DryRuns::new(Cursor::new(json)).next().transpose()
+        });
+        match read.await {
+            Ok(Some(record))
+                if (&record.namespace, &record.name) == (&self.namespace, &self.release) =>
+            {
+                Ok(record)
+            }
+            Ok(_) => Err(LogbookError::Invalid("the dry run is of another release".into())),
+            Err(why) => Err(LogbookError::Invalid(format!("cannot read the dry run: {why}"))),
+        }
+    }
+}
+
+impl Logbook {
+    /// A verdict against any other history than the one that Helm saw would be wrong.
+    async fn leading_to(&self, release: &StoredRelease, candidate: &Record) -> Result<OnRecord> {
+        let store = self.store()?;
+        let key = store.key().await?;
+        let names = [&release.cluster, &release.namespace, &release.release].map(String::as_str);
+        let is_install = candidate.status == Status::PendingInstall;
+        let predecessor = candidate.revision.checked_sub(1).filter(|_| !is_install);
+
+        let last_look = Instant::now() + CATCHING_UP;
+        let history = loop {
+            match RecentHistory::load(store, &key, names, predecessor, Rehearsal::new).await? {
+                Some(history) if is_install || history.leads_to(candidate) => break history,
+                _ if Instant::now() < last_look => sleep(BETWEEN_LOOKS).await,
+                _ => {
+                    return Err(LogbookError::Invalid(format!(
+                        "the dry run of revision {} does not go on from revision {} of {release}, \
+                         the latest on record in cluster {}: run it again, against that cluster",
+                        candidate.revision, release.revision, release.cluster
+                    )));
+                }
+            }
+        };
+        let release =
+            self.reader.releases(release.filter()).await?.pop().unwrap_or(release.clone());
+        let labels = if is_install {
+            Labels::new()
+        } else {
+            store.stored(&key, &self.revision(&release, None).await?).await?.labels
+        };
+        Ok(OnRecord { history, situation: self.situation(&release).await?, labels })
+    }
+}
