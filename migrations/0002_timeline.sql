@@ -186,6 +186,34 @@ INSERT INTO event (id, release, revision, kind, at, reason, finding)
 SELECT a.finding, f.release, f.revision, 'acknowledgement', a.at, a.reason, a.finding
 FROM acknowledgement a LEFT JOIN finding f ON f.id = a.finding;
 
+-- What an archive is yet to be sent: from which position or ordinal on each of a release's series
+-- has changed. If its leaves have from the first, all of it is sent.
+CREATE TABLE unpublished (
+    release          INTEGER PRIMARY KEY REFERENCES release ON DELETE CASCADE,
+    since            TEXT NOT NULL,
+    version          INTEGER NOT NULL DEFAULT 0,
+    revisions_from   INTEGER NOT NULL DEFAULT 0,
+    leaves_from      INTEGER NOT NULL DEFAULT 0,
+    findings_from    INTEGER NOT NULL DEFAULT 0,
+    deployments_from INTEGER NOT NULL DEFAULT 0,
+    events_from      INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX unpublished_by_age ON unpublished (since);
+
+-- An act is written by whichever process is asked. It changes no series.
+CREATE TRIGGER act_is_unpublished AFTER INSERT ON event
+WHEN new.ordinal IS NULL AND new.release IS NOT NULL BEGIN
+    INSERT INTO unpublished VALUES (new.release, new.at, 0, 1e9, 1e9, 1e9, 1e9, 1e9)
+    ON CONFLICT (release) DO UPDATE SET version = version + 1;
+END;
+
+-- Tells this logbook from any other in an archive, and counts the transactions that it has sent.
+CREATE TABLE lineage (
+    cluster  TEXT PRIMARY KEY,
+    logbook  TEXT NOT NULL,
+    sequence INTEGER NOT NULL
+) WITHOUT ROWID;
+
 -- Views. They use nothing that an SQLite client from 2019 lacks.
 
 DROP VIEW revisions;

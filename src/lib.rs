@@ -15,6 +15,7 @@ mod logbook;
 mod markdown;
 mod metrics;
 mod policy;
+mod publisher;
 mod recorder;
 mod recovery;
 mod release;

@@ -50,12 +50,14 @@ struct Page(BTreeMap<&'static str, String>);
 #[derive(Default)]
 struct Labels(String);
 
-pub fn render(gauges: &Gauges, health: &Health) -> prometheus::Result<String> {
+pub fn render(gauges: Option<&Gauges>, health: &Health) -> prometheus::Result<String> {
     let mut page = Page::default();
     page.add_health(health);
-    page.add_store(gauges, health);
-    gauges.releases.iter().for_each(|release| page.add_release(release));
-    gauges.critical.iter().for_each(|finding| page.add_finding(finding));
+    if let Some(gauges) = gauges {
+        page.add_store(gauges, health);
+        gauges.releases.iter().for_each(|release| page.add_release(release));
+        gauges.critical.iter().for_each(|finding| page.add_finding(finding));
+    }
     // The default registry holds the process metrics, on Linux.
     let own = [health.counters.gather(), prometheus::gather()].concat();
     Ok(page.finish(&TextEncoder::new().encode_to_string(&own)?))

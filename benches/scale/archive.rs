@@ -1,7 +1,7 @@
 //! Long histories, through `scan --file`: the same pipeline without the API server.
 
 use crate::generate::{Generated, Size, write_dump};
-use crate::measure::{Report, median, wall, wall_and_peak};
+use crate::measure::{Report, median, request_ms, wall, wall_and_peak};
 use crate::support::Logbook;
 
 const REVISIONS_EACH: usize = 100;
@@ -43,6 +43,23 @@ pub fn deep(report: &mut Report) {
     ];
     for (name, question) in questions {
         report.target(&format!("{name}, ms"), answer_ms(&logbook, question), 100.0);
+    }
+
+    let daemon = logbook.demo("");
+    let lists = [
+        "releases",
+        "history?release=app-500",
+        "changes",
+        "changes?path=image.tag",
+        "changes?path=*.tag&namespace=team-3",
+        "events",
+        "findings",
+        "findings?state=open",
+        "coverage",
+    ];
+    let pages = ["/", "/findings", "/changes?since=", "/changes?path=image.tag"].map(String::from);
+    for path in lists.map(|list| format!("/api/v1/{list}")).into_iter().chain(pages) {
+        report.target(&format!("{path}, ms"), request_ms(&daemon.url(&path)), 100.0);
     }
 }
 

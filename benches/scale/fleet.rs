@@ -90,6 +90,35 @@ pub fn large(report: &mut Report) {
     );
 }
 
+/// A loss in a small release, while another cluster of large ones has its first sync.
+pub fn busy(report: &mut Report) {
+    let (small, large) = (Cluster::start(), Cluster::start());
+    let releases: Vec<_> = (0..10).map(|number| Generated::new(number, Size::TYPICAL)).collect();
+    fill(&small, &releases, 2);
+    fill(&large, &(10..30).map(|it| Generated::new(it, Size::LARGE)).collect::<Vec<_>>(), 10);
+    let logbook = Logbook::new();
+    let renamed = |cluster: &Cluster, name: &str| {
+        let mut config: Value =
+            serde_json::from_slice(&std::fs::read(cluster.kubeconfig()).unwrap()).unwrap();
+        for list in ["clusters", "users", "contexts"] {
+            config[list][0]["name"] = name.into();
+        }
+        config["contexts"][0]["context"] = json!({"cluster": name, "user": name});
+        logbook.write(name, config.to_string())
+    };
+    let files = std::env::join_paths([renamed(&small, "small"), renamed(&large, "large")]).unwrap();
+    let logbook = logbook.env("KUBECONFIG", files);
+    let daemon = logbook.start("serve --context small --context large");
+    let is_synced = |name| {
+        daemon.metrics().find("last_sync_timestamp_seconds", &[("kube_cluster", name)]) > Some(0.0)
+    };
+    wait_for(|| daemon.probe("/livez") == Some(200) && is_synced("small"));
+    let latencies = releases.iter().map(|release| write_to_metric(&small, &daemon, release, 3));
+    let slowest = latencies.fold(0.0, f64::max);
+    assert!(!is_synced("large"), "the first sync ended too soon to show anything");
+    report.target("slowest of 10 from write to metric, s", slowest, 0.5);
+}
+
 /// Returns the bytes of the Secrets.
 fn fill(cluster: &Cluster, releases: &[Generated], revisions: usize) -> f64 {
     let fill_namespace = |releases: &[Generated]| {

@@ -15,6 +15,7 @@ mod growth;
 mod measure;
 mod memory;
 mod pages;
+mod postgres;
 mod shapes;
 mod teams;
 
@@ -24,10 +25,12 @@ use measure::Report;
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 10] = [
     ("fleet", fleet::typical),
     ("large", fleet::large),
     ("archive", archive::deep),
+    ("postgres", postgres::twenty_clusters),
+    ("busy", fleet::busy),
     ("loop", archive::looping),
     ("pages", pages::crowded),
     ("teams", teams::few_of_many),

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::support::Logbook;
+use crate::support::{Logbook, get};
 
 #[derive(Default)]
 pub struct Report {
@@ -35,6 +35,12 @@ pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
     let mut samples: Vec<_> = samples.into_iter().collect();
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
+}
+
+/// The median of 11 requests.
+pub fn request_ms(url: &str) -> f64 {
+    let load = || assert_eq!(get(url).unwrap().status, 200, "{url}");
+    median((0..11).map(|_| seconds(load).1)) * 1000.0
 }
 
 /// Seconds until `condition` holds.

@@ -1,8 +1,8 @@
 //! The web pages, each on the data that makes it largest.
 
 use crate::generate::{Generated, Size, write_dump};
-use crate::measure::{Report, median, seconds, wall};
-use crate::support::{Logbook, get};
+use crate::measure::{Report, request_ms, wall};
+use crate::support::Logbook;
 
 /// 1,000 releases, of which one has 1,000 revisions and one has 5,000 values.
 pub fn crowded(report: &mut Report) {
@@ -28,7 +28,6 @@ pub fn crowded(report: &mut Report) {
         ("changes of the last week", "/changes"),
     ];
     for (name, path) in pages {
-        let load = || assert_eq!(get(&daemon.url(path)).unwrap().status, 200, "{path}");
-        report.figure(&format!("{name}, ms"), median((0..11).map(|_| seconds(load).1)) * 1000.0);
+        report.figure(&format!("{name}, ms"), request_ms(&daemon.url(path)));
     }
 }

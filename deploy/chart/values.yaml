@@ -41,6 +41,19 @@ persistence:
   # ReadWriteOncePod needs Kubernetes 1.32: before that, such a volume gets no fsGroup and the pod cannot write to it.
   accessMode: ReadWriteOnce
 
+# The fleet's archive on PostgreSQL: docs/fleet.md.
+archive:
+  # A Secret with the archive's URL. With one, the daemon also publishes there.
+  existingSecret: ""
+  urlKey: url
+  # Empty if the password is in the URL, or none is needed.
+  passwordKey: password
+  # The authority of PostgreSQL's certificate. Empty to trust those of the image.
+  caKey: ""
+  # Answer from the archive instead of recording: no volume, no key and no access to Secrets. `retain` is then the archive's.
+  serve: false
+  replicas: 2
+
 # The web page and the API. Without a token they listen on loopback, for `kubectl port-forward`.
 web:
   token:
@@ -132,7 +145,7 @@ networkPolicy:
   webFrom: []
   # The API server's addresses, as ipBlock peers.
   guardFrom: []
-  # Egress rules; the daemon needs only the API server. Empty leaves egress open.
+  # Egress rules; the daemon needs the API server, and the archive if it has one. Empty leaves egress open.
   egress: []
 
 resources:

@@ -16,15 +16,26 @@ use crate::logbook::{Clusters, Logbook, Selector};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
 use crate::recovery::{Deployment, Vantage, Whereabouts};
-use crate::store::{Location, Store, Writer};
+use crate::store::{Archive, ArchiveAddress, Location, Store, Writer};
 use crate::web::{Client, Endpoint, ServerUrl};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Options {
-    /// The database [default: helm-logbook/logbook.db in your data folder]
-    #[arg(long, global = true, env = "HELM_LOGBOOK_DB", value_name = "PATH")]
+    /// The database, or an archive's postgres:// URL [default: helm-logbook/logbook.db in your
+    /// data folder]
+    #[arg(
+        long,
+        global = true,
+        env = "HELM_LOGBOOK_DB",
+        value_name = "PATH",
+        hide_env_values = true
+    )]
     db: Option<PathBuf>,
+
+    /// The password of the archive's role [default: PGPASSWORD, or ~/.pgpass]
+    #[arg(long, global = true, env = "HELM_LOGBOOK_ARCHIVE_PASSWORD_FILE", value_name = "PATH")]
+    archive_password_file: Option<PathBuf>,
 
     /// The key that seals it [default: logbook.key beside the database]
     #[arg(long, global = true, env = "HELM_LOGBOOK_KEY_FILE", value_name = "PATH")]
@@ -213,11 +224,28 @@ impl Options {
         Ok(Arc::new(self.config.as_deref().map(Policy::read).transpose()?.unwrap_or_default()))
     }
 
+    fn archive_url(&self) -> Option<&str> {
+        self.db.as_ref()?.to_str().filter(|db| ArchiveAddress::is_url(db))
+    }
+
+    pub fn archive_address(&self, url: &str) -> anyhow::Result<ArchiveAddress> {
+        ArchiveAddress::new(url, self.archive_password_file.as_deref())
+    }
+
+    /// The archive that `--db` names, if it names one.
+    pub fn archive(&self) -> anyhow::Result<Option<ArchiveAddress>> {
+        self.archive_url().map(|url| self.archive_address(url)).transpose()
+    }
+
     /// The database, with `fallback` in place of the usual default.
     pub fn location_or(
         &self,
         fallback: impl FnOnce() -> anyhow::Result<PathBuf>,
     ) -> anyhow::Result<Location> {
+        ensure!(
+            self.archive_url().is_none(),
+            "this command works on a cluster's own database, not on an archive: name a file with --db"
+        );
         Ok(Location::new(self.db.clone().map_or_else(fallback, Ok)?, self.key_file.clone()))
     }
 
@@ -240,9 +268,17 @@ impl Options {
 
     /// The database itself.
     pub async fn logbook(&self) -> anyhow::Result<Logbook> {
+        if let Some(address) = self.archive()? {
+            return self.logbook_in(&Archive::open(address).await?);
+        }
         Ok(Logbook::new(Store::open(self.location()?).await?)
             .with_policy(self.policy()?)
             .seen_from(self.vantage(&[])))
+    }
+
+    pub fn logbook_in(&self, archive: &Archive) -> anyhow::Result<Logbook> {
+        let logbook = Logbook::without_key(archive.reader());
+        Ok(logbook.with_policy(self.policy()?).seen_from(self.vantage(&[])))
     }
 
     /// The logbook that `recorder` writes, of the clusters that `accesses` reach.
@@ -254,8 +290,10 @@ impl Options {
     /// A cluster goes by its context's name, unless one of `accesses` gave it another.
     pub fn vantage(&self, accesses: &[Access]) -> Vantage {
         let local = || {
+            // An archive has no key, and its URL may hold a password.
+            let database = self.db.as_ref().filter(|_| self.archive_url().is_none());
             let [database, key] =
-                [&self.db, &self.key_file].map(|file| std::path::absolute(file.as_ref()?).ok());
+                [database, self.key_file.as_ref()].map(|file| std::path::absolute(file?).ok());
             Whereabouts::Local {
                 is_plugin: std::env::var_os("HELM_PLUGIN_NAME").is_some(),
                 database,

@@ -48,6 +48,12 @@ pub struct GuardOptions {
     guard_exempt: Vec<String>,
 }
 
+impl GuardOptions {
+    pub fn is_on(&self) -> bool {
+        self.guard.is_some()
+    }
+}
+
 impl Daemon {
     /// Starts the guard, if it was asked for.
     pub async fn guard(

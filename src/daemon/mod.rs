@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::auth::AuthOptions;
 pub use self::guard::GuardOptions;
+use self::probes::Backend;
 use crate::logbook::Logbook;
-use crate::recorder::Recorder;
 use crate::server::Server;
 use crate::web::{self, AccessRules, Admission, AllowedHost, ServerUrl};
 
@@ -77,16 +77,17 @@ pub struct Daemon {
     pub stop: CancellationToken,
     pub web_address: SocketAddr,
     pub metrics_address: SocketAddr,
-    servers: JoinSet<()>,
+    tasks: JoinSet<()>,
 }
 
 impl Daemon {
     pub async fn start(
         listeners: &Listeners,
         admission: Admission,
-        recorder: &Recorder,
+        backend: impl Into<Backend>,
         logbook: Logbook,
     ) -> anyhow::Result<Self> {
+        let backend = backend.into();
         let stop = stop_on_signal()?;
         let web = bind(listeners.listen, "--listen").await?;
         let metrics = bind(listeners.metrics_listen, "--metrics-listen").await?;
@@ -94,20 +95,26 @@ impl Daemon {
             stop,
             web_address: web.local_addr()?,
             metrics_address: metrics.local_addr()?,
-            servers: JoinSet::new(),
+            tasks: JoinSet::new(),
         };
-        daemon.serve(web, web::server(logbook, recorder.health().clone(), admission));
-        daemon.serve(metrics, probes::server(recorder));
+        daemon.serve(web, web::server(logbook, backend.health.clone(), admission));
+        daemon.serve(metrics, probes::server(backend));
         Ok(daemon)
     }
 
     fn serve(&mut self, listener: TcpListener, server: Server) {
-        self.servers.spawn(server.run(listener, self.stop.clone()));
+        self.tasks.spawn(server.run(listener, self.stop.clone()));
+    }
+
+    /// Runs `work` until the daemon is told to stop.
+    pub fn alongside(&mut self, work: impl Future<Output = ()> + Send + 'static) {
+        let work = self.stop.clone().run_until_cancelled_owned(work);
+        self.tasks.spawn(async move { work.await.unwrap_or_default() });
     }
 
     pub async fn shut_down(self) {
         self.stop.cancel();
-        _ = tokio::time::timeout(GRACE, self.servers.join_all()).await;
+        _ = tokio::time::timeout(GRACE, self.tasks.join_all()).await;
     }
 }
 

@@ -12,27 +12,58 @@ use axum::routing::get;
 use crate::metrics;
 use crate::recorder::{Health, Recorder};
 use crate::server::{Limits, Server};
-use crate::store::Store;
+use crate::store::{Archive, Store};
 
 /// Scrapers and kubelets ask as soon as they have connected.
 const LIMITS: Limits =
     Limits { connections: 128, opening: Duration::from_secs(2), exchange: Duration::from_mins(1) };
 
-type Sources = State<(Store, Arc<Health>)>;
+/// What a daemon answers from.
+#[derive(Clone)]
+pub struct Backend {
+    database: Database,
+    pub(super) health: Arc<Health>,
+}
 
-pub fn server(recorder: &Recorder) -> Server {
+#[derive(Clone)]
+enum Database {
+    Own(Store),
+    Archive(Archive),
+}
+
+impl From<&Recorder> for Backend {
+    fn from(recorder: &Recorder) -> Self {
+        let store = recorder.writer().store().clone();
+        Self { database: Database::Own(store), health: recorder.health().clone() }
+    }
+}
+
+impl From<&Archive> for Backend {
+    fn from(archive: &Archive) -> Self {
+        let health = Arc::new(Health::without_recording());
+        Self { database: Database::Archive(archive.clone()), health }
+    }
+}
+
+pub fn server(backend: Backend) -> Server {
     let router = Router::new()
         .route("/metrics", get(scrape))
         .route("/livez", get(async || "ok\n"))
         .route("/readyz", get(ready))
-        .with_state((recorder.writer().store().clone(), recorder.health().clone()));
+        .with_state(backend);
     Server::new(router, LIMITS)
 }
 
 /// If the database cannot be read, the scrape fails: a page without the findings would resolve
-/// their alerts.
-async fn scrape(State((store, health)): Sources) -> Response {
-    let page = async { anyhow::Ok(metrics::render(&store.gauges().await?, &health)?) };
+/// their alerts. An archive's server exports none, since each cluster pages for itself.
+async fn scrape(State(Backend { database, health }): State<Backend>) -> Response {
+    let page = async {
+        let gauges = match database {
+            Database::Own(store) => Some(store.gauges().await?),
+            Database::Archive(_) => None,
+        };
+        anyhow::Ok(metrics::render(gauges.as_ref(), &health)?)
+    };
     match page.await {
         Ok(page) => ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page)
             .into_response(),
@@ -43,8 +74,14 @@ async fn scrape(State((store, health)): Sources) -> Response {
     }
 }
 
-async fn ready(State((_, health)): Sources) -> (StatusCode, String) {
-    match health.readiness() {
+async fn ready(State(Backend { database, health }): State<Backend>) -> (StatusCode, String) {
+    let readiness = match database {
+        Database::Archive(archive) if !archive.is_reachable().await => {
+            Err("the archive does not answer")
+        }
+        _ => health.readiness(),
+    };
+    match readiness {
         Ok(()) => (StatusCode::OK, "ok\n".into()),
         Err(reason) => (StatusCode::SERVICE_UNAVAILABLE, format!("{reason}\n")),
     }

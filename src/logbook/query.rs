@@ -28,7 +28,11 @@ impl Question for Query {
         if !logbook.reader.sees_all() {
             return Err(LogbookError::Forbidden("SQL needs the right to see every namespace"));
         }
-        match logbook.store()?.query(&self.sql).await {
+        let answer = match logbook.reader.archive() {
+            Some(archive) => archive.query(&self.sql).await,
+            None => logbook.store()?.query(&self.sql).await,
+        };
+        match answer {
             Ok(Table { columns, rows }) => Ok(Rows { columns, rows }),
             Err(error) => Err(LogbookError::Invalid(error.to_string())),
         }

@@ -12,6 +12,7 @@ use crate::release::Scope;
 pub struct Health {
     state: Mutex<State>,
     pub counters: Counters,
+    records_nothing: bool,
 }
 
 #[derive(Default)]
@@ -39,12 +40,20 @@ pub struct ClusterHealth {
 }
 
 impl Health {
+    /// Of a server that answers from an archive, and so has no first sync to wait for.
+    pub fn without_recording() -> Self {
+        Self { records_nothing: true, ..Self::default() }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Ready once the first sync is stored and judged. A cluster that fails holds back no other.
     pub fn readiness(&self) -> Result<(), &'static str> {
+        if self.records_nothing {
+            return Ok(());
+        }
         let clusters = self.clusters();
         let is_synced = |cluster: &ClusterHealth| cluster.synced_at.is_some();
         if self.state().failing_writes > 0 {

@@ -153,6 +153,11 @@ impl Recorder {
         &self.shared.actors
     }
 
+    /// Reviews whatever the database marks as stale.
+    pub async fn review_all(&self) -> Result<(), RecordError> {
+        self.run(&[], OnFailure::Stop, |_| std::future::ready(Ok(()))).await
+    }
+
     /// Records what `dump` holds in `namespaces`, or in all if none is named.
     pub async fn read_dump(
         &self,

@@ -14,10 +14,15 @@ use crate::store::{Result, StaleRelease, Writer};
 use crate::text::count;
 
 const LONGEST_INTERVAL: Duration = Duration::from_hours(6);
+/// How soon to look again at a release that was waiting for the archive.
+const ARCHIVE_PAUSE: Duration = Duration::from_secs(10);
 
 /// How long history is kept, such as `400d`.
 #[derive(Clone, Copy, Debug)]
-pub struct Retention(Span);
+pub struct Retention {
+    age: Span,
+    waits_for_archive: bool,
+}
 
 impl FromStr for Retention {
     type Err = &'static str;
@@ -32,17 +37,22 @@ impl FromStr for Retention {
                 "m could be minutes or months: write 6mo for six months, or give days or hours",
             );
         }
-        Ok(Self(span))
+        Ok(Self { age: span, waits_for_archive: false })
     }
 }
 
 impl Retention {
-    fn cutoff(self, now: Timestamp) -> Timestamp {
-        let cutoff = now.to_zoned(TimeZone::UTC).saturating_sub(self.0).timestamp();
+    /// With an archive, a release keeps its history until all of it is published.
+    pub fn publishing(self, waits_for_archive: bool) -> Self {
+        Self { waits_for_archive, ..self }
+    }
+
+    pub fn cutoff(self, now: Timestamp) -> Timestamp {
+        let cutoff = now.to_zoned(TimeZone::UTC).saturating_sub(self.age).timestamp();
         cutoff.max(Timestamp::UNIX_EPOCH)
     }
 
-    fn interval(self) -> Duration {
+    pub fn interval(self) -> Duration {
         let now = Timestamp::now();
         (now.duration_since(self.cutoff(now)).unsigned_abs() / 10).min(LONGEST_INTERVAL)
     }
@@ -61,35 +71,39 @@ impl Timetable {
         Self { retention, next: Instant::now() + retention.interval(), awaited }
     }
 
-    /// The cutoff, if it is time to apply it.
-    pub fn due(&mut self, lists: &Lists) -> Option<Timestamp> {
+    /// If it is time, removes the old history of each release that is not being listed. If there
+    /// was any, returns what is left of those releases, which must be reviewed.
+    pub async fn apply(
+        &mut self,
+        writer: &Writer,
+        lists: &Lists,
+    ) -> Result<Option<Vec<StaleRelease>>> {
         let is_read = |cluster: &String| lists.has_read(cluster);
-        let is_due = self.awaited.extract_if(is_read).count() > 0 || Instant::now() >= self.next;
-        is_due.then(|| {
-            self.next = Instant::now() + self.retention.interval();
-            self.retention.cutoff(Timestamp::now())
-        })
-    }
-}
+        if self.awaited.extract_if(is_read).count() == 0 && Instant::now() < self.next {
+            return Ok(None);
+        }
+        self.next = Instant::now() + self.retention.interval();
+        let cutoff = self.retention.cutoff(Timestamp::now());
 
-/// Removes the old history of each release that is not being listed. If there was any, returns what
-/// is left of those releases, which must be reviewed.
-pub async fn apply(
-    writer: &Writer,
-    cutoff: Timestamp,
-    lists: &Lists,
-) -> Result<Option<Vec<StaleRelease>>> {
-    let mut transaction = writer.begin().await?;
-    let mut releases = transaction.releases_older_than(cutoff).await?;
-    releases.retain(|release| !lists.is_listing(release));
-    let removed = transaction.retire(&releases, cutoff).await?;
-    transaction.retire_watches(cutoff).await?;
-    let changed = transaction.changed_releases().await?;
-    transaction.commit().await?;
-    if removed > 0 {
-        tracing::info!("removed {} from before {cutoff:.0}", count(removed, "revision"));
+        let mut transaction = writer.begin().await?;
+        let mut releases = transaction.releases_older_than(cutoff).await?;
+        releases.retain(|release| !lists.is_listing(release));
+        let mut unpublished = HashSet::new();
+        if self.retention.waits_for_archive {
+            unpublished = transaction.unpublished_releases().await?;
+        }
+        if releases.extract_if(.., |release| unpublished.contains(&release.pk)).count() > 0 {
+            self.next = self.next.min(Instant::now() + ARCHIVE_PAUSE);
+        }
+        let removed = transaction.retire(&releases, cutoff).await?;
+        transaction.retire_watches(cutoff).await?;
+        let changed = transaction.changed_releases().await?;
+        transaction.commit().await?;
+        if removed > 0 {
+            tracing::info!("removed {} from before {cutoff:.0}", count(removed, "revision"));
+        }
+        Ok((removed > 0).then_some(changed))
     }
-    Ok((removed > 0).then_some(changed))
 }
 
 #[cfg(test)]

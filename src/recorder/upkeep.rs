@@ -60,8 +60,8 @@ impl Upkeep {
     }
 
     async fn retire(&mut self, shared: &Shared, lists: &Lists) -> Result<Vec<StaleRelease>> {
-        if let Some(cutoff) = self.retention.as_mut().and_then(|timetable| timetable.due(lists))
-            && let Some(stale) = retention::apply(&shared.writer, cutoff, lists).await?
+        if let Some(timetable) = &mut self.retention
+            && let Some(stale) = timetable.apply(&shared.writer, lists).await?
         {
             self.needs_shrinking = true;
             if !stale.is_empty() {

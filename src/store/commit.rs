@@ -52,6 +52,7 @@ impl Derivation {
 
 impl Transaction {
     pub async fn put_derivation(&mut self, derivation: &mut Derivation) -> Result<()> {
+        self.mark_unpublished(derivation).await?;
         self.put_timeline(derivation).await?;
         for chunk in derivation.rows.chunks()? {
             self.put_chunk(&derivation.release, chunk?).await?;

@@ -5,7 +5,7 @@ use sqlx::{ConnectOptions, Connection};
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Order, Period, Reader, ReleaseFilter, Result, Store, StoredRelease};
+use super::{Order, Period, Reader, ReleaseFilter, Result, Store, StoreError, StoredRelease};
 use crate::release::{Labels, Status};
 use crate::text::hex;
 use crate::timeline::EventKind;
@@ -121,7 +121,7 @@ impl Reader {
         let at = Some(Timestamp::now()).max(last.map(|at| at + SignedDuration::from_micros(1)));
 
         let mut id = [0; 12];
-        getrandom::fill(&mut id).map_err(|error| sqlx::Error::Io(std::io::Error::other(error)))?;
+        getrandom::fill(&mut id).map_err(StoreError::Random)?;
         let sql = "
             INSERT INTO event (id, release, revision, kind, at, actor, reason, finding, until)
             VALUES ($1, $2, (SELECT pk FROM revision WHERE id = $3), $4, $5, $6, $7, $8, $9)";

@@ -5,6 +5,7 @@
 //! [`Writer`] records facts and what is derived from them, each in a
 //! [`Transaction`].
 
+mod archive;
 mod backup;
 mod blame;
 mod changes;
@@ -20,6 +21,7 @@ mod history;
 mod load;
 mod objects;
 mod open;
+mod outbox;
 mod packing;
 mod parts;
 mod query;
@@ -37,6 +39,7 @@ use std::sync::Arc;
 
 use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 
+pub use archive::{Archive, ArchiveAddress, ArchiveError, Duty, read_password};
 pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, StoredPath};
 pub use commit::Derivation;
@@ -107,6 +110,8 @@ pub enum StoreError {
     Open(PathBuf, #[source] Box<dyn std::error::Error + Send + Sync>),
     #[error("cannot write beside the database: {0}")]
     Spool(std::io::Error),
+    #[error("the system gives no random numbers: {0}")]
+    Random(getrandom::Error),
     #[error(transparent)]
     Key(#[from] KeyError),
     #[error(transparent)]

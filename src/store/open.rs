@@ -16,12 +16,11 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 use super::backup::folder_of;
 use super::reader::Database;
 use super::{Reader, Result, Store, StoreError, Visibility, Writer};
-use crate::seal::{Key, KeyError};
+use crate::seal::{ContentId, Key, KeyError};
 
 static MIGRATIONS: Migrator = sqlx::migrate!();
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"HLog") as i64;
 const UPGRADED_COPY: &str = "logbook.db";
-const KEY_CHECK: &[u8] = b"key check";
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
@@ -37,13 +36,13 @@ impl Location {
     }
 
     /// A file that belongs to the database, such as `logbook.db-wal`.
-    pub(super) fn companion(&self, suffix: &str) -> PathBuf {
+    pub fn companion(&self, suffix: &str) -> PathBuf {
         let mut name = self.database.clone().into_os_string();
         name.push(suffix);
         name.into()
     }
 
-    pub(super) fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         folder_of(&self.database)
     }
 
@@ -79,6 +78,11 @@ impl Location {
             Ok(Some(format))
         }
     }
+}
+
+/// What the right key makes of a fixed text.
+pub(super) fn key_check(key: &Key) -> ContentId {
+    key.name(b"key check")
 }
 
 fn latest_format() -> i64 {
@@ -162,7 +166,7 @@ impl Store {
         let key = Key::read(&self.location.key)?;
         let sql = "SELECT EXISTS (SELECT 1 FROM key_check WHERE fingerprint = ?)";
         let is_right: bool =
-            sqlx::query_scalar(sql).bind(&key.name(KEY_CHECK)[..]).fetch_one(&self.readers).await?;
+            sqlx::query_scalar(sql).bind(&key_check(&key)[..]).fetch_one(&self.readers).await?;
         if is_right {
             Ok(Arc::new(key))
         } else {
@@ -215,7 +219,7 @@ impl Writer {
             .map_err(|error| location.cannot_open(error.to_string()))?;
         if !has_key {
             sqlx::query("INSERT INTO key_check VALUES (?)")
-                .bind(&key.name(KEY_CHECK)[..])
+                .bind(&key_check(&key)[..])
                 .execute(&connection)
                 .await?;
         }

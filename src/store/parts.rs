@@ -151,28 +151,27 @@ fn parts_named_in(recipe: &[u8]) -> HashSet<ContentId> {
     steps(recipe).filter_map(|(_, id)| id.copied()).collect()
 }
 
-/// The ids of all the parts that the records with these roots are made of. Only recipes are opened.
+/// For each of the records with these roots, the ids of all its parts. Only recipes are opened.
 pub(super) async fn parts_of(
     sql: &mut SqliteConnection,
     key: &Key,
     roots: &[ContentId],
-) -> Result<HashSet<ContentId>> {
-    let mut ids: HashSet<_> = roots.iter().copied().collect();
-    let opened = SealedParts::fetch(sql, &ids).await?.open(key)?;
+) -> Result<Vec<HashSet<ContentId>>> {
+    let opened = SealedParts::fetch(sql, &roots.iter().copied().collect()).await?.open(key)?;
+    let mut records = Vec::new();
     for root in roots {
         let (&depth, recipe) =
             opened.get(root).and_then(|part| part.split_first()).ok_or(Tampered)?;
-        let mut recipe = recipe.to_vec();
+        let (mut ids, mut recipe) = (HashSet::from([*root]), recipe.to_vec());
         for _ in 1..depth {
-            ids.extend(parts_named_in(&recipe));
-            recipe = follow(
-                &recipe,
-                &SealedParts::fetch(sql, &parts_named_in(&recipe)).await?.open(key)?,
-            )?;
+            let named = parts_named_in(&recipe);
+            recipe = follow(&recipe, &SealedParts::fetch(sql, &named).await?.open(key)?)?;
+            ids.extend(named);
         }
         ids.extend(parts_named_in(&recipe));
+        records.push(ids);
     }
-    Ok(ids)
+    Ok(records)
 }
 
 fn split_labels(mut text: Vec<u8>) -> Result<Stored, Tampered> {

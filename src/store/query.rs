@@ -21,10 +21,10 @@ use super::Store;
 use crate::text::hex;
 use crate::values::Value;
 
-const TIME_LIMIT: Duration = Duration::from_secs(10);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MOST_ROWS: usize = 100_000;
-const MOST_MEBIBYTES: usize = 32;
-const LONGEST_SQL: usize = 64 << 10;
+pub(super) const MOST_MEBIBYTES: usize = 32;
+pub(super) const LONGEST_SQL: usize = 64 << 10;
 /// SQLite has this limit only for a whole process. Recording needs a small part of it.
 const LIMIT_MEMORY: &str = "PRAGMA hard_heap_limit = 268435456";
 
@@ -63,37 +63,90 @@ impl From<sqlx::Error> for QueryError {
     fn from(error: sqlx::Error) -> Self {
         const SQLITE_NOMEM: &str = "7";
         const SQLITE_INTERRUPT: &str = "9";
+        const POSTGRES_QUERY_CANCELED: &str = "57014";
         let Some(cause) = error.as_database_error() else { return Self::Failed(error.to_string()) };
-        match cause.message().strip_prefix("no such table: ") {
-            Some(name) => Self::NoView(name.trim_start_matches("main.").into()),
-            None if cause.code().is_some_and(|code| code == SQLITE_INTERRUPT) => Self::TooSlow,
-            None if cause.code().is_some_and(|code| code == SQLITE_NOMEM) => Self::TooHungry,
-            None => Self::Failed(cause.message().into()),
+        let (message, code) = (cause.message(), cause.code());
+        let relation = message.strip_prefix("relation \"");
+        let relation = relation.and_then(|rest| rest.strip_suffix("\" does not exist"));
+        match (message.strip_prefix("no such table: ").or(relation), code.as_deref()) {
+            (Some(name), _) => Self::NoView(name.trim_start_matches("main.").into()),
+            (_, Some(SQLITE_INTERRUPT | POSTGRES_QUERY_CANCELED)) => Self::TooSlow,
+            (_, Some(SQLITE_NOMEM)) => Self::TooHungry,
+            _ => Self::Failed(message.into()),
         }
+    }
+}
+
+/// Gives a query its deadline, and its turn.
+pub(super) async fn in_turn<F>(query: impl FnOnce(Instant) -> F) -> Result<Table, QueryError>
+where
+    F: Future<Output = Result<Table, QueryError>> + Send + 'static,
+{
+    let deadline = Instant::now() + TIME_LIMIT;
+    let query = query(deadline);
+    // SQLite cannot be interrupted within one call of a function. A task of its own keeps the turn
+    // until it ends.
+    let answer = async {
+        let turn = RUNNING.acquire().await;
+        tokio::spawn(async move {
+            let _turn = turn;
+            query.await
+        })
+        .await
+    };
+    match tokio::time::timeout_at(deadline.into(), answer).await {
+        Ok(ended) => ended.map_err(|error| QueryError::Failed(error.to_string()))?,
+        Err(_) => Err(QueryError::TooSlow),
+    }
+}
+
+/// A table as it grows, within the limits.
+pub(super) struct Collector {
+    table: Table,
+    room: usize,
+}
+
+impl Collector {
+    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let mut taken = HashSet::new();
+        let unique = |name: &str| {
+            let numbered = (2..).map(|number| format!("{name}:{number}"));
+            let mut candidates = std::iter::once(name.to_owned()).chain(numbered);
+            candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
+        };
+        let table = Table { columns: names.map(unique).collect(), rows: Vec::new() };
+        Self { table, room: MOST_MEBIBYTES << 20 }
+    }
+
+    pub fn take(&mut self, bytes: usize) -> Result<(), QueryError> {
+        self.room = self.room.checked_sub(bytes).ok_or(QueryError::TooLarge)?;
+        Ok(())
+    }
+
+    pub fn push(&mut self, row: Vec<Value>) -> Result<(), QueryError> {
+        if self.table.rows.len() == MOST_ROWS {
+            return Err(QueryError::TooLarge);
+        }
+        self.table.rows.push(row);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Table {
+        self.table
     }
 }
 
 impl Store {
     pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
         check(sql)?;
-        let (store, sql, deadline) = (self.clone(), sql.to_owned(), Instant::now() + TIME_LIMIT);
-        // SQLite cannot be interrupted within one call of a function. A task of its own keeps the
-        // turn until it ends.
-        let answer = async {
-            let turn = RUNNING.acquire().await;
-            tokio::spawn(async move {
-                let _turn = turn;
-                let mut connection = store.views_only(deadline).await?;
-                let rows = fetch(&mut connection, &sql).await;
-                connection.close().await?;
-                rows
-            })
-            .await
-        };
-        match tokio::time::timeout_at(deadline.into(), answer).await {
-            Ok(ended) => ended.map_err(|error| QueryError::Failed(error.to_string()))?,
-            Err(_) => Err(QueryError::TooSlow),
-        }
+        let (store, sql) = (self.clone(), sql.to_owned());
+        in_turn(move |deadline| async move {
+            let mut connection = store.views_only(deadline).await?;
+            let rows = fetch(&mut connection, &sql).await;
+            connection.close().await?;
+            rows
+        })
+        .await
     }
 
     async fn views_only(&self, deadline: Instant) -> Result<SqliteConnection, QueryError> {
@@ -152,34 +205,19 @@ fn check(sql: &str) -> Result<(), QueryError> {
 
 async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Table, QueryError> {
     let statement = connection.prepare(AssertSqlSafe(sql).into_sql_str()).await?;
-    let mut taken = HashSet::new();
-    let unique = |name: &str| {
-        let candidates =
-            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}:{number}")));
-        candidates.into_iter().find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
-    };
-    let columns: Vec<_> = statement.columns().iter().map(Column::name).map(unique).collect();
-
-    let (mut rows, mut room) = (Vec::new(), MOST_MEBIBYTES << 20);
+    let mut table = Collector::new(statement.columns().iter().map(Column::name));
     let mut stream = statement.query().fetch(connection);
     while let Some(row) = stream.try_next().await? {
-        if rows.len() == MOST_ROWS {
-            return Err(QueryError::TooLarge);
-        }
-        rows.push(
-            (0..columns.len())
-                .map(|column| cell(&row, column, &mut room))
-                .collect::<Result<_, _>>()?,
-        );
+        let cells = (0..row.len()).map(|column| cell(&row, column, &mut table));
+        let cells = cells.collect::<Result<_, _>>()?;
+        table.push(cells)?;
     }
-    Ok(Table { columns, rows })
+    Ok(table.finish())
 }
 
-/// Takes the size of the cell from `room`.
-fn cell(row: &SqliteRow, column: usize, room: &mut usize) -> Result<Value, QueryError> {
-    let mut take =
-        |bytes: usize| room.checked_sub(bytes).map(|left| *room = left).ok_or(QueryError::TooLarge);
-    take(size_of::<Value>())?;
+/// Takes the size of the cell from the table's room.
+fn cell(row: &SqliteRow, column: usize, table: &mut Collector) -> Result<Value, QueryError> {
+    table.take(size_of::<Value>())?;
     let raw = row.try_get_raw(column)?;
     Ok(match raw.type_info().name() {
         _ if raw.is_null() => Value::Null,
@@ -187,7 +225,7 @@ fn cell(row: &SqliteRow, column: usize, room: &mut usize) -> Result<Value, Query
         "REAL" => row.try_get_unchecked::<f64, _>(column)?.into(),
         kind => {
             let bytes: &[u8] = row.try_get_unchecked(column)?;
-            take(bytes.len())?;
+            table.take(bytes.len())?;
             if kind == "BLOB" { hex(bytes).into() } else { String::from_utf8_lossy(bytes).into() }
         }
     })

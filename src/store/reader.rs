@@ -10,12 +10,11 @@ use jiff::Timestamp;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
 use sqlx::{
-    Arguments, AssertSqlSafe, ConnectOptions, Connection, FromRow, PgPool, SqlitePool, postgres,
-    sqlite,
+    Arguments, AssertSqlSafe, ConnectOptions, Connection, FromRow, SqlitePool, postgres, sqlite,
 };
 
-use super::Result;
 use super::sql::{Stamp, json_text, without_nul};
+use super::{Archive, Result};
 
 /// Answers questions about what its caller may see, and takes the few writes that people make.
 #[derive(Clone)]
@@ -27,7 +26,7 @@ pub struct Reader {
 #[derive(Clone)]
 pub(super) enum Database {
     Sqlite { readers: SqlitePool, writing: Arc<SqliteConnectOptions> },
-    Postgres(PgPool),
+    Postgres(Archive),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::FromRow)]
@@ -46,6 +45,13 @@ pub enum Visibility {
 impl Reader {
     pub fn limited_to(self, visibility: Visibility) -> Self {
         Self { visibility, ..self }
+    }
+
+    pub fn archive(&self) -> Option<&Archive> {
+        match &self.database {
+            Database::Sqlite { .. } => None,
+            Database::Postgres(archive) => Some(archive),
+        }
     }
 
     pub fn sees_all(&self) -> bool {
@@ -134,7 +140,7 @@ impl Statement<'_> {
             Database::Sqlite { readers, .. } => {
                 sqlx::query_as_with(sql, self.for_sqlite()?).fetch_all(readers).await?
             }
-            Database::Postgres(pool) => {
+            Database::Postgres(Archive { pool, .. }) => {
                 sqlx::query_as_with(sql, self.for_postgres()?).fetch_all(pool).await?
             }
         })
@@ -162,7 +168,7 @@ impl Statement<'_> {
                 sqlx::query_with(sql, self.for_sqlite()?).execute(&mut connection).await?;
                 connection.close().await?;
             }
-            Database::Postgres(pool) => {
+            Database::Postgres(Archive { pool, .. }) => {
                 sqlx::query_with(sql, self.for_postgres()?).execute(pool).await?;
             }
         }

@@ -111,7 +111,7 @@ impl Transaction {
             .or(Err(Tampered))?;
         let mut needed = HashSet::new();
         for roots in roots.chunks(ROOTS_AT_ONCE) {
-            needed.extend(parts_of(&mut self.sql, &self.key, roots).await?);
+            needed.extend(parts_of(&mut self.sql, &self.key, roots).await?.into_iter().flatten());
         }
         let unneeded = |(row, id): (i64, Vec<u8>)| {
             std::future::ready(Ok((!needed.contains(&id[..])).then_some(row)))

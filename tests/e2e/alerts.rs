@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use self::monitoring::{Monitoring, ON_CALL_FOR, Scrape};
 use crate::support::{
-    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, get, program, repository, run,
-    run_with_input,
+    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, free_address, get, program,
+    repository, run, run_with_input,
 };
 
 fn read(file: &str) -> String {
@@ -54,7 +54,10 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
     crate::guard::certify(&logbook, "guard");
     let guard =
         "--guard warn --guard-listen 127.0.0.1:0 --guard-cert guard.crt --guard-key guard.key";
-    let page = logbook.serve(guard).metrics().text;
+    let page = logbook
+        .serve(format!("{guard} --archive postgres://{}/none", free_address()))
+        .metrics()
+        .text;
     run_with_input(program("promtool").args(["check", "metrics"]), &page).success();
 
     let exported = captured(r"# TYPE helm_logbook_(\w+)", &page);

@@ -1,5 +1,6 @@
 //! What `deploy/` installs: the chart, the plain manifests and the plugin.
 
+mod fleet;
 mod image;
 mod pod;
 mod teams;

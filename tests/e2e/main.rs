@@ -14,6 +14,7 @@ mod check;
 mod connecting;
 mod files;
 mod fixtures;
+mod fleet;
 mod gaps;
 mod guard;
 mod merge;

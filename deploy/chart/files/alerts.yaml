@@ -223,6 +223,18 @@ groups:
           description: The volume is probably full. Nothing is recorded or judged until a write succeeds.
           command: *logs
 
+      - alert: HelmLogbookArchiveBehind
+        expr: |
+          max by (cluster, namespace, job, kube_cluster) (helm_logbook_archive_lag_seconds) > 300
+          or max by (cluster, namespace, job, kube_cluster) (helm_logbook_archive_up) == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook is not keeping the archive of {{ $labels.kube_cluster }} up to date
+          description: Recording and paging go on, but new history is only on the daemon's volume, and acknowledgements do not come back.
+          command: *logs
+
       - alert: HelmLogbookGuardBypassed
         expr: max by (cluster, namespace, job) (increase(helm_logbook_guard_bypassed_total[1h])) > 0
         labels:

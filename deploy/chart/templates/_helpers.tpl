@@ -70,3 +70,8 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "helm-logbook.servesWeb" -}}
 {{ if or .Values.web.token.existingSecret (ne (include "helm-logbook.authMode" .) "token") }}true{{ end }}
 {{- end }}
+
+{{/* Empty if this is the server of a fleet's archive, which watches no cluster. */}}
+{{- define "helm-logbook.records" -}}
+{{ if not (.Values.archive).serve }}true{{ end }}
+{{- end }}

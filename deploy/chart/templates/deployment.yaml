@@ -8,6 +8,12 @@
 {{- $servesWeb := include "helm-logbook.servesWeb" . }}
 {{- $guard := .Values.guard }}
 {{- $clientCa := and $guard.enabled $guard.clientCa.existingSecret }}
+{{- /* `--reuse-values` from a chart without `archive` leaves its defaults out. */}}
+{{- $archive := .Values.archive | default dict }}
+{{- $records := include "helm-logbook.records" . }}
+{{- if and (not $records) (or (not $archive.existingSecret) $guard.enabled .Values.prometheusRule.enabled) }}
+{{- fail "archive.serve needs archive.existingSecret, and has no guard and no alerts: each cluster has its own" }}
+{{- end }}
 {{- $host := include "helm-logbook.bindHost" . -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -17,12 +23,16 @@ metadata:
   labels:
     {{- include "helm-logbook.labels" . | nindent 4 }}
 spec:
+  {{- if $records }}
   # SQLite has one writer, so the old pod ends before the new one starts.
   replicas: 1
   strategy:
     type: Recreate
   # The pod is ready only when the first sync is stored and judged.
   progressDeadlineSeconds: 3600
+  {{- else }}
+  replicas: {{ $archive.replicas }}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "helm-logbook.selectorLabels" . | nindent 6 }}
@@ -37,7 +47,7 @@ spec:
         {{- end }}
     spec:
       serviceAccountName: {{ include "helm-logbook.serviceAccountName" . | quote }}
-      automountServiceAccountToken: true
+      automountServiceAccountToken: {{ or (not (empty $records)) (eq $auth "kubernetes") }}
       # A Service's variables would start with HELM_LOGBOOK_, like the daemon's settings.
       enableServiceLinks: false
       securityContext:
@@ -95,6 +105,7 @@ spec:
             {{- end }}
           # Variables rather than flags, so that commands run by `kubectl exec` have them too.
           env:
+            {{- if $records }}
             - name: HELM_LOGBOOK_CLUSTER
               value: {{ .Values.clusterName | quote }}
             - name: HELM_LOGBOOK_RUNS_IN
@@ -103,6 +114,20 @@ spec:
               value: /var/lib/helm-logbook/logbook.db
             - name: HELM_LOGBOOK_KEY_FILE
               value: /etc/helm-logbook/key/logbook.key
+            {{- end }}
+            {{- if $archive.existingSecret }}
+            - name: HELM_LOGBOOK_{{ if $records }}ARCHIVE{{ else }}DB{{ end }}
+              valueFrom:
+                secretKeyRef: {name: {{ $archive.existingSecret | quote }}, key: {{ $archive.urlKey | default "url" | quote }}}
+            {{- with dig "passwordKey" "password" $archive }}
+            - name: HELM_LOGBOOK_ARCHIVE_PASSWORD_FILE
+              value: {{ printf "/etc/helm-logbook/archive/%s" . | quote }}
+            {{- end }}
+            {{- with $archive.caKey }}
+            - name: PGSSLROOTCERT
+              value: {{ printf "/etc/helm-logbook/archive/%s" . | quote }}
+            {{- end }}
+            {{- end }}
             - name: HELM_LOGBOOK_CONFIG
               value: /etc/helm-logbook/policy/policy.yaml
           ports:
@@ -136,10 +161,15 @@ spec:
           securityContext:
             {{- toYaml .Values.securityContext | nindent 12 }}
           volumeMounts:
+            {{- if $records }}
             - {name: data, mountPath: /var/lib/helm-logbook}
             # SQLite spills large sorts here.
             - {name: tmp, mountPath: /tmp}
             - {name: key, mountPath: /etc/helm-logbook/key, readOnly: true}
+            {{- end }}
+            {{- if $archive.existingSecret }}
+            - {name: archive, mountPath: /etc/helm-logbook/archive, readOnly: true}
+            {{- end }}
             - {name: policy, mountPath: /etc/helm-logbook/policy, readOnly: true}
             {{- if $token.existingSecret }}
             - {name: token, mountPath: /etc/helm-logbook/token, readOnly: true}
@@ -157,6 +187,7 @@ spec:
             - {name: client-ca, mountPath: /etc/helm-logbook/client-ca, readOnly: true}
             {{- end }}
       volumes:
+        {{- if $records }}
         - name: data
           persistentVolumeClaim:
             claimName: {{ .Values.persistence.existingClaim | default $name | quote }}
@@ -167,6 +198,12 @@ spec:
             secretName: {{ include "helm-logbook.keySecretName" . | quote }}
             items:
               - {key: {{ .Values.sealingKey.key | quote }}, path: logbook.key}
+        {{- end }}
+        {{- with $archive.existingSecret }}
+        - name: archive
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
         - name: policy
           configMap:
             name: {{ $name }}-policy

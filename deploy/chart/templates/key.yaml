@@ -1,4 +1,4 @@
-{{- if not .Values.sealingKey.existingSecret }}
+{{- if and (include "helm-logbook.records" .) (not .Values.sealingKey.existingSecret) }}
 {{- $name := include "helm-logbook.keySecretName" . }}
 {{- $existing := lookup "v1" "Secret" .Release.Namespace $name -}}
 apiVersion: v1

@@ -1,4 +1,4 @@
-{{- if .Values.rbac.create }}
+{{- if and (include "helm-logbook.records" .) .Values.rbac.create }}
 {{- $name := include "helm-logbook.clusterwideName" . }}
 {{- /* The empty namespace stands for the whole cluster. */}}
 {{- range $namespace := .Values.watchNamespaces | default (list "") }}

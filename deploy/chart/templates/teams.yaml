@@ -1,7 +1,8 @@
 {{- $auth := include "helm-logbook.authMode" . }}
-{{- if and .Values.rbac.create (ne $auth "token") }}
+{{- $records := include "helm-logbook.records" . }}
+{{- if and .Values.rbac.create (or (eq $auth "kubernetes") (and $records (eq $auth "oidc"))) }}
 {{- $name := include "helm-logbook.clusterwideName" . }}
-{{- range $verb := list "get" "acknowledge" "reveal" }}
+{{- range $verb := ternary (list "get" "acknowledge" "reveal") list (not (empty $records)) }}
 ---
 # For teams to bind in their own namespaces.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -27,9 +28,11 @@ metadata:
   labels:
     {{- include "helm-logbook.labels" . | nindent 4 }}
 rules:
+  {{- if $records }}
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
+  {{- end }}
   {{- if eq $auth "kubernetes" }}
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]

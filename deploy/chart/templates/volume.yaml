@@ -1,4 +1,4 @@
-{{- if not .Values.persistence.existingClaim -}}
+{{- if and (include "helm-logbook.records" .) (not .Values.persistence.existingClaim) -}}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod ack;
+mod archive_role;
 mod backup;
 mod blame;
 mod changes;
@@ -15,6 +16,7 @@ mod history;
 mod query;
 mod recover_values;
 mod releases;
+mod restore;
 mod scan;
 mod serve;
 mod values;
@@ -41,6 +43,8 @@ pub enum Command {
     Query(query::Args),
     Completions(completions::Args),
     Backup(backup::Args),
+    Restore(restore::Args),
+    ArchiveRole(archive_role::Args),
 }
 
 impl Command {
@@ -64,6 +68,8 @@ impl Command {
             Self::Query(args) => args.run(options).await,
             Self::Completions(args) => args.run(),
             Self::Backup(args) => args.run(options).await,
+            Self::Restore(args) => args.run(options).await,
+            Self::ArchiveRole(args) => args.run(options).await,
         }
     }
 

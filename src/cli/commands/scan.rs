@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::audit::Severity;
 use crate::cli::{Exit, Options, output};
 use crate::logbook::{Finding, Findings, State};
+use crate::publisher::Publisher;
 use crate::recorder::{RecordError, Recorder};
 use crate::text::{count, enumerate};
 
@@ -21,6 +22,10 @@ pub struct Args {
     /// What `kubectl get secrets -o json` or `-o yaml` printed; - is standard input
     #[arg(short, long, value_name = "DUMP")]
     file: Option<PathBuf>,
+
+    /// Also publish to this PostgreSQL database, which is set up on first use
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    archive: Option<String>,
 
     /// Exit with 1 if a finding of this severity or worse is open
     #[arg(
@@ -37,6 +42,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let (accesses, namespaces) = (options.accesses()?, options.namespaces()?);
         let names: Vec<_> = accesses.iter().map(|access| access.cluster_name()).collect();
+        let archive = self.archive.map(|url| options.archive_address(&url)).transpose()?;
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         let (dump, clusters) = match (&self.file, &names[..]) {
             (Some(file), [_]) => (Some(open(file, &bar)?), Vec::new()),
@@ -55,6 +61,10 @@ impl Args {
             }
             None => with_progress(bar, &recorder, recorder.scan(&clusters, &namespaces)).await,
         };
+        let published = match archive.filter(|_| recorded.is_ok()) {
+            Some(address) => Publisher::new(address, &recorder).publish_all(&names).await,
+            None => Ok(()),
+        };
         // A dump may be of any cluster, whatever the kubeconfig's context is.
         let open = options
             .logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses })
@@ -62,6 +72,7 @@ impl Args {
             .await;
         recorder.writer().close().await;
         recorded?;
+        published?;
 
         let was_scanned = |finding: &Finding| {
             names.contains(&finding.cluster)

@@ -1,15 +1,24 @@
+use anyhow::ensure;
+
 use crate::cli::{Exit, Options};
 use crate::daemon::{Daemon, GuardOptions, Listeners};
+use crate::publisher::{self, Publisher};
 use crate::recorder::Retention;
+use crate::store::{Archive, ArchiveAddress};
 use crate::text::{enumerate, printable};
 
-/// Watch Helm's releases, record every revision, and serve the metrics and the web page
+/// Watch Helm's releases, record every revision, and serve the metrics and the web page; or, with an
+/// archive as --db, answer for its whole fleet
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  helm-logbook serve --cluster prod -n pay-prod -n pay-staging")]
 pub struct Args {
     /// Remove history that is older than this, such as 400d [default: keep it for ever]
     #[arg(long, env = "HELM_LOGBOOK_RETAIN", value_name = "AGE")]
     retain: Option<Retention>,
+
+    /// Also publish to this PostgreSQL database, which is set up on first use
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    archive: Option<String>,
 
     #[command(flatten)]
     listeners: Listeners,
@@ -20,14 +29,50 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        match options.archive()? {
+            Some(address) => self.answer_for_fleet(address, options).await,
+            None => self.record(options).await,
+        }
+    }
+
+    async fn answer_for_fleet(
+        self,
+        address: ArchiveAddress,
+        options: &Options,
+    ) -> anyhow::Result<Exit> {
+        ensure!(
+            self.archive.is_none() && !self.guard.is_on(),
+            "a server of the archive records nothing, so it takes neither --archive nor --guard"
+        );
+        // There is no cluster to ask, so the policy says who may do what.
+        let admission = options.admission(&self.listeners, async { Ok(Vec::new()) }).await?;
+        let archive = Archive::open(address).await?;
+        let logbook = options.logbook_in(&archive)?;
+        let mut daemon = Daemon::start(&self.listeners, admission, &archive, logbook).await?;
+        tracing::info!(web = %daemon.web_address, metrics = %daemon.metrics_address, "answering from the archive");
+        if let Some(retention) = self.retain {
+            daemon.alongside(publisher::keep_retiring(archive, retention));
+        }
+        daemon.stop.cancelled().await;
+        daemon.shut_down().await;
+        Ok(Exit::Clean)
+    }
+
+    async fn record(self, options: &Options) -> anyhow::Result<Exit> {
         let admission = options.admission(&self.listeners, options.clusters()).await?;
+        let archive = self.archive.map(|url| options.archive_address(&url)).transpose()?;
+        let retention = self.retain.map(|retention| retention.publishing(archive.is_some()));
         let (clusters, namespaces, location) =
             (options.clusters().await?, options.namespaces()?, options.location()?);
-        let recorder = options.recorder(location.clone()).await?.retaining(self.retain);
+        let recorder = options.recorder(location.clone()).await?.retaining(retention);
         let logbook = options.logbook_of(&recorder, &options.accesses()?);
         let mut daemon =
             Daemon::start(&self.listeners, admission, &recorder, logbook.clone()).await?;
         daemon.guard(self.guard, &clusters, &namespaces, &recorder, logbook).await?;
+        if let Some(address) = archive {
+            let names = clusters.iter().map(|cluster| cluster.name.clone()).collect();
+            daemon.alongside(Publisher::new(address, &recorder).follow(names));
+        }
         let watched = if namespaces.is_empty() {
             "all namespaces".into()
         } else {

@@ -134,6 +134,24 @@ tests:
               command: *logs
       - {eval_time: 35m, alertname: HelmLogbookStoreErrors}
 
+  - name: an archive that lags or refuses is reported, and a short outage is not
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_archive_lag_seconds{namespace="ops", job="logbook", kube_cluster="prod"}', values: 0x9 0+60x19 0x40}
+      - {series: 'helm_logbook_archive_up{namespace="ops", job="logbook", kube_cluster="prod"}', values: 1 0x4 1x33 0x30}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: HelmLogbookArchiveBehind}
+      - eval_time: 28m
+        alertname: HelmLogbookArchiveBehind
+        exp_alerts: &behind
+          - exp_labels: *daemon
+            exp_annotations:
+              summary: helm-logbook is not keeping the archive of prod up to date
+              description: Recording and paging go on, but new history is only on the daemon's volume, and acknowledgements do not come back.
+              command: *logs
+      - {eval_time: 35m, alertname: HelmLogbookArchiveBehind}
+      - {eval_time: 55m, alertname: HelmLogbookArchiveBehind, exp_alerts: *behind}
+
   - name: a revision that bypassed the guard is reported for an hour
     interval: 1m
     input_series:

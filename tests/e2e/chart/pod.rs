@@ -49,8 +49,15 @@ impl Pod {
         }
 
         for variable in rows(&container["env"]) {
-            logbook =
-                logbook.env(text(&variable["name"]), relocated(text(&variable["value"]), &mounts));
+            let reference = &variable["valueFrom"]["secretKeyRef"];
+            let value = match reference["name"].as_str() {
+                Some(name) => {
+                    let data = &get(&format!("secret {name}"))["data"][text(&reference["key"])];
+                    String::from_utf8(BASE64_STANDARD.decode(text(data)).unwrap()).unwrap()
+                }
+                None => relocated(text(&variable["value"]), &mounts),
+            };
+            logbook = logbook.env(text(&variable["name"]), value);
         }
         let kubeconfig =
             cluster.kubeconfig_of_service_account(namespace, text(&spec["serviceAccountName"]));

@@ -1,0 +1,54 @@
+use anyhow::{Context, ensure};
+
+use crate::cli::{Exit, Options, output};
+use crate::seal::Key;
+use crate::store::{Archive, Location};
+use crate::text::count;
+
+/// Make a cluster's database anew from the archive, with that cluster's key
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  helm-logbook restore --archive postgres://prod-eu@db.example.org/logbook --cluster prod-eu \\
+    --db logbook.db --key-file logbook.key")]
+pub struct Args {
+    /// The archive
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    archive: String,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let cluster = options.selector()?.cluster.context("name the cluster with --cluster")?;
+        let location = options.location()?;
+        let file = &location.database;
+        // SQLite would lay an old log over the new file.
+        for taken in [file.clone(), location.companion("-wal")] {
+            ensure!(
+                !taken.exists(),
+                "{} exists: move it aside, or name another --db",
+                taken.display()
+            );
+        }
+        let key = Key::read(&location.key)?;
+        let archive = Archive::open(options.archive_address(&self.archive)?).await?;
+        archive.check_key(&cluster, &key).await?;
+
+        // The file gets its name only once it is whole.
+        std::fs::create_dir_all(location.folder())?;
+        let scratch =
+            tempfile::Builder::new().prefix("restoring-").tempdir_in(location.folder())?;
+        let draft = Location { database: scratch.path().join("logbook.db"), ..location.clone() };
+        let recorder = options.recorder(draft.clone()).await?;
+        let revisions = archive.restore(&cluster, recorder.writer()).await?;
+        recorder.review_all().await?;
+        recorder.writer().close().await;
+        ensure!(!draft.companion("-wal").exists(), "the new database could not be closed");
+        std::fs::rename(&draft.database, file)?;
+        output::note(&format!(
+            "Restored {} of {cluster} to {}.",
+            count(revisions, "revision"),
+            file.display()
+        ));
+        Ok(Exit::Clean)
+    }
+}

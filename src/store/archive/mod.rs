@@ -1,0 +1,160 @@
+//! The archive: a PostgreSQL database to which the logbooks of many clusters are published.
+//!
+//! Its tables are described in `migrations/archive/`. It has no key and judges nothing. A
+//! [`Reader`] answers from it, and a [`publication::Publication`] is the one way in which history gets there.
+
+mod address;
+mod columns;
+mod publication;
+mod query;
+mod records;
+mod remask;
+mod restore;
+mod retention;
+mod roles;
+mod seam;
+mod step;
+
+use std::time::Duration;
+
+use sqlx::postgres::PgPoolOptions;
+use sqlx::{Connection, PgConnection, PgPool};
+
+pub use self::address::{ArchiveAddress, read_password};
+pub use self::roles::Duty;
+use super::reader::Database;
+use super::{Reader, StoreError, Visibility};
+
+const FORMAT: i64 = 1;
+const SCHEMA: &str = include_str!("../../../migrations/archive/0001_archive.sql");
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Archive {
+    address: ArchiveAddress,
+    pub(super) pool: PgPool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ArchiveError {
+    #[error("cannot connect to the archive {0}: {1}")]
+    Connect(String, String),
+    #[error("{0} is not an archive yet: publish to it with `scan --archive` or `serve --archive`")]
+    Empty(String),
+    #[error("cannot set up the archive {0} ({1}): connect once as the database's owner")]
+    SetUp(String, sqlx::Error),
+    #[error(
+        "the archive is in format {0}, which this version of helm-logbook cannot use: upgrade it"
+    )]
+    Later(i64),
+    #[error(
+        "the archive holds another logbook's history of cluster {0}, and nothing was overwritten. If this is that cluster, stop the daemon, move its database aside and run `helm-logbook restore` with the cluster's key. If it is another, give it a name of its own with --cluster"
+    )]
+    OtherLogbook(String),
+    #[error(
+        "the archive holds more of cluster {0} than this database, which may be an old copy, and nothing was overwritten. Stop the daemon, move its database aside and run `helm-logbook restore`"
+    )]
+    OlderCopy(String),
+    #[error(
+        "another daemon is publishing cluster {0}: stop it, or give this one another --cluster"
+    )]
+    Occupied(String),
+    #[error("this role may not publish cluster {0}: see `helm-logbook archive-role`")]
+    NotPublisher(String),
+    #[error("the archive has no cluster {0} that this role may see")]
+    NoCluster(String),
+    #[error("that is not the key with which cluster {0} was sealed: name it with --key-file")]
+    WrongKey(String),
+    #[error("the archive did not answer within {0} seconds")]
+    Silent(u64),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl ArchiveError {
+    /// Whether the archive works, but will not take a cluster from this logbook.
+    pub fn is_refusal(&self) -> bool {
+        use ArchiveError::*;
+        matches!(self, OtherLogbook(_) | OlderCopy(_) | Occupied(_) | NotPublisher(_))
+    }
+}
+
+impl From<sqlx::Error> for ArchiveError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Store(error.into())
+    }
+}
+
+type Result<T, E = ArchiveError> = std::result::Result<T, E>;
+
+impl Archive {
+    /// Connects to nothing yet.
+    pub fn new(address: ArchiveAddress) -> Self {
+        let pool = PgPoolOptions::new().max_connections(4).acquire_timeout(CONNECT_LIMIT);
+        Self { pool: pool.connect_lazy_with(address.options()), address }
+    }
+
+    /// Checks that it is there, and in a format that this version can read.
+    pub async fn open(address: ArchiveAddress) -> Result<Self> {
+        let archive = Self::new(address);
+        let mut connection = archive.connect().await?;
+        if !has_format(&mut connection).await? {
+            return Err(ArchiveError::Empty(archive.address.to_string()));
+        }
+        connection.close().await?;
+        Ok(archive)
+    }
+
+    pub fn reader(&self) -> Reader {
+        Reader { database: Database::Postgres(self.clone()), visibility: Visibility::All }
+    }
+
+    pub async fn is_reachable(&self) -> bool {
+        sqlx::query("SELECT FROM format").execute(&self.pool).await.is_ok()
+    }
+
+    /// A connection of its own. Unlike the pool, this says why there is none.
+    async fn connect(&self) -> Result<PgConnection> {
+        let options = self.address.options();
+        let connected = tokio::time::timeout(CONNECT_LIMIT, PgConnection::connect_with(&options));
+        let cause = match connected.await {
+            Ok(Ok(connection)) => return Ok(connection),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "no answer".into(),
+        };
+        Err(ArchiveError::Connect(self.address.to_string(), self.address.explain(cause)))
+    }
+
+    /// The same, to a database that has its tables, if need be from now on.
+    async fn connect_and_set_up(&self) -> Result<PgConnection> {
+        let mut connection = self.connect().await?;
+        if !has_format(&mut connection).await? {
+            let mut transaction = connection.begin().await?;
+            // Several daemons may come to an empty database at once.
+            let lock = "SELECT pg_advisory_xact_lock(hashtext('helm-logbook'), 0)";
+            sqlx::query(lock).execute(&mut *transaction).await?;
+            if !has_format(&mut transaction).await? {
+                let made = sqlx::raw_sql(SCHEMA).execute(&mut *transaction).await;
+                made.map_err(|error| ArchiveError::SetUp(self.address.to_string(), error))?;
+            }
+            transaction.commit().await?;
+        }
+        Ok(connection)
+    }
+}
+
+async fn has_format(connection: &mut PgConnection) -> Result<bool> {
+    let sql =
+        "SELECT EXISTS (SELECT FROM pg_tables WHERE (schemaname, tablename) = ('store', 'format'))";
+    if !sqlx::query_scalar(sql).fetch_one(&mut *connection).await? {
+        return Ok(false);
+    }
+    // A reader's role sees only the views, which no format changes.
+    let sql = "SELECT has_schema_privilege('store', 'USAGE')";
+    if !sqlx::query_scalar(sql).fetch_one(&mut *connection).await? {
+        return Ok(true);
+    }
+    let sql = "SELECT version, oldest_accepted FROM store.format";
+    let (version, oldest_accepted): (i64, i64) = sqlx::query_as(sql).fetch_one(connection).await?;
+    if oldest_accepted <= FORMAT { Ok(true) } else { Err(ArchiveError::Later(version)) }
+}

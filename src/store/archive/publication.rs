@@ -1,0 +1,203 @@
+//! One cluster's connection to the archive, over which its history goes out and acknowledgements
+//! come back.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, SqliteConnection};
+
+use super::columns::{EVENT, WATCH, patiently, send};
+use super::step::Step;
+use super::{Archive, ArchiveError, Result};
+use crate::policy::Policy;
+use crate::store::Writer;
+use crate::store::open::key_check;
+use crate::store::outbox::{Lineage, UNPUBLISHED, Unpublished};
+use crate::store::sql::Stamp;
+
+const RELEASES_AT_ONCE: i64 = 16;
+
+pub struct Publication {
+    writer: Arc<Writer>,
+    policy: Arc<Policy>,
+    cluster: String,
+    lineage: Lineage,
+    /// Its own, so that a slow archive holds up no question.
+    logbook: SqliteConnection,
+    /// Holds the lock on the cluster's name.
+    archive: PgConnection,
+    /// The end of the latest watch that was sent.
+    watched_until: Option<Timestamp>,
+}
+
+impl Archive {
+    /// Claims the name of `cluster` for the logbook of `writer`, unless it is another's.
+    pub async fn publication(
+        &self,
+        writer: &Arc<Writer>,
+        policy: &Arc<Policy>,
+        cluster: &str,
+    ) -> Result<Publication> {
+        let mut archive = self.connect_and_set_up().await?;
+        let own = writer.lineage(cluster).await?;
+        let sql = "SELECT logbook, sequence FROM cluster WHERE cluster = $1";
+        let query = sqlx::query_as(sql).bind(cluster);
+        let known: Option<Lineage> = patiently(query.fetch_optional(&mut archive)).await?;
+        if known.as_ref().is_some_and(|known| known.logbook != own.logbook) {
+            return Err(ArchiveError::OtherLogbook(cluster.into()));
+        }
+        let lock = sqlx::query_scalar("SELECT pg_try_advisory_lock(hashtextextended($1, 0))");
+        if !patiently(lock.bind(cluster).fetch_one(&mut archive)).await? {
+            return Err(ArchiveError::Occupied(cluster.into()));
+        }
+
+        // It is one ahead if the last transaction arrived, and the news of that did not.
+        let lineage = match known {
+            Some(known) if known.sequence > own.sequence + 1 => {
+                return Err(ArchiveError::OlderCopy(cluster.into()));
+            }
+            Some(known) if known.sequence >= own.sequence => {
+                writer.mark_published(cluster, known.sequence, &[]).await?;
+                known
+            }
+            _ => {
+                writer.unpublish(cluster).await?;
+                register(&mut archive, cluster, &own, writer).await?;
+                own
+            }
+        };
+        let options = writer.store.location.options().read_only(true).row_buffer_size(8);
+        Ok(Publication {
+            writer: writer.clone(),
+            policy: policy.clone(),
+            cluster: cluster.into(),
+            lineage,
+            logbook: options.connect().await?,
+            archive,
+            watched_until: None,
+        })
+    }
+}
+
+async fn register(
+    archive: &mut PgConnection,
+    cluster: &str,
+    lineage: &Lineage,
+    writer: &Writer,
+) -> Result<()> {
+    const INSUFFICIENT_PRIVILEGE: &str = "42501";
+    let sql = "INSERT INTO cluster VALUES ($1, $2, $3, $4)
+               ON CONFLICT (cluster) DO UPDATE SET sequence = excluded.sequence";
+    let query = sqlx::query(sql).bind(cluster).bind(&lineage.logbook).bind(lineage.sequence);
+    let check = key_check(writer.key());
+    let is_forbidden = |error: &sqlx::Error| {
+        let code = error.as_database_error().and_then(|error| error.code());
+        code.is_some_and(|code| code == INSUFFICIENT_PRIVILEGE)
+    };
+    match patiently(async { Ok(query.bind(&check[..]).execute(archive).await) }).await? {
+        Err(error) if is_forbidden(&error) => Err(ArchiveError::NotPublisher(cluster.into())),
+        registered => Ok(registered.map(drop)?),
+    }
+}
+
+impl Publication {
+    /// Sends the releases that have waited longest, in one transaction, and returns how many.
+    pub async fn publish(&mut self) -> Result<usize> {
+        let Self { writer, policy, cluster, lineage, logbook, archive, watched_until } = self;
+        let mut snapshot = logbook.begin().await?;
+        let query = sqlx::query_as(UNPUBLISHED).bind(&*cluster).bind(RELEASES_AT_ONCE);
+        let releases: Vec<Unpublished> = query.fetch_all(&mut *snapshot).await?;
+        let marks: Vec<_> = releases.iter().map(|release| (release.pk, release.version)).collect();
+        if releases.is_empty() {
+            *watched_until = send_watches(&mut snapshot, archive, cluster, *watched_until).await?;
+            snapshot.rollback().await?;
+            return Ok(0);
+        }
+        send_paths(&mut snapshot, archive, &marks).await?;
+
+        let mut transaction = patiently(archive.begin()).await?;
+        let sql = "UPDATE cluster SET sequence = $3 + 1
+                   WHERE (cluster, logbook, sequence) = ($1, $2, $3)";
+        let next = sqlx::query(sql).bind(&*cluster).bind(&lineage.logbook).bind(lineage.sequence);
+        if patiently(next.execute(&mut *transaction)).await?.rows_affected() == 0 {
+            return Err(ArchiveError::Occupied(cluster.clone()));
+        }
+        for release in releases {
+            let mut step = Step::begin(&mut snapshot, &mut transaction, release).await?;
+            let known = step.revisions().await?;
+            step.records(&known, writer.key()).await?;
+            step.leaves().await?;
+            step.timeline().await?;
+            step.findings().await?;
+            step.mask_before_seam(writer.key(), policy).await?;
+        }
+        snapshot.rollback().await?;
+        patiently(transaction.commit()).await?;
+        lineage.sequence += 1;
+        writer.mark_published(cluster, lineage.sequence, &marks).await?;
+        Ok(marks.len())
+    }
+
+    /// Brings home what people have done at the archive.
+    pub async fn collect(&mut self) -> Result<()> {
+        let sql = "
+            SELECT array_agg(id), json_agg(act)::text FROM (
+                SELECT e.*, l.cluster, l.namespace, l.name FROM event e JOIN release l ON l.pk = e.release
+                WHERE NOT e.is_delivered AND l.cluster = $1 LIMIT 500) act";
+        let query = sqlx::query_as(sql).bind(&self.cluster);
+        let (Some(ids), Some(acts)): (Option<Vec<String>>, Option<String>) =
+            patiently(query.fetch_one(&mut self.archive)).await?
+        else {
+            return Ok(());
+        };
+        let insert = EVENT.insert_into_logbook(&super::restore::ACT);
+        sqlx::query(AssertSqlSafe(insert)).bind(acts).execute(&self.writer.connection).await?;
+        let delivered = sqlx::query("UPDATE event SET is_delivered = true WHERE id = ANY($1)");
+        patiently(delivered.bind(ids).execute(&mut self.archive)).await.map(drop)
+    }
+}
+
+/// All clusters share the paths. So these go ahead of the transaction, in which two that add the
+/// same ones would wait for each other.
+async fn send_paths(
+    logbook: &mut SqliteConnection,
+    archive: &mut PgConnection,
+    releases: &[(i64, i64)],
+) -> Result<()> {
+    let select = "
+        SELECT json_object('path', path, 'has_list', has_list) FROM path WHERE pk IN (
+            SELECT path FROM leaf WHERE release IN (SELECT value ->> 0 FROM jsonb_each(?)))";
+    let insert = "
+        INSERT INTO path SELECT key_of(path), path, bool_or(has_list)
+        FROM json_populate_recordset(null::store.path, $1::json) t
+        WHERE (SELECT 1 FROM path p WHERE p.pk = key_of(t.path) AND p.has_list >= t.has_list) IS NULL
+        GROUP BY path ORDER BY 1
+        ON CONFLICT (pk) DO UPDATE SET has_list = excluded.has_list";
+    send(sqlx::query_scalar(select).bind(Json(releases)).fetch(logbook), insert, archive).await
+}
+
+/// They say that nothing is missing, so they go only when no release waits. Returns the new end.
+async fn send_watches(
+    logbook: &mut SqliteConnection,
+    archive: &mut PgConnection,
+    cluster: &str,
+    sent_until: Option<Timestamp>,
+) -> Result<Option<Timestamp>> {
+    let latest = sqlx::query_scalar("SELECT max(until) FROM watch WHERE cluster = ?").bind(cluster);
+    let Stamp(latest) = latest.fetch_one(&mut *logbook).await?;
+    if latest != sent_until {
+        // Scopes are noted at different times, so the last stretch of each is sent every time.
+        let select = format!(
+            "{} FROM watch t WHERE cluster = $1 AND (until > coalesce($2, '') OR since = (
+                SELECT max(since) FROM watch
+                WHERE (cluster, driver, namespace) = (t.cluster, t.driver, t.namespace)))",
+            WATCH.select_as_json("")
+        );
+        let insert = WATCH.insert_into_archive()
+            + " ON CONFLICT (cluster, driver, namespace, since) DO UPDATE SET until = excluded.until";
+        let rows = sqlx::query_scalar(AssertSqlSafe(select)).bind(cluster).bind(Stamp(sent_until));
+        send(rows.fetch(logbook), &insert, archive).await?;
+    }
+    Ok(latest)
+}

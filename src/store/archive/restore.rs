@@ -1,0 +1,124 @@
+//! Filling an empty logbook from the archive.
+//!
+//! It takes the facts and the verdicts so far. A review then derives the rest again.
+
+use futures::StreamExt;
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
+
+use super::columns::*;
+use super::{Archive, ArchiveError, Result};
+use crate::seal::Key;
+use crate::store::Writer;
+use crate::store::open::key_check;
+
+const RELEASE: (&str, &str) = (
+    "release",
+    "(SELECT pk FROM release WHERE (name, namespace, cluster) =
+        (t.value ->> 'name', t.value ->> 'namespace', t.value ->> 'cluster'))",
+);
+const OF_REVISION: (&str, &str) =
+    ("revision", "(SELECT pk FROM revision WHERE id = t.value ->> 'revision')");
+/// What an event needs beside its plain columns, given the names of its release.
+pub const ACT: [(&str, &str); 3] = [("id", "t.value ->> 'id'"), RELEASE, OF_REVISION];
+
+const RELEASES: Columns = Columns {
+    table: "release",
+    plain: "cluster namespace name driver rules generation",
+    blobs: "",
+};
+const PARTS: Columns = Columns { table: "part", plain: "", blobs: "id sealed" };
+const LINEAGE: Columns = Columns { table: "lineage", plain: "cluster logbook sequence", blobs: "" };
+
+impl Archive {
+    /// Whether the archive has `cluster`, sealed with `key`.
+    pub async fn check_key(&self, cluster: &str, key: &Key) -> Result<()> {
+        let query = sqlx::query_scalar("SELECT key_check = $2 FROM cluster WHERE cluster = $1");
+        match query.bind(cluster).bind(&key_check(key)[..]).fetch_optional(&self.pool).await? {
+            Some(true) => Ok(()),
+            Some(false) => Err(ArchiveError::WrongKey(cluster.into())),
+            None => Err(ArchiveError::NoCluster(cluster.into())),
+        }
+    }
+
+    /// Changes nothing in the archive, and returns how many revisions there are.
+    pub async fn restore(&self, cluster: &str, writer: &Writer) -> Result<usize> {
+        let mut connection = self.connect().await?;
+        let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+        let mut snapshot = connection.begin_with(begin).await?;
+        let mut transaction = writer.begin().await?;
+        let mut copy = Copy { archive: &mut snapshot, logbook: &mut transaction.sql, cluster };
+
+        copy.of_cluster("cluster", &LINEAGE, &[]).await?;
+        copy.of_cluster("watch", &WATCH, &[]).await?;
+        copy.of_cluster("part", &PARTS, &[]).await?;
+        copy.of_cluster("release", &RELEASES, &[("ticket", "1")]).await?;
+        let placed = [
+            RELEASE,
+            ("position", "t.value ->> 'position'"),
+            ("installation", "t.value ->> 'installation'"),
+        ];
+        copy.of_releases(&REVISION, &placed, "ORDER BY t.release, t.position").await?;
+        copy.of_releases(&STATUS, &[OF_REVISION], "").await?;
+        let after = ("after", "(SELECT pk FROM revision WHERE id = t.value ->> 'after')");
+        copy.of_releases(&RESTORE, &[RELEASE, OF_REVISION, after], "ORDER BY t.at").await?;
+        copy.of_releases(&FINDING, &[RELEASE, OF_REVISION], "").await?;
+        copy.of_releases(&EVENT, &ACT, "AND t.ordinal IS NULL").await?;
+
+        // With no version, each object is read again, or is found to have been deleted.
+        let finish = "
+            INSERT OR IGNORE INTO object (cluster, driver, namespace, name, version, revision)
+            SELECT l.cluster, r.driver, l.namespace, 'sh.helm.release.v1.' || l.name || '.v' || r.number, '', r.id
+            FROM revision r JOIN release l ON l.pk = r.release
+            WHERE r.was_seen_in_cluster AND r.deleted_at IS NULL;
+            UPDATE release SET retired_installations =
+                (SELECT min(installation) - 1 FROM revision WHERE release = release.pk);
+            SELECT count(*) FROM revision";
+        let revisions: u32 = sqlx::query_scalar(finish).fetch_one(&mut *transaction.sql).await?;
+        transaction.commit().await?;
+        Ok(revisions as usize)
+    }
+}
+
+struct Copy<'a> {
+    archive: &'a mut PgConnection,
+    logbook: &'a mut SqliteConnection,
+    cluster: &'a str,
+}
+
+impl Copy<'_> {
+    async fn of_cluster(
+        &mut self,
+        table: &str,
+        into: &Columns,
+        more: &[(&str, &str)],
+    ) -> Result<()> {
+        let select = format!("SELECT to_json(t)::text FROM {table} t WHERE cluster = $1");
+        self.rows(select, into.insert_into_logbook(more)).await
+    }
+
+    async fn of_releases(
+        &mut self,
+        into: &Columns,
+        more: &[(&str, &str)],
+        rest: &str,
+    ) -> Result<()> {
+        let select = format!(
+            "SELECT (SELECT to_json(named)::text FROM (SELECT t.*, l.cluster, l.namespace, l.name) named)
+             FROM {} t JOIN release l ON l.pk = t.release WHERE l.cluster = $1 {rest}",
+            into.table
+        );
+        self.rows(select, into.insert_into_logbook(more)).await
+    }
+
+    async fn rows(&mut self, select: String, insert: String) -> Result<()> {
+        let query = sqlx::query_scalar(AssertSqlSafe(select)).bind(self.cluster);
+        let mut rows = query.fetch(&mut *self.archive).fuse();
+        while let Some(batch) = next_batch(&mut rows).await? {
+            sqlx::query(AssertSqlSafe(insert.as_str()))
+                .bind(batch)
+                .execute(&mut *self.logbook)
+                .await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! What is yet to be published to an archive.
+//!
+//! Each commit marks from where on a release has changed, whether or not there is an archive. So
+//! the database itself is the queue, which holds one row for each release at most.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use sqlx::types::Json;
+
+use super::sql::Stamp;
+use super::{Derivation, Result, StoreError, Transaction, Writer};
+use crate::text::hex;
+
+/// A release that has changed. Each `from` is the first position or ordinal that has.
+#[derive(sqlx::FromRow)]
+pub struct Unpublished {
+    pub pk: i64,
+    pub cluster: String,
+    pub namespace: String,
+    pub name: String,
+    /// Its own row, as JSON.
+    pub row: String,
+    /// Goes up with each change.
+    pub version: i64,
+    pub revisions_from: i64,
+    pub leaves_from: i64,
+    pub findings_from: i64,
+    pub deployments_from: i64,
+    pub events_from: i64,
+}
+
+/// Selects at most `$2` of cluster `$1`, those that have waited longest, once they are reviewed.
+pub const UNPUBLISHED: &str = "
+    SELECT l.pk, l.cluster, l.namespace, l.name, u.*,
+           json_object('cluster', l.cluster, 'namespace', l.namespace, 'name', l.name,
+                       'driver', l.driver, 'rules', l.rules, 'generation', l.generation,
+                       'status', l.status, 'uninstalled_at', l.uninstalled_at,
+                       'head', (SELECT id FROM revision WHERE pk = l.head),
+                       'current', (SELECT id FROM revision WHERE pk = l.current)) AS row
+    FROM unpublished u CROSS JOIN release l ON l.pk = u.release
+    WHERE l.cluster = $1 AND l.ticket IS NULL ORDER BY u.since LIMIT $2";
+
+/// Which logbook this is, and how many of its transactions an archive has taken.
+#[derive(PartialEq, sqlx::FromRow)]
+pub struct Lineage {
+    pub logbook: String,
+    pub sequence: i64,
+}
+
+impl Unpublished {
+    pub fn start_over(&mut self) {
+        (self.revisions_from, self.leaves_from, self.findings_from) = (0, 0, 0);
+        (self.deployments_from, self.events_from) = (0, 0);
+    }
+}
+
+impl Writer {
+    pub async fn lineage(&self, cluster: &str) -> Result<Lineage> {
+        let mut id = [0; 16];
+        getrandom::fill(&mut id).map_err(StoreError::Random)?;
+        let sql = "INSERT OR IGNORE INTO lineage VALUES ($1, $2, 0);
+                   SELECT logbook, sequence FROM lineage WHERE cluster = $1";
+        Ok(sqlx::query_as(sql).bind(cluster).bind(hex(&id)).fetch_one(&self.connection).await?)
+    }
+
+    /// For an archive that is new, or has lost some of what it was sent.
+    pub async fn unpublish(&self, cluster: &str) -> Result<()> {
+        let sql = "
+            INSERT INTO unpublished (release, since) SELECT pk, $2 FROM release WHERE cluster = $1
+            ON CONFLICT DO UPDATE SET leaves_from = 0, version = version + 1";
+        sqlx::query(sql).bind(cluster).bind(Stamp::now()).execute(&self.connection).await?;
+        Ok(())
+    }
+
+    /// Clears the marks of those `releases` that have not changed again.
+    pub async fn mark_published(
+        &self,
+        cluster: &str,
+        sequence: i64,
+        releases: &[(i64, i64)],
+    ) -> Result<()> {
+        let sql = "
+            UPDATE lineage SET sequence = $2 WHERE cluster = $1;
+            DELETE FROM unpublished
+            WHERE (release, version) IN (SELECT value ->> 0, value ->> 1 FROM jsonb_each($3))";
+        let query = sqlx::query(sql).bind(cluster).bind(sequence).bind(Json(releases));
+        query.execute(&self.connection).await?;
+        Ok(())
+    }
+
+    /// Since when something of `cluster` has waited.
+    pub async fn unpublished_since(&self, cluster: &str) -> Result<Option<Timestamp>> {
+        let sql = "SELECT min(since) FROM unpublished u CROSS JOIN release l ON l.pk = u.release
+                   WHERE l.cluster = ?";
+        let since: Stamp =
+            sqlx::query_scalar(sql).bind(cluster).fetch_one(&self.store.readers).await?;
+        Ok(since.0)
+    }
+}
+
+impl Transaction {
+    /// This comes before the derivation is put, which clears the tickets.
+    pub(super) async fn mark_unpublished(&mut self, derivation: &Derivation) -> Result<()> {
+        let sql = "
+            INSERT INTO unpublished
+            SELECT $1, $2, 0,
+                   (SELECT min($3, coalesce(min(position), $3)) FROM revision WHERE pk IN (
+                       SELECT pk FROM revision WHERE release = $1 AND ticket IS NOT NULL
+                       UNION ALL SELECT value FROM jsonb_each($6))),
+                   $3,
+                   (SELECT min($3, coalesce(min(position), $3)) FROM revision WHERE pk IN (
+                       SELECT revision FROM finding WHERE id IN (SELECT value FROM jsonb_each($7)))),
+                   $4, $5
+            WHERE true ON CONFLICT DO UPDATE SET version = version + 1,
+                revisions_from = min(revisions_from, excluded.revisions_from),
+                leaves_from = min(leaves_from, excluded.leaves_from),
+                findings_from = min(findings_from, excluded.findings_from),
+                deployments_from = min(deployments_from, excluded.deployments_from),
+                events_from = min(events_from, excluded.events_from)";
+        let Derivation { release, timeline, settlement, .. } = derivation;
+        let revisions: Vec<_> = timeline.statuses.keys().collect();
+        let findings = settlement.standings.keys().chain(&settlement.retracted);
+        let findings: Vec<_> = findings.chain(settlement.amended.iter().map(|it| &it.0)).collect();
+        let start = &timeline.start;
+        let query = sqlx::query(sql).bind(release.pk).bind(Stamp::now()).bind(start.position());
+        let query = query.bind(start.ordinal()).bind(start.events());
+        query.bind(Json(revisions)).bind(Json(findings)).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    pub async fn unpublished_releases(&mut self) -> Result<HashSet<i64>> {
+        let query = sqlx::query_scalar("SELECT release FROM unpublished");
+        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
+    }
+}

@@ -1,0 +1,97 @@
+//! The logbook and the archive each have a retention of their own.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use super::{asker, assert_same, contents, publish};
+use crate::support::{Cluster, Logbook, Postgres, Release, column, eventually_eq, rows};
+
+fn aged(name: &str, days: &[i64]) -> Release {
+    let mut release = Release::new("shop", name);
+    days.iter().for_each(|days| deploy(&mut release, *days));
+    release
+}
+
+fn deploy(release: &mut Release, days_ago: i64) {
+    release.clock = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
+    let mut values = json!({"replicaCount": days_ago + 3, "greeting": "plantedword"});
+    for number in 0..release.revisions.len() {
+        values[format!("key{number}")] = json!(number);
+    }
+    release.deploy(values);
+}
+
+fn numbers(logbook: &Logbook, release: &str) -> Value {
+    let sql =
+        format!("SELECT revision FROM revisions WHERE release = '{release}' ORDER BY position");
+    column(&logbook.json(["query", &sql]), "revision")
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn what_a_cluster_removes_stays_in_the_archive_and_is_still_masked_later() {
+    let (cluster, postgres) = (Cluster::start(), Postgres::start());
+    let mut app = aged("app", &[904, 803, 702, 601, 20, 10]);
+    let mut gone = aged("gone", &[900, 800]);
+    gone.revisions[1].status("uninstalled").record["info"]["deleted"] = json!(gone.clock);
+    cluster.namespace("shop");
+    cluster.create(&[app.secrets(), gone.secrets()].concat());
+    // One that keeps everything shows what the archive should hold.
+    let (logbook, keeper) = (Logbook::on(&cluster), Logbook::new());
+    let flags = format!("--cluster eu --retain 400d --archive {}", postgres.url());
+    let mut daemon = logbook.serve(flags.as_str());
+    eventually_eq((json!([4, 5, 6]), json!([])), || {
+        (numbers(&logbook, "app"), numbers(&logbook, "gone"))
+    });
+
+    let mut again = gone.reinstalled();
+    deploy(&mut app, 0);
+    deploy(&mut again, 0);
+    cluster.kubectl("delete secrets -n shop -l name=gone").success();
+    cluster.create(&[app.secrets().split_off(6), again.secrets()].concat());
+    let archive = asker(&postgres);
+    eventually_eq((json!([1, 2, 3, 4, 5, 6, 7]), json!([1, 2, 1])), || {
+        (numbers(&archive, "app"), numbers(&archive, "gone"))
+    });
+    std::fs::copy(logbook.path("logbook.key"), keeper.path("logbook.key")).unwrap();
+    let all = crate::support::dump(&[app.secrets(), gone.secrets(), again.secrets()].concat());
+    keeper.run_with_input("scan --file - --cluster eu -o json", all).json();
+    let views = [
+        "revision_values",
+        "(SELECT revision_id, path, before, after FROM value_changes WHERE release = 'app') v",
+        "(SELECT revision_id, installation, kind FROM events) v",
+        "(SELECT revision_id, deployed_from, deployed_until FROM deployments) v",
+    ];
+    assert_same(&contents(&keeper, &views), &contents(&archive, &views));
+
+    daemon.terminate();
+    logbook.write("policy.yaml", "rules: [{sensitive: [greeting]}]");
+    let _daemon = logbook.serve(format!("{flags} --config policy.yaml"));
+    eventually_eq(false, || postgres.dump().contains("plantedword"));
+    assert_eq!(numbers(&archive, "app"), json!([1, 2, 3, 4, 5, 6, 7]));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn the_archive_removes_its_old_history_without_a_key_and_the_rest_still_answers() {
+    let (postgres, logbook, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let mut app = aged("app", &[904, 803, 702, 601, 20, 10]);
+    publish(&logbook, &postgres, "eu", &app.secrets());
+    let parts = || postgres.sql("SELECT count(*) FROM store.part").parse::<u32>().unwrap();
+    let (archive, before) = (asker(&postgres), parts());
+    let server = archive.serve("--retain 400d");
+    eventually_eq((json!([4, 5, 6]), true), || (numbers(&archive, "app"), parts() < before));
+    drop(server);
+
+    deploy(&mut app, 0);
+    publish(&logbook, &postgres, "eu", &app.secrets());
+    assert_eq!(numbers(&archive, "app"), json!([4, 5, 6, 7]));
+    std::fs::copy(logbook.path("logbook.key"), found.path("logbook.key")).unwrap();
+    found.run(["restore", "--archive", &postgres.url(), "--cluster", "eu"]).success();
+    for revision in 4..=7 {
+        let values = format!("values app --all --revision {revision}");
+        assert_eq!(archive.json(values.as_str()), logbook.json(values.as_str()));
+        assert_eq!(found.json(format!("{values} --reveal")), logbook.json(values));
+    }
+    assert_eq!(rows(&archive.json("blame app")).len(), rows(&logbook.json("blame app")).len());
+}
