@@ -186,6 +186,18 @@ impl Options {
         })
     }
 
+    /// For a question that is about many places. Helm tells a plugin a namespace even where the
+    /// user named none, so only our own flags and variables narrow it.
+    pub fn own_selector(&self) -> anyhow::Result<Selector> {
+        let is_given = |values: &[String]| values.iter().any(|value| !value.is_empty());
+        let Selector { cluster, context, namespace } = self.selector()?;
+        Ok(Selector {
+            cluster,
+            context: context.filter(|_| is_given(&self.context)),
+            namespace: namespace.filter(|_| is_given(&self.namespace)),
+        })
+    }
+
     /// One for each context.
     pub fn accesses(&self) -> anyhow::Result<Vec<Access>> {
         let mut contexts: Vec<_> =

@@ -7,6 +7,7 @@ mod check;
 mod coverage;
 mod delta;
 mod diff;
+mod drift;
 mod events;
 mod export;
 mod files;
@@ -39,6 +40,7 @@ pub use check::{Check, Forecast, Forecaster, Past, RecentHistory};
 pub use coverage::{Coverage, Gap};
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
+pub use drift::{Aspect, Drift, DriftCell, DriftColumn, DriftRow, Spread};
 pub use events::{Chronicle, Event, Events, LabelSelector};
 pub use export::Export;
 pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
@@ -64,7 +66,6 @@ pub use crate::store::{Namespace, State, Visibility};
 use crate::store::{Reader, Sessions, Store, StoreError};
 use crate::text::enumerate;
 pub use crate::timeline::EventKind;
-use crate::values::Path;
 
 /// A question holds all that is needed to answer it. Its answer is masked, unless it needs
 /// [`Verb::Reveal`].
@@ -115,7 +116,7 @@ pub enum LogbookError {
     #[error(
         "{release} has had no value at {path} up to revision {revision}: `blame` without a path lists them all"
     )]
-    NoPath { path: Path, release: String, revision: u32 },
+    NoPath { path: String, release: String, revision: u32 },
     #[error("no finding {0}: see `helm-logbook findings --state all`")]
     NoFinding(String),
     #[error("the list has changed since its first page: start again")]

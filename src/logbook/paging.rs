@@ -9,8 +9,8 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{
-    Blame, Blamed, Cluster, Clusters, Coverage, Delta, Diff, Gap, History, Logbook, LogbookError,
-    Question, Release, Releases, Result, Revision,
+    Blame, Blamed, Cluster, Clusters, Coverage, Delta, Diff, Drift, DriftRow, Gap, History,
+    Logbook, LogbookError, Question, Release, Releases, Result, Revision,
 };
 
 #[derive(Clone, Copy)]
@@ -109,5 +109,6 @@ short_listings! {
     History => Revision;
     Diff => Delta: differences;
     Blame => Blamed: values;
+    Drift => DriftRow: rows;
     Coverage => Gap;
 }

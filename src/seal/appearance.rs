@@ -10,6 +10,14 @@ pub fn is_mask(text: &str) -> bool {
     text.strip_prefix(MASK_OPENING).is_some_and(|rest| rest.len() == 9 && rest.ends_with('>'))
 }
 
+/// The pieces of `text` before, between and after its masks.
+pub fn around_masks(text: &str) -> Vec<&str> {
+    static MASK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("{MASK_OPENING}[0-9a-f]{{8}}>")).expect("the pattern is tested")
+    });
+    MASK.split(text).collect()
+}
+
 /// Nothing, a switch, a mask, or a variable that stands for the real value.
 pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();

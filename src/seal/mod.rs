@@ -14,7 +14,7 @@ mod shapes;
 mod spelling;
 mod walk;
 
-pub use appearance::is_distinctive;
+pub use appearance::{around_masks, is_distinctive};
 pub use key::{ContentId, Key, KeyError, Tampered, random_material};
 pub use mask::{Masker, holds_mask};
 pub use names::names_credential;

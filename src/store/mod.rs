@@ -18,6 +18,7 @@ mod filter;
 mod findings;
 mod gauges;
 mod history;
+mod keys;
 mod load;
 mod objects;
 mod open;

@@ -14,6 +14,7 @@ mod commands;
 mod demo;
 mod diff;
 mod docs;
+mod drift;
 mod dumps;
 mod events;
 mod markdown;

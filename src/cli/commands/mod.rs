@@ -9,6 +9,7 @@ mod check;
 mod completions;
 mod demo;
 mod diff;
+mod drift;
 mod events;
 mod export_secret;
 mod findings;
@@ -34,6 +35,7 @@ pub enum Command {
     Values(values::Args),
     Diff(diff::Args),
     Blame(blame::Args),
+    Drift(drift::Args),
     Changes(changes::Args),
     Events(events::Args),
     Findings(findings::Args),
@@ -59,6 +61,7 @@ impl Command {
             Self::Values(args) => args.run(options).await,
             Self::Diff(args) => args.run(options).await,
             Self::Blame(args) => args.run(options).await,
+            Self::Drift(args) => args.run(options).await,
             Self::Changes(args) => args.run(options).await,
             Self::Events(args) => args.run(options).await,
             Self::Findings(args) => args.run(options).await,

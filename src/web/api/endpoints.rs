@@ -62,6 +62,8 @@ endpoints! {
     GET "diff": Diff => Comparison, in pages;
     /// Where each value of a revision comes from
     GET "blame": Blame => Attribution, in pages;
+    /// What differs between the releases of one name
+    GET "drift": Drift => Spread, in pages;
     /// Changes of values, across releases
     GET "changes": Changes => Timeline, in pages;
     /// What happened, and who did it

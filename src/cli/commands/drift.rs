@@ -1,0 +1,69 @@
+use jiff::Timestamp;
+
+use crate::cli::output::{self, Cell, Table};
+use crate::cli::{Exit, Options, time};
+use crate::logbook::{Drift, DriftCell, Spread};
+
+/// More columns than this go on in another table, so that each stays wide enough to read.
+const COLUMNS_SIDE_BY_SIDE: usize = 4;
+
+/// Compare one release across namespaces and clusters
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  helm-logbook drift payments-api
+  helm-logbook drift payments-api -n pay-prod --at yesterday")]
+pub struct Args {
+    release: String,
+
+    /// The revisions that were deployed then: RFC 3339, a date, or an age such as 7d
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    at: Option<Timestamp>,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        let Self { release, at } = self;
+        let spread = options.ask(&Drift { selector: options.own_selector()?, release, at }).await?;
+        options.output.print(&spread, tables)?;
+        let cells = || spread.rows.iter().flat_map(|row| &row.cells);
+        if options.output == output::Format::Table {
+            if cells().any(|cell| cell.is_odd) {
+                output::note("* marks the odd one out.");
+            }
+            if cells().any(|cell| !cell.is_comparable) {
+                output::note(
+                    "? is not comparable: it is masked with another key, or only in some.",
+                );
+            }
+        }
+        spread.remarks().iter().for_each(|remark| output::remark(remark));
+        output::gaps(&spread.gaps);
+        Ok(Exit::Clean)
+    }
+}
+
+fn tables(spread: &Spread) -> String {
+    let mut tables = Vec::new();
+    for (band, columns) in spread.columns.chunks(COLUMNS_SIDE_BY_SIDE).enumerate() {
+        let headings: Vec<_> = columns.iter().map(|column| spread.heading(column)).collect();
+        let mut table = Table::new([""].into_iter().chain(headings.iter().map(String::as_str)));
+        let revisions = columns.iter().map(|column| Cell::plain(column.revision.revision));
+        table.row([Cell::styled("revision", output::FAINT)].into_iter().chain(revisions));
+        for row in &spread.rows {
+            let cells = row.cells[band * COLUMNS_SIDE_BY_SIDE..][..columns.len()].iter().map(cell);
+            table.row([Cell::plain(row.label()).unbroken()].into_iter().chain(cells));
+        }
+        tables.push(table.to_string());
+    }
+    tables.join("\n")
+}
+
+fn cell(cell: &DriftCell) -> Cell {
+    let value = output::value(&cell.value);
+    match (cell.is_odd, cell.is_comparable) {
+        (true, true) => Cell::styled(format!("* {value}"), output::DOUBTFUL),
+        (true, false) => Cell::styled(format!("*? {value}"), output::DOUBTFUL),
+        (false, false) => Cell::styled(format!("? {value}"), output::FAINT),
+        (false, true) => Cell::plain(value),
+    }
+}

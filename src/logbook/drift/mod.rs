@@ -1,0 +1,170 @@
+//! One release across namespaces and clusters: what differs between the revisions that run.
+
+mod compare;
+mod rows;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use self::rows::Running;
+use super::{Gap, Logbook, Question, Release, Result, Revision, Selector};
+use crate::store::{Period, StoredRelease, Which};
+use crate::values::Value;
+use crate::words::words;
+
+/// An archive answers over a network, but other questions need its connections too.
+const READ_AT_ONCE: usize = 4;
+
+/// The charts, images and computed values that differ between the releases of one name.
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct Drift {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: String,
+    /// The revisions that were the deployed ones then, instead of those that are now.
+    #[serde(default, deserialize_with = "crate::time::optional")]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub at: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Spread {
+    /// By cluster and namespace.
+    pub columns: Vec<DriftColumn>,
+    /// The chart first, then images, then values.
+    pub rows: Vec<DriftRow>,
+    /// The releases that have no column, since no revision on record was deployed.
+    pub not_deployed: Vec<Release>,
+    /// Where something else may have been running than the record says.
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DriftColumn {
+    pub cluster: String,
+    pub namespace: String,
+    pub revision: Revision,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DriftRow {
+    pub aspect: Aspect,
+    /// A field of the chart, a resource as `Kind/name`, or the path of a value.
+    pub name: String,
+    /// The name of the container, or of the entry in a list.
+    pub entry: Option<String>,
+    /// False if only masks that cannot be compared keep the cells apart.
+    pub differs: bool,
+    /// One for each column.
+    pub cells: Vec<DriftCell>,
+}
+
+words! {
+    pub enum Aspect {
+        Chart = "chart",
+        Image = "image",
+        Value = "value",
+        /// The order of the named entries that the lists share.
+        Order = "order",
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DriftCell {
+    /// Null where there is none.
+    pub value: Value,
+    /// It differs from more than half of the columns, and some other cell does not.
+    pub is_odd: bool,
+    /// False for a mask that may or may not hide what another cell holds.
+    pub is_comparable: bool,
+}
+
+impl Question for Drift {
+    type Answer = Spread;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Spread> {
+        let selector = logbook.resolve(&self.selector).await?;
+        let releases = logbook.releases_named(&selector, &self.release).await?;
+        let keys = logbook.reader.key_numbers().await?;
+        let read = |release: &StoredRelease| {
+            let key = keys.get(&release.cluster).copied().unwrap_or_default();
+            running(logbook, release.clone(), self.at, key)
+        };
+        let readings: Vec<_> = releases.iter().map(read).collect();
+        let found: Vec<_> = stream::iter(readings).buffered(READ_AT_ONCE).try_collect().await?;
+
+        let (mut columns, mut compared, mut not_deployed) = (Vec::new(), Vec::new(), Vec::new());
+        for (release, running) in releases.into_iter().zip(found) {
+            let Some(running) = running else {
+                not_deployed.push(release.into());
+                continue;
+            };
+            let StoredRelease { cluster, namespace, .. } = release;
+            columns.push(DriftColumn {
+                cluster,
+                namespace,
+                revision: running.revision.clone().into(),
+            });
+            compared.push(running);
+        }
+        let moment = Some(self.at.unwrap_or_else(Timestamp::now));
+        let period = Period { since: moment, until: moment };
+        let gaps = logbook.gaps(&selector, Some(&self.release), period).await?;
+        Ok(Spread { columns, rows: rows::all(&compared), not_deployed, gaps })
+    }
+}
+
+async fn running(
+    logbook: &Logbook,
+    release: StoredRelease,
+    at: Option<Timestamp>,
+    key: usize,
+) -> Result<Option<Running>> {
+    let reader = &logbook.reader;
+    // What runs now may be dated in the future, by a clock that is ahead.
+    let which = Which::DeployedAt(at.unwrap_or(Timestamp::MAX));
+    let Some(revision) = reader.revision(&release, which).await? else { return Ok(None) };
+    let leaves = reader.leaves(&release, &revision).await?;
+    let images = reader.images(&revision).await?;
+    Ok(Some(Running { revision, leaves, images, key }))
+}
+
+impl Spread {
+    /// The cluster is left out where all columns have the same.
+    pub fn heading(&self, column: &DriftColumn) -> String {
+        match self.columns.iter().all(|other| other.cluster == column.cluster) {
+            true => column.namespace.clone(),
+            false => format!("{}/{}", column.cluster, column.namespace),
+        }
+    }
+
+    /// What a reader must know beside the rows, in whole sentences.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if self.columns.len() < 2 {
+            remarks.push("There is nothing to compare: that takes two deployed releases.".into());
+        } else if self.rows.is_empty() {
+            remarks.push("All have the same chart, images and values.".into());
+        }
+        let absent = |release: &Release| {
+            let Release { cluster, namespace, .. } = release;
+            format!("Left out: {cluster}/{namespace}, where no revision on record was deployed.")
+        };
+        remarks.extend(self.not_deployed.iter().map(absent));
+        remarks
+    }
+}
+
+impl DriftRow {
+    pub fn label(&self) -> String {
+        let entry = self.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        match self.aspect {
+            Aspect::Value => format!("{}{entry}", self.name),
+            Aspect::Chart => format!("chart {}", self.name),
+            Aspect::Image => format!("image of {}{entry}", self.name),
+            Aspect::Order => format!("order of {}", self.name),
+        }
+    }
+}
