@@ -1,6 +1,6 @@
 //! Where each value comes from, and since when.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use crate::review::Leaf;
 use crate::store::{
     FindingFilter, Landmark, Leaves, PastLeaf, Period, StoredRelease, StoredRevision,
 };
-use crate::values::{Path, Segment, Value, same};
+use crate::values::{Path, PathPattern, Segment, Value, same};
 
 /// The values of one revision, by default the latest. With a path, those at and below it, and their
 /// history.
@@ -30,9 +30,9 @@ pub struct Blame {
     #[schema(value_type = Option<String>, format = DateTime)]
     #[serde(default, deserialize_with = "crate::time::optional")]
     pub at: Option<Timestamp>,
-    /// As for `--set`.
+    /// As for `--set` or in a template, with `*` and `?`.
     #[schema(value_type = Option<String>)]
-    pub path: Option<Path>,
+    pub path: Option<PathPattern>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -157,16 +157,16 @@ async fn trace(
     logbook: &Logbook,
     release: &StoredRelease,
     revision: &StoredRevision,
-    path: &Path,
+    pattern: &PathPattern,
     after_gaps: &AfterGaps,
 ) -> Result<Vec<Blamed>> {
-    // A list is stored as one leaf.
-    let keys =
-        path.segments().iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
-    let (stored, within) = (path.prefix(keys), &path.segments()[keys..]);
-    let past = logbook.reader.past_leaves(release, revision, &stored).await?;
+    let mut paths = logbook.reader.paths(pattern.prefix(), pattern.fragment()).await?;
+    paths
+        .retain(|it| pattern.covers(&it.path) || (it.has_list && pattern.may_reach_into(&it.path)));
+    let past = logbook.reader.past_leaves(release, revision, &paths).await?;
 
-    let follow = |states: &[PastLeaf]| {
+    let follow = |states: &[PastLeaf], path: Path| {
+        let within = &path.segments()[states[0].state.path.segments().len()..];
         let states_of = states
             .iter()
             .map(|past| after_gaps.holding(past.state.leaf.as_ref(), within, &past.revision));
@@ -192,14 +192,15 @@ async fn trace(
             chart_default: now.chart_default.clone(),
             ..first.clone()
         };
-        let path = states[0].state.path.segments().iter().chain(within).cloned().collect();
         Some(Blamed::new(path, holding, origin_since, history))
     };
-    let mut values: Vec<_> =
-        past.chunk_by(|a, b| a.state.path == b.state.path).filter_map(follow).collect();
+    let mut values = Vec::new();
+    for states in past.chunk_by(|a, b| a.state.path == b.state.path) {
+        values.extend(places(pattern, states).into_iter().filter_map(|path| follow(states, path)));
+    }
     if values.is_empty() {
         return Err(LogbookError::NoPath {
-            path: path.clone(),
+            path: pattern.to_string(),
             release: release.to_string(),
             revision: revision.revision,
         });
@@ -225,6 +226,14 @@ async fn trace(
     }
     values.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(values)
+}
+
+/// What `pattern` has ever named in one leaf: all of it, or places within its list.
+fn places(pattern: &PathPattern, states: &[PastLeaf]) -> BTreeSet<Path> {
+    let path = &states[0].state.path;
+    let leaves = states.iter().filter_map(|past| past.state.leaf.as_ref());
+    let values = leaves.map(|leaf| leaf.computed.as_ref().unwrap_or(&Value::Null));
+    values.flat_map(|value| pattern.find(path, value)).map(|(place, _)| place).collect()
 }
 
 impl AfterGaps {

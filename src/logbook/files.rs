@@ -11,8 +11,8 @@ use super::Blamed;
 use crate::audit::Origin;
 use crate::seal::holds_mask;
 use crate::values::{
-    Path, Surprise, SurpriseKind, Tree, Value, ValuesFile, is_empty_map, is_leaf, leaves, overlay,
-    same,
+    Path, PathPattern, Surprise, SurpriseKind, Tree, Value, ValuesFile, is_empty_map, is_leaf,
+    leaves, overlay, same,
 };
 use crate::words::words;
 
@@ -76,6 +76,16 @@ impl Subject {
             Self::Deployed(blamed) => &blamed.path,
             Self::Absent { path, .. } => path,
         }
+    }
+
+    /// Whether `pattern` names it or something in it, or spells out a place that it is in the way of.
+    pub fn concerns(&self, pattern: &PathPattern) -> bool {
+        let value = match self {
+            Self::Deployed(blamed) => &blamed.holding.value,
+            Self::Absent { .. } => &Value::Null,
+        };
+        !pattern.find(self.path(), value).is_empty()
+            || (!pattern.has_wildcards() && pattern.may_reach_into(self.path()))
     }
 }
 

@@ -156,11 +156,12 @@ impl<'a> Paths<'a> {
     fn new(pattern: &'a PathPattern, stored: Vec<StoredPath>) -> Self {
         let (mut covered, mut named_lists, mut other_lists) = (Vec::new(), Vec::new(), Vec::new());
         for StoredPath { pk, path, has_list } in stored {
+            let may_hold_it = has_list && pattern.may_reach_into(&path);
             if pattern.covers(&path) {
                 covered.push(pk);
-            } else if has_list && path.to_string().contains(pattern.fragment()) {
+            } else if may_hold_it && path.to_string().contains(pattern.fragment()) {
                 named_lists.push(pk);
-            } else if has_list {
+            } else if may_hold_it {
                 other_lists.push(pk);
             }
         }

@@ -7,7 +7,7 @@ use sqlx::types::Text;
 
 use super::history::{LeafAt, LeafRow};
 use super::sql::{JsonText, Stamp};
-use super::{Reader, Result, StoredRelease, StoredRevision};
+use super::{Reader, Result, StoredPath, StoredRelease, StoredRevision};
 use crate::release::Status;
 use crate::values::Path;
 
@@ -129,24 +129,21 @@ impl Reader {
         self.statement(sql).with(release.pk).with(revision.installation).one().await
     }
 
-    /// Every state up to `revision` of the leaves at and below `path`, by path and then oldest
-    /// first.
+    /// Every state up to `revision` of the leaves at `paths`, by path and then oldest first.
     pub async fn past_leaves(
         &self,
         release: &StoredRelease,
         revision: &StoredRevision,
-        path: &Path,
+        paths: &[StoredPath],
     ) -> Result<Vec<PastLeaf>> {
-        // `/` is the character after the dot.
         let sql = format!(
             "SELECT p.path, v.origin, v.value, v.supplied, v.chart_default, r.position, {LANDMARK}
              FROM path p CROSS JOIN leaf v CROSS JOIN revision r
              WHERE v.path = p.pk AND v.release = $1 AND +v.position <= $2
-               AND (r.release, r.position) = (v.release, v.position)
-               AND p.path >= $3 AND p.path < $3 || '/' AND (p.path = $3 OR p.path >= $3 || '.')
-             ORDER BY p.path, v.position"
+               AND (r.release, r.position) = (v.release, v.position)"
         );
-        let select = self.statement(sql).with(release.pk).with(revision.position);
-        select.with(path.to_string().as_str()).all().await
+        let mut select = self.statement(sql).with(release.pk).with(revision.position);
+        select.and_among("p.pk", paths.iter().map(|path| path.pk).collect::<Vec<_>>());
+        select.push(" ORDER BY p.path, v.position").all().await
     }
 }

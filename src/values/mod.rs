@@ -7,7 +7,6 @@ mod file;
 mod lists;
 mod merge;
 mod path;
-#[allow(dead_code)]
 mod pattern;
 
 use serde::{Deserialize, Deserializer};
@@ -17,7 +16,6 @@ pub use file::{Documents, Surprise, SurpriseKind, ValuesFile, overlay, read_reso
 pub use lists::{ENTRY_NAMES, missing_entries, pair_entries};
 pub use merge::{NullRules, coalesce};
 pub use path::{Glob, Path, Segment};
-#[allow(unused_imports)]
 pub use pattern::PathPattern;
 pub use serde_json::Value;
 

@@ -39,7 +39,11 @@ impl PathPattern {
 
     /// False if it can cover nothing at or below `path`, whatever stands there.
     pub fn may_reach_into(&self, path: &Path) -> bool {
-        self.partial.is_match(&path.to_string())
+        [".", "["].iter().any(|step| self.partial.is_match(&format!("{path}{step}")))
+    }
+
+    pub fn has_wildcards(&self) -> bool {
+        self.typed.contains(['*', '?'])
     }
 
     /// The outermost places that it covers in a `value` that stands at `path`.
@@ -114,7 +118,7 @@ fn compile(typed: &str, or_else: &str) -> Result<Regex, PathError> {
         .map_err(|_| PathError::TooLong(LONGEST))
 }
 
-/// A regular expression for each character or index of `pattern`.
+/// A regular expression for each step through `pattern`.
 fn pieces(pattern: &str) -> Result<Vec<String>, PathError> {
     let literal = |c: char| {
         let backslash = if ESCAPED.contains(c) { r"\" } else { "" };
@@ -123,7 +127,7 @@ fn pieces(pattern: &str) -> Result<Vec<String>, PathError> {
     let mut pieces = Vec::new();
     let mut chars = pattern.chars();
     while let Some(c) = chars.next() {
-        pieces.push(match c {
+        let piece = match c {
             '*' => format!("{CHARACTER}*"),
             '?' => CHARACTER.into(),
             '.' => DOT.into(),
@@ -138,10 +142,12 @@ fn pieces(pattern: &str) -> Result<Vec<String>, PathError> {
                     return Err(PathError::BadIndex);
                 }
                 chars = rest.chars();
-                format!(r"\[{}\]", index.replace('*', "[0-9]*").replace('?', "[0-9]"))
+                pieces.push(r"\[".into());
+                format!(r"{}\]", index.replace('*', "[0-9]*").replace('?', "[0-9]"))
             }
             c => literal(c),
-        });
+        };
+        pieces.push(piece);
     }
     Ok(pieces)
 }
@@ -237,7 +243,7 @@ mod tests {
     fn it_does_not_reach_into_a_list_elsewhere() {
         let pattern: PathPattern = ".Values.api.env[*].value".parse().unwrap();
         assert!(pattern.may_reach_into(&"api.env".parse().unwrap()));
-        assert!(!pattern.may_reach_into(&"api.args".parse().unwrap()));
+        assert!(!pattern.may_reach_into(&"api.en".parse().unwrap()));
     }
 
     #[rstest]

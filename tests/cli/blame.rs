@@ -234,3 +234,24 @@ fn a_file_that_cannot_be_read_is_named_with_the_cause() {
             .contains("values file absent.yaml: No such file")
     );
 }
+
+#[rstest::rstest]
+#[case(".Values.image.tag", &["image.tag"])]
+#[case(".image.tag", &["image.tag"])]
+#[case("podAnnotations.prometheus.io/scrape", &[r"podAnnotations.prometheus\.io/scrape"])]
+#[case("grafana.ini.server", &[r"grafana\.ini.server.port"])]
+#[case("*.value", &["extraEnv[1].value"])]
+fn a_path_is_taken_as_people_type_it(#[case] typed: &str, #[case] expected: &[&str]) {
+    let values = json!({
+        "podAnnotations": {"prometheus.io/scrape": "true"},
+        "grafana.ini": {"server": {"port": 3000}},
+        "extraEnv": [{"name": "A"}, {"name": "B", "value": "b"}],
+    });
+    let logbook = supplying(values.clone());
+    assert_eq!(column(&logbook.json(["blame", "app", typed]), "path"), json!(expected));
+
+    logbook.write("values.yaml", values.to_string());
+    let held = logbook.json(["blame", "app", typed, "-f", "values.yaml"]);
+    let leaves: Vec<_> = expected.iter().map(|path| path.split('[').next()).collect();
+    assert_eq!(column(&held, "path"), json!(leaves));
+}

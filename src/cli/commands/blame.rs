@@ -10,7 +10,7 @@ use crate::logbook::{
 };
 use crate::seal::holds_mask;
 use crate::text::{count, shell_word};
-use crate::values::{Documents, Path, ValuesFile};
+use crate::values::{Documents, PathPattern, ValuesFile};
 
 /// Say where each value comes from, and since which revision
 #[derive(clap::Args)]
@@ -20,8 +20,8 @@ use crate::values::{Documents, Path, ValuesFile};
 pub struct Args {
     release: String,
 
-    /// Only this value or subtree, written as for --set, with its whole history
-    path: Option<Path>,
+    /// Only this value or subtree, with its whole history; `*` stands for any text
+    path: Option<PathPattern>,
 
     /// A revision's number or id [default: the latest]
     #[arg(long, value_name = "N")]
@@ -63,7 +63,7 @@ async fn hold_against(
     mut question: Blame,
     options: &Options,
 ) -> anyhow::Result<Exit> {
-    let wanted = question.path.take().unwrap_or_default();
+    let wanted = question.path.take();
     let attribution = options.ask(&question).await?;
     let documents = if attribution.helm < 4 { Documents::First } else { Documents::All };
     let pipeline =
@@ -71,13 +71,13 @@ async fn hold_against(
     let supplied = supplied(&attribution, options).await?;
 
     let mut values = pipeline.trace(attribution.values, &supplied);
-    values.retain(|traced| {
-        traced.subject.path().starts_with(&wanted) || wanted.starts_with(traced.subject.path())
-    });
-    anyhow::ensure!(
-        wanted == Path::root() || !values.is_empty(),
-        "neither the revision nor the files have a value at {wanted}"
-    );
+    if let Some(wanted) = wanted {
+        values.retain(|traced| traced.subject.concerns(&wanted));
+        anyhow::ensure!(
+            !values.is_empty(),
+            "neither the revision nor the files have a value at {wanted}"
+        );
+    }
     options.output.print(&values, |values| output::files::table(values))?;
 
     pipeline.surprises(&supplied).iter().for_each(|surprise| output::remark(surprise));
