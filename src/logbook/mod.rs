@@ -40,7 +40,7 @@ pub use check::{Check, Forecast, Forecaster, Past, RecentHistory};
 pub use coverage::{Coverage, Gap};
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
-pub use drift::{Aspect, Drift, DriftCell, DriftColumn, DriftRow, Spread};
+pub use drift::{Drift, DriftCell, DriftColumn, DriftRow, Spread};
 pub use events::{Chronicle, Event, Events, LabelSelector};
 pub use export::Export;
 pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};

@@ -13,6 +13,7 @@ const STYLE: &str = concat!(
     include_str!("../assets/parts.css"),
     include_str!("../assets/values.css"),
     include_str!("../assets/plots.css"),
+    include_str!("../assets/drift.css"),
 );
 const ASSETS: [(&str, &str, &str); 4] = [
     ("logbook.css", "text/css; charset=utf-8", STYLE),

@@ -6,6 +6,7 @@ mod assets;
 mod blame;
 mod changes;
 mod diff;
+mod drift;
 mod finding;
 mod finding_list;
 mod findings;
@@ -53,6 +54,7 @@ pub(super) fn routes() -> Vec<(&'static str, MethodRouter)> {
         ("/releases/{namespace}/{release}/blame", get(blame::page)),
         ("/releases/{namespace}/{release}/reveal", post(reveal::page).get(reveal::back)),
         ("/changes", get(changes::page)),
+        ("/drift", get(drift::page)),
         ("/sign-in", post(sign_in::with_token).get(sign_in::home)),
         ("/sign-in/provider", get(sign_in::to_provider)),
         (sign_in::CALLBACK, get(sign_in::from_provider)),

@@ -203,6 +203,7 @@ impl Revisions {
             ("Values", self.address.values(&viewed.id)),
             ("Findings", self.address.narrow("/findings").with("state", "all")),
             ("Changes", self.address.narrow("/changes")),
+            ("Drift", Link::local("/drift").with("release", &self.address.release)),
         ];
         Heading { release: &self.release, address: &self.address, tabs, current }
     }
@@ -237,7 +238,7 @@ fn names(revisions: &[Revision]) -> HashMap<String, String> {
 pub struct Heading<'a> {
     release: &'a Release,
     address: &'a ReleaseAddress,
-    tabs: [(&'static str, Link); 5],
+    tabs: [(&'static str, Link); 6],
     current: &'static str,
 }
 
