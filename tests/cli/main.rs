@@ -17,6 +17,7 @@ mod docs;
 mod drift;
 mod dumps;
 mod events;
+mod links;
 mod markdown;
 mod order;
 mod pages;

@@ -17,6 +17,7 @@ mod fixtures;
 mod fleet;
 mod gaps;
 mod guard;
+mod guide;
 mod merge;
 mod pipelines;
 mod recovery;
