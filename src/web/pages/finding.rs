@@ -1,7 +1,5 @@
 //! The page that an alert links to, and its form for acknowledging.
 
-use std::collections::HashSet;
-
 use askama::Template;
 use axum::Form;
 use axum::extract::Path;
@@ -12,7 +10,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
-use super::finding_list::{acknowledger, headline};
+use super::finding_list::{Keys, acknowledger, headline};
 use super::lines::Lines;
 use super::link::Link;
 use super::mistake::Mistake;
@@ -32,7 +30,7 @@ const WORST_SHOWN: usize = 2;
 /// How many revisions the plot shows on each side of a finding's.
 const CONTEXT: usize = 9;
 const DURATIONS: [(&str, &str); 4] =
-    [("", "good"), ("4h", "4 hours"), ("1d", "a day"), ("7d", "a week")];
+    [("", "for good"), ("4h", "4 hours"), ("1d", "a day"), ("7d", "a week")];
 
 #[derive(Template)]
 #[template(path = "finding.html")]
@@ -156,15 +154,6 @@ impl FindingPage<'_> {
     /// After a refusal, the form is at the top instead.
     fn asks_for_reason(&self) -> bool {
         self.finding.state == State::Open && self.typed_reason().is_none()
-    }
-
-    /// Those that are still lost come first.
-    fn worst_keys(&self) -> Vec<&FindingKey> {
-        let mut keys: Vec<_> = self.finding.detail.counted().collect();
-        let outstanding: HashSet<_> = self.finding.outstanding.iter().collect();
-        keys.sort_by_key(|key| !outstanding.contains(&key.path));
-        keys.truncate(WORST_SHOWN);
-        keys
     }
 
     fn outcome(&self, key: &FindingKey) -> &'static str {

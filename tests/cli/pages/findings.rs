@@ -76,6 +76,22 @@ fn the_worst_is_on_top_and_a_row_says_what_was_lost_and_what_that_did() {
 }
 
 #[test]
+fn after_a_partial_repair_only_what_is_still_lost_is_named_so() {
+    let mut app = Release::with_accident("shop", "app");
+    let mut most = production();
+    most.as_object_mut().unwrap().remove("podAnnotations");
+    app.deploy(most);
+    let logbook = Logbook::of(&app.secrets());
+    let daemon = logbook.demo("");
+
+    let list = daemon.page("/findings?release=app");
+    list.says(r"Still lost podAnnotations.example\.org/team Effect");
+    let finding = daemon.page(&list.link("app lost values"));
+    let lost = finding.texts(r#"<dd id="lost">(.*?)</dd>"#);
+    assert_eq!(lost, [r#"podAnnotations.example\.org/team "payments" → not set"#]);
+}
+
+#[test]
 fn an_acknowledgement_comes_first_and_a_closed_row_says_how_it_closed() {
     let (logbook, finding) = with_accident();
     let mut repaired = Release::new("shop", "repaired");
@@ -84,7 +100,8 @@ fn an_acknowledgement_comes_first_and_a_closed_row_says_how_it_closed() {
     }
     logbook.scan(&repaired.secrets());
     let daemon = logbook.demo("");
-    assert_eq!(post(&daemon, &finding, "reason=night+mode").status, 303);
+    assert_eq!(post(&daemon, &finding, "reason=night+mode&for=4h").status, 303);
+    daemon.page(&finding).says(" UTC, until 20");
 
     let text = daemon.page(&finding).text();
     let places = ["Acknowledged by a person night mode 20", "helm rollback"];

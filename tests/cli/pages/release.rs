@@ -134,6 +134,9 @@ fn defaults_that_a_reuse_kept_are_called_the_old_charts_for_as_long_as_they_are(
     app.chart_version = "2.0.0".into();
     app.reuse_values();
     app.reuse_values();
+    let (daemon, _logbook) = serving(&app.secrets());
+    daemon.page(&format!("{APP}/blame?path=license")).says("3 has an earlier chart's defaults");
+
     app.defaults["probe"] = json!(true);
     app.deploy(production());
     let (daemon, _logbook) = serving(&app.secrets());
