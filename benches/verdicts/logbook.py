@@ -6,7 +6,8 @@ import os
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,15 +37,7 @@ def judge(
     binary: Path, secrets: Iterable[Secret], policy: str | None = None
 ) -> defaultdict[Revision, Judgement]:
     """`policy` is a policy's text."""
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        dump = {"apiVersion": "v1", "kind": "List", "items": list(secrets)}
-        (folder / "secrets.json").write_text(json.dumps(dump))
-        scan = ["scan", "--file", "secrets.json", "--log-signs", "--log-format", "json"]
-        if policy is not None:
-            (folder / "policy.yaml").write_text(policy)
-            scan += ["--config", "policy.yaml"]
-        log = _run(binary, folder, scan).stderr
+    with _scanned(binary, secrets, policy) as (folder, log):
         findings = json.loads(_run(binary, folder, ["findings", "-A", "--state", "all"]).stdout)
 
     judgements: defaultdict[Revision, Judgement] = defaultdict(Judgement)
@@ -58,6 +51,30 @@ def judge(
                 name, points = sign.split("=")
                 signs[name] = int(points)
     return judgements
+
+
+def query(
+    binary: Path, secrets: Iterable[Secret], policy: str | None, sql: str
+) -> list[dict[str, Any]]:
+    with _scanned(binary, secrets, policy) as (folder, _):
+        rows: list[dict[str, Any]] = json.loads(_run(binary, folder, ["query", sql]).stdout)
+        return rows
+
+
+@contextmanager
+def _scanned(
+    binary: Path, secrets: Iterable[Secret], policy: str | None
+) -> Iterator[tuple[Path, str]]:
+    """The folder of a database that has recorded `secrets`, and the log of that scan."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        dump = {"apiVersion": "v1", "kind": "List", "items": list(secrets)}
+        (folder / "secrets.json").write_text(json.dumps(dump))
+        scan = ["scan", "--file", "secrets.json", "--log-signs", "--log-format", "json"]
+        if policy is not None:
+            (folder / "policy.yaml").write_text(policy)
+            scan += ["--config", "policy.yaml"]
+        yield folder, _run(binary, folder, scan).stderr
 
 
 def has_severity(findings: Iterable[Finding], *severities: str) -> bool:

@@ -60,7 +60,7 @@ use crate::policy::ReleasePolicy;
 use crate::release::Record;
 
 /// Raise this when a change here or in `seal` alters a result. Stored history is then judged again.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;
 
 /// A controller may retry a failing upgrade for ever.
 const MOST_ATTEMPTS: usize = 3;

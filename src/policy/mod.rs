@@ -52,6 +52,7 @@ struct Rule {
     sensitive: Vec<Glob>,
     #[serde(default, deserialize_with = "path_patterns")]
     not_sensitive: Vec<Glob>,
+    masking: Option<Masking>,
     /// Left out of the digest whose change has the history judged again.
     #[serde(skip_serializing)]
     guard: Option<GuardMode>,
@@ -65,6 +66,16 @@ words! {
         #[default]
         Normal = "normal",
         High = "high",
+    }
+}
+
+words! {
+    /// Which supplied texts are masked.
+    pub enum Masking {
+        /// Those that are recognised as sensitive
+        Standard = "standard",
+        /// All that are not plainly harmless
+        Strict = "strict",
     }
 }
 
@@ -149,7 +160,7 @@ impl Rule {
         let names_paths = [ignore, always_page, pinned, sensitive, not_sensitive]
             .iter()
             .any(|globs| !globs.is_empty());
-        names_paths || sensitivity.is_some() || !disable.is_empty()
+        names_paths || sensitivity.is_some() || self.masking.is_some() || !disable.is_empty()
     }
 }
 
@@ -183,6 +194,11 @@ impl ReleasePolicy<'_> {
 
     pub fn disables(&self, kind: Kind) -> bool {
         self.0.iter().any(|rule| rule.disable.contains(&kind))
+    }
+
+    /// `None` if no rule says, which unmasks nothing that strict masking once hid.
+    pub fn masking(&self) -> Option<Masking> {
+        self.0.iter().filter_map(|rule| rule.masking).max()
     }
 
     /// `None` leaves it to recognition.

@@ -60,7 +60,7 @@ pub async fn review(
         let Some((again, _)) = second else { return Ok(None) };
         reviewed = again;
     }
-    reviewed.derivation.masks_anew = is_on_record;
+    reviewed.derivation.masks_anew |= is_on_record;
     Ok(Some(reviewed))
 }
 

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use super::Key;
 use super::appearance::{MASK_OPENING, is_distinctive, is_mask};
 use super::needles::Needles;
-use super::secrets::Secrets;
+use super::secrets::{Reason, Secrets};
 use super::spelling::spellings;
 use super::walk::{Exposure, Located, Location, may_hold_scalar, rewrite};
-use super::{Key, shapes};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 use crate::text::stands_alone;
@@ -39,12 +39,21 @@ impl<'a> Masker<'a> {
 
     /// Masks `value`, which stands at `path`.
     pub fn value(&self, path: &Path, value: &Value) -> Value {
-        let mut mask = |Located { location, text, exposure }: Located| match exposure {
-            Exposure::Exempt => None,
-            _ if is_mask(text) => None,
-            Exposure::Sensitive => Some(self.whole(text)),
-            _ if self.secrets.has(text, location.label()) => Some(self.whole(text)),
-            _ => self.within(text, shapes::find(text)),
+        let mut mask = |located: Located| {
+            let Located { location, text, exposure } = located;
+            match (exposure, self.secrets.reason(text, location.label())) {
+                (Exposure::Exempt, _) => None,
+                _ if is_mask(text) => None,
+                (Exposure::Sensitive(_), Some(Reason::Cleared))
+                    if self.policy.is_sensitive(&location.path).is_none() =>
+                {
+                    self.within(text, Vec::new())
+                }
+                (Exposure::Open, None | Some(Reason::Cleared)) => {
+                    self.within(text, located.sensitive_parts())
+                }
+                _ => Some(self.whole(text)),
+            }
         };
         let masked = may_hold_scalar(value)
             .then(|| rewrite(&Location::of(path), value, self.policy, &mut mask));
@@ -53,7 +62,8 @@ impl<'a> Masker<'a> {
 
     /// Masks what is sensitive within a free text.
     pub fn text(&self, text: &str) -> String {
-        self.within(text, shapes::find(text)).unwrap_or_else(|| text.to_owned())
+        let located = Located { location: &Location::root(), text, exposure: Exposure::Open };
+        self.within(text, located.sensitive_parts()).unwrap_or_else(|| text.to_owned())
     }
 
     /// Masks only the values that were learned. For our own sentences, where `password: null` is
@@ -87,7 +97,7 @@ impl<'a> Masker<'a> {
     }
 }
 
-fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+pub(super) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
@@ -142,6 +152,11 @@ mod tests {
     #[case(json!({"args": ["-password", "4711"]}))]
     #[case(json!({"args": ["--password", "4711"]}))]
     #[case(json!({"password": "pw-4711", "command": "connect -ppw-4711"}))]
+    #[case(json!({"secrets": {"stripeKey": "two words.4711"}}))]
+    #[case(json!({"EXISTING_DB_PASSWORD": "x4711"}))]
+    #[case(json!({"database": {"pasword": "x4711"}}))]
+    #[case(json!({"command": ["mysql", "-px4711"]}))]
+    #[case(json!({"command": ["curl", "-u", "admin:x4711"]}))]
     fn a_credential_is_masked(#[case] values: Value) {
         let shown = masked(&[supplying(values)], "");
         let fingerprints = regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap();

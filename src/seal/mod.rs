@@ -5,18 +5,25 @@
 //! [`Secrets`] learned from the release.
 
 mod appearance;
+mod command;
+mod extent;
 mod key;
+mod learn;
 mod mask;
 mod names;
 mod needles;
+mod random;
+mod rendered;
 mod secrets;
 mod shapes;
 mod spelling;
+mod taint;
 mod walk;
 
 pub use appearance::{around_masks, is_distinctive};
 pub use key::{ContentId, Key, KeyError, Tampered, random_material};
+pub use learn::holds_credential;
 pub use mask::{Masker, holds_mask};
 pub use names::names_credential;
 pub use needles::Needles;
-pub use secrets::{Secrets, holds_credential};
+pub use secrets::Secrets;

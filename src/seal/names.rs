@@ -3,8 +3,25 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use super::appearance::{
+    is_setting_or_place, looks_random, may_hold_token, pattern, resembles_password,
+};
 use crate::values::Path;
 
+/// Both are masked, but the auditor counts only a certain credential as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Suspected,
+    Certain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub class: NameClass,
+    pub hint: Hint,
+}
+
+/// What a name plainly says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameClass {
     /// `password`, `API_TOKEN`: whatever it holds is a credential.
@@ -20,178 +37,206 @@ pub enum NameClass {
     Ordinary,
 }
 
+/// What a name only suggests, which is enough for masking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// `pasword`, `routingKey`: a credential, unless it is a setting or a place.
+    Credential,
+    /// `keys`, `stringData`: the same, for all that is below it too.
+    Credentials,
+    /// `notifyUrl`: a credential if it is a URL with a path.
+    Callback,
+    /// `users`: a credential if it has a password after a user's name.
+    Login,
+    /// `key`, `license`: a credential if it resembles one.
+    Possible,
+    /// `clientId`, `commit`: it may look random and be no credential.
+    Identifier,
+    None,
+}
+
+/// Words with spaces between them.
+struct Words(&'static str);
+
+impl Words {
+    fn has(&self, word: &str) -> bool {
+        self.0.split(' ').any(|known| known == word)
+    }
+
+    fn end(&self, word: &str) -> bool {
+        self.0.split(' ').any(|known| word.ends_with(known))
+    }
+}
+
 /// Also as the end of a longer word, as in `PGPASSWORD`.
-const CREDENTIAL_ENDINGS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "secret",
-    "token",
-    "credential",
-    "apikey",
-    "accesskey",
-    "secretkey",
-    "privatekey",
-    "authorization",
-    "connectionstring",
-    "dockerconfigjson",
-];
-const CREDENTIAL_WORDS: &[&str] =
-    &["pass", "pwd", "pw", "creds", "salt", "psk", "requirepass", "bindpw", "keytab"];
+const CREDENTIAL_ENDINGS: Words = Words(
+    "password passwd passphrase passcode secret token credential apikey accesskey secretkey \
+     privatekey authorization connectionstring dockerconfigjson",
+);
+const CREDENTIAL_WORDS: Words = Words("pass pwd pw creds salt psk requirepass bindpw keytab");
 /// What makes `key` a credential when it comes just before it.
-const KINDS_OF_KEY: &[&str] = &[
-    "access",
-    "account",
-    "admin",
-    "api",
-    "app",
-    "application",
-    "auth",
-    "client",
-    "consumer",
-    "cookie",
-    "crypto",
-    "deploy",
-    "encrypt",
-    "encryption",
-    "fernet",
-    "gpg",
-    "hmac",
-    "integration",
-    "jwt",
-    "licence",
-    "license",
-    "master",
-    "private",
-    "root",
-    "secret",
-    "service",
-    "session",
-    "shared",
-    "signing",
-    "ssh",
-    "ssl",
-    "storage",
-    "tls",
-    "write",
-];
-const KINDS_OF_SECRET_OBJECT: &[&str] = &["tls", "ssl", "cert", "certificate", "ca"];
+const KINDS_OF_KEY: Words = Words(
+    "access account admin api app application auth client consumer cookie crypto deploy encrypt \
+     encryption fernet gpg hmac integration jwt licence license master private root secret service \
+     session shared signing ssh ssl storage tls write",
+);
+const KINDS_OF_SECRET_OBJECT: Words = Words("tls ssl cert certificate ca");
 /// What makes the `secret` after it a reference to one, or ciphertext.
-const KINDS_OF_REFERENCE: &[&str] = &["pull", "from", "external", "sealed"];
-const REFERENCE_ENDINGS: &[&str] = &[
-    "name",
-    "names",
-    "namespace",
-    "ref",
-    "refs",
-    "from",
-    "path",
-    "file",
-    "filename",
-    "dir",
-    "url",
-    "uri",
-    "endpoint",
-    "host",
-    "enabled",
-    "create",
-    "ttl",
-    "lifetime",
-    "timeout",
-    "interval",
-    "expiry",
-    "expiration",
-    "length",
-    "type",
-    "kind",
-    "mode",
-    "method",
-    "policy",
-    "mount",
-    "mounts",
-    "store",
-    "class",
-    "provider",
-    "annotations",
-    "labels",
-    "prefix",
-    "header",
-    "audience",
-    "scope",
-    "scopes",
-    "issuer",
-    // A chart that deals in secrets, and the settings of its pods.
-    "operator",
-    "controller",
-    "driver",
-    "injector",
-    "resources",
-    "selector",
-    "affinity",
-    "tolerations",
-    "context",
-];
-const PUBLIC_ENDINGS: &[&str] =
-    &["tag", "digest", "image", "repository", "registry", "replicas", "version"];
+const KINDS_OF_REFERENCE: Words = Words("pull from external sealed");
+/// The last line is for a chart that deals in secrets, and the settings of its pods.
+const REFERENCE_ENDINGS: Words = Words(
+    "name names namespace ref refs from path file filename dir url uri endpoint host enabled \
+     create ttl lifetime timeout interval expiry expiration length type kind mode method policy \
+     mount mounts store class provider annotations labels prefix header audience scope scopes issuer \
+     operator controller driver injector resources selector affinity tolerations context",
+);
+const PUBLIC_ENDINGS: Words = Words("tag digest image repository registry replicas version");
+
+const SUSPECT_ENDINGS: Words = Words("pass pw pwd key cookie auth authtok community");
+const SUSPECT_WORDS: Words = Words("pin pepper bearer jwt identified encrypt unseal sas sig cred");
+/// They only end as a suspect word does.
+const INNOCENT_WORDS: Words = Words("bypass compass monkey hotkey valkey oauth");
+/// What makes the `key` after it that of a map, or one that anybody may know.
+const KINDS_OF_MAP_KEY: Words = Words(
+    "password secret token user username file url id key name map label topology tag group cache \
+     partition sort primary foreign message time log value field public pub site host cert ca",
+);
+const CALLBACK_WORDS: Words = Words("notify notification notifications webhook slack heartbeat");
+const LOGIN_WORDS: Words = Words("user users userlist login logins account accounts userinfo");
+const POSSIBLE_WORDS: Words = Words("key dsn cookie license licence seed signature code hash");
+const IDENTIFIER_WORDS: Words = Words(
+    "id ids uid uuid guid arn sha commit revision ref branch checksum fingerprint thumbprint name \
+     names bucket",
+);
 
 const MOST_REMEMBERED: usize = 2048;
 const LONGEST_REMEMBERED: usize = 64;
 
-/// Every key of every revision is classified, and the same few come again and again.
-pub fn classify(name: &str) -> NameClass {
-    thread_local!(static KNOWN: RefCell<HashMap<String, NameClass>> = RefCell::default());
-    KNOWN.with_borrow_mut(|known| match known.get(name) {
-        Some(&class) => class,
-        None if name.len() > LONGEST_REMEMBERED => classify_anew(name),
-        None => {
-            if known.len() == MOST_REMEMBERED {
-                known.clear();
+impl Name {
+    pub const ORDINARY: Self = Self { class: NameClass::Ordinary, hint: Hint::None };
+
+    /// Every key of every revision is read, and the same few come again and again.
+    pub fn of(name: &str) -> Self {
+        thread_local!(static KNOWN: RefCell<HashMap<String, Name>> = RefCell::default());
+        KNOWN.with_borrow_mut(|known| match known.get(name) {
+            Some(&known) => known,
+            None if name.len() > LONGEST_REMEMBERED => Self::read(name),
+            None => {
+                if known.len() == MOST_REMEMBERED {
+                    known.clear();
+                }
+                *known.entry(name.into()).or_insert(Self::read(name))
             }
-            *known.entry(name.into()).or_insert(classify_anew(name))
-        }
-    })
+        })
+    }
+
+    fn read(name: &str) -> Self {
+        let words = words(name);
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        Self { class: class_of(&words), hint: hint_of(&words) }
+    }
+
+    pub fn is_of_credential(self) -> bool {
+        matches!(self.class, NameClass::Credential | NameClass::HoldsCredentials)
+    }
+
+    /// Whether even an ordinary word is masked under this name.
+    pub fn taints_any_word(self) -> bool {
+        self.is_of_credential() || matches!(self.hint, Hint::Credential | Hint::Credentials)
+    }
+
+    /// Whether `value` is a credential under this name.
+    pub fn judge(self, value: &str) -> Option<Certainty> {
+        let is_certain = match self.class {
+            NameClass::Credential => true,
+            // `MAX_TOKENS` is a count also in quotes, as the value of an environment variable is.
+            NameClass::HoldsCredentials => !(value.len() < 8 && value.parse::<f64>().is_ok()),
+            NameClass::Doubtful => looks_random(value),
+            _ => false,
+        };
+        let is_suspected = || match self.hint {
+            Hint::Credential | Hint::Credentials => !is_setting_or_place(value),
+            Hint::Callback => may_hold_token(value),
+            Hint::Login => is_login(value),
+            Hint::Possible => resembles_password(value),
+            Hint::Identifier | Hint::None => false,
+        };
+        is_certain
+            .then_some(Certainty::Certain)
+            .or_else(|| is_suspected().then_some(Certainty::Suspected))
+    }
 }
 
-fn classify_anew(name: &str) -> NameClass {
-    let words = words(name);
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let is_credential = |word: &str| {
-        CREDENTIAL_WORDS.contains(&word) || CREDENTIAL_ENDINGS.iter().any(|end| word.ends_with(end))
-    };
-    let mentions_credential = words
-        .iter()
-        .any(|word| is_credential(word) || word.strip_suffix('s').is_some_and(is_credential))
-        || words
-            .windows(2)
-            .any(|pair| KINDS_OF_KEY.contains(&pair[0]) && matches!(pair[1], "key" | "keys"));
+/// `admin:x`, `neo4j/x` or `"app" "x"`, but not one of Kubernetes' users or `1000:1000`.
+fn is_login(text: &str) -> bool {
+    pattern!(r#"(?m)^[\w.@-]+[:/%=][^\s/]|["'],? +["']"#).is_match(text)
+        && !pattern!(r"^(?:system:|arn:|\d+:\d+$|\w+=.*,\s*\w+=)").is_match(text)
+}
 
-    match words[..] {
+fn is_credential(word: &str) -> bool {
+    CREDENTIAL_WORDS.has(word) || CREDENTIAL_ENDINGS.end(word)
+}
+
+fn class_of(words: &[&str]) -> NameClass {
+    let is_key = |pair: &[&str]| KINDS_OF_KEY.has(pair[0]) && matches!(pair[1], "key" | "keys");
+    let mentions_credential = words.windows(2).any(is_key)
+        || words
+            .iter()
+            .any(|word| is_credential(word) || word.strip_suffix('s').is_some_and(is_credential));
+
+    match *words {
         _ if words.contains(&"existing") => NameClass::Reference,
-        [.., kind, "secret" | "secrets"] if KINDS_OF_REFERENCE.contains(&kind) => {
-            NameClass::Reference
-        }
+        [.., kind, "secret" | "secrets"] if KINDS_OF_REFERENCE.has(kind) => NameClass::Reference,
         [.., "public", "key" | "keys"] | ["public", .., "key" | "keys"] => NameClass::Reference,
         [.., "webhook", "url"] | [.., "connection", "string"] | [.., "basic", "auth"] => {
             NameClass::Credential
         }
-        [.., last] if REFERENCE_ENDINGS.contains(&last) => NameClass::Reference,
-        [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.contains(&kind) => NameClass::Reference,
+        [.., last] if REFERENCE_ENDINGS.has(last) => NameClass::Reference,
+        [.., kind, "secret"] if KINDS_OF_SECRET_OBJECT.has(kind) => NameClass::Reference,
         // `passwordSecretKey` is the entry of a Secret that holds the password.
         [.., "password" | "user" | "username" | "file" | "url" | "id" | "key", "secret", "key"] => {
             NameClass::Doubtful
         }
         // `passwordSecret` names a Secret more often than it holds a password.
         [.., "password" | "credentials", "secret"] => NameClass::Doubtful,
-        [.., kind, "key"] if KINDS_OF_KEY.contains(&kind) => NameClass::Credential,
-        // `passwordKey` names an entry of a Secret, but `tokenKey` may well sign tokens.
+        [.., kind, "key"] if KINDS_OF_KEY.has(kind) => NameClass::Credential,
         [.., "key" | "auth" | "dsn" | "cookie"] => NameClass::Doubtful,
         [.., last] if is_credential(last) => NameClass::Credential,
-        [.., last] if PUBLIC_ENDINGS.contains(&last) => NameClass::Public,
+        [.., last] if PUBLIC_ENDINGS.has(last) => NameClass::Public,
         [.., "replica", "count"] => NameClass::Public,
         _ if mentions_credential => NameClass::HoldsCredentials,
         _ => NameClass::Ordinary,
     }
+}
+
+fn hint_of(words: &[&str]) -> Hint {
+    let Some(&last) = words.last() else { return Hint::None };
+    let last_two = words[words.len().saturating_sub(2)..].concat();
+    match *words {
+        [.., "secret" | "secrets" | "credentials"] | ["public", .., "key" | "keys"] => Hint::None,
+        [.., "public" | "pub" | "authorized", "key" | "keys"] => Hint::Identifier,
+        [.., "add" | "create", "user"] => Hint::Credential,
+        [.., "secret", "id"] | [.., "auth", "string" | "params" | "header"] => Hint::Credential,
+        [.., kind, "key" | "keys"] if KINDS_OF_MAP_KEY.has(kind) => Hint::Possible,
+        [.., "keys"] | [.., "string", "data"] => Hint::Credentials,
+        ["key"] => Hint::Possible,
+        _ if INNOCENT_WORDS.has(last) => Hint::None,
+        _ if SUSPECT_WORDS.has(last) || SUSPECT_ENDINGS.end(last) => Hint::Credential,
+        _ if is_nearly_credential(last) || is_nearly_credential(&last_two) => Hint::Credential,
+        _ if LOGIN_WORDS.has(last) || LOGIN_WORDS.has(&last_two) => Hint::Login,
+        _ if POSSIBLE_WORDS.has(last) => Hint::Possible,
+        _ if IDENTIFIER_WORDS.has(last) => Hint::Identifier,
+        _ if words.iter().any(|word| CALLBACK_WORDS.has(word)) => Hint::Callback,
+        _ => Hint::None,
+    }
+}
+
+/// Within one slip of the keyboard, or two in a long word.
+fn is_nearly_credential(word: &str) -> bool {
+    CREDENTIAL_ENDINGS.0.split(' ').any(|known| {
+        let slips = if known.len() >= 8 { 2 } else { 1 };
+        word.len().abs_diff(known.len()) <= slips && strsim::osa_distance(word, known) <= slips
+    })
 }
 
 pub fn names_url(name: &str) -> bool {
@@ -200,11 +245,7 @@ pub fn names_url(name: &str) -> bool {
 
 /// Whether any key of `path` speaks of a credential, if only to refer to one.
 pub fn names_credential(path: &Path) -> bool {
-    let words: Vec<_> = path.keys().flat_map(words).collect();
-    words.iter().any(|word| {
-        matches!(classify(word), NameClass::Credential | NameClass::HoldsCredentials)
-            || word == "vault"
-    })
+    path.keys().flat_map(words).any(|word| Name::of(&word).is_of_credential() || word == "vault")
 }
 
 /// The words of a name in camelCase, snake_case or kebab-case, in lower case and without digits.
@@ -264,7 +305,7 @@ mod tests {
     #[case(NameClass::Ordinary, "bypass passthrough keycloak author monkey")]
     fn names_are_read_word_by_word(#[case] expected: NameClass, #[case] names: &str) {
         for name in names.split(' ') {
-            assert_eq!(classify(name), expected, "{name}");
+            assert_eq!(Name::of(name).class, expected, "{name}");
         }
     }
 }

@@ -1,34 +1,50 @@
 //! The sensitive values of one release, gathered from all its revisions.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::appearance::{is_distinctive, is_setting};
+use super::appearance::is_distinctive;
+use super::learn::{Lesson, lessons};
 use super::needles::Needles;
-use super::shapes;
-use super::spelling::{decoded_words, escapings, spellings};
-use super::walk::{Exposure, Located, Location, rewrite};
-use crate::policy::ReleasePolicy;
+use super::spelling::spellings;
+use crate::policy::{Masking, ReleasePolicy};
 use crate::release::Record;
-use crate::text::stands_alone;
-use crate::values::{Path, Tree, Value};
 
 /// Even as a word of its own, anything shorter stands in a text by chance.
 const SHORTEST_WORD: usize = 3;
-/// A shorter value counts as rendered into a Secret only where it is a whole entry.
-const SHORTEST_PART: usize = 6;
 /// So much of a spelling is enough to tell whether it stands somewhere.
 const LONGEST_TOLD: usize = 4096;
 
-/// Each recognised value, with the keys under which it was recognised.
-type Labelled = BTreeMap<String, BTreeSet<String>>;
+/// What is known of a text under one key. A later reason replaces an earlier one, and never the
+/// other way round, so that no revision can unmask what another gave away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Reason {
+    /// Rules that kept no reason took it for sensitive.
+    Inherited,
+    /// It only seems sensitive: it refers to a Secret, or a Secret merely has a copy.
+    Cleared,
+    /// Strict masking hides it.
+    Strict,
+    Recognised,
+}
 
-/// Only the values and their keys are stored. Their spellings are worked out as they are read.
+/// For each text, the reason under each key.
+type Reasons = BTreeMap<String, BTreeMap<String, Reason>>;
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Reasons(Reasons),
+    /// Up to version 2 of the rules.
+    Keys(BTreeMap<String, BTreeSet<String>>),
+}
+
+/// Only the texts and their reasons are stored. Their spellings are worked out as they are read.
 #[derive(Default, Deserialize)]
-#[serde(from = "Labelled")]
+#[serde(from = "Stored")]
 pub struct Secrets {
-    labelled: Labelled,
+    reasons: Reasons,
     distinctive: Needles,
     short: Needles,
 }
@@ -48,56 +64,56 @@ impl Secrets {
         record: &Record,
         policy: &ReleasePolicy,
     ) -> Vec<String> {
-        let contents: Vec<_> = record.secret_contents().collect();
-        // A value that has not changed may yet be rendered into a Secret for the first time.
-        let renders_nothing_new = |before: &&Record| {
-            contents.is_empty() || before.secret_contents().eq(contents.iter().copied())
-        };
-        let before = before.filter(renders_nothing_new);
-        let (mut recognised, mut candidates) = (Vec::new(), Vec::new());
-        let mut visit = |Located { location, text, exposure }: Located| {
-            let entry = |text: &str| (text.to_owned(), location.label().to_owned());
-            match exposure {
-                Exposure::Sensitive => recognised.push(entry(text)),
-                Exposure::Exempt => {}
-                _ => recognised
-                    .extend(shapes::find(text).into_iter().map(|range| entry(&text[range]))),
-            }
-            if exposure == Exposure::Open && !contents.is_empty() && !is_setting(text) {
-                candidates.push(entry(text));
-            }
-            None
-        };
-        let supplied = unlike(&record.supplied, before.map(|before| &before.supplied));
-        for (key, value) in
-            supplied.chain(unlike(&record.chart.values, before.map(|before| &before.chart.values)))
-        {
-            rewrite(&Location::root().key(key, None), value, policy, &mut visit);
+        if before.is_none() && policy.masking() == Some(Masking::Standard) {
+            *self = Self::of(self.drain().filter(|(.., reason)| *reason != Reason::Strict));
         }
-        if !candidates.is_empty() {
-            recognised.extend(rendered_into(&contents, candidates));
-        }
-
         // Masking these wherever they occur would hide the name of every resource.
         let own_names = [&record.name, &record.namespace, &record.chart.metadata.name];
-        let mut news = Labelled::new();
-        for (text, label) in recognised {
-            if !own_names.contains(&&text) && !self.has(&text, &label) {
-                news.entry(text).or_default().insert(label);
+        let lessons = lessons(before, record, policy).into_iter();
+        self.add(lessons.filter(|(text, ..)| !own_names.contains(&text)))
+    }
+
+    pub fn absorb(&mut self, mut other: Self) {
+        // What is cleared in one release may be a credential in the other.
+        let settled =
+            |reason| if reason == Reason::Inherited { Reason::Recognised } else { reason };
+        self.add(other.drain().map(|(text, label, reason)| (text, label, settled(reason))));
+    }
+
+    fn of(lessons: impl Iterator<Item = Lesson>) -> Self {
+        let mut secrets = Self::default();
+        secrets.add(lessons);
+        secrets
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = Lesson> + use<> {
+        std::mem::take(&mut self.reasons).into_iter().flat_map(|(text, labels)| {
+            labels.into_iter().map(move |(label, reason)| (text.clone(), label, reason))
+        })
+    }
+
+    /// Returns the beginnings of the spellings of those that were not hidden before.
+    fn add(&mut self, lessons: impl Iterator<Item = Lesson>) -> Vec<String> {
+        let (mut hidden, mut has_cleared) = (BTreeSet::new(), false);
+        for (text, label, reason) in lessons {
+            let known = self.reason(&text, &label);
+            if Some(reason) <= known {
+                continue;
             }
+            if reason == Reason::Cleared {
+                has_cleared |= known.is_some();
+            } else if known.is_none_or(|known| known == Reason::Cleared) {
+                hidden.insert(text.clone());
+            }
+            self.reasons.entry(text).or_default().insert(label, reason);
         }
-        self.add(news)
-    }
+        if has_cleared {
+            *self = Self::of(self.drain());
+        }
 
-    pub fn absorb(&mut self, other: Self) {
-        self.add(other.labelled);
-    }
-
-    /// Returns the beginnings of their spellings.
-    fn add(&mut self, values: Labelled) -> Vec<String> {
         let beginning = |text: &String| text[..text.floor_char_boundary(LONGEST_TOLD)].to_owned();
         let mut beginnings = Vec::new();
-        for (text, labels) in values {
+        for text in hidden {
             let spellings = spellings(&text);
             beginnings.extend(spellings.iter().map(beginning));
             if is_distinctive(&text) {
@@ -105,14 +121,12 @@ impl Secrets {
             } else if text.len() >= SHORTEST_WORD {
                 self.short.extend(spellings);
             }
-            self.labelled.entry(text).or_default().extend(labels);
         }
         beginnings
     }
 
-    /// Whether `text` was recognised under this key.
-    pub(super) fn has(&self, text: &str, label: &str) -> bool {
-        self.labelled.get(text).is_some_and(|labels| labels.contains(label))
+    pub(super) fn reason(&self, text: &str, label: &str) -> Option<Reason> {
+        self.reasons.get(text)?.get(label).copied()
     }
 
     /// The spellings of the values that would not stand in a text by chance.
@@ -126,69 +140,29 @@ impl Secrets {
     }
 }
 
-impl From<Labelled> for Secrets {
-    fn from(labelled: Labelled) -> Self {
-        let mut secrets = Self::default();
-        secrets.add(labelled);
-        secrets
+impl From<Stored> for Secrets {
+    fn from(stored: Stored) -> Self {
+        let inherit =
+            |labels: BTreeSet<_>| labels.into_iter().map(|it| (it, Reason::Inherited)).collect();
+        let reasons = match stored {
+            Stored::Reasons(reasons) => reasons,
+            Stored::Keys(keys) => {
+                keys.into_iter().map(|(text, labels)| (text, inherit(labels))).collect()
+            }
+        };
+        Self::of(Self { reasons, ..Self::default() }.drain())
     }
 }
 
 impl Serialize for Secrets {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.labelled.serialize(serializer)
+        self.reasons.serialize(serializer)
     }
-}
-
-fn unlike<'a>(
-    tree: &'a Tree,
-    before: Option<&'a Tree>,
-) -> impl Iterator<Item = (&'a String, &'a Value)> {
-    tree.iter()
-        .filter(move |&(key, value)| before.and_then(|before| before.get(key)) != Some(value))
-}
-
-/// Whether `value`, which stands at `path`, is or holds a password, token or key.
-///
-/// Narrower than what is masked: it goes by the name and the shape alone.
-pub fn holds_credential(path: &Path, value: &Value) -> bool {
-    let mut is_credential = |scalar: Located| {
-        (scalar.exposure == Exposure::Sensitive || !shapes::find(scalar.text).is_empty())
-            .then(String::new)
-    };
-    rewrite(&Location::of(path), value, &ReleasePolicy::default(), &mut is_credential).is_some()
-}
-
-/// The candidates that are an entry of a Secret, or a word in one.
-fn rendered_into(contents: &[&str], candidates: Vec<(String, String)>) -> Vec<(String, String)> {
-    let forms: Vec<_> = candidates.iter().map(|(text, _)| escapings(telling_line(text))).collect();
-    let parts = forms.iter().flatten().filter(|form| form.len() >= SHORTEST_PART);
-    let needles = Needles::new(parts.cloned());
-    let decoded: Vec<_> = contents.iter().flat_map(|content| decoded_words(content)).collect();
-
-    let mut found = HashSet::new();
-    for content in contents.iter().copied().chain(decoded.iter().map(String::as_str)) {
-        let content = content.trim();
-        let words = needles.find(content).filter(|range| stands_alone(content, range));
-        found.extend(words.map(|range| &content[range]));
-        found.insert(content);
-    }
-    let is_found = |forms: &BTreeSet<String>| forms.iter().any(|form| found.contains(&**form));
-    let candidates = candidates.into_iter().zip(forms);
-    candidates.filter(|(_, forms)| is_found(forms)).map(|(candidate, _)| candidate).collect()
-}
-
-/// The line that stands for a text of several, which a template may indent or pass through `tpl`.
-fn telling_line(text: &str) -> &str {
-    text.lines()
-        .map(str::trim)
-        .max_by_key(|line| (!line.is_empty() && !line.contains("{{"), line.len()))
-        .unwrap_or(text)
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
     use crate::release::fixture::Fixture;
@@ -207,10 +181,25 @@ mod tests {
     }
 
     #[test]
+    fn of_what_earlier_rules_learned_only_what_is_cleared_is_forgotten() {
+        let stored = r#"{"setting-0":["key0"],"setting-1":["key1"],"retired-1":["password"]}"#;
+        let mut secrets: Secrets = serde_json::from_str(stored).unwrap();
+        let values: Value = (0..9).map(|n| (format!("key{n}"), format!("setting-{n}"))).collect();
+        let copy = json!({"kind": "Secret", "stringData": {"values": values.to_string()}});
+        let manifest = format!("{copy}\n---\nkind: ConfigMap\ndata: {{a: setting-0}}");
+        let record = Fixture::new(1).supplied(values).with("/manifest", manifest).record();
+        secrets.learn(&record, &ReleasePolicy::default());
+
+        let is_hidden = |text| secrets.distinctive().find(text).next().is_some();
+        assert_eq!(["setting-0", "setting-1", "retired-1"].map(is_hidden), [false, true, true]);
+    }
+
+    #[test]
     fn spellings_are_not_stored_and_are_found_after_reading() {
         let stored = r#"{"hunter-2":["password"]}"#;
         let secrets: Secrets = serde_json::from_str(stored).unwrap();
         assert!(secrets.distinctive().find("aHVudGVyLTI=").any(|range| range.len() == 12));
-        assert_eq!(serde_json::to_string(&secrets).unwrap(), stored);
+        let again = serde_json::to_string(&secrets).unwrap();
+        assert_eq!(again, r#"{"hunter-2":{"password":"Inherited"}}"#);
     }
 }

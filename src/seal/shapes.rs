@@ -5,15 +5,30 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::Engine;
-use regex::Regex;
+use regex::{Captures, Regex, RegexSet};
 
-use super::appearance::{is_distinctive, is_placeholder, looks_random};
-use super::names::{NameClass, classify};
+use super::appearance::{compile, is_distinctive, is_placeholder};
+use super::names::{Certainty, Name};
 use super::needles::Needles;
+use super::spelling::escapings;
 use super::walk::{Exposure, Located, Location, rewrite};
+use super::{command, taint};
 use crate::policy::ReleasePolicy;
 use crate::release::base64;
+use crate::text::stands_alone;
 use crate::values::read_resource;
+
+/// A credential within a text.
+pub struct Found {
+    pub range: Range<usize>,
+    pub certainty: Certainty,
+}
+
+impl Found {
+    pub fn suspected(range: Range<usize>) -> Self {
+        Self { range, certainty: Certainty::Suspected }
+    }
+}
 
 /// Each pattern with an example that it must match. Its first group, or else all of it, is the
 /// credential. The examples are joined from two halves so that secret scanners pass over this file.
@@ -51,128 +66,94 @@ const FORMATS: &[(&str, [&str; 2])] = &[
     ),
 ];
 
-/// Classes and word boundaries are ASCII, which keeps the automata small. A negated class still
-/// matches any character.
-fn compile(pattern: &str) -> Regex {
-    let ascii = pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[0-9A-Za-z_]");
-    Regex::new(&ascii).expect("the patterns are tested")
+/// The same, for places that often hold a credential. An alternative without a group is an exception.
+const SUSPECT_FORMATS: &[(&str, [&str; 2])] = &[
+    // A URL's user part, up to the last `@`. Without a password, the user may be a token.
+    (
+        r"://[\w.:/-]+@sha256:|(?:sql|postgres|asyncpg|s3|ssh|sftp)://[\w.-]+@[^\s@]*(?:\s|$)|://(?:[^\s:/]*:(\S+)|([^\s:/@]{5,}))@",
+        ["postgres://app:", "7/x@db"],
+    ),
+    // The same without a scheme.
+    (
+        r#"(?:^|[\s"'=])(?:mailto:|jdbc:\S*|\S+@sha256:|[\w.-]+:([^\s/]\S*)@[\w(])"#,
+        ["app:", "x@db"],
+    ),
+    (
+        r"(?:jdbc:oracle:\w+:|(?:sqlplus|expdp|impdp)(?: -\w+)* )\w+/(\S+)@",
+        ["jdbc:oracle:thin:scott/", "x@db"],
+    ),
+    // The path of a webhook is all that it takes to call it.
+    (
+        r#"://(?:[^\s/]*hook[^\s/]*|[^\s"']*?hooks?)/([^\s"']{8,})"#,
+        ["https://chat.example.org/hooks/", "abcdefgh"],
+    ),
+    (r"\$(?:2[abxy]|apr1|argon2id?)\$\S+", ["$2y$10$", "x"]),
+    // JAAS names a password after its user.
+    (r#"\buser_\w+="([^"]+)""#, ["user_kafka=", "\"x\";"]),
+    // What follows a port in a record such as PostgreSQL's password file.
+    (r"[a-z*]:(?:\d{4,5}|\*):(?:[\w*-]+:)+([^\s:]*[^\s\d:]\S*)", ["db:5432:pay:app:", "x"]),
+    (r"\b(?:user|USER|SETUSER) \S+ (?:\S+ ){0,4}>(\S+)", ["user app on >", "x ~*"]),
+];
+
+/// Where `text` holds credentials that a name or a format gives away. The ranges may overlap.
+pub fn find(text: &str) -> Vec<Found> {
+    if is_encoded_private_key(text) {
+        return vec![Found { range: 0..text.len(), certainty: Certainty::Certain }];
+    }
+    let mut found = find_in_lines(text);
+    found.extend(within_document(text));
+    found.retain(|found| !is_placeholder(&text[found.range.clone()]));
+    found
 }
 
-static ANY_FORMAT: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
-        &FORMATS.iter().map(|(pattern, _)| format!("(?:{pattern})")).collect::<Vec<_>>().join("|"),
-    )
-});
-
-/// A name that may be that of a credential.
-const NAME: &str = r"[\w.-]*(?i-u:pass|pw|secret|token|key|cred|auth|salt|psk|connection|webhook|cookie|dsn)[\w.-]*";
-
-/// A name up to where its value begins: in YAML, JSON, properties, a query, a flag, XML or an `env`
-/// entry.
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let quote = r#"(?:\\?["'])?"#;
-    let entry = format!(r"\bname{quote}\s*:\s*{quote}({NAME}){quote},?\s*{quote}value{quote}\s*:");
-    // Redis and OpenLDAP have only a space after theirs.
-    let before_space = format!(r"(--{NAME}|\b(?:requirepass|bindpw))[ \t]");
-    compile(&format!(
-        r"(?:{entry}|({NAME}){quote}[ \t]*(?:=>|[:=])|{before_space}|<({NAME})>)[ \t]*"
-    ))
-});
-
-/// Where `text` holds credentials. The ranges may overlap.
-pub fn find(text: &str) -> Vec<Range<usize>> {
-    if is_encoded_private_key(text) {
-        return std::iter::once(0..text.len()).collect();
-    }
-    let formats = ANY_FORMAT
-        .captures_iter(text)
-        .filter_map(|found| found.iter().flatten().last().map(|group| group.range()));
-    let assigned = ASSIGNMENT.captures_iter(text).filter_map(|found| {
-        let name = found.iter().flatten().last()?;
-        let value = assigned_value(text, found.get_match().range());
-        let is_credential = match classify(name.as_str()) {
-            NameClass::Credential => true,
-            NameClass::HoldsCredentials => text[value.clone()].parse::<f64>().is_err(),
-            NameClass::Doubtful => looks_random(&text[value.clone()]),
-            _ => false,
-        };
-        is_credential.then_some(value)
+/// The same without parsing `text`, which is quick enough for a manifest.
+pub fn find_in_lines<'a>(text: &'a str) -> Vec<Found> {
+    static COMPILED: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
+        let each: Vec<_> =
+            FORMATS.iter().chain(SUSPECT_FORMATS).map(|(it, _)| compile(it)).collect();
+        (RegexSet::new(each.iter().map(Regex::as_str)).expect("each is valid"), each)
     });
-    let mut ranges: Vec<_> = formats.chain(assigned).chain(within_document(text)).collect();
-    ranges.retain(|range| !is_placeholder(&text[range.clone()]));
-    ranges.sort_by_key(|range| (range.start, range.end));
-    ranges.dedup();
-    ranges
+    let (any, each) = &*COMPILED;
+    let mut found = taint::find(text);
+    found.extend(command::find(text));
+    // As one alternation, a format that fails late would be tried again after each other's match.
+    for format in any.matches(text) {
+        let certainty =
+            if format < FORMATS.len() { Certainty::Certain } else { Certainty::Suspected };
+        let credential =
+            |all: Captures<'a>| all.iter().skip(usize::from(all.len() > 1)).flatten().last();
+        let groups = each[format].captures_iter(text).filter_map(credential);
+        found.extend(groups.map(|group| Found { range: group.range(), certainty }));
+    }
+    found
 }
 
 /// Where a text that is YAML or JSON has what would be sensitive among values, however far below
 /// its name.
-fn within_document(text: &str) -> Vec<Range<usize>> {
-    static NAMES: LazyLock<Regex> = LazyLock::new(|| compile(NAME));
-    let is_telling = |name: regex::Match| {
-        matches!(classify(name.as_str()), NameClass::Credential | NameClass::HoldsCredentials)
-    };
+fn within_document(text: &str) -> Vec<Found> {
     let is_worth_parsing = (text.contains('\n') || text.starts_with(['{', '[']))
-        && NAMES.find_iter(text).any(is_telling);
+        && (command::logs_in(text)
+            || taint::names(text).any(|name| Name::of(name.as_str()).taints_any_word()));
     let Some(document) = is_worth_parsing.then(|| read_resource(text)).flatten() else {
         return Vec::new();
     };
-    let mut sensitive = BTreeSet::new();
-    rewrite(
-        &Location::root(),
-        &document,
-        &ReleasePolicy::default(),
-        &mut |Located { text, exposure, .. }| {
-            sensitive.extend(
-                (exposure == Exposure::Sensitive && is_distinctive(text)).then(|| text.to_owned()),
+    let (mut sensitive, mut certain) = (BTreeSet::new(), BTreeSet::new());
+    let mut visit = |Located { text, exposure, .. }: Located| {
+        if let (Exposure::Sensitive(certainty), 6..) = (exposure, text.len()) {
+            sensitive.extend(escapings(text));
+            certain.extend(
+                (certainty == Certainty::Certain && is_distinctive(text)).then(|| text.to_owned()),
             );
-            None
-        },
-    );
-    drop(document);
-    Needles::new(sensitive).find(text).collect()
-}
-
-/// The value that follows the name at `name`.
-fn assigned_value(text: &str, name: Range<usize>) -> Range<usize> {
-    let (start, rest) = (name.end, &text[name.end..]);
-    if let Some(quote) = ["\\\"", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) {
-        let inside = &rest[quote.len()..];
-        let closing = inside.match_indices(quote).find(|&(at, _)| !inside[..at].ends_with('\\'));
-        return start + quote.len()
-            ..start + quote.len() + closing.map_or(inside.len(), |(at, _)| at);
-    }
-    if rest.starts_with(['{', '[']) {
-        return start..start;
-    }
-    let before = text[..name.start].trim_end_matches([' ', '\t']);
-    let opens_line = before.is_empty() || before.ends_with('\n');
-    let length = if text[name.clone()].starts_with('<') {
-        rest.find("</")
-    } else if opens_line {
-        rest.find(['\r', '\n'])
-    } else if text[..name.start].ends_with(';') {
-        // A connection string, whose values may have spaces.
-        rest.find([';', '"', '\r', '\n'])
-    } else {
-        rest.find(|c: char| c.is_whitespace() || "&;,\"'".contains(c))
+        }
+        None
     };
-    let value = rest[..length.unwrap_or(rest.len())].trim_end();
-    if opens_line && matches!(value.trim_end_matches(['-', '+']), "|" | ">") {
-        return block_scalar(text, start, name.start - before.len());
-    }
-    start..start + value.len()
-}
-
-/// The lines after the one at `header` that are indented deeper than `indent`.
-fn block_scalar(text: &str, header: usize, indent: usize) -> Range<usize> {
-    let mut lines = text[header..].split_inclusive('\n');
-    let start = header + lines.next().map_or(0, str::len);
-    let is_inside =
-        |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
-    let block = &text[start..start + lines.take_while(is_inside).map(str::len).sum::<usize>()];
-    let start = start + block.len() - block.trim_start().len();
-    start..start + block.trim().len()
+    rewrite(&Location::root(), &document, &ReleasePolicy::default(), &mut visit);
+    drop(document);
+    let judge = |range: Range<usize>| match certain.contains(&text[range.clone()]) {
+        true => Some(Found { range, certainty: Certainty::Certain }),
+        false => stands_alone(text, &range).then(|| Found::suspected(range)),
+    };
+    Needles::new(sensitive).find(text).filter_map(judge).collect()
 }
 
 fn is_encoded_private_key(text: &str) -> bool {
@@ -188,14 +169,18 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
+    use crate::seal::mask::merged;
+    use crate::seal::random;
 
+    /// What would be masked.
     fn found(text: &str) -> Vec<&str> {
-        find(text).into_iter().map(|range| &text[range]).collect()
+        let ranges = find(text).into_iter().map(|found| found.range).chain(random::find(text));
+        merged(ranges.collect()).into_iter().map(|range| &text[range]).collect()
     }
 
     #[test]
     fn each_format_matches_its_example() {
-        for (pattern, halves) in FORMATS {
+        for (pattern, halves) in FORMATS.iter().chain(SUSPECT_FORMATS) {
             let example = halves.concat();
             assert!(
                 compile(pattern).is_match(&example) && !found(&example).is_empty(),
@@ -224,6 +209,27 @@ mod tests {
     #[case("<password>two words</password>", "two words")]
     #[case("- name: API_TOKEN\n  value: abc\n- name: MODE\n  value: live", "abc")]
     #[case("db:\n  password: |\n    one\n    two\n  host: db", "one\n    two")]
+    #[case("smtps://alerts@example.org:hunter@host", "hunter")]
+    #[case("postgres://app:7/hunter@db", "7/hunter")]
+    #[case("jdbc:oracle:thin:scott/tiger@db", "tiger")]
+    #[case(r#"<property name="db.password" value="hunter"/>"#, "hunter")]
+    #[case("<name>db.password</name>\n<value>hunter</value>", "hunter")]
+    #[case(r#"<password encrypted="false">hunter</password>"#, "hunter")]
+    #[case("Driver=x;password={hun;ter};Encrypt=yes", "{hun;ter}")]
+    #[case("run password=a&b,c;d now", "a&b,c;d")]
+    #[case("password = \"\"\"hunter\"\"\"\nport = 1", "hunter")]
+    #[case(r#"rails['smtp_password'] = "hunter""#, "hunter")]
+    #[case("CREATE USER app WITH PASSWORD 'it''s'; GRANT ALL", "it''s")]
+    #[case("create user app identified by 'hunter';", "hunter")]
+    #[case("grant all on db to app identified by 'hunter';", "hunter")]
+    #[case("Host db\nHTTP_Passwd hunter\nPort 1", "hunter")]
+    #[case(r#"<entry key="password">hunter</entry>"#, "hunter")]
+    #[case(r#"connect(auth=("app", "hunter"))"#, r#"app", "hunter"#)]
+    #[case("{{ if .x }}\npassword: |\n\n  hunter\n{{ end }}", "hunter")]
+    #[case("masterauth hunter", "hunter")]
+    #[case("mysql -phunter shop", "hunter")]
+    #[case("curl -u admin:hunter https://example.org", "admin:hunter")]
+    #[case("start with q7VxK2mZr9TfLw4B today", "q7VxK2mZr9TfLw4B")]
     fn only_the_credential_in_a_text_is_found(#[case] text: &str, #[case] credential: &str) {
         assert_eq!(found(text), [credential]);
     }
@@ -235,6 +241,14 @@ mod tests {
     #[case("postgres://app:$(DB_PASSWORD)@db/pay")]
     #[case("secretName: db\nmax_tokens: 4096\nuseToken: true\nkey: kubernetes.io/hostname")]
     #[case("password: {{ .Values.password }}")]
+    #[case("apps/v1, Kind=Secret: failed to convert the object")]
+    #[case(r#"cannot patch "app" with kind Secret: Secret "app-db" is invalid"#)]
+    #[case("postgresql://reporting@db/pay")]
+    #[case(r#"secrets "app-db" not found"#)]
+    #[case("Enter your password to continue")]
+    #[case("mkdir -p data && psql -U app -p 5432")]
+    #[case("location / {\n  proxy_pass http://app:8080;\n}")]
+    #[case("commit: 0a1b2c3d4e5f60718293a4b5c6d7e8f901234567 5f1c2a90-11aa-4b0e-9c55-0d3e7a6b8c21")]
     fn ordinary_text_holds_none(#[case] text: &str) {
         assert_eq!(found(text), [""; 0]);
     }

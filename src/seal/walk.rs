@@ -1,7 +1,13 @@
 //! What the place of a scalar in a tree says about it.
 
-use super::appearance::{is_placeholder, looks_random};
-use super::names::{NameClass, classify, names_url};
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use super::appearance::{
+    is_harmless, is_placeholder, is_setting_or_place, may_name_image, pattern,
+};
+use super::names::{Certainty, Hint, Name, NameClass, names_url};
+use super::{command, random, shapes};
 use crate::policy::ReleasePolicy;
 use crate::values::{Path, Segment, Value, is_blank};
 
@@ -9,25 +15,24 @@ use crate::values::{Path, Segment, Value, is_blank};
 #[derive(Clone)]
 pub struct Location {
     pub path: Path,
-    name: NameClass,
-    among_credentials: bool,
+    pub name: Name,
+    /// Whether a name above it is that of credentials.
+    among_credentials: Option<Certainty>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Exposure {
     /// All of it is a credential.
-    Sensitive,
+    Sensitive(Certainty),
     /// The policy says that it is none.
     Exempt,
-    /// A tag or a count, which a Secret does not make sensitive by holding a copy.
-    Public,
     /// Only its content can tell.
     Open,
 }
 
 impl Location {
     pub fn root() -> Self {
-        Self { path: Path::root(), name: NameClass::Ordinary, among_credentials: false }
+        Self { path: Path::root(), name: Name::ORDINARY, among_credentials: None }
     }
 
     pub fn of(path: &Path) -> Self {
@@ -41,29 +46,28 @@ impl Location {
     /// names the value.
     pub fn key(&self, key: &str, title: Option<&str>) -> Self {
         let among_credentials = match self.name {
-            NameClass::Credential | NameClass::HoldsCredentials => true,
-            NameClass::Reference => false,
+            name if name.is_of_credential() => Some(Certainty::Certain),
+            Name { class: NameClass::Reference, .. } => None,
+            Name { hint: Hint::Credentials, .. } => {
+                self.among_credentials.or(Some(Certainty::Suspected))
+            }
             _ => self.among_credentials,
         };
         let called = title.filter(|_| key == "value").unwrap_or(key);
-        let name = match classify(called) {
-            // Whoever files an address among credentials has a token in it.
-            NameClass::Reference if among_credentials && names_url(called) => NameClass::Ordinary,
-            name => name,
-        };
+        let mut name = Name::of(called);
+        // Whoever files an address among credentials has a token in it.
+        if name.class == NameClass::Reference && among_credentials.is_some() && names_url(called) {
+            name = Name::ORDINARY;
+        }
         Self { path: self.path.key(key), name, among_credentials }
     }
 
     /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what
-    /// names it.
+    /// names it, unless this is a list of credentials.
     pub fn entry(&self, index: usize, before: Option<&Value>) -> Self {
-        let flag = before
-            .and_then(Value::as_str)
-            .filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' ']));
-        // In a list of credentials, that is only one that happens to begin with a dash.
-        let flag = flag
-            .filter(|_| !matches!(self.name, NameClass::Credential | NameClass::HoldsCredentials));
-        Self { path: self.path.index(index), name: flag.map_or(self.name, classify), ..*self }
+        let flag = before.and_then(Value::as_str).filter(|_| !self.name.is_of_credential());
+        let name = flag.and_then(command::name_of_next).unwrap_or(self.name);
+        Self { path: self.path.index(index), name, ..*self }
     }
 
     /// The last key of the path.
@@ -72,22 +76,32 @@ impl Location {
     }
 
     fn exposure(&self, text: &str, is_number: bool, policy: &ReleasePolicy) -> Exposure {
-        let by_name = match self.name {
-            NameClass::Credential => true,
-            // `MAX_TOKENS` is a count also in quotes, as the value of an environment variable is.
-            NameClass::HoldsCredentials => !(text.len() < 8 && text.parse::<f64>().is_ok()),
-            NameClass::Doubtful => looks_random(text),
-            NameClass::Ordinary => self.among_credentials && !is_number,
-            NameClass::Reference | NameClass::Public => false,
-        };
+        let by_section = self.among_credentials.filter(|_| !is_number).and_then(|certainty| {
+            match self.name.class {
+                NameClass::Ordinary => Some(certainty),
+                NameClass::Doubtful if !is_setting_or_place(text) && !names_entry(text) => {
+                    Some(Certainty::Suspected)
+                }
+                _ => None,
+            }
+        });
         match policy.is_sensitive(&self.path) {
-            Some(true) => Exposure::Sensitive,
+            Some(true) => Exposure::Sensitive(Certainty::Certain),
             Some(false) => Exposure::Exempt,
-            None if by_name && !is_placeholder(text) => Exposure::Sensitive,
-            None if self.name == NameClass::Public => Exposure::Public,
-            None => Exposure::Open,
+            None => {
+                let certainty = self.name.judge(text).max(by_section);
+                certainty
+                    .filter(|_| !is_placeholder(text))
+                    .map_or(Exposure::Open, Exposure::Sensitive)
+            }
         }
     }
+}
+
+/// Whether `text` reads like the name of a Secret or of one of its entries, such as `db-password`.
+fn names_entry(text: &str) -> bool {
+    pattern!(r"^(?:[a-z]+[._-])*(?:password|token|secret|key|user|username|credentials)$")
+        .is_match(text)
 }
 
 /// A number, or a string that is not empty.
@@ -95,6 +109,27 @@ pub struct Located<'a> {
     pub location: &'a Location,
     pub text: &'a str,
     pub exposure: Exposure,
+}
+
+impl Located<'_> {
+    /// The parts of it that are credentials, by their own look. They may overlap.
+    pub fn sensitive_parts(&self) -> Vec<Range<usize>> {
+        let Name { class, hint } = self.location.name;
+        let mut parts: Vec<_> =
+            shapes::find(self.text).into_iter().map(|found| found.range).collect();
+        if class != NameClass::Public && hint != Hint::Identifier {
+            parts.extend(random::find(self.text));
+        }
+        parts
+    }
+
+    /// Whether strict masking leaves it readable.
+    pub fn is_harmless(&self) -> bool {
+        let mut keys = self.location.path.keys().rev();
+        let names_image = self.location.name.class == NameClass::Public
+            || (keys.next(), keys.next()) == (Some("name"), Some("image"));
+        is_harmless(self.text) || (names_image && may_name_image(self.text))
+    }
 }
 
 /// Most of a chart's defaults are switches or empty, and need no [`Location`].
@@ -124,18 +159,26 @@ pub fn rewrite(
         Value::Number(number) => return scalar(&number.to_string()),
         Value::Object(map) => {
             let title = map.get("name").or(map.get("key")).and_then(Value::as_str);
+            let is_secret = map.get("kind").is_some_and(|kind| kind == "Secret");
             for (key, child) in map.iter().filter(|(_, child)| may_hold_scalar(child)) {
-                if let Some(replacement) = rewrite(&location.key(key, title), child, policy, visit)
-                {
+                let mut inner = location.key(key, title);
+                if is_secret && key == "data" {
+                    inner.name.hint = Hint::Credentials;
+                }
+                if let Some(replacement) = rewrite(&inner, child, policy, visit) {
                     copy.get_or_insert_with(|| value.clone())[key] = replacement;
                 }
             }
         }
         Value::Array(list) => {
+            let logs_in =
+                LazyCell::new(|| list.iter().filter_map(Value::as_str).any(command::logs_in));
             for (index, child) in list.iter().enumerate() {
-                if let Some(replacement) =
-                    rewrite(&location.entry(index, list[..index].last()), child, policy, visit)
-                {
+                let mut entry = location.entry(index, list[..index].last());
+                if child.as_str().is_some_and(command::has_password_attached) && *logs_in {
+                    entry.name.hint = Hint::Credential;
+                }
+                if let Some(replacement) = rewrite(&entry, child, policy, visit) {
                     copy.get_or_insert_with(|| value.clone())[index] = replacement;
                 }
             }

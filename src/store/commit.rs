@@ -28,10 +28,11 @@ impl Derivation {
     pub fn new(release: StaleRelease, rows: Spool, conclusion: Conclusion, key: &Key) -> Self {
         let Conclusion { timeline, settlement, rules, checkpoint, secrets, .. } = conclusion;
         Self {
+            // Other rules may mask what those before left in the clear.
+            masks_anew: release.rules.as_ref().is_some_and(|before| *before != rules),
             release,
             timeline,
             settlement,
-            masks_anew: false,
             rows,
             rules,
             checkpoint: Sealed::new(key, &checkpoint),

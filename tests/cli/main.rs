@@ -19,6 +19,7 @@ mod dumps;
 mod events;
 mod links;
 mod markdown;
+mod masking;
 mod order;
 mod pages;
 mod paging;

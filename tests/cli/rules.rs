@@ -7,7 +7,7 @@ use crate::support::{Database, Logbook, Release, hotfix, production, rows};
 
 /// Each version of the rules with the digest of its verdicts. Add a line; never edit one that was
 /// released.
-const VERDICTS: &[(&str, &str)] = &[("2", "8389eab8a4f6f064")];
+const VERDICTS: &[(&str, &str)] = &[("2", "8389eab8a4f6f064"), ("3", "8389eab8a4f6f064")];
 
 /// One step of a team that mostly edits, and now and then has an accident. It returns what is
 /// supplied.

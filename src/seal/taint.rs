@@ -1,0 +1,165 @@
+//! In free text, a word for a credential taints the value that follows it, whatever the syntax in
+//! between.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use super::appearance::{is_placeholder, is_setting_or_place, pattern, resembles_password};
+use super::extent::{End, value_at};
+use super::names::{Certainty, Name};
+use super::shapes::Found;
+
+/// A part of every name that may be that of a credential. It only saves reading all the others.
+const STEM: &str = "(?i-u:pas|pw|secr|tok|key|cred|auth|salt|psk|connection|webhook|cookie|dsn|user\
+                    |login|account|unseal|notif|pin|pepper|community|bearer|jwt|identified|encrypt\
+                    |sig|licen)";
+/// From a name to the `value` that goes with it: in the next XML element, a later attribute or the
+/// next key of a map.
+const TO_VALUE: &str =
+    r#"[\\"']*(?:</[\w-]+>|(?: +\w+="[^"]*")*?)[\s,]*(?:<[\w-]*|[\\"']*)(?i-u:value)[\\"']* *"#;
+/// The rest of an opening XML tag.
+const TAG_END: &str = "(?: [^<>]*[^/<>])?>";
+/// How far is read for a joint, or for a value that is a credential only if it looks like one.
+const NEAR: usize = 256;
+
+/// What joins a name to its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Joint {
+    /// `=`, `=>`, or a call's bracket or comma.
+    Operator,
+    /// A colon, or the `value` that goes with a `name`.
+    Colon,
+    /// The end of an XML tag.
+    Tag,
+    Space,
+}
+
+pub fn names(text: &str) -> regex::Matches<'static, '_> {
+    pattern!(r"[\w.-]*{STEM}[\w.-]*").find_iter(text)
+}
+
+pub fn find(text: &str) -> Vec<Found> {
+    let mut found = Vec::new();
+    let (mut line_start, mut read_up_to) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        let is_prose = LazyCell::new(|| is_prose(line));
+        for word in names(line) {
+            let at = line_start + word.start()..line_start + word.end();
+            if at.start < read_up_to {
+                continue;
+            }
+            let name = Name::of(word.as_str());
+            let mention = Mention { text, name, at, before: &line[..word.start()] };
+            let Some((value, certainty)) = mention.value(*is_prose) else { continue };
+            if certainty.is_some() || name.taints_any_word() {
+                read_up_to = value.end;
+            }
+            if let Some(certainty) = certainty {
+                found.extend(with_parts(text, value, certainty));
+            }
+        }
+        line_start += line.len();
+    }
+    found
+}
+
+fn is_prose(line: &str) -> bool {
+    pattern!(" (?:the|an?|to|of|for|is|are|was|be|has|not|your?|that|and|or|from|already) ")
+        .is_match(line)
+}
+
+/// A value may take in more than the credential, so its likely parts are worth knowing too.
+pub fn with_parts(text: &str, value: Range<usize>, certainty: Certainty) -> Vec<Found> {
+    let parts = pattern!(r#"[^\s&;,:{{}}"']+"#).find_iter(&text[value.clone()]);
+    let parts = parts.filter(|part| resembles_password(part.as_str()));
+    let parts =
+        parts.map(|part| Found::suspected(value.start + part.start()..value.start + part.end()));
+    parts.chain([Found { range: value.clone(), certainty }]).collect()
+}
+
+/// A name at its place in a text.
+struct Mention<'a> {
+    text: &'a str,
+    name: Name,
+    at: Range<usize>,
+    /// What precedes it in its line.
+    before: &'a str,
+}
+
+impl Mention<'_> {
+    /// The value that it names, and whether that is a credential.
+    fn value(&self, is_prose: bool) -> Option<(Range<usize>, Option<Certainty>)> {
+        let (joint, start) = self.joint()?;
+        let word = &self.text[self.at.clone()];
+        let is_flag = word.starts_with('-');
+        let is_in_sentence = is_prose
+            && !is_flag
+            && (joint == Joint::Space || (joint == Joint::Colon && !self.opens_line()));
+        let range = if !self.name.taints_any_word() {
+            value_at(self.up_to_near(start), start, End::Word)
+        } else if is_in_sentence || (is_flag && joint == Joint::Space) {
+            value_at(self.text, start, End::Word)
+        } else {
+            value_at(self.text, start, self.end(joint))
+        };
+
+        let value = &self.text[range.clone()];
+        let is_quoted = self.text[..range.start].ends_with(['"', '\'']);
+        // Kubernetes' errors quote the names of Secrets.
+        let is_ordinary = match is_quoted {
+            true => pattern!("^[sS]ecrets?$").is_match(word),
+            false => pattern!(r"^[A-Za-z][a-z'-]*[.,:;!?]?$").is_match(value),
+        };
+        let is_directive = is_flag || matches!(word, "requirepass" | "bindpw");
+        let certainty = match self.name.judge(value) {
+            _ if is_placeholder(value) || (is_in_sentence && is_ordinary) => None,
+            Some(_) if joint == Joint::Space && !is_directive => {
+                (!is_setting_or_place(value)).then_some(Certainty::Suspected)
+            }
+            certainty => certainty,
+        };
+        Some((range, certainty))
+    }
+
+    /// Also returns where it ends.
+    fn joint(&self) -> Option<(Joint, usize)> {
+        let after = &self.up_to_near(self.at.end)[self.at.end..];
+        let previous = self.before.chars().next_back().unwrap_or(' ');
+        let operator = pattern!(r#"^[\\"'\])]*[ \t]*(?:=>|:=|:-|=)|^[\\"']*[,(] *(?:<<)?\\?["']"#);
+        // Within a path or a variable, a word is no name unless an operator makes it one.
+        let stands_alone = previous.is_whitespace() || "\"';".contains(previous);
+        let joints = [
+            (Joint::Tag, pattern!(r#"^(?:{TO_VALUE}>|"{TAG_END})"#), true),
+            (Joint::Colon, pattern!("^{TO_VALUE}[:=]"), true),
+            (Joint::Tag, pattern!("^{TAG_END}"), previous == '<'),
+            (Joint::Operator, operator, true),
+            (Joint::Colon, pattern!(r#"^[\\"'\]]*[ \t]*:"#), !"/$".contains(previous)),
+            (Joint::Space, pattern!(r#"^["']?[ \t]+(?i-u:by )?"#), stands_alone),
+        ];
+        joints.into_iter().filter(|(.., applies)| *applies).find_map(|(joint, pattern, _)| {
+            let without_quote = pattern.find(after)?.as_str().trim_end_matches(['\\', '"', '\'']);
+            Some((joint, self.at.end + without_quote.len()))
+        })
+    }
+
+    /// The text up to a little after `position`, so that no part of it is read again and again.
+    fn up_to_near(&self, position: usize) -> &str {
+        &self.text[..self.text.floor_char_boundary(position + NEAR)]
+    }
+
+    fn opens_line(&self) -> bool {
+        self.before.trim_end_matches([' ', '\t', '-', '#']).is_empty()
+    }
+
+    fn end(&self, joint: Joint) -> End {
+        let is_quoted_alone = self.text[self.at.end..].starts_with(['"', '\'', '\\']);
+        match (joint, self.before.chars().next_back()) {
+            (Joint::Tag, _) => End::Element,
+            (_, Some(quote @ ('"' | '\''))) if !is_quoted_alone => End::Quote(quote),
+            (Joint::Operator, Some('?')) => End::Field('&'),
+            (Joint::Operator, Some(separator @ ('&' | ';' | ','))) => End::Field(separator),
+            (Joint::Operator, _) if !self.opens_line() => End::Word,
+            _ => End::Line,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What the rendered resources say about the values.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::{is_masked, stores};
+use crate::support::{Logbook, Release, production};
+
+fn recorded(values: &Value, manifest: &str) -> Logbook {
+    let mut app = Release::new("shop", "app");
+    app.deploy(values.clone()).manifest(manifest);
+    Logbook::of(&app.secrets())
+}
+
+#[test]
+fn a_value_that_only_a_template_names_as_a_credential_is_masked() {
+    let manifest = "\
+kind: Pod
+env:
+  - name: DB_PASSWORD
+    value: \"sunflower\"
+  - {name: API_TOKEN, value: marigold}
+  - name: GREETING
+    value: welcome
+";
+    let logbook = recorded(&json!({"x": "sunflower", "y": "marigold", "z": "welcome"}), manifest);
+    assert!(!stores(&logbook, "sunflower") && !stores(&logbook, "marigold"));
+    assert_eq!(logbook.json("values app")["z"], "welcome");
+}
+
+#[test]
+fn a_secret_with_a_copy_of_all_values_hides_only_what_nothing_shows_to_be_harmless() {
+    let mut values = production();
+    values["hub"] = json!({
+        "shown": "Data Science", "mountPath": "/home/jovyan", "image": {"name": "quay.io/jupyter/base"},
+        "class": "fast-disks", "memory": "1024Mi", "host": "hub.example.org",
+        "unexplained": "open-sesame", "password": "shown-too",
+    });
+    let copy = json!({"kind": "Secret", "stringData": {"values.yaml": values.to_string()}});
+    let shows = json!({"kind": "ConfigMap", "data": {"a": "Data Science", "b": "shown-too"}});
+    let shown = recorded(&values, &format!("{copy}\n---\n{shows}")).json("values app");
+
+    let hub = shown["hub"].as_object().unwrap();
+    let masked: Vec<_> = hub.keys().filter(|key| is_masked(&hub[*key])).collect();
+    assert_eq!(masked, ["password", "unexplained"]);
+    assert_eq!(hub["image"], values["hub"]["image"]);
+}
+
+#[test]
+fn a_secret_key_is_readable_only_where_a_resource_uses_it_as_a_reference() {
+    let values =
+        json!({"redis": {"secretKey": "redis-password"}, "s3": {"secretKey": "s3-password"}});
+    let manifest =
+        "kind: Pod\nvalueFrom:\n  secretKeyRef:\n    name: app\n    key: \"redis-password\"\n";
+    let shown = recorded(&values, manifest).json("values app");
+    assert_eq!(shown["redis"], values["redis"]);
+    assert!(is_masked(&shown["s3"]["secretKey"]));
+}
+
+#[test]
+fn the_finding_for_a_misspelled_key_does_not_show_the_password() {
+    let mut app = Release::new("shop", "app");
+    let revision = app.deploy(json!({"database": {"pasword": "sunflower"}}));
+    let template = BASE64_STANDARD.encode("a: {{ .Values.database.password }}");
+    revision.record["chart"]["templates"][0]["data"] = template.into();
+    let logbook = Logbook::of(&app.secrets());
+    assert!(logbook.json("findings --state all").to_string().contains("Did you mean"));
+    assert!(!stores(&logbook, "sunflower"));
+}
