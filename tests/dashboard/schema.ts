@@ -15,12 +15,15 @@ type Defaulted<T> = T extends object ? { [K in keyof T]?: Defaulted<T[K]> } : T;
 
 type With<T, Changes> = Omit<T, keyof Changes> & Changes;
 
+/** The SDK has no type for a query of the PostgreSQL source, so these are the fields that ours use. */
+type SqlQuery = { refId: string; editorMode: "code"; rawQuery: true; format: "table" | "time_series"; rawSql: string };
+
 type Panel<Kind, Options, Custom> = With<
   dashboard.Panel,
   {
     type: Kind;
     options: Defaulted<Options>;
-    targets: Omit<prometheus.Dataquery, "_implementsDataqueryVariant">[];
+    targets: Omit<prometheus.Dataquery, "_implementsDataqueryVariant">[] | SqlQuery[];
     fieldConfig: With<dashboard.FieldConfigSource, { defaults: With<dashboard.FieldConfig, { custom?: Defaulted<Custom> }> }>;
   }
 >;
