@@ -42,10 +42,7 @@ pub fn is_mask(text: &str) -> bool {
 
 /// The pieces of `text` before, between and after its masks.
 pub fn around_masks(text: &str) -> Vec<&str> {
-    static MASK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!("{MASK_OPENING}[0-9a-f]{{8}}>")).expect("the pattern is tested")
-    });
-    MASK.split(text).collect()
+    pattern!("{MASK_OPENING}[0-9a-f]{{8}}>").split(text).collect()
 }
 
 /// Nothing, a switch, a mask, or a variable that stands for the real value.

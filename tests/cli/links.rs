@@ -31,7 +31,8 @@ fn every_link_has_its_file_and_its_heading() {
                 "" => page.clone(),
                 file => page.with_file_name(file),
             };
-            let has_heading = |anchor: regex::Match| anchors(&target).contains(&anchor.as_str().into());
+            let has_heading =
+                |anchor: regex::Match| anchors(&target).contains(&anchor.as_str().into());
             if !target.exists() || !found.get(2).is_none_or(has_heading) {
                 broken.push(format!("{}: {}", page.display(), &found[0]));
             }

@@ -105,7 +105,7 @@ pub async fn page(site: Site, frame: Frame) -> StatusAndPage {
         FilterBox::new(here, "kind", Kind::value_variants()),
         FilterBox::new(here, "severity", Severity::value_variants().iter().rev()),
     ];
-    if frame.has_clusters || question.selector.cluster.is_some() {
+    if frame.has_clusters() || question.selector.cluster.is_some() {
         boxes.insert(0, FilterBox::new(here, "cluster", clusters));
     }
 
@@ -114,7 +114,7 @@ pub async fn page(site: Site, frame: Frame) -> StatusAndPage {
         let shown = first.get(pager.range.clone()).unwrap_or_default();
         Listed {
             counts: if next.is_none() { counts(first) } else { Vec::new() },
-            list: FindingList::new(shown, here.clone(), frame.has_clusters),
+            list: FindingList::new(shown, here.clone(), frame.has_clusters()),
             pager,
         }
     });

@@ -12,15 +12,15 @@ use super::link::Link;
 use super::mistake::{Mistake, Notice};
 use super::sync::SyncNotice;
 use super::{PageResult, assets};
-use crate::logbook::Clusters;
+use crate::logbook::{Cluster, Clusters};
 use crate::web::{Problem, Site, Viewer};
 
 pub struct Frame {
     pub(super) here: Link,
     viewer: Viewer,
-    sync: SyncNotice,
-    /// Whether the caller sees several, so that each row must name its own.
-    pub(super) has_clusters: bool,
+    pub(super) sync: SyncNotice,
+    /// Those that the caller sees.
+    pub(super) clusters: Vec<Cluster>,
 }
 
 #[derive(Template)]
@@ -56,8 +56,13 @@ impl Frame {
             here: Link::local(&uri.to_string()),
             viewer: Viewer::default(),
             sync: SyncNotice::default(),
-            has_clusters: false,
+            clusters: Vec::new(),
         }
+    }
+
+    /// Whether there are several, so that each row must name its own.
+    pub(super) fn has_clusters(&self) -> bool {
+        self.clusters.len() > 1
     }
 
     pub(super) fn show(&self, title: &str, body: &impl Template) -> PageResult {
@@ -91,6 +96,6 @@ impl<S: Sync> FromRequestParts<S> for Frame {
         let clusters = site.ask(&Clusters {}).await?;
         let about = anonymous.here.filled("cluster");
         let sync = SyncNotice::new(site.health(), &clusters, about.as_deref(), Timestamp::now());
-        Ok(Self { viewer: site.viewer(), sync, has_clusters: clusters.len() > 1, ..anonymous })
+        Ok(Self { viewer: site.viewer(), sync, clusters, ..anonymous })
     }
 }

@@ -1,4 +1,4 @@
-//! What is open, and every release.
+//! What is open, every release, and how fresh each cluster is.
 
 use std::cmp::Reverse;
 
@@ -12,7 +12,7 @@ use super::plot::{SPARKLINE_LENGTH, Sparkline};
 use super::{Frame, PageResult, show};
 use crate::audit::Severity;
 use crate::logbook::{
-    Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector, State,
+    Cluster, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector, State,
 };
 use crate::text::count;
 use crate::web::Site;
@@ -38,6 +38,8 @@ struct Overview<'a> {
     has_clusters: bool,
     releases: Vec<(&'a Release, Sparkline<'a>)>,
     pager: Pager,
+    /// Each with whether the record may be behind it.
+    clusters: Vec<(&'a Cluster, bool)>,
 }
 
 impl Overview<'_> {
@@ -60,7 +62,7 @@ pub async fn page(site: Site, frame: Frame) -> PageResult {
     let mut releases = site.ask(&Releases { selector: selector.clone() }).await?;
     let revisions = releases.iter().map(|release| release.revisions as usize).sum();
     let on_record = (releases.len(), revisions);
-    let has_clusters = frame.has_clusters;
+    let has_clusters = frame.has_clusters();
 
     let search = here.parameter("q").unwrap_or_default();
     releases.retain(|release| matches(release, &search));
@@ -69,6 +71,9 @@ pub async fn page(site: Site, frame: Frame) -> PageResult {
     let recent = site.ask(&RecentRevisions { releases: shown, length: SPARKLINE_LENGTH }).await?;
     let findings = Link::local("/findings").within(&selector);
     let worst = &open[..open.len().min(FINDINGS_SHOWN)];
+    let is_selected =
+        |cluster: &&Cluster| selector.cluster.as_ref().is_none_or(|name| *name == cluster.name);
+    let clusters = frame.clusters.iter().filter(is_selected);
     let overview = Overview {
         here,
         selector: &selector,
@@ -82,6 +87,7 @@ pub async fn page(site: Site, frame: Frame) -> PageResult {
         has_clusters,
         releases: shown.iter().zip(recent.iter().map(|steps| Sparkline::new(steps))).collect(),
         pager,
+        clusters: clusters.map(|cluster| (cluster, frame.sync.is_behind(cluster))).collect(),
     };
     frame.show("Overview", &overview)
 }

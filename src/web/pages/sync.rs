@@ -44,6 +44,10 @@ impl SyncNotice {
             .then_some("one of the clusters that the daemon watches has not answered yet");
         Self { reason: health.readiness().err().or(unread), behind }
     }
+
+    pub fn is_behind(&self, cluster: &Cluster) -> bool {
+        self.behind.iter().any(|(name, _)| *name == cluster.name)
+    }
 }
 
 #[cfg(test)]

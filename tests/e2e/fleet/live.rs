@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{asker, assert_same, contents};
 use crate::support::{
-    Cluster, Daemon, HelmVersion, Logbook, Postgres, column, eventually, eventually_eq, get,
+    Cluster, Daemon, HelmVersion, Logbook, Postgres, column, eventually, eventually_eq,
 };
 
 fn pages(daemon: &Daemon) -> bool {
@@ -30,8 +30,9 @@ fn two_clusters_share_one_page_and_a_lost_volume_comes_back() {
     let archive = asker(&postgres);
     let server = archive.serve("");
     eventually_eq(json!(["deployed", "deployed"]), || column(&archive.json("releases"), "status"));
-    let overview = get(&server.url("/")).unwrap().body;
-    assert!(overview.contains("prod-eu") && overview.contains("prod-us"));
+    let freshness = || server.page("/").texts(r#"<span class="pill[^>]*>(fresh|behind)<"#);
+    eventually_eq(vec!["fresh".to_owned(); 2], freshness);
+    server.page("/").says("prod-eu / shop").says("prod-us / shop");
 
     // Paging needs no archive.
     postgres.crash();

@@ -1,6 +1,8 @@
 //! The archive of a fleet, on a real PostgreSQL.
 
 mod access;
+mod dashboard;
+mod drift;
 mod live;
 mod questions;
 mod retention;

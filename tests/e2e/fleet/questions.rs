@@ -39,6 +39,8 @@ fn every_question_gives_the_same_json_after_each_step() {
             "changes --path *.value --source user",
             "changes --path image --since 2026-03-02T11:00:00.5Z --until 2026-12-18",
             "events",
+            "drift app-1",
+            "drift payments-api",
             "events --labels ticket=CHG-2 -n shop",
             "findings --state all",
             "findings --state acknowledged",
