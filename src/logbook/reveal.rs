@@ -37,7 +37,7 @@ impl Question for RevealValues {
             None => (format!("the {} values", self.values.layer), tree.into()),
             Some(path) => {
                 let value = path.get(&tree).ok_or_else(|| LogbookError::NoPath {
-                    path: path.clone(),
+                    path: path.to_string(),
                     release: release.to_string(),
                     revision: revision.revision,
                 })?;
