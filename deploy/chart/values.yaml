@@ -25,6 +25,9 @@ policy:
   # - namespace: "preview-*"
   #   ignore: ["*"]
   #   reason: Previews are thrown away.
+  # Who may do what on a fleet's server, which has no cluster to ask:
+  # access:
+  #   - {groups: [payments], namespace: "pay-*", verbs: [get, acknowledge]}
 
 # The key that seals the database. Without existingSecret the chart makes one, which outlives the release.
 # Argo CD and `helm template` cannot look up the key of an earlier run, so they need existingSecret.
