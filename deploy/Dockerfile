@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t helm-logbook:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t helm-logbook:0.2.0 .
 # deploy/image/build.sh makes the same image without a container engine.
 
 FROM docker.io/library/rust:1.95-bookworm AS build

@@ -9,7 +9,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: helm-logbook/templates/policy.yaml
 apiVersion: v1
@@ -20,7 +20,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   policy.yaml: |
     rules: []
@@ -34,7 +34,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
@@ -51,7 +51,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   # The daemon asks only for those labelled owner=helm, but RBAC cannot select by label.
   - apiGroups: [""]
@@ -66,7 +66,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -85,7 +85,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: helm-logbook
@@ -102,7 +102,7 @@ metadata:
   labels:
     app.kubernetes.io/name: helm-logbook
     app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   # SQLite has one writer, so the old pod ends before the new one starts.
   replicas: 1
@@ -119,7 +119,7 @@ spec:
       labels:
         app.kubernetes.io/instance: helm-logbook
         app.kubernetes.io/name: helm-logbook
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
       annotations:
         checksum/policy: "00eb8a0ecfecb77c25d7e28890b0a2d479966fd1b88274af09fd5c70b7fc0f71"
     spec:
@@ -137,7 +137,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: helm-logbook
-          image: "helm-logbook:0.1.0"
+          image: "helm-logbook:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve

@@ -196,22 +196,26 @@ CREATE TABLE unpublished (
     leaves_from      INTEGER NOT NULL DEFAULT 0,
     findings_from    INTEGER NOT NULL DEFAULT 0,
     deployments_from INTEGER NOT NULL DEFAULT 0,
-    events_from      INTEGER NOT NULL DEFAULT 0
+    events_from      INTEGER NOT NULL DEFAULT 0,
+    -- Whether it has new sensitive values, which what only the archive has may show.
+    has_learned      INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX unpublished_by_age ON unpublished (since);
 
 -- An act is written by whichever process is asked. It changes no series.
 CREATE TRIGGER act_is_unpublished AFTER INSERT ON event
 WHEN new.ordinal IS NULL AND new.release IS NOT NULL BEGIN
-    INSERT INTO unpublished VALUES (new.release, new.at, 0, 1e9, 1e9, 1e9, 1e9, 1e9)
+    INSERT INTO unpublished VALUES (new.release, new.at, 0, 1e9, 1e9, 1e9, 1e9, 1e9, false)
     ON CONFLICT (release) DO UPDATE SET version = version + 1;
 END;
 
--- Tells this logbook from any other in an archive, and counts the transactions that it has sent.
+-- Tells this logbook from any other in an archive. Its transactions are numbered: `sequence` is the
+-- last that is known to have arrived, and `attempted` the last that was begun.
 CREATE TABLE lineage (
-    cluster  TEXT PRIMARY KEY,
-    logbook  TEXT NOT NULL,
-    sequence INTEGER NOT NULL
+    cluster   TEXT PRIMARY KEY,
+    logbook   TEXT NOT NULL,
+    sequence  INTEGER NOT NULL DEFAULT 0,
+    attempted INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 
 -- Views. They use nothing that an SQLite client from 2019 lacks.

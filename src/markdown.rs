@@ -89,6 +89,7 @@ fn delta_row(delta: &Delta) -> [String; 6] {
     let change = match delta.change {
         Change::Added => "added",
         Change::Removed => "removed",
+        Change::Changed if delta.is_uncertain => "not comparable",
         Change::Changed => "changed",
     };
     let entry = delta.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();

@@ -33,6 +33,12 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "open findings", size: 100, history: open_findings, raises: LOSS },
     Shape { name: "a long list", size: 2000, history: long_list, raises: LOSS },
     Shape { name: "a long text", size: 2000, history: long_text, raises: None },
+    Shape {
+        name: "a secret that repeats itself",
+        size: 100_000,
+        history: repetitive,
+        raises: None,
+    },
 ];
 
 fn secret(number: usize, content: &str) -> String {
@@ -177,4 +183,8 @@ fn long_text(size: usize) -> Vec<Draft> {
     let account = |n| format!("account{n}:\n  password: {}\n", token(n));
     let file: String = (0..size).map(account).collect();
     vec![Draft::supplying(json!({"file": file}))]
+}
+
+fn repetitive(size: usize) -> Vec<Draft> {
+    vec![Draft::supplying(json!({"password": "A".repeat(size / 2), "motto": "A".repeat(size)}))]
 }

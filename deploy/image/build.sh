@@ -2,7 +2,7 @@
 # Builds the image for this machine's architecture, with umoci and no container engine.
 #
 #   deploy/image/build.sh BINARY LAYOUT    writes an OCI layout to the new folder LAYOUT, with the tag "latest"
-#   skopeo copy oci:LAYOUT:latest docker://registry.example.org/helm-logbook:0.1.0
+#   skopeo copy oci:LAYOUT:latest docker://registry.example.org/helm-logbook:0.2.0
 set -euo pipefail
 binary=${1:?name the binary}
 layout=${2:?name the folder to write}

@@ -11,7 +11,7 @@ SET LOCAL search_path = store;
 CREATE TABLE format (version bigint NOT NULL, oldest_accepted bigint NOT NULL);
 INSERT INTO format VALUES (1, 1);
 
--- Which logbook publishes under each name, and how many of its transactions have arrived.
+-- Which logbook publishes under each name, and the number of its last transaction.
 CREATE TABLE cluster (
     cluster   text COLLATE "C" PRIMARY KEY,
     logbook   text COLLATE "C" NOT NULL,
@@ -36,6 +36,10 @@ CREATE TABLE release (
     UNIQUE (name, namespace, cluster)
 );
 CREATE INDEX ON release (cluster, namespace);
+
+-- A release's sensitive values, sealed. They stay masked after a restore, even if the revision that
+-- gave them away is gone.
+CREATE TABLE review (release bigint PRIMARY KEY REFERENCES release ON DELETE CASCADE, secrets bytea NOT NULL);
 
 CREATE TABLE part (
     cluster text COLLATE "C" NOT NULL REFERENCES cluster ON DELETE CASCADE,
@@ -251,7 +255,7 @@ CREATE PROCEDURE admit(role name, duty text, cluster_name text)
 LANGUAGE plpgsql SET search_path = store AS $$
 DECLARE
     of_cluster CONSTANT name[] := '{cluster,release,part,watch}';
-    of_release CONSTANT name[] := '{part_use,revision,status,restore,deployment,leaf,finding,event}';
+    of_release CONSTANT name[] := '{review,part_use,revision,status,restore,deployment,leaf,finding,event}';
     t name;
 BEGIN
     EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), role);
@@ -295,6 +299,7 @@ CREATE TRIGGER keep_list BEFORE UPDATE ON path FOR EACH ROW EXECUTE FUNCTION kee
 
 ALTER TABLE cluster ENABLE ROW LEVEL SECURITY;
 ALTER TABLE release ENABLE ROW LEVEL SECURITY;
+ALTER TABLE review ENABLE ROW LEVEL SECURITY;
 ALTER TABLE part ENABLE ROW LEVEL SECURITY;
 ALTER TABLE part_use ENABLE ROW LEVEL SECURITY;
 ALTER TABLE watch ENABLE ROW LEVEL SECURITY;

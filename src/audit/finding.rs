@@ -249,6 +249,14 @@ impl Detail {
             let (before, after) =
                 (masker.value(&key.path, &key.before), masker.value(&key.path, &key.after));
             let is_sensitive = before != key.before || after != key.after;
+            let names = |list: &Value| -> Vec<Value> {
+                list.as_array().into_iter().flatten().map(|entry| entry["name"].clone()).collect()
+            };
+            // The note of a list that has shrunk ends with the names of its entries.
+            if key.outcome == Some(Outcome::Shrunk) && names(&before) != names(&key.before) {
+                let without_names = |note: &String| Some(format!("{}.", note.split_once(':')?.0));
+                key.note = key.note.as_ref().and_then(without_names).or(key.note.take());
+            }
             (key.before, key.after) = (before, after);
             // Such a note spells the value in ways that the masker does not know, such as in octal.
             if is_sensitive && kind == Kind::TypeTrap {

@@ -83,7 +83,7 @@ pub struct Options {
 
     /// The policy file
     #[arg(long, global = true, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
 
     /// The Deployment that this runs in, so that advice reaches the database through `kubectl
     /// exec`

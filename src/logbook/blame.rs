@@ -83,6 +83,8 @@ pub struct Holding {
     pub installation: u32,
     pub revision_id: String,
     pub status: Status,
+    #[serde(skip)]
+    was_deployed: bool,
     #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     pub actor: Option<String>,
@@ -175,23 +177,23 @@ async fn trace(
             a.origin == b.origin
                 && same(&a.value, &b.value)
                 && same(&a.chart_default, &b.chart_default)
+                && (a.was_deployed || !b.was_deployed)
         });
         let now = history.last()?;
         let holds = |state: &&Holding| {
             state.origin.is_some() == now.origin.is_some() && same(&state.value, &now.value)
         };
-        let first = history.iter().rev().take_while(holds).last()?;
+        // The earliest that went live, or else the earliest attempt.
+        let start = |run: Vec<&Holding>| run.into_iter().max_by_key(|it| it.was_deployed).cloned();
+        let first = start(history.iter().rev().take_while(holds).collect())?;
         let has_origin = |state: &&Holding| holds(state) && state.origin == now.origin;
-        let origin_since = history.iter().rev().take_while(has_origin).last()?;
+        let origin_since = start(history.iter().rev().take_while(has_origin).collect())?;
         let origin_since = Some(origin_since)
             .filter(|it| it.revision_id != first.revision_id)
             .filter(|it| it.installation == revision.installation)
             .map(|it| it.since);
-        let holding = Holding {
-            origin: now.origin,
-            chart_default: now.chart_default.clone(),
-            ..first.clone()
-        };
+        let holding =
+            Holding { origin: now.origin, chart_default: now.chart_default.clone(), ..first };
         Some(Blamed::new(path, holding, origin_since, history))
     };
     let mut values = Vec::new();
@@ -256,6 +258,7 @@ impl AfterGaps {
             installation: since.installation,
             revision_id: since.id.clone(),
             status: since.status,
+            was_deployed: since.was_deployed,
             deployed_at: since.deployed_at,
             actor: since.actor.clone(),
         }

@@ -38,6 +38,9 @@ pub struct Delta {
     /// For a text of several lines, those that differ.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hunks: Vec<Hunk>,
+    /// Between two releases: the sides may be the same behind their masks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_uncertain: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
@@ -120,6 +123,7 @@ impl From<Difference> for Delta {
             entry: None,
             type_change,
             hunks,
+            is_uncertain: false,
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::likeness::{Likeness, likeness};
 use super::values::tree_of;
 use super::{
     Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
@@ -152,6 +153,14 @@ async fn compare_values(
         }
         for delta in &mut deltas {
             delta.source = Some(choices.source(&delta.path));
+        }
+    }
+    if let Some(from) = from.filter(|from| !std::ptr::eq(from.release, to.release)) {
+        let keys = logbook.reader.key_numbers().await?;
+        let share_a_key = keys.get(&from.release.cluster) == keys.get(&to.release.cluster);
+        for delta in &mut deltas {
+            delta.is_uncertain =
+                likeness(&delta.before, &delta.after, share_a_key) == Likeness::Unknown;
         }
     }
     Ok(deltas)

@@ -15,6 +15,7 @@ mod findings;
 mod full_history;
 mod history;
 mod journal;
+mod likeness;
 mod matches;
 mod model;
 mod paging;

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,6 +11,7 @@ use super::{Logbook, LogbookError, Namespace, Question, Result, Selector};
 use crate::store::StoredCluster;
 
 const NAMES_OFFERED: usize = 3;
+const GONE_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// Every cluster on record, by name.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
@@ -22,6 +23,16 @@ pub struct Cluster {
     /// When a daemon last noted that it was watching. Null if only dumps have shown it.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub last_sync: Option<Timestamp>,
+}
+
+impl Cluster {
+    /// Whether, by `moment`, another of `all` had been watched for a week longer. The history of a
+    /// cluster that was replaced stays, but says nothing of what runs.
+    pub fn is_gone(&self, all: &[Self], moment: Timestamp) -> bool {
+        let latest = all.iter().filter_map(|cluster| cluster.last_sync).max();
+        let silence = |(own, latest): (_, Timestamp)| latest.min(moment).duration_since(own);
+        self.last_sync.zip(latest).map(silence) > Some(GONE_AFTER)
+    }
 }
 
 impl Question for Clusters {
@@ -76,7 +87,11 @@ impl Logbook {
         selector: &Selector,
         release: Option<&str>,
     ) -> Result<Selector> {
-        let resolved = self.resolve(selector).await?;
+        let mut resolved = self.resolve(selector).await?;
+        // A daemon may know its one cluster by another name than the asker does.
+        if resolved.cluster.is_none() && self.has_several_clusters().await? {
+            resolved.cluster = resolved.context.clone();
+        }
         match release {
             Some(name) => drop(self.releases_named(&resolved, name).await?),
             None => self.ensure_known(&resolved).await?,

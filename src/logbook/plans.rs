@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::{Finding, Logbook, Result, State};
+use super::{Finding, Logbook, Result, State, Visibility};
 use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
 use crate::release::Driver;
@@ -27,7 +27,9 @@ impl Finding {
 impl Logbook {
     /// While a critical loss is open, every unresolved loss of the release has the same plan.
     pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
-        let is_among_several_clusters = self.has_several_clusters().await?;
+        // The reader's kubeconfig may have clusters in which they see nothing here.
+        let all = self.reader.clone().limited_to(Visibility::All);
+        let is_among_several_clusters = all.clusters().await?.len() > 1;
         let mut by_release = BTreeMap::<_, Vec<_>>::new();
         for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
             let names = [&finding.cluster, &finding.namespace, &finding.release].map(String::clone);

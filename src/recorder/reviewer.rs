@@ -61,6 +61,7 @@ pub async fn review(
         reviewed = again;
     }
     reviewed.derivation.masks_anew |= is_on_record;
+    reviewed.derivation.has_learned = true;
     Ok(Some(reviewed))
 }
 

@@ -99,6 +99,12 @@ pub fn digest_of_rules(policy: &ReleasePolicy) -> String {
     format!("{RULES_VERSION}-{}", &blake3::hash(&policy).to_hex()[..16])
 }
 
+/// Whether a policy had a say in the rules with this digest, whatever their version.
+pub fn had_policy(digest: &str) -> bool {
+    let without = digest_of_rules(&ReleasePolicy::default());
+    digest.rsplit('-').next() != without.rsplit('-').next()
+}
+
 impl Review {
     pub fn new(plan: Plan, precedent: Precedent, policy: &ReleasePolicy) -> Self {
         let has_same_rules = precedent.rules == Some(digest_of_rules(policy));
@@ -193,7 +199,7 @@ fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -
         image: masker.known(&image),
     };
     RevisionRow {
-        labels: labels.map(|(name, value)| (name.clone(), masker.known(value))).collect(),
+        labels: labels.map(|(name, value)| (name.clone(), masker.label(name, value))).collect(),
         containers: containers.of(&now.record).into_iter().map(masked).collect(),
         placement: placement.clone(),
         deployed_at: recorded.facts.deployed_at,
@@ -213,6 +219,6 @@ fn describe(statuses: &[SeenStatus], record: &Record, masker: &Masker) -> String
         statuses.iter().rfind(|seen| !was_seen_deployed || seen.status != Status::Superseded);
     match latest.map_or("", |seen| &seen.description) {
         stock @ ("Install complete" | "Upgrade complete" | "Preparing upgrade") => stock.to_owned(),
-        other => masker.for_rendered(&[record]).text(other),
+        other => masker.for_rendered(&[record]).message(other),
     }
 }

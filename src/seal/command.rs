@@ -7,21 +7,21 @@ use super::shapes::Found;
 use super::taint::with_parts;
 
 const CLIENT: &str = "(?i-u:sql|maria|mongo|redis|valkey|ldap|login|pass|user|auth)";
+const LOGIN: Name = Name { hint: Hint::Login, ..Name::ORDINARY };
 
 /// Whether a command names a user, a host or a client that logs in. In any other, `-p` is more
 /// likely that of `mkdir`.
 pub fn logs_in(command: &str) -> bool {
-    pattern!(r"(?:^|\s)-[uUDhH]|{CLIENT}").is_match(command)
+    pattern!(r"(?:^|\s)-(?:[uUDhH]|[fsSLkv]+u )|{CLIENT}").is_match(command)
 }
 
 /// What `argument` says about the one that follows it in a list.
 pub fn name_of_next(argument: &str) -> Option<Name> {
-    let hinting = |hint| Some(Name { hint, ..Name::ORDINARY });
     match argument {
         "-p" | "-P" | "-a" | "-w" | "AUTH" | "requirepass" | "masterauth" => {
-            hinting(Hint::Credential)
+            Some(Name { hint: Hint::Credential, ..Name::ORDINARY })
         }
-        "-u" | "-U" => hinting(Hint::Login),
+        "-u" | "-U" => Some(LOGIN),
         _ if argument.starts_with('-') && !argument.contains(['=', ' ']) => {
             Some(Name::of(argument))
         }
@@ -29,9 +29,10 @@ pub fn name_of_next(argument: &str) -> Option<Name> {
     }
 }
 
-/// `-pSECRET`, as against a long flag with one dash such as `-port=80`.
+/// `-pSECRET` or `-uadmin:SECRET`, as against a long flag with one dash such as `-port=80`.
 pub fn has_password_attached(argument: &str) -> bool {
-    argument.len() > 5 && argument.starts_with("-p") && !pattern!(r"^-[a-z.-]+=").is_match(argument)
+    pattern!(r"^-(?:p.{{4}}|u\S*:\S)").is_match(argument)
+        && !pattern!(r"^-[a-z.-]+=").is_match(argument)
 }
 
 pub fn find(text: &str) -> Vec<Found> {
@@ -39,7 +40,8 @@ pub fn find(text: &str) -> Vec<Found> {
     let commands = pattern!(r"(?s).+?(?:[^\\\r]\r?\n| && |$)").find_iter(text);
     for command in commands.filter(|it| it.as_str().contains(['-', '|']) && logs_in(it.as_str())) {
         let text = &text[..command.end()];
-        let lead = pattern!(r#"[\s"'](?:(-[uU]) ?|-[pP][ =]?|-[aw] )|\b(echo|printf)(?: -n)? "#);
+        let lead =
+            pattern!(r#"[\s"'](?:-[fsSLkv]*([uU]) ?|-[pP][ =]?|-[aw] )|\b(echo|printf)(?: -n)? "#);
         let is_piped = command.as_str().contains("| ");
         let mut from = command.start();
         while let Some(lead) = lead.captures_at(text, from) {
@@ -51,9 +53,7 @@ pub fn find(text: &str) -> Vec<Found> {
             let range = value_at(text, from, End::Word);
             let value = &text[range.clone()];
             let is_password = match (lead.get(1), lead.get(2)) {
-                (Some(flag), _) => {
-                    name_of_next(flag.as_str()).and_then(|it| it.judge(value)).is_some()
-                }
+                (Some(_user), _) => LOGIN.judge(value).is_some(),
                 (_, Some(_)) if !is_piped => false,
                 _ => !is_setting_or_place(value),
             };

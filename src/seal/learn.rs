@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::appearance::{is_setting, is_setting_or_place, may_hold_token, pattern};
 use super::names::{Certainty, NameClass};
@@ -9,6 +10,7 @@ use super::rendered::{self, Place};
 use super::secrets::Reason;
 use super::shapes;
 use super::spelling::escapings;
+use super::taint::Genre;
 use super::walk::{Exposure, Located, Location, rewrite};
 use crate::policy::{Masking, ReleasePolicy};
 use crate::release::Record;
@@ -78,10 +80,17 @@ impl Learner<'_> {
             _ if self.is_reference(located) => self.learn(text, location, Reason::Cleared),
             Exposure::Sensitive(_) => return self.learn(text, location, Reason::Recognised),
         }
-        for part in located.sensitive_parts() {
+        // A commit is masked where nothing says what it is, but not as the tag or label of the same.
+        let is_commit =
+            |part: &Range<usize>| pattern!("^[0-9a-f]{{40}}$").is_match(&text[part.clone()]);
+        let random = located.random_parts().into_iter().filter(|part| !is_commit(part));
+        for part in located.named_parts(Genre::Unknown).chain(random) {
             self.learn(&text[part], location, Reason::Recognised);
         }
-        let is_strict = is_supplied && self.policy.masking() == Some(Masking::Strict);
+        let may_be_reused =
+            || !self.trusts_defaults && location.path.get(&self.record.supplied).is_some();
+        let is_strict =
+            (is_supplied || may_be_reused()) && self.policy.masking() == Some(Masking::Strict);
         if is_strict && !located.is_harmless() && !self.is_default(located) {
             self.learn(text, location, Reason::Strict);
         }
@@ -152,7 +161,9 @@ fn unlike<'a>(
 pub fn holds_credential(path: &Path, value: &Value) -> bool {
     let mut is_credential = |Located { text, exposure, .. }: Located| {
         let is_certain = exposure == Exposure::Sensitive(Certainty::Certain)
-            || shapes::find(text).iter().any(|found| found.certainty == Certainty::Certain);
+            || shapes::find(text, Genre::Unknown)
+                .iter()
+                .any(|found| found.certainty == Certainty::Certain);
         is_certain.then(String::new)
     };
     rewrite(&Location::of(path), value, &ReleasePolicy::default(), &mut is_credential).is_some()

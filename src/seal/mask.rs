@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::Key;
 use super::appearance::{MASK_OPENING, is_distinctive, is_mask};
+use super::names::Name;
 use super::needles::Needles;
 use super::secrets::{Reason, Secrets};
 use super::spelling::spellings;
+use super::taint::Genre;
 use super::walk::{Exposure, Located, Location, may_hold_scalar, rewrite};
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
@@ -50,7 +52,7 @@ impl<'a> Masker<'a> {
                     self.within(text, Vec::new())
                 }
                 (Exposure::Open, None | Some(Reason::Cleared)) => {
-                    self.within(text, located.sensitive_parts())
+                    self.within(text, located.sensitive_parts(Genre::Unknown))
                 }
                 _ => Some(self.whole(text)),
             }
@@ -60,16 +62,22 @@ impl<'a> Masker<'a> {
         masked.flatten().unwrap_or_else(|| value.clone())
     }
 
-    /// Masks what is sensitive within a free text.
-    pub fn text(&self, text: &str) -> String {
+    /// Masks what is sensitive within one of Helm's descriptions.
+    pub fn message(&self, text: &str) -> String {
         let located = Located { location: &Location::root(), text, exposure: Exposure::Open };
-        self.within(text, located.sensitive_parts()).unwrap_or_else(|| text.to_owned())
+        self.within(text, located.sensitive_parts(Genre::Message))
+            .unwrap_or_else(|| text.to_owned())
     }
 
     /// Masks only the values that were learned. For our own sentences, where `password: null` is
     /// advice.
     pub fn known(&self, text: &str) -> String {
         self.within(text, Vec::new()).unwrap_or_else(|| text.to_owned())
+    }
+
+    /// People search by labels, and a commit looks random, so only its name can give one away.
+    pub fn label(&self, name: &str, value: &str) -> String {
+        if Name::of(name).is_of_credential() { self.whole(value) } else { self.known(value) }
     }
 
     /// The mask that stands for all of `text`.
@@ -157,6 +165,10 @@ mod tests {
     #[case(json!({"database": {"pasword": "x4711"}}))]
     #[case(json!({"command": ["mysql", "-px4711"]}))]
     #[case(json!({"command": ["curl", "-u", "admin:x4711"]}))]
+    #[case(json!({"command": ["curl", "-uadmin:x4711"]}))]
+    #[case(json!({"command": ["mysql"], "args": ["-px4711"]}))]
+    #[case(json!({"database": {"pasword": "4711"}}))]
+    #[case(json!({"secrets": {"stripeKey": "x4711.horse.io"}}))]
     fn a_credential_is_masked(#[case] values: Value) {
         let shown = masked(&[supplying(values)], "");
         let fingerprints = regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap();

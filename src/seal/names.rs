@@ -40,7 +40,9 @@ pub enum NameClass {
 /// What a name only suggests, which is enough for masking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
-    /// `pasword`, `routingKey`: a credential, unless it is a setting or a place.
+    /// `pasword`, `EXISTING_DB_PASSWORD`: a credential, whatever it looks like.
+    NearMiss,
+    /// `routingKey`: a credential, unless it is a setting or a place.
     Credential,
     /// `keys`, `stringData`: the same, for all that is below it too.
     Credentials,
@@ -142,7 +144,8 @@ impl Name {
 
     /// Whether even an ordinary word is masked under this name.
     pub fn taints_any_word(self) -> bool {
-        self.is_of_credential() || matches!(self.hint, Hint::Credential | Hint::Credentials)
+        self.is_of_credential()
+            || matches!(self.hint, Hint::NearMiss | Hint::Credential | Hint::Credentials)
     }
 
     /// Whether `value` is a credential under this name.
@@ -155,6 +158,7 @@ impl Name {
             _ => false,
         };
         let is_suspected = || match self.hint {
+            Hint::NearMiss => true,
             Hint::Credential | Hint::Credentials => !is_setting_or_place(value),
             Hint::Callback => may_hold_token(value),
             Hint::Login => is_login(value),
@@ -169,7 +173,7 @@ impl Name {
 
 /// `admin:x`, `neo4j/x` or `"app" "x"`, but not one of Kubernetes' users or `1000:1000`.
 fn is_login(text: &str) -> bool {
-    pattern!(r#"(?m)^[\w.@-]+[:/%=][^\s/]|["'],? +["']"#).is_match(text)
+    pattern!(r#"(?m)^(?:[\w.@-]+[:/%=]|:)[^\s/]|["'],? +["']"#).is_match(text)
         && !pattern!(r"^(?:system:|arn:|\d+:\d+$|\w+=.*,\s*\w+=)").is_match(text)
 }
 
@@ -222,7 +226,9 @@ fn hint_of(words: &[&str]) -> Hint {
         ["key"] => Hint::Possible,
         _ if INNOCENT_WORDS.has(last) => Hint::None,
         _ if SUSPECT_WORDS.has(last) || SUSPECT_ENDINGS.end(last) => Hint::Credential,
-        _ if is_nearly_credential(last) || is_nearly_credential(&last_two) => Hint::Credential,
+        // A plural may count them.
+        _ if last.strip_suffix('s').is_some_and(is_credential) => Hint::Credential,
+        _ if is_nearly_credential(last) || is_nearly_credential(&last_two) => Hint::NearMiss,
         _ if LOGIN_WORDS.has(last) || LOGIN_WORDS.has(&last_two) => Hint::Login,
         _ if POSSIBLE_WORDS.has(last) => Hint::Possible,
         _ if IDENTIFIER_WORDS.has(last) => Hint::Identifier,

@@ -4,13 +4,17 @@
 //! this is a sorted set, which can grow, rather than an automaton, which would be built again.
 
 use std::cmp::min;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::{Bound, Range};
+
+const LONG: usize = 256;
 
 #[derive(Default)]
 pub struct Needles {
     sorted: BTreeSet<Box<[u8]>>,
     heads: Heads,
+    /// The first [`LONG`] bytes of those that have so many.
+    long: HashSet<Box<[u8]>>,
 }
 
 impl Needles {
@@ -20,7 +24,8 @@ impl Needles {
         all
     }
 
-    /// Each occurrence of a needle in `text`, in the order of their starts. They may overlap.
+    /// Each occurrence of a needle in `text`, in the order of their starts. They may overlap, but
+    /// a long needle is not looked for where it would overlap itself: that takes quadratic time.
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         let text = if self.sorted.is_empty() { &[] } else { text.as_bytes() };
         let mut from = 0;
@@ -29,9 +34,28 @@ impl Needles {
             from = start + 1;
             Some(start)
         });
+        // For each beginning of a long needle, how far the text has been compared with it.
+        let mut compared = HashMap::<&[u8], usize>::new();
         starts.flat_map(move |start| {
-            self.prefixes_of(&text[start..]).map(move |length| start..start + length)
+            let mut rest = &text[start..];
+            if let Some(beginning) = rest.get(..LONG).filter(|it| self.long.contains(*it)) {
+                let until = compared.entry(beginning).or_default();
+                if start + LONG < *until {
+                    rest = beginning;
+                } else {
+                    *until = start + self.longest_shared(rest);
+                }
+            }
+            self.prefixes_of(rest).map(move |length| start..start + length)
         })
+    }
+
+    /// The most bytes that any needle shares with the beginning of `text`.
+    fn longest_shared(&self, text: &[u8]) -> usize {
+        let before = self.sorted.range::<[u8], _>((Bound::Unbounded, Bound::Included(text)));
+        let after = self.sorted.range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded));
+        let neighbours = before.rev().take(1).chain(after.take(1));
+        neighbours.map(|needle| shared_length(needle, text)).max().unwrap_or(0)
     }
 
     /// The lengths of the needles that `text` begins with, the longest first.
@@ -41,7 +65,7 @@ impl Needles {
                 // Any needle that begins `text` also begins the last one that sorts no later.
                 let up_to_text = (Bound::Unbounded, Bound::Included(text));
                 let nearest = self.sorted.range::<[u8], _>(up_to_text).next_back()?;
-                let shared = nearest.iter().zip(text).take_while(|(a, b)| a == b).count();
+                let shared = shared_length(nearest, text);
                 if shared == nearest.len() {
                     text = &text[..shared - 1];
                     return Some(shared);
@@ -50,6 +74,10 @@ impl Needles {
             }
         })
     }
+}
+
+fn shared_length(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 /// An empty text is no needle, and is left out.
@@ -62,6 +90,7 @@ impl Extend<String> for Needles {
                 self.heads = Heads::new(length, self.sorted.len() + 1);
                 self.sorted.iter().for_each(|known| self.heads.insert(known));
             }
+            self.long.extend(needle.get(..LONG).map(Box::from));
             self.heads.insert(&needle);
             self.sorted.insert(needle);
         }
@@ -126,6 +155,13 @@ mod tests {
         let text = words.concat();
         let needles = Needles::new(words.clone());
         assert_eq!(needles.find(&text).map(|range| &text[range]).collect::<Vec<_>>(), words);
+    }
+
+    #[test]
+    fn a_long_needle_is_found_again_only_near_its_own_end() {
+        let needles = Needles::new(["a".repeat(1000), "b".repeat(300)]);
+        let text = "a".repeat(2000) + &"b".repeat(300);
+        assert_eq!(needles.find(&text).collect::<Vec<_>>(), [0..1000, 744..1744, 2000..2300]);
     }
 
     proptest! {

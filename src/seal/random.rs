@@ -13,6 +13,8 @@ const PUBLIC: &[&str] = &[
     r"(?i-u:sha|md)\d+[:-][\w+/=]+",
     r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
     r#"(?:(?:^|[^A-Za-z])(?i-u:id|sha|commit|checksum|digest|tag|version|revision|image|name)|Id|ID)["']? ?[:=] ?["']?[\w./:-]+"#,
+    // An image with its tag.
+    r#"(?:^|[\s"'=])(?:[a-z0-9-]+\.)+[a-z]+(?::\d+)?(?:/[a-z0-9._-]+)+:[\w.-]+"#,
     r"%[0-9A-F]{2}",
     r"<masked:\w{8}>",
     r"\d{4}-\d\d-\d\dT[\d:.]+Z?",

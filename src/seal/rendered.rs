@@ -38,11 +38,12 @@ pub fn named_as_credentials<'a>(record: &'a Record, before: Option<&Record>) -> 
         before.into_iter().flat_map(|it| documents(it).chain(it.secret_contents())).collect();
     let mut named = HashSet::new();
     for text in parts(record).filter(|text| !known.contains(text)) {
-        for found in shapes::find_in_lines(text) {
+        for found in shapes::find_in_resource(text) {
             // A value without quotes is read to the end of its line.
             let value = &text[found.range];
             let first_word = value.split(' ').next().unwrap_or(value);
             named.extend([value, first_word.trim_end_matches([',', ';', '}', ']'])]);
+            named.extend(value.split_once(':').map(|(_user, password)| password));
         }
     }
     named

@@ -116,6 +116,9 @@ impl Secrets {
         for text in hidden {
             let spellings = spellings(&text);
             beginnings.extend(spellings.iter().map(beginning));
+            // A template may indent a text of several lines.
+            let lines = text.lines().map(str::trim).filter(|_| text.contains('\n'));
+            self.short.extend(lines.filter(|line| is_distinctive(line)).map(str::to_owned));
             if is_distinctive(&text) {
                 self.distinctive.extend(spellings);
             } else if text.len() >= SHORTEST_WORD {
@@ -134,7 +137,7 @@ impl Secrets {
         &self.distinctive
     }
 
-    /// The spellings of the others, which count only as words of their own.
+    /// The spellings of the others, and single lines, which count only as words of their own.
     pub(super) fn short(&self) -> &Needles {
         &self.short
     }

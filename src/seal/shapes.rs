@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 use base64::Engine;
 use regex::{Captures, Regex, RegexSet};
 
-use super::appearance::{compile, is_distinctive, is_placeholder};
+use super::appearance::{compile, is_distinctive, is_placeholder, pattern};
 use super::names::{Certainty, Name};
 use super::needles::Needles;
 use super::spelling::escapings;
+use super::taint::Genre;
 use super::walk::{Exposure, Located, Location, rewrite};
 use super::{command, taint};
 use crate::policy::ReleasePolicy;
@@ -88,6 +89,11 @@ const SUSPECT_FORMATS: &[(&str, [&str; 2])] = &[
         ["https://chat.example.org/hooks/", "abcdefgh"],
     ),
     (r"\$(?:2[abxy]|apr1|argon2id?)\$\S+", ["$2y$10$", "x"]),
+    // An XML attribute that comes before its name.
+    (
+        r#"\bvalue="([^"]+)"\s+(?:name|key)="[^"]*(?i-u:password|secret|token)""#,
+        [r#"<property value="x" "#, r#"name="db.password"/>"#],
+    ),
     // JAAS names a password after its user.
     (r#"\buser_\w+="([^"]+)""#, ["user_kafka=", "\"x\";"]),
     // What follows a port in a record such as PostgreSQL's password file.
@@ -96,25 +102,43 @@ const SUSPECT_FORMATS: &[(&str, [&str; 2])] = &[
 ];
 
 /// Where `text` holds credentials that a name or a format gives away. The ranges may overlap.
-pub fn find(text: &str) -> Vec<Found> {
+pub fn find(text: &str, genre: Genre) -> Vec<Found> {
     if is_encoded_private_key(text) {
         return vec![Found { range: 0..text.len(), certainty: Certainty::Certain }];
     }
-    let mut found = find_in_lines(text);
-    found.extend(within_document(text));
+    let mut found = find_in_lines(text, genre);
+    let is_worth_parsing = (text.contains('\n') || text.starts_with(['{', '[']))
+        && (command::logs_in(text) || speaks_of_credential(text));
+    if is_worth_parsing {
+        found.extend(within_document(text));
+    }
     found.retain(|found| !is_placeholder(&text[found.range.clone()]));
     found
 }
 
-/// The same without parsing `text`, which is quick enough for a manifest.
-pub fn find_in_lines<'a>(text: &'a str) -> Vec<Found> {
+/// The same for a rendered resource. Parsing is slow, and only a container has names that may stand
+/// apart from their values, in `env` and `args`.
+pub fn find_in_resource(text: &str) -> Vec<Found> {
+    let mut found = find_in_lines(text, Genre::Unknown);
+    let has_short_flag = || pattern!(r#"(?m)[ "'\[]-[uUpPaw](?:["',]|\r?$)"#).is_match(text);
+    if text.contains("containers") && (speaks_of_credential(text) || has_short_flag()) {
+        found.extend(within_document(text));
+    }
+    found
+}
+
+fn speaks_of_credential(text: &str) -> bool {
+    taint::names(text).any(|name| Name::of(name.as_str()).taints_any_word())
+}
+
+fn find_in_lines<'a>(text: &'a str, genre: Genre) -> Vec<Found> {
     static COMPILED: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
         let each: Vec<_> =
             FORMATS.iter().chain(SUSPECT_FORMATS).map(|(it, _)| compile(it)).collect();
         (RegexSet::new(each.iter().map(Regex::as_str)).expect("each is valid"), each)
     });
     let (any, each) = &*COMPILED;
-    let mut found = taint::find(text);
+    let mut found = taint::find(text, genre);
     found.extend(command::find(text));
     // As one alternation, a format that fails late would be tried again after each other's match.
     for format in any.matches(text) {
@@ -131,12 +155,7 @@ pub fn find_in_lines<'a>(text: &'a str) -> Vec<Found> {
 /// Where a text that is YAML or JSON has what would be sensitive among values, however far below
 /// its name.
 fn within_document(text: &str) -> Vec<Found> {
-    let is_worth_parsing = (text.contains('\n') || text.starts_with(['{', '[']))
-        && (command::logs_in(text)
-            || taint::names(text).any(|name| Name::of(name.as_str()).taints_any_word()));
-    let Some(document) = is_worth_parsing.then(|| read_resource(text)).flatten() else {
-        return Vec::new();
-    };
+    let Some(document) = read_resource(text) else { return Vec::new() };
     let (mut sensitive, mut certain) = (BTreeSet::new(), BTreeSet::new());
     let mut visit = |Located { text, exposure, .. }: Located| {
         if let (Exposure::Sensitive(certainty), 6..) = (exposure, text.len()) {
@@ -174,7 +193,10 @@ mod tests {
 
     /// What would be masked.
     fn found(text: &str) -> Vec<&str> {
-        let ranges = find(text).into_iter().map(|found| found.range).chain(random::find(text));
+        let ranges = find(text, Genre::Unknown)
+            .into_iter()
+            .map(|found| found.range)
+            .chain(random::find(text));
         merged(ranges.collect()).into_iter().map(|range| &text[range]).collect()
     }
 
@@ -227,6 +249,15 @@ mod tests {
     #[case(r#"connect(auth=("app", "hunter"))"#, r#"app", "hunter"#)]
     #[case("{{ if .x }}\npassword: |\n\n  hunter\n{{ end }}", "hunter")]
     #[case("masterauth hunter", "hunter")]
+    #[case("masterauth hunter # the same as on the primary", "hunter # the same as on the primary")]
+    #[case("grant connect to app identified by hunter", "hunter")]
+    #[case("CREATE USER app IDENTIFIED BY\n  'hunter';", "hunter")]
+    #[case("CREATE USER app WITH PASSWORD\n  'hunter';", "hunter")]
+    #[case("CREATE USER app WITH PASSWORD '12345';", "12345")]
+    #[case("<property name=\"password\">\n  <value>hunter</value>", "hunter")]
+    #[case("<name>db.password</name><description>x</description><value>hunter</value>", "hunter")]
+    #[case("curl -fsSu admin:hunter https://example.org", "admin:hunter")]
+    #[case("curl -u :hunter https://example.org", ":hunter")]
     #[case("mysql -phunter shop", "hunter")]
     #[case("curl -u admin:hunter https://example.org", "admin:hunter")]
     #[case("start with q7VxK2mZr9TfLw4B today", "q7VxK2mZr9TfLw4B")]
@@ -238,6 +269,7 @@ mod tests {
     #[case("https://example.org:8443/path")]
     #[case("oci://registry.example.org:5000/app@sha256:0123")]
     #[case("registry.example.org/app@sha256:0123456789abcdef0123456789abcdef")]
+    #[case("ghcr.io/acme/api:0a1b2c3d4e5f60718293a4b5c6d7e8f901234567")]
     #[case("postgres://app:$(DB_PASSWORD)@db/pay")]
     #[case("secretName: db\nmax_tokens: 4096\nuseToken: true\nkey: kubernetes.io/hostname")]
     #[case("password: {{ .Values.password }}")]
@@ -251,5 +283,13 @@ mod tests {
     #[case("commit: 0a1b2c3d4e5f60718293a4b5c6d7e8f901234567 5f1c2a90-11aa-4b0e-9c55-0d3e7a6b8c21")]
     fn ordinary_text_holds_none(#[case] text: &str) {
         assert_eq!(found(text), [""; 0]);
+    }
+
+    #[rstest]
+    #[case(r#"Kind=Secret: Apply failed with 1 conflict: conflict with "kubectl-edit""#, false)]
+    #[case(r#"Upgrade "shop-auth" failed: context deadline exceeded"#, false)]
+    #[case("login refused with password: hunter-2", true)]
+    fn a_message_keeps_its_ordinary_words(#[case] text: &str, #[case] has_credential: bool) {
+        assert_eq!(!find(text, Genre::Message).is_empty(), has_credential);
     }
 }

@@ -13,14 +13,24 @@ use super::shapes::Found;
 const STEM: &str = "(?i-u:pas|pw|secr|tok|key|cred|auth|salt|psk|connection|webhook|cookie|dsn|user\
                     |login|account|unseal|notif|pin|pepper|community|bearer|jwt|identified|encrypt\
                     |sig|licen)";
-/// From a name to the `value` that goes with it: in the next XML element, a later attribute or the
-/// next key of a map.
-const TO_VALUE: &str =
-    r#"[\\"']*(?:</[\w-]+>|(?: +\w+="[^"]*")*?)[\s,]*(?:<[\w-]*|[\\"']*)(?i-u:value)[\\"']* *"#;
+/// From a name to the `value` that goes with it: in a later XML element or attribute, or the next
+/// key of a map.
+const TO_VALUE: &str = concat!(
+    r#"[\\"']*(?:</[\w-]+>(?:\s*<\w+>[^<]*</\w+>)*?|(?: +\w+="[^"]*")*?>?)"#,
+    r#"[\s,]*(?:<[\w-]*|[\\"']*)(?i-u:value)[\\"']* *"#
+);
 /// The rest of an opening XML tag.
 const TAG_END: &str = "(?: [^<>]*[^/<>])?>";
 /// How far is read for a joint, or for a value that is a credential only if it looks like one.
 const NEAR: usize = 256;
+
+/// What is known of a text before it is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Genre {
+    /// Sentences, such as Helm's errors.
+    Message,
+    Unknown,
+}
 
 /// What joins a name to its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +48,7 @@ pub fn names(text: &str) -> regex::Matches<'static, '_> {
     pattern!(r"[\w.-]*{STEM}[\w.-]*").find_iter(text)
 }
 
-pub fn find(text: &str) -> Vec<Found> {
+pub fn find(text: &str, genre: Genre) -> Vec<Found> {
     let mut found = Vec::new();
     let (mut line_start, mut read_up_to) = (0, 0);
     for line in text.split_inclusive('\n') {
@@ -49,7 +59,7 @@ pub fn find(text: &str) -> Vec<Found> {
                 continue;
             }
             let name = Name::of(word.as_str());
-            let mention = Mention { text, name, at, before: &line[..word.start()] };
+            let mention = Mention { text, genre, name, at, before: &line[..word.start()] };
             let Some((value, certainty)) = mention.value(*is_prose) else { continue };
             if certainty.is_some() || name.taints_any_word() {
                 read_up_to = value.end;
@@ -63,9 +73,11 @@ pub fn find(text: &str) -> Vec<Found> {
     found
 }
 
+/// A comment after a setting does not make it so.
 fn is_prose(line: &str) -> bool {
+    let before_comment = pattern!(r"\S (?:#|//|-- |; )").split(line).next().unwrap_or(line);
     pattern!(" (?:the|an?|to|of|for|is|are|was|be|has|not|your?|that|and|or|from|already) ")
-        .is_match(line)
+        .is_match(before_comment)
 }
 
 /// A value may take in more than the credential, so its likely parts are worth knowing too.
@@ -80,6 +92,7 @@ pub fn with_parts(text: &str, value: Range<usize>, certainty: Certainty) -> Vec<
 /// A name at its place in a text.
 struct Mention<'a> {
     text: &'a str,
+    genre: Genre,
     name: Name,
     at: Range<usize>,
     /// What precedes it in its line.
@@ -92,8 +105,11 @@ impl Mention<'_> {
         let (joint, start) = self.joint()?;
         let word = &self.text[self.at.clone()];
         let is_flag = word.starts_with('-');
-        let is_in_sentence = is_prose
-            && !is_flag
+        let is_directive = is_flag
+            || matches!(word, "requirepass" | "bindpw")
+            || self.text[self.at.end..start].trim().eq_ignore_ascii_case("by");
+        let is_in_sentence = (is_prose || self.genre == Genre::Message)
+            && !is_directive
             && (joint == Joint::Space || (joint == Joint::Colon && !self.opens_line()));
         let range = if !self.name.taints_any_word() {
             value_at(self.up_to_near(start), start, End::Word)
@@ -110,11 +126,10 @@ impl Mention<'_> {
             true => pattern!("^[sS]ecrets?$").is_match(word),
             false => pattern!(r"^[A-Za-z][a-z'-]*[.,:;!?]?$").is_match(value),
         };
-        let is_directive = is_flag || matches!(word, "requirepass" | "bindpw");
         let certainty = match self.name.judge(value) {
             _ if is_placeholder(value) || (is_in_sentence && is_ordinary) => None,
             Some(_) if joint == Joint::Space && !is_directive => {
-                (!is_setting_or_place(value)).then_some(Certainty::Suspected)
+                (is_quoted || !is_setting_or_place(value)).then_some(Certainty::Suspected)
             }
             certainty => certainty,
         };
@@ -134,6 +149,7 @@ impl Mention<'_> {
             (Joint::Tag, pattern!("^{TAG_END}"), previous == '<'),
             (Joint::Operator, operator, true),
             (Joint::Colon, pattern!(r#"^[\\"'\]]*[ \t]*:"#), !"/$".contains(previous)),
+            (Joint::Space, pattern!(r#"^(?: (?i-u:by))?[ \t]*\r?\n\s*'"#), stands_alone),
             (Joint::Space, pattern!(r#"^["']?[ \t]+(?i-u:by )?"#), stands_alone),
         ];
         joints.into_iter().filter(|(.., applies)| *applies).find_map(|(joint, pattern, _)| {

@@ -4,9 +4,10 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::appearance::{
-    is_harmless, is_placeholder, is_setting_or_place, may_name_image, pattern,
+    is_harmless, is_placeholder, is_setting, is_setting_or_place, may_name_image, pattern,
 };
 use super::names::{Certainty, Hint, Name, NameClass, names_url};
+use super::taint::Genre;
 use super::{command, random, shapes};
 use crate::policy::ReleasePolicy;
 use crate::values::{Path, Segment, Value, is_blank};
@@ -18,6 +19,8 @@ pub struct Location {
     pub name: Name,
     /// Whether a name above it is that of credentials.
     among_credentials: Option<Certainty>,
+    /// Whether it holds the arguments of a `command` beside it that logs in.
+    follows_login: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +35,12 @@ pub enum Exposure {
 
 impl Location {
     pub fn root() -> Self {
-        Self { path: Path::root(), name: Name::ORDINARY, among_credentials: None }
+        Self {
+            path: Path::root(),
+            name: Name::ORDINARY,
+            among_credentials: None,
+            follows_login: false,
+        }
     }
 
     pub fn of(path: &Path) -> Self {
@@ -59,7 +67,7 @@ impl Location {
         if name.class == NameClass::Reference && among_credentials.is_some() && names_url(called) {
             name = Name::ORDINARY;
         }
-        Self { path: self.path.key(key), name, among_credentials }
+        Self { path: self.path.key(key), name, among_credentials, follows_login: false }
     }
 
     /// The place of an entry of the list here. In `["--password", ...]`, the entry before is what
@@ -79,7 +87,8 @@ impl Location {
         let by_section = self.among_credentials.filter(|_| !is_number).and_then(|certainty| {
             match self.name.class {
                 NameClass::Ordinary => Some(certainty),
-                NameClass::Doubtful if !is_setting_or_place(text) && !names_entry(text) => {
+                NameClass::Doubtful if self.label() == "key" && is_setting_or_place(text) => None,
+                NameClass::Doubtful if !is_setting(text) && !names_entry(text) => {
                     Some(Certainty::Suspected)
                 }
                 _ => None,
@@ -113,14 +122,18 @@ pub struct Located<'a> {
 
 impl Located<'_> {
     /// The parts of it that are credentials, by their own look. They may overlap.
-    pub fn sensitive_parts(&self) -> Vec<Range<usize>> {
+    pub fn sensitive_parts(&self, genre: Genre) -> Vec<Range<usize>> {
+        self.named_parts(genre).chain(self.random_parts()).collect()
+    }
+
+    pub fn named_parts(&self, genre: Genre) -> impl Iterator<Item = Range<usize>> {
+        shapes::find(self.text, genre).into_iter().map(|found| found.range)
+    }
+
+    pub fn random_parts(&self) -> Vec<Range<usize>> {
         let Name { class, hint } = self.location.name;
-        let mut parts: Vec<_> =
-            shapes::find(self.text).into_iter().map(|found| found.range).collect();
-        if class != NameClass::Public && hint != Hint::Identifier {
-            parts.extend(random::find(self.text));
-        }
-        parts
+        let may_look_so = class == NameClass::Public || hint == Hint::Identifier;
+        if may_look_so { Vec::new() } else { random::find(self.text) }
     }
 
     /// Whether strict masking leaves it readable.
@@ -130,6 +143,11 @@ impl Located<'_> {
             || (keys.next(), keys.next()) == (Some("name"), Some("image"));
         is_harmless(self.text) || (names_image && may_name_image(self.text))
     }
+}
+
+fn logs_in(command: &Value) -> bool {
+    let words = command.as_array().map_or(std::slice::from_ref(command), Vec::as_slice);
+    words.iter().filter_map(Value::as_str).any(command::logs_in)
 }
 
 /// Most of a chart's defaults are switches or empty, and need no [`Location`].
@@ -165,14 +183,14 @@ pub fn rewrite(
                 if is_secret && key == "data" {
                     inner.name.hint = Hint::Credentials;
                 }
+                inner.follows_login = key == "args" && map.get("command").is_some_and(logs_in);
                 if let Some(replacement) = rewrite(&inner, child, policy, visit) {
                     copy.get_or_insert_with(|| value.clone())[key] = replacement;
                 }
             }
         }
         Value::Array(list) => {
-            let logs_in =
-                LazyCell::new(|| list.iter().filter_map(Value::as_str).any(command::logs_in));
+            let logs_in = LazyCell::new(|| location.follows_login || logs_in(value));
             for (index, child) in list.iter().enumerate() {
                 let mut entry = location.entry(index, list[..index].last());
                 if child.as_str().is_some_and(command::has_password_attached) && *logs_in {

@@ -21,6 +21,7 @@ pub struct Landmark {
     pub number: u32,
     #[sqlx(try_from = "String")]
     pub status: Status,
+    pub was_deployed: bool,
     #[sqlx(try_from = "Stamp")]
     pub deployed_at: Timestamp,
     pub actor: Option<String>,
@@ -61,8 +62,7 @@ pub struct Layout {
     pub helm: u8,
 }
 
-const LANDMARK: &str =
-    "r.id, r.installation, r.number, r.shown_status AS status, r.deployed_at, r.actor";
+const LANDMARK: &str = "r.id, r.installation, r.number, r.shown_status AS status, r.was_deployed, r.deployed_at, r.actor";
 
 impl Reader {
     pub async fn layout(&self, revision: &StoredRevision) -> Result<Layout> {
@@ -71,7 +71,7 @@ impl Reader {
     }
 
     /// For each leaf of `revision`, the revision of its installation since which its computed value
-    /// has held.
+    /// has held. An attempt that failed counts only if none of those was deployed.
     pub async fn holding_since(
         &self,
         release: &StoredRelease,
@@ -83,6 +83,8 @@ impl Reader {
             #[sqlx(flatten)]
             held: Held,
         }
+        let start =
+            "CASE WHEN held.position > first.position THEN held.position ELSE first.position END";
         // A new row may say no more than that the origin or the hidden default changed. The plus
         // keeps SQLite on the index of paths.
         let sql = format!(
@@ -109,8 +111,10 @@ impl Reader {
                           AND origin IS DISTINCT FROM held.origin
                         ORDER BY position DESC LIMIT 1))) END AS origin_since
              FROM first CROSS JOIN held CROSS JOIN path p CROSS JOIN revision r
-             WHERE p.pk = held.path AND r.release = $1 AND r.position =
-                CASE WHEN held.position > first.position THEN held.position ELSE first.position END"
+             WHERE p.pk = held.path AND r.release = $1 AND r.position = coalesce((
+                SELECT position FROM revision
+                WHERE release = $1 AND position BETWEEN {start} AND $2 AND was_deployed
+                ORDER BY position LIMIT 1), {start})"
         );
         let select = self.statement(sql).with(release.pk).with(revision.position);
         let rows: Vec<Row> = select.with(revision.installation).all().await?;

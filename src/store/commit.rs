@@ -18,6 +18,8 @@ pub struct Derivation {
     pub settlement: Settlement,
     /// Whether what it replaces shows a value that it masks.
     pub masks_anew: bool,
+    /// Whether it has recognised a sensitive value that was not known.
+    pub has_learned: bool,
     rows: Spool,
     rules: String,
     checkpoint: Sealed,
@@ -30,6 +32,7 @@ impl Derivation {
         Self {
             // Other rules may mask what those before left in the clear.
             masks_anew: release.rules.as_ref().is_some_and(|before| *before != rules),
+            has_learned: false,
             release,
             timeline,
             settlement,
@@ -75,8 +78,9 @@ impl Transaction {
             SELECT $1, value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each($2, '$.restores');
 
             DELETE FROM event WHERE release = $1 AND ordinal >= $2 ->> 'first_event';
-            INSERT INTO event (id, release, ordinal, revision, kind, at, actor)
+            INSERT INTO event (id, release, ordinal, revision, kind, at, reason, actor)
             SELECT r.id || '-' || (value ->> 0), $1, value ->> 0, r.pk, value ->> 2, value ->> 3,
+                   iif(value ->> 4, 'Nobody saw it: it came at some time before the next install.', NULL),
                    CASE value ->> 2
                        WHEN 'restore' THEN NULL
                        WHEN 'uninstall' THEN (SELECT max(actor) FROM status WHERE revision = r.pk)
@@ -101,7 +105,9 @@ impl Transaction {
         let restores = timeline.new_restores.iter();
         let restores = restores.map(|it| json!([it.revision, it.after, Stamp::from(it.at)]));
         let events = timeline.events.iter();
-        let events = events.map(|it| json!([it.ordinal, it.revision, it.kind, Stamp::from(it.at)]));
+        let events = events.map(|it| {
+            json!([it.ordinal, it.revision, it.kind, Stamp::from(it.at), it.is_inferred])
+        });
         let fields = json!({
             "first_event": timeline.start.events(),
             "events": events.collect::<Vec<_>>(),

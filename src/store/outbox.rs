@@ -28,6 +28,7 @@ pub struct Unpublished {
     pub findings_from: i64,
     pub deployments_from: i64,
     pub events_from: i64,
+    has_learned: bool,
 }
 
 /// Selects at most `$2` of cluster `$1`, those that have waited longest, once they are reviewed.
@@ -41,14 +42,21 @@ pub const UNPUBLISHED: &str = "
     FROM unpublished u CROSS JOIN release l ON l.pk = u.release
     WHERE l.cluster = $1 AND l.ticket IS NULL ORDER BY u.since LIMIT $2";
 
-/// Which logbook this is, and how many of its transactions an archive has taken.
-#[derive(PartialEq, sqlx::FromRow)]
+/// Which logbook this is, and how far its transactions have got.
+#[derive(sqlx::FromRow)]
 pub struct Lineage {
     pub logbook: String,
+    /// The last that is known to have arrived.
     pub sequence: i64,
+    /// The last that may have.
+    pub attempted: i64,
 }
 
 impl Unpublished {
+    pub fn may_mask_more(&self) -> bool {
+        self.has_learned || self.leaves_from == 0
+    }
+
     pub fn start_over(&mut self) {
         (self.revisions_from, self.leaves_from, self.findings_from) = (0, 0, 0);
         (self.deployments_from, self.events_from) = (0, 0);
@@ -59,9 +67,16 @@ impl Writer {
     pub async fn lineage(&self, cluster: &str) -> Result<Lineage> {
         let mut id = [0; 16];
         getrandom::fill(&mut id).map_err(StoreError::Random)?;
-        let sql = "INSERT OR IGNORE INTO lineage VALUES ($1, $2, 0);
-                   SELECT logbook, sequence FROM lineage WHERE cluster = $1";
+        let sql = "INSERT OR IGNORE INTO lineage (cluster, logbook) VALUES ($1, $2);
+                   SELECT logbook, sequence, attempted FROM lineage WHERE cluster = $1";
         Ok(sqlx::query_as(sql).bind(cluster).bind(hex(&id)).fetch_one(&self.connection).await?)
+    }
+
+    /// Numbers a transaction before it is sent. So only a copy from before then can be behind it.
+    pub async fn next_attempt(&self, cluster: &str) -> Result<i64> {
+        let sql =
+            "UPDATE lineage SET attempted = attempted + 1 WHERE cluster = ? RETURNING attempted";
+        Ok(sqlx::query_scalar(sql).bind(cluster).fetch_one(&self.connection).await?)
     }
 
     /// For an archive that is new, or has lost some of what it was sent.
@@ -111,13 +126,14 @@ impl Transaction {
                    $3,
                    (SELECT min($3, coalesce(min(position), $3)) FROM revision WHERE pk IN (
                        SELECT revision FROM finding WHERE id IN (SELECT value FROM jsonb_each($7)))),
-                   $4, $5
+                   $4, $5, $8
             WHERE true ON CONFLICT DO UPDATE SET version = version + 1,
                 revisions_from = min(revisions_from, excluded.revisions_from),
                 leaves_from = min(leaves_from, excluded.leaves_from),
                 findings_from = min(findings_from, excluded.findings_from),
                 deployments_from = min(deployments_from, excluded.deployments_from),
-                events_from = min(events_from, excluded.events_from)";
+                events_from = min(events_from, excluded.events_from),
+                has_learned = has_learned OR excluded.has_learned";
         let Derivation { release, timeline, settlement, .. } = derivation;
         let revisions: Vec<_> = timeline.statuses.keys().collect();
         let findings = settlement.standings.keys().chain(&settlement.retracted);
@@ -125,7 +141,8 @@ impl Transaction {
         let start = &timeline.start;
         let query = sqlx::query(sql).bind(release.pk).bind(Stamp::now()).bind(start.position());
         let query = query.bind(start.ordinal()).bind(start.events());
-        query.bind(Json(revisions)).bind(Json(findings)).execute(&mut *self.sql).await?;
+        let query = query.bind(Json(revisions)).bind(Json(findings));
+        query.bind(derivation.has_learned).execute(&mut *self.sql).await?;
         Ok(())
     }
 

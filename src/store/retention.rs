@@ -44,7 +44,9 @@ impl Transaction {
                   AND NOT (h.is_recent AND (r.pk IN (h.head, h.current) OR r.pk IS h.running))
                   AND NOT EXISTS (
                       SELECT 1 FROM finding f WHERE f.release = h.pk AND f.resolved_at IS NULL
-                      AND (f.revision = r.pk OR f.baseline_id = r.id)))
+                      AND (f.revision = r.pk OR f.baseline_id = r.id))
+                  AND NOT EXISTS (
+                      SELECT 1 FROM event e WHERE e.revision = r.pk AND e.ordinal IS NULL AND e.at >= $2))
             RETURNING release";
         let releases: Vec<_> = releases.iter().map(|release| release.pk).collect();
         let query = sqlx::query_scalar(sql).bind(Json(releases)).bind(Stamp::from(cutoff));

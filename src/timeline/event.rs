@@ -34,6 +34,8 @@ pub struct Event {
     /// The one that was written, uninstalled or restored.
     pub revision: RevisionPk,
     pub at: Timestamp,
+    /// Nobody saw it, so it may have come long before `at`.
+    pub is_inferred: bool,
 }
 
 impl EventKind {

@@ -231,7 +231,8 @@ impl<'a> Walk<'a> {
     }
 
     fn note(&mut self, kind: EventKind, revision: RevisionPk, at: Timestamp) {
-        self.events.push(Event { ordinal: self.cursor.events, kind, revision, at });
+        let ordinal = self.cursor.events;
+        self.events.push(Event { ordinal, kind, revision, at, is_inferred: false });
         self.cursor.events += 1;
     }
 
@@ -243,6 +244,9 @@ impl<'a> Walk<'a> {
         let seen = self.facts.get(&last.pk).and_then(|it| it.departure(it.time()..install));
         let just_before = install.checked_sub(SignedDuration::from_nanos(1)).unwrap_or(install);
         self.note(EventKind::Uninstall, last.pk, seen.unwrap_or(just_before));
+        if let Some(uninstall) = self.events.last_mut() {
+            uninstall.is_inferred = seen.is_none();
+        }
     }
 
     fn mark_checkpoint(&mut self) {

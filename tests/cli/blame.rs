@@ -255,3 +255,17 @@ fn a_path_is_taken_as_people_type_it(#[case] typed: &str, #[case] expected: &[&s
     let leaves: Vec<_> = expected.iter().map(|path| path.split('[').next()).collect();
     assert_eq!(column(&held, "path"), json!(leaves));
 }
+
+#[test]
+fn a_value_whose_first_attempt_failed_holds_since_its_retry() {
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({"replicaCount": 6}));
+    app.deploy(json!({"replicaCount": 20})).status("failed");
+    app.deploy(json!({"replicaCount": 20}));
+    let logbook = Logbook::of(&app.secrets());
+    let of_all = logbook.json("blame app");
+    let replicas = rows(&of_all).iter().find(|it| it["path"] == "replicaCount").unwrap();
+    let traced = &logbook.json("blame app replicaCount")[0];
+    assert_eq!((&replicas["since"], &traced["since"]), (&json!(3), &json!(3)));
+    assert_eq!(column(&traced["history"], "status"), json!(["superseded", "failed", "deployed"]));
+}

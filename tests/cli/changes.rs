@@ -171,11 +171,13 @@ fn changes_diff_and_the_view_agree_on_odd_histories() {
     let revisions = logbook.json(["query", "SELECT * FROM revisions"]);
     assert!(rows(&revisions).len() > 40);
     for revision in rows(&revisions) {
-        let [release, id] = ["release", "revision_id"].map(|name| revision[name].as_str().unwrap());
+        let [namespace, release, id] =
+            ["namespace", "release", "revision_id"].map(|name| revision[name].as_str().unwrap());
         let own = |list: &Value| -> Vec<Value> {
             rows(list).iter().filter(|row| row["revision_id"] == id).cloned().collect()
         };
-        let url = format!("/api/v1/diff?release={release}&to={id}&layer=computed");
+        let url =
+            format!("/api/v1/diff?namespace={namespace}&release={release}&to={id}&layer=computed");
         let diff = get(&daemon.url(&url)).unwrap().json();
         let brief = |rows: &[Value]| {
             let fields = ["path", "change", "before", "after", "source"];

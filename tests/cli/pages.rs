@@ -17,7 +17,7 @@ fn releases_are_searched_and_paged() {
     });
     let logbook = Logbook::of(&secrets.collect::<Vec<Value>>());
     let daemon = logbook.demo("");
-    let listed = |path| daemon.page(path).texts(r#"<th scope="row">(.*?)</th>"#).len();
+    let listed = |path| daemon.page(path).texts(r#"<small class="where">(.*?)</small>"#).len();
     assert_eq!(
         ["/?q=MANY", "/?q=many&page=2", "/?q=many+app-0", "/?q=nothing"].map(listed),
         [50, 1, 10, 0]

@@ -64,7 +64,11 @@ impl Args {
             })
             .await?;
         let differs = !comparison.differences.is_empty();
-        let verdict = if differs { "differ" } else { "are the same" };
+        let verdict = match comparison.differences.iter().all(|delta| delta.is_uncertain) {
+            false => "differ",
+            true if differs => "are the same, but for masks that cannot be compared",
+            true => "are the same",
+        };
         let summary = format!("{}: the {subject} {verdict}.", sides(&comparison));
         output::remark(&summary);
         options.output.print_with_markdown(
@@ -80,6 +84,7 @@ fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> Str
     let chart_differs = from.as_ref().is_some_and(|from| from.chart_version != to.chart_version);
     let was_reinstalled = from_release.is_none()
         && from.as_ref().is_some_and(|from| from.installation != to.installation);
+    let spans_clusters = from_release.as_ref().is_some_and(|from| from.cluster != release.cluster);
     let side = |revision: &Revision, release: Option<&Release>| {
         let chart = if chart_differs {
             format!(" (chart {})", revision.chart_version)
@@ -87,6 +92,7 @@ fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> Str
             String::new()
         };
         let owner = match release {
+            Some(release) if spans_clusters => format!(" of {release} of {}", release.cluster),
             Some(release) => format!(" of {release}"),
             None if was_reinstalled => format!(" of installation {}", revision.installation),
             None => String::new(),

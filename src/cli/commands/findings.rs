@@ -1,6 +1,6 @@
 use crate::audit::{Kind, Severity};
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Coverage, Findings, State};
+use crate::logbook::{Clusters, Coverage, Findings, State};
 
 /// List findings, by default the open ones
 #[derive(clap::Args)]
@@ -49,18 +49,26 @@ impl Args {
         let state = state.map(|state| format!("{state} ")).unwrap_or_default();
         let release =
             question.release.as_ref().map(|release| format!(" for {release}")).unwrap_or_default();
-        let none = format!("No {state}findings{release} in {}.", question.selector);
+        let mut none = format!("No {state}findings{release} in {}.", question.selector);
+        let mut gaps = Vec::new();
+        if findings.is_empty() {
+            if options.ask(&Clusters {}).await?.is_empty() {
+                none += " Nothing is on record yet.";
+            }
+            let Findings { selector, release, .. } = question;
+            let now = Some(jiff::Timestamp::now());
+            gaps = options.ask(&Coverage { selector, release, since: now, until: now }).await?;
+        }
+        // A pull request's comment gets only the standard output.
+        let with_gaps = gaps.iter().fold(none.clone(), |text, gap| format!("{text} {gap}"));
         options.output.print_with_markdown(
             &findings,
             |findings| output::findings::render(findings, in_full),
-            |findings| output::findings::as_markdown(findings, &none),
+            |findings| output::findings::as_markdown(findings, &with_gaps),
         )?;
         if findings.is_empty() {
             output::note(&none);
-            let Findings { selector, release, .. } = question;
-            let now = Some(jiff::Timestamp::now());
-            let unwatched = Coverage { selector, release, since: now, until: now };
-            output::gaps(&options.ask(&unwatched).await?);
+            output::gaps(&gaps);
         }
         Ok(Exit::Clean)
     }

@@ -20,7 +20,7 @@ pub struct Args {
     finding: Option<String>,
 
     /// Leave replaced and blanked values as they are now
-    #[arg(long)]
+    #[arg(long, env = "HELM_LOGBOOK_LOST_ONLY")]
     lost_only: bool,
 
     /// Include sensitive values; needs the key, or with --server the verb `reveal`

@@ -1,6 +1,7 @@
 use anyhow::{Context, ensure};
 
 use crate::cli::{Exit, Options, output};
+use crate::review::had_policy;
 use crate::seal::Key;
 use crate::store::{Archive, Location};
 use crate::text::count;
@@ -9,7 +10,7 @@ use crate::text::count;
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   helm-logbook restore --archive postgres://prod-eu@db.example.org/logbook --cluster prod-eu \\
-    --db logbook.db --key-file logbook.key")]
+    --db logbook.db --key-file logbook.key --config policy.yaml")]
 pub struct Args {
     /// The archive
     #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
@@ -32,6 +33,12 @@ impl Args {
         let key = Key::read(&location.key)?;
         let archive = Archive::open(options.archive_address(&self.archive)?).await?;
         archive.check_key(&cluster, &key).await?;
+        // Its history is judged again, and without its policy a page could end for good.
+        ensure!(
+            options.config.is_some()
+                || !archive.rules(&cluster).await?.iter().any(|rules| had_policy(rules)),
+            "cluster {cluster} was judged with a policy file: name that with --config, or an empty file to do without"
+        );
 
         // The file gets its name only once it is whole.
         std::fs::create_dir_all(location.folder())?;

@@ -26,7 +26,7 @@ impl Deltas {
     }
 
     pub fn add(&mut self, delta: &Delta) {
-        let (sign, style) = mark(delta.change);
+        let (sign, style) = if delta.is_uncertain { ("?", FAINT) } else { mark(delta.change) };
         let entry = delta.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let side = |side: &Value, is_absent: bool, kind: Option<_>| match (side, kind) {
             _ if is_absent => value(&Value::Null),

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 
 pub use self::forecast::{Forecast, Forecaster, Past};
 pub use self::recent_history::RecentHistory;
-use super::{Logbook, LogbookError, Namespace, Question, Result, Right, Selector};
+use super::{Logbook, LogbookError, Namespace, Question, Result, Right, Selector, Visibility};
 use crate::blocking;
 use crate::policy::Verb;
 use crate::recovery::Situation;
@@ -119,10 +119,18 @@ impl Check {
     }
 
     async fn cluster(&self, logbook: &Logbook) -> Result<String> {
-        let (cluster, context) = (self.cluster.clone(), self.context.clone());
-        let selector = logbook.scope(&Selector { cluster, context, namespace: None }, None).await?;
-        match (selector.cluster, &logbook.reader.clusters().await?[..]) {
-            (Some(name), _) => Ok(name),
+        // A team that has installed nothing yet sees no cluster, and its right is checked after this.
+        let has_none = logbook.reader.clusters().await?.is_empty();
+        let all = has_none.then(|| logbook.reader.clone().limited_to(Visibility::All));
+        let clusters = all.as_ref().unwrap_or(&logbook.reader).clusters().await?;
+        let on_record = |name: &&String| clusters.iter().any(|cluster| cluster.name == **name);
+        let named = self.cluster.as_ref().or(self.context.as_ref()).filter(on_record);
+        if named.is_none() {
+            let cluster = self.cluster.clone();
+            logbook.ensure_known(&Selector { cluster, ..Selector::default() }).await?;
+        }
+        match (named, &clusters[..]) {
+            (Some(name), _) => Ok(name.clone()),
             (None, [only]) => Ok(only.name.clone()),
             (None, []) => Err(LogbookError::Invalid(
                 "nothing is on record to check against: leave out --server".into(),

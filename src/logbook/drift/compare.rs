@@ -1,18 +1,11 @@
-//! Comparing masked values across releases, where the answer may be that nobody can tell.
+//! Finding the odd one out in a row.
 
 use std::collections::HashMap;
 
 use super::DriftCell;
-use crate::seal::{around_masks, holds_mask};
-use crate::values::{Value, same};
-
-/// The greater decides for a map or a list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    Same,
-    Unknown,
-    Different,
-}
+use crate::logbook::likeness::{Likeness, likeness};
+use crate::seal::holds_mask;
+use crate::values::Value;
 
 /// A masked value, and a number that is the same wherever masks were made with the same key.
 pub(super) type Masked<'a> = (&'a Value, usize);
@@ -59,80 +52,15 @@ pub(super) fn cells(row: &[Masked]) -> Option<(bool, Vec<DriftCell>)> {
     Some((differs, row.iter().map(cell).collect()))
 }
 
-fn likeness(a: &Value, b: &Value, share_a_key: bool) -> Likeness {
-    let inner = |a, b| likeness(a, b, share_a_key);
-    let parts: Vec<_> = match (a, b) {
-        _ if same(a, b) => return Likeness::Same,
-        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
-            a.iter().zip(b).map(|(a, b)| inner(a, b)).collect()
-        }
-        (Value::Object(first), Value::Object(second)) => {
-            first.keys().chain(second.keys()).map(|key| inner(&a[key], &b[key])).collect()
-        }
-        _ => {
-            let texts = as_text(a).zip(as_text(b));
-            let is_unknown = texts.is_some_and(|(a, b)| may_hide_the_same(&a, &b, share_a_key));
-            return if is_unknown { Likeness::Unknown } else { Likeness::Different };
-        }
-    };
-    parts.into_iter().max().unwrap_or(Likeness::Same)
-}
-
-/// What a mask may stand for.
-fn as_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) if !text.is_empty() => Some(text.clone()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
-    }
-}
-
-/// Of two texts that are not the same as they stand.
-fn may_hide_the_same(a: &str, b: &str, share_a_key: bool) -> bool {
-    let (a, b) = (around_masks(a), around_masks(b));
-    if a.len() == b.len() {
-        return a.len() > 1 && a == b && !share_a_key;
-    }
-    // One release masks what the other shows, which leaves only their ends to go by.
-    let (first_a, first_b) = (a[0], b[0]);
-    let (last_a, last_b) = (a[a.len() - 1], b[b.len() - 1]);
-    (first_a.starts_with(first_b) || first_b.starts_with(first_a))
-        && (last_a.ends_with(last_b) || last_b.ends_with(last_a))
-}
-
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
     use serde_json::json;
 
-    use super::Likeness::*;
     use super::*;
 
     const ONE: &str = "<masked:11111111>";
     const TWO: &str = "<masked:22222222>";
-
-    #[rstest]
-    #[case(json!(ONE), json!(ONE), Same, Same)]
-    #[case(json!(ONE), json!(TWO), Different, Unknown)]
-    #[case::masked_in_only_one(json!(ONE), json!(1234), Unknown, Unknown)]
-    #[case::lost(json!(ONE), json!(""), Different, Different)]
-    #[case::absent(json!(ONE), json!(null), Different, Different)]
-    #[case(json!(format!("pg://{ONE}@eu")), json!(format!("pg://{TWO}@eu")), Different, Unknown)]
-    #[case(json!(format!("pg://{ONE}@eu")), json!(format!("pg://{TWO}@us")), Different, Different)]
-    #[case(json!(format!("pg://{ONE}@eu")), json!("pg://us"), Different, Different)]
-    #[case(json!([{"a": ONE, "b": 1}]), json!([{"a": TWO, "b": 1.0}]), Different, Unknown)]
-    #[case(json!([{"a": ONE, "b": 1}]), json!([{"a": TWO, "b": 2}]), Different, Different)]
-    #[case(json!(1), json!("1"), Different, Different)]
-    fn masks_compare_only_under_one_key(
-        #[case] a: Value,
-        #[case] b: Value,
-        #[case] under_one_key: Likeness,
-        #[case] under_two: Likeness,
-    ) {
-        for (a, b) in [(&a, &b), (&b, &a)] {
-            assert_eq!((likeness(a, b, true), likeness(a, b, false)), (under_one_key, under_two));
-        }
-    }
 
     /// Each column has a key of its own. `*` marks an odd cell and `?` one that is not comparable.
     #[rstest]

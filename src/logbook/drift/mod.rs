@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::rows::Running;
-use super::{Gap, Logbook, Question, Release, Result, Revision, Selector};
+use super::{Cluster, Clusters, Gap, Logbook, Question, Release, Result, Revision, Selector};
 use crate::store::{Period, StoredRelease, Which};
 use crate::values::Value;
 use crate::words::words;
@@ -37,6 +37,8 @@ pub struct Spread {
     pub rows: Vec<DriftRow>,
     /// The releases that have no column, since no revision on record was deployed.
     pub not_deployed: Vec<Release>,
+    /// The clusters that have no column, since they were no longer watched.
+    pub gone: Vec<Cluster>,
     /// Where something else may have been running than the record says.
     pub gaps: Vec<Gap>,
 }
@@ -86,7 +88,17 @@ impl Question for Drift {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Spread> {
         let selector = logbook.resolve(&self.selector).await?;
-        let releases = logbook.releases_named(&selector, &self.release).await?;
+        let mut releases = logbook.releases_named(&selector, &self.release).await?;
+        let moment = self.at.unwrap_or_else(Timestamp::now);
+        let mut clusters = logbook.ask(&Clusters {}).await?;
+        clusters.retain(|it| selector.cluster.as_ref().is_none_or(|name| *name == it.name));
+        let gone = clusters.iter().filter(|cluster| {
+            cluster.is_gone(&clusters, moment)
+                && releases.iter().any(|it| it.cluster == cluster.name)
+        });
+        let gone: Vec<_> = gone.cloned().collect();
+        releases.retain(|release| gone.iter().all(|cluster| cluster.name != release.cluster));
+
         let keys = logbook.reader.key_numbers().await?;
         let read = |release: &StoredRelease| {
             let key = keys.get(&release.cluster).copied().unwrap_or_default();
@@ -109,10 +121,9 @@ impl Question for Drift {
             });
             compared.push(running);
         }
-        let moment = Some(self.at.unwrap_or_else(Timestamp::now));
-        let period = Period { since: moment, until: moment };
+        let period = Period { since: Some(moment), until: Some(moment) };
         let gaps = logbook.gaps(&selector, Some(&self.release), period).await?;
-        Ok(Spread { columns, rows: rows::all(&compared), not_deployed, gaps })
+        Ok(Spread { columns, rows: rows::all(&compared), not_deployed, gone, gaps })
     }
 }
 
@@ -153,6 +164,9 @@ impl Spread {
             format!("Left out: {cluster}/{namespace}, where no revision on record was deployed.")
         };
         remarks.extend(self.not_deployed.iter().map(absent));
+        let gone =
+            |it: &Cluster| format!("Left out: cluster {}, which is no longer watched.", it.name);
+        remarks.extend(self.gone.iter().map(gone));
         remarks
     }
 }

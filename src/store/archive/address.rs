@@ -27,7 +27,7 @@ pub struct ArchiveAddress(Arc<PgConnectOptions>);
 
 impl ArchiveAddress {
     pub fn is_url(text: &str) -> bool {
-        let scheme = text.trim_start().split_once("://").map(|(scheme, _)| scheme.to_lowercase());
+        let scheme = text.trim_start().split_once(':').map(|(scheme, _)| scheme.to_lowercase());
         matches!(scheme.as_deref(), Some("postgres" | "postgresql"))
     }
 
@@ -36,6 +36,14 @@ impl ArchiveAddress {
         const EXPECTED: &str = "an archive is a URL such as postgres://user@db.example.org/logbook";
         ensure!(Self::is_url(url), EXPECTED);
         let url: Url = url.trim().parse().ok().context(EXPECTED)?;
+        // The rest of such a password would be taken for the database's name, and printed.
+        let has_stray_user = url.path().contains('@')
+            || url.fragment().is_some()
+            || url.query_pairs().any(|(name, _)| name.contains('@'));
+        ensure!(
+            !has_stray_user,
+            "{EXPECTED}, with any / ? or # of a password written as %2F %3F or %23"
+        );
         let mut options = PgConnectOptions::from_url(&url).ok().context(EXPECTED)?;
         if let Some(file) = password_file {
             options = options.password(&read_password(file)?);
@@ -87,5 +95,22 @@ impl fmt::Display for ArchiveAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (host, port) = (self.0.get_host(), self.0.get_port());
         write!(f, "{host}:{port}/{}", self.0.get_database().unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[rstest::rstest]
+    #[case("postgres://app:/hunter@db/logbook")]
+    #[case("postgres://app:12?hunter@db/logbook")]
+    #[case("postgres://app:12#hunter@db/logbook")]
+    #[case("postgres://app:x/hunter@db/logbook")]
+    #[case("postgres:/app:hunter@db/logbook")]
+    fn a_mistyped_url_is_refused_and_not_repeated(#[case] url: &str) {
+        assert!(ArchiveAddress::is_url(url));
+        let error = format!("{:#}", ArchiveAddress::new(url, None).err().unwrap());
+        assert!(error.contains("a URL such as") && !error.contains("hunter"), "{error}");
     }
 }

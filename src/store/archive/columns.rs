@@ -44,6 +44,7 @@ pub const LEAF: Columns = Columns {
     plain: "origin value supplied chart_default change before source changed_at changes",
     blobs: "",
 };
+pub const REVIEW: Columns = Columns { table: "review", plain: "", blobs: "secrets" };
 pub const WATCH: Columns =
     Columns { table: "watch", plain: "cluster driver namespace since until", blobs: "" };
 

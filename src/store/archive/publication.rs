@@ -41,7 +41,7 @@ impl Archive {
     ) -> Result<Publication> {
         let mut archive = self.connect_and_set_up().await?;
         let own = writer.lineage(cluster).await?;
-        let sql = "SELECT logbook, sequence FROM cluster WHERE cluster = $1";
+        let sql = "SELECT logbook, sequence, sequence AS attempted FROM cluster WHERE cluster = $1";
         let query = sqlx::query_as(sql).bind(cluster);
         let known: Option<Lineage> = patiently(query.fetch_optional(&mut archive)).await?;
         if known.as_ref().is_some_and(|known| known.logbook != own.logbook) {
@@ -52,9 +52,9 @@ impl Archive {
             return Err(ArchiveError::Occupied(cluster.into()));
         }
 
-        // It is one ahead if the last transaction arrived, and the news of that did not.
+        // It is ahead if the last transaction arrived, and the news of that did not.
         let lineage = match known {
-            Some(known) if known.sequence > own.sequence + 1 => {
+            Some(known) if known.sequence > own.attempted => {
                 return Err(ArchiveError::OlderCopy(cluster.into()));
             }
             Some(known) if known.sequence >= own.sequence => {
@@ -116,11 +116,12 @@ impl Publication {
         }
         send_paths(&mut snapshot, archive, &marks).await?;
 
+        let attempt = writer.next_attempt(cluster).await?;
         let mut transaction = patiently(archive.begin()).await?;
-        let sql = "UPDATE cluster SET sequence = $3 + 1
+        let sql = "UPDATE cluster SET sequence = $4
                    WHERE (cluster, logbook, sequence) = ($1, $2, $3)";
         let next = sqlx::query(sql).bind(&*cluster).bind(&lineage.logbook).bind(lineage.sequence);
-        if patiently(next.execute(&mut *transaction)).await?.rows_affected() == 0 {
+        if patiently(next.bind(attempt).execute(&mut *transaction)).await?.rows_affected() == 0 {
             return Err(ArchiveError::Occupied(cluster.clone()));
         }
         for release in releases {
@@ -130,11 +131,12 @@ impl Publication {
             step.leaves().await?;
             step.timeline().await?;
             step.findings().await?;
+            step.sensitive_values().await?;
             step.mask_before_seam(writer.key(), policy).await?;
         }
         snapshot.rollback().await?;
         patiently(transaction.commit()).await?;
-        lineage.sequence += 1;
+        lineage.sequence = attempt;
         writer.mark_published(cluster, lineage.sequence, &marks).await?;
         Ok(marks.len())
     }

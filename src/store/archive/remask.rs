@@ -1,7 +1,7 @@
 //! Masking what only the archive still has.
 //!
 //! No review reaches the rows before a seam. Yet a value in them may be recognised as sensitive
-//! later, so they are put through the masker whenever the rest is published from its start.
+//! later, so they are put through the masker whenever it may mask more.
 
 use sqlx::AssertSqlSafe;
 
@@ -42,7 +42,7 @@ const COLUMNS: [Column; 9] = [
 impl Step<'_> {
     pub async fn mask_before_seam(&mut self, key: &Key, policy: &Policy) -> Result<()> {
         let (_, seam) = self.seam.positions.start(0);
-        if self.release.leaves_from > 0 || seam == 0 {
+        if !self.release.may_mask_more() || seam == 0 {
             return Ok(());
         }
         let query = sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?");

@@ -40,6 +40,12 @@ impl Archive {
         }
     }
 
+    /// The digests of the rules by which the releases of `cluster` were last judged.
+    pub async fn rules(&self, cluster: &str) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT DISTINCT rules FROM release WHERE cluster = $1");
+        Ok(query.bind(cluster).fetch_all(&self.pool).await?)
+    }
+
     /// Changes nothing in the archive, and returns how many revisions there are.
     pub async fn restore(&self, cluster: &str, writer: &Writer) -> Result<usize> {
         let mut connection = self.connect().await?;
@@ -48,10 +54,11 @@ impl Archive {
         let mut transaction = writer.begin().await?;
         let mut copy = Copy { archive: &mut snapshot, logbook: &mut transaction.sql, cluster };
 
-        copy.of_cluster("cluster", &LINEAGE, &[]).await?;
+        copy.of_cluster("cluster", &LINEAGE, &[("attempted", "t.value ->> 'sequence'")]).await?;
         copy.of_cluster("watch", &WATCH, &[]).await?;
         copy.of_cluster("part", &PARTS, &[]).await?;
         copy.of_cluster("release", &RELEASES, &[("ticket", "1")]).await?;
+        copy.of_releases(&REVIEW, &[RELEASE], "").await?;
         let placed = [
             RELEASE,
             ("position", "t.value ->> 'position'"),

@@ -7,7 +7,7 @@ use super::{Archive, Result};
 use crate::store::sql::Stamp;
 
 /// The first position of release `$1` that must stay: it was written or in force after the cutoff
-/// `$2`, an open finding needs it, or the release is at it.
+/// `$2`, somebody has acted on it since, an open finding needs it, or the release is at it.
 const HORIZON: &str = "
     SELECT (
         SELECT min(r.position) FROM revision r WHERE r.release = l.pk AND (r.deployed_at >= $2
@@ -15,6 +15,7 @@ const HORIZON: &str = "
                         WHERE release = l.pk AND coalesce(until, '~') >= $2)
             OR r.pk IN (SELECT unnest(ARRAY[revision, baseline_id]) FROM finding
                         WHERE release = l.pk AND resolved_at IS NULL)
+            OR r.pk IN (SELECT revision FROM event WHERE release = l.pk AND ordinal IS NULL AND at >= $2)
             OR (r.pk IN (l.head, l.current) AND coalesce(l.uninstalled_at, '~') >= $2)))
     FROM release l WHERE l.pk = $1";
 
@@ -30,8 +31,8 @@ const TRIM: [&str; 9] = [
     "DELETE FROM status WHERE release = $1 AND revision NOT IN (SELECT pk FROM revision WHERE release = $1)",
     "DELETE FROM deployment WHERE release = $1 AND revision NOT IN (SELECT pk FROM revision WHERE release = $1)",
     "DELETE FROM finding WHERE release = $1 AND revision NOT IN (SELECT pk FROM revision WHERE release = $1)",
-    "DELETE FROM event WHERE release = $1
-     AND coalesce(revision NOT IN (SELECT pk FROM revision WHERE release = $1), at < $3)",
+    "DELETE FROM event WHERE release = $1 AND (ordinal IS NOT NULL OR at < $3)
+     AND coalesce(revision NOT IN (SELECT pk FROM revision WHERE release = $1), true)",
     "DELETE FROM part_use WHERE release = $1
      AND used_at < (SELECT min(deployed_at) FROM revision WHERE release = $1)",
 ];

@@ -182,9 +182,16 @@ impl<'a> Step<'a> {
             "'release', $2, 'revision', {}, 'id', t.id, 'is_delivered', true",
             id_of("t.revision")
         );
-        let acts = EVENT.select_as_json(&more);
-        self.add(&format!("{acts} FROM event t WHERE release = $1 AND ordinal IS NULL"), 0, &EVENT)
-            .await
+        let acts =
+            EVENT.select_as_json(&more) + " FROM event t WHERE release = $1 AND ordinal IS NULL";
+        // A recent act belongs to the trail even if its revision is too old for the archive.
+        let insert = format!(
+            "{} {OF_ARCHIVED_REVISION}
+             OR t.at >= (SELECT min(deployed_at) FROM revision WHERE release = t.release)
+             ON CONFLICT DO NOTHING",
+            EVENT.insert_into_archive()
+        );
+        self.copy(&acts, 0, &insert).await
     }
 
     pub async fn findings(&mut self) -> Result<()> {
@@ -205,6 +212,16 @@ impl<'a> Step<'a> {
             updates.join(", ")
         );
         self.copy(&select, self.release.findings_from, &insert).await
+    }
+
+    pub async fn sensitive_values(&mut self) -> Result<()> {
+        if !self.release.may_mask_more() {
+            return Ok(());
+        }
+        let select = REVIEW.select_as_json("'release', $2") + " FROM review t WHERE release = $1";
+        let insert = REVIEW.insert_into_archive()
+            + " ON CONFLICT (release) DO UPDATE SET secrets = excluded.secrets";
+        self.copy(&select, 0, &insert).await
     }
 
     /// Runs a statement on the archive, about this release (`$1`) `from` a number on (`$2`).

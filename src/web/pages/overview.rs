@@ -38,8 +38,8 @@ struct Overview<'a> {
     has_clusters: bool,
     releases: Vec<(&'a Release, Sparkline<'a>)>,
     pager: Pager,
-    /// Each with whether the record may be behind it.
-    clusters: Vec<(&'a Cluster, bool)>,
+    clusters: Vec<&'a Cluster>,
+    frame: &'a Frame,
 }
 
 impl Overview<'_> {
@@ -73,7 +73,6 @@ pub async fn page(site: Site, frame: Frame) -> PageResult {
     let worst = &open[..open.len().min(FINDINGS_SHOWN)];
     let is_selected =
         |cluster: &&Cluster| selector.cluster.as_ref().is_none_or(|name| *name == cluster.name);
-    let clusters = frame.clusters.iter().filter(is_selected);
     let overview = Overview {
         here,
         selector: &selector,
@@ -87,7 +86,8 @@ pub async fn page(site: Site, frame: Frame) -> PageResult {
         has_clusters,
         releases: shown.iter().zip(recent.iter().map(|steps| Sparkline::new(steps))).collect(),
         pager,
-        clusters: clusters.map(|cluster| (cluster, frame.sync.is_behind(cluster))).collect(),
+        clusters: frame.clusters.iter().filter(is_selected).collect(),
+        frame: &frame,
     };
     frame.show("Overview", &overview)
 }

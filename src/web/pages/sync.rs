@@ -29,11 +29,15 @@ impl SyncNotice {
     pub fn new(health: &Health, visible: &[Cluster], about: Option<&str>, now: Timestamp) -> Self {
         let watched = health.clusters();
         let mut behind = Vec::new();
-        for Cluster { name, last_sync } in visible {
+        for cluster @ Cluster { name, last_sync } in visible {
             let watch = watched.get(name);
             let is_silent = last_sync.is_some_and(|at| now.duration_since(at) > LONGEST_SILENCE);
             let is_behind = is_silent || watch.is_some_and(|watch| watch.has_errors);
-            if is_behind && about.is_none_or(|about| about == name) {
+            let matters = match about {
+                Some(about) => about == name,
+                None => watch.is_some() || !cluster.is_gone(visible, now),
+            };
+            if is_behind && matters {
                 behind.push((name.clone(), watch.and_then(|it| it.synced_at).or(*last_sync)));
             }
         }
@@ -45,8 +49,14 @@ impl SyncNotice {
         Self { reason: health.readiness().err().or(unread), behind }
     }
 
-    pub fn is_behind(&self, cluster: &Cluster) -> bool {
-        self.behind.iter().any(|(name, _)| *name == cluster.name)
+    /// What to call the record of `cluster`, and in which tone.
+    pub fn freshness(&self, cluster: &Cluster, all: &[Cluster]) -> (&'static str, &'static str) {
+        match cluster.last_sync {
+            _ if self.behind.iter().any(|(name, _)| *name == cluster.name) => ("behind", "warning"),
+            _ if cluster.is_gone(all, Timestamp::now()) => ("of a cluster that is gone", "default"),
+            Some(_) => ("fresh", "good"),
+            None => ("from a dump", "default"),
+        }
     }
 }
 
@@ -65,5 +75,15 @@ mod tests {
         let behind = |about| SyncNotice::new(&Health::default(), &clusters, about, now).behind;
         assert_eq!(behind(None), [("west".into(), clusters[1].last_sync)]);
         assert_eq!(behind(Some("east")), []);
+    }
+
+    #[test]
+    fn only_its_own_pages_say_that_a_cluster_which_is_gone_is_behind() {
+        let now = Timestamp::UNIX_EPOCH + SignedDuration::from_hours(200);
+        let clusters = [("old", Timestamp::UNIX_EPOCH), ("new", now)]
+            .map(|(name, at)| Cluster { name: name.into(), last_sync: Some(at) });
+        let behind = |all, about| SyncNotice::new(&Health::default(), all, about, now).behind.len();
+        assert_eq!((behind(&clusters, None), behind(&clusters, Some("old"))), (0, 1));
+        assert_eq!(behind(&clusters[..1], None), 1, "no other has taken its place");
     }
 }

@@ -29,6 +29,39 @@ env:
 }
 
 #[test]
+fn so_is_one_that_stands_apart_from_its_name_in_a_container() {
+    let manifest = "\
+kind: Pod
+spec:
+  containers:
+    - args:
+        - --password
+        - sunflower
+        - -u
+        - admin:marigold
+      env:
+        - value: primrose
+          # Rotated by hand.
+          name: DB_PASSWORD
+";
+    let logbook = recorded(&json!({"x": "sunflower", "y": "marigold", "z": "primrose"}), manifest);
+    assert!(logbook.json("values app").as_object().unwrap().values().all(is_masked));
+}
+
+#[test]
+fn a_commit_stays_readable_as_a_tag_and_a_label_but_a_token_in_a_label_does_not() {
+    let commit = "0a1b2c3d4e5f60718293a4b5c6d7e8f901234567";
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({"image": {"tag": commit}, "env": {"RELEASE": commit}}))
+        .label("git-sha", commit)
+        .label("deploy-token", "sunflower");
+    let logbook = Logbook::of(&app.secrets());
+    assert_eq!(logbook.json("values app")["image"]["tag"], commit);
+    assert_eq!(logbook.json(format!("events --labels git-sha={commit}"))[0]["revision"], 1);
+    assert!(!stores(&logbook, "sunflower"));
+}
+
+#[test]
 fn a_secret_with_a_copy_of_all_values_hides_only_what_nothing_shows_to_be_harmless() {
     let mut values = production();
     values["hub"] = json!({

@@ -58,3 +58,23 @@ fn turning_it_on_erases_and_only_saying_standard_turns_it_off() {
         assert_eq!(stores(&logbook, "sunflower"), is_readable, "{rule}");
     }
 }
+
+#[test]
+fn neither_a_note_nor_a_hidden_default_nor_a_manifest_gives_a_text_away() {
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({}));
+    app.defaults["motto"] = json!("reused-words");
+    let names = json!([{"name": "sunflower"}, {"name": "marigold"}, {"name": "aster"}]);
+    let values = json!({"motto": "new", "allow": names, "words": "violet-otter\nred kite flies\n"});
+    let file =
+        "kind: ConfigMap\ndata:\n  a: |\n    list:\n      violet-otter\n      red kite flies\n";
+    app.deploy(values).manifest(file);
+    app.deploy(json!({"allow": [{"name": "aster"}]}));
+    let logbook = with_masking(Logbook::new(), "masking: strict");
+    logbook.scan(&app.secrets()[1..]);
+
+    assert!(logbook.json("findings --state all").to_string().contains("Lost 2 of 3 items."));
+    assert!(!stores(&logbook, "sunflower") && !stores(&logbook, "reused-words"));
+    let diff = logbook.json("diff app --manifest").to_string();
+    assert!(diff.contains("list:") && !diff.contains("otter") && !diff.contains("kite"), "{diff}");
+}

@@ -24,5 +24,17 @@ fn the_odd_cluster_is_marked_and_masks_of_other_keys_are_not_compared() {
     assert_eq!(row("password")["differs"], false);
     assert_eq!(column(&row("password")["cells"], "is_comparable"), json!([false, false, false]));
 
+    let diff = "diff app --cluster eu --from-cluster asia";
+    assert_eq!(column(&archive.json(diff), "is_uncertain"), json!([true]));
+    assert!(archive.run(diff).stderr.contains("of asia to revision 1 of app in shop of eu"));
+
+    postgres.sql(
+        "INSERT INTO store.watch SELECT cluster, 'secret', '', '2026-01-01T00:00:00.000000000Z',
+             CASE cluster WHEN 'asia' THEN '2026-10' ELSE '2026-12' END || '-01T00:00:00.000000000Z'
+         FROM store.cluster",
+    );
+    assert_eq!(column(&archive.json("drift app")["gone"], "name"), json!(["asia"]));
+    assert_eq!(archive.json("drift app --at 2026-09-01")["gone"], json!([]));
+
     archive.serve("").page("/drift?release=app").says("not comparable");
 }

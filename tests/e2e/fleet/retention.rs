@@ -15,6 +15,7 @@ fn aged(name: &str, days: &[i64]) -> Release {
 fn deploy(release: &mut Release, days_ago: i64) {
     release.clock = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
     let mut values = json!({"replicaCount": days_ago + 3, "greeting": "plantedword"});
+    values["motto"] = json!(format!("planted-at-{days_ago}"));
     for number in 0..release.revisions.len() {
         values[format!("key{number}")] = json!(number);
     }
@@ -64,11 +65,17 @@ fn what_a_cluster_removes_stays_in_the_archive_and_is_still_masked_later() {
     ];
     assert_same(&contents(&keeper, &views), &contents(&archive, &views));
 
+    // Of all revisions, only the first had this value, and the cluster has removed that.
+    assert!(postgres.dump().contains("planted-at-904"));
+    app.deploy(json!({"password": "planted-at-904"}));
+    cluster.create(&app.secrets().split_off(7));
+    eventually_eq(false, || postgres.dump().contains("planted-at-904"));
+
     daemon.terminate();
     logbook.write("policy.yaml", "rules: [{sensitive: [greeting]}]");
     let _daemon = logbook.serve(format!("{flags} --config policy.yaml"));
     eventually_eq(false, || postgres.dump().contains("plantedword"));
-    assert_eq!(numbers(&archive, "app"), json!([1, 2, 3, 4, 5, 6, 7]));
+    assert_eq!(numbers(&archive, "app"), json!([1, 2, 3, 4, 5, 6, 7, 8]));
 }
 
 #[test]
@@ -94,4 +101,48 @@ fn the_archive_removes_its_old_history_without_a_key_and_the_rest_still_answers(
         assert_eq!(found.json(format!("{values} --reveal")), logbook.json(values));
     }
     assert_eq!(rows(&archive.json("blame app")).len(), rows(&logbook.json("blame app")).len());
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_value_stays_masked_after_a_restore_although_what_gave_it_away_is_gone() {
+    let (postgres, logbook, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let mut app = Release::new("shop", "app");
+    app.clock = Timestamp::now() - SignedDuration::from_hours(24 * 900);
+    app.deploy(json!({"password": "planted-word"}));
+    app.deploy(json!({"password": "another-word", "motto": "planted-word"}));
+    publish(&logbook, &postgres, "eu", &app.secrets());
+    let archive = asker(&postgres);
+    let _server = archive.serve("--retain 400d");
+    eventually_eq(json!([2]), || numbers(&archive, "app"));
+
+    std::fs::copy(logbook.path("logbook.key"), found.path("logbook.key")).unwrap();
+    found.run(["restore", "--archive", &postgres.url(), "--cluster", "eu"]).success();
+    assert_eq!(found.json("values app"), logbook.json("values app"));
+    assert!(!found.run("values app").success().contains("planted-word"));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_recent_reveal_of_an_old_revision_stays_in_the_trail() {
+    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let mut app = aged("app", &[904, 803, 702, 601, 10]);
+    publish(&logbook, &postgres, "eu", &app.secrets());
+    logbook.run("values app --revision 3 --reveal").success();
+    publish(&logbook, &postgres, "eu", &[]);
+    let archive = asker(&postgres);
+    let _server = archive.serve("--retain 400d");
+    eventually_eq(json!([3, 4, 5]), || numbers(&archive, "app"));
+
+    logbook.run("values app --revision 1 --reveal").success();
+    deploy(&mut app, 0);
+    publish(&logbook, &postgres, "eu", &app.secrets());
+    let reveals = "SELECT kind FROM events WHERE kind = 'reveal'";
+    assert_eq!(rows(&archive.json(["query", reveals])).len(), 2);
+
+    let cluster = Cluster::start();
+    let logbook = logbook.env("KUBECONFIG", cluster.kubeconfig());
+    let _daemon = logbook.serve("--cluster eu --retain 400d");
+    eventually_eq(json!([1, 3, 4, 5, 6]), || numbers(&logbook, "app"));
+    assert_eq!(rows(&logbook.json(["query", reveals])).len(), 2);
 }

@@ -4,8 +4,10 @@ use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
+use serde_json::json;
+
 use super::{VIEWS, assert_archived, assert_same, contents, odd_fleet, publish, try_publish};
-use crate::support::{Logbook, Postgres, Release, dump, production, rows};
+use crate::support::{Logbook, Postgres, Release, column, dump, production, rows};
 
 #[test]
 #[ignore = "needs tests/run"]
@@ -46,7 +48,7 @@ fn neither_an_empty_volume_nor_an_old_copy_overwrites_anything() {
     for step in 0..4 {
         app.deploy(production());
         publish(&logbook, &postgres, "eu", &app.secrets());
-        if step == 0 {
+        if step == 2 {
             for name in ["logbook.db", "logbook.key"] {
                 fs::copy(logbook.path(name), old.path(name)).unwrap();
             }
@@ -98,4 +100,22 @@ fn restore_brings_back_every_record_and_takes_only_the_right_key() {
         let export = ["export-secret", release, "--revision", id, "--reveal"];
         assert_eq!(found.run(export).success(), lost.run(export).success());
     }
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn restore_asks_for_the_policy_that_the_cluster_had() {
+    let (postgres, lost, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let policy = lost.write("policy.yaml", "rules: [{pinned: [host]}]");
+    let lost = lost.env("HELM_LOGBOOK_CONFIG", &policy);
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({"host": "one"}));
+    app.deploy(json!({"host": "two"}));
+    publish(&lost, &postgres, "eu", &app.secrets());
+
+    fs::copy(lost.path("logbook.key"), found.path("logbook.key")).unwrap();
+    let restore = format!("restore --archive {} --cluster eu", postgres.url());
+    assert!(found.run(restore.as_str()).error().contains("--config"));
+    found.run(format!("{restore} --config {}", policy.display())).success();
+    assert_eq!(column(&found.json("findings"), "severity"), json!(["critical"]));
 }

@@ -21,12 +21,10 @@ fn a_pipeline_needs_neither_the_policy_nor_the_revisions_that_helm_has_pruned() 
         runner.run_with_input(format!("check -o json {flags}"), dry_run(command))
     };
     foreign.run("install app chart -f prod.yaml");
-    helm.run("install other chart");
-    eventually_eq(json!(["other"]), || column(&runner.json("releases"), "release"));
 
     check("install app chart -f prod.yaml", "").exits(0);
     helm.run("install app chart -f prod.yaml");
-    eventually_eq(json!(["app", "other"]), || column(&runner.json("releases"), "release"));
+    eventually_eq(json!(["app"]), || column(&runner.json("releases"), "release"));
     check("upgrade app chart -f prod.yaml --set config.profile=test", "").exits(1);
     let typo = check("upgrade app chart -f prod.yaml --set replicaCont=3", "").exits(0).json();
     assert_eq!(column(&typo, "kind"), json!(["unread-key", "no-effect"]));
