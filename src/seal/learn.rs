@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::appearance::{is_setting, is_setting_or_place, may_hold_token, pattern};
 use super::names::{Certainty, NameClass};
@@ -80,10 +79,8 @@ impl Learner<'_> {
             _ if self.is_reference(located) => self.learn(text, location, Reason::Cleared),
             Exposure::Sensitive(_) => return self.learn(text, location, Reason::Recognised),
         }
-        // A commit is masked where nothing says what it is, but not as the tag or label of the same.
-        let is_commit =
-            |part: &Range<usize>| pattern!("^[0-9a-f]{{40}}$").is_match(&text[part.clone()]);
-        let random = located.random_parts().into_iter().filter(|part| !is_commit(part));
+        let random = located.random_parts().into_iter();
+        let random = random.filter(|part| is_worth_following(&text[part.clone()]));
         for part in located.named_parts(Genre::Unknown).chain(random) {
             self.learn(&text[part], location, Reason::Recognised);
         }
@@ -145,6 +142,12 @@ impl Learner<'_> {
         }
         self.lessons
     }
+}
+
+/// Whether a word that only looks random is also masked wherever else it stands. A commit is often
+/// a tag and a label too, and what is longer than any key is an encoded file.
+fn is_worth_following(word: &str) -> bool {
+    word.len() <= 8192 && !pattern!("^[0-9a-f]{{40}}$").is_match(word)
 }
 
 fn unlike<'a>(

@@ -15,7 +15,7 @@ CREATE PROCEDURE store.admit(IN role name, IN duty text, IN cluster_name text)
     AS $$
 DECLARE
     of_cluster CONSTANT name[] := '{cluster,release,part,watch}';
-    of_release CONSTANT name[] := '{part_use,revision,status,restore,deployment,leaf,finding,event}';
+    of_release CONSTANT name[] := '{review,part_use,revision,status,restore,deployment,leaf,finding,event}';
     t name;
 BEGIN
     EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), role);
@@ -474,6 +474,10 @@ CREATE TABLE store.restore (
     after text NOT NULL COLLATE pg_catalog."C",
     at text NOT NULL COLLATE pg_catalog."C"
 );
+CREATE TABLE store.review (
+    release bigint NOT NULL,
+    secrets bytea NOT NULL
+);
 CREATE TABLE store.session (
     id text NOT NULL COLLATE pg_catalog."C",
     sealed bytea NOT NULL,
@@ -488,7 +492,7 @@ CREATE TABLE store.status (
     description bytea NOT NULL
 );
 COPY store.cluster (cluster, logbook, sequence, key_check) FROM stdin;
-eu	3828698ab1424db227d95b588839c902	1	\\x0c7413d387dcf906be32a4d3a81315c4
+eu	56ce057c05091c732ed7b93ea31f9e6f	1	\\x41e3b97ed1987c18b9dbfc670c3acbc4
 \.
 COPY store.deployment (release, ordinal, revision, since, until, is_restore) FROM stdin;
 1	0	2a1b8b7245991726	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	f
@@ -499,7 +503,7 @@ COPY store.event (id, release, ordinal, revision, kind, at, actor, reason, findi
 eefed72bc560832a-1	1	1	eefed72bc560832a	upgrade	2026-03-02T10:00:00.000000000Z	\N	\N	\N	\N	t
 \.
 COPY store.finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, resolved_at, resolved_revision, declaration, outstanding, defaulted, harm, detail) FROM stdin;
-2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2026-12-27T06:48:13.443935442Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	10	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override.","88% of the overrides went or changed at once.","Values that had long held changed together in config, podAnnotations, replicaCount and resources.","At most half of the overrides are as they were.","config.gatewayTimeout had not changed since revision 1, of 2026-03-02."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":46,"signs":[{"name":"hand-set","points":24},{"name":"little-left","points":9},{"name":"quarter-changed","points":6},{"name":"long-held-scattered","points":4},{"name":"half-changed","points":2},{"name":"long-held","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop"}
+2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2026-12-29T10:49:47.826890470Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	10	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override.","88% of the overrides went or changed at once.","Values that had long held changed together in config, podAnnotations, replicaCount and resources.","At most half of the overrides are as they were.","config.gatewayTimeout had not changed since revision 1, of 2026-03-02."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":46,"signs":[{"name":"hand-set","points":24},{"name":"little-left","points":9},{"name":"quarter-changed","points":6},{"name":"long-held-scattered","points":4},{"name":"half-changed","points":2},{"name":"long-held","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop"}
 \.
 COPY store.format (version, oldest_accepted) FROM stdin;
 1	1
@@ -537,22 +541,22 @@ COPY store.leaf (release, "position", path, until, changed_at, changes, origin, 
 1	1	808446900710037068	\N	\N	\N	default	{}	\N	\N	\N	\N	\N
 \.
 COPY store.part (cluster, id, sealed) FROM stdin;
-eu	\\xe618198757540ea4291540d04ac25560	\\x9ef3c6ce5887327fbcfcef88bef0c102701d166788626598eb75131ec65cdd80fe97caf1374efef0a0887652d6e827fb5b4971fdbd80613326e6e9fb28015655984b890ea58848cbe88988b1052baf0b51753b66670cd631575b31a05b904c25
-eu	\\x6617b268892a1eac36dfa76a683beb60	\\xd6e25a878fab35c7aff21ec445d46ea9a2964b1dbeb8549f20f3197b67f09718b1364b3909fd4ddf6b8abbda836daee003a01cef7bad8f2fbfc15225c03237c63ec3648a91b829d43263a8b85d195919a46c5d81157873efa60cfeb5adfdbcd43962cc69d5aeb1ac0b814fcf7f6e7cd321e8c908091c3586db102fcbd51cbd9a9ecb850bf04c9cd2e8d662d2efe536eda1e07b6ee14a23fdde62f483a5e37764698ec24fb89e05598d8592a69d8683ba2dcf27c1517a00733d9d5bd6375c6e0d8fd19d1a7a4dae2704f1a478657aeb3d77ad23cf4fc0df3444a27d313df0823e660b9b9362b642957929470f4865906a83dcd1dad50a488735115fe9595b8eed
-eu	\\x9ff14d8bd14f8ea7dd575983e203a7db	\\x167df5b37fbd0889f6643766b19e1093fff19a341f4cfb839795dec8f1b58118437b2088f392707484e88f1023a613252bd7dfcb0bf1cd24c340fb007a7c560762f85158c7430d5bf84e3f14b47c5f33d92f91cb9e03702d745567a9a2f0191681c59dbcbc522f9004f9c7916d0be0f6a0261e378cb38aac885594ac98ef5fd0a9ba376244190fc17208d5c586973636d64342666a2cfba8812fdfdd9254163949d54b2415c5c2e6426aedb82fd951ccaba3c238f7e9a4842cbf8e8543677995266c3b0b30aad2ce9ecd611fa043088973619a418ed069a584b1412f6afa7b61db611cf3edff8fb4716fca2311532d8c5c536e9fa818f108d3293b172de0b3ae8f
-eu	\\x7052f3a342807f75006ea18b2d15b5ef	\\xe70ab0342d6b65e6db9d38ebb9e5e06d5097c1421cc4b8884757aa72e2e28240737f915ce0c562734dd8a4cfd57e5919b5e6cb2bef7307ba5acb75e26a54d383b234a2d0278ecfa8c8167f806d0ecc444339d65237ca0313667ead937bd1e62d5094e98139ad9716bfb37404c8a051429736f2038f8df193a3df
-eu	\\xac5b9a0522326dc13bdaba20f9ad5b3e	\\x08d329525e171eedd5bfca97167184ada5c3912906ea811ea1c68f0d29bed69e8f7d42b815d5fc5b4ae9771bcc7f94aefe66f97631766e23e9a1ca53fce30e35e52eb33f994ad94ce2ba5d7f7a98bd834fe10f3b2e583a284cba555141f2c0d5b490ca191e009f76467bff70af42720b42e8f082ba1c75f9a560
-eu	\\xa8f16640c5922f1327048f3139e902b6	\\x8ec75a8ac987bc458553e7e8f3c9d1b4c51779e85f2b71b99381a1b8c573021982169c6be7403b89f062870c95ef7a7eb636e68362ac02f7963eb8535650e0cbf2acc0a1d3d415486aed84f2b0304533ac6ba2ff5a5885846e58e5e0724977920ea8be56a0f4a79779edb3761bc068047fbb8e03a06b0757de791e6c9db950688f07fbca89df79aa89a0c6a25039652658d6602cb20907128aaf7f7dec0aa4cfe1198d549d46ab6eb807cc545e792284d891b46f2c75008061edadece39afebb0a450e79adcb09ef62e99f2d4e0adc0a149a4653cdde15bef272369a2f00f77ad3bd6fd7531d50a3189a47d4d31307ba385675850b7f838a1a7ae5efccc0aad1b6b082c87f1ad63e00da2e866f993e2dd5107d8efde05e6fd3316c3a45
-eu	\\x495567fb79767c881c426517848bdc7c	\\x65bfd30ecf06bd56cf12e0544b7a994621b26380747cf7573ceadc57573689d126bee0852e9a5bb1ae62fb12ee8786cc47102f04eb6275af6d927e442f5a768a1f6f14a0bc7c69bd50072de25130dd7bce701ce11f04c038173e9e8a998e16054d7532af63723fea2e4e026e0d4e7f76748d4feffa1b94c4c71c52e691019bb6bae8e676dc6aa9721a13225f8b85969f336471bc1f5a
+eu	\\xd659f74662fceef994d076dc14fe9fdb	\\x376d148b7271a81e738c0637be5e7565610d1434552e943ecd1974e01801efac54a4ae69aa0c052b78a411828519631c43ffdce0709bd39452dd425cd8f7e8e687450500cec05f2fc5e311211e2f83ea06dc50732e7f423d39397a3894d9dfe7272755d03b3a3d76e15e3b538b6d2e51d61fa14a2c4d4b6d9ebc988471d614835f4b936f106860f5afd2548a2f74f5230f50d062b9aeb0581253ec5bd44007cbc03f14b77a9e3c2dbface9ed656270da0f3a7d193ad9fe7dbcbbe8071261b8c9c573a47f9e8175fabd30beec98d3d2adb2f6cf472c613c9bf18800a89efb37dfca8fbc0f6d48e75ce0b6a467ba75bf09aac7dbeea22599e038525b1d755bad181147cb17d9c590fc3a47a805c0b077ebd7430c2884cc36df0095a89879
+eu	\\x15045287c5987e3730d5a8f3c39f620b	\\xd89abc8adbc3a6a855246145374b72e8ab37e01c597b4283031ad7e54cfea9ea4f1c8292897b88fba3aa56f1b723d6294c5ca84fbeed7848f106d2dea9c32361a6aece6f01c5af26d6704569e13fdb478305bd113dd15f98e38ff344cb958ab2841c93bbca310786eddd44b9d5713d4add6916cfb94461e7dfe1291270cc5b4193e64456c4f2ddc770fd79919cdba5ffcdd60cb8df86
+eu	\\xfe9623ccf77a8ba4c1e2a004514d657f	\\x5457557a8fd7c46ec89d89f4d42c8a5e11862a445ac91595a85e3a8c585e9df22b89a5f13a14641e3a65311dbdc84f2f38ad9e42e00ee92b09d411a691ae08c3ec2b566625ea6fcfc3c5e34dd6fb8577d620abdf3e69efb59d5bf227556f68084c35c004b8a34142e845cf325be7c7dafb38dc4edf59c4512178
+eu	\\x4f8a3530d0e3b4612c8f0efd6ed41952	\\x851add14ed0b772e1f889d1e3de6a7d40dccd4905aced4d0f009f18411797a813928bd4e30baf369622e5f19f14dfd002f71bafb8678309c33721fce9ebe4a1f4b5dc681e426006abb3cdb4c8cbef92388d85c19a9fb0767f9be2c6bcf712116d632b08cc2f551b7bedba7e24f2d25a5988483901579e60cfe186b6f56b73fab9955c85c09575250601ea9904456a98b7a904526bbc3e0d59e611a73cbf7fa67f0bafe18702c20634c40b6e0d805c505759d339e2c3b5faae125748a8ec7956ab5d5ff9792de845fa87d50a0e9efb59ee4b8c79899b9126b03e097be2bc6ede68c584b110b620bb1182dad2d01f6b17c836c84f2c729bb5136115d79fe9eeb4a
+eu	\\xce442bd423d89c4d916b09c90bcf4615	\\xb3b4c21b9fccdece44994d7ed09b9ca702f368e57adc8120725f6620fa1a27f9a6084c5dbbc079fa82d75c836c25241b00317887a4927813718bc64da8ad8fdb90d285e2ada67ed4a3d0d1f9ba13881fc20df5cb56b733f486a658cd65ff91de4a7ffa2430a8a32ccba534ffdc3d69c6fcb2ef7df56764a8bb9d
+eu	\\xaec5cfa7d83b6b1ca33415923fe5ba37	\\x45aab12dffd5d0f156439905a2ce1acec318ff077b890254f4a6e34cef30f2f7fdf7dd6b6a12be5959c51a09be7dbf55f8abdf5933e2514e721c6f07afccc85d493d4d33508d21aec12db0f875b00709bc5400167d58c8d520fd350857ff2789c2dd034d3e01c2a694c2fdcb264e13b154f74bdd505b6e784f34505b1c8cb85fa280e2141c593ef24fb71caebc0e3933788295bcfac124a67bbc8894b9bbc8fb0c3bc99c1dadaf78b7009db3200f2b1653ddcc232f187314d7a5e548829cc6b9e480bd867d07d980a04d8529e5804fb0d6e253eff41770a76796f4e4d072258550b5acf36f5f8904be265503b62cb7fe5826ad7320802f5d327bd1ebea8af37ca3
+eu	\\x8dddc9d49a0f3bb526252703bc4d94f1	\\xf6af0a544a99cc3930382f7f29f4e5afa4e70db589c9c1e3c5a54d640ba9ae2929dae408814b0f06fdecc37a8d65830d2ee441ba413eff832e09ae6f65ac39fef1510b39dbb91959e328f012f2dc481d13a7307e7cae7acb148b48053f493d13
 \.
 COPY store.part_use (release, cluster, id, used_at) FROM stdin;
-1	eu	\\xe618198757540ea4291540d04ac25560	2026-03-02T10:00:00.000000000Z
-1	eu	\\x6617b268892a1eac36dfa76a683beb60	2026-03-02T10:00:00.000000000Z
-1	eu	\\x9ff14d8bd14f8ea7dd575983e203a7db	2026-03-02T09:00:00.000000000Z
-1	eu	\\x7052f3a342807f75006ea18b2d15b5ef	2026-03-02T09:00:00.000000000Z
-1	eu	\\xac5b9a0522326dc13bdaba20f9ad5b3e	2026-03-02T10:00:00.000000000Z
-1	eu	\\xa8f16640c5922f1327048f3139e902b6	2026-03-02T10:00:00.000000000Z
-1	eu	\\x495567fb79767c881c426517848bdc7c	2026-03-02T09:00:00.000000000Z
+1	eu	\\xd659f74662fceef994d076dc14fe9fdb	2026-03-02T10:00:00.000000000Z
+1	eu	\\x15045287c5987e3730d5a8f3c39f620b	2026-03-02T09:00:00.000000000Z
+1	eu	\\xfe9623ccf77a8ba4c1e2a004514d657f	2026-03-02T10:00:00.000000000Z
+1	eu	\\x4f8a3530d0e3b4612c8f0efd6ed41952	2026-03-02T10:00:00.000000000Z
+1	eu	\\xce442bd423d89c4d916b09c90bcf4615	2026-03-02T09:00:00.000000000Z
+1	eu	\\xaec5cfa7d83b6b1ca33415923fe5ba37	2026-03-02T09:00:00.000000000Z
+1	eu	\\x8dddc9d49a0f3bb526252703bc4d94f1	2026-03-02T10:00:00.000000000Z
 \.
 COPY store.path (pk, path, has_list) FROM stdin;
 -9175625720137098914	resources.requests.cpu	f
@@ -578,19 +582,22 @@ COPY store.path (pk, path, has_list) FROM stdin;
 9035830819390292737	database.existingSecret	f
 \.
 COPY store.release (pk, cluster, namespace, name, driver, rules, generation, head, current, status, uninstalled_at, seam) FROM stdin;
-1	eu	shop	app	secret	2-d53d18c23212ea7b	0	eefed72bc560832a	eefed72bc560832a	deployed	\N	{"positions":{"first":0,"shift":0},"deployments":{"first":0,"shift":0},"events":{"first":0,"shift":0},"installations":0}
+1	eu	shop	app	secret	3-d53d18c23212ea7b	0	eefed72bc560832a	eefed72bc560832a	deployed	\N	{"positions":{"first":0,"shift":0},"deployments":{"first":0,"shift":0},"events":{"first":0,"shift":0},"installations":0}
 \.
 COPY store.restore (release, revision, after, at) FROM stdin;
 \.
+COPY store.review (release, secrets) FROM stdin;
+1	\\x64465bd45ab95f6f761ef54ded84e57353585bc31430b8abd2cd10620e848a5223c14070116aeaa19986169c
+\.
 COPY store.revision (pk, id, release, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at, was_seen_in_cluster, driver, record, record_size, record_values, status, chart, chart_version, app_version, subcharts, helm, client, actor, "position", installation, parent, baseline, has_known_past, shown_status, missing_from, missing_since, was_deployed, is_rollback, overrides, description, labels, images, user_changes, chart_changes, generation) FROM stdin;
-2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2026-12-27T06:48:13.278617902Z	\N	\N	f	secret	\\x9ff14d8bd14f8ea7dd575983e203a7db	1793	75	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	0
-eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2026-12-27T06:48:13.278617902Z	\N	\N	f	secret	\\x6617b268892a1eac36dfa76a683beb60	1555	62	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	0
+2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2026-12-29T10:49:47.778168392Z	\N	\N	f	secret	\\xaec5cfa7d83b6b1ca33415923fe5ba37	1793	75	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	0
+eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2026-12-29T10:49:47.778168392Z	\N	\N	f	secret	\\x4f8a3530d0e3b4612c8f0efd6ed41952	1555	62	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	0
 \.
 COPY store.session (id, sealed, expires_at) FROM stdin;
 \.
 COPY store.status (release, revision, status, at, actor, description) FROM stdin;
-1	2a1b8b7245991726	superseded	2026-12-27T06:48:13.253201656Z	\N	\\xa55c05d5252d0e4ef7df4a66ea1f3fc4cc137eb79997ea8fef6ad0e31bff5727a15fc617abc12dd91cf57fac0afe65a5
-1	eefed72bc560832a	deployed	2026-12-27T06:48:13.252789685Z	\N	\\x3fd736ebdeee87bc4d573d61fafc9f0ba4f29597b2c19c2555283d2e26e723835d44b8824567add00310d225fb84d0c5
+1	2a1b8b7245991726	superseded	2026-12-29T10:49:47.775849606Z	\N	\\x3e47ea2919cc1dcd40a1799ab488b397cc40c240018bb7071c29c67b2207a1c7b16c0188edac774f8e335eabddd30e77
+1	eefed72bc560832a	deployed	2026-12-29T10:49:47.775414610Z	\N	\\x0d96acc5a3cc6d7ad062b4fe7b3314b99b1f2b509ae0deda34eb47986855b986f5b585c76678ea25b2e48d323b193026
 \.
 COPY store.watch (cluster, driver, namespace, since, until) FROM stdin;
 \.
@@ -617,6 +624,8 @@ ALTER TABLE ONLY store.release
     ADD CONSTRAINT release_pkey PRIMARY KEY (pk);
 ALTER TABLE ONLY store.restore
     ADD CONSTRAINT restore_pkey PRIMARY KEY (release, at, revision, after);
+ALTER TABLE ONLY store.review
+    ADD CONSTRAINT review_pkey PRIMARY KEY (release);
 ALTER TABLE ONLY store.revision
     ADD CONSTRAINT revision_id_key UNIQUE (id);
 ALTER TABLE ONLY store.revision
@@ -652,6 +661,8 @@ ALTER TABLE ONLY store.part_use
     ADD CONSTRAINT part_use_release_fkey FOREIGN KEY (release) REFERENCES store.release(pk) ON DELETE CASCADE;
 ALTER TABLE ONLY store.release
     ADD CONSTRAINT release_cluster_fkey FOREIGN KEY (cluster) REFERENCES store.cluster(cluster) ON DELETE CASCADE;
+ALTER TABLE ONLY store.review
+    ADD CONSTRAINT review_release_fkey FOREIGN KEY (release) REFERENCES store.release(pk) ON DELETE CASCADE;
 ALTER TABLE ONLY store.watch
     ADD CONSTRAINT watch_cluster_fkey FOREIGN KEY (cluster) REFERENCES store.cluster(cluster) ON DELETE CASCADE;
 ALTER TABLE store.cluster ENABLE ROW LEVEL SECURITY;
@@ -663,6 +674,7 @@ ALTER TABLE store.part ENABLE ROW LEVEL SECURITY;
 ALTER TABLE store.part_use ENABLE ROW LEVEL SECURITY;
 ALTER TABLE store.release ENABLE ROW LEVEL SECURITY;
 ALTER TABLE store.restore ENABLE ROW LEVEL SECURITY;
+ALTER TABLE store.review ENABLE ROW LEVEL SECURITY;
 ALTER TABLE store.revision ENABLE ROW LEVEL SECURITY;
 ALTER TABLE store.status ENABLE ROW LEVEL SECURITY;
 ALTER TABLE store.watch ENABLE ROW LEVEL SECURITY;

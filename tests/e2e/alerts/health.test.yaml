@@ -144,7 +144,7 @@ tests:
       - eval_time: 28m
         alertname: HelmLogbookArchiveBehind
         exp_alerts: &behind
-          - exp_labels: *daemon
+          - exp_labels: {namespace: ops, job: logbook, kube_cluster: prod, severity: warning}
             exp_annotations:
               summary: helm-logbook is not keeping the archive of prod up to date
               description: Recording and paging go on, but new history is only on the daemon's volume, and acknowledgements do not come back.

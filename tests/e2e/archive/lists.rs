@@ -84,7 +84,7 @@ fn a_few_changes_are_fetched_by_name_and_more_than_500_by_a_new_list() {
     logbook.run("scan -n changed").success();
     assert_eq!(recorded(&logbook), 503);
     assert_eq!(Requests::of(&proxy).by_name, 0);
-    assert_eq!(history(&logbook, "app-0"), ["1 deployed deleted"]);
+    assert_eq!(history(&logbook, "app-0"), ["1 uninstalled deleted"]);
     assert_eq!(history(&logbook, "app-1"), ["1 deployed"]);
 
     cluster.create(&installations("changed", 503..506));

@@ -46,9 +46,9 @@ fn after_a_restart_and_a_compaction_it_catches_up_and_says_what_it_missed() {
     assert!(last_sync(&daemon, "test") < seconds(during));
     proxy.set(Mode::Forward);
 
-    await_history(&logbook, "app", &["1 deployed deleted", "3 superseded", "4 deployed"]);
+    await_history(&logbook, "app", &["1 superseded deleted", "3 superseded", "4 deployed"]);
     assert!(proxy.responses().contains(r#""code":410"#));
-    assert_eq!(history(&logbook, "gone"), ["1 deployed deleted"]);
+    assert_eq!(history(&logbook, "gone"), ["1 uninstalled deleted"]);
     eventually("the sync is recent", || {
         (last_sync(&daemon, "test") > seconds(during)).then_some(())
     });

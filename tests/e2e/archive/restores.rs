@@ -31,7 +31,7 @@ fn cluster_ahead_of_its_snapshot() -> (Cluster, Release, Snapshot) {
 
 /// The accident pages, what the restore undid is gone, and `coverage` admits to a gap.
 fn await_catching_up(logbook: &Logbook, daemon: &Daemon, restored_at: Timestamp) {
-    await_history(logbook, "undone", &["1 deployed deleted"]);
+    await_history(logbook, "undone", &["1 uninstalled deleted"]);
     eventually_eq(Some(8.0), || daemon.metrics().find("values_lost", &[("release", "app")]));
     await_gap_at(logbook, restored_at);
 }
