@@ -42,8 +42,7 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
     let cluster = shared_cluster();
     let mut random = fastrand::Rng::with_seed(1);
     let mut bulky = |days: i64| {
-        let noise: String =
-            std::iter::repeat_with(|| random.alphanumeric()).take(100_000).collect();
+        let noise: String = std::iter::repeat_with(|| random.lowercase()).take(100_000).collect();
         (days, json!({"podAnnotations": {"note": noise}}))
     };
     let mut busy =

@@ -109,9 +109,10 @@ fn a_value_stays_masked_after_a_restore_although_what_gave_it_away_is_gone() {
     let (postgres, logbook, found) = (Postgres::start(), Logbook::new(), Logbook::new());
     let mut app = Release::new("shop", "app");
     app.clock = Timestamp::now() - SignedDuration::from_hours(24 * 900);
-    app.deploy(json!({"password": "planted-word"}));
-    app.deploy(json!({"password": "another-word", "motto": "planted-word"}));
+    app.deploy(json!({"database": {"password": "planted-word"}}));
+    app.deploy(json!({"database": {"password": "another-word", "host": "planted-word"}}));
     publish(&logbook, &postgres, "eu", &app.secrets());
+    assert_eq!(logbook.json("findings"), json!([]), "a finding would keep the first revision");
     let archive = asker(&postgres);
     let _server = archive.serve("--retain 400d");
     eventually_eq(json!([2]), || numbers(&archive, "app"));
