@@ -26,7 +26,7 @@ use super::{Exit, Options};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     Scan(scan::Args),
     Check(check::Args),
     Demo(demo::Args),
