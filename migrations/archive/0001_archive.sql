@@ -258,6 +258,13 @@ DECLARE
     of_release CONSTANT name[] := '{review,part_use,revision,status,restore,deployment,leaf,finding,event}';
     t name;
 BEGIN
+    -- Before any grant, which a vacuum of the same table would wait for while we wait for it.
+    -- `cluster` is first, as in a publication.
+    IF duty <> 'read' THEN
+        FOREACH t IN ARRAY of_cluster || of_release LOOP
+            EXECUTE format('LOCK TABLE %I', t);
+        END LOOP;
+    END IF;
     EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), role);
     IF duty <> 'publish' THEN
         EXECUTE format('GRANT USAGE ON SCHEMA public TO %I', role);

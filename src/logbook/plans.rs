@@ -2,12 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use futures::{StreamExt, TryStreamExt, stream};
+
 use super::{Finding, Logbook, Result, State, Visibility};
 use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
 use crate::release::Driver;
 use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
 use crate::values::{Path, same_or_absent};
+
+/// Other questions need the database's connections too.
+const PLANNED_AT_ONCE: usize = 3;
+
+/// A cluster, a namespace and a release.
+type Names = [String; 3];
 
 /// What is on record of one release.
 struct Records {
@@ -18,6 +26,10 @@ struct Records {
 }
 
 impl Finding {
+    fn names(&self) -> Names {
+        [&self.cluster, &self.namespace, &self.release].map(String::clone)
+    }
+
     pub fn is_paging(&self) -> bool {
         (self.kind, self.severity, self.state)
             == (Kind::ValuesLost, Severity::Critical, State::Open)
@@ -32,30 +44,68 @@ impl Logbook {
         let is_among_several_clusters = all.clusters().await?.len() > 1;
         let mut by_release = BTreeMap::<_, Vec<_>>::new();
         for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
-            let names = [&finding.cluster, &finding.namespace, &finding.release].map(String::clone);
-            by_release.entry(names).or_default().push(finding);
+            by_release.entry(finding.names()).or_default().push(finding);
         }
-        for ([cluster, namespace, release], findings) in &mut by_release {
-            let address = Address {
-                cluster,
-                namespace,
-                release,
-                is_among_several_clusters,
-                vantage: &self.vantage,
-            };
-            let Some(records) = self.records(&address).await? else { continue };
-            let shared = self.plan(&records, &address, None).await?;
-            for finding in findings {
-                let baseline = finding.baseline_id.as_deref().unwrap_or_default();
-                finding.detail.advice = address.diff(baseline, &finding.revision_id);
-                if finding.state == State::Resolved {
-                    let open = records.losses.iter().filter(|loss| loss.is_paging());
-                    finding.also_open = open.map(|loss| loss.id.clone()).collect();
-                } else if let Some(plan) = &shared {
-                    finding.follow(plan);
-                } else if let Some(plan) = self.plan(&records, &address, Some(finding)).await? {
-                    finding.follow(&plan);
-                }
+        let paging = self.paging_among(by_release.keys()).await?;
+        let advising = by_release.iter_mut().map(|(names, findings)| {
+            let [cluster, namespace, release] = names;
+            let vantage = &self.vantage;
+            let address =
+                Address { cluster, namespace, release, is_among_several_clusters, vantage };
+            self.advise_release(address, findings, paging.get(names).map_or(&[], Vec::as_slice))
+        });
+        let advising: Vec<_> = advising.collect();
+        stream::iter(advising).buffer_unordered(PLANNED_AT_ONCE).try_collect().await
+    }
+
+    /// The ids of the findings that page, for at least these releases.
+    async fn paging_among(
+        &self,
+        releases: impl Iterator<Item = &Names>,
+    ) -> Result<HashMap<Names, Vec<String>>> {
+        let releases = match releases.take(2).collect::<Vec<_>>()[..] {
+            [] => return Ok(HashMap::new()),
+            [[cluster, namespace, release]] => ReleaseFilter {
+                cluster: Some(cluster),
+                namespace: Some(namespace),
+                release: Some(release),
+            },
+            _ => ReleaseFilter::default(),
+        };
+        let open = FindingFilter { releases, state: Some(State::Open), ..FindingFilter::default() };
+        let critical = FindingFilter { severity: Some(Severity::Critical), ..open };
+        let mut paging = HashMap::<_, Vec<_>>::new();
+        for finding in self.findings(critical).await?.into_iter().filter(Finding::is_paging) {
+            paging.entry(finding.names()).or_default().push(finding.id);
+        }
+        Ok(paging)
+    }
+
+    async fn advise_release(
+        &self,
+        address: Address<'_>,
+        findings: &mut [&mut Finding],
+        paging: &[String],
+    ) -> Result<()> {
+        let mut unresolved = Vec::new();
+        for finding in findings {
+            let baseline = finding.baseline_id.as_deref().unwrap_or_default();
+            finding.detail.advice = address.diff(baseline, &finding.revision_id);
+            match finding.state {
+                State::Resolved => finding.also_open = paging.to_vec(),
+                _ => unresolved.push(finding),
+            }
+        }
+        if unresolved.is_empty() {
+            return Ok(());
+        }
+        let Some(records) = self.records(&address).await? else { return Ok(()) };
+        let shared = self.plan(&records, &address, None).await?;
+        for finding in unresolved {
+            if let Some(plan) = &shared {
+                finding.follow(plan);
+            } else if let Some(plan) = self.plan(&records, &address, Some(finding)).await? {
+                finding.follow(&plan);
             }
         }
         Ok(())
@@ -119,8 +169,9 @@ impl Logbook {
         let Some((target, running)) = situation.target().zip(situation.running()) else {
             return Ok(None);
         };
-        let then = self.reader.leaves(&records.release, &records.revisions[target]).await?;
-        let now = self.reader.leaves(&records.release, &records.revisions[running]).await?;
+        let (target, running) = (&records.revisions[target], &records.revisions[running]);
+        let then = self.reader.leaves_unlike(&records.release, target, running).await?;
+        let now = self.reader.leaves_unlike(&records.release, running, target).await?;
         Ok(situation.plan(address, &edits(&then, &now, &situation)))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::Engine;
-use regex::{Captures, Regex, RegexSet};
+use regex::{Captures, Regex};
 
 use super::appearance::{compile, is_distinctive, is_placeholder, pattern};
 use super::names::{Certainty, Name};
@@ -132,21 +132,19 @@ fn speaks_of_credential(text: &str) -> bool {
 }
 
 fn find_in_lines<'a>(text: &'a str, genre: Genre) -> Vec<Found> {
-    static COMPILED: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
-        let each: Vec<_> =
-            FORMATS.iter().chain(SUSPECT_FORMATS).map(|(it, _)| compile(it)).collect();
-        (RegexSet::new(each.iter().map(Regex::as_str)).expect("each is valid"), each)
+    static COMPILED: LazyLock<Vec<(Regex, Certainty)>> = LazyLock::new(|| {
+        let certain = FORMATS.iter().map(|(it, _)| (compile(it), Certainty::Certain));
+        certain
+            .chain(SUSPECT_FORMATS.iter().map(|(it, _)| (compile(it), Certainty::Suspected)))
+            .collect()
     });
-    let (any, each) = &*COMPILED;
     let mut found = taint::find(text, genre);
     found.extend(command::find(text));
-    // As one alternation, a format that fails late would be tried again after each other's match.
-    for format in any.matches(text) {
-        let certainty =
-            if format < FORMATS.len() { Certainty::Certain } else { Certainty::Suspected };
+    // One automaton for all of them would grow to megabytes for each thread.
+    for &(ref format, certainty) in COMPILED.iter().filter(|(format, _)| format.is_match(text)) {
         let credential =
             |all: Captures<'a>| all.iter().skip(usize::from(all.len() > 1)).flatten().last();
-        let groups = each[format].captures_iter(text).filter_map(credential);
+        let groups = format.captures_iter(text).filter_map(credential);
         found.extend(groups.map(|group| Found { range: group.range(), certainty }));
     }
     found

@@ -71,16 +71,21 @@ impl Reader {
 
     /// In no order.
     pub async fn changes(&self, filter: ChangeFilter<'_>) -> Result<Vec<LeafChange>> {
-        let tables = match filter.paths {
-            Some(_) => "leaf v CROSS JOIN revision r",
-            None => "revision r CROSS JOIN leaf v",
-        };
-        let mut select = self.statement(format!(
-            "SELECT {COLUMNS} FROM {tables} CROSS JOIN release l CROSS JOIN path p
-             WHERE (v.release, v.position) = (r.release, r.position) AND l.pk = r.release
-               AND p.pk = v.path"
-        ));
-        select.changed_leaves(filter).during("r.deployed_at", filter.period).all().await
+        let mut select = self.statement(format!("SELECT {COLUMNS} FROM "));
+        let rest = "CROSS JOIN release l CROSS JOIN path p
+                    WHERE (v.release, v.position) = (r.release, r.position) AND l.pk = r.release
+                      AND p.pk = v.path";
+        if filter.paths.is_some() {
+            // The index alone tells which match, so that only those are read whole.
+            select.push("(SELECT release, position, path FROM leaf v WHERE true");
+            select.changed_leaves(filter).push(format_args!(
+                ") m CROSS JOIN leaf v CROSS JOIN revision r {rest}
+                 AND (v.release, v.position, v.path) = (m.release, m.position, m.path)"
+            ));
+        } else {
+            select.push(format_args!("revision r CROSS JOIN leaf v {rest}")).changed_leaves(filter);
+        }
+        select.during("r.deployed_at", filter.period).all().await
     }
 
     /// The first few of one revision, with the user's before the chart's.

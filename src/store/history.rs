@@ -192,12 +192,27 @@ impl Reader {
         release: &StoredRelease,
         revision: &StoredRevision,
     ) -> Result<Leaves> {
+        self.leaves_at(release, revision.position, -1).await
+    }
+
+    /// Those of `revision` that `other` does not have as they are.
+    pub async fn leaves_unlike(
+        &self,
+        release: &StoredRelease,
+        revision: &StoredRevision,
+        other: &StoredRevision,
+    ) -> Result<Leaves> {
+        self.leaves_at(release, revision.position, other.position).await
+    }
+
+    async fn leaves_at(&self, release: &StoredRelease, at: i64, not_at: i64) -> Result<Leaves> {
         let sql = "SELECT p.path, position, origin, value, supplied, chart_default
                    FROM leaf CROSS JOIN path p
-                   WHERE p.pk = leaf.path AND release = $1 AND position <= $2
-                     AND coalesce(until > $2, true) AND origin IS NOT NULL";
+                   WHERE p.pk = leaf.path AND release = $1 AND origin IS NOT NULL
+                     AND position <= $2 AND coalesce(until > $2, true)
+                     AND NOT (position <= $3 AND coalesce(until > $3, true))";
         let rows: Vec<LeafRow> =
-            self.statement(sql).with(release.pk).with(revision.position).all().await?;
+            self.statement(sql).with(release.pk).with(at).with(not_at).all().await?;
         let leaves = rows.into_iter().map(LeafAt::from);
         Ok(leaves.filter_map(|it| Some((it.path, (it.position, it.leaf?)))).collect())
     }
