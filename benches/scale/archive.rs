@@ -54,6 +54,7 @@ pub fn deep(report: &mut Report) {
         "changes?path=*.tag&namespace=team-3",
         "events",
         "findings",
+        "findings?page_size=25",
         "findings?state=open",
         "coverage",
     ];

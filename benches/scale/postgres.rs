@@ -52,6 +52,7 @@ pub fn twenty_clusters(report: &mut Report) {
         "releases".into(),
         "findings?state=open".into(),
         "findings".into(),
+        "findings?page_size=25".into(),
         "changes".into(),
         "changes?path=image.tag".into(),
         "changes?since=2026-02-01T00:00:00Z&until=2026-02-02T00:00:00Z".into(),

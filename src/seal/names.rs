@@ -148,6 +148,13 @@ impl Name {
             || matches!(self.hint, Hint::NearMiss | Hint::Credential | Hint::Credentials)
     }
 
+    /// Whether [`Self::judge`] takes any value for one.
+    pub fn may_name_credential(self) -> bool {
+        self.is_of_credential()
+            || self.class == NameClass::Doubtful
+            || !matches!(self.hint, Hint::Identifier | Hint::None)
+    }
+
     /// Whether `value` is a credential under this name.
     pub fn judge(self, value: &str) -> Option<Certainty> {
         let is_certain = match self.class {

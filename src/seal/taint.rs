@@ -50,16 +50,19 @@ pub fn names(text: &str) -> regex::Matches<'static, '_> {
 
 pub fn find(text: &str, genre: Genre) -> Vec<Found> {
     let mut found = Vec::new();
-    let (mut line_start, mut read_up_to) = (0, 0);
-    for line in text.split_inclusive('\n') {
+    let mut words = names(text).peekable();
+    let mut read_up_to = 0;
+    while let Some(first) = words.peek() {
+        let line_start = text[..first.start()].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[line_start..].split_inclusive('\n').next().unwrap_or_default();
         let is_prose = LazyCell::new(|| is_prose(line));
-        for word in names(line) {
-            let at = line_start + word.start()..line_start + word.end();
-            if at.start < read_up_to {
+        while let Some(word) = words.next_if(|word| word.start() < line_start + line.len()) {
+            let name = Name::of(word.as_str());
+            if word.start() < read_up_to || !name.may_name_credential() {
                 continue;
             }
-            let name = Name::of(word.as_str());
-            let mention = Mention { text, genre, name, at, before: &line[..word.start()] };
+            let before = &text[line_start..word.start()];
+            let mention = Mention { text, genre, name, at: word.range(), before };
             let Some((value, certainty)) = mention.value(*is_prose) else { continue };
             if certainty.is_some() || name.taints_any_word() {
                 read_up_to = value.end;
@@ -68,7 +71,6 @@ pub fn find(text: &str, genre: Genre) -> Vec<Found> {
                 found.extend(with_parts(text, value, certainty));
             }
         }
-        line_start += line.len();
     }
     found
 }
