@@ -33,11 +33,8 @@ impl Containers {
     }
 }
 
-/// A schema speaks of containers at great length, and has none.
 fn may_have_containers(document: &str) -> bool {
-    document.contains("ontainers")
-        && document.contains("image")
-        && !document.lines().any(|line| line.trim_end() == "kind: CustomResourceDefinition")
+    document.contains("ontainers") && document.contains("image") && !Manifest::is_schema(document)
 }
 
 fn read(document: &str) -> Vec<Container> {

@@ -81,6 +81,11 @@ impl Manifest {
         SECRET.is_match(text)
     }
 
+    /// A schema speaks of containers and credentials at great length, and has none.
+    pub fn is_schema(document: &str) -> bool {
+        document.lines().any(|line| line.trim_end() == "kind: CustomResourceDefinition")
+    }
+
     /// What the Secrets among the resources hold: each entry as written and, where that is base64,
     /// decoded.
     pub fn secret_contents(&self) -> &[String] {

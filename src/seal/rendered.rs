@@ -37,9 +37,7 @@ pub fn named_as_credentials<'a>(record: &'a Record, before: Option<&Record>) -> 
     let known: HashSet<_> =
         before.into_iter().flat_map(|it| documents(it).chain(it.secret_contents())).collect();
     let mut named = HashSet::new();
-    // Such a schema is long, speaks of credentials all over, and holds no value.
-    let is_schema = |text: &str| text.contains("\nkind: CustomResourceDefinition\n");
-    for text in parts(record).filter(|text| !known.contains(text) && !is_schema(text)) {
+    for text in parts(record).filter(|text| !known.contains(text) && !Manifest::is_schema(text)) {
         for found in shapes::find_in_resource(text) {
             // A value without quotes is read to the end of its line.
             let value = &text[found.range];

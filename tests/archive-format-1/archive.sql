@@ -18,6 +18,13 @@ DECLARE
     of_release CONSTANT name[] := '{review,part_use,revision,status,restore,deployment,leaf,finding,event}';
     t name;
 BEGIN
+    -- Before any grant, which a vacuum of the same table would wait for while we wait for it.
+    -- `cluster` is first, as in a publication.
+    IF duty <> 'read' THEN
+        FOREACH t IN ARRAY of_cluster || of_release LOOP
+            EXECUTE format('LOCK TABLE %I', t);
+        END LOOP;
+    END IF;
     EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), role);
     IF duty <> 'publish' THEN
         EXECUTE format('GRANT USAGE ON SCHEMA public TO %I', role);
@@ -492,7 +499,7 @@ CREATE TABLE store.status (
     description bytea NOT NULL
 );
 COPY store.cluster (cluster, logbook, sequence, key_check) FROM stdin;
-eu	56ce057c05091c732ed7b93ea31f9e6f	1	\\x41e3b97ed1987c18b9dbfc670c3acbc4
+eu	628a98f4e76d4c2f11e75e22ee81e554	1	\\xdb5c412cf957ebf5b47c8c126ea418c7
 \.
 COPY store.deployment (release, ordinal, revision, since, until, is_restore) FROM stdin;
 1	0	2a1b8b7245991726	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	f
@@ -503,7 +510,7 @@ COPY store.event (id, release, ordinal, revision, kind, at, actor, reason, findi
 eefed72bc560832a-1	1	1	eefed72bc560832a	upgrade	2026-03-02T10:00:00.000000000Z	\N	\N	\N	\N	t
 \.
 COPY store.finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, resolved_at, resolved_revision, declaration, outstanding, defaulted, harm, detail) FROM stdin;
-2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2026-12-29T10:49:47.826890470Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	10	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override.","88% of the overrides went or changed at once.","Values that had long held changed together in config, podAnnotations, replicaCount and resources.","At most half of the overrides are as they were.","config.gatewayTimeout had not changed since revision 1, of 2026-03-02."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":46,"signs":[{"name":"hand-set","points":24},{"name":"little-left","points":9},{"name":"quarter-changed","points":6},{"name":"long-held-scattered","points":4},{"name":"half-changed","points":2},{"name":"long-held","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop"}
+2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2026-12-29T11:51:27.809601114Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	10	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override.","88% of the overrides went or changed at once.","Values that had long held changed together in config, podAnnotations, replicaCount and resources.","At most half of the overrides are as they were.","config.gatewayTimeout had not changed since revision 1, of 2026-03-02."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":46,"signs":[{"name":"hand-set","points":24},{"name":"little-left","points":9},{"name":"quarter-changed","points":6},{"name":"long-held-scattered","points":4},{"name":"half-changed","points":2},{"name":"long-held","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop"}
 \.
 COPY store.format (version, oldest_accepted) FROM stdin;
 1	1
@@ -541,22 +548,22 @@ COPY store.leaf (release, "position", path, until, changed_at, changes, origin, 
 1	1	808446900710037068	\N	\N	\N	default	{}	\N	\N	\N	\N	\N
 \.
 COPY store.part (cluster, id, sealed) FROM stdin;
-eu	\\xd659f74662fceef994d076dc14fe9fdb	\\x376d148b7271a81e738c0637be5e7565610d1434552e943ecd1974e01801efac54a4ae69aa0c052b78a411828519631c43ffdce0709bd39452dd425cd8f7e8e687450500cec05f2fc5e311211e2f83ea06dc50732e7f423d39397a3894d9dfe7272755d03b3a3d76e15e3b538b6d2e51d61fa14a2c4d4b6d9ebc988471d614835f4b936f106860f5afd2548a2f74f5230f50d062b9aeb0581253ec5bd44007cbc03f14b77a9e3c2dbface9ed656270da0f3a7d193ad9fe7dbcbbe8071261b8c9c573a47f9e8175fabd30beec98d3d2adb2f6cf472c613c9bf18800a89efb37dfca8fbc0f6d48e75ce0b6a467ba75bf09aac7dbeea22599e038525b1d755bad181147cb17d9c590fc3a47a805c0b077ebd7430c2884cc36df0095a89879
-eu	\\x15045287c5987e3730d5a8f3c39f620b	\\xd89abc8adbc3a6a855246145374b72e8ab37e01c597b4283031ad7e54cfea9ea4f1c8292897b88fba3aa56f1b723d6294c5ca84fbeed7848f106d2dea9c32361a6aece6f01c5af26d6704569e13fdb478305bd113dd15f98e38ff344cb958ab2841c93bbca310786eddd44b9d5713d4add6916cfb94461e7dfe1291270cc5b4193e64456c4f2ddc770fd79919cdba5ffcdd60cb8df86
-eu	\\xfe9623ccf77a8ba4c1e2a004514d657f	\\x5457557a8fd7c46ec89d89f4d42c8a5e11862a445ac91595a85e3a8c585e9df22b89a5f13a14641e3a65311dbdc84f2f38ad9e42e00ee92b09d411a691ae08c3ec2b566625ea6fcfc3c5e34dd6fb8577d620abdf3e69efb59d5bf227556f68084c35c004b8a34142e845cf325be7c7dafb38dc4edf59c4512178
-eu	\\x4f8a3530d0e3b4612c8f0efd6ed41952	\\x851add14ed0b772e1f889d1e3de6a7d40dccd4905aced4d0f009f18411797a813928bd4e30baf369622e5f19f14dfd002f71bafb8678309c33721fce9ebe4a1f4b5dc681e426006abb3cdb4c8cbef92388d85c19a9fb0767f9be2c6bcf712116d632b08cc2f551b7bedba7e24f2d25a5988483901579e60cfe186b6f56b73fab9955c85c09575250601ea9904456a98b7a904526bbc3e0d59e611a73cbf7fa67f0bafe18702c20634c40b6e0d805c505759d339e2c3b5faae125748a8ec7956ab5d5ff9792de845fa87d50a0e9efb59ee4b8c79899b9126b03e097be2bc6ede68c584b110b620bb1182dad2d01f6b17c836c84f2c729bb5136115d79fe9eeb4a
-eu	\\xce442bd423d89c4d916b09c90bcf4615	\\xb3b4c21b9fccdece44994d7ed09b9ca702f368e57adc8120725f6620fa1a27f9a6084c5dbbc079fa82d75c836c25241b00317887a4927813718bc64da8ad8fdb90d285e2ada67ed4a3d0d1f9ba13881fc20df5cb56b733f486a658cd65ff91de4a7ffa2430a8a32ccba534ffdc3d69c6fcb2ef7df56764a8bb9d
-eu	\\xaec5cfa7d83b6b1ca33415923fe5ba37	\\x45aab12dffd5d0f156439905a2ce1acec318ff077b890254f4a6e34cef30f2f7fdf7dd6b6a12be5959c51a09be7dbf55f8abdf5933e2514e721c6f07afccc85d493d4d33508d21aec12db0f875b00709bc5400167d58c8d520fd350857ff2789c2dd034d3e01c2a694c2fdcb264e13b154f74bdd505b6e784f34505b1c8cb85fa280e2141c593ef24fb71caebc0e3933788295bcfac124a67bbc8894b9bbc8fb0c3bc99c1dadaf78b7009db3200f2b1653ddcc232f187314d7a5e548829cc6b9e480bd867d07d980a04d8529e5804fb0d6e253eff41770a76796f4e4d072258550b5acf36f5f8904be265503b62cb7fe5826ad7320802f5d327bd1ebea8af37ca3
-eu	\\x8dddc9d49a0f3bb526252703bc4d94f1	\\xf6af0a544a99cc3930382f7f29f4e5afa4e70db589c9c1e3c5a54d640ba9ae2929dae408814b0f06fdecc37a8d65830d2ee441ba413eff832e09ae6f65ac39fef1510b39dbb91959e328f012f2dc481d13a7307e7cae7acb148b48053f493d13
+eu	\\x9085ac1f971392fe1a8e128d465092d5	\\xd94daca1df41765f3a18356ca84899e6b60e50a0a0fdb66479488ea0f00c92de7a11ed9906d12496086a2009cf065ef84639c9aca87c9eb51955afe6ad6c1f4c849eef6bcdb0808b3f21b6975a907a3e7f1ea55feb549b4ae9cd945c6c114235eac55ecde45fbf654d75456eb464ea6c51b4bcfb7bb89bfdb5854f4a467635d6d3d08895c096d365c2b09ae4cb8e9612ccfdc262e6f395f9a6158541df42aa8580025efb782fdb05bd3d93dc4b062db7eaff6f74c16a44c3603a42a68dcec823ad6f0773b3fd53649f2a610e626524688c2b0b6b707dd12ec4d9c223ec19cfae1707603ac8e4056967f5ddea0882a39795560ecda0494ba80c40beacaae27b1ee96ae4f5d32558109d554c8b97a6ebbc40e12e188c055477b632a01541
+eu	\\x8e64ecb19014376507a7da763bc08a16	\\x70c3eed5678fa5d2b474fa94c84fddfa6007488a9bf76363fd73c547df5a55fe2c9bafa3def6b13fd59c128eb34eb7cc8e4c1db671a6722e7f59a6823d34c5caf0c33e341452e23b96141b35d0ba187332a3279ef0fb861108958ba3c39fef4786dfab5511d8ac4dcdcbfd72cd86185cc19265541b2b3d823fa7
+eu	\\xe211961581df413b00777180dd3d03ba	\\x1495890025932ca77409a2e0ac6dbd9fb34cab8818026ab334c05b24a157d612f698b14394dec244c304723c1c31a4f449284de1eef06f1b2265d5e04033874b2e2afcc790be26ca2e91b0375d8f3564ac8d7f03378e0e81c21cb945ea2a0e9a221cfbcafe15c06da7d532883a21711f5369cd7a93dccb7782e8
+eu	\\x7b3429f9c6729b984d987a98dc00c134	\\x367b5a6c5ddc997a6b0c999589f81af40ce22b73a9404de34f035e6f78534484c9d42f4afec4b2396a1a2777439d6d6f5744937144dbd56ffe67a08776320f809e45a7fc1743c2d34fe2f51f4cf9425fcec590f44abf9adcd2b698b502c1f3172c971ce922f3035a7803167d65c477edbe7a3d5d4639c72f30e20b2204aad5cff15ea3d6a9d923c103748e9d4eb063eeaa5a822c33ed18148b0c2d318492bb426f65fecc98df353aeada31b7308478a07695815ccf9c1ba6a010ce8a11cce572608780a38451ad2230d55dc86ceaa6f494dc81431984e67e371673946bed3734f5541025e20cfbf5f684305b285369fe6758a8941351a0630b68894770074046
+eu	\\x69c90be5ef4f19fb691adaf9e6f2f6b8	\\x17f9599abfb03b5961e6658e768b3790d59bdf417d8225bde7d15a74637f0ce183794a0c3c0cf0376970b9709b5c10b0297a0e88aa4d58642defda69dc99e94f305f8b213b31d2404b9cfa0bbadd0d34b6ce49538c71cbda2b940b720a4c5409
+eu	\\xac61e1536c0ebbf16048ad4cdd8548c0	\\x7091bfca6a02875c4d1186965f7b8df80b6acdf86d54791a28d67b79a937c1900d7633719eb85b78d17f1cafb813e03e77f4e78033aea80f21b85e25171c80585367076eb5e22e412b799771ee640b5f6f155738f98f99c240728e8f2117e940d7cc60bf067261d4dc1f504ba43970f7bce96e25a6b1d58011dace2ef9610b85dfd97fae23c9e122508d8a585621598cc34da913ae2bacea7c4ad9bd07c9c993dd184190715df7e4cfbb2ab23ead1b7292585cb973e7916f880588e158d97d087b8e1912d2f3b380116d690b8494c55813e84363e7f29909d07efddf431824f0e918ade5bdf0e48bfb4b5e3b3b7e7455528dbadf553dc850cc841de88acd82925e
+eu	\\x2793bf89e7bc1d9a0e4c29279daa7df8	\\x65f604751b73a0ad5db672973b3246a8dfe5106ed515e4d46d28f43682476f69480f8cfa711ca47ec03fbf26a809705512f697833ee6ea3da52cbf89620c81d096b867637cf6c6489cee0bab4070f660eb52698f829132255cef5f2348a0a59f97608f0f8f79631cb78fe56199f5298f1e09954c42f86963c8e4f3355d4e6be5906b5801bc33e343af34b1196ec9baedd7ff0246dd78
 \.
 COPY store.part_use (release, cluster, id, used_at) FROM stdin;
-1	eu	\\xd659f74662fceef994d076dc14fe9fdb	2026-03-02T10:00:00.000000000Z
-1	eu	\\x15045287c5987e3730d5a8f3c39f620b	2026-03-02T09:00:00.000000000Z
-1	eu	\\xfe9623ccf77a8ba4c1e2a004514d657f	2026-03-02T10:00:00.000000000Z
-1	eu	\\x4f8a3530d0e3b4612c8f0efd6ed41952	2026-03-02T10:00:00.000000000Z
-1	eu	\\xce442bd423d89c4d916b09c90bcf4615	2026-03-02T09:00:00.000000000Z
-1	eu	\\xaec5cfa7d83b6b1ca33415923fe5ba37	2026-03-02T09:00:00.000000000Z
-1	eu	\\x8dddc9d49a0f3bb526252703bc4d94f1	2026-03-02T10:00:00.000000000Z
+1	eu	\\x9085ac1f971392fe1a8e128d465092d5	2026-03-02T10:00:00.000000000Z
+1	eu	\\x8e64ecb19014376507a7da763bc08a16	2026-03-02T09:00:00.000000000Z
+1	eu	\\xe211961581df413b00777180dd3d03ba	2026-03-02T10:00:00.000000000Z
+1	eu	\\x7b3429f9c6729b984d987a98dc00c134	2026-03-02T10:00:00.000000000Z
+1	eu	\\x69c90be5ef4f19fb691adaf9e6f2f6b8	2026-03-02T10:00:00.000000000Z
+1	eu	\\xac61e1536c0ebbf16048ad4cdd8548c0	2026-03-02T09:00:00.000000000Z
+1	eu	\\x2793bf89e7bc1d9a0e4c29279daa7df8	2026-03-02T09:00:00.000000000Z
 \.
 COPY store.path (pk, path, has_list) FROM stdin;
 -9175625720137098914	resources.requests.cpu	f
@@ -587,17 +594,17 @@ COPY store.release (pk, cluster, namespace, name, driver, rules, generation, hea
 COPY store.restore (release, revision, after, at) FROM stdin;
 \.
 COPY store.review (release, secrets) FROM stdin;
-1	\\x64465bd45ab95f6f761ef54ded84e57353585bc31430b8abd2cd10620e848a5223c14070116aeaa19986169c
+1	\\x2c87a1766e1da09cfc58570411c7a70fefd79cfbfed24e1248a2d4eaeda3b80da6976a1dc10477f61f5d1933
 \.
 COPY store.revision (pk, id, release, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at, was_seen_in_cluster, driver, record, record_size, record_values, status, chart, chart_version, app_version, subcharts, helm, client, actor, "position", installation, parent, baseline, has_known_past, shown_status, missing_from, missing_since, was_deployed, is_rollback, overrides, description, labels, images, user_changes, chart_changes, generation) FROM stdin;
-2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2026-12-29T10:49:47.778168392Z	\N	\N	f	secret	\\xaec5cfa7d83b6b1ca33415923fe5ba37	1793	75	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	0
-eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2026-12-29T10:49:47.778168392Z	\N	\N	f	secret	\\x4f8a3530d0e3b4612c8f0efd6ed41952	1555	62	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	0
+2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2026-12-29T11:51:27.683848211Z	\N	\N	f	secret	\\xac61e1536c0ebbf16048ad4cdd8548c0	1793	75	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	0
+eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2026-12-29T11:51:27.725916348Z	\N	\N	f	secret	\\x7b3429f9c6729b984d987a98dc00c134	1555	62	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	0
 \.
 COPY store.session (id, sealed, expires_at) FROM stdin;
 \.
 COPY store.status (release, revision, status, at, actor, description) FROM stdin;
-1	2a1b8b7245991726	superseded	2026-12-29T10:49:47.775849606Z	\N	\\x3e47ea2919cc1dcd40a1799ab488b397cc40c240018bb7071c29c67b2207a1c7b16c0188edac774f8e335eabddd30e77
-1	eefed72bc560832a	deployed	2026-12-29T10:49:47.775414610Z	\N	\\x0d96acc5a3cc6d7ad062b4fe7b3314b99b1f2b509ae0deda34eb47986855b986f5b585c76678ea25b2e48d323b193026
+1	2a1b8b7245991726	superseded	2026-12-29T11:51:27.680114473Z	\N	\\xeaf840ddbc72d3444c1128b443fbddc842a9911b8a18336334cfd3b63df58a5166b8ac1b433c56b50203815a06dc3499
+1	eefed72bc560832a	deployed	2026-12-29T11:51:27.681734730Z	\N	\\x8657321140b78d10aa5ba8e7269bf204d0b80a2172fac46e223691f923cbc7f8b7f5dbb39d11bd79f13a4cb0bd162228
 \.
 COPY store.watch (cluster, driver, namespace, since, until) FROM stdin;
 \.

@@ -26,7 +26,9 @@ fn one_installation_publishes_and_another_serves_with_no_volume_and_no_rights() 
     let daemon = publisher.start();
     eventually_eq(Some(1.0), || daemon.metrics().find("archive_up", &[]));
 
-    let pod = install("fleet", "archive.serve=true");
+    let grant =
+        "policy.access[0].users={dev},policy.access[0].namespace=shop,policy.access[0].verbs={get}";
+    let pod = install("fleet", &format!("archive.serve=true,{grant}"));
     admit(&cluster, &pod.manifest()).success();
     let server = pod.start();
     let clusters = || {
