@@ -93,12 +93,14 @@ impl Delta {
     }
 
     /// False between null, `{}` and absent. Helm's versions disagree about which nulls survive the
-    /// merge, and so about which maps end up empty.
+    /// merge, and so about which maps end up empty. But none merges inside a list, where `[{}]` is
+    /// far from `[]`.
     pub(super) fn has_substance(&self) -> bool {
         fn is_nothing(value: &Value) -> bool {
             value.is_null() || value.as_object().is_some_and(|map| map.values().all(is_nothing))
         }
-        !is_nothing(&self.before) || !is_nothing(&self.after)
+        let is_in_list = self.path.segments().iter().any(|it| matches!(it, Segment::Index(_)));
+        is_in_list || !is_nothing(&self.before) || !is_nothing(&self.after)
     }
 }
 

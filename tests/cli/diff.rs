@@ -213,3 +213,15 @@ fn an_entry_of_a_secret_that_became_empty_reads_as_empty() {
         assert!(difference["before"].as_str().unwrap().starts_with("<masked:"), "{difference}");
     }
 }
+
+#[test]
+fn an_empty_map_inside_a_list_is_a_change() {
+    let logbook = between(
+        json!({"ingress": [], "from": [{"podSelector": {"app": "a"}}]}),
+        json!({"ingress": [{}], "from": [{"podSelector": {"app": "a"}, "namespaceSelector": {}}]}),
+    );
+    for command in ["diff app", "diff app --all", "changes --since 2026-03-02T09:30:00Z"] {
+        let paths = column(&logbook.json(command), "path");
+        assert_eq!(paths, json!(["from[0].namespaceSelector", "ingress[0]"]), "{command}");
+    }
+}
