@@ -110,7 +110,7 @@ ALTER TABLE leaf ADD COLUMN until INTEGER;
 ALTER TABLE leaf ADD COLUMN change TEXT;
 ALTER TABLE leaf ADD COLUMN before TEXT;
 ALTER TABLE leaf ADD COLUMN source TEXT;
--- The revision's `deployed_at` in whole seconds, so that an index finds a path's changes by time.
+-- When the revision was written, in whole seconds, so that an index finds a path's changes by time.
 ALTER TABLE leaf ADD COLUMN changed_at INTEGER;
 CREATE TABLE old_change AS
 SELECT r.release, r.position, p.pk AS path, c.change, c.before, c.source,
@@ -140,7 +140,8 @@ UPDATE revision SET (user_changes, chart_changes) = (
     SELECT count(*) FILTER (WHERE source = 'user'), count(*) FILTER (WHERE source = 'chart')
     FROM leaf WHERE (leaf.release, leaf.position) = (revision.release, revision.position));
 DROP INDEX revision_by_time;
-CREATE INDEX revision_by_time ON revision (deployed_at, id, release, user_changes, chart_changes);
+CREATE INDEX revision_by_time
+ON revision (coalesce(written_at, deployed_at), release, user_changes, chart_changes);
 
 -- JSON, or null for none: the labels that are not Helm's own, and the image of each container.
 ALTER TABLE revision ADD COLUMN labels TEXT;

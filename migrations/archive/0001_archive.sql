@@ -102,7 +102,9 @@ CREATE TABLE revision (
     generation          bigint
 );
 CREATE INDEX ON revision (release, position);
-CREATE INDEX ON revision (deployed_at) INCLUDE (release, user_changes, chart_changes);
+CREATE INDEX ON revision (deployed_at);
+CREATE INDEX ON revision (coalesce(written_at, deployed_at))
+INCLUDE (written_at, deployed_at, release, user_changes, chart_changes);
 CREATE INDEX ON revision (release) WHERE missing_from IS NOT NULL;
 
 CREATE TABLE status (

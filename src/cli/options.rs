@@ -10,7 +10,7 @@ use clap::parser::ValueSource;
 use tokio::sync::OnceCell;
 
 use super::logging::LogFormat;
-use super::output::Format;
+use super::output::{self, Format};
 use crate::cluster::{Access, Cluster};
 use crate::logbook::{Clusters, Logbook, Selector};
 use crate::policy::Policy;
@@ -112,7 +112,7 @@ pub struct Options {
     pub log_format: LogFormat,
 
     /// Log the signs and the score of each upgrade that is judged, also where it opens no finding
-    #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_SIGNS")]
+    #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_SIGNS", value_parser = clap::builder::FalseyValueParser::new())]
     pub log_signs: bool,
 
     /// Each is made once, since that may run a plugin of the kubeconfig.
@@ -120,6 +120,9 @@ pub struct Options {
     connections: OnceCell<Vec<Cluster>>,
     #[arg(skip)]
     client: OnceCell<Client>,
+    /// Opened once, since a file of the first release is copied for that.
+    #[arg(skip)]
+    store: OnceCell<Store>,
 }
 
 /// It becomes part of a URL, so it must be what Kubernetes allows.
@@ -145,8 +148,8 @@ fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
 }
 
 impl Options {
-    /// Between a database and a server, a flag wins over a variable, and of two variables the
-    /// server does.
+    /// Between a database and a server, and between two tokens, a flag wins over a variable. Of two
+    /// variables, the server and the kubeconfig's token do.
     pub fn choose_source(&mut self, matches: &clap::ArgMatches) -> anyhow::Result<()> {
         let is_flag = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
         if is_flag("db") {
@@ -155,6 +158,13 @@ impl Options {
                 "--db and --server each name where to ask: give one of them"
             );
             self.server = None;
+        }
+        if is_flag("token_file") {
+            ensure!(
+                !is_flag("kubeconfig_token"),
+                "--token-file and --kubeconfig-token each name a token: give one of them"
+            );
+            self.kubeconfig_token = false;
         }
         Ok(())
     }
@@ -173,8 +183,22 @@ impl Options {
     }
 
     /// Where a question looks. A context narrows it only if the logbook knows a cluster by that
-    /// name.
-    pub fn selector(&self) -> anyhow::Result<Selector> {
+    /// name, so the reader is told if its one cluster has another.
+    pub async fn selector(&self) -> anyhow::Result<Selector> {
+        let selector = self.named_place()?;
+        if let (None, Some(context)) = (&selector.cluster, &selector.context)
+            && let Ok([only]) = self.ask(&Clusters {}).await.as_deref()
+            && only.name != *context
+        {
+            let only = &only.name;
+            output::remark(&format!(
+                "No cluster on record is named {context}: there is only {only}."
+            ));
+        }
+        Ok(selector)
+    }
+
+    pub fn named_place(&self) -> anyhow::Result<Selector> {
         let mut namespaces = self.namespaces()?;
         ensure!(namespaces.len() <= 1, "this command takes one namespace, or -A for all");
         let mut contexts = or_from_helm(&self.context, "HELM_KUBECONTEXT");
@@ -190,7 +214,7 @@ impl Options {
     /// user named none, so only our own flags and variables narrow it.
     pub fn own_selector(&self) -> anyhow::Result<Selector> {
         let is_given = |values: &[String]| values.iter().any(|value| !value.is_empty());
-        let Selector { cluster, context, namespace } = self.selector()?;
+        let Selector { cluster, context, namespace } = self.named_place()?;
         Ok(Selector {
             cluster,
             context: context.filter(|_| is_given(&self.context)),
@@ -283,9 +307,19 @@ impl Options {
         if let Some(address) = self.archive()? {
             return self.logbook_in(&Archive::open(address).await?);
         }
-        Ok(Logbook::new(Store::open(self.location()?).await?)
-            .with_policy(self.policy()?)
-            .seen_from(self.vantage(&[])))
+        let store = self.store.get_or_try_init(|| self.open_store()).await?.clone();
+        Ok(Logbook::new(store).with_policy(self.policy()?).seen_from(self.vantage(&[])))
+    }
+
+    async fn open_store(&self) -> anyhow::Result<Store> {
+        let store = Store::open(self.location()?).await?;
+        if store.is_in_first_format() {
+            output::remark(
+                "This file is of the first release. Until `serve` or `scan` has opened it, it has \
+                 no images or labels, and shows each change against the revision before.",
+            );
+        }
+        Ok(store)
     }
 
     pub fn logbook_in(&self, archive: &Archive) -> anyhow::Result<Logbook> {

@@ -51,6 +51,10 @@ pub struct ValueChange {
     pub status: Status,
     #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
+    /// Only where the clock of Helm's machine was plainly wrong. Periods and order then go by this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub written_at: Option<Timestamp>,
     pub actor: Option<String>,
     /// False for an attempt that failed or is pending, whatever its status has become since.
     #[serde(default = "yes")]
@@ -60,6 +64,12 @@ pub struct ValueChange {
     pub follows_gap: bool,
     #[serde(flatten)]
     pub delta: Delta,
+}
+
+impl ValueChange {
+    pub fn time(&self) -> Timestamp {
+        self.written_at.unwrap_or(self.deployed_at)
+    }
 }
 
 fn yes() -> bool {

@@ -27,7 +27,7 @@ struct Paths<'a> {
 
 /// How far a list of changes has been read: so many into this revision's.
 pub struct Bookmark {
-    pub deployed_at: Timestamp,
+    pub time: Timestamp,
     pub revision_id: String,
     pub shown: usize,
 }
@@ -83,7 +83,7 @@ impl<'a> Matches<'a> {
         about: usize,
         is_enough: impl Fn(&[ValueChange]) -> bool,
     ) -> Result<Vec<ValueChange>> {
-        let period = after.map_or(period, |after| period.from(after.deployed_at, order));
+        let period = after.map_or(period, |after| period.from(after.time, order));
         let mut wanted = about + 1;
         loop {
             let horizon = self.horizon(period, order, wanted).await?;
@@ -118,7 +118,7 @@ impl<'a> Matches<'a> {
             leaves.extend(self.reader.changes(filter).await?);
         }
         leaves.sort_by(|a, b| {
-            let [first, second] = [a, b].map(|leaf| (leaf.deployed_at, &leaf.revision_id));
+            let [first, second] = [a, b].map(|leaf| (leaf.time(), &leaf.revision_id));
             order.compare(&first, &second).then_with(|| a.path.cmp(&b.path))
         });
         Ok(leaves.iter().flat_map(|leaf| self.itemize(leaf)).collect())
@@ -144,6 +144,7 @@ pub fn itemize(leaf: &LeafChange) -> impl Iterator<Item = ValueChange> {
             revision_id: leaf.revision_id.clone(),
             status: leaf.status,
             deployed_at: leaf.deployed_at,
+            written_at: leaf.written_at,
             actor: leaf.actor.clone(),
             was_deployed: leaf.was_deployed,
             follows_gap: leaf.follows_gap,
@@ -172,18 +173,18 @@ impl<'a> Paths<'a> {
 impl Bookmark {
     /// At the end of a page that began at `start`.
     pub fn after(page: &[ValueChange], start: Option<&Self>) -> Option<Self> {
-        let ValueChange { deployed_at, revision_id, .. } = page.last()?;
+        let last @ ValueChange { revision_id, .. } = page.last()?;
         let earlier = start.filter(|start| start.revision_id == *revision_id);
         let here = page.iter().rev().take_while(|it| it.revision_id == *revision_id).count();
         let shown = earlier.map_or(0, |start| start.shown).saturating_add(here);
-        Some(Self { deployed_at: *deployed_at, revision_id: revision_id.clone(), shown })
+        Some(Self { time: last.time(), revision_id: revision_id.clone(), shown })
     }
 
     /// How many of `changes` lie before it.
     fn position_in(&self, changes: &[ValueChange], order: Order) -> usize {
-        let own = (self.deployed_at, &self.revision_id);
+        let own = (self.time, &self.revision_id);
         let passed = changes
-            .partition_point(|it| order.compare(&(it.deployed_at, &it.revision_id), &own).is_lt());
+            .partition_point(|it| order.compare(&(it.time(), &it.revision_id), &own).is_lt());
         let same = changes[passed..].iter().take_while(|it| it.revision_id == self.revision_id);
         passed + same.take(self.shown).count()
     }
@@ -191,7 +192,7 @@ impl Bookmark {
 
 impl fmt::Display for Bookmark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}_{}", self.deployed_at.as_nanosecond(), self.revision_id, self.shown)
+        write!(f, "{}_{}_{}", self.time.as_nanosecond(), self.revision_id, self.shown)
     }
 }
 
@@ -202,8 +203,8 @@ impl FromStr for Bookmark {
         let read = || {
             let [time, revision_id, shown] =
                 cursor.split('_').collect::<Vec<_>>().try_into().ok()?;
-            let deployed_at = Timestamp::from_nanosecond(time.parse().ok()?).ok()?;
-            Some(Self { deployed_at, revision_id: revision_id.into(), shown: shown.parse().ok()? })
+            let time = Timestamp::from_nanosecond(time.parse().ok()?).ok()?;
+            Some(Self { time, revision_id: revision_id.into(), shown: shown.parse().ok()? })
         };
         read().ok_or_else(bad_cursor)
     }

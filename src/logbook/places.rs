@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Logbook, LogbookError, Namespace, Question, Result, Selector};
+use super::{Logbook, LogbookError, Namespace, Question, Result, Selector, Visibility};
 use crate::store::StoredCluster;
 
 const NAMES_OFFERED: usize = 3;
@@ -67,8 +67,9 @@ impl Logbook {
         Ok(self.reader.namespaces().await?)
     }
 
+    /// It counts those in which the caller sees nothing, since their kubeconfig may name one.
     pub(super) async fn has_several_clusters(&self) -> Result<bool> {
-        Ok(self.reader.clusters().await?.len() > 1)
+        Ok(self.reader.clone().limited_to(Visibility::All).clusters().await?.len() > 1)
     }
 
     /// `selector` with its context as the cluster, if one is on record by that name.

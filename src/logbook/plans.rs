@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{Finding, Logbook, Result, State, Visibility};
+use super::{Finding, Logbook, Result, State};
 use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
 use crate::release::Driver;
@@ -39,9 +39,7 @@ impl Finding {
 impl Logbook {
     /// While a critical loss is open, every unresolved loss of the release has the same plan.
     pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
-        // The reader's kubeconfig may have clusters in which they see nothing here.
-        let all = self.reader.clone().limited_to(Visibility::All);
-        let is_among_several_clusters = all.clusters().await?.len() > 1;
+        let is_among_several_clusters = self.has_several_clusters().await?;
         let mut by_release = BTreeMap::<_, Vec<_>>::new();
         for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
             by_release.entry(finding.names()).or_default().push(finding);

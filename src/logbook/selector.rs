@@ -34,7 +34,7 @@ impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.namespace {
             Some(namespace) => write!(f, "namespace {namespace}")?,
-            None => f.write_str("any namespace")?,
+            None => f.write_str("any known namespace")?,
         }
         self.cluster.iter().try_for_each(|cluster| write!(f, " of cluster {cluster}"))
     }

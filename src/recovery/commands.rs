@@ -118,11 +118,19 @@ impl Address<'_> {
         }
     }
 
+    pub(super) fn is_reached_through_daemon(&self) -> bool {
+        matches!(self.vantage.logbook, Whereabouts::Daemon { .. })
+    }
+
     fn selector(&self) -> String {
+        format!("-n {}{}", shell_word(self.namespace), self.cluster_and_server())
+    }
+
+    fn cluster_and_server(&self) -> String {
         let cluster = self
             .is_among_several_clusters
             .then(|| format!(" --cluster {}", shell_word(self.cluster)));
-        format!("-n {}{}{}", shell_word(self.namespace), cluster.unwrap_or_default(), self.server())
+        cluster.unwrap_or_default() + &self.server()
     }
 
     fn server(&self) -> String {
@@ -194,11 +202,12 @@ impl Address<'_> {
     }
 
     pub(super) fn check(&self, upgrade: &str, flags: &str) -> String {
-        format!(
-            "{upgrade} --dry-run=server -o json | {} check{flags}{}",
-            self.program(),
+        let history = if self.is_reached_through_daemon() {
+            self.cluster_and_server()
+        } else {
             self.context_flag("--context")
-        )
+        };
+        format!("{upgrade} --dry-run=server -o json | {} check{flags}{history}", self.program())
     }
 
     pub fn diff(&self, from: &str, to: &str) -> String {

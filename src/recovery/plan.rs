@@ -265,8 +265,9 @@ impl Planner<'_> {
         } else {
             "The command upgrades"
         };
-        // `check` knows only what Helm still has.
-        let sees_the_loss = target.in_cluster && self.open.iter().all(|loss| loss.is_critical);
+        // Without a daemon to ask, `check` knows only what Helm still has.
+        let sees_the_target = target.in_cluster || address.is_reached_through_daemon();
+        let sees_the_loss = sees_the_target && self.open.iter().all(|loss| loss.is_critical);
         let mut steps = vec![
             format!(
                 "{opening} with the recovered values. Set CHART to the chart{database}, and first see what that would do:"

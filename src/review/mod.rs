@@ -66,7 +66,8 @@ pub struct Rows {
 
 pub struct RevisionRow {
     pub placement: Placement,
-    pub deployed_at: Timestamp,
+    /// By Helm's clock, unless that was plainly wrong.
+    pub written_at: Timestamp,
     pub was_deployed: bool,
     pub is_rollback: bool,
     pub overrides: usize,
@@ -202,7 +203,7 @@ fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -
         labels: labels.map(|(name, value)| (name.clone(), masker.label(name, value))).collect(),
         containers: containers.of(&now.record).into_iter().map(masked).collect(),
         placement: placement.clone(),
-        deployed_at: recorded.facts.deployed_at,
+        written_at: placement.written_at.unwrap_or(recorded.facts.deployed_at),
         was_deployed: now.entry.was_deployed,
         is_rollback: now.entry.is_rollback,
         overrides: now.overrides.len(),

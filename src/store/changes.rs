@@ -43,6 +43,8 @@ pub struct LeafChange {
     pub status: Status,
     #[sqlx(try_from = "Stamp")]
     pub deployed_at: Timestamp,
+    #[sqlx(try_from = "Stamp")]
+    pub written_at: Option<Timestamp>,
     pub actor: Option<String>,
     pub was_deployed: bool,
     pub follows_gap: bool,
@@ -55,11 +57,21 @@ pub struct LeafChange {
     pub source: Source,
 }
 
+/// When the revision `r` was written, whatever Helm's clock said. An index has this expression.
+const TIME: &str = "coalesce(r.written_at, r.deployed_at)";
+
 const COLUMNS: &str = "
     l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
     r.id AS revision_id, r.shown_status AS status, r.deployed_at, r.actor, r.was_deployed,
     r.missing_from IS NOT NULL AS follows_gap, p.path, v.before, v.source,
-    CASE WHEN v.change <> 'removed' THEN v.value END AS after";
+    CASE WHEN v.change <> 'removed' THEN v.value END AS after,
+    nullif(r.written_at, r.deployed_at) AS written_at";
+
+impl LeafChange {
+    pub fn time(&self) -> Timestamp {
+        self.written_at.unwrap_or(self.deployed_at)
+    }
+}
 
 impl Reader {
     /// Those that begin with `prefix`, and have held a list or are written with `part`.
@@ -85,7 +97,7 @@ impl Reader {
         } else {
             select.push(format_args!("revision r CROSS JOIN leaf v {rest}")).changed_leaves(filter);
         }
-        select.during("r.deployed_at", filter.period).all().await
+        select.during(TIME, filter.period).all().await
     }
 
     /// The first few of one revision, with the user's before the chart's.
@@ -108,10 +120,10 @@ impl Reader {
             // The index knows only the second, so within the first and last the revision decides.
             for (comparison, end) in [(">=", filter.period.since), ("<=", filter.period.until)] {
                 let Some(end) = end else { continue };
-                select.push(" AND (v.changed_at <> ").bind(end.as_second()).push(
-                    " OR (SELECT deployed_at FROM revision r
-                          WHERE (r.release, r.position) = (v.release, v.position)) ",
-                );
+                select.push(" AND (v.changed_at <> ").bind(end.as_second()).push(format_args!(
+                    " OR (SELECT {TIME} FROM revision r
+                          WHERE (r.release, r.position) = (v.release, v.position)) "
+                ));
                 select.push(comparison).bind(end).push(")");
             }
         }
@@ -161,9 +173,9 @@ impl Statement<'_> {
             None => "user_changes + chart_changes",
         };
         self.push(format_args!(
-            "SELECT deployed_at, {changes} AS changes FROM revision WHERE {changes} > 0"
+            "SELECT {TIME} AS at, {changes} AS changes FROM revision r WHERE {changes} > 0"
         ));
-        self.of_releases_in("release", filter.releases).during("deployed_at", filter.period)
+        self.of_releases_in("release", filter.releases).during(TIME, filter.period)
     }
 
     fn changed_leaves(&mut self, filter: ChangeFilter<'_>) -> &mut Self {

@@ -77,8 +77,8 @@ impl Reader {
         select.and("r.missing_since <", period.until).push(" ORDER BY since, r.id").all().await
     }
 
-    /// Each scope that holds some of `releases`, with the stretches in which it was watched, the
-    /// earliest first.
+    /// Each scope that holds some of `releases` or could come to, with the stretches in which it
+    /// was watched, the earliest first.
     pub async fn watches(
         &self,
         releases: ReleaseFilter<'_>,
@@ -88,7 +88,10 @@ impl Reader {
              FROM (SELECT DISTINCT cluster, driver, CASE WHEN (cluster, driver, namespace) IN
                           (SELECT cluster, driver, namespace FROM watch)
                           THEN namespace ELSE '' END AS namespace
-                   FROM release l WHERE true",
+                   FROM (SELECT cluster, driver, namespace, name FROM release UNION ALL
+                         SELECT cluster, driver, namespace, NULL FROM watch
+                         WHERE driver = 'secret') l
+                   WHERE true",
         );
         select.of_releases(releases).push(
             ") s LEFT JOIN watch w ON (w.cluster, w.driver) = (s.cluster, s.driver)

@@ -187,7 +187,7 @@ impl<'a> LeafColumns<'a> {
             change.map(|change| change.kind),
             change.and_then(|change| change.before.as_ref()).map(json_text),
             change.map(|change| change.source),
-            change.map(|_| revision.deployed_at.as_second()),
+            change.map(|_| revision.written_at.as_second()),
             change.map(|change| change.count),
         )
     }

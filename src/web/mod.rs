@@ -72,8 +72,8 @@ async fn apply_rules(State(gate): State<Arc<Gate>>, request: Request, next: Next
         Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, message))
     });
     let mut response = answer.into_response();
-    if let Some(problem) = response.extensions().get::<Problem>().filter(|_| is_page(&uri)) {
-        response = Frame::anonymous(&uri).problem(problem);
+    if let Some(problem) = problem_on_page(&response, &uri) {
+        response = Frame::anonymous(&uri).problem(&problem);
     }
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
@@ -83,16 +83,26 @@ async fn apply_rules(State(gate): State<Arc<Gate>>, request: Request, next: Next
 
 async fn admit(gate: Arc<Gate>, mut request: Request, next: Next) -> Result<Response, Problem> {
     gate.admission.rules.check_source(request.method(), request.headers())?;
-    if !pages::is_public(request.uri().path()) {
-        match gate.admit(request.headers()).await {
-            Ok(site) => _ = request.extensions_mut().insert(site),
-            Err(problem) if problem.is_unauthorized() && is_page(request.uri()) => {
-                return Ok(pages::ask_to_sign_in(&gate, request).await);
-            }
-            Err(problem) => return Err(problem),
-        }
+    let uri = request.uri().clone();
+    if pages::is_public(uri.path()) {
+        return Ok(next.run(request).await);
     }
-    Ok(next.run(request).await)
+    let site = match gate.admit(request.headers()).await {
+        Err(problem) if problem.is_unauthorized() && is_page(&uri) => {
+            return Ok(pages::ask_to_sign_in(&gate, request).await);
+        }
+        verdict => verdict?,
+    };
+    request.extensions_mut().insert(site.clone());
+    let response = next.run(request).await;
+    match problem_on_page(&response, &uri) {
+        Some(problem) => Ok(Frame::new(&site, &uri).await?.problem(&problem)),
+        None => Ok(response),
+    }
+}
+
+fn problem_on_page(response: &Response, uri: &Uri) -> Option<Problem> {
+    response.extensions().get().filter(|_| is_page(uri)).cloned()
 }
 
 fn is_page(uri: &Uri) -> bool {

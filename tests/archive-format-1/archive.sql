@@ -499,7 +499,7 @@ CREATE TABLE store.status (
     description bytea NOT NULL
 );
 COPY store.cluster (cluster, logbook, sequence, key_check) FROM stdin;
-eu	628a98f4e76d4c2f11e75e22ee81e554	1	\\xdb5c412cf957ebf5b47c8c126ea418c7
+eu	dff80be737342f1b5a415611fdbdc543	1	\\x3202b1c755ed6f27d5537afeb7804827
 \.
 COPY store.deployment (release, ordinal, revision, since, until, is_restore) FROM stdin;
 1	0	2a1b8b7245991726	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	f
@@ -510,7 +510,7 @@ COPY store.event (id, release, ordinal, revision, kind, at, actor, reason, findi
 eefed72bc560832a-1	1	1	eefed72bc560832a	upgrade	2026-03-02T10:00:00.000000000Z	\N	\N	\N	\N	t
 \.
 COPY store.finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, resolved_at, resolved_revision, declaration, outstanding, defaulted, harm, detail) FROM stdin;
-2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2026-12-29T11:51:27.809601114Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	10	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override.","88% of the overrides went or changed at once.","Values that had long held changed together in config, podAnnotations, replicaCount and resources.","At most half of the overrides are as they were.","config.gatewayTimeout had not changed since revision 1, of 2026-03-02."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":46,"signs":[{"name":"hand-set","points":24},{"name":"little-left","points":9},{"name":"quarter-changed","points":6},{"name":"long-held-scattered","points":4},{"name":"half-changed","points":2},{"name":"long-held","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop"}
+2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2026-12-29T16:24:23.870051048Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	10	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override.","88% of the overrides went or changed at once.","Values that had long held changed together in config, podAnnotations, replicaCount and resources.","At most half of the overrides are as they were.","config.gatewayTimeout had not changed since revision 1, of 2026-03-02."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":46,"signs":[{"name":"hand-set","points":24},{"name":"little-left","points":9},{"name":"quarter-changed","points":6},{"name":"long-held-scattered","points":4},{"name":"half-changed","points":2},{"name":"long-held","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop"}
 \.
 COPY store.format (version, oldest_accepted) FROM stdin;
 1	1
@@ -548,22 +548,22 @@ COPY store.leaf (release, "position", path, until, changed_at, changes, origin, 
 1	1	808446900710037068	\N	\N	\N	default	{}	\N	\N	\N	\N	\N
 \.
 COPY store.part (cluster, id, sealed) FROM stdin;
-eu	\\x9085ac1f971392fe1a8e128d465092d5	\\xd94daca1df41765f3a18356ca84899e6b60e50a0a0fdb66479488ea0f00c92de7a11ed9906d12496086a2009cf065ef84639c9aca87c9eb51955afe6ad6c1f4c849eef6bcdb0808b3f21b6975a907a3e7f1ea55feb549b4ae9cd945c6c114235eac55ecde45fbf654d75456eb464ea6c51b4bcfb7bb89bfdb5854f4a467635d6d3d08895c096d365c2b09ae4cb8e9612ccfdc262e6f395f9a6158541df42aa8580025efb782fdb05bd3d93dc4b062db7eaff6f74c16a44c3603a42a68dcec823ad6f0773b3fd53649f2a610e626524688c2b0b6b707dd12ec4d9c223ec19cfae1707603ac8e4056967f5ddea0882a39795560ecda0494ba80c40beacaae27b1ee96ae4f5d32558109d554c8b97a6ebbc40e12e188c055477b632a01541
-eu	\\x8e64ecb19014376507a7da763bc08a16	\\x70c3eed5678fa5d2b474fa94c84fddfa6007488a9bf76363fd73c547df5a55fe2c9bafa3def6b13fd59c128eb34eb7cc8e4c1db671a6722e7f59a6823d34c5caf0c33e341452e23b96141b35d0ba187332a3279ef0fb861108958ba3c39fef4786dfab5511d8ac4dcdcbfd72cd86185cc19265541b2b3d823fa7
-eu	\\xe211961581df413b00777180dd3d03ba	\\x1495890025932ca77409a2e0ac6dbd9fb34cab8818026ab334c05b24a157d612f698b14394dec244c304723c1c31a4f449284de1eef06f1b2265d5e04033874b2e2afcc790be26ca2e91b0375d8f3564ac8d7f03378e0e81c21cb945ea2a0e9a221cfbcafe15c06da7d532883a21711f5369cd7a93dccb7782e8
-eu	\\x7b3429f9c6729b984d987a98dc00c134	\\x367b5a6c5ddc997a6b0c999589f81af40ce22b73a9404de34f035e6f78534484c9d42f4afec4b2396a1a2777439d6d6f5744937144dbd56ffe67a08776320f809e45a7fc1743c2d34fe2f51f4cf9425fcec590f44abf9adcd2b698b502c1f3172c971ce922f3035a7803167d65c477edbe7a3d5d4639c72f30e20b2204aad5cff15ea3d6a9d923c103748e9d4eb063eeaa5a822c33ed18148b0c2d318492bb426f65fecc98df353aeada31b7308478a07695815ccf9c1ba6a010ce8a11cce572608780a38451ad2230d55dc86ceaa6f494dc81431984e67e371673946bed3734f5541025e20cfbf5f684305b285369fe6758a8941351a0630b68894770074046
-eu	\\x69c90be5ef4f19fb691adaf9e6f2f6b8	\\x17f9599abfb03b5961e6658e768b3790d59bdf417d8225bde7d15a74637f0ce183794a0c3c0cf0376970b9709b5c10b0297a0e88aa4d58642defda69dc99e94f305f8b213b31d2404b9cfa0bbadd0d34b6ce49538c71cbda2b940b720a4c5409
-eu	\\xac61e1536c0ebbf16048ad4cdd8548c0	\\x7091bfca6a02875c4d1186965f7b8df80b6acdf86d54791a28d67b79a937c1900d7633719eb85b78d17f1cafb813e03e77f4e78033aea80f21b85e25171c80585367076eb5e22e412b799771ee640b5f6f155738f98f99c240728e8f2117e940d7cc60bf067261d4dc1f504ba43970f7bce96e25a6b1d58011dace2ef9610b85dfd97fae23c9e122508d8a585621598cc34da913ae2bacea7c4ad9bd07c9c993dd184190715df7e4cfbb2ab23ead1b7292585cb973e7916f880588e158d97d087b8e1912d2f3b380116d690b8494c55813e84363e7f29909d07efddf431824f0e918ade5bdf0e48bfb4b5e3b3b7e7455528dbadf553dc850cc841de88acd82925e
-eu	\\x2793bf89e7bc1d9a0e4c29279daa7df8	\\x65f604751b73a0ad5db672973b3246a8dfe5106ed515e4d46d28f43682476f69480f8cfa711ca47ec03fbf26a809705512f697833ee6ea3da52cbf89620c81d096b867637cf6c6489cee0bab4070f660eb52698f829132255cef5f2348a0a59f97608f0f8f79631cb78fe56199f5298f1e09954c42f86963c8e4f3355d4e6be5906b5801bc33e343af34b1196ec9baedd7ff0246dd78
+eu	\\xf1af98a0db506ea02cb3bc1dfee48df8	\\x9a8c94294b43d9c486e86f26315489210c3c38e042ca4a3551549d02fc3e628339b1d2126997c7c66735af815060ef85c22e309776b3587941c9483439ebcdcb709680ed43bb3e5c97a9be19fa67b46feacd371a49f26abdf02366889773ecdfa98610b2dee7de4712fbdadfa6c385ca0ae78fc26b41c6be036c
+eu	\\x2140b6e01a68263b795ec6741beb2f0c	\\x12bf07395bf5513ae85a7f9bf8c6bf3f389b88bffe241ee0cf67c42aec752c175c388eb2150af6638e6671105eb14c77cedda0d3d5135323978edbe16892f3c104ec990ca36071d621c92afa988a89281133af42f053565188d2c92ea7a9badf47be0e2428343bb963f0dadd1f88dfd014935e1b54bd17a2688be0117c28b24489c970594485ea529c7f5b9d99f5a9c55f80bb31b4143e9b5d957864468ac007c5409400542431951ebbac4209fd394f2589f9691b0cbabab8eb774778c3e5c2d763a7d4f03775a76616d664159212d1d8cc69b04ace29550ef7f3711a4f0e16206cfcb0850fbf267b8cd4ae0ca941606f04d4b4f8a3bef0a7ed6219996ab03b02
+eu	\\x270049be7a84492c471ce121c9f68d21	\\x9697fe9bca638333541fa002f18357e484931b850824ad08dc2f60147041ec4e9fb69604241d17e8e39f62d3f311e94e0f8198c785825d578571a202b215d030e515a9bde881d6f081e06fcdce0194bf8e6c1e86e3143fcea93cd19866c9fff5
+eu	\\x8353e5fe435ad5d674465f6a2d76bd1b	\\x951597f2d42ccfdfa7f275f2bec2cf064c25ffff4187deaa7f3c08597c6560e42808e7672dbd82342d56ae49361397e1951b81f914e98c25fa81aa361d323eef4938c86638c8597c0690b3362c77d03410f64001e7d148db64f9feb1efa4c6f001d983a7f1b02a79012622a28c431cfa99cd11280bac18cc7f672855299e0089554e88a0b7fa0e0d354d20b9814d38eef2f201c445125af49f30f373cb85828814cb546095a7fccb508d8e5e58652fb7087c1853351546d69ed88d677a2a38ebe5ae5d321450619b24874968114af5f768289e5b0d3560bd6af1e2890fa195dc7c174a51a45b61a0ead6ce2a38777ce868143ccbcff8475f2a6585fee52cd0cd05fb0227fff983a7a32e991f81b2e23262c6e0d245807984207d70d019
+eu	\\x97eb71dac385c5cda63433b94c8b3ae9	\\x5e01fdbeb04b255c88ddd9b160db4e361fa136d797a5cbbe85fc5b74e67c5211f69c49d7315da64697422adccffe66cce3b6edc63fc7e0ce8c0a61823740e300f222616f162bdadad0dfe2e281c4fb0d8afe2d5bd43cc559dbfd083d5014886953cf2e7ffea818dd59dbb19bee16711675c7db4c38092cceca2fa28f626060c666b206b0f6e7117be3cb9551d0a48b8d114b16d9b8fbe7558f7a9e74a4ca7e5a587232a3b72d7c9de67c30f64bf22a2da3586635ff324c071dafbf03d054d377e7c6ab4eeb5f7e65fceeec048fe1a29c89ec8c8c707dfbca5c7881346e92da4f3606682f9d361ee0c09ef4b96feba9919c211c68fcf26e6d55a8a9fb8685fdc7
+eu	\\x29c5fec451db022aa6e54460d1bad762	\\x5e7ba397f8b7482fd36c6da89de99841753a87839b75b78b639ca87e36fae84c1ecc7651d23ded4ec363356eacfcda0d1a1e515f0a50c49a2b4c92c6e8db46424bfacca09c7a8d61cc876a57c3da427ed74aad7074dfe9299b7bd65e26ec4e0a50470007a3181c607956df488680916afeacae06ca00737242b8eb1b6080d132c0331b5846b804e1ac32dc6f39f1ff304e5094d42fa0
+eu	\\xf30324992f9356b49de7077fbc4b655c	\\x493c110db26255967c4756d5bc2eb59b4b3aece6c11fc4ee61ef8bfaaea98a88022b1ce62d65eed4d19e71ae35a7aa1ab2ea29ece025db079156e11b09e15800698c380b7d6f32deef09462f922408ab9ff8f148c05ffd977cc270f33d079e7349d5e11fa1e3bef9fffb7db4a18986d2cf38c8644e21ab6b1488
 \.
 COPY store.part_use (release, cluster, id, used_at) FROM stdin;
-1	eu	\\x9085ac1f971392fe1a8e128d465092d5	2026-03-02T10:00:00.000000000Z
-1	eu	\\x8e64ecb19014376507a7da763bc08a16	2026-03-02T09:00:00.000000000Z
-1	eu	\\xe211961581df413b00777180dd3d03ba	2026-03-02T10:00:00.000000000Z
-1	eu	\\x7b3429f9c6729b984d987a98dc00c134	2026-03-02T10:00:00.000000000Z
-1	eu	\\x69c90be5ef4f19fb691adaf9e6f2f6b8	2026-03-02T10:00:00.000000000Z
-1	eu	\\xac61e1536c0ebbf16048ad4cdd8548c0	2026-03-02T09:00:00.000000000Z
-1	eu	\\x2793bf89e7bc1d9a0e4c29279daa7df8	2026-03-02T09:00:00.000000000Z
+1	eu	\\xf1af98a0db506ea02cb3bc1dfee48df8	2026-03-02T10:00:00.000000000Z
+1	eu	\\x2140b6e01a68263b795ec6741beb2f0c	2026-03-02T09:00:00.000000000Z
+1	eu	\\x270049be7a84492c471ce121c9f68d21	2026-03-02T10:00:00.000000000Z
+1	eu	\\x8353e5fe435ad5d674465f6a2d76bd1b	2026-03-02T10:00:00.000000000Z
+1	eu	\\x97eb71dac385c5cda63433b94c8b3ae9	2026-03-02T10:00:00.000000000Z
+1	eu	\\x29c5fec451db022aa6e54460d1bad762	2026-03-02T09:00:00.000000000Z
+1	eu	\\xf30324992f9356b49de7077fbc4b655c	2026-03-02T09:00:00.000000000Z
 \.
 COPY store.path (pk, path, has_list) FROM stdin;
 -9175625720137098914	resources.requests.cpu	f
@@ -594,17 +594,17 @@ COPY store.release (pk, cluster, namespace, name, driver, rules, generation, hea
 COPY store.restore (release, revision, after, at) FROM stdin;
 \.
 COPY store.review (release, secrets) FROM stdin;
-1	\\x2c87a1766e1da09cfc58570411c7a70fefd79cfbfed24e1248a2d4eaeda3b80da6976a1dc10477f61f5d1933
+1	\\x45f635bbff7d98a84bdcb1d4de1bad6026d1d520cebcbd288d3532a6f132089176fb18ab7059c3afdfeb2a61
 \.
 COPY store.revision (pk, id, release, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at, was_seen_in_cluster, driver, record, record_size, record_values, status, chart, chart_version, app_version, subcharts, helm, client, actor, "position", installation, parent, baseline, has_known_past, shown_status, missing_from, missing_since, was_deployed, is_rollback, overrides, description, labels, images, user_changes, chart_changes, generation) FROM stdin;
-2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2026-12-29T11:51:27.683848211Z	\N	\N	f	secret	\\xac61e1536c0ebbf16048ad4cdd8548c0	1793	75	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	0
-eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2026-12-29T11:51:27.725916348Z	\N	\N	f	secret	\\x7b3429f9c6729b984d987a98dc00c134	1555	62	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	0
+2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2026-12-29T16:24:23.795653302Z	\N	\N	f	secret	\\x2140b6e01a68263b795ec6741beb2f0c	1793	75	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	0
+eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2026-12-29T16:24:23.830553034Z	\N	\N	f	secret	\\x97eb71dac385c5cda63433b94c8b3ae9	1555	62	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	0
 \.
 COPY store.session (id, sealed, expires_at) FROM stdin;
 \.
 COPY store.status (release, revision, status, at, actor, description) FROM stdin;
-1	2a1b8b7245991726	superseded	2026-12-29T11:51:27.680114473Z	\N	\\xeaf840ddbc72d3444c1128b443fbddc842a9911b8a18336334cfd3b63df58a5166b8ac1b433c56b50203815a06dc3499
-1	eefed72bc560832a	deployed	2026-12-29T11:51:27.681734730Z	\N	\\x8657321140b78d10aa5ba8e7269bf204d0b80a2172fac46e223691f923cbc7f8b7f5dbb39d11bd79f13a4cb0bd162228
+1	2a1b8b7245991726	superseded	2026-12-29T16:24:23.793309357Z	\N	\\x7bbdc50dd4954ce00db7533ee8ac3f517f307ec47cf707e37b999c7778649cedc3bc5a3b90ca941b93edb9c1af46cfcd
+1	eefed72bc560832a	deployed	2026-12-29T16:24:23.793800588Z	\N	\\xf0b2308003a5849819c1f8c335f0194e1c777d8b7d72a276a925b2e1b1614be6b5a2f5cb59b379345e52c2ed019e6742
 \.
 COPY store.watch (cluster, driver, namespace, since, until) FROM stdin;
 \.
@@ -655,7 +655,8 @@ CREATE INDEX leaf_path_changed_at_release_source_changes_idx ON store.leaf USING
 CREATE INDEX leaf_release_position_idx ON store.leaf USING btree (release, "position");
 CREATE INDEX part_use_id_idx ON store.part_use USING btree (id);
 CREATE INDEX release_cluster_namespace_idx ON store.release USING btree (cluster, namespace);
-CREATE INDEX revision_deployed_at_release_user_changes_chart_changes_idx ON store.revision USING btree (deployed_at) INCLUDE (release, user_changes, chart_changes);
+CREATE INDEX revision_coalesce_written_at_deployed_at_release_user_chang_idx ON store.revision USING btree (COALESCE(written_at, deployed_at)) INCLUDE (written_at, deployed_at, release, user_changes, chart_changes);
+CREATE INDEX revision_deployed_at_idx ON store.revision USING btree (deployed_at);
 CREATE INDEX revision_release_idx ON store.revision USING btree (release) WHERE (missing_from IS NOT NULL);
 CREATE INDEX revision_release_position_idx ON store.revision USING btree (release, "position");
 CREATE TRIGGER forget BEFORE DELETE ON store.release FOR EACH ROW EXECUTE FUNCTION store.forget_release();

@@ -168,6 +168,23 @@ fn the_kubeconfigs_token_is_not_sent_in_the_clear() {
 }
 
 #[test]
+fn a_token_that_a_flag_names_wins_over_a_variable() {
+    let (logbook, daemon) = with_token("");
+    let logbook = logbook.env("HELM_LOGBOOK_KUBECONFIG_TOKEN", "1");
+    let command = format!("releases --server {} --token-file token", daemon.url(""));
+    assert!(logbook.run(command.as_str()).success().contains("payments-api"));
+    assert!(logbook.run(format!("{command} --kubeconfig-token")).error().contains("one of them"));
+}
+
+#[test]
+fn an_error_page_still_lets_its_reader_sign_out() {
+    let (_logbook, daemon) = with_token("");
+    let page = Session::open(&daemon, TOKEN).get(&daemon.url("/findings/0000000000000000"));
+    assert_eq!(page.status, 404);
+    assert!(page.body.contains("/sign-out"));
+}
+
+#[test]
 fn the_shared_token_never_reveals() {
     let (logbook, daemon) = with_token("");
     let release =

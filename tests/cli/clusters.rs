@@ -21,7 +21,10 @@ fn the_fix_names_its_cluster_once_there_are_several() {
 fn a_context_of_another_name_stands_for_the_only_cluster_and_never_for_one_of_several() {
     let logbook = Logbook::new();
     scan(&logbook, "staging", "app");
-    logbook.run("recover-values app --context laptop").success();
+    for command in ["recover-values app", "findings"] {
+        let notes = logbook.run(format!("{command} --context laptop")).exits(0).stderr;
+        assert!(notes.contains("named laptop: there is only staging"), "{notes}");
+    }
     scan(&logbook, "prod", "other");
     assert!(
         logbook

@@ -35,7 +35,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, since, until, path, source } = self;
         let question =
-            Changes { selector: options.selector()?, release, since, until, path, source };
+            Changes { selector: options.selector().await?, release, since, until, path, source };
         let timeline = options.ask(&question).await?;
         let shows_all = question.path.is_some() || source.is_some();
         let names_clusters = options.names_clusters().await;
@@ -53,12 +53,10 @@ impl Args {
 fn table(changes: &[ValueChange], shows_all: bool, names_clusters: bool) -> String {
     let mut table = Deltas::new();
     for group in changes.chunk_by(|a, b| a.revision_id == b.revision_id) {
-        let ValueChange {
-            cluster, namespace, release, revision, status, deployed_at, actor, ..
-        } = &group[0];
+        let ValueChange { cluster, namespace, release, revision, status, actor, .. } = &group[0];
         let mut heading = format!(
             "{} UTC  {namespace}/{release} revision {revision}",
-            output::time(*deployed_at)
+            output::time(group[0].time())
         );
         heading.extend(names_clusters.then(|| format!(" on {cluster}")));
         heading.extend(actor.as_ref().map(|actor| format!(" by {actor}")));

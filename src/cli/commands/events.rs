@@ -13,11 +13,11 @@ pub struct Args {
     release: Option<String>,
 
     /// From this time on: RFC 3339, a date, or an age such as 90m
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, env = "HELM_LOGBOOK_SINCE", value_name = "TIME")]
     since: Option<Typed>,
 
     /// Up to this time
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, env = "HELM_LOGBOOK_UNTIL", value_name = "TIME")]
     until: Option<Typed>,
 
     /// Only events of this kind
@@ -36,7 +36,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, since, until, kind, finding, labels } = self;
-        let selector = options.selector()?;
+        let selector = options.selector().await?;
         let question = Events { selector, release, since, until, kind, finding, labels };
         let chronicle = options.ask(&question).await?;
         let names_clusters = options.names_clusters().await;

@@ -28,8 +28,9 @@ impl Args {
             "the Secret of a revision holds all its sensitive values: add --reveal to print it"
         );
         let Self { release, revision, .. } = self;
-        let export =
-            options.ask(&ExportSecret { selector: options.selector()?, release, revision }).await?;
+        let export = options
+            .ask(&ExportSecret { selector: options.selector().await?, release, revision })
+            .await?;
         options.output.print_document(&export.object)?;
         let (release, number) = (&export.release, export.revision.revision);
         if export.revision.installation != release.installation {

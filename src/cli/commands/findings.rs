@@ -44,7 +44,7 @@ impl Args {
         };
         let Self { release, id, kind, severity, .. } = self;
         let question =
-            Findings { selector: options.selector()?, release, id, state, kind, severity };
+            Findings { selector: options.selector().await?, release, id, state, kind, severity };
         let findings = options.ask(&question).await?;
         let state = state.map(|state| format!("{state} ")).unwrap_or_default();
         let release =

@@ -20,7 +20,7 @@ pub struct Args {
     finding: Option<String>,
 
     /// Leave replaced and blanked values as they are now
-    #[arg(long, env = "HELM_LOGBOOK_LOST_ONLY")]
+    #[arg(long, env = "HELM_LOGBOOK_LOST_ONLY", value_parser = clap::builder::FalseyValueParser::new())]
     lost_only: bool,
 
     /// Include sensitive values; needs the key, or with --server the verb `reveal`
@@ -32,7 +32,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let undo = if self.lost_only { Undo::LostOnly } else { Undo::All };
         let question = RecoverValues {
-            selector: options.selector()?,
+            selector: options.selector().await?,
             release: self.release,
             finding: self.finding,
             undo,

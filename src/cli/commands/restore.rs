@@ -19,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let cluster = options.selector()?.cluster.context("name the cluster with --cluster")?;
+        let cluster = options.named_place()?.cluster.context("name the cluster with --cluster")?;
         let location = options.location()?;
         let file = &location.database;
         // SQLite would lay an old log over the new file.

@@ -131,7 +131,7 @@ impl Check {
         }
         match (named, &clusters[..]) {
             (Some(name), _) => Ok(name.clone()),
-            (None, [only]) => Ok(only.name.clone()),
+            (None, [only]) if !logbook.has_several_clusters().await? => Ok(only.name.clone()),
             (None, []) => Err(LogbookError::Invalid(
                 "nothing is on record to check against: leave out --server".into(),
             )),

@@ -78,9 +78,10 @@ impl FilterBox {
     }
 }
 
-pub async fn page(site: Site, frame: Frame) -> StatusAndPage {
-    let here = &frame.here;
+pub async fn page(site: Site, mut frame: Frame) -> StatusAndPage {
     let mut mistakes = Mistakes::default();
+    mistakes.note(frame.note_lapses(&site).await.map(Some).map_err(Mistake::from));
+    let here = &frame.here;
     let tab: Tab = mistakes.note(word(here, "state")).unwrap_or_default();
     let question = Findings {
         selector: here.selector(),

@@ -12,7 +12,7 @@ use super::link::Link;
 use super::mistake::{Mistake, Notice};
 use super::sync::SyncNotice;
 use super::{PageResult, assets};
-use crate::logbook::{Cluster, Clusters};
+use crate::logbook::{Cluster, Clusters, Coverage};
 use crate::web::{Problem, Site, Viewer};
 
 pub struct Frame {
@@ -50,6 +50,14 @@ struct ProblemPage<'a> {
 }
 
 impl Frame {
+    pub async fn new(site: &Site, uri: &Uri) -> Result<Self, Problem> {
+        let anonymous = Self::anonymous(uri);
+        let clusters = site.ask(&Clusters {}).await?;
+        let about = anonymous.here.filled("cluster");
+        let sync = SyncNotice::new(site.health(), &clusters, about.as_deref(), Timestamp::now());
+        Ok(Self { viewer: site.viewer(), sync, clusters, ..anonymous })
+    }
+
     /// For somebody who has not passed the access rules, and so learns nothing of the daemon.
     pub fn anonymous(uri: &Uri) -> Self {
         Self {
@@ -58,6 +66,16 @@ impl Frame {
             sync: SyncNotice::default(),
             clusters: Vec::new(),
         }
+    }
+
+    /// For a page that could read as an all-clear: a cluster may be in sync while one of its
+    /// namespaces is no longer watched.
+    pub(super) async fn note_lapses(&mut self, site: &Site) -> Result<(), Problem> {
+        let now = Some(Timestamp::now());
+        let selector = self.here.selector();
+        let gaps = site.ask(&Coverage { selector, release: None, since: now, until: now }).await?;
+        self.sync.add_lapses(gaps, &self.clusters);
+        Ok(())
     }
 
     /// Whether there are several, so that each row must name its own.
@@ -91,11 +109,6 @@ impl<S: Sync> FromRequestParts<S> for Frame {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        let site = Site::from_request_parts(parts, state).await?;
-        let anonymous = Self::anonymous(&parts.uri);
-        let clusters = site.ask(&Clusters {}).await?;
-        let about = anonymous.here.filled("cluster");
-        let sync = SyncNotice::new(site.health(), &clusters, about.as_deref(), Timestamp::now());
-        Ok(Self { viewer: site.viewer(), sync, clusters, ..anonymous })
+        Self::new(&Site::from_request_parts(parts, state).await?, &parts.uri).await
     }
 }

@@ -53,7 +53,8 @@ impl Overview<'_> {
     }
 }
 
-pub async fn page(site: Site, frame: Frame) -> PageResult {
+pub async fn page(site: Site, mut frame: Frame) -> PageResult {
+    frame.note_lapses(&site).await?;
     let here = &frame.here;
     let selector = here.selector();
     let open =

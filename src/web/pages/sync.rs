@@ -5,13 +5,14 @@ use askama::filters::HtmlSafe;
 use jiff::{SignedDuration, Timestamp};
 
 use super::show;
-use crate::logbook::Cluster;
+use crate::logbook::{Cluster, Gap};
 use crate::recorder::Health;
 
 /// A watch that hangs reports no error, and nor does a daemon that has stopped. The alert
 /// `HelmLogbookOutOfSync` allows as long.
 const LONGEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
 const CLUSTERS_NAMED: usize = 3;
+const FRESH: (&str, &str) = ("fresh", "good");
 
 #[derive(Default, Template)]
 #[template(path = "sync.html")]
@@ -20,6 +21,8 @@ pub struct SyncNotice {
     reason: Option<&'static str>,
     /// Each cluster that is behind, with its last sync.
     behind: Vec<(String, Option<Timestamp>)>,
+    /// What is not being watched of the other clusters.
+    lapses: Vec<Gap>,
 }
 
 impl HtmlSafe for SyncNotice {}
@@ -46,7 +49,13 @@ impl SyncNotice {
         });
         let unread = (has_unread_cluster && about.is_none())
             .then_some("one of the clusters that the daemon watches has not answered yet");
-        Self { reason: health.readiness().err().or(unread), behind }
+        Self { reason: health.readiness().err().or(unread), behind, lapses: Vec::new() }
+    }
+
+    pub fn add_lapses(&mut self, mut gaps: Vec<Gap>, all: &[Cluster]) {
+        let fresh: Vec<_> = all.iter().filter(|it| self.freshness(it, all) == FRESH).collect();
+        gaps.retain(|gap| gap.until.is_none() && fresh.iter().any(|it| it.name == gap.cluster));
+        self.lapses = gaps;
     }
 
     /// What to call the record of `cluster`, and in which tone.
@@ -54,7 +63,7 @@ impl SyncNotice {
         match cluster.last_sync {
             _ if self.behind.iter().any(|(name, _)| *name == cluster.name) => ("behind", "warning"),
             _ if cluster.is_gone(all, Timestamp::now()) => ("of a cluster that is gone", "default"),
-            Some(_) => ("fresh", "good"),
+            Some(_) => FRESH,
             None => ("from a dump", "default"),
         }
     }

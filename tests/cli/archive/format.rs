@@ -134,6 +134,7 @@ fn a_backup_in_the_first_format_answers_without_its_key_and_leaves_no_copy() {
 
     assert_eq!(logbook.json("values app --at 2026-03-02T10:30:00Z"), hotfix());
     assert_eq!(logbook.json("findings app")[0]["target"], 3);
+    assert!(logbook.run("events").exits(0).stderr.contains("of the first release"));
     let sql = "SELECT revision FROM deployments WHERE release = 'app' AND deployed_until IS NULL";
     assert_eq!(logbook.json(["query", sql]), json!([{"revision": 4}]));
     assert_eq!((format_of(&logbook), fs::read_dir(scratch.path()).unwrap().count()), (1, 0));

@@ -112,4 +112,9 @@ fn an_account_of_one_cluster_is_nobody_in_another() {
     let daemon = logbook.serve("--auth kubernetes --context first,second");
     eventually_eq(4, || rows(&logbook.json("releases")).len());
     assert_eq!(column(&dev.laptop(&daemon).json("releases"), "cluster"), json!(["first"]));
+    let selector = "context=second&release=app";
+    for question in ["findings", "values"] {
+        let answer = dev.get(&daemon.url(&format!("/api/v1/{question}?{selector}")));
+        assert!(answer.status >= 400 && answer.body.contains("second"), "{}", answer.body);
+    }
 }

@@ -132,3 +132,26 @@ fn a_loss_pages_in_a_reinstall_by_a_clock_that_is_behind() {
         assert_eq!(column(&app.ask("history app"), "installation"), json!([1, 2, 2]));
     });
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn changes_and_events_put_an_upgrade_by_a_fast_clock_in_the_same_period() {
+    watching_or_not(|app, look| {
+        let mut release = Release::new(&app.helm.namespace, "app");
+        release.clock = Timestamp::now() - SignedDuration::from_hours(2);
+        release.deploy(production());
+        app.restore(&release.secrets());
+        look(app);
+
+        release.clock = Timestamp::now() + SignedDuration::from_hours(1);
+        release.deploy(hotfix());
+        app.cluster.create(&release.secrets()[1..]);
+        look(app);
+        app.await_pages(&[2]);
+        for question in ["events app", "changes app --path replicaCount"] {
+            let answer = app.ask(&format!("{question} --since 1h --until now"));
+            assert_eq!(column(&answer, "revision"), json!([2]), "{question}");
+        }
+        assert_ne!(app.ask("changes app --since 1h --until now"), json!([]));
+    });
+}
