@@ -44,6 +44,8 @@ pub fn twenty_clusters(report: &mut Report) {
     assert!(count > REVISIONS);
     let bytes: f64 = postgres.sql("SELECT pg_database_size('postgres')").parse().unwrap();
     report.figure("KiB for each revision", bytes / count as f64 / 1024.0);
+    let open = postgres.sql("SELECT count(*) FROM findings WHERE state = 'open'");
+    report.figure("open findings", open.parse().unwrap());
 
     let findings = get(&server.url("/api/v1/findings?page_size=1")).unwrap().json();
     let finding = format!("/findings/{}", findings[0]["id"].as_str().unwrap());
@@ -82,6 +84,8 @@ fn role(postgres: &Postgres, name: &str, duty: &str) -> String {
 fn live(report: &mut Report, logbook: Logbook, postgres: &Postgres, server: &str) {
     let cluster = Cluster::start();
     let logbook = logbook.env("KUBECONFIG", cluster.kubeconfig());
+    // The first start finds every release gone and judges it, which no later one does.
+    drop(logbook.serve("--cluster cluster-0"));
     let alone = logbook.serve("--cluster cluster-0");
     let usual_peak = peak_mib(alone.pid()).unwrap();
     drop(alone);
