@@ -28,6 +28,6 @@ pub fn crowded(report: &mut Report) {
         ("changes of the last week", "/changes"),
     ];
     for (name, path) in pages {
-        report.figure(&format!("{name}, ms"), request_ms(&daemon.url(path)));
+        report.target(&format!("{name}, ms"), request_ms(&daemon.url(path)), 200.0);
     }
 }

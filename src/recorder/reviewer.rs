@@ -24,6 +24,8 @@ pub struct Reviewed {
     pub derivation: Derivation,
     /// When Helm wrote each revision that a watch brought and that is judged for the first time.
     written: Vec<Timestamp>,
+    /// Committing its rows takes about as much memory as deriving them did.
+    room: Option<Reservation>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +57,7 @@ pub async fn review(
     let must_repeat = (is_on_record && keeps_old_rows)
         || (learned.came_late && reviewed.derivation.shows_any(&learned.spellings)?);
     if must_repeat {
+        reviewed.room = None;
         let first = Some(&reviewed.derivation);
         let second = pass(job, Start::FirstRevision, parsed, first, shared).await?;
         let Some((again, _)) = second else { return Ok(None) };
@@ -99,7 +102,7 @@ async fn pass(
         Priority::Backlog => Some(shared.backlog_workers.acquire().await),
         Priority::Urgent => None,
     };
-    let _room = memory.for_review(plan.revisions.values().map(|recorded| recorded.size)).await;
+    let room = memory.for_review(plan.revisions.values().map(|recorded| recorded.size)).await;
     let _timer = health.counters.review_duration.start_timer();
     let mut review =
         shared.with_rules(&release, |rules| Review::new(plan, precedent, rules.policy));
@@ -129,7 +132,7 @@ async fn pass(
         let learned = std::mem::take(&mut conclusion.learned);
         let release = Arc::unwrap_or_clone(release);
         let derivation = Derivation::new(release, spool, conclusion, shared.writer.key());
-        (Reviewed { derivation, written }, learned)
+        (Reviewed { derivation, written, room: Some(room) }, learned)
     };
     Ok(Some(blocking::run(conclude).await))
 }

@@ -64,6 +64,11 @@ pub struct Layout {
 
 const LANDMARK: &str = "r.id, r.installation, r.number, r.shown_status AS status, r.was_deployed, r.deployed_at, r.actor";
 
+/// The leaves `v` of the release `$1`, found through `i`, of which only the index of paths is read.
+/// Asked for whole rows of one path, SQLite reads through all of the release's.
+const BY_PATH: &str = "leaf i CROSS JOIN leaf v
+    WHERE i.release = $1 AND (v.release, v.position, v.path) = (i.release, i.position, i.path)";
+
 impl Reader {
     pub async fn layout(&self, revision: &StoredRevision) -> Result<Layout> {
         let sql = "SELECT subcharts, helm FROM revision WHERE id = $1";
@@ -85,8 +90,7 @@ impl Reader {
         }
         let start =
             "CASE WHEN held.position > first.position THEN held.position ELSE first.position END";
-        // A new row may say no more than that the origin or the hidden default changed. The plus
-        // keeps SQLite on the index of paths.
+        // A new row may say no more than that the origin or the hidden default changed.
         let sql = format!(
             "WITH first AS MATERIALIZED (
                 SELECT position FROM revision WHERE release = $1 AND installation = $3
@@ -95,10 +99,10 @@ impl Reader {
                 SELECT path, origin, position AS latest, (
                     SELECT min(position) FROM leaf
                     WHERE path = now.path AND release = $1 AND position > coalesce((
-                        SELECT position FROM leaf
-                        WHERE path = now.path AND release = $1 AND +position < now.position
-                          AND (origin IS NULL OR value IS DISTINCT FROM now.value)
-                        ORDER BY position DESC LIMIT 1), -1)) AS position
+                        SELECT i.position FROM {BY_PATH}
+                          AND i.path = now.path AND i.position < now.position
+                          AND (v.origin IS NULL OR v.value IS DISTINCT FROM now.value)
+                        ORDER BY i.position DESC LIMIT 1), -1)) AS position
                 FROM leaf now WHERE release = $1 AND position <= $2
                   AND coalesce(until > $2, true) AND origin IS NOT NULL)
              SELECT p.path, {LANDMARK}, CASE WHEN held.latest > r.position THEN (
@@ -106,10 +110,10 @@ impl Reader {
                 WHERE release = $1 AND position > r.position AND position = (
                     SELECT min(position) FROM leaf
                     WHERE path = held.path AND release = $1 AND position > (
-                        SELECT position FROM leaf
-                        WHERE path = held.path AND release = $1 AND +position < held.latest
-                          AND origin IS DISTINCT FROM held.origin
-                        ORDER BY position DESC LIMIT 1))) END AS origin_since
+                        SELECT i.position FROM {BY_PATH}
+                          AND i.path = held.path AND i.position < held.latest
+                          AND v.origin IS DISTINCT FROM held.origin
+                        ORDER BY i.position DESC LIMIT 1))) END AS origin_since
              FROM first CROSS JOIN held CROSS JOIN path p CROSS JOIN revision r
              WHERE p.pk = held.path AND r.release = $1 AND r.position = coalesce((
                 SELECT position FROM revision
@@ -140,14 +144,18 @@ impl Reader {
         revision: &StoredRevision,
         paths: &[StoredPath],
     ) -> Result<Vec<PastLeaf>> {
+        // The plus keeps SQLite from searching the revisions by that range, once for each leaf.
         let sql = format!(
             "SELECT p.path, v.origin, v.value, v.supplied, v.chart_default, r.position, {LANDMARK}
-             FROM path p CROSS JOIN leaf v CROSS JOIN revision r
-             WHERE v.path = p.pk AND v.release = $1 AND +v.position <= $2
-               AND (r.release, r.position) = (v.release, v.position)"
+             FROM (SELECT v.* FROM {BY_PATH} AND +i.position <= $2"
         );
         let mut select = self.statement(sql).with(release.pk).with(revision.position);
-        select.and_among("p.pk", paths.iter().map(|path| path.pk).collect::<Vec<_>>());
-        select.push(" ORDER BY p.path, v.position").all().await
+        select.and_among("i.path", paths.iter().map(|path| path.pk).collect::<Vec<_>>());
+        select.push(
+            ") v CROSS JOIN path p CROSS JOIN revision r
+             WHERE p.pk = v.path AND (r.release, r.position) = (v.release, v.position)
+             ORDER BY p.path, v.position",
+        );
+        select.all().await
     }
 }
