@@ -225,13 +225,17 @@ impl<'a> Auditor<'a> {
         Verdict { revision: now, findings, resolved, kept }
     }
 
-    /// Returns the ids of the findings that end with the installation before. Its values are still
-    /// what this one is held against, unless the name now belongs to another chart.
+    /// Returns the ids of the findings that end with the installation before. Unless the name now
+    /// belongs to another chart, its values are still what this one is held against, and what it
+    /// had lost is still owed.
     fn begin_installation(&mut self, installation: u32, record: &Record) -> Vec<String> {
-        let ended = std::mem::take(&mut self.memory.open);
+        let mut ended = std::mem::take(&mut self.memory.open);
         let is_same_chart =
             |baseline: &Revision| baseline.record.chart.metadata.name == record.chart.metadata.name;
-        if !self.baseline.as_deref().is_some_and(is_same_chart) {
+        if self.baseline.as_deref().is_some_and(is_same_chart) {
+            self.memory.open =
+                ended.extract_if(.., |open| open.is_loss() && open.pages()).collect();
+        } else {
             (self.memory, self.baseline) = (Memory::default(), None);
         }
         self.memory.installation = installation;

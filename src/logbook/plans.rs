@@ -13,6 +13,8 @@ use crate::values::{Path, same_or_absent};
 
 /// Other questions need the database's connections too.
 const PLANNED_AT_ONCE: usize = 3;
+/// A plan holds several copies of each lost key, so larger losses take turns.
+const MANY_KEYS: usize = 5000;
 
 /// A cluster, a namespace and a release.
 type Names = [String; 3];
@@ -40,11 +42,15 @@ impl Logbook {
     /// While a critical loss is open, every unresolved loss of the release has the same plan.
     pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
         let is_among_several_clusters = self.has_several_clusters().await?;
+        let is_large = findings.iter().any(|finding| finding.detail.keys.len() > MANY_KEYS);
+        let at_once = if is_large { 1 } else { PLANNED_AT_ONCE };
         let mut by_release = BTreeMap::<_, Vec<_>>::new();
         for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
             by_release.entry(finding.names()).or_default().push(finding);
         }
-        let paging = self.paging_among(by_release.keys()).await?;
+        let is_resolved = |finding: &&mut Finding| finding.state == State::Resolved;
+        let with_resolved = by_release.iter().filter(|(_, own)| own.iter().any(is_resolved));
+        let paging = self.paging_among(with_resolved.map(|(names, _)| names)).await?;
         let advising = by_release.iter_mut().map(|(names, findings)| {
             let [cluster, namespace, release] = names;
             let vantage = &self.vantage;
@@ -53,7 +59,7 @@ impl Logbook {
             self.advise_release(address, findings, paging.get(names).map_or(&[], Vec::as_slice))
         });
         let advising: Vec<_> = advising.collect();
-        stream::iter(advising).buffer_unordered(PLANNED_AT_ONCE).try_collect().await
+        stream::iter(advising).buffer_unordered(at_once).try_collect().await
     }
 
     /// The ids of the findings that page, for at least these releases.
@@ -120,7 +126,7 @@ impl Logbook {
             cluster,
             namespace,
             release,
-            is_among_several_clusters: false,
+            is_among_several_clusters: self.has_several_clusters().await?,
             vantage: &self.vantage,
         };
         let Some(records) = self.records(&address).await? else { return Ok(None) };
@@ -145,9 +151,9 @@ impl Logbook {
 
     async fn records_of(&self, releases: ReleaseFilter<'_>) -> Result<Option<Records>> {
         let Some(release) = self.reader.releases(releases).await?.pop() else { return Ok(None) };
-        let mut losses =
-            self.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
-        losses.retain(|finding| finding.kind == Kind::ValuesLost);
+        let kind = Some(Kind::ValuesLost);
+        let losses =
+            self.findings(FindingFilter { releases, kind, ..FindingFilter::default() }).await?;
         let revisions = self.reader.ancestry(&release).await?;
         let positions = revisions
             .iter()

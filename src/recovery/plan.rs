@@ -243,18 +243,22 @@ impl Planner<'_> {
         cautions
     }
 
-    fn running(&self) -> &PastRevision {
-        self.situation.running().map_or(self.latest, |running| &self.situation.timeline[running])
+    /// The revision whose chart the recovered values fit: the one that runs, or a later attempt
+    /// whose chart no longer reads some of them.
+    fn recovered_for(&self) -> &PastRevision {
+        let moving = self.open.iter().filter(|loss| !loss.detail.not_read.is_empty());
+        let position = moving.map(|loss| loss.position).chain(self.situation.running()).max();
+        position.map_or(self.latest, |position| &self.situation.timeline[position])
     }
 
     /// Without a finding, `recover-values` undoes the open critical ones.
     fn recover(&self, address: &Address) -> String {
         let named = self.open.iter().find(|loss| !loss.is_critical).map(|loss| loss.id.as_str());
-        address.recover(self.running(), named)
+        address.recover(self.recovered_for(), named)
     }
 
     fn recovery_steps(&self, is_alternative: bool) -> Vec<String> {
-        let (target, latest) = (self.target, self.running());
+        let (target, latest) = (self.target, self.recovered_for());
         // So a finding reads the same from any copy of the database.
         let vantage = self.address.vantage.without_files();
         let address = &Address { vantage: &vantage, ..*self.address };

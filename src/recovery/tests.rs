@@ -2,7 +2,7 @@ use rstest::rstest;
 use serde_json::json;
 
 use super::*;
-use crate::audit::{Controller, ControllerKind};
+use crate::audit::{Controller, ControllerKind, NotRead};
 
 /// Revisions 1 to `latest`, and critical losses as (revision, the revision that ended it).
 fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
@@ -72,6 +72,20 @@ fn after_a_failed_upgrade_the_way_back_leads_through_the_revision_that_runs() {
         plan(&situation).advice,
         "helm rollback app 2 --history-max 0 -n shop && helm rollback app 1 -n shop"
     );
+}
+
+#[test]
+fn values_that_move_for_the_chart_of_a_failed_upgrade_are_deployed_on_that_chart() {
+    let mut situation = situation(2, &[(2, None)]);
+    situation.timeline[1].was_deployed = false;
+    situation.timeline[1].chart_version = "5.0.0".into();
+    let upgrades_to = |situation: &Situation, version: &str| {
+        plan(situation).steps.iter().any(|step| step.contains(&format!("--version {version}")))
+    };
+    assert!(upgrades_to(&situation, "1.0.0"));
+    let (path, moved_to) = ("sso".parse().unwrap(), "auth.sso".parse().ok());
+    situation.losses[0].detail.not_read.push(NotRead { path, moved_to });
+    assert!(upgrades_to(&situation, "5.0.0") && !upgrades_to(&situation, "1.0.0"));
 }
 
 #[test]

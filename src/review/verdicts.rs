@@ -163,7 +163,11 @@ impl Verdicts {
     }
 
     pub fn restore(&mut self, Restored { at, ended, reopened }: Restored) {
-        self.settlement.standings.extend(ended.into_iter().map(|id| (id, Standing::resolved(at))));
+        for id in ended {
+            // It may have gone forward again, to beyond the revision that repaired the finding.
+            let standing = self.settlement.standings.entry(id).or_default();
+            standing.resolved_at = Some(at);
+        }
         self.reopened.extend(reopened);
     }
 

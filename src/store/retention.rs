@@ -27,7 +27,8 @@ impl Transaction {
     /// `object` rows stay, so that what Helm still keeps is not recorded again.
     pub async fn retire(&mut self, releases: &[StaleRelease], cutoff: Timestamp) -> Result<usize> {
         // The horizon is the first revision that was written or in force after the cutoff. All from
-        // there on stay, whatever a client's clock said.
+        // there on stay, whatever a client's clock said. A release that pages, or will again, keeps
+        // everything: judged without the history that made it page, its loss would lapse.
         let sql = "
             WITH horizon AS MATERIALIZED (
                 SELECT l.pk, l.head, l.current, coalesce(l.uninstalled_at, '~') >= $2 AS is_recent,
@@ -37,7 +38,10 @@ impl Transaction {
                             OR (d.since IS NOT NULL AND coalesce(d.until, '~') >= $2))) AS position,
                        (SELECT iif(was_deployed, pk, baseline) FROM revision
                         WHERE pk = l.current) AS running
-                FROM jsonb_each($1) wanted CROSS JOIN release l ON l.pk = wanted.value)
+                FROM jsonb_each($1) wanted CROSS JOIN release l ON l.pk = wanted.value
+                WHERE NOT EXISTS (
+                    SELECT 1 FROM standing f WHERE f.release = l.pk AND f.resolved_at IS NULL
+                    AND f.severity = 'critical' AND (f.state = 'open' OR f.until IS NOT NULL)))
             DELETE FROM revision WHERE pk IN (
                 SELECT r.pk FROM horizon h CROSS JOIN revision r ON r.release = h.pk
                 WHERE (h.position IS NULL OR r.position < h.position)

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Logbook, Release, decode, hotfix, production, rows};
+use crate::support::{Logbook, Release, column, decode, hotfix, production, rows};
 
 #[test]
 fn lost_values_come_back_beside_all_that_was_supplied_since() {
@@ -97,4 +97,20 @@ fn a_record_that_was_first_seen_pending_is_not_exported_as_a_lock() {
         (decode(&exported), &exported["metadata"]),
         (decode(original), &original["metadata"])
     );
+}
+
+#[test]
+fn a_reinstall_with_the_same_broken_values_is_no_repair() {
+    let broken = Release::with_accident("shop", "app");
+    let mut again = broken.reinstalled();
+    again.deploy(hotfix());
+    let logbook = Logbook::of(&[broken.secrets(), again.secrets()].concat());
+    let pages = || logbook.json("findings --severity critical");
+    assert_eq!(column(&pages(), "installation"), json!([1]));
+    let recovered = logbook.json("recover-values app");
+    assert_eq!(recovered["replicaCount"], production()["replicaCount"]);
+
+    again.deploy(recovered);
+    logbook.scan(&again.secrets());
+    assert_eq!(pages(), json!([]));
 }

@@ -20,6 +20,7 @@ pub struct Forecaster<'a> {
     pub key: &'a Key,
     pub intended: Option<&'a str>,
     pub must_repair: bool,
+    pub is_among_several_clusters: bool,
 }
 
 /// What a dry run goes on from.
@@ -71,7 +72,7 @@ impl Forecaster<'_> {
             cluster,
             namespace: &namespace,
             release,
-            is_among_several_clusters: false,
+            is_among_several_clusters: self.is_among_several_clusters,
             vantage: self.vantage,
         };
         let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);

@@ -74,6 +74,7 @@ impl Question for Check {
             }
         };
 
+        let is_among_several_clusters = logbook.has_several_clusters().await?;
         let (logbook, intended, must_repair) =
             (logbook.clone(), self.intended.clone(), self.repairs);
         blocking::run(move || {
@@ -93,6 +94,7 @@ impl Question for Check {
                 key: &key,
                 intended: intended.as_deref(),
                 must_repair,
+                is_among_several_clusters,
             };
             forecaster.forecast(candidate, past)
         })

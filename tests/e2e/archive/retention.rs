@@ -120,16 +120,16 @@ fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
     create(&cluster, "owed", &[&broken, &known, &repaired]);
     let logbook = Logbook::on(&cluster);
     logbook.json("scan -n owed");
-    logbook
-        .run(["ack", logbook.json("findings known")[0]["id"].as_str().unwrap(), "--reason", "fine"])
-        .success();
+    for name in ["known", "repaired"] {
+        let finding = logbook.json(["findings", name])[0].clone();
+        logbook.run(["ack", finding["id"].as_str().unwrap(), "--reason", "fine"]).success();
+    }
     let before = logbook.json("findings --state all");
     assert_eq!(rows(&before).len(), 4);
 
     let daemon = logbook.serve("-n owed --retain 400d");
-    for name in ["broken", "known"] {
-        assert_eq!(history(&logbook, name), ["3 superseded", "4 superseded", "6 deployed"]);
-    }
+    assert_eq!(history(&logbook, "broken").len(), 6, "its page may rest on any of them");
+    assert_eq!(history(&logbook, "known"), ["3 superseded", "4 superseded", "6 deployed"]);
     assert_eq!(
         history(&logbook, "repaired"),
         ["1 superseded", "2 superseded", "5 superseded", "6 deployed"]
@@ -163,7 +163,6 @@ fn it_goes_on_removing_while_it_runs_and_installations_keep_their_numbers() {
     let daemon = logbook.serve("-n brief --retain 1s");
     helm.run("upgrade app chart --reuse-values --set replicaCount=7");
     helm.run("upgrade app chart --reuse-values --set replicaCount=8");
-    helm.run("upgrade app chart --set image.tag=1.4.1");
     // Retention runs between batches, so there must be some.
     let await_retention = |expected: &[&str]| {
         eventually("the old revisions are gone", || {
@@ -176,6 +175,8 @@ fn it_goes_on_removing_while_it_runs_and_installations_keep_their_numbers() {
             (history(&logbook, "app") == expected).then_some(())
         });
     };
+    await_retention(&["3 deployed"]);
+    helm.run("upgrade app chart --set image.tag=1.4.1");
     await_retention(&["3 superseded", "4 deployed"]);
     assert_eq!(column(&logbook.json("history app"), "installation"), json!([2, 2]));
     assert_eq!(daemon.metrics().sum("values_lost", &[("severity", "critical")]), 8.0);

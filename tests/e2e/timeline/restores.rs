@@ -45,6 +45,30 @@ fn a_loss_in_an_installation_that_was_restored_pages() {
 
 #[test]
 #[ignore = "needs tests/run"]
+fn a_loss_that_one_restore_brought_back_and_another_ended_moves_no_later_target() {
+    watching_or_not(|app, look| {
+        let repair = "upgrade app chart -f prod.yaml";
+        app.helm.run(INSTALL);
+        app.helm.run(HOTFIX);
+        let broken = app.backup();
+        app.helm.run(repair);
+        let repaired = app.backup();
+        look(app);
+        for (backup, pages) in [(broken, &[2][..]), (repaired, &[])] {
+            app.restore(&backup);
+            look(app);
+            app.await_pages(pages);
+        }
+        app.helm.run(repair);
+        app.helm.run(HOTFIX);
+        look(app);
+        app.await_pages(&[5]);
+        assert_eq!(app.ask("findings --severity critical")[0]["target"], 4);
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
 fn a_loss_after_a_rollback_across_installations_pages() {
     watching_or_not(|app, look| {
         app.helm.run(INSTALL);
