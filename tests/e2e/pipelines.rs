@@ -8,12 +8,16 @@ fn release(name: &str, namespace: &str, values: &[&str]) -> Value {
     json!({"name": name, "namespace": namespace, "chart": "./chart", "values": values})
 }
 
+fn recipe() -> String {
+    let recipes = code_blocks("docs/pipelines.md", "sh");
+    recipes.iter().find(|recipe| recipe.starts_with("helmfile")).unwrap().trim().to_owned()
+}
+
 #[test]
 #[ignore = "needs tests/run"]
 fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see() {
     let cluster = Cluster::start().with_chart();
-    let recipes = code_blocks("docs/pipelines.md", "sh");
-    let recipe = recipes.iter().find(|recipe| recipe.starts_with("helmfile")).unwrap().trim();
+    let recipe = recipe();
     cluster.write("hotfix.yaml", "image: {tag: 1.4.1}");
     cluster.write("broken.yaml", "image: text");
 
@@ -50,5 +54,46 @@ fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see(
         check(&[sound, unwanted], "").error();
         let untouched = helm.try_run("list -o json").json();
         assert_eq!(column(&untouched, "revision"), json!(["1", "1", "1"]));
+    }
+}
+
+/// helmfile drops `--args` for all state files while it builds the dependencies of one chart. So the
+/// second file here has many charts, and the first delays its upgrade until they are being built.
+#[test]
+#[ignore = "needs tests/run"]
+fn the_recipe_deploys_nothing_from_several_state_files() {
+    let cluster = Cluster::start().with_chart();
+    let hotfix = cluster.write("hotfix.yaml", "image: {tag: 1.4.1}");
+    let charts: Vec<String> = (0..12).map(|number| format!("chart-{number}")).collect();
+    charts.iter().for_each(|chart| cluster.copy_chart(chart, |text| text));
+
+    for version in HelmVersion::BOTH {
+        let helm = cluster.helm(version, &version.to_string());
+        helm.run("install a chart -f prod.yaml");
+        let release = |name: &str, chart: &str| {
+            let mut release = release(name, &helm.namespace, &[hotfix.to_str().unwrap()]);
+            release["chart"] = json!(cluster.path(chart));
+            release
+        };
+        let mut delayed = release("a", "chart");
+        delayed["hooks"] = json!([{"events": ["presync"], "command": "sleep", "args": ["0.4"]}]);
+        let new: Vec<Value> = charts.iter().map(|chart| release(chart, chart)).collect();
+        cluster.write("helmfile.d/1.yaml", format!("releases: [{delayed}]\n"));
+        cluster.write("helmfile.d/2.yaml", format!("releases: {}\n", json!(new)));
+
+        let mut shell = Shell::new(&cluster, version).with_program("helmfile");
+        shell.export("HELMFILE_FILE_PATH", cluster.path("helmfile.d"));
+        let checked = shell.run(&format!("{} -o json", recipe()));
+
+        let untouched = helm.try_run("list -o json").json();
+        assert_eq!(column(&untouched, "revision"), json!(["1"]), "{version} deployed");
+        let checked = checked.exits(1);
+        assert_eq!(
+            checked.stderr.matches("and not page").count(),
+            charts.len(),
+            "{}",
+            checked.stderr
+        );
+        assert_eq!(column(&checked.json(), "release"), json!(["a"]));
     }
 }
