@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the image for this machine's architecture, with umoci and no container engine.
+# Builds the image for this machine's architecture, with GNU tar, umoci and no container engine.
 #
 #   deploy/image/build.sh BINARY LAYOUT    writes an OCI layout to the new folder LAYOUT, with the tag "latest"
 #   skopeo copy oci:LAYOUT:latest docker://registry.example.org/helm-logbook:0.2.0
@@ -7,19 +7,22 @@ set -euo pipefail
 binary=${1:?name the binary}
 layout=${2:?name the folder to write}
 image=$layout:latest
-root=$(mktemp -d)
-trap 'rm -rf "$root"' EXIT
-chmod 755 "$root"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+root=$work/root
+layer=$work/layer.tar
 
-ownership=()
-if ((EUID != 0)); then
-  ownership=(--rootless)
-fi
-
+install -d --mode 755 "$root"
 "$(dirname "$0")/rootfs.sh" "$binary" "$root"
+# `umoci insert` of 0.4.7 leaves the archive without its end, which GNU tar and scanners refuse.
+# The owners are given here, so that they do not depend on who builds.
+pack=(tar --file "$layer" --directory "$root" --numeric-owner --sort name)
+"${pack[@]}" --create --owner 0 --group 0 --exclude ./home/nonroot .
+"${pack[@]}" --append --owner 65532 --group 65532 ./home/nonroot
+
 umoci init --layout "$layout"
 umoci new --image "$image"
-umoci insert "${ownership[@]}" --image "$image" "$root" /
+umoci raw add-layer --image "$image" "$layer"
 # As in deploy/Dockerfile.
 umoci config --image "$image" \
   --config.label org.opencontainers.image.title=helm-logbook \

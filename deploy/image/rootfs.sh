@@ -22,6 +22,7 @@ echo 'hosts: files dns' >"$root/etc/nsswitch.conf"
 install -d --mode 1777 "$root/tmp"
 # The database goes here if no flag names another place.
 install -d --mode 755 "$root/home/nonroot"
+# For the Dockerfile, which copies owners. build.sh sets them in the layer, and so needs no root.
 if ((EUID == 0)); then
   chown 65532:65532 "$root/home/nonroot"
 fi

@@ -37,6 +37,25 @@ impl Image {
         self.folder.path().join("bundle/rootfs")
     }
 
+    /// Each path of the only layer that is not root's, with its owner. GNU tar lists them, which
+    /// fails on an archive that is cut short.
+    fn not_owned_by_root(&self) -> Vec<String> {
+        let mut inspect = program("skopeo");
+        inspect.current_dir(&self.folder).args("inspect --raw oci:layout:latest".words());
+        let manifest = run(&mut inspect).exits(0).json();
+        let [layer] = &rows(&manifest["layers"])[..] else { panic!("{manifest}") };
+        let blob = format!("layout/blobs/{}", text(&layer["digest"]).replace(':', "/"));
+
+        let mut list = Command::new("tar");
+        list.current_dir(&self.folder).args("--list --verbose --file".words()).arg(blob);
+        let listing = run(&mut list).success();
+        let entries = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+        entries
+            .filter(|fields| fields[1] != "0/0")
+            .map(|fields| format!("{} {}", fields[5], fields[1]))
+            .collect()
+    }
+
     /// The entry point, with the pod's user, variables and volumes, on a read-only root. It shares
     /// this machine's network, to reach the API server on loopback.
     fn container(&self, cluster: &Cluster, pod: &Pod) -> Command {
@@ -116,6 +135,7 @@ fn closed_to_others(root: &Path) -> String {
 fn the_image_runs_as_the_charts_pod() {
     let image = Image::build();
     assert_eq!(image.config, config_of_dockerfile());
+    assert_eq!(image.not_owned_by_root(), ["./home/nonroot/ 65532/65532"]);
     assert_eq!(closed_to_others(&image.root()), "");
     assert!(image.root().join("etc/ssl/certs/ca-certificates.crt").is_file());
 
