@@ -39,7 +39,7 @@ fn a_team_repairs_a_pruned_release_with_no_right_outside_its_namespace(
 
     let mut shell = Shell::new(&cluster, version);
     shell.export("KUBECONFIG", &dev.kubeconfig);
-    shell.export("CHART", &cluster.path("chart"));
+    shell.export("CHART", cluster.path("chart"));
     let mut steps = rows(&finding["steps"]).iter().filter_map(|step| step.as_str());
     shell.run(steps.find(|step| step.contains("check --repairs --server")).unwrap()).success();
     shell.run(advice).success();
