@@ -1,8 +1,12 @@
 //! Masking what only the archive still has.
 //!
 //! No review reaches the rows before a seam. Yet a value in them may be recognised as sensitive
-//! later, so they are put through the masker whenever it may mask more.
+//! later, so they are put through the masker whenever it may mask more. The logbook cannot
+//! know a value that only those rows hold, so what is newly masked in a leaf is learned here, and
+//! then masked wherever else it is quoted.
 
+use jiff::Timestamp;
+use serde_json::json;
 use sqlx::AssertSqlSafe;
 
 use super::Result;
@@ -10,11 +14,12 @@ use super::columns::patiently;
 use super::step::Step;
 use crate::audit::{Detail, Kind};
 use crate::policy::Policy;
-use crate::seal::{Key, Masker, Secrets};
+use crate::release::Record;
+use crate::seal::{Key, Masker, Secrets, around_masks};
 use crate::store::StoreError;
 use crate::store::parts::Sealed;
 use crate::store::sql::json_text;
-use crate::values::{Path, Value};
+use crate::values::{self, Path, Tree, Value};
 
 const ROWS_AT_ONCE: usize = 1000;
 
@@ -32,7 +37,7 @@ const COLUMNS: [Column; 9] = [
     Column { table: "leaf", name: "supplied", context: PATH, mask: value },
     Column { table: "leaf", name: "chart_default", context: PATH, mask: value },
     Column { table: "leaf", name: "before", context: PATH, mask: value },
-    Column { table: "revision", name: "description", context: "''", mask: text },
+    Column { table: "revision", name: "description", context: "''", mask: description },
     Column { table: "revision", name: "labels", context: "''", mask: texts },
     Column { table: "revision", name: "images", context: "''", mask: texts },
     Column { table: "finding", name: "declaration", context: "''", mask: texts },
@@ -47,11 +52,31 @@ impl Step<'_> {
         }
         let query = sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?");
         let sealed: Sealed = query.bind(self.release.pk).fetch_one(&mut *self.logbook).await?;
-        let secrets: Secrets = sealed.open(key).map_err(StoreError::from)?;
+        let mut secrets: Secrets = sealed.open(key).map_err(StoreError::from)?;
         let release = &self.release;
         let policy = policy.for_release(&release.cluster, &release.namespace, &release.name);
-        let masker = Masker::new(key, &secrets, &policy);
+        let (namespace, name) = (release.namespace.clone(), release.name.clone());
 
+        let (mut learned, mut has_learned) = (Secrets::default(), false);
+        let learn = |path: &str, json: &str| {
+            if let Some(record) = record_supplying(&namespace, &name, path, json) {
+                has_learned |= !learned.learn(&record, &policy).is_empty();
+            }
+        };
+        self.mask_columns(&Masker::new(key, &secrets, &policy), learn).await?;
+        if has_learned {
+            secrets.absorb(learned);
+            self.mask_columns(&Masker::new(key, &secrets, &policy), |_, _| {}).await?;
+        }
+        Ok(())
+    }
+
+    /// `on_masked_leaf` gets the path and the former JSON of each value that is masked further.
+    async fn mask_columns(
+        &mut self,
+        masker: &Masker<'_>,
+        mut on_masked_leaf: impl FnMut(&str, &str),
+    ) -> Result<()> {
         for Column { table, name, context, mask } in &COLUMNS {
             let declare = format!(
                 "DECLARE texts CURSOR FOR SELECT DISTINCT {context}::text, {name} FROM {table} t
@@ -68,7 +93,10 @@ impl Step<'_> {
                 let rows: Vec<(String, String)> =
                     patiently(query.fetch_all(&mut *self.archive)).await?;
                 for (context, old) in &rows {
-                    let Some(new) = mask(&masker, context, old) else { continue };
+                    let Some(new) = mask(masker, context, old) else { continue };
+                    if *table == "leaf" {
+                        on_masked_leaf(context, old);
+                    }
                     let query = sqlx::query(AssertSqlSafe(update.as_str())).bind(self.pk);
                     patiently(query.bind(context).bind(old).bind(new).execute(&mut *self.archive))
                         .await?;
@@ -83,6 +111,22 @@ impl Step<'_> {
     }
 }
 
+/// A record with nothing but the value `json` at `path`, since [`Secrets`] learns from records.
+fn record_supplying(namespace: &str, name: &str, path: &str, json: &str) -> Option<Record> {
+    let mut supplied = Tree::new();
+    values::insert(&mut supplied, &path.parse().ok()?, serde_json::from_str(json).ok()?);
+    let time = Timestamp::now();
+    let record = json!({
+        "name": name,
+        "namespace": namespace,
+        "version": 1,
+        "info": {"first_deployed": time, "last_deployed": time, "status": "deployed"},
+        "chart": {"metadata": {"name": name}},
+        "config": supplied,
+    });
+    Record::parse(record.to_string().as_bytes()).ok()
+}
+
 // Each gives the text masked, if that is another.
 
 fn value(masker: &Masker, path: &str, json: &str) -> Option<String> {
@@ -90,8 +134,17 @@ fn value(masker: &Masker, path: &str, json: &str) -> Option<String> {
     Some(masker.value(&path, &value)).filter(|masked| *masked != value).map(|it| json_text(&it))
 }
 
-fn text(masker: &Masker, _: &str, text: &str) -> Option<String> {
-    Some(masker.known(text)).filter(|masked| masked != text)
+/// As in a review, short values count too. Masks stay whole, though such a value may stand in one.
+fn description(masker: &Masker, _: &str, text: &str) -> Option<String> {
+    let masker = masker.for_rendered(&[]);
+    let (mut masked, mut copied_until) = (String::new(), 0);
+    for piece in around_masks(text) {
+        let start = piece.as_ptr().addr() - text.as_ptr().addr();
+        masked += &text[copied_until..start];
+        masked += &masker.known(piece);
+        copied_until = start + piece.len();
+    }
+    (masked != text).then_some(masked)
 }
 
 fn texts(masker: &Masker, _: &str, json: &str) -> Option<String> {

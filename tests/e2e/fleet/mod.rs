@@ -6,6 +6,7 @@ mod drift;
 mod live;
 mod questions;
 mod retention;
+mod seam;
 mod upsets;
 
 use serde_json::Value;
