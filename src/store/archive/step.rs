@@ -144,7 +144,33 @@ impl<'a> Step<'a> {
                   WHERE release = $1 AND position >= $2 AND $2 > 0 GROUP BY path) next
             WHERE leaf.release = $1 AND leaf.path = next.path AND leaf.position < $2
               AND leaf.until IS NULL AND leaf.origin IS NOT NULL";
-        self.execute(end_replaced, archived_from).await
+        self.execute(end_replaced, archived_from).await?;
+        if self.release.leaves_from == 0 && from > 0 {
+            self.leaves_at_seam(from - 1).await?;
+        }
+        Ok(())
+    }
+
+    /// A value that does not change after the seam has its only row before it. So the leaves in
+    /// force at `position`, the last before the seam, take their state from the logbook. How they
+    /// changed stays, since only the archive knows that.
+    async fn leaves_at_seam(&mut self, position: i64) -> Result<()> {
+        let select = LEAF.select_as_json("'release', $2, 'revision', r.id, 'written', p.path")
+            + " FROM revision r CROSS JOIN leaf t ON t.release = r.release
+                CROSS JOIN path p ON p.pk = t.path
+                WHERE r.release = $1 AND r.position = $3 AND t.origin IS NOT NULL
+                  AND t.position <= $3 AND (t.until IS NULL OR t.until > $3)";
+        let update = "
+            UPDATE leaf v SET (origin, value, supplied, chart_default) =
+                (t.origin, t.value, t.supplied, t.chart_default)
+            FROM json_to_recordset($1::json) t (release bigint, revision text, written text,
+                origin text, value text, supplied text, chart_default text)
+            JOIN revision r ON r.pk = t.revision
+            WHERE v.release = t.release AND v.path = key_of(t.written) AND v.origin IS NOT NULL
+              AND v.position <= r.position AND (v.until IS NULL OR v.until > r.position)
+              AND (v.origin, v.value, v.supplied, v.chart_default)
+                  IS DISTINCT FROM (t.origin, t.value, t.supplied, t.chart_default)";
+        self.copy(&select, position, update).await
     }
 
     pub async fn timeline(&mut self) -> Result<()> {

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::publish;
+use super::{asker, assert_same, contents, publish};
 use crate::support::{Cluster, Logbook, Postgres, Release, column, eventually_eq};
 
 fn days_ago(days: i64) -> Timestamp {
@@ -54,4 +54,26 @@ fn short_values_are_masked_in_a_description_that_only_the_archive_has() {
     let logbook = with_policy(logbook, "rules: [{sensitive: [foo, bar, baz, other]}]");
     publish(&logbook, &postgres, "eu", &[]);
     assert_eq!(description(), masked);
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_value_that_has_not_changed_since_before_the_seam_is_judged_again() {
+    let (postgres, mut app) = (Postgres::start(), Release::new("shop", "app"));
+    for days in [900, 800, 700, 10] {
+        app.clock = days_ago(days);
+        app.deploy(json!({"csrfToken": "header", "motto": format!("day-{days}")}));
+    }
+    let logbook = retired(&app, &postgres, json!([3, 4]));
+    let archive = asker(&postgres);
+    let changes = ["(SELECT revision, path, change, before, source FROM value_changes) v"];
+    let changes_before = contents(&archive, &changes);
+    assert!(!archive.run("values app").success().contains("header"));
+
+    let logbook = with_policy(logbook, "rules: [{notSensitive: [csrfToken]}]");
+    publish(&logbook, &postgres, "eu", &[]);
+    assert!(logbook.run("values app").success().contains("header"));
+    let values = ["(SELECT * FROM revision_values WHERE revision >= 3) v"];
+    assert_same(&contents(&logbook, &values), &contents(&archive, &values));
+    assert_same(&changes_before, &contents(&archive, &changes));
 }
