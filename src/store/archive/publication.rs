@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, SqliteConnection};
 
@@ -14,7 +13,6 @@ use crate::policy::Policy;
 use crate::store::Writer;
 use crate::store::open::key_check;
 use crate::store::outbox::{Lineage, UNPUBLISHED, Unpublished};
-use crate::store::sql::Stamp;
 
 const RELEASES_AT_ONCE: i64 = 16;
 
@@ -27,8 +25,17 @@ pub struct Publication {
     logbook: SqliteConnection,
     /// Holds the lock on the cluster's name.
     archive: PgConnection,
-    /// The end of the latest watch that was sent.
-    watched_until: Option<Timestamp>,
+    /// The last stretch of each scope, as it was sent.
+    sent_stretches: Vec<Stretch>,
+}
+
+/// A time in which a scope was watched. Only the last of a scope can change, and it may also shrink.
+#[derive(PartialEq, serde::Serialize, sqlx::FromRow)]
+struct Stretch {
+    driver: String,
+    namespace: String,
+    since: String,
+    until: String,
 }
 
 impl Archive {
@@ -75,7 +82,7 @@ impl Archive {
             lineage,
             logbook: options.connect().await?,
             archive,
-            watched_until: None,
+            sent_stretches: Vec::new(),
         })
     }
 }
@@ -104,13 +111,13 @@ async fn register(
 impl Publication {
     /// Sends the releases that have waited longest, in one transaction, and returns how many.
     pub async fn publish(&mut self) -> Result<usize> {
-        let Self { writer, policy, cluster, lineage, logbook, archive, watched_until } = self;
+        let Self { writer, policy, cluster, lineage, logbook, archive, sent_stretches } = self;
         let mut snapshot = logbook.begin().await?;
         let query = sqlx::query_as(UNPUBLISHED).bind(&*cluster).bind(RELEASES_AT_ONCE);
         let releases: Vec<Unpublished> = query.fetch_all(&mut *snapshot).await?;
         let marks: Vec<_> = releases.iter().map(|release| (release.pk, release.version)).collect();
         if releases.is_empty() {
-            *watched_until = send_watches(&mut snapshot, archive, cluster, *watched_until).await?;
+            *sent_stretches = send_watches(&mut snapshot, archive, cluster, sent_stretches).await?;
             snapshot.rollback().await?;
             return Ok(0);
         }
@@ -179,26 +186,30 @@ async fn send_paths(
     send(sqlx::query_scalar(select).bind(Json(releases)).fetch(logbook), insert, archive).await
 }
 
-/// They say that nothing is missing, so they go only when no release waits. Returns the new end.
+/// They say that nothing is missing, so they go only when no release waits. Each scope's go from
+/// the last that was `sent` on. Returns the last of each scope.
 async fn send_watches(
     logbook: &mut SqliteConnection,
     archive: &mut PgConnection,
     cluster: &str,
-    sent_until: Option<Timestamp>,
-) -> Result<Option<Timestamp>> {
-    let latest = sqlx::query_scalar("SELECT max(until) FROM watch WHERE cluster = ?").bind(cluster);
-    let Stamp(latest) = latest.fetch_one(&mut *logbook).await?;
-    if latest != sent_until {
-        // Scopes are noted at different times, so the last stretch of each is sent every time.
+    sent: &[Stretch],
+) -> Result<Vec<Stretch>> {
+    // SQLite takes `until` from the row that has the maximum.
+    let sql = "SELECT driver, namespace, max(since) AS since, until FROM watch WHERE cluster = ?
+               GROUP BY driver, namespace ORDER BY driver, namespace";
+    let latest: Vec<Stretch> = sqlx::query_as(sql).bind(cluster).fetch_all(&mut *logbook).await?;
+    if latest != sent {
         let select = format!(
-            "{} FROM watch t WHERE cluster = $1 AND (until > coalesce($2, '') OR since = (
-                SELECT max(since) FROM watch
-                WHERE (cluster, driver, namespace) = (t.cluster, t.driver, t.namespace)))",
+            "WITH sent (driver, namespace, since) AS MATERIALIZED (
+                 SELECT value ->> 'driver', value ->> 'namespace', value ->> 'since'
+                 FROM jsonb_each($2))
+             {} FROM watch t LEFT JOIN sent USING (driver, namespace)
+             WHERE t.cluster = $1 AND t.since >= coalesce(sent.since, '')",
             WATCH.select_as_json("")
         );
         let insert = WATCH.insert_into_archive()
             + " ON CONFLICT (cluster, driver, namespace, since) DO UPDATE SET until = excluded.until";
-        let rows = sqlx::query_scalar(AssertSqlSafe(select)).bind(cluster).bind(Stamp(sent_until));
+        let rows = sqlx::query_scalar(AssertSqlSafe(select)).bind(cluster).bind(Json(sent));
         send(rows.fetch(logbook), &insert, archive).await?;
     }
     Ok(latest)

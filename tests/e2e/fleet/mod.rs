@@ -8,6 +8,7 @@ mod questions;
 mod retention;
 mod seam;
 mod upsets;
+mod watches;
 
 use serde_json::Value;
 
