@@ -1,5 +1,6 @@
 //! Keeping an archive up to date. Nothing else in the daemon waits for this.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use crate::text::{count, printable};
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+const LOOK_AT_OTHERS_EVERY: Duration = Duration::from_secs(15);
 
 pub struct Publisher {
     archive: Archive,
@@ -50,16 +52,12 @@ impl Publisher {
         for cluster in watched {
             self.catch_up(cluster).await?;
         }
-        self.publish_others(watched).await
+        self.publish_others(watched, &mut HashMap::new()).await
     }
 
     /// Goes on for ever, through any failure.
     pub async fn follow(self, watched: Vec<String>) {
-        let others = async {
-            while self.publish_others(&watched).await.is_err() {
-                tokio::time::sleep(LONGEST_PAUSE).await;
-            }
-        };
+        let others = self.keep_publishing_others(&watched);
         let publishing = join_all(watched.iter().map(|cluster| self.keep_publishing(cluster)));
         let measuring = join_all(watched.iter().map(|cluster| self.measure(cluster)));
         tokio::join!(others, publishing, measuring);
@@ -73,17 +71,38 @@ impl Publisher {
     }
 
     /// The clusters that are on record from earlier, as far as they are ours to publish.
-    async fn publish_others(&self, watched: &[String]) -> Result<(), ArchiveError> {
+    /// `refusals` holds what was last logged of each, so that it is logged once.
+    async fn publish_others(
+        &self,
+        watched: &[String],
+        refusals: &mut HashMap<String, String>,
+    ) -> Result<(), ArchiveError> {
         let on_record = self.writer.store().reader().clusters().await?;
         for cluster in on_record.iter().map(|it| &it.name).filter(|name| !watched.contains(name)) {
             match self.catch_up(cluster).await {
+                Ok(()) => _ = refusals.remove(cluster),
                 Err(error) if error.is_refusal() => {
-                    tracing::warn!("left out earlier history: {}", printable(&error.to_string()));
+                    let refusal = printable(&error.to_string()).into_owned();
+                    if refusals.get(cluster) != Some(&refusal) {
+                        tracing::warn!("left out earlier history: {refusal}");
+                        refusals.insert(cluster.clone(), refusal);
+                    }
                 }
-                ended => ended?,
+                Err(error) => return Err(error),
             }
         }
         Ok(())
+    }
+
+    /// Reviews, acknowledgements and the retention change these clusters too. Their names are held
+    /// only during a pass, so that another daemon can take one over.
+    async fn keep_publishing_others(&self, watched: &[String]) {
+        let mut refusals = HashMap::new();
+        loop {
+            // An archive that does not work is reported for the watched clusters.
+            _ = self.publish_others(watched, &mut refusals).await;
+            tokio::time::sleep(LOOK_AT_OTHERS_EVERY).await;
+        }
     }
 
     async fn keep_publishing(&self, cluster: &str) {

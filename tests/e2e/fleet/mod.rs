@@ -7,6 +7,7 @@ mod live;
 mod questions;
 mod retention;
 mod seam;
+mod unwatched;
 mod upsets;
 mod watches;
 
