@@ -1,4 +1,4 @@
-//! Filling an empty logbook from the archive.
+//! Filling a new logbook from the archive, a cluster at a time.
 //!
 //! It takes the facts and the verdicts so far. A review then derives the rest again.
 
@@ -46,7 +46,7 @@ impl Archive {
         Ok(query.bind(cluster).fetch_all(&self.pool).await?)
     }
 
-    /// Changes nothing in the archive, and returns how many revisions there are.
+    /// Changes nothing in the archive, and returns how many revisions `cluster` has.
     pub async fn restore(&self, cluster: &str, writer: &Writer) -> Result<usize> {
         let mut connection = self.connect().await?;
         let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
@@ -79,8 +79,9 @@ impl Archive {
             WHERE r.was_seen_in_cluster AND r.deleted_at IS NULL;
             UPDATE release SET retired_installations =
                 (SELECT min(installation) - 1 FROM revision WHERE release = release.pk);
-            SELECT count(*) FROM revision";
-        let revisions: u32 = sqlx::query_scalar(finish).fetch_one(&mut *transaction.sql).await?;
+            SELECT count(*) FROM revision r JOIN release l ON l.pk = r.release WHERE l.cluster = $1";
+        let revisions: u32 =
+            sqlx::query_scalar(finish).bind(cluster).fetch_one(&mut *transaction.sql).await?;
         transaction.commit().await?;
         Ok(revisions as usize)
     }

@@ -119,3 +119,30 @@ fn restore_asks_for_the_policy_that_the_cluster_had() {
     found.run(format!("{restore} --config {}", policy.display())).success();
     assert_eq!(column(&found.json("findings"), "severity"), json!(["critical"]));
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn restore_brings_several_clusters_back_into_one_database() {
+    let (postgres, lost, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    publish(&lost, &postgres, "eu", &odd_fleet(3));
+    publish(&lost, &postgres, "us", &odd_fleet(2));
+    publish(&Logbook::new(), &postgres, "foreign", &odd_fleet(1));
+    fs::copy(lost.path("logbook.key"), found.path("logbook.key")).unwrap();
+
+    let restore = |names: &str| found.run(format!("restore --archive {} {names}", postgres.url()));
+    assert!(restore("").error().contains("name the cluster"));
+    assert!(restore("eu foreign").error().contains("not the key"));
+    assert!(restore("eu su").error().contains("no cluster su"));
+    assert!(!found.db().exists());
+    let restored = restore("us eu us --cluster eu");
+    let revisions = rows(&lost.json(["query", "SELECT revision FROM revisions"])).len();
+    let note = format!("Restored {revisions} revisions of eu and us");
+    assert!(restored.stderr.contains(&note), "{}", restored.stderr);
+    assert_same(&contents(&lost, &VIEWS), &contents(&found, &VIEWS));
+
+    for cluster in ["eu", "us"] {
+        publish(&found, &postgres, cluster, &Release::with_accident("shop", "late").secrets());
+    }
+    postgres.sql("DELETE FROM store.cluster WHERE cluster = 'foreign'");
+    assert_archived(&found, &postgres);
+}
