@@ -6,7 +6,10 @@ mod drift;
 mod live;
 mod questions;
 mod retention;
+mod seam;
+mod unwatched;
 mod upsets;
+mod watches;
 
 use serde_json::Value;
 
