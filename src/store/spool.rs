@@ -5,6 +5,7 @@
 //! yet to recognise as sensitive.
 
 use std::io::{Read, Seek, Write};
+use std::mem::take;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -19,6 +20,8 @@ use crate::seal::{Key, Needles, Tampered};
 use crate::values::{Change, Path};
 
 const BYTES_IN_MEMORY: usize = 256 << 10;
+/// SQLite holds several copies of a chunk while it unfolds it.
+const LEAVES_PER_CHUNK: usize = 2000;
 
 pub struct Spool {
     key: Arc<Key>,
@@ -95,15 +98,26 @@ impl Writer {
 
 impl Spool {
     pub fn push(&mut self, Rows { revisions, findings }: &Rows) -> Result<()> {
-        let leaves = revisions.iter().flat_map(|revision| {
+        let mut leaves = revisions.iter().flat_map(|revision| {
             revision.leaves.iter().map(|leaf| LeafColumns::of(leaf, revision))
         });
-        let tables = [
-            json_text(&revisions.iter().map(RevisionColumns::of).collect::<Vec<_>>()),
-            json_text(&leaves.collect::<Vec<_>>()),
-            json_text(&findings.iter().map(FindingColumns::of).collect::<Vec<_>>()),
-        ];
-        for table in tables {
+        let mut revisions: Vec<_> = revisions.iter().map(RevisionColumns::of).collect();
+        let mut findings: Vec<_> = findings.iter().map(FindingColumns::of).collect();
+        loop {
+            let batch: Vec<_> = leaves.by_ref().take(LEAVES_PER_CHUNK).collect();
+            self.write(Chunk {
+                revisions: json_text(&take(&mut revisions)),
+                leaves: json_text(&batch),
+                findings: json_text(&take(&mut findings)),
+            })?;
+            if batch.len() < LEAVES_PER_CHUNK {
+                return Ok(());
+            }
+        }
+    }
+
+    fn write(&mut self, Chunk { revisions, leaves, findings }: Chunk) -> Result<()> {
+        for table in [revisions, leaves, findings] {
             let sealed = seal_inline(&self.key, table.as_bytes());
             self.file.write_all(&sealed).map_err(StoreError::Spool)?;
             self.lengths.push(sealed.len());

@@ -208,3 +208,18 @@ fn changes_diff_and_the_view_agree_on_odd_histories() {
         }
     }
 }
+
+#[test]
+fn each_of_thousands_of_values_has_its_own_history() {
+    const VALUES: usize = 4500;
+    let mut app = Release::new("shop", "app");
+    for value in [1, 2, 3] {
+        let keys = (0..VALUES).map(|key| (format!("key{key}"), json!(value)));
+        app.deploy(json!({"many": Value::Object(keys.collect())}));
+    }
+    let sql = "SELECT revision, value, count(*) AS n FROM revision_values
+               WHERE path LIKE 'many.%' GROUP BY 1, 2";
+    let counted = Logbook::of(&app.secrets()).json(["query", sql]);
+    assert_eq!(column(&counted, "revision"), json!([1, 2, 3]));
+    assert_eq!(column(&counted, "n"), json!([VALUES, VALUES, VALUES]));
+}
