@@ -43,7 +43,7 @@ impl Image {
         let mut inspect = program("skopeo");
         inspect.current_dir(&self.folder).args("inspect --raw oci:layout:latest".words());
         let manifest = run(&mut inspect).exits(0).json();
-        let [layer] = &rows(&manifest["layers"])[..] else { panic!("{manifest}") };
+        let [layer] = rows(&manifest["layers"]) else { panic!("{manifest}") };
         let blob = format!("layout/blobs/{}", text(&layer["digest"]).replace(':', "/"));
 
         let mut list = Command::new("tar");
