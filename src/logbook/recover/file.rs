@@ -25,7 +25,8 @@ pub struct Sides {
     /// What the user chose for the finding's revision.
     pub accident: Tree,
     pub changes_chart: bool,
-    /// Of a rollback: what the user chose just before each loss that it brings back.
+    /// Of a rollback: what the user chose just before each loss that it brings back, but for the
+    /// keys that the chart of that loss ignores.
     pub before_losses: Vec<Tree>,
 }
 

@@ -12,12 +12,12 @@ use super::values::tree_of;
 use super::{
     Finding, Layer, Logbook, LogbookError, Question, Release, Result, RevisionRef, Selector, State,
 };
-use crate::audit::{Kind, NotRead, Origin};
+use crate::audit::{Kind, NotRead, Origin, Outcome};
 use crate::release::Status;
 use crate::seal::holds_mask;
 use crate::store::{FindingFilter, StoredRelease, StoredRevision, Which};
 use crate::text::enumerate;
-use crate::values::{Path, Tree, Value, insert, leaves};
+use crate::values::{Path, Tree, Value, insert, leaves, remove};
 use crate::words::words;
 
 /// Undoes the release's open critical losses, or the one finding that is named. It refuses rather
@@ -169,10 +169,13 @@ impl Reader<'_> {
         for id in &finding.detail.returns_to {
             let filter =
                 FindingFilter { ids: Some(std::slice::from_ref(id)), ..FindingFilter::default() };
-            let loss = self.logbook.findings(filter).await?.pop();
-            if let Some(sound) = loss.and_then(|loss| loss.baseline_id) {
-                before_losses.push(self.chosen(&self.revision(&sound).await?).await?);
+            let Some(loss) = self.logbook.findings(filter).await?.pop() else { continue };
+            let Some(sound) = &loss.baseline_id else { continue };
+            let mut chosen = self.chosen(&self.revision(sound).await?).await?;
+            for key in loss.detail.keys.iter().filter(|key| key.outcome == Some(Outcome::Ignored)) {
+                remove(&mut chosen, &key.path);
             }
+            before_losses.push(chosen);
         }
         Ok(Some(Sides {
             before_losses,

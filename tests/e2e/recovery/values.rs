@@ -94,6 +94,24 @@ fn a_rollback_to_two_accidents_is_undone_with_all_that_both_brought() {
 
 #[test]
 #[ignore = "needs tests/run"]
+fn a_rollback_to_keys_that_the_chart_ignores_leaves_none_of_them_behind() {
+    with_each_helm(|app| {
+        let moved = adapted(&meant().values(), Chart::Moved);
+        app.cluster.write("unmoved.yaml", meant().values().to_string());
+        app.cluster.write("moved.yaml", moved.to_string());
+        app.deploy(INSTALL);
+        assert_eq!(app.deploy("upgrade app chart-2.0.0 -f unmoved.yaml").len(), 1);
+        assert!(app.deploy("upgrade app chart-2.0.0 -f moved.yaml").is_empty());
+        assert_eq!(app.deploy("rollback app 2").len(), 1);
+
+        app.recover(Chart::Moved, "").success();
+        assert_eq!(app.helm.values("app"), moved);
+        app.assert_no_page();
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
 fn a_rollback_to_an_older_chart_keeps_the_values_where_that_chart_reads_them() {
     with_each_helm(|app| {
         app.deploy(INSTALL);
