@@ -258,7 +258,7 @@ impl Planner<'_> {
     }
 
     fn recovery_steps(&self, is_alternative: bool) -> Vec<String> {
-        let (target, latest) = (self.target, self.recovered_for());
+        let (target, version) = (self.target, &self.recovered_for().chart_version);
         // So a finding reads the same from any copy of the database.
         let vantage = self.address.vantage.without_files();
         let address = &Address { vantage: &vantage, ..*self.address };
@@ -288,17 +288,13 @@ impl Planner<'_> {
             let moves = moved
                 .iter()
                 .filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?)));
-            steps.push(format!(
-                "For chart {}, that moves {}.",
-                latest.chart_version,
-                enumerate(moves, MOST_NAMED)
-            ));
+            steps
+                .push(format!("For chart {version}, that moves {}.", enumerate(moves, MOST_NAMED)));
         }
         if !ignored.is_empty() {
             steps.push(format!(
-                "Chart {} ignores {}, so the finding then stays open. Its upgrade notes may name new keys; if nothing is \
+                "Chart {version} ignores {}, so the finding then stays open. Its upgrade notes may name new keys; if nothing is \
                  missed, acknowledge the finding.",
-                latest.chart_version,
                 enumerate(ignored.iter().map(|key| &key.path), MOST_NAMED),
             ));
         }
