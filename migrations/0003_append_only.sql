@@ -18,3 +18,11 @@ SELECT cluster, namespace, name, min(cause) AS cause FROM (
         WHERE (l.name, l.namespace, l.cluster) = (o.name, o.namespace, o.cluster)
           AND r.number > o.number AND r.deleted_at IS NULL))
 GROUP BY cluster, namespace, name;
+
+-- Whether the revision turned up after the first list of its scope. No deployer's clock has a say.
+ALTER TABLE revision ADD COLUMN follows_first_sync INTEGER NOT NULL DEFAULT 0;
+
+-- The UID of the object that held it, by which a cluster is recognised under another name.
+ALTER TABLE revision ADD COLUMN uid TEXT;
+UPDATE revision SET uid = nullif(substr(o.version, 1, instr(o.version, '/') - 1), '')
+FROM object o WHERE o.revision = revision.id;

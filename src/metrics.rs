@@ -24,6 +24,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ("build_info", "Always 1, with the version of helm-logbook."),
     ("finding_key_info", "Always 1, for each of the worst few keys of an open critical finding."),
     ("finding_keys", "Keys of an open critical finding that are not yet put right."),
+    ("finding_paging", "1 if an open critical finding pages; 0 if it was old at the first sync."),
     ("finding_timestamp_seconds", "When the revision of an open critical finding was deployed."),
     ("findings_nearly_paged", "Open values-lost warnings whose score fell just short of paging."),
     ("findings_open", "Open findings."),
@@ -36,6 +37,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ("release_deployed_timestamp_seconds", "When the latest revision was deployed."),
     ("release_info", "Always 1, with the chart and status of the latest revision."),
     ("release_revision", "The number of the latest revision."),
+    ("releases_unjudged", "Releases whose latest revision has no verdict."),
     ("store_size_bytes", "Size of the database and its write-ahead log."),
     ("unreadable_records", "Helm Secrets and ConfigMaps in the cluster that cannot be read."),
     ("values_defaulted", "Keys of open values-lost findings that fell back to a chart default."),
@@ -55,8 +57,12 @@ pub fn render(gauges: Option<&Gauges>, health: &Health) -> prometheus::Result<St
     page.add_health(health);
     if let Some(gauges) = gauges {
         page.add_store(gauges, health);
-        gauges.releases.iter().for_each(|release| page.add_release(release));
-        gauges.critical.iter().for_each(|finding| page.add_finding(finding));
+        for release in &gauges.releases {
+            page.add_release(release, gauges.is_unjudged(release));
+        }
+        for finding in &gauges.critical {
+            page.add_finding(finding, gauges.first_sync.get(&finding.cluster).copied());
+        }
     }
     // The default registry holds the process metrics, on Linux.
     let own = [health.counters.gather(), prometheus::gather()].concat();
@@ -136,7 +142,10 @@ impl Page {
                 .iter()
                 .find(|(name, _)| name == cluster)
                 .map_or(0, |(_, count)| *count);
-            self.add("unreadable_records", &Labels::of(&[("kube_cluster", cluster)]), unreadable);
+            let unjudged = gauges.unjudged.iter().filter(|(name, ..)| name == cluster).count();
+            let labels = &Labels::of(&[("kube_cluster", cluster)]);
+            self.add("unreadable_records", labels, unreadable);
+            self.add("releases_unjudged", labels, unjudged);
         }
         for (cluster, since) in &gauges.first_sync {
             self.add(
@@ -147,7 +156,7 @@ impl Page {
         }
     }
 
-    fn add_release(&mut self, release: &ReleaseGauges) {
+    fn add_release(&mut self, release: &ReleaseGauges, is_unjudged: bool) {
         let own = &Labels::of_release(&release.cluster, &release.namespace, &release.release);
         let ReleaseGauges { chart, chart_version, app_version, status, .. } = release;
         let info = [
@@ -172,13 +181,17 @@ impl Page {
                 .open
                 .iter()
                 .find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));
+            // Without a verdict, 0 would be an all-clear that nobody gave.
+            if is_unjudged && open.is_none() {
+                continue;
+            }
             let labels = &own.and(&[("severity", severity.as_str())]);
             self.add("values_lost", labels, open.map_or(0, |open| open.keys));
             self.add("values_defaulted", labels, open.map_or(0, |open| open.defaulted));
         }
     }
 
-    fn add_finding(&mut self, finding: &OpenCritical) {
+    fn add_finding(&mut self, finding: &OpenCritical, first_sync: Option<Timestamp>) {
         let own = &Labels::of_release(&finding.cluster, &finding.namespace, &finding.release)
             .and(&[("id", &finding.id)]);
         let (revision, baseline) = (
@@ -187,6 +200,9 @@ impl Page {
         );
         let about = [("kind", &*finding.kind), ("revision", &revision), ("baseline", &baseline)];
         self.add("finding_timestamp_seconds", &own.and(&about), seconds(finding.deployed_at));
+        if let Some(first_sync) = first_sync {
+            self.add("finding_paging", &own.and(&about), u8::from(finding.pages(first_sync)));
+        }
         self.add("finding_keys", own, finding.outstanding.len());
         for (rank, path) in (1..=KEYS_NAMED).zip(&finding.outstanding) {
             let path = crate::text::printable(&path[..path.floor_char_boundary(LONGEST_PATH)]);

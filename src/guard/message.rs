@@ -31,6 +31,10 @@ pub fn warnings(Accident { finding, plan }: &Accident) -> Vec<String> {
     lines.iter().map(|line| cut(&format!("{PREFIX}{line}"), LONGEST_WARNING)).collect()
 }
 
+pub fn unjudged() -> String {
+    format!("{PREFIX}This is not checked for lost values: the release's history cannot be judged.")
+}
+
 pub fn refusal(Accident { finding, plan }: &Accident) -> String {
     let mut lines =
         vec!["this upgrade looks like an accident, and nothing was applied.".to_owned()];

@@ -38,7 +38,7 @@ use crate::recovery::Plan;
 use crate::release::Status;
 use crate::review::Rehearsal;
 use crate::seal::Key;
-use crate::store::revision_id;
+use crate::store::{ReleaseFilter, revision_id};
 use crate::text::printable;
 use crate::words::words;
 
@@ -60,6 +60,7 @@ words! {
         Refused = "refused",
         Exempt = "exempt",
         Unreadable = "unreadable",
+        Unjudged = "unjudged",
         Behind = "behind",
         Late = "late",
         Failed = "failed",
@@ -173,6 +174,11 @@ impl Guard {
         let predecessor = number.checked_sub(1).filter(|_| !is_install);
 
         let turn = self.turns.clone().acquire_owned().await.or(Err(Decision::Failed))?;
+        let [cluster, in_namespace, named] = names.map(Some);
+        let own = ReleaseFilter { cluster, namespace: in_namespace, release: named };
+        if !self.logbook.unjudged(own).await.map_err(unreadable_history)?.is_empty() {
+            return Err(Decision::Unjudged);
+        }
         let store = self.logbook.store().or(Err(Decision::Failed))?;
         let history = RecentHistory::load(store, &self.key, names, predecessor, Rehearsal::quick);
         let history = history.await.map_err(unreadable_history)?;
@@ -279,6 +285,9 @@ async fn validate(
             admission::refuse(&request.uid, &message::refusal(&loss))
         }
         Some(loss) => admission::allow(&request.uid, &message::warnings(&loss)),
+        None if outcome == Decision::Unjudged => {
+            admission::allow(&request.uid, &[message::unjudged()])
+        }
         None => admission::allow(&request.uid, &[]),
     }))
 }

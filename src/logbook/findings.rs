@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Finding, Listing, Logbook, LogbookError, Page, Paged, Question, Result, Selector, State,
+    Unjudged,
 };
 use crate::audit::{Kind, Severity};
 use crate::store::FindingFilter;
@@ -36,6 +37,11 @@ impl Listing for Findings {
 
     fn list(answer: &mut Vec<Finding>) -> &mut Vec<Finding> {
         answer
+    }
+
+    fn unjudged(&self) -> Option<Unjudged> {
+        let Self { selector, release, id, .. } = self;
+        id.is_none().then(|| Unjudged { selector: selector.clone(), release: release.clone() })
     }
 
     async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {

@@ -1,5 +1,7 @@
 //! Which releases there are, and which revisions each has had.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Logbook, Question, Release, Result, Revision, Selector};
@@ -17,7 +19,14 @@ impl Question for Releases {
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Release>> {
         let selector = logbook.resolve(&self.selector).await?;
         let releases = logbook.reader.releases(selector.filter(None)).await?;
-        Ok(releases.into_iter().map(Release::from).collect())
+        let unjudged = logbook.unjudged(selector.filter(None)).await?.into_iter();
+        let mut causes: HashMap<_, _> =
+            unjudged.map(|it| ([it.cluster, it.namespace, it.release], it.cause)).collect();
+        let with_cause = |release: Release| {
+            let names = [&release.cluster, &release.namespace, &release.release].map(String::clone);
+            Release { unjudged: causes.remove(&names), ..release }
+        };
+        Ok(releases.into_iter().map(Release::from).map(with_cause).collect())
     }
 }
 

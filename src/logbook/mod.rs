@@ -29,6 +29,7 @@ mod resources;
 mod reveal;
 mod selector;
 mod trail;
+mod unjudged;
 mod values;
 
 use std::sync::Arc;
@@ -58,6 +59,7 @@ pub use recover::{RecoverValues, Recovery, Undo};
 pub use reveal::{ExportSecret, RevealRecovery, RevealValues};
 pub use selector::{RevisionRef, Selector};
 pub use trail::Acknowledge;
+pub use unjudged::{Unjudged, UnjudgedRelease};
 pub use values::{Layer, Values};
 
 use crate::policy::{Policy, Verb};
@@ -120,6 +122,8 @@ pub enum LogbookError {
     NoPath { path: String, release: String, revision: u32 },
     #[error("no finding {0}: see `helm-logbook findings --state all`")]
     NoFinding(String),
+    #[error("{0}")]
+    Unjudged(UnjudgedRelease),
     #[error("the list has changed since its first page: start again")]
     ListChanged,
     #[error(

@@ -32,6 +32,8 @@ pub struct Release {
     /// How many revisions are on record.
     pub revisions: u32,
     pub open_findings: u32,
+    /// Why its latest revision has no verdict, so that `open_findings` may be too low.
+    pub unjudged: Option<String>,
 }
 
 impl From<StoredRelease> for Release {
@@ -51,6 +53,7 @@ impl From<StoredRelease> for Release {
             uninstalled_at: row.uninstalled_at,
             revisions: row.revisions,
             open_findings: row.open_findings,
+            unjudged: None,
         }
     }
 }

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::{
     Blame, Blamed, Cluster, Clusters, Coverage, Delta, Diff, Drift, DriftRow, Gap, History,
-    Logbook, LogbookError, Question, Release, Releases, Result, Revision,
+    Logbook, LogbookError, Question, Release, Releases, Result, Revision, Unjudged,
+    UnjudgedRelease,
 };
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,11 @@ pub trait Listing: Question<Answer: Send> + Sync {
     type Item: Serialize;
 
     fn list(answer: &mut Self::Answer) -> &mut Vec<Self::Item>;
+
+    /// For a list that could read as an all-clear: the releases that it cannot speak for.
+    fn unjudged(&self) -> Option<Unjudged> {
+        None
+    }
 
     /// The answer with one page of its list.
     fn page(
@@ -111,4 +117,5 @@ short_listings! {
     Blame => Blamed: values;
     Drift => DriftRow: rows;
     Coverage => Gap;
+    Unjudged => UnjudgedRelease;
 }

@@ -130,6 +130,7 @@ impl Logbook {
         if !found.is_empty() {
             return Ok(found);
         }
+        self.ensure_judged(selector.filter(Some(name))).await?;
         let elsewhere = self.reader.releases(Selector::default().filter(Some(name))).await?;
         let neighbours = self.reader.releases(selector.filter(None)).await?;
         Err(LogbookError::NoRelease {

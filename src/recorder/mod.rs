@@ -20,6 +20,7 @@ mod ingest;
 mod lists;
 mod memory;
 mod queue;
+mod renaming;
 mod retention;
 mod retry;
 mod reviewer;
@@ -32,7 +33,7 @@ use std::io::Read;
 use std::num::NonZero;
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -40,6 +41,7 @@ use tokio_util::sync::CancellationToken;
 pub use actors::{Actors, Intent};
 pub use counters::Counters;
 pub use health::Health;
+pub use renaming::NameCheck;
 pub use retention::Retention;
 
 use self::committer::Committer;
@@ -99,6 +101,8 @@ pub enum RecordError {
     Cluster(Scope, ClusterError),
     #[error(transparent)]
     Dump(#[from] DumpError),
+    #[error(transparent)]
+    Renamed(#[from] renaming::Renamed),
 }
 
 pub struct Recorder {
@@ -179,6 +183,9 @@ impl Recorder {
         namespaces: &[String],
     ) -> Result<(), RecordError> {
         let (followers, scopes) = self.followers(clusters, namespaces);
+        for (check, followers) in self.name_checks(&followers).await? {
+            check.cluster(followers).await?;
+        }
         let scan = |events| async move {
             let results = join_all(followers.iter().map(|follower| follower.scan(&events))).await;
             follower::tolerate_forbidden(followers.iter().zip(results).collect())
@@ -194,14 +201,29 @@ impl Recorder {
         stop: &CancellationToken,
     ) -> Result<(), RecordError> {
         let (followers, scopes) = self.followers(clusters, namespaces);
+        let checks = self.name_checks(&followers).await?;
         let follow = |events| async move {
-            stop.run_until_cancelled(join_all(
-                followers.iter().map(|follower| follower.follow(&events)),
-            ))
-            .await;
-            Ok(())
+            let events = &events;
+            let each = checks.into_iter().map(|(check, followers)| async move {
+                check.await_cluster(followers).await?;
+                join_all(followers.iter().map(|follower| follower.follow(events))).await;
+                Ok::<_, RecordError>(())
+            });
+            stop.run_until_cancelled(try_join_all(each)).await.transpose().map(drop)
         };
         self.run(&scopes, OnFailure::RetryUntil(stop.clone()), follow).await
+    }
+
+    /// For each cluster, with its followers.
+    async fn name_checks<'a>(
+        &self,
+        followers: &'a [follower::Follower],
+    ) -> Result<Vec<(NameCheck, &'a [follower::Follower])>, RecordError> {
+        let mut checks = Vec::new();
+        for own in followers.chunk_by(|a, b| a.cluster.name == b.cluster.name) {
+            checks.push((NameCheck::of(&own[0].cluster.name, self.writer().store()).await?, own));
+        }
+        Ok(checks)
     }
 
     fn followers(

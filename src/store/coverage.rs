@@ -1,9 +1,12 @@
-//! Reading what is on record at all, when it was watched, and which revisions were never seen.
+//! Reading what is on record at all, when it was watched, and what was never seen or judged.
 
+use std::collections::HashMap;
+
+use futures::TryStreamExt;
 use jiff::Timestamp;
 
 use super::sql::Stamp;
-use super::{Namespace, Period, Reader, ReleaseFilter, Result};
+use super::{Namespace, Period, Reader, ReleaseFilter, Result, Store};
 use crate::release::{Driver, Scope};
 
 #[derive(sqlx::FromRow)]
@@ -30,6 +33,14 @@ pub struct StoredCluster {
     pub last_sync: Option<Timestamp>,
 }
 
+#[derive(sqlx::FromRow)]
+pub struct StoredUnjudged {
+    pub cluster: String,
+    pub namespace: String,
+    pub name: String,
+    pub cause: String,
+}
+
 /// A scope, and one stretch in which it was watched unless there is none.
 #[derive(sqlx::FromRow)]
 struct Watched {
@@ -42,8 +53,25 @@ struct Watched {
 }
 
 /// Whatever has a release or is watched. The namespace '' stands for all.
-const PLACES: &str =
-    "(SELECT cluster, namespace FROM release UNION SELECT cluster, namespace FROM watch) l";
+const PLACES: &str = "(SELECT cluster, namespace FROM release
+                       UNION SELECT cluster, namespace FROM unjudged
+                       UNION SELECT cluster, namespace FROM watch) l";
+
+impl Store {
+    /// The cluster of each object on record, by UID. It is empty if `cluster` has a history already.
+    pub async fn uids_unless_known(&self, cluster: &str) -> Result<HashMap<String, String>> {
+        // An object that was created again, as by a restore, has its new UID only in `object`.
+        let sql = "
+            SELECT * FROM (
+                SELECT uid, cluster FROM release l JOIN revision r ON r.release = l.pk
+                WHERE r.deleted_at IS NULL
+                UNION ALL SELECT substr(version, 1, instr(version, '/') - 1), cluster FROM object)
+            WHERE uid <> '' AND NOT EXISTS (SELECT 1 FROM release WHERE cluster = $1)
+              AND cluster <> $1";
+        let query = sqlx::query_as::<_, (String, String)>(sql).bind(cluster);
+        Ok(query.fetch(&self.readers).try_collect().await?)
+    }
+}
 
 impl Reader {
     /// Those that have a release, or are watched by name.
@@ -58,6 +86,12 @@ impl Reader {
              FROM (SELECT DISTINCT cluster AS name FROM {PLACES} WHERE true"
         ));
         select.of_releases(ReleaseFilter::default()).push(") known ORDER BY name").all().await
+    }
+
+    pub async fn unjudged(&self, releases: ReleaseFilter<'_>) -> Result<Vec<StoredUnjudged>> {
+        let mut select =
+            self.statement("SELECT cluster, namespace, name, cause FROM unjudged l WHERE true");
+        select.of_releases(releases).push(" ORDER BY 1, 2, 3").all().await
     }
 
     /// The runs of revisions that were never seen, and may have been deployed in `period`.

@@ -53,6 +53,7 @@ struct Header {
     helm: u8,
     client: Option<String>,
     actor: Option<String>,
+    uid: Option<String>,
 }
 
 /// Not from the object's UID, which a restore from a backup changes.
@@ -89,6 +90,7 @@ impl Observation {
             app_version: chart.metadata.app_version.clone(),
             client: object.client().map(str::to_owned),
             actor: None,
+            uid: object.metadata.uid.clone(),
         };
         let uninstalled_at = record.uninstalled_at.filter(|_| record.status == Status::Uninstalled);
         Self {
@@ -274,18 +276,22 @@ impl Transaction {
             INSERT INTO revision (
                 id, release, number, first_deployed, deployed_at, recorded_at, driver, record,
                 record_size, record_values, status, chart, chart_version, app_version, subcharts,
-                helm, client, actor, was_seen_in_cluster, ticket, is_altered)
+                helm, client, actor, was_seen_in_cluster, ticket, is_altered, uid,
+                follows_first_sync)
             SELECT value ->> 'id', l.pk, value ->> 'number', value ->> 'first_deployed',
                    value ->> 'deployed_at', $3, value ->> 'driver', unhex(value ->> 'record'),
                    value ->> 'record_size', value ->> 'record_values', value ->> 'status',
                    value ->> 'chart', value ->> 'chart_version', value ->> 'app_version',
                    value -> 'subcharts', value ->> 'helm', value ->> 'client', value ->> 'actor',
-                   value ->> 'is_in_cluster', $4, value ->> 'is_altered'
+                   value ->> 'is_in_cluster', $4, value ->> 'is_altered', value ->> 'uid',
+                   value ->> 'is_in_cluster' AND EXISTS (
+                       SELECT 1 FROM watch w WHERE w.namespace IN ('', l.namespace)
+                           AND (w.cluster, w.driver) = (l.cluster, value ->> 'driver'))
             FROM jsonb_each($1) CROSS JOIN release l ON (l.name, l.namespace, l.cluster)
                 = (value ->> 'release', value ->> 'namespace', value ->> 'cluster')
             ON CONFLICT DO UPDATE SET record = excluded.record, record_size = excluded.record_size,
                 record_values = excluded.record_values, status = excluded.status,
-                client = coalesce(client, excluded.client),
+                client = coalesce(client, excluded.client), uid = coalesce(excluded.uid, uid),
                 deleted_at = iif(excluded.was_seen_in_cluster, NULL, deleted_at),
                 was_seen_in_cluster = was_seen_in_cluster OR excluded.was_seen_in_cluster,
                 ticket = $4, is_altered = is_altered OR excluded.is_altered;

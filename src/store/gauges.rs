@@ -1,8 +1,8 @@
 //! The state that the metrics show, read at each scrape so that it is right after a restart.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use sqlx::SqliteConnection;
@@ -12,13 +12,18 @@ use super::sql::Stamp;
 use super::{Result, Store};
 use crate::audit::{Kind, Severity};
 
+/// A loss that the first sync finds is still news if it is no older than this.
+const RECENT: SignedDuration = SignedDuration::from_hours(1);
+
 pub struct Gauges {
     pub releases: Vec<ReleaseGauges>,
     pub critical: Vec<OpenCritical>,
     /// By cluster.
     pub unreadable: Vec<(String, u32)>,
+    /// The cluster, namespace and name of each release whose latest revision has no verdict.
+    pub unjudged: BTreeSet<(String, String, String)>,
     /// By cluster.
-    pub first_sync: Vec<(String, Timestamp)>,
+    pub first_sync: BTreeMap<String, Timestamp>,
     pub size_bytes: u64,
 }
 
@@ -61,6 +66,24 @@ pub struct OpenCritical {
     pub baseline: Option<u32>,
     pub deployed_at: Timestamp,
     pub outstanding: Vec<String>,
+    follows_first_sync: bool,
+}
+
+impl Gauges {
+    pub fn is_unjudged(&self, release: &ReleaseGauges) -> bool {
+        let ReleaseGauges { cluster, namespace, release, .. } = release;
+        self.unjudged.contains(&(cluster.clone(), namespace.clone(), release.clone()))
+    }
+}
+
+impl OpenCritical {
+    /// Whether it wakes somebody. The alert rules take this as it is.
+    ///
+    /// Only a loss that was old when the logbook began does not: the release may have run like that
+    /// for months. The deployer's clock is asked only about what the first sync found.
+    pub fn pages(&self, first_sync: Timestamp) -> bool {
+        self.follows_first_sync || self.deployed_at >= first_sync - RECENT
+    }
 }
 
 impl Store {
@@ -81,10 +104,12 @@ impl Store {
         const CRITICAL: &str = "
             SELECT json_group_array(json_object(
                 'cluster', cluster, 'namespace', namespace, 'release', release, 'id', id, 'kind', kind, 'revision', revision,
-                'baseline', baseline, 'deployed_at', deployed_at, 'outstanding', json((SELECT outstanding FROM finding WHERE id = v.id))))
+                'baseline', baseline, 'deployed_at', deployed_at, 'outstanding', json((SELECT outstanding FROM finding WHERE id = v.id)),
+                'follows_first_sync', json(iif((SELECT follows_first_sync FROM revision WHERE id = v.revision_id), 'true', 'false'))))
             FROM findings v WHERE resolved_at IS NULL AND state = 'open' AND severity = 'critical'";
         const UNREADABLE: &str =
             "SELECT cluster, count(*) FROM object WHERE problem IS NOT NULL GROUP BY cluster";
+        const UNJUDGED: &str = "SELECT cluster, namespace, name FROM unjudged";
         const FIRST_SYNC: &str = "SELECT cluster, min(since) FROM watch GROUP BY cluster";
 
         // One snapshot, so that a finding and its release's counts appear together.
@@ -105,6 +130,9 @@ impl Store {
             releases,
             critical: rows_as_json(CRITICAL, &mut snapshot).await?,
             unreadable: sqlx::query_as(UNREADABLE).fetch_all(&mut *snapshot).await?,
+            unjudged: BTreeSet::from_iter(
+                sqlx::query_as(UNJUDGED).fetch_all(&mut *snapshot).await?,
+            ),
             first_sync: first_sync
                 .into_iter()
                 .filter_map(|(cluster, since)| Some((cluster, since.0?)))

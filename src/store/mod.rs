@@ -44,7 +44,7 @@ pub use archive::{Archive, ArchiveAddress, ArchiveError, Duty, read_password};
 pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, StoredPath};
 pub use commit::Derivation;
-pub use coverage::{MissingRevisions, StoredCluster};
+pub use coverage::{MissingRevisions, StoredCluster, StoredUnjudged};
 pub use events::{Act, EventFilter, StoredEvent};
 pub use facts::{Observation, SeenIn, revision_id};
 pub use filter::{Order, Period, ReleaseFilter};

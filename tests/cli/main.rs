@@ -26,3 +26,4 @@ mod paging;
 mod query;
 mod recovery;
 mod rules;
+mod unjudged;

@@ -7,14 +7,15 @@ mod monitoring;
 use std::collections::BTreeSet;
 use std::fs;
 
+use jiff::{SignedDuration, Timestamp};
 use regex::Regex;
 use rstest::rstest;
 use serde_json::{Value, json};
 
 use self::monitoring::{Monitoring, ON_CALL_FOR, Scrape};
 use crate::support::{
-    Cluster, HelmVersion, Logbook, Release, column, eventually_eq, free_address, get, program,
-    repository, run, run_with_input,
+    Cluster, Daemon, HelmVersion, Logbook, Release, column, eventually_eq, free_address, get,
+    hotfix, production, program, repository, run, run_with_input,
 };
 
 fn read(file: &str) -> String {
@@ -69,6 +70,35 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
         "not in docs/metrics.md"
     );
     assert_eq!(in_rules.difference(&exported).collect::<Vec<_>>(), [""; 0], "not exported");
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn what_comes_after_the_first_sync_pages_whatever_the_deployers_clock_says() {
+    let cluster = Cluster::start();
+    let accident = |name: &str, minutes_ago: i64| {
+        let mut release = Release::new("default", name);
+        // A revision takes an hour.
+        release.clock = Timestamp::now() - SignedDuration::from_mins(minutes_ago + 60);
+        release.deploy(production());
+        release.deploy(hotfix());
+        cluster.create(&release.secrets());
+    };
+    let paging = |daemon: &Daemon, release: &str| {
+        daemon.metrics().find("finding_paging", &[("release", release)])
+    };
+    accident("old", 120);
+    accident("recent", 10);
+    let logbook = Logbook::on(&cluster);
+    let mut daemon = logbook.serve("");
+    accident("watched", 120);
+    eventually_eq(Some(1.0), || paging(&daemon, "watched"));
+
+    daemon.terminate();
+    accident("unwatched", 120);
+    let daemon = logbook.serve("");
+    let all = ["old", "recent", "watched", "unwatched"].map(|release| paging(&daemon, release));
+    assert_eq!(all, [0.0, 1.0, 1.0, 1.0].map(Some));
 }
 
 #[rstest]

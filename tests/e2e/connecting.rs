@@ -167,3 +167,22 @@ fn the_plugin_reaches_the_cluster_that_helm_was_told_to() {
         assert_eq!(found_in(as_master), Cluster::NAME);
     }
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_cluster_that_is_on_record_is_not_recorded_again_under_another_name() {
+    let cluster = Cluster::start();
+    cluster.create(&Release::with_accident("default", "app").secrets());
+    let logbook = Logbook::on(&cluster);
+    logbook.run("scan --cluster prod").exits(1);
+
+    let advice = "Go on with --cluster prod.";
+    assert!(logbook.run("scan --cluster production").error().contains(advice));
+    let mut daemon = logbook.start("serve --cluster production");
+    assert_eq!(daemon.wait_for_exit().code(), Some(2));
+    assert!(daemon.log().contains(advice), "{}", daemon.log());
+
+    let daemon = logbook.serve("--cluster prod");
+    let clusters = crate::support::get(&daemon.url("/api/v1/clusters")).unwrap().json();
+    assert_eq!(column(&clusters, "name"), json!(["prod"]));
+}

@@ -9,16 +9,14 @@ groups:
     rules:
       # One series for each finding that pages, with the number of values still lost.
       #
-      # A finding pages if it was deployed since an hour before the cluster was first recorded. While the daemon does
-      # not answer, the rule repeats its last result, for up to a day: silence is no repair.
+      # The daemon decides what pages. While it does not answer, the rule repeats its last result, for up to a day:
+      # silence is no repair.
       - record: finding:helm_logbook_finding_keys:paging
         expr: |
           max by (cluster, kube_cluster, id) (helm_logbook_finding_keys)
           * on (cluster, kube_cluster, id) group_right ()
           group by (cluster, kube_cluster, namespace, release_namespace, release, id, revision, baseline) (
-            helm_logbook_finding_timestamp_seconds{kind="values-lost"}
-            >= on (cluster, kube_cluster) group_left ()
-            min by (cluster, kube_cluster) (helm_logbook_first_sync_timestamp_seconds) - 3600
+            helm_logbook_finding_paging == 1
           )
           or (
             finding:helm_logbook_finding_keys:paging
@@ -49,11 +47,7 @@ groups:
       - alert: HelmValuesLostEarlier
         expr: |
           count by (cluster, kube_cluster, namespace, release_namespace, release) (
-            group by (cluster, kube_cluster, namespace, release_namespace, release, id) (
-              helm_logbook_finding_timestamp_seconds{kind="values-lost"}
-              < on (cluster, kube_cluster) group_left ()
-              min by (cluster, kube_cluster) (helm_logbook_first_sync_timestamp_seconds) - 3600
-            )
+            group by (cluster, kube_cluster, namespace, release_namespace, release, id) (helm_logbook_finding_paging == 0)
           )
         keep_firing_for: 10m
         labels:
@@ -202,6 +196,17 @@ groups:
           description: Releases there are not recorded. The log names the namespace and the missing permission.
           command: *logs
 
+      - alert: HelmLogbookUnjudgedReleases
+        expr: max by (cluster, kube_cluster, namespace) (helm_logbook_releases_unjudged) > 0
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: helm-logbook cannot judge {{ $value }} release{{ if ne $value 1.0 }}s{{ end }} in {{ $labels.kube_cluster }}
+          description: A loss there pages nobody. The command names each release and the cause.
+          command: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings -A
+
       - alert: HelmLogbookUnreadableRecords
         expr: max by (cluster, kube_cluster, namespace) (helm_logbook_unreadable_records) > 0
         for: 15m
@@ -247,7 +252,7 @@ groups:
       - alert: HelmLogbookGuardFailingOpen
         expr: |
           sum by (cluster, namespace, job) (
-            increase(helm_logbook_guard_requests_total{outcome=~"unreadable|behind|late|failed"}[1h])
+            increase(helm_logbook_guard_requests_total{outcome=~"unreadable|unjudged|behind|late|failed"}[1h])
           )
           / sum by (cluster, namespace, job) (increase(helm_logbook_guard_requests_total{outcome!="exempt"}[1h]))
           > 0.1

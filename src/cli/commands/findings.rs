@@ -1,6 +1,6 @@
 use crate::audit::{Kind, Severity};
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Clusters, Coverage, Findings, State};
+use crate::logbook::{Clusters, Coverage, Findings, Listing, State};
 
 /// List findings, by default the open ones
 #[derive(clap::Args)]
@@ -46,6 +46,10 @@ impl Args {
         let question =
             Findings { selector: options.selector().await?, release, id, state, kind, severity };
         let findings = options.ask(&question).await?;
+        let unjudged = match question.unjudged() {
+            Some(unjudged) => options.ask(&unjudged).await?,
+            None => Vec::new(),
+        };
         let state = state.map(|state| format!("{state} ")).unwrap_or_default();
         let release =
             question.release.as_ref().map(|release| format!(" for {release}")).unwrap_or_default();
@@ -64,8 +68,9 @@ impl Args {
         options.output.print_with_markdown(
             &findings,
             |findings| output::findings::render(findings, in_full),
-            |findings| output::findings::as_markdown(findings, &with_gaps),
+            |findings| output::findings::as_markdown(findings, &unjudged, &with_gaps),
         )?;
+        output::findings::ensure_all_judged(&unjudged)?;
         if findings.is_empty() {
             output::note(&none);
             output::gaps(&gaps);

@@ -41,10 +41,11 @@ fn table(releases: &[Release]) -> Table {
             output::status(release.status),
             Cell::plain(format!("{} {}", release.chart, release.chart_version)),
             Cell::plain(output::time(release.deployed_at)),
-            Cell::styled(
-                release.open_findings,
-                if release.open_findings > 0 { output::DOUBTFUL } else { output::FAINT },
-            ),
+            match (&release.unjudged, release.open_findings) {
+                (Some(_), _) => Cell::styled("not judged", output::BAD),
+                (None, 0) => Cell::styled(0, output::FAINT),
+                (None, open) => Cell::styled(open, output::DOUBTFUL),
+            },
         ]);
     }
     table

@@ -1,5 +1,6 @@
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,10 +8,11 @@ use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::audit::Severity;
+use crate::blocking;
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Finding, Findings, State};
+use crate::logbook::{Findings, State, Unjudged};
 use crate::publisher::Publisher;
-use crate::recorder::{RecordError, Recorder};
+use crate::recorder::{NameCheck, RecordError, Recorder};
 use crate::text::{count, enumerate};
 
 /// Record once, from the cluster or from a dump, and print the open findings
@@ -45,7 +47,7 @@ impl Args {
         let archive = self.archive.map(|url| options.archive_address(&url)).transpose()?;
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         let (dump, clusters) = match (&self.file, &names[..]) {
-            (Some(file), [_]) => (Some(open(file, &bar)?), Vec::new()),
+            (Some(file), [_]) => (Some(open(file)?), Vec::new()),
             (Some(_), _) => {
                 bail!("a dump is of one cluster: name it with --cluster, or with one --context")
             }
@@ -55,9 +57,14 @@ impl Args {
         let recorder = options.recorder(options.location()?).await?;
         let recorded = match dump.zip(self.file.as_ref()) {
             Some((dump, file)) => {
-                with_progress(bar, &recorder, recorder.read_dump(&names[0], &namespaces, dump))
-                    .await
-                    .with_context(|| format!("cannot scan the dump {}", file.display()))
+                let read = async {
+                    let check = NameCheck::of(&names[0], recorder.writer().store()).await?;
+                    let progress = bar.clone();
+                    let dump = blocking::run(move || checked(dump, &check, &progress)).await?;
+                    let read = recorder.read_dump(&names[0], &namespaces, dump);
+                    with_progress(bar, &recorder, read).await
+                };
+                read.await.with_context(|| format!("cannot scan the dump {}", file.display()))
             }
             None => with_progress(bar, &recorder, recorder.scan(&clusters, &namespaces)).await,
         };
@@ -66,23 +73,24 @@ impl Args {
             None => Ok(()),
         };
         // A dump may be of any cluster, whatever the kubeconfig's context is.
-        let open = options
-            .logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses })
-            .ask(&Findings { state: Some(State::Open), ..Findings::default() })
-            .await;
+        let logbook =
+            options.logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses });
+        let open = logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await;
+        let unjudged = logbook.ask(&Unjudged::default()).await;
         recorder.writer().close().await;
         recorded?;
         published?;
 
-        let was_scanned = |finding: &Finding| {
-            names.contains(&finding.cluster)
-                && (namespaces.is_empty() || namespaces.contains(&finding.namespace))
+        let was_scanned = |cluster: &String, namespace: &String| {
+            names.contains(cluster) && (namespaces.is_empty() || namespaces.contains(namespace))
         };
-        let open: Vec<_> = open?.into_iter().filter(was_scanned).collect();
+        let (mut open, mut unjudged) = (open?, unjudged?);
+        open.retain(|it| was_scanned(&it.cluster, &it.namespace));
+        unjudged.retain(|it| was_scanned(&it.cluster, &it.namespace));
         options.output.print_with_markdown(
             &open,
             |open| output::findings::render(open, false),
-            |open| output::findings::as_markdown(open, "No open findings."),
+            |open| output::findings::as_markdown(open, &unjudged, "No open findings."),
         )?;
 
         let counters = &recorder.health().counters;
@@ -101,17 +109,39 @@ impl Args {
             unreadable.unwrap_or_default(),
             count(open.len(), "open finding"),
         ));
+        output::findings::ensure_all_judged(&unjudged)?;
         Ok(Exit::found_if(open.iter().any(|finding| finding.severity >= self.fail_on)))
     }
 }
 
-fn open(file: &Path, bar: &ProgressBar) -> anyhow::Result<Box<dyn Read + Send>> {
-    if file == Path::new("-") {
-        return Ok(Box::new(std::io::stdin()));
+fn open(file: &Path) -> anyhow::Result<File> {
+    let opened = if file == Path::new("-") {
+        std::io::stdin().as_fd().try_clone_to_owned().map(File::from)
+    } else {
+        File::open(file)
+    };
+    opened.with_context(|| format!("cannot open the dump {}", file.display()))
+}
+
+/// The dump from its start, once `check` has been through it.
+fn checked(
+    mut dump: File,
+    check: &NameCheck,
+    bar: &ProgressBar,
+) -> anyhow::Result<Box<dyn Read + Send>> {
+    let metadata = dump.metadata()?;
+    if check.is_needed() && metadata.is_file() {
+        let start = dump.stream_position()?;
+        check.dump(&dump)?;
+        dump.seek(SeekFrom::Start(start))?;
+    } else if check.is_needed() {
+        // A pipe cannot be read twice, and its Secrets do not belong in a temporary file.
+        let mut text = Vec::new();
+        dump.read_to_end(&mut text)?;
+        check.dump(text.as_slice())?;
+        return Ok(Box::new(Cursor::new(text)));
     }
-    let dump =
-        File::open(file).with_context(|| format!("cannot open the dump {}", file.display()))?;
-    bar.set_length(dump.metadata()?.len());
+    bar.set_length(if metadata.is_file() { metadata.len() } else { 0 });
     Ok(Box::new(bar.wrap_read(dump)))
 }
 

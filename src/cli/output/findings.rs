@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
 use crate::audit::{Acknowledgement, FindingKey, Severity};
-use crate::logbook::Finding;
+use crate::logbook::{Finding, UnjudgedRelease};
 use crate::markdown;
 use crate::text::{count, enumerate, is_command, printable};
 
@@ -21,11 +21,23 @@ pub fn render(findings: &[Finding], in_full: bool) -> String {
 }
 
 /// `otherwise` stands for an empty list, since an empty comment would say nothing.
-pub fn as_markdown(findings: &[Finding], otherwise: &str) -> String {
-    if findings.is_empty() {
+pub fn as_markdown(findings: &[Finding], unjudged: &[UnjudgedRelease], otherwise: &str) -> String {
+    if findings.is_empty() && unjudged.is_empty() {
         return markdown::paragraph(otherwise);
     }
-    findings.iter().map(markdown::finding).collect()
+    let unjudged = unjudged.iter().map(|release| markdown::paragraph(&format!("{release}.")));
+    unjudged.chain(findings.iter().map(markdown::finding)).collect()
+}
+
+/// Names each release that a list of findings cannot speak for, and fails if there is one.
+pub fn ensure_all_judged(unjudged: &[UnjudgedRelease]) -> anyhow::Result<()> {
+    unjudged.iter().for_each(|release| super::note(&format!("{release}.")));
+    anyhow::ensure!(
+        unjudged.is_empty(),
+        "{} could not be judged, so a loss may be missing from this list",
+        count(unjudged.len(), "release")
+    );
+    Ok(())
 }
 
 pub fn style(severity: Severity) -> Style {

@@ -112,7 +112,9 @@ impl Check {
                 context: None,
                 namespace: Some(namespace.clone()),
             };
-            let found = logbook.reader.releases(selector.filter(Some(&self.release))).await?.pop();
+            let releases = selector.filter(Some(&self.release));
+            logbook.ensure_judged(releases).await?;
+            let found = logbook.reader.releases(releases).await?.pop();
             if found.is_some() {
                 return Ok((Namespace { cluster, namespace: namespace.clone() }, found));
             }

@@ -95,7 +95,7 @@ impl Follower {
     }
 
     /// A scope that stays forbidden is logged only once.
-    fn report(&self, error: &ClusterError, delay: Duration) {
+    pub fn report(&self, error: &ClusterError, delay: Duration) {
         let is_forbidden = matches!(error, ClusterError::Forbidden(_));
         let was_forbidden = self.health.failed(&self.scope, is_forbidden);
         if !(is_forbidden && was_forbidden) {
@@ -122,7 +122,7 @@ impl State {
 
 /// Doubles with each failure, less up to a quarter at random so that followers do not return all at
 /// once. A busy server may ask for more.
-fn backoff(failures: u32, error: &ClusterError) -> Duration {
+pub fn backoff(failures: u32, error: &ClusterError) -> Duration {
     let doubled = FIRST_DELAY.saturating_mul(2_u32.saturating_pow(failures));
     let chance = f64::from(getrandom::u32().unwrap_or(0)) / f64::from(u32::MAX);
     let delay = doubled.min(LONGEST_DELAY).mul_f64(1.0 - chance / 4.0);

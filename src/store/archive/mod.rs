@@ -26,7 +26,10 @@ use super::reader::Database;
 use super::{Reader, StoreError, Visibility};
 
 const FORMAT: i64 = 1;
-const SCHEMA: &str = include_str!("../../../migrations/archive/0001_archive.sql");
+const SCHEMA: &str = concat!(
+    include_str!("../../../migrations/archive/0001_archive.sql"),
+    include_str!("../../../migrations/archive/0002_append_only.sql")
+);
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]

@@ -76,6 +76,8 @@ endpoints! {
     POST "query": Query => Rows;
     /// Findings, worst first
     GET "findings": Findings => Vec<Finding>, in pages;
+    /// The releases whose latest revision has no verdict, and why
+    GET "unjudged": Unjudged => Vec<UnjudgedRelease>, in pages;
     /// Acknowledge a finding, or take that back
     POST "ack": Acknowledge => Finding;
     /// What an upgrade would do, from Helm's dry run

@@ -9,6 +9,7 @@ use crate::web::{Problem, Site};
 
 pub const NEXT_CURSOR: &str = "next-cursor";
 pub const TOTAL_COUNT: &str = "total-count";
+const UNJUDGED_COUNT: &str = "unjudged-count";
 pub const USUAL_PAGE: usize = 500;
 pub const LARGEST_PAGE: usize = 10_000;
 
@@ -34,6 +35,11 @@ impl Paging {
         let page = Page { size, cursor: self.cursor.as_deref() };
         let Paged { answer, total, next } = site.ask(&PageOf(question, page)).await?;
         let next = AppendHeaders(next.map(|cursor| (NEXT_CURSOR, cursor)));
-        Ok(([(TOTAL_COUNT, total.to_string())], next, Json(answer)).into_response())
+        let unjudged = match question.unjudged() {
+            Some(unjudged) => Some((UNJUDGED_COUNT, site.ask(&unjudged).await?.len())),
+            None => None,
+        };
+        let counts = AppendHeaders([(TOTAL_COUNT, total)].into_iter().chain(unjudged));
+        Ok((counts, next, Json(answer)).into_response())
     }
 }

@@ -50,6 +50,7 @@ struct FindingsPage<'a> {
     here: &'a Link,
     heading: &'a str,
     tab: Tab,
+    has_unjudged: bool,
     boxes: Vec<FilterBox>,
     answer: Result<Listed<'a>, &'a Mistake>,
 }
@@ -80,12 +81,13 @@ impl FilterBox {
 
 pub async fn page(site: Site, mut frame: Frame) -> StatusAndPage {
     let mut mistakes = Mistakes::default();
-    mistakes.note(frame.note_lapses(&site).await.map(Some).map_err(Mistake::from));
+    let release = frame.here.filled("release");
+    mistakes.note(frame.note_lapses(&site, release.clone()).await.map(Some).map_err(Mistake::from));
     let here = &frame.here;
     let tab: Tab = mistakes.note(word(here, "state")).unwrap_or_default();
     let question = Findings {
         selector: here.selector(),
-        release: here.filled("release"),
+        release,
         state: tab.state(),
         kind: mistakes.note(word(here, "kind")),
         severity: mistakes.note(word(here, "severity")),
@@ -120,7 +122,8 @@ pub async fn page(site: Site, mut frame: Frame) -> StatusAndPage {
         }
     });
     let heading = heading(&question);
-    let page = FindingsPage { here, heading: &heading, tab, boxes, answer };
+    let has_unjudged = !frame.sync.unjudged.is_empty();
+    let page = FindingsPage { here, heading: &heading, tab, has_unjudged, boxes, answer };
     Ok((Mistake::status_of(&findings), frame.show(&heading, &page)?))
 }
 

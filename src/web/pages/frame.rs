@@ -12,7 +12,7 @@ use super::link::Link;
 use super::mistake::{Mistake, Notice};
 use super::sync::SyncNotice;
 use super::{PageResult, assets};
-use crate::logbook::{Cluster, Clusters, Coverage};
+use crate::logbook::{Cluster, Clusters, Coverage, Selector, Unjudged};
 use crate::web::{Problem, Site, Viewer};
 
 pub struct Frame {
@@ -70,11 +70,25 @@ impl Frame {
 
     /// For a page that could read as an all-clear: a cluster may be in sync while one of its
     /// namespaces is no longer watched.
-    pub(super) async fn note_lapses(&mut self, site: &Site) -> Result<(), Problem> {
+    pub(super) async fn note_lapses(
+        &mut self,
+        site: &Site,
+        release: Option<String>,
+    ) -> Result<(), Problem> {
         let now = Some(Timestamp::now());
         let selector = self.here.selector();
         let gaps = site.ask(&Coverage { selector, release: None, since: now, until: now }).await?;
         self.sync.add_lapses(gaps, &self.clusters);
+        self.note_unjudged(site, self.here.selector(), release).await
+    }
+
+    pub(super) async fn note_unjudged(
+        &mut self,
+        site: &Site,
+        selector: Selector,
+        release: Option<String>,
+    ) -> Result<(), Problem> {
+        self.sync.unjudged = site.ask(&Unjudged { selector, release }).await?;
         Ok(())
     }
 

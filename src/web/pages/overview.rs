@@ -54,7 +54,7 @@ impl Overview<'_> {
 }
 
 pub async fn page(site: Site, mut frame: Frame) -> PageResult {
-    frame.note_lapses(&site).await?;
+    frame.note_lapses(&site, None).await?;
     let here = &frame.here;
     let selector = here.selector();
     let open =

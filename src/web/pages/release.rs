@@ -33,8 +33,9 @@ struct HistoryPage<'a> {
     pager: Pager,
 }
 
-pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> PageResult {
+pub async fn page(site: Site, mut frame: Frame, address: ReleaseAddress) -> PageResult {
     let revisions = Revisions::load(&site, &address).await?;
+    frame.note_unjudged(&site, revisions.address.selector(), Some(address.release.clone())).await?;
     let findings = site.ask(&Headlines(&revisions.address.findings())).await?;
     let open: Vec<_> = findings.iter().filter(|it| it.state == State::Open).cloned().collect();
 

@@ -5,13 +5,14 @@ use askama::filters::HtmlSafe;
 use jiff::{SignedDuration, Timestamp};
 
 use super::show;
-use crate::logbook::{Cluster, Gap};
+use crate::logbook::{Cluster, Gap, UnjudgedRelease};
 use crate::recorder::Health;
 
 /// A watch that hangs reports no error, and nor does a daemon that has stopped. The alert
 /// `HelmLogbookOutOfSync` allows as long.
 const LONGEST_SILENCE: SignedDuration = SignedDuration::from_mins(5);
 const CLUSTERS_NAMED: usize = 3;
+const RELEASES_NAMED: usize = 10;
 const FRESH: (&str, &str) = ("fresh", "good");
 
 #[derive(Default, Template)]
@@ -23,6 +24,8 @@ pub struct SyncNotice {
     behind: Vec<(String, Option<Timestamp>)>,
     /// What is not being watched of the other clusters.
     lapses: Vec<Gap>,
+    /// The releases that the page would cover, if they had a verdict.
+    pub unjudged: Vec<UnjudgedRelease>,
 }
 
 impl HtmlSafe for SyncNotice {}
@@ -49,7 +52,7 @@ impl SyncNotice {
         });
         let unread = (has_unread_cluster && about.is_none())
             .then_some("one of the clusters that the daemon watches has not answered yet");
-        Self { reason: health.readiness().err().or(unread), behind, lapses: Vec::new() }
+        Self { reason: health.readiness().err().or(unread), behind, ..Self::default() }
     }
 
     pub fn add_lapses(&mut self, mut gaps: Vec<Gap>, all: &[Cluster]) {

@@ -118,6 +118,25 @@ tests:
               description: Those revisions are missing from the history. The log names each record and the cause.
               command: *logs
 
+  - name: a release without a verdict is reported across a restart, until it has one
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_releases_unjudged{kube_cluster="prod", namespace="ops", pod="a"}', values: 0x4 2x10 stale}
+      - {series: 'helm_logbook_releases_unjudged{kube_cluster="prod", namespace="ops", pod="b"}', values: _x18 2x5 0x20}
+      - {series: 'helm_logbook_releases_unjudged{kube_cluster="staging", namespace="ops"}', values: 0x40}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: HelmLogbookUnjudgedReleases}
+      - eval_time: 11m
+        alertname: HelmLogbookUnjudgedReleases
+        exp_alerts: &unjudged
+          - exp_labels: *daemon
+            exp_annotations:
+              summary: helm-logbook cannot judge 2 releases in prod
+              description: A loss there pages nobody. The command names each release and the cause.
+              command: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings -A
+      - {eval_time: 17m, alertname: HelmLogbookUnjudgedReleases, exp_alerts: *unjudged}
+      - {eval_time: 31m, alertname: HelmLogbookUnjudgedReleases}
+
   - name: store errors are reported while they go on
     interval: 1m
     input_series:

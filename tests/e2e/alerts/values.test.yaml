@@ -1,4 +1,4 @@
-# For `promtool test rules`. The clock starts at 0, so a finding from before the first sync has a negative time.
+# For `promtool test rules`.
 rule_files: [../../../deploy/chart/files/alerts.yaml]
 evaluation_interval: 1m
 
@@ -7,8 +7,8 @@ tests:
     interval: 1m
     input_series:
       - &first_sync {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0x60}
-      - series: &finding helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="a"}
-        values: _ _ 120x3 stale
+      - series: &finding helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="a"}
+        values: _ _ 1x3 stale
       - series: &keys helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="a"}
         values: _ _ 9 9 1 1 stale
       - {series: 'helm_logbook_finding_key_info{id="f1", rank="3", path="image.pullPolicy"}', values: _ _ 1 1 stale}
@@ -50,11 +50,11 @@ tests:
     interval: 1m
     input_series:
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0x4 stale}
-      - {series: *finding, values: 0x4 stale}
+      - {series: *finding, values: 1x4 stale}
       - {series: *keys, values: 9x4 stale}
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="b"}', values: _x45 0x15}
-      - series: helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="b"}
-        values: _x45 0x15
+      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="b"}
+        values: _x45 1x15
       - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="b"}
         values: _x45 9x15
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="staging", pod="c"}', values: 0x60}
@@ -70,7 +70,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0x5 stale}
-      - {series: *finding, values: 0x4 stale}
+      - {series: *finding, values: 1x4 stale}
       - {series: *keys, values: 9x4 stale}
     promql_expr_test:
       - {expr: *minutes_paged, eval_time: 30m, exp_samples: [{labels: '{id="f1"}', value: 5}]}
@@ -79,7 +79,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0 stale}
-      - {series: *finding, values: 0 stale}
+      - {series: *finding, values: 1 stale}
       - {series: *keys, values: 9 stale}
     promql_expr_test:
       - {expr: 'count(ALERTS{alertname="HelmValuesLost"})', eval_time: 23h, exp_samples: [{labels: "{}", value: 1}]}
@@ -89,10 +89,10 @@ tests:
     interval: 1m
     input_series:
       - *first_sync
-      - {series: *finding, values: 0x9}
+      - {series: *finding, values: 1x9}
       - {series: *keys, values: 9x9}
-      - series: helm_logbook_finding_timestamp_seconds{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", kind="values-lost", revision="9", baseline="8", pod="a"}
-        values: _x5 300x4
+      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", kind="values-lost", revision="9", baseline="8", pod="a"}
+        values: _x5 1x4
       - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", pod="a"}
         values: _x5 2x4
     promql_expr_test:
@@ -104,7 +104,7 @@ tests:
     interval: 1m
     input_series:
       - *first_sync
-      - {series: *finding, values: -31536000x60}
+      - {series: *finding, values: 0x60}
       - {series: *keys, values: 9x60}
     promql_expr_test:
       - {expr: *minutes_paged, eval_time: 1h}
@@ -117,15 +117,6 @@ tests:
               summary: api in pay lost values before helm-logbook was installed
               description: They are still missing. Put them back, or acknowledge the finding.
               command: &findings kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings api -n pay
-
-  - name: a loss from just before the first install pages
-    interval: 1m
-    input_series:
-      - *first_sync
-      - {series: *finding, values: -600x9}
-      - {series: *keys, values: 9x9}
-    promql_expr_test:
-      - {expr: *minutes_paged, eval_time: 9m, exp_samples: [{labels: '{id="f1"}', value: 10}]}
 
   - name: stale defaults and unread keys are reported after a while, across a restart, and never page
     interval: 1m

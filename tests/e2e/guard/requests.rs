@@ -109,6 +109,30 @@ fn only_a_new_upgrade_on_top_of_the_latest_finished_revision_is_ever_refused() {
 
 #[test]
 #[ignore = "needs tests/run"]
+fn an_upgrade_of_a_release_without_a_verdict_is_allowed_and_counted_and_check_does_not_pass_it() {
+    let guarded = Guarded::start("--guard deny", "");
+    let mut unreadable = accident_after_installation(&guarded);
+    let mut next = unreadable.clone();
+    unreadable.status("deployed").record["config"] = json!("text");
+    guarded.cluster.create(&[unreadable.secret()]);
+    eventually_eq(1.0, || guarded.daemon.metrics().sum("releases_unjudged", &[]));
+    assert_eq!(guarded.daemon.metrics().find("values_lost", &[("severity", "critical")]), None);
+
+    next.record["version"] = json!(3);
+    next.record["config"] = production();
+    assert!(guarded.allows(&review(next.secret())));
+    assert_eq!(guarded.answered("unjudged"), 1.0);
+    for command in ["check".into(), format!("check --server {}", guarded.daemon.url(""))] {
+        let said = guarded.logbook.run_with_input(command, next.record.to_string()).error();
+        assert!(said.contains("judged") && said.contains("`config` is missing"), "{said}");
+    }
+
+    guarded.cluster.kubectl("delete secret -n shop sh.helm.release.v1.app.v2").success();
+    eventually_eq(0.0, || guarded.daemon.metrics().sum("releases_unjudged", &[]));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
 fn the_guard_judges_while_the_database_cannot_be_written() {
     let guarded = Guarded::start("--guard deny", "");
     let accident = accident_after_installation(&guarded);

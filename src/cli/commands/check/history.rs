@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use crate::cluster::{Access, Cluster, ClusterError, Listing};
-use crate::release::{Driver, Object, Record, Scope, Status};
+use crate::release::{Driver, Metadata, Object, Record, Scope, Status};
 use crate::text::{enumerate, printable};
 
 /// The revisions of one release that the cluster has, in their order.
@@ -18,6 +18,7 @@ pub struct History {
 pub struct Packed {
     first_deployed: Timestamp,
     number: u32,
+    status: Status,
     pub driver: Driver,
     pub object: Object,
 }
@@ -97,10 +98,13 @@ async fn list(
     namespace: &str,
     name: &str,
 ) -> anyhow::Result<(Vec<Packed>, Option<(Scope, String)>)> {
-    let (mut revisions, mut forbidden) = (Vec::new(), None);
+    let (mut revisions, mut unreadable, mut forbidden) = (Vec::new(), Vec::new(), None);
     for scope in Scope::each(&cluster.name, &[namespace.into()]) {
         let keep = |object| {
-            revisions.extend(Packed::new(scope.driver, object));
+            match Packed::new(scope.driver, object) {
+                Ok(packed) => revisions.push(packed),
+                Err(record) => unreadable.push(record),
+            }
             std::future::ready(())
         };
         match cluster.list(&scope, Listing::Release(name), keep).await {
@@ -110,23 +114,38 @@ async fn list(
         }
     }
     revisions.sort_by_key(|packed| packed.number);
+
+    // What came before the revision that runs cannot be what the upgrade loses.
+    let running = revisions.iter().rfind(|packed| packed.status == Status::Deployed);
+    let running = running.map_or(0, |packed| packed.number);
+    for UnreadableRecord { number, complaint } in unreadable {
+        ensure!(
+            number.is_none_or(|number| number < running),
+            "{name} in {namespace} cannot be judged: {complaint}"
+        );
+        tracing::warn!("{}", printable(&complaint));
+    }
     Ok((revisions, forbidden))
 }
 
+struct UnreadableRecord {
+    /// By its label. Without one, Helm did not write it.
+    number: Option<u32>,
+    complaint: String,
+}
+
 impl Packed {
-    /// Helm too goes on without a record that it cannot read.
-    fn new(driver: Driver, object: Object) -> Option<Self> {
+    fn new(driver: Driver, object: Object) -> Result<Self, UnreadableRecord> {
         match object.record(driver) {
-            Ok(Record { first_deployed, revision: number, .. }) => {
-                Some(Self { first_deployed, number, driver, object })
+            Ok(Record { first_deployed, revision: number, status, .. }) => {
+                Ok(Self { first_deployed, number, status, driver, object })
             }
             Err(why) => {
-                tracing::warn!(
-                    "cannot read {} {}: {why}",
-                    driver.kind(),
-                    printable(&object.metadata.name)
-                );
-                None
+                let Metadata { name, labels, .. } = object.metadata;
+                Err(UnreadableRecord {
+                    number: labels.and_then(|labels| labels.get("version")?.parse().ok()),
+                    complaint: format!("cannot read {} {name}: {why}", driver.kind()),
+                })
             }
         }
     }
