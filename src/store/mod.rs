@@ -11,6 +11,7 @@ mod blame;
 mod changes;
 mod commit;
 mod coverage;
+mod damage;
 mod erase;
 mod events;
 mod facts;

@@ -5,6 +5,8 @@ use anyhow::{Context, ensure};
 
 use crate::cli::{Exit, Options, output};
 use crate::daemon::stop_on_signal;
+use crate::store::Store;
+use crate::text::count;
 
 /// Copy the database, also while the daemon writes to it
 #[derive(clap::Args)]
@@ -47,6 +49,22 @@ impl Args {
             location.database.display(),
             location.key.display(),
         ));
+        stop.run_until_cancelled(ensure_sound(logbook.store()?))
+            .await
+            .context("interrupted: the backup is written, but not checked for damage")??;
         Ok(Exit::Clean)
     }
+}
+
+/// A damaged logbook is still worth a backup, but must not pass for one that replaces the last.
+async fn ensure_sound(store: &Store) -> anyhow::Result<()> {
+    let key = store.key().await.context("the backup is written, but not checked for damage")?;
+    let damage = store.damage(&key).await?;
+    damage.iter().for_each(|release| output::note(&release.to_string()));
+    ensure!(
+        damage.is_empty(),
+        "the backup is written, but it holds the damage of {}: keep the earlier backups",
+        count(damage.len(), "release")
+    );
+    Ok(())
 }

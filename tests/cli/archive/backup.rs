@@ -59,6 +59,28 @@ fn a_backup_on_standard_output_is_the_same_database() {
     assert_eq!(logbook.json("history app --db copy.db"), logbook.json("history app"));
 }
 
+#[rstest::rstest]
+#[case::a_flipped_bit(
+    "UPDATE part SET sealed = unhex(iif(hex(sealed) LIKE '0%', '1', '0') || substr(hex(sealed), 2))
+     WHERE id = (SELECT record FROM revision WHERE number = 2)",
+    "is damaged: revision 2."
+)]
+#[case::missing_parts(
+    "DELETE FROM part WHERE id NOT IN (SELECT record FROM revision)",
+    "is damaged: revisions 1 and 2."
+)]
+#[case::a_checkpoint("UPDATE review SET checkpoint = zeroblob(64)", "the state of its last review")]
+fn a_backup_of_a_damaged_logbook_is_written_and_fails_by_naming_the_damage(
+    #[case] damage: &str,
+    #[case] named: &str,
+) {
+    let logbook = Logbook::of(&Release::with_accident("shop", "app").secrets());
+    Database::write(&logbook.db()).texts(damage);
+    let said = logbook.run("backup copy.db").exits(2).stderr;
+    assert!(said.contains("app in shop") && said.contains(named), "{said}");
+    assert_eq!(Database::read(&logbook.path("copy.db")).count("revisions"), 2);
+}
+
 #[test]
 fn a_backup_replaces_no_file() {
     let logbook = logbook_with_a_password();
