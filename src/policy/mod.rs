@@ -128,9 +128,14 @@ impl Policy {
         )
     }
 
-    /// The mildest mode that a rule gives: the careful choice is the one that blocks nobody.
+    /// The mode of the most specific rule that gives one. Of two that only overlap, the milder
+    /// wins, since that blocks nobody.
     pub fn guard_mode(&self, cluster: &str, namespace: &str, release: &str) -> Option<GuardMode> {
-        self.matching(cluster, namespace, release).iter().filter_map(|rule| rule.guard).min()
+        let mut rules = self.matching(cluster, namespace, release);
+        rules.retain(|rule| rule.guard.is_some());
+        let has_exception =
+            |rule: &Rule| rules.iter().any(|other| rule.includes(other) && !other.includes(rule));
+        rules.iter().filter(|rule| !has_exception(rule)).filter_map(|rule| rule.guard).min()
     }
 
     fn matching(&self, cluster: &str, namespace: &str, release: &str) -> Vec<&Rule> {
@@ -146,6 +151,15 @@ impl Policy {
 }
 
 impl Rule {
+    /// Whether it applies to every release that `other` applies to.
+    fn includes(&self, other: &Self) -> bool {
+        let globs = |rule: &Self| {
+            [&rule.cluster, &rule.namespace, &rule.release]
+                .map(|glob| glob.clone().unwrap_or_else(|| Glob::from("*".to_owned())))
+        };
+        globs(self).iter().zip(&globs(other)).all(|(own, other)| own.includes(other))
+    }
+
     fn bears_on_findings(&self) -> bool {
         let Self {
             ignore,
@@ -281,8 +295,40 @@ mod tests {
         assert_eq!(rule.disable, [Kind::UnreadKey]);
     }
 
+    #[rstest::rstest]
+    #[case("namespace: '*'", "namespace: '*-prod'")]
+    #[case("reason: any", "namespace: '*-prod'")]
+    #[case("namespace: '*-prod'", "namespace: pay-prod")]
+    #[case("namespace: 'pay*'", "namespace: 'pay-*d'")]
+    #[case("namespace: 'pay-pro*'", "namespace: 'pay-pro?'")]
+    #[case("namespace: '*-prod'", "namespace: '*-prod', release: app")]
+    #[case("cluster: c, release: '*'", "cluster: c, namespace: '*-prod'")]
+    fn the_more_specific_guard_mode_wins_in_any_order(#[case] wide: &str, #[case] narrow: &str) {
+        for (of_wide, of_narrow) in
+            [(GuardMode::Warn, GuardMode::Deny), (GuardMode::Deny, GuardMode::Record)]
+        {
+            let wide = format!("{{{wide}, guard: {of_wide}}}");
+            let narrow = format!("{{{narrow}, guard: {of_narrow}}}");
+            for rules in
+                [format!("rules: [{wide}, {narrow}]"), format!("rules: [{narrow}, {wide}]")]
+            {
+                let mode = Policy::parse(&rules).unwrap().guard_mode("c", "pay-prod", "app");
+                assert_eq!(mode, Some(of_narrow), "{rules}");
+            }
+        }
+    }
+
     #[test]
-    fn the_mildest_guard_mode_wins_and_none_alters_the_rules_for_findings() {
+    fn of_guard_rules_that_only_overlap_the_milder_wins() {
+        let rules = "rules: [{guard: record}, {namespace: '*-prod', guard: deny},
+                             {release: sandbox, guard: warn}, {namespace: pay-prod, ignore: [a]}]";
+        let policy = Policy::parse(rules).unwrap();
+        let modes = ["sandbox", "app"].map(|release| policy.guard_mode("c", "pay-prod", release));
+        assert_eq!(modes, [Some(GuardMode::Warn), Some(GuardMode::Deny)]);
+    }
+
+    #[test]
+    fn no_guard_mode_alters_the_rules_for_findings() {
         let guarded = "rules: [{ignore: [a], guard: deny}, {namespace: 'dev-*', guard: record}]";
         let [guarded, plain] =
             [guarded, "rules: [{ignore: [a]}]"].map(|text| Policy::parse(text).unwrap());

@@ -184,6 +184,14 @@ impl Glob {
         self.0.matches(text)
     }
 
+    /// Whether it matches every text that `other` matches. Only a wildcard matches a wildcard, and
+    /// only `*` matches both an empty and a long text.
+    pub fn includes(&self, other: &Self) -> bool {
+        let (own, other) = (self.0.to_string(), other.0.to_string());
+        let long = "?".repeat(own.len() + 1);
+        ["", &long].iter().all(|text| self.matches(&other.replace('*', text)))
+    }
+
     /// Whether the pattern names `path` or a subtree that holds it.
     pub fn covers(&self, path: &Path) -> bool {
         (1..=path.0.len()).any(|length| self.matches(&path.prefix(length).to_string()))
