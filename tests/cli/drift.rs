@@ -1,5 +1,6 @@
 //! `drift`, within one database. `tests/e2e/fleet/drift.rs` has clusters with keys of their own.
 
+use rstest::rstest;
 use serde_json::{Value, json};
 
 use crate::support::{Logbook, Release, column, dump, get, rows};
@@ -90,7 +91,9 @@ fn a_column_is_the_revision_that_ran_at_the_time() {
     young.clock = "2026-03-02T09:30:00Z".parse().unwrap();
     young.deploy(json!({"replicaCount": 3}));
     let logbook = fleet(&[old, young]);
-    assert_eq!(lines(&logbook.json("drift app")), ["value replicaCount: 4 3"]);
+    assert_eq!(lines(&logbook.json("drift app")), ["value replicaCount: 4 5 3"]);
+    let before_failure = logbook.json(["drift", "app", "--at", "2026-03-02 10:30"]);
+    assert_eq!(lines(&before_failure), ["value replicaCount: 4 3"]);
 
     let alike = logbook.run(["drift", "app", "--at", "2026-03-02 9:45 UTC"]);
     assert!(alike.stderr.contains("All have the same"), "{}", alike.stderr);
@@ -119,4 +122,33 @@ fn clusters_in_one_database_share_a_key_and_only_flags_narrow_the_question() {
         column(&logbook.json("drift app --cluster c2")["columns"], "cluster"),
         json!(["c2"])
     );
+}
+
+#[rstest]
+#[case("failed", "two (failed)")]
+#[case("pending-upgrade", "two (pending)")]
+fn an_upgrade_that_may_be_partly_applied_has_a_column(#[case] status: &str, #[case] heading: &str) {
+    let [one, mut two] = ["one", "two"].map(|name| running(name, json!({"replicaCount": 3})));
+    two.deploy(json!({"replicaCount": 9})).status(status);
+    let logbook = fleet(&[one, two]);
+    for flags in ["", " --at 2026-03-02T10:30:00Z"] {
+        let answer = logbook.json(format!("drift app{flags}"));
+        assert_eq!(column(&answer["columns"], "is_attempt"), json!([false, false, true]));
+        assert_eq!(lines(&answer), ["value replicaCount: 3 3 *9"]);
+    }
+    let shown = logbook.run("drift app").exits(0);
+    assert!(shown.stdout.contains(heading) && !shown.stderr.contains("the same"), "{shown:?}");
+    assert!(get(&logbook.demo("").url("/drift?release=app")).unwrap().body.contains(heading));
+}
+
+#[test]
+fn a_failed_install_has_a_column_and_a_failure_that_was_deployed_over_has_none() {
+    let mut repaired = running("one", json!({"replicaCount": 3}));
+    repaired.deploy(json!({"replicaCount": 9})).status("failed");
+    repaired.deploy(json!({"replicaCount": 3}));
+    let mut never_deployed = Release::new("two", "app");
+    never_deployed.deploy(json!({"replicaCount": 4})).status("failed");
+    let answer = fleet(&[repaired, never_deployed]).json("drift app");
+    assert_eq!(column(&answer["columns"], "is_attempt"), json!([false, true]));
+    assert_eq!(lines(&answer), ["value replicaCount: 3 4"]);
 }

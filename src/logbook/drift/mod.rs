@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use self::rows::Running;
 use super::{Cluster, Clusters, Gap, Logbook, Question, Release, Result, Revision, Selector};
-use crate::store::{Period, StoredRelease, Which};
+use crate::store::{Period, StoredRelease, StoredRevision, Which};
 use crate::values::Value;
 use crate::words::words;
 
@@ -31,7 +31,7 @@ pub struct Drift {
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Spread {
-    /// By cluster and namespace.
+    /// By cluster and namespace, with an attempt after the revision that it was to replace.
     pub columns: Vec<DriftColumn>,
     /// The chart first, then images, then values.
     pub rows: Vec<DriftRow>,
@@ -48,6 +48,9 @@ pub struct DriftColumn {
     pub cluster: String,
     pub namespace: String,
     pub revision: Revision,
+    /// True for a later revision that failed or is pending. Helm may have applied any part of it.
+    #[serde(default)]
+    pub is_attempt: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -102,24 +105,24 @@ impl Question for Drift {
         let keys = logbook.reader.key_numbers().await?;
         let read = |release: &StoredRelease| {
             let key = keys.get(&release.cluster).copied().unwrap_or_default();
-            running(logbook, release.clone(), self.at, key)
+            may_run(logbook, release.clone(), self.at, key)
         };
         let readings: Vec<_> = releases.iter().map(read).collect();
         let found: Vec<_> = stream::iter(readings).buffered(READ_AT_ONCE).try_collect().await?;
 
         let (mut columns, mut compared, mut not_deployed) = (Vec::new(), Vec::new(), Vec::new());
         for (release, running) in releases.into_iter().zip(found) {
-            let Some(running) = running else {
+            if running.is_empty() {
                 not_deployed.push(release.into());
                 continue;
-            };
-            let StoredRelease { cluster, namespace, .. } = release;
-            columns.push(DriftColumn {
-                cluster,
-                namespace,
-                revision: running.revision.clone().into(),
-            });
-            compared.push(running);
+            }
+            columns.extend(running.iter().map(|Running { revision, .. }| DriftColumn {
+                cluster: release.cluster.clone(),
+                namespace: release.namespace.clone(),
+                is_attempt: !revision.was_deployed,
+                revision: revision.clone().into(),
+            }));
+            compared.extend(running);
         }
         let period = Period { since: Some(moment), until: Some(moment) };
         let gaps = logbook.gaps(&selector, Some(&self.release), period).await?;
@@ -127,28 +130,65 @@ impl Question for Drift {
     }
 }
 
-async fn running(
+/// The deployed revision, and the latest attempt to replace it.
+async fn may_run(
     logbook: &Logbook,
     release: StoredRelease,
     at: Option<Timestamp>,
     key: usize,
-) -> Result<Option<Running>> {
+) -> Result<Vec<Running>> {
     let reader = &logbook.reader;
     // What runs now may be dated in the future, by a clock that is ahead.
-    let which = Which::DeployedAt(at.unwrap_or(Timestamp::MAX));
-    let Some(revision) = reader.revision(&release, which).await? else { return Ok(None) };
-    let leaves = reader.leaves(&release, &revision).await?;
-    let images = reader.images(&revision).await?;
-    Ok(Some(Running { revision, leaves, images, key }))
+    let moment = at.unwrap_or(Timestamp::MAX);
+    let deployed = reader.revision(&release, Which::DeployedAt(moment)).await?;
+    let latest = match at {
+        Some(_) => {
+            reader.revisions(&release).await?.into_iter().rfind(|it| it.deployed_at <= moment)
+        }
+        None => reader.ancestry(&release).await?.pop(),
+    };
+    let still_stands = |attempt: &StoredRevision| match &deployed {
+        Some(deployed) => attempt.baseline_id.as_ref() == Some(&deployed.id),
+        None => {
+            attempt.installation == release.installation
+                && release.uninstalled_at.is_none_or(|uninstalled| moment < uninstalled)
+        }
+    };
+    let attempt = latest.filter(|latest| !latest.was_deployed && still_stands(latest));
+
+    let mut running = Vec::new();
+    for revision in deployed.into_iter().chain(attempt) {
+        let leaves = reader.leaves(&release, &revision).await?;
+        let images = reader.images(&revision).await?;
+        running.push(Running { revision, leaves, images, key });
+    }
+    Ok(running)
+}
+
+impl DriftColumn {
+    /// What has become of an attempt. Helm may have relabelled it since.
+    fn outcome(&self) -> Option<&'static str> {
+        let is_pending = self.revision.status.is_pending();
+        self.is_attempt.then_some(if is_pending { "pending" } else { "failed" })
+    }
 }
 
 impl Spread {
     /// The cluster is left out where all columns have the same.
     pub fn heading(&self, column: &DriftColumn) -> String {
-        match self.columns.iter().all(|other| other.cluster == column.cluster) {
-            true => column.namespace.clone(),
-            false => format!("{}/{}", column.cluster, column.namespace),
+        let place = match self.only_cluster() {
+            Some(_) => column.namespace.clone(),
+            None => format!("{}/{}", column.cluster, column.namespace),
+        };
+        match column.outcome() {
+            Some(outcome) => format!("{place} ({outcome})"),
+            None => place,
         }
+    }
+
+    fn only_cluster(&self) -> Option<&str> {
+        let first = self.columns.first()?.cluster.as_str();
+        self.columns.iter().all(|column| column.cluster == first).then_some(first)
     }
 
     /// What a reader must know beside the rows, in whole sentences.
@@ -159,6 +199,15 @@ impl Spread {
         } else if self.rows.is_empty() {
             remarks.push("All have the same chart, images and values.".into());
         }
+        remarks.extend(self.only_cluster().map(|name| format!("This is only cluster {name}.")));
+        remarks.extend(self.columns.iter().filter_map(|column| {
+            let DriftColumn { cluster, namespace, revision, .. } = column;
+            Some(format!(
+                "Helm may have applied any part of the {} revision {} in {cluster}/{namespace}.",
+                column.outcome()?,
+                revision.revision
+            ))
+        }));
         let absent = |release: &Release| {
             let Release { cluster, namespace, .. } = release;
             format!("Left out: {cluster}/{namespace}, where no revision on record was deployed.")
