@@ -1,4 +1,4 @@
-# Generated from the chart by deploy/generate.sh. It needs the Secret helm-logbook-key: see docs/install.md.
+# Generated from the chart by deploy/generate.sh. It needs storage/claim.yaml and the Secret helm-logbook-key: see docs/install.md.
 ---
 # Source: helm-logbook/templates/serviceaccount.yaml
 apiVersion: v1
@@ -24,24 +24,6 @@ metadata:
 data:
   policy.yaml: |
     rules: []
----
-# Source: helm-logbook/templates/volume.yaml
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: helm-logbook
-  namespace: "helm-logbook"
-  labels:
-    app.kubernetes.io/name: helm-logbook
-    app.kubernetes.io/instance: "helm-logbook"
-    app.kubernetes.io/version: "0.2.0"
-  annotations:
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
-spec:
-  accessModes: [ReadWriteOnce]
-  resources:
-    requests:
-      storage: 5Gi
 ---
 # Source: helm-logbook/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

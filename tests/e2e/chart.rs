@@ -187,12 +187,20 @@ fn with_every_option_it_reads_only_its_namespaces_and_finds_nothing_in_itself(
 fn the_plain_manifests_run_without_helm() {
     let cluster = cluster();
     create_secret(&cluster, "helm-logbook-key", "logbook.key");
-    cluster
-        .kubectl(["apply", "-f", repository("deploy/manifests.yaml").to_str().unwrap()])
-        .success();
+    let kubectl = |verb: &str, file: &str| {
+        cluster.kubectl([verb, "-f", repository(file).to_str().unwrap()]).success()
+    };
+    kubectl("apply", "deploy/storage/claim.yaml");
+    kubectl("apply", "deploy/manifests.yaml");
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);
     admit(&cluster, &pod.manifest()).success();
     assert_eq!(pod.start().metrics().sum("values_lost", &[("severity", "critical")]), 16.0);
+
+    kubectl("delete", "deploy");
+    let kept = "get -n helm-logbook pvc/helm-logbook secret/helm-logbook-key -o json";
+    for object in rows(&cluster.kubectl(kept).exits(0).json()["items"]) {
+        assert_eq!(object["metadata"]["deletionTimestamp"], Value::Null, "{}", object["kind"]);
+    }
 }
 
 #[test]
@@ -204,7 +212,7 @@ fn the_generated_files_are_current() {
         .arg(fresh.path())
         .env("HELM", helm.get_program()))
     .success();
-    for file in ["manifests.yaml", "chart/files/dashboard.json"] {
+    for file in ["manifests.yaml", "storage/claim.yaml", "chart/files/dashboard.json"] {
         let read = |folder: &Path| fs::read_to_string(folder.join(file)).unwrap();
         assert!(
             read(fresh.path()) == read(&repository("deploy")),
