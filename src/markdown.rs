@@ -34,6 +34,7 @@ fn body(finding: &Finding) -> String {
     if let Some(acknowledgement) = acknowledgement {
         page += &paragraph(&format!("Acknowledged: {}", acknowledgement.reason));
     }
+    page.extend(finding.delivery_warning().map(|warning| paragraph(&warning)));
     page += &paragraph(&detail.summary);
     page += &table(["Key", "Before", "After", "Outcome", "Note"], detail.keys.iter().map(key_row));
     page += &list("Effect", &detail.effects);

@@ -1,7 +1,9 @@
 //! The flags that every command takes, and what they open.
 
 mod auth;
+mod place;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,10 +11,11 @@ use anyhow::{Context, bail, ensure};
 use clap::parser::ValueSource;
 use tokio::sync::OnceCell;
 
+use self::place::{namespace, or_from_helm};
 use super::logging::LogFormat;
 use super::output::{self, Format};
 use crate::cluster::{Access, Cluster};
-use crate::logbook::{Clusters, Logbook, Selector};
+use crate::logbook::{Clusters, Logbook};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
 use crate::recovery::{Deployment, Vantage, Whereabouts};
@@ -115,53 +118,35 @@ pub struct Options {
     #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_SIGNS", value_parser = clap::builder::FalseyValueParser::new())]
     pub log_signs: bool,
 
+    #[arg(skip)]
+    flags: HashSet<String>,
     /// Each is made once, since that may run a plugin of the kubeconfig.
     #[arg(skip)]
     connections: OnceCell<Vec<Cluster>>,
     #[arg(skip)]
     client: OnceCell<Client>,
-    /// Opened once, since a file of the first release is copied for that.
+    /// Opened once, since a file in an earlier format is copied for that.
     #[arg(skip)]
     store: OnceCell<Store>,
-}
-
-/// It becomes part of a URL, so it must be what Kubernetes allows.
-fn namespace(name: &str) -> Result<String, &'static str> {
-    let is_valid = name.len() <= 63
-        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
-    if is_valid {
-        Ok(name.into())
-    } else {
-        Err("a namespace is at most 63 lower-case letters, digits and dashes")
-    }
-}
-
-/// The flag's values, or else Helm's own variable, which Helm sets to nothing for a plugin where it
-/// has no value.
-fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
-    let given: Vec<_> = given.iter().filter(|value| !value.is_empty()).cloned().collect();
-    if given.is_empty() {
-        std::env::var(variable).into_iter().filter(|value| !value.is_empty()).collect()
-    } else {
-        given
-    }
 }
 
 impl Options {
     /// Between a database and a server, and between two tokens, a flag wins over a variable. Of two
     /// variables, the server and the kubeconfig's token do.
     pub fn choose_source(&mut self, matches: &clap::ArgMatches) -> anyhow::Result<()> {
-        let is_flag = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
-        if is_flag("db") {
+        let matches = matches.subcommand().map_or(matches, |(_, of_command)| of_command);
+        let is_flag = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+        self.flags = matches.ids().map(clap::Id::as_str).filter(is_flag).map(Into::into).collect();
+        if self.is_flag("db") {
             ensure!(
-                !is_flag("server"),
+                !self.is_flag("server"),
                 "--db and --server each name where to ask: give one of them"
             );
             self.server = None;
         }
-        if is_flag("token_file") {
+        if self.is_flag("token_file") {
             ensure!(
-                !is_flag("kubeconfig_token"),
+                !self.is_flag("kubeconfig_token"),
                 "--token-file and --kubeconfig-token each name a token: give one of them"
             );
             self.kubeconfig_token = false;
@@ -169,57 +154,9 @@ impl Options {
         Ok(())
     }
 
-    /// Empty for all.
-    pub fn namespaces(&self) -> anyhow::Result<Vec<String>> {
-        let names = if self.all_namespaces {
-            Vec::new()
-        } else {
-            or_from_helm(&self.namespace, "HELM_NAMESPACE")
-        };
-        names
-            .iter()
-            .map(|name| namespace(name).map_err(|why| anyhow::anyhow!("HELM_NAMESPACE: {why}")))
-            .collect()
-    }
-
-    /// Where a question looks. A context narrows it only if the logbook knows a cluster by that
-    /// name, so the reader is told if its one cluster has another.
-    pub async fn selector(&self) -> anyhow::Result<Selector> {
-        let selector = self.named_place()?;
-        if let (None, Some(context)) = (&selector.cluster, &selector.context)
-            && let Ok([only]) = self.ask(&Clusters {}).await.as_deref()
-            && only.name != *context
-        {
-            let only = &only.name;
-            output::remark(&format!(
-                "No cluster on record is named {context}: there is only {only}."
-            ));
-        }
-        Ok(selector)
-    }
-
-    pub fn named_place(&self) -> anyhow::Result<Selector> {
-        let mut namespaces = self.namespaces()?;
-        ensure!(namespaces.len() <= 1, "this command takes one namespace, or -A for all");
-        let mut contexts = or_from_helm(&self.context, "HELM_KUBECONTEXT");
-        ensure!(contexts.len() <= 1, "this command takes one context");
-        Ok(Selector {
-            cluster: self.cluster.clone(),
-            context: Access::helm_server().or(contexts.pop()),
-            namespace: namespaces.pop(),
-        })
-    }
-
-    /// For a question that is about many places. Helm tells a plugin a namespace even where the
-    /// user named none, so only our own flags and variables narrow it.
-    pub fn own_selector(&self) -> anyhow::Result<Selector> {
-        let is_given = |values: &[String]| values.iter().any(|value| !value.is_empty());
-        let Selector { cluster, context, namespace } = self.named_place()?;
-        Ok(Selector {
-            cluster,
-            context: context.filter(|_| is_given(&self.context)),
-            namespace: namespace.filter(|_| is_given(&self.namespace)),
-        })
+    /// Whether the argument with this id was on the command line, rather than in a variable.
+    pub fn is_flag(&self, id: &str) -> bool {
+        self.flags.contains(id)
     }
 
     /// One for each context.
@@ -313,10 +250,10 @@ impl Options {
 
     async fn open_store(&self) -> anyhow::Result<Store> {
         let store = Store::open(self.location()?).await?;
-        if store.is_in_first_format() {
+        if store.is_in_earlier_format() {
             output::remark(
-                "This file is of the first release. Until `serve` or `scan` has opened it, it has \
-                 no images or labels, and shows each change against the revision before.",
+                "This file is in an earlier format. Until `serve` or `scan` has opened it, answers \
+                 lack what only later versions record.",
             );
         }
         Ok(store)

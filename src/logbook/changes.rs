@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::matches::{Bookmark, Matches};
+use super::model::yes;
 use super::{
     Delta, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, Source, period,
 };
@@ -35,9 +36,6 @@ pub struct Timeline {
     /// Oldest first, with those of one revision together.
     pub changes: Vec<ValueChange>,
     pub gaps: Vec<Gap>,
-    /// What the question leaves out that was probably meant.
-    #[serde(default)]
-    pub notes: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -72,10 +70,6 @@ impl ValueChange {
     }
 }
 
-fn yes() -> bool {
-    true
-}
-
 impl Question for Changes {
     type Answer = Timeline;
 
@@ -104,14 +98,10 @@ impl Listing for Changes {
         changes.truncate(page.size);
         let next = Bookmark::after(&changes, after.as_ref()).filter(|_| has_more);
 
-        let mut notes = Vec::new();
-        if let Some(rest) = period::rest_of(self.until) {
-            notes.extend(period::left_out(rest, matches.count(rest).await?, "change"));
-        }
         let is_whole = after.is_none() && !has_more;
         let total = if is_whole { changes.len() } else { matches.count(period).await? };
         let gaps = logbook.gaps(&selector, self.release.as_deref(), period).await?;
         let next = next.map(|bookmark| bookmark.to_string());
-        Ok(Paged { answer: Timeline { changes, gaps, notes }, total, next })
+        Ok(Paged { answer: Timeline { changes, gaps }, total, next })
     }
 }

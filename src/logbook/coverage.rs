@@ -22,7 +22,7 @@ pub struct Coverage {
     #[serde(default, deserialize_with = "crate::time::optional")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub since: Option<Timestamp>,
-    #[serde(default, deserialize_with = "crate::time::optional")]
+    #[serde(default, deserialize_with = "crate::time::optional_end")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
 }

@@ -1,11 +1,13 @@
 //! What happened to releases, and who did it.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::model::yes;
 use super::paging::bad_cursor;
 use super::{EventKind, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, period};
 use crate::release::{Labels, Status};
@@ -40,7 +42,7 @@ pub struct Chronicle {
     /// Oldest first.
     pub events: Vec<Event>,
     pub gaps: Vec<Gap>,
-    /// What the question leaves out that was probably meant.
+    /// What a reader must know beside the events.
     pub notes: Vec<String>,
 }
 
@@ -61,6 +63,9 @@ pub struct Event {
     /// When an acknowledgement runs out.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
+    /// False for what was done at the archive, until its cluster has taken it.
+    #[serde(default = "yes")]
+    pub is_delivered: bool,
     /// This and the rest are of its revision. A refusal has none.
     pub installation: Option<u32>,
     pub revision: Option<u32>,
@@ -108,11 +113,12 @@ impl Listing for Events {
         };
         let Paged { answer: events, total, next } =
             logbook.events(filter, Order::OldestFirst, page).await?;
-        let mut notes = Vec::new();
-        if let Some(rest) = period::rest_of(self.until) {
-            let more = logbook.reader.count_events(EventFilter { period: rest, ..filter }).await?;
-            notes.extend(period::left_out(rest, more, "event"));
-        }
+        let undelivered = events.iter().filter(|event| !event.is_delivered);
+        let waiting: BTreeSet<_> = undelivered.map(|event| &event.cluster).collect();
+        let note = |cluster| {
+            format!("Cluster {cluster} has yet to take some of what was done at the archive.")
+        };
+        let notes = waiting.into_iter().map(note).collect();
         let gaps = logbook.gaps(&selector, release, period).await?;
         Ok(Paged { answer: Chronicle { events, gaps, notes }, total, next })
     }
@@ -133,7 +139,10 @@ impl Logbook {
         let next = last.map(|last| format!("{}_{}", last.at.as_nanosecond(), last.id));
         let is_whole = page.cursor.is_none() && !has_more;
         let total = if is_whole { rows.len() } else { self.reader.count_events(filter).await? };
-        Ok(Paged { answer: rows.into_iter().map(Event::from).collect(), total, next })
+        let ids = rows.iter().map(|row| row.id.clone()).collect();
+        let undelivered = self.reader.undelivered(ids).await?;
+        let event = |row: StoredEvent| Event::new(!undelivered.contains(&row.id), row);
+        Ok(Paged { answer: rows.into_iter().map(event).collect(), total, next })
     }
 }
 
@@ -142,9 +151,10 @@ fn read_cursor(cursor: &str) -> Option<(Timestamp, &str)> {
     Some((Timestamp::from_nanosecond(time.parse().ok()?).ok()?, id))
 }
 
-impl From<StoredEvent> for Event {
-    fn from(row: StoredEvent) -> Self {
+impl Event {
+    fn new(is_delivered: bool, row: StoredEvent) -> Self {
         Self {
+            is_delivered,
             status: row.status(),
             cluster: row.cluster,
             namespace: row.namespace,
@@ -167,12 +177,11 @@ impl From<StoredEvent> for Event {
             changes: row.changes,
         }
     }
-}
 
-impl Event {
     /// What there is to say beyond its kind, time, revision and actor.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::from_iter(self.finding.iter().map(|id| format!("finding {id}")));
+        remarks.extend((!self.is_delivered).then(|| "not delivered".into()));
         remarks.extend(self.reason.clone());
         remarks.extend(self.until.map(|at| at.strftime("until %Y-%m-%d %H:%M UTC").to_string()));
         if !self.kind.is_writing() {

@@ -18,6 +18,7 @@ impl Question for Releases {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Release>> {
         let selector = logbook.resolve(&self.selector).await?;
+        logbook.ensure_known(&Selector { namespace: None, ..selector.clone() }).await?;
         let releases = logbook.reader.releases(selector.filter(None)).await?;
         let unjudged = logbook.unjudged(selector.filter(None)).await?.into_iter();
         let mut causes: HashMap<_, _> =

@@ -108,6 +108,11 @@ pub enum LogbookError {
     #[error("cluster {name} is unknown: nothing on record has that name{}", offer(nearest))]
     NoCluster { name: String, nearest: Vec<String> },
     #[error(
+        "no cluster on record is named {context}: if that context's cluster is recorded under another name, give it with --cluster{}",
+        offer(nearest)
+    )]
+    NoClusterForContext { context: String, nearest: Vec<String> },
+    #[error(
         "namespace {name} is unknown or was never watched: no release in it is on record{}",
         offer(nearest)
     )]

@@ -156,6 +156,10 @@ pub struct Finding {
     /// resolved.
     pub resolved_revision: Option<u32>,
     pub acknowledgement: Option<Acknowledgement>,
+    /// False while its cluster has not taken an acknowledgement or a withdrawal that was made at
+    /// the archive. Until then, that cluster's alerts go on as before.
+    #[serde(default = "yes")]
+    pub is_delivered: bool,
     pub actor: Option<String>,
     #[serde(flatten)]
     pub detail: Detail,
@@ -173,7 +177,26 @@ pub struct Finding {
     pub also_open: Vec<String>,
 }
 
+pub(super) fn yes() -> bool {
+    true
+}
+
 impl Finding {
+    /// What follows from an acknowledgement or a withdrawal that its cluster does not have.
+    pub fn delivery_warning(&self) -> Option<String> {
+        let Self { cluster, state, severity, .. } = self;
+        let (act, result) = match (state, severity) {
+            _ if self.is_delivered => return None,
+            (State::Resolved, _) => return None,
+            (State::Acknowledged, Severity::Critical) => ("acknowledgement", "may go on paging"),
+            (State::Acknowledged, _) => ("acknowledgement", "may still have it open"),
+            (State::Open, _) => ("withdrawal", "may still have it acknowledged"),
+        };
+        Some(format!(
+            "The {act} is not delivered: cluster {cluster} {result} until its daemon reaches the archive."
+        ))
+    }
+
     /// Its id, its state, and when, where and by whom its revision was deployed, in one line.
     pub fn standing(&self) -> String {
         let state = match (self.state, self.resolved_revision) {
@@ -210,6 +233,7 @@ impl From<StoredFinding> for Finding {
             resolved_at: row.resolved_at,
             resolved_revision: row.resolved_revision,
             acknowledgement: row.acknowledgement,
+            is_delivered: row.is_delivered,
             actor: row.actor,
             detail: row.detail,
             outstanding: row.outstanding,

@@ -72,14 +72,18 @@ impl Logbook {
         Ok(self.reader.clone().limited_to(Visibility::All).clusters().await?.len() > 1)
     }
 
-    /// `selector` with its context as the cluster, if one is on record by that name.
+    /// `selector` with its context as the cluster, unless it names one. A daemon may know the
+    /// context's cluster by another name, but only the asker can say that the two are the same.
     pub(super) async fn resolve(&self, selector: &Selector) -> Result<Selector> {
-        let mut resolved = selector.clone();
-        if let (None, Some(context)) = (&selector.cluster, &selector.context) {
-            let mut names = self.reader.clusters().await?.into_iter().map(|cluster| cluster.name);
-            resolved.cluster = names.find(|name| name == context);
+        let (None, Some(context)) = (&selector.cluster, &selector.context) else {
+            return Ok(selector.clone());
+        };
+        let clusters = self.reader.clusters().await?;
+        if clusters.iter().all(|cluster| cluster.name != *context) {
+            let nearest = nearest(context, clusters.into_iter().map(|cluster| cluster.name));
+            return Err(LogbookError::NoClusterForContext { context: context.clone(), nearest });
         }
-        Ok(resolved)
+        Ok(Selector { cluster: Some(context.clone()), ..selector.clone() })
     }
 
     /// The same for a list, once it is clear that all that it names is on record.
@@ -88,11 +92,7 @@ impl Logbook {
         selector: &Selector,
         release: Option<&str>,
     ) -> Result<Selector> {
-        let mut resolved = self.resolve(selector).await?;
-        // A daemon may know its one cluster by another name than the asker does.
-        if resolved.cluster.is_none() && self.has_several_clusters().await? {
-            resolved.cluster = resolved.context.clone();
-        }
+        let resolved = self.resolve(selector).await?;
         match release {
             Some(name) => drop(self.releases_named(&resolved, name).await?),
             None => self.ensure_known(&resolved).await?,

@@ -14,7 +14,7 @@ use crate::store::{ReleaseFilter, StoredRelease, StoredRevision, Which};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Selector {
     pub cluster: Option<String>,
-    /// The asker's kubeconfig context. It stands for `cluster` if one is on record by that name.
+    /// The asker's kubeconfig context. Without `cluster`, one of this name must be on record.
     pub context: Option<String>,
     pub namespace: Option<String>,
 }
@@ -100,23 +100,12 @@ impl fmt::Display for Release {
 impl Logbook {
     pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<StoredRelease> {
         let selector = self.resolve(selector).await?;
-        let release = match <[_; 1]>::try_from(self.releases_named(&selector, name).await?) {
-            Ok([release]) => release,
+        match <[_; 1]>::try_from(self.releases_named(&selector, name).await?) {
+            Ok([release]) => Ok(release),
             Err(several) => {
                 let places = several.iter().map(place_of).collect();
-                return Err(LogbookError::AmbiguousRelease { name: name.into(), places });
+                Err(LogbookError::AmbiguousRelease { name: name.into(), places })
             }
-        };
-        // A daemon may know its one cluster by another name than the asker does. Among several,
-        // that is a guess.
-        match selector.context.filter(|_| selector.cluster.is_none()) {
-            Some(context) if self.has_several_clusters().await? => {
-                Err(LogbookError::Invalid(format!(
-                    "no cluster on record is named {context}, but {} has {release}: name that with --cluster",
-                    release.cluster
-                )))
-            }
-            _ => Ok(release),
         }
     }
 

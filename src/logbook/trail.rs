@@ -1,5 +1,7 @@
 //! What people do: each act is an event that is never rewritten, and a line in the log.
 
+use std::time::{Duration, Instant};
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +11,7 @@ use crate::policy::Verb;
 use crate::store::{Act, ReleaseFilter, Store, StoredRelease, StoredRevision};
 
 const LONGEST_REASON: usize = 2000;
+const DELIVERY_TIME: Duration = Duration::from_secs(2);
 
 /// Acknowledges a finding, or without a reason takes that back.
 #[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
@@ -31,8 +34,11 @@ impl Question for Acknowledge {
     async fn answer(&self, logbook: &Logbook) -> Result<Finding> {
         let finding = logbook.headline(&self.id).await?;
         let (reason, until) = (self.reason()?, self.until()?);
-        if let Some(store) = logbook.store.as_ref().filter(|it| it.is_in_first_format()) {
-            acknowledge_in_first_format(store, &finding.id, reason, until).await?;
+        // Answers about such a file come from a copy, which is thrown away.
+        if logbook.store.as_ref().is_some_and(Store::is_in_earlier_format) {
+            return Err(LogbookError::Invalid(
+                "nothing was changed, since this database is in an earlier format: run `scan` or `serve` to upgrade it, or ask its daemon with --server".into(),
+            ));
         }
         let is_by_person = finding.acknowledgement.is_some_and(|it| it.by == Acknowledger::Person);
         if reason.is_some() || is_by_person {
@@ -45,6 +51,11 @@ impl Question for Acknowledge {
                 until,
             };
             logbook.note([&finding.cluster, &finding.namespace, &finding.release], act).await?;
+        }
+        // A cluster that is in touch takes it at once, so only one that is not gets a warning.
+        let deadline = Instant::now() + DELIVERY_TIME;
+        while !logbook.headline(&finding.id).await?.is_delivered && Instant::now() < deadline {
+            tokio::time::sleep(DELIVERY_TIME / 10).await;
         }
         logbook.finding(&finding.id).await
     }
@@ -70,20 +81,6 @@ impl Acknowledge {
             )),
         }
     }
-}
-
-async fn acknowledge_in_first_format(
-    store: &Store,
-    finding: &str,
-    reason: Option<&str>,
-    until: Option<Timestamp>,
-) -> Result<()> {
-    if until.is_some() {
-        return Err(LogbookError::Invalid(
-            "this database is in the first format, where an acknowledgement has no end: run `scan` or `serve` to upgrade it".into(),
-        ));
-    }
-    Ok(store.acknowledge_in_first_format(finding, reason).await?)
 }
 
 impl Logbook {

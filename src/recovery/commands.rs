@@ -127,8 +127,10 @@ impl Address<'_> {
     }
 
     fn cluster_and_server(&self) -> String {
-        let cluster = self
-            .is_among_several_clusters
+        // A daemon takes the context that goes with the token for the cluster's name.
+        let is_renamed = self.is_reached_through_daemon()
+            && self.context().is_some_and(|context| context != self.cluster);
+        let cluster = (self.is_among_several_clusters || is_renamed)
             .then(|| format!(" --cluster {}", shell_word(self.cluster)));
         cluster.unwrap_or_default() + &self.server()
     }

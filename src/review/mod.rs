@@ -100,12 +100,6 @@ pub fn digest_of_rules(policy: &ReleasePolicy) -> String {
     format!("{RULES_VERSION}-{}", &blake3::hash(&policy).to_hex()[..16])
 }
 
-/// Whether a policy had a say in the rules with this digest, whatever their version.
-pub fn had_policy(digest: &str) -> bool {
-    let without = digest_of_rules(&ReleasePolicy::default());
-    digest.rsplit('-').next() != without.rsplit('-').next()
-}
-
 impl Review {
     pub fn new(plan: Plan, precedent: Precedent, policy: &ReleasePolicy) -> Self {
         let has_same_rules = precedent.rules == Some(digest_of_rules(policy));

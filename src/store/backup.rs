@@ -1,4 +1,6 @@
-//! Copying the database while it is in use.
+//! Copying the database while it is in use, and putting such a copy back.
+
+mod restore;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,11 +1,10 @@
 //! Reading events, and adding those that people cause.
 
 use jiff::{SignedDuration, Timestamp};
-use sqlx::{ConnectOptions, Connection};
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Order, Period, Reader, ReleaseFilter, Result, Store, StoreError, StoredRelease};
+use super::{Order, Period, Reader, ReleaseFilter, Result, StoreError, StoredRelease};
 use crate::release::{Labels, Status};
 use crate::text::hex;
 use crate::timeline::EventKind;
@@ -149,21 +148,5 @@ impl Statement<'_> {
             self.push(")");
         }
         self
-    }
-}
-
-impl Store {
-    pub fn is_in_first_format(&self) -> bool {
-        self.upgraded.is_some()
-    }
-
-    /// Answers about a database in the first format come from a copy, so the file itself is told
-    /// apart. It keeps only the last reason, or with `None` forgets that.
-    pub async fn acknowledge_in_first_format(&self, id: &str, reason: Option<&str>) -> Result<()> {
-        let sql = "DELETE FROM acknowledgement WHERE finding = $1;
-                   INSERT INTO acknowledgement SELECT $1, $2, $3 WHERE $2 IS NOT NULL";
-        let mut connection = self.location.options().connect().await?;
-        sqlx::query(sql).bind(id).bind(reason).bind(Stamp::now()).execute(&mut connection).await?;
-        Ok(connection.close().await?)
     }
 }

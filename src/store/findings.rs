@@ -49,6 +49,7 @@ pub struct StoredFinding {
     pub resolved_revision: Option<u32>,
     #[sqlx(flatten, try_from = "LastWord")]
     pub acknowledgement: Option<Acknowledgement>,
+    pub is_delivered: bool,
     pub actor: Option<String>,
     #[sqlx(try_from = "JsonText<Detail>")]
     pub detail: Detail,
@@ -104,7 +105,26 @@ impl Reader {
             f.state, r.deployed_at, f.detected_at, f.resolved_at, f.resolved_revision, r.actor,
             f.declaration, f.reason, f.acknowledged_at, f.acknowledged_by, f.until, f.detail,
             f.outstanding";
-        self.select_findings(columns, filter).all().await
+        let is_delivered = match self.archive() {
+            Some(_) => {
+                "NOT EXISTS (SELECT FROM event e
+                             WHERE (e.finding, e.release) = (f.id, f.release) AND NOT e.is_delivered)"
+            }
+            None => "true",
+        };
+        let columns = format!("{columns}, {is_delivered} AS is_delivered");
+        self.select_findings(&columns, filter).all().await
+    }
+
+    /// Of the events with these ids, those that were made at the archive and have not yet reached
+    /// their cluster.
+    pub async fn undelivered(&self, events: Vec<String>) -> Result<Vec<String>> {
+        if self.archive().is_none() {
+            return Ok(Vec::new());
+        }
+        let mut select = self.statement("SELECT id FROM event WHERE NOT is_delivered");
+        let rows: Vec<(String,)> = select.and_among("id", events).all().await?;
+        Ok(rows.into_iter().map(|(id,)| id).collect())
     }
 
     /// The ids of the same, which take far less to read.

@@ -58,7 +58,7 @@ impl Location {
     }
 
     /// The format of the database, or `None` if it is empty. Reading this changes nothing.
-    async fn format(&self, connection: &mut SqliteConnection) -> Result<Option<i64>> {
+    pub(super) async fn format(&self, connection: &mut SqliteConnection) -> Result<Option<i64>> {
         let sql = "SELECT application_id, (SELECT count(*) FROM sqlite_schema WHERE tbl_name <> '_sqlx_migrations')
                    FROM pragma_application_id";
         match sqlx::query_as::<_, (i64, i64)>(sql).fetch_one(&mut *connection).await {
@@ -155,6 +155,10 @@ impl Store {
         Reader { database, visibility: Visibility::All }
     }
 
+    pub fn is_in_earlier_format(&self) -> bool {
+        self.upgraded.is_some()
+    }
+
     /// The file that the answers come from.
     pub(super) fn file(&self) -> PathBuf {
         let copy = self.upgraded.as_ref().map(|folder| folder.path().join(UPGRADED_COPY));
@@ -228,7 +232,7 @@ impl Writer {
 }
 
 /// The system releases this lock however the process ends.
-fn lock(location: &Location) -> Result<File> {
+pub(super) fn lock(location: &Location) -> Result<File> {
     let create = || {
         if let Some(folder) = location.database.parent() {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
@@ -246,6 +250,6 @@ fn lock(location: &Location) -> Result<File> {
     }
 }
 
-fn private_file(path: &Path) -> std::io::Result<File> {
+pub(super) fn private_file(path: &Path) -> std::io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
 }

@@ -57,8 +57,14 @@ pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tim
     Ok(Option::deserialize(deserializer)?.map(Typed::start))
 }
 
+/// [`optional`] for the end of a period, which includes all that it names.
+pub fn optional_end<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Timestamp>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(Typed::end))
+}
+
 impl Typed {
-    /// What a flag or a parameter means by it.
     pub fn start(self) -> Timestamp {
         self.start
     }

@@ -44,6 +44,7 @@ impl From<LogbookError> for Problem {
         let status = match error {
             NoRelease { .. }
             | NoCluster { .. }
+            | NoClusterForContext { .. }
             | NoNamespace { .. }
             | NoRevision { .. }
             | NotDeployed { .. }

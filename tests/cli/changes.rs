@@ -126,22 +126,30 @@ fn the_newest_gaps_are_those_that_are_shown() {
 }
 
 #[test]
-fn until_says_what_it_leaves_out_and_on_the_page_leaves_out_nothing() {
+fn until_includes_all_that_it_names_everywhere() {
     let mut app = Release::new("shop", "app");
     app.clock = "2026-03-02T14:07:11Z".parse().unwrap();
     app.deploy(json!({"replicaCount": 77}));
     let logbook = Logbook::of(&app.secrets());
     let daemon = logbook.demo("");
-    let notes = |until: &str| {
-        let outcome = logbook.run(["changes", "--path", "replicaCount", "--until", until]);
-        outcome.exits(0).stderr
-    };
-    for until in ["2026-03-02", "2026-03-02 14:07"] {
-        assert!(notes(until).contains("leaves out 1 change"), "{}", notes(until));
-        let page = get(&daemon.url(&format!("/changes?until={until}")));
-        assert!(page.unwrap().body.contains("1 event,"));
+    for (until, found) in [
+        ("2026-03-02", 1),
+        ("2026-03-02T14:07", 1),
+        ("2026-03-02T14:07:10Z", 0),
+        ("2026-03-02T14:06", 0),
+        ("2026-03-01", 0),
+    ] {
+        for question in ["changes --path replicaCount", "events"] {
+            for source in [String::new(), format!("--server {}", daemon.url(""))] {
+                let answer = logbook.json(format!("{question} --until {until} {source}"));
+                assert_eq!(rows(&answer).len(), found, "{question} {until} {source}");
+            }
+        }
+        let page = get(&daemon.url(&format!("/changes?until={until}"))).unwrap().body;
+        assert_eq!(page.matches("1 event,").count(), found, "{until}");
     }
-    assert!(!notes("2026-03-02 14:06").contains("leaves out"));
+    let day = logbook.json("events --since 2026-03-02 --until 2026-03-02");
+    assert_eq!(column(&day, "kind"), json!(["install"]));
 }
 
 /// `diff` has one row where a map becomes another kind of value, and `changes` one for each leaf.

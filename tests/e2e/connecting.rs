@@ -186,3 +186,28 @@ fn a_cluster_that_is_on_record_is_not_recorded_again_under_another_name() {
     let clusters = crate::support::get(&daemon.url("/api/v1/clusters")).unwrap().json();
     assert_eq!(column(&clusters, "name"), json!(["prod"]));
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn the_plugin_scans_every_namespace_that_its_user_may_unless_one_is_named() {
+    let cluster = Cluster::start();
+    cluster.namespace("shop");
+    for namespace in ["default", "shop"] {
+        cluster.create(&Release::with_accident(namespace, "app").secrets());
+    }
+    cluster.kubectl("create role reader --verb list,watch --resource secrets,configmaps").success();
+    cluster.kubectl("create rolebinding reader --role reader --user ada").success();
+    for version in HelmVersion::BOTH {
+        let shell = Shell::new(&cluster, version);
+        let plugin = repository("deploy/plugin");
+        shell.run(&format!("helm plugin install {}", plugin.display())).success();
+        let scan = |flags: &str| {
+            let outcome =
+                shell.run(&format!("helm logbook scan --db $(mktemp -d)/db -o json {flags}"));
+            column(&outcome.json(), "namespace").as_array().unwrap().clone()
+        };
+        assert_eq!(scan("").len(), 2);
+        assert_eq!(scan("-n shop"), ["shop"]);
+        assert_eq!(scan("--kube-as-user ada"), ["default"]);
+    }
+}

@@ -30,9 +30,14 @@ impl Args {
         let finding = options.ask(&Acknowledge { id, reason, lasts }).await?;
         let until = finding.acknowledgement.as_ref().and_then(|it| it.until);
         let until = until.map(|at| format!(" until {} UTC", output::time(at))).unwrap_or_default();
-        options
-            .output
-            .print(&finding, |it| format!("Finding {} is {}{until}.\n", it.id, it.state))?;
+        let warning = finding.delivery_warning();
+        options.output.print(&finding, |it| match &warning {
+            Some(warning) => {
+                let said = format!("At the archive, finding {} is {}{until}.", it.id, it.state);
+                output::paragraph("", &said) + &output::paragraph("", warning)
+            }
+            None => format!("Finding {} is {}{until}.\n", it.id, it.state),
+        })?;
         if let Some(declared) = finding
             .acknowledgement
             .filter(|acknowledgement| acknowledgement.by != Acknowledger::Person)

@@ -40,7 +40,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, path, revision, at, files } = self;
-        let question = Blame { selector: options.selector().await?, release, revision, at, path };
+        let question = Blame { selector: options.selector()?, release, revision, at, path };
         if !files.is_empty() {
             return hold_against(&files, question, options).await;
         }

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME")]
     since: Option<Typed>,
 
-    /// Up to this time
+    /// Up to and including this day, minute or second
     #[arg(long, value_name = "TIME")]
     until: Option<Typed>,
 
@@ -35,7 +35,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, since, until, path, source } = self;
         let question =
-            Changes { selector: options.selector().await?, release, since, until, path, source };
+            Changes { selector: options.list_selector()?, release, since, until, path, source };
         let timeline = options.ask(&question).await?;
         let shows_all = question.path.is_some() || source.is_some();
         let names_clusters = options.names_clusters().await;
@@ -44,7 +44,6 @@ impl Args {
             output::note(&format!("No such change is on record in {}.", question.selector));
             output::note("`events` lists uninstalls, and upgrades that changed no value.");
         }
-        timeline.notes.iter().for_each(|note| output::remark(note));
         output::gaps(&timeline.gaps);
         Ok(Exit::Clean)
     }

@@ -50,7 +50,7 @@ impl Args {
             (true, _) => (Compared::Computed, "computed values"),
             _ => (Compared::Supplied, "supplied values"),
         };
-        let selector = options.selector().await?;
+        let selector = options.selector()?;
         let comparison = options
             .ask(&Diff {
                 selector,

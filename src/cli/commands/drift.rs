@@ -23,7 +23,8 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, at } = self;
-        let spread = options.ask(&Drift { selector: options.own_selector()?, release, at }).await?;
+        let spread =
+            options.ask(&Drift { selector: options.fleet_selector()?, release, at }).await?;
         options.output.print(&spread, tables)?;
         let cells = || spread.rows.iter().flat_map(|row| &row.cells);
         if options.output == output::Format::Table {

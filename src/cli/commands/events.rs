@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, env = "HELM_LOGBOOK_SINCE", value_name = "TIME")]
     since: Option<Typed>,
 
-    /// Up to this time
+    /// Up to and including this day, minute or second
     #[arg(long, env = "HELM_LOGBOOK_UNTIL", value_name = "TIME")]
     until: Option<Typed>,
 
@@ -36,7 +36,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { release, since, until, kind, finding, labels } = self;
-        let selector = options.selector().await?;
+        let selector = options.list_selector()?;
         let question = Events { selector, release, since, until, kind, finding, labels };
         let chronicle = options.ask(&question).await?;
         let names_clusters = options.names_clusters().await;

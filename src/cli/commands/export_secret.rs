@@ -28,11 +28,11 @@ impl Args {
             "the Secret of a revision holds all its sensitive values: add --reveal to print it"
         );
         let Self { release, revision, .. } = self;
-        let export = options
-            .ask(&ExportSecret { selector: options.selector().await?, release, revision })
-            .await?;
+        let export =
+            options.ask(&ExportSecret { selector: options.selector()?, release, revision }).await?;
         options.output.print_document(&export.object)?;
         let (release, number) = (&export.release, export.revision.revision);
+        output::remark(&format!("This is revision {number} of {release} on {}.", release.cluster));
         if export.revision.installation != release.installation {
             output::remark(&format!(
                 "Revision {number} is of an earlier installation of {release}. Its number may be taken, or may count as the \

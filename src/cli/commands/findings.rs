@@ -44,7 +44,7 @@ impl Args {
         };
         let Self { release, id, kind, severity, .. } = self;
         let question =
-            Findings { selector: options.selector().await?, release, id, state, kind, severity };
+            Findings { selector: options.list_selector()?, release, id, state, kind, severity };
         let findings = options.ask(&question).await?;
         let unjudged = match question.unjudged() {
             Some(unjudged) => options.ask(&unjudged).await?,

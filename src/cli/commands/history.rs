@@ -11,9 +11,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let revisions = options
-            .ask(&History { selector: options.selector().await?, release: self.release })
-            .await?;
+        let revisions =
+            options.ask(&History { selector: options.selector()?, release: self.release }).await?;
         options.output.print(&revisions, |revisions| table(revisions).to_string())?;
         Ok(Exit::Clean)
     }

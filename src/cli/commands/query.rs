@@ -1,9 +1,10 @@
+use anyhow::{bail, ensure};
 use serde::{Serialize, Serializer};
 
 use crate::cli::output::{self, Cell, Table};
 use crate::cli::{Exit, Options};
-use crate::logbook::{Query, Rows};
-use crate::text::printable;
+use crate::logbook::{Clusters, Query, Rows, Selector};
+use crate::text::{enumerate, printable};
 use crate::values::Value;
 
 /// Run read-only SQL on the views revisions, value_changes, revision_values, findings and coverage
@@ -12,7 +13,7 @@ use crate::values::Value;
     after_help = "Example:\n  helm-logbook query 'SELECT release, count(*) AS revisions FROM revisions GROUP BY 1'"
 )]
 pub struct Args {
-    /// One SELECT statement; -n and --cluster do not narrow it
+    /// One SELECT statement; it reads every cluster and namespace, so narrow it with WHERE
     #[arg(allow_hyphen_values = true)]
     sql: String,
 
@@ -32,6 +33,7 @@ impl Serialize for Object<'_> {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        refuse_narrowing(options).await?;
         let result = options.ask(&Query { sql: self.sql }).await?;
         if self.csv {
             output::print(&csv(&result)?)?;
@@ -45,6 +47,24 @@ impl Args {
         }
         Ok(Exit::Clean)
     }
+}
+
+/// A query reads all that is on record, which must not be taken for the answer about one place.
+async fn refuse_narrowing(options: &Options) -> anyhow::Result<()> {
+    let Selector { cluster, context, namespace } = options.typed_place()?;
+    if let Some(name) = namespace {
+        bail!("a query reads every namespace: in place of -n, write WHERE namespace = '{name}'");
+    }
+    if let Some(name) = cluster.or(context) {
+        let on_record: Vec<_> =
+            options.ask(&Clusters {}).await?.into_iter().map(|cluster| cluster.name).collect();
+        ensure!(
+            on_record.iter().all(|other| *other == name),
+            "a query reads every cluster on record ({}): in place of the flag, write WHERE cluster = '{name}'",
+            enumerate(&on_record, 5)
+        );
+    }
+    Ok(())
 }
 
 fn table(Rows { columns, rows }: &Rows) -> Table {

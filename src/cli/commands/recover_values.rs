@@ -32,7 +32,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let undo = if self.lost_only { Undo::LostOnly } else { Undo::All };
         let question = RecoverValues {
-            selector: options.selector().await?,
+            selector: options.selector()?,
             release: self.release,
             finding: self.finding,
             undo,
@@ -56,7 +56,7 @@ impl Args {
 }
 
 fn summary(Recovery { release, base, findings, restored, not_read, .. }: &Recovery) -> String {
-    let now = format!("what revision {base} of {release} has");
+    let now = format!("what revision {base} of {release} on {} has", release.cluster);
     if findings.is_empty() {
         return format!(
             "No critical loss is open, so this is only {now}. --finding undoes any other loss."

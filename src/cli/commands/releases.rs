@@ -9,7 +9,7 @@ pub struct Args {}
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let question = Releases { selector: options.selector().await? };
+        let question = Releases { selector: options.list_selector()? };
         let releases = options.ask(&question).await?;
         options.output.print(&releases, |releases| table(releases).to_string())?;
         if releases.is_empty() {

@@ -1,76 +1,117 @@
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context, bail, ensure};
 
 use crate::cli::{Exit, Options, output};
-use crate::review::had_policy;
+use crate::daemon::stop_on_signal;
 use crate::seal::Key;
 use crate::store::{Archive, Location};
 use crate::text::{count, enumerate};
 
-/// Make a cluster's database anew from the archive, with that cluster's key
+/// Put a backup in place of the database, or make the database anew from the archive
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  helm-logbook restore --archive postgres://prod-eu@db.example.org/logbook --cluster prod-eu \\
-    --db logbook.db --key-file logbook.key --config policy.yaml
+  helm-logbook restore logbook-2026-03-02.db --db logbook.db --key-file logbook.key
+  helm-logbook restore --archive postgres://prod-eu@db.example.org/logbook --cluster prod-eu
   helm-logbook restore --archive postgres://staging@db.example.org/logbook staging-eu staging-us")]
 pub struct Args {
-    /// The clusters that shared the database, beside any that --cluster names
-    #[arg(value_name = "CLUSTER")]
-    clusters: Vec<String>,
+    /// What `backup` wrote; - is standard input. With --archive: the clusters that shared the
+    /// database, beside any that --cluster names
+    #[arg(value_name = "FILE|CLUSTER")]
+    sources: Vec<PathBuf>,
 
     /// The archive
     #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
-    archive: String,
+    archive: Option<String>,
 }
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let named = options.named_place()?.cluster;
-        let clusters: BTreeSet<_> = self.clusters.into_iter().chain(named).collect();
-        ensure!(!clusters.is_empty(), "name the cluster with --cluster, or several as arguments");
-        let location = options.location()?;
-        let file = &location.database;
-        // SQLite would lay an old log over the new file.
-        for taken in [file.clone(), location.companion("-wal")] {
-            ensure!(
-                !taken.exists(),
-                "{} exists: move it aside, or name another --db",
-                taken.display()
-            );
+        // A daemon's environment names its archive also when a file is to be restored.
+        let is_backup =
+            |file: &Path| !options.is_flag("archive") && (file == Path::new("-") || file.is_file());
+        match (&self.sources[..], &self.archive) {
+            ([file], archive) if archive.is_none() || is_backup(file) => {
+                from_backup(file, options).await?
+            }
+            (clusters, Some(archive)) => from_archive(archive, clusters, options).await?,
+            (_, None) => bail!("name one backup file, or the archive with --archive"),
         }
-        let key = Key::read(&location.key)?;
-        let archive = Archive::open(options.archive_address(&self.archive)?).await?;
-        for cluster in &clusters {
-            archive.check_key(cluster, &key).await?;
-            // Its history is judged again, and without its policy a page could end for good.
-            ensure!(
-                options.config.is_some()
-                    || !archive.rules(cluster).await?.iter().any(|rules| had_policy(rules)),
-                "cluster {cluster} was judged with a policy file: name that with --config, or an empty file to do without"
-            );
-        }
-
-        // The file gets its name only once it is whole.
-        std::fs::create_dir_all(location.folder())?;
-        let scratch =
-            tempfile::Builder::new().prefix("restoring-").tempdir_in(location.folder())?;
-        let draft = Location { database: scratch.path().join("logbook.db"), ..location.clone() };
-        let recorder = options.recorder(draft.clone()).await?;
-        let mut revisions = 0;
-        for cluster in &clusters {
-            revisions += archive.restore(cluster, recorder.writer()).await?;
-        }
-        recorder.review_all().await?;
-        recorder.writer().close().await;
-        ensure!(!draft.companion("-wal").exists(), "the new database could not be closed");
-        std::fs::rename(&draft.database, file)?;
-        output::note(&format!(
-            "Restored {} of {} to {}.",
-            count(revisions, "revision"),
-            enumerate(&clusters, 10),
-            file.display()
-        ));
         Ok(Exit::Clean)
     }
+}
+
+async fn from_backup(file: &Path, options: &Options) -> anyhow::Result<()> {
+    let (location, backup) = (options.location()?, open(file)?);
+    // Being stopped in this way removes the unfinished copy.
+    let restored = stop_on_signal()?.run_until_cancelled(location.restore(backup)).await;
+    let restored = restored
+        .context("interrupted: the database is as it was")?
+        .context("cannot restore the backup")?;
+    output::note(&format!(
+        "Restored {} to {}.",
+        count(restored.revisions, "revision"),
+        location.database.display()
+    ));
+    restored.damage.iter().for_each(|release| output::note(&release.to_string()));
+    Ok(())
+}
+
+fn open(file: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
+    if file == Path::new("-") {
+        let input = std::io::stdin();
+        ensure!(!input.is_terminal(), "a backup is not text: pipe it in, or name a file");
+        return Ok(Box::new(input));
+    }
+    let log = Location::new(file.into(), None).companion("-wal");
+    ensure!(
+        !log.metadata().is_ok_and(|log| log.len() > 0),
+        "{} is not a backup, since its latest changes are in {}: make one with `helm-logbook backup`",
+        file.display(),
+        log.display()
+    );
+    let backup =
+        File::open(file).with_context(|| format!("cannot open the backup {}", file.display()))?;
+    Ok(Box::new(backup))
+}
+
+async fn from_archive(url: &str, clusters: &[PathBuf], options: &Options) -> anyhow::Result<()> {
+    let clusters = clusters.iter().map(|name| name.to_string_lossy().into_owned());
+    let clusters: BTreeSet<_> = clusters.chain(options.cluster().map(Into::into)).collect();
+    ensure!(!clusters.is_empty(), "name the cluster with --cluster, or several as arguments");
+    let location = options.location()?;
+    let file = &location.database;
+    // SQLite would lay an old log over the new file.
+    for taken in [file.clone(), location.companion("-wal")] {
+        ensure!(!taken.exists(), "{} exists: move it aside, or name another --db", taken.display());
+    }
+    let key = Key::read(&location.key)?;
+    let archive = Archive::open(options.archive_address(url)?).await?;
+    for cluster in &clusters {
+        archive.check_key(cluster, &key).await?;
+    }
+
+    // The file gets its name only once it is whole.
+    std::fs::create_dir_all(location.folder())?;
+    let scratch = tempfile::Builder::new().prefix("restoring-").tempdir_in(location.folder())?;
+    let draft = Location { database: scratch.path().join("logbook.db"), ..location.clone() };
+    let recorder = options.recorder(draft.clone()).await?;
+    let mut revisions = 0;
+    for cluster in &clusters {
+        revisions += archive.restore(cluster, recorder.writer()).await?;
+    }
+    recorder.review_all().await?;
+    recorder.writer().close().await;
+    ensure!(!draft.companion("-wal").exists(), "the new database could not be closed");
+    std::fs::rename(&draft.database, file)?;
+    output::note(&format!(
+        "Restored {} of {} to {}.",
+        count(revisions, "revision"),
+        enumerate(&clusters, 10),
+        file.display()
+    ));
+    Ok(())
 }

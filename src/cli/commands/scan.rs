@@ -42,7 +42,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let (accesses, namespaces) = (options.accesses()?, options.namespaces()?);
+        let accesses = options.accesses()?;
         let names: Vec<_> = accesses.iter().map(|access| access.cluster_name()).collect();
         let archive = self.archive.map(|url| options.archive_address(&url)).transpose()?;
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
@@ -53,6 +53,7 @@ impl Args {
             }
             (None, _) => (None, options.clusters().await?),
         };
+        let namespaces = options.namespaces_to_record(&clusters).await?;
 
         let recorder = options.recorder(options.location()?).await?;
         let recorded = match dump.zip(self.file.as_ref()) {

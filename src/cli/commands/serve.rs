@@ -62,8 +62,8 @@ impl Args {
         let admission = options.admission(&self.listeners, options.clusters()).await?;
         let archive = self.archive.map(|url| options.archive_address(&url)).transpose()?;
         let retention = self.retain.map(|retention| retention.publishing(archive.is_some()));
-        let (clusters, namespaces, location) =
-            (options.clusters().await?, options.namespaces()?, options.location()?);
+        let (clusters, location) = (options.clusters().await?, options.location()?);
+        let namespaces = options.namespaces_to_record(&clusters).await?;
         let recorder = options.recorder(location.clone()).await?.retaining(retention);
         let logbook = options.logbook_of(&recorder, &options.accesses()?);
         let mut daemon =

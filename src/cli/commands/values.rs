@@ -34,7 +34,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let layer = if self.all { Layer::Computed } else { Layer::Supplied };
         let question = Values {
-            selector: options.selector().await?,
+            selector: options.selector()?,
             release: self.release,
             revision: self.revision,
             at: self.at,

@@ -63,6 +63,9 @@ fn heading(finding: &Finding) -> String {
         said.extend(until.map(|until| format!(" (until {} UTC)", time(until))));
         text += &paragraph("  Acknowledged: ", &said);
     }
+    if let Some(warning) = finding.delivery_warning() {
+        text += &format!("{DOUBTFUL}{}{DOUBTFUL:#}", paragraph("  ", &warning));
+    }
     text
 }
 

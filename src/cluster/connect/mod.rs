@@ -78,6 +78,17 @@ impl Access {
         self.context.clone().or_else(|| self.read_kubeconfig().ok()?.current_context)
     }
 
+    /// The namespace that Helm uses where none is named.
+    pub fn default_namespace(&self) -> String {
+        let of_context = || {
+            let kubeconfig = self.read_kubeconfig().ok()?;
+            let name = self.context.clone().or(kubeconfig.current_context)?;
+            kubeconfig.contexts.into_iter().find(|it| it.name == name)?.context?.namespace
+        };
+        let of_pod = || Some(Config::incluster().ok()?.default_namespace);
+        of_context().or_else(of_pod).unwrap_or_else(|| "default".into())
+    }
+
     /// The names of all contexts in the kubeconfig, if there is one.
     pub fn contexts(&self) -> Vec<String> {
         self.read_kubeconfig()

@@ -167,6 +167,7 @@ fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -
         resolved_at: None,
         resolved_revision: None,
         acknowledgement,
+        is_delivered: true,
         actor: None,
         outstanding: detail.counted().map(|key| key.path.clone()).collect(),
         detail,

@@ -40,12 +40,6 @@ impl Archive {
         }
     }
 
-    /// The digests of the rules by which the releases of `cluster` were last judged.
-    pub async fn rules(&self, cluster: &str) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT DISTINCT rules FROM release WHERE cluster = $1");
-        Ok(query.bind(cluster).fetch_all(&self.pool).await?)
-    }
-
     /// Changes nothing in the archive, and returns how many revisions `cluster` has.
     pub async fn restore(&self, cluster: &str, writer: &Writer) -> Result<usize> {
         let mut connection = self.connect().await?;

@@ -67,7 +67,7 @@ impl ChangesQuery {
             },
             release: filled(&self.release),
             since: field("Since", &self.since)?,
-            until: field::<Typed>("Until", &self.until)?.map(|until| until.end().into()),
+            until: field("Until", &self.until)?,
             path: field("Path", &self.path)?,
             source: None,
         })
@@ -100,7 +100,7 @@ pub async fn page(
 
     let Changes { since, until, .. } = question.unwrap_or_default();
     let since = since.map(|since| format!("{:.0}", since.start())).unwrap_or_default();
-    let until = format!("{:.0}", until.map_or_else(Timestamp::now, Typed::start));
+    let until = format!("{:.0}", until.map_or_else(Timestamp::now, Typed::end));
     let mistake = answer.as_ref().err().cloned().map(Mistake::from);
     let page = ChangesPage {
         search: &search,

@@ -134,17 +134,20 @@ fn a_backup_in_the_first_format_answers_without_its_key_and_leaves_no_copy() {
 
     assert_eq!(logbook.json("values app --at 2026-03-02T10:30:00Z"), hotfix());
     assert_eq!(logbook.json("findings app")[0]["target"], 3);
-    assert!(logbook.run("events").exits(0).stderr.contains("of the first release"));
+    assert!(logbook.run("events").exits(0).stderr.contains("in an earlier format"));
     let sql = "SELECT revision FROM deployments WHERE release = 'app' AND deployed_until IS NULL";
     assert_eq!(logbook.json(["query", sql]), json!([{"revision": 4}]));
     assert_eq!((format_of(&logbook), fs::read_dir(scratch.path()).unwrap().count()), (1, 0));
 }
 
 #[test]
-fn an_acknowledgement_reaches_a_database_in_the_first_format() {
-    let logbook = stored_in(1);
-    assert_eq!(logbook.json("ack 7d2e3826236c --reason meant")["state"], "acknowledged");
-    assert_eq!((logbook.json("findings app"), format_of(&logbook)), (json!([]), 1));
+fn a_database_in_an_earlier_format_takes_no_acknowledgement_until_it_is_upgraded() {
+    for logbook in [1, 2].map(stored_in) {
+        let acknowledge = "ack 7d2e3826236c --reason meant";
+        assert!(logbook.run(acknowledge).error().contains("run `scan` or `serve`"));
+        logbook.scan(&[]);
+        assert_eq!(logbook.json(acknowledge)["state"], "acknowledged");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod format;
 mod intent;
 mod masking;
 mod odd_records;
+mod restore;
 
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;

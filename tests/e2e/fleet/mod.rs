@@ -2,6 +2,7 @@
 
 mod access;
 mod dashboard;
+mod delivery;
 mod drift;
 mod live;
 mod questions;

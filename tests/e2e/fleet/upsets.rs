@@ -104,7 +104,7 @@ fn restore_brings_back_every_record_and_takes_only_the_right_key() {
 
 #[test]
 #[ignore = "needs tests/run"]
-fn restore_asks_for_the_policy_that_the_cluster_had() {
+fn restore_keeps_a_page_without_the_policy_that_opened_it() {
     let (postgres, lost, found) = (Postgres::start(), Logbook::new(), Logbook::new());
     let policy = lost.write("policy.yaml", "rules: [{pinned: [host]}]");
     let lost = lost.env("HELM_LOGBOOK_CONFIG", &policy);
@@ -115,8 +115,7 @@ fn restore_asks_for_the_policy_that_the_cluster_had() {
 
     fs::copy(lost.path("logbook.key"), found.path("logbook.key")).unwrap();
     let restore = format!("restore --archive {} --cluster eu", postgres.url());
-    assert!(found.run(restore.as_str()).error().contains("--config"));
-    found.run(format!("{restore} --config {}", policy.display())).success();
+    found.run(restore).success();
     assert_eq!(column(&found.json("findings"), "severity"), json!(["critical"]));
 }
 

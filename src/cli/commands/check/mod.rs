@@ -119,7 +119,7 @@ impl Args {
         json: &str,
     ) -> anyhow::Result<Check> {
         Ok(Check {
-            cluster: access.name.clone(),
+            cluster: access.name.clone().or_else(Access::helm_server).or(access.context.clone()),
             context: access.context_name(),
             namespace: candidate.namespace,
             release: candidate.name,
