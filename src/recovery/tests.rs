@@ -164,3 +164,21 @@ fn a_controller_is_stopped_and_its_source_corrected(
     assert_eq!(advice, "Put the values of revision 1 back where the controller reads them.");
     assert!(steps.last().unwrap().contains(source), "{steps:?}");
 }
+
+#[test]
+fn a_daemon_is_told_the_cluster_where_the_context_has_another_name() {
+    let logbook =
+        Whereabouts::Daemon { url: "https://logbook".into(), takes_kubeconfig_token: true };
+    let vantage = Vantage { logbook, contexts: [("prod".into(), "eks-7".into())].into() };
+    let address = Address {
+        cluster: "prod",
+        namespace: "shop",
+        release: "app",
+        is_among_several_clusters: false,
+        vantage: &vantage,
+    };
+    assert_eq!(
+        address.diff("1", "2"),
+        "helm-logbook diff app 1 2 -n shop --cluster prod --server https://logbook --kubeconfig-token --context eks-7"
+    );
+}
