@@ -1,3 +1,18 @@
+-- A verdict is a fact, and positions are never renumbered. This needs no key.
+
+-- The digest of the rules and the policy by which it was judged. Earlier formats did not keep it.
+ALTER TABLE revision ADD COLUMN rules TEXT;
+ALTER TABLE revision DROP COLUMN generation;
+ALTER TABLE release DROP COLUMN generation;
+
+-- Once retention has removed history: the revision from which reviews go on, and what the auditor
+-- remembered after it, sealed. Revisions before it that are still on record are kept as they are.
+ALTER TABLE release ADD COLUMN horizon INTEGER;
+ALTER TABLE review ADD COLUMN summary BLOB;
+
+-- Counts the times that Helm has deleted a revision which only the archive still has.
+ALTER TABLE lineage ADD COLUMN deletions INTEGER NOT NULL DEFAULT 0;
+
 -- Why the last review could not judge the release, or null.
 ALTER TABLE release ADD COLUMN problem TEXT;
 
@@ -20,9 +35,10 @@ SELECT cluster, namespace, name, min(cause) AS cause FROM (
 GROUP BY cluster, namespace, name;
 
 -- Whether the revision turned up after the first list of its scope. No deployer's clock has a say.
-ALTER TABLE revision ADD COLUMN follows_first_sync INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE revision ADD COLUMN follows_first_sync INTEGER DEFAULT 0;
 
 -- The UID of the object that held it, by which a cluster is recognised under another name.
 ALTER TABLE revision ADD COLUMN uid TEXT;
 UPDATE revision SET uid = nullif(substr(o.version, 1, instr(o.version, '/') - 1), '')
 FROM object o WHERE o.revision = revision.id;
+CREATE INDEX release_set_aside ON release (pk) WHERE problem IS NOT NULL;

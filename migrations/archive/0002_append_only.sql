@@ -1,9 +1,29 @@
--- The releases whose latest revision has no verdict.
-CREATE TABLE store.unjudged (
-    cluster   text NOT NULL,
-    namespace text NOT NULL,
-    name      text NOT NULL,
-    cause     text NOT NULL,
-    PRIMARY KEY (cluster, namespace, name)
-);
-GRANT SELECT ON store.unjudged TO PUBLIC;
+-- This only adds, so a daemon of the release before can go on publishing while a fleet is upgraded.
+
+SET LOCAL search_path = store;
+UPDATE format SET version = 2;
+
+-- What the auditor remembered after the revision `summary_of`, sealed. With it, a logbook that is
+-- restored from a trimmed history judges the next revision as the whole history would have.
+ALTER TABLE release ADD COLUMN summary bytea, ADD COLUMN summary_of text COLLATE "C";
+
+-- What to add to the logbook's ordinals. They are 0 unless the logbook has counted from the start
+-- again, as it does when a name comes back after retention has removed all of its release.
+ALTER TABLE release ADD COLUMN deployment_offset bigint, ADD COLUMN event_offset bigint;
+
+-- As in a logbook. They are null for what the release before has published.
+ALTER TABLE revision ADD COLUMN rules text COLLATE "C", ADD COLUMN follows_first_sync boolean,
+                     ADD COLUMN uid text COLLATE "C";
+
+-- JSON: the releases whose latest revision has no verdict.
+ALTER TABLE cluster ADD COLUMN unjudged text COLLATE "C";
+
+-- A view reads with the rights of its owner and a function with those of its caller. Through both,
+-- every role that exists may ask, and sees only the clusters that it may see.
+CREATE FUNCTION unjudged_releases()
+RETURNS TABLE (cluster text, namespace text, name text, cause text) LANGUAGE sql STABLE AS $$
+    SELECT c.cluster, u.namespace, u.name, u.cause
+    FROM store.cluster c, json_to_recordset(c.unjudged::json) u (namespace text, name text, cause text)
+$$;
+CREATE VIEW unjudged AS SELECT * FROM unjudged_releases();
+GRANT SELECT ON unjudged TO PUBLIC;

@@ -181,6 +181,7 @@ pub(super) struct Report {
     pub detail: Detail,
 }
 
+#[derive(Clone)]
 pub struct Finding {
     /// The same whenever the same revision is judged.
     pub id: String,
@@ -200,9 +201,8 @@ impl Finding {
         report: Report,
         acknowledgement: Option<Acknowledgement>,
     ) -> Self {
-        let identity = format!("{} {kind} {is_lasting}", case.now.entry.id);
         Self {
-            id: blake3::hash(identity.as_bytes()).to_hex()[..12].to_owned(),
+            id: Self::id_of(case.now, kind, is_lasting),
             kind,
             severity: report.severity,
             baseline: case
@@ -217,6 +217,11 @@ impl Finding {
                 ..report.detail
             },
         }
+    }
+
+    pub(super) fn id_of(revision: &Revision, kind: Kind, is_lasting: bool) -> String {
+        let identity = format!("{} {kind} {is_lasting}", revision.entry.id);
+        blake3::hash(identity.as_bytes()).to_hex()[..12].to_owned()
     }
 
     pub fn pages(&self) -> bool {

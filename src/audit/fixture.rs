@@ -94,7 +94,7 @@ impl History {
         let baseline = self.baseline.as_ref().map(recall).map(Arc::new);
         let policy = self.policy.for_release("test", "prod", "app");
         let mut auditor = Auditor::resume(&policy, memory, baseline);
-        let verdict = auditor.judge(entry.clone(), revision.record());
+        let verdict = auditor.judge(entry.clone(), revision.record(), Default::default());
 
         self.memory = serde_json::to_string(&auditor.into_memory()).unwrap();
         if entry.was_deployed {

@@ -1,6 +1,9 @@
 //! Findings that were declared as intended before they were made.
 
-use super::{Acknowledgement, Acknowledger, Case, FindingKey, Kind, Report, Revision};
+use jiff::Timestamp;
+
+use super::{Acknowledgement, Acknowledger, Case, Kind, Report, Revision};
+use crate::policy::ReleasePolicy;
 use crate::values::{Path, Value};
 
 /// Set with `helm upgrade --labels logbook-intended=CHG-1042`, or supplied as a value by what
@@ -11,19 +14,12 @@ pub const INTENT_LABEL: &str = "logbook-intended";
 /// declares.
 pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Option<Acknowledgement> {
     let at = case.now.record.last_deployed;
-    let ignored = |key: &FindingKey| case.policy.ignores(&key.path);
     let keys = &mut report.detail.keys;
-    let reasons: Option<Vec<_>> = keys.iter().filter(|key| key.counts()).map(ignored).collect();
-    if let Some(reason) = reasons.as_ref().and_then(|reasons| reasons.first()) {
-        return Some(Acknowledgement {
-            by: Acknowledger::Policy,
-            reason: (*reason).to_owned(),
-            at,
-            user: None,
-            until: None,
-        });
+    let paths = keys.iter().filter(|key| key.counts()).map(|key| &key.path);
+    if let Some(acknowledgement) = acknowledgement_by_policy(case.policy, kind, paths, at) {
+        return Some(acknowledgement);
     }
-    keys.retain(|key| ignored(key).is_none());
+    keys.retain(|key| case.policy.ignores(&key.path).is_none());
 
     let intent =
         case.now.intents().find(|intent| kind == Kind::ValuesLost && is_fresh(case, intent))?;
@@ -34,6 +30,21 @@ pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Optio
         user: None,
         until: None,
     })
+}
+
+/// For a finding about `paths`, if a rule names its kind or each of those.
+pub fn acknowledgement_by_policy<'a>(
+    policy: &ReleasePolicy,
+    kind: Kind,
+    paths: impl Iterator<Item = &'a Path>,
+    at: Timestamp,
+) -> Option<Acknowledgement> {
+    let reasons: Option<Vec<_>> = paths.map(|path| policy.ignores(path)).collect();
+    let reason = match policy.disables(kind) {
+        true => format!("the policy file disables {kind}"),
+        false => reasons?.first()?.to_string(),
+    };
+    Some(Acknowledgement { by: Acknowledger::Policy, reason, at, user: None, until: None })
 }
 
 /// Helm copies labels to later revisions and back from a rollback's target, so a known value counts

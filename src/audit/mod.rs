@@ -23,6 +23,7 @@ mod outstanding;
 mod overlap;
 mod past;
 mod preview;
+mod recorded;
 mod remarks;
 mod restoration;
 mod revision;
@@ -35,6 +36,7 @@ mod unread_key;
 mod values_lost;
 mod versions;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -43,10 +45,11 @@ pub use controller::{Controller, ControllerKind};
 pub use finding::{
     Acknowledgement, Acknowledger, Detail, Finding, FindingKey, NotRead, Outcome, Severity, Sign,
 };
-pub use intent::INTENT_LABEL;
+pub use intent::{INTENT_LABEL, acknowledgement_by_policy};
 pub use observed::Observed;
 pub use open::OpenFinding;
 pub use preview::Preview;
+pub use recorded::RecordedVerdict;
 pub use revision::{Entry, Origin, Revision};
 pub use values_lost::Cause;
 pub use versions::{breaking_steps, names_version};
@@ -59,8 +62,9 @@ pub use crate::policy::Kind;
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 
-/// Raise this when a change here or in `seal` alters a result. Stored history is then judged again.
-pub const RULES_VERSION: u32 = 3;
+/// Raise this when a change here or in `seal` alters a result. Stored history is then masked
+/// again, and keeps its verdicts.
+pub const RULES_VERSION: u32 = 4;
 
 /// A controller may retry a failing upgrade for ever.
 const MOST_ATTEMPTS: usize = 3;
@@ -97,7 +101,8 @@ const CONDITIONS: &[(Kind, Inspection)] = &[
 ];
 
 /// All that the auditor keeps of earlier revisions. It holds chart defaults, so it is only ever
-/// stored sealed.
+/// stored sealed. It stands in for the history that retention has removed, so later versions must
+/// go on reading what this one writes.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     installation: u32,
@@ -115,6 +120,16 @@ impl Memory {
 
     pub fn open_findings(&self) -> &[OpenFinding] {
         &self.open
+    }
+
+    /// Notes which findings have been declared as meant since they were made.
+    pub fn declare(&mut self, ids: &HashSet<String>) {
+        self.open.iter_mut().filter(|open| ids.contains(&open.id)).for_each(OpenFinding::declare);
+    }
+
+    /// An archive may count installations from further back than the logbook did.
+    pub fn renumber_installation(&mut self, installation: u32) {
+        self.installation = installation;
     }
 
     /// A revision that has just been judged, or the baseline, read as it was then.
@@ -165,7 +180,8 @@ impl<'a> Auditor<'a> {
 
     /// Judges the next revision, whatever its status: Helm applies a revision while it is pending,
     /// and may have before it failed.
-    pub fn judge(&mut self, entry: Entry, record: Record) -> Verdict {
+    pub fn judge(&mut self, entry: Entry, record: Record, recorded: RecordedVerdict) -> Verdict {
+        let RecordedVerdict { mut findings, ended, is_final } = recorded;
         let mut resolved = Vec::new();
         if entry.installation != self.memory.installation {
             resolved.extend(self.begin_installation(entry.installation, &record));
@@ -184,7 +200,8 @@ impl<'a> Auditor<'a> {
             defaults,
             policy: self.policy,
         };
-        let reports = self.inspect(&Case { open: &open, ..case });
+        findings.iter_mut().for_each(|finding| finding.unmask_values(&case));
+        let reports = self.inspect(&Case { open: &open, ..case }, &findings, is_final);
 
         let earlier_baselines = open::baselines(&open);
         let mut kept = Vec::new();
@@ -199,9 +216,18 @@ impl<'a> Auditor<'a> {
             });
         }
 
-        let mut findings = Vec::new();
-        for (kind, is_lasting, mut report) in reports {
-            if open::is_news(&open, kind, is_lasting, &mut report, self.most_attempts) {
+        for finding in &findings {
+            if open.iter().all(|open| open.id != finding.id) {
+                let is_lasting = finding.is_lasting(&case);
+                open.push(OpenFinding::new(&case, finding, is_lasting, &earlier_baselines));
+            }
+        }
+        for (kind, is_lasting, mut report) in reports.into_iter().filter(|_| !is_final) {
+            let id = Finding::id_of(&now, kind, is_lasting);
+            if !self.policy.disables(kind)
+                && findings.iter().all(|finding| finding.id != id)
+                && open::is_news(&open, kind, is_lasting, &mut report, self.most_attempts)
+            {
                 let acknowledgement = intent::acknowledge(&case, kind, &mut report);
                 let mut finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
                 let opened = OpenFinding::new(&case, &finding, is_lasting, &earlier_baselines);
@@ -210,6 +236,7 @@ impl<'a> Auditor<'a> {
                 findings.push(finding);
             }
         }
+        open.retain(|open| !ended.contains(&open.id));
 
         self.memory.past.remember(
             &now,
@@ -256,14 +283,28 @@ impl<'a> Auditor<'a> {
         now
     }
 
-    /// Each report with its kind, and whether it is of a lasting condition.
-    fn inspect(&self, case: &Case) -> Vec<(Kind, bool, Report)> {
-        let events = EVENTS.iter().map(|&(kind, inspect)| (kind, false, inspect));
-        let conditions = self.conditions.iter().map(|&(kind, inspect)| (kind, true, inspect));
-        let enabled = events.chain(conditions).filter(|(kind, ..)| !self.policy.disables(*kind));
-        let mut reports = enabled
-            .filter_map(|(kind, is_lasting, inspect)| Some((kind, is_lasting, inspect(case)?)))
-            .collect();
+    /// Each report with its kind, and whether it is of a lasting condition. What the revision did
+    /// is taken from the `recorded` findings where there is one.
+    fn inspect(
+        &self,
+        case: &Case,
+        recorded: &[Finding],
+        is_final: bool,
+    ) -> Vec<(Kind, bool, Report)> {
+        let may_find = |kind| !is_final && !self.policy.disables(kind);
+        let events = EVENTS.iter().filter_map(|&(kind, inspect)| {
+            let report = match recorded.iter().find(|it| it.kind == kind && !it.is_lasting(case)) {
+                Some(finding) => finding.report(),
+                None => may_find(kind).then(|| inspect(case))??,
+            };
+            Some((kind, false, report))
+        });
+        // Only its inspection tells whether an open condition still holds.
+        let is_wanted = |kind| may_find(kind) || case.open.iter().any(|it| it.is_condition(kind));
+        let conditions = self.conditions.iter().filter(|(kind, _)| is_wanted(*kind));
+        let conditions =
+            conditions.filter_map(|(kind, inspect)| Some((*kind, true, inspect(case)?)));
+        let mut reports = events.chain(conditions).collect();
         overlap::leave_to_the_loss(&mut reports, case);
         reports
     }

@@ -63,7 +63,7 @@ impl<'a> Preview<'a> {
 
     fn judge(&mut self, entry: Entry, record: Record) -> Verdict {
         self.secrets.learn(&record, self.auditor.policy);
-        self.auditor.judge(entry, record)
+        self.auditor.judge(entry, record, Default::default())
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Logbook, Question, Result, RevisionRef, Selector};
 use crate::release::Record;
-use crate::store::{Leaves, StoreError, StoredRelease, StoredRevision};
+use crate::store::{Leaves, StoredRelease, StoredRevision};
 use crate::values::{Tree, insert};
 use crate::words::words;
 
@@ -75,7 +75,7 @@ impl Logbook {
     pub(super) async fn record(&self, revision: &StoredRevision) -> Result<Record> {
         let store = self.store()?;
         let stored = store.stored(&store.key().await?, revision).await?;
-        Ok(stored.record().map_err(StoreError::from)?)
+        Ok(stored.record()?)
     }
 }
 

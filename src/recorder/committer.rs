@@ -2,9 +2,11 @@
 //! and then starts the reviews that those call for.
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use jiff::Timestamp;
 use tokio::task::{JoinError, JoinSet};
 
@@ -17,7 +19,6 @@ use super::schedule::{Job, Priority, Schedule};
 use super::upkeep::Upkeep;
 use super::{DECODED_QUEUE_BYTES, Retention, Shared, queue};
 use crate::release::Scope;
-use crate::review::digest_of_rules;
 use crate::store::{Result, SeenIn, StaleRelease, StoreError};
 use crate::text::{count, printable};
 
@@ -102,14 +103,11 @@ impl Committer {
         let Shared { writer, policy, .. } = &*self.shared;
         let attempt = async || {
             let mut transaction = writer.begin().await?;
-            let rules = |[cluster, namespace, name]: [&str; 3]| {
-                digest_of_rules(&policy.for_release(cluster, namespace, name))
-            };
-            let outdated = transaction.outdate(rules).await?;
+            let outdated = transaction.outdate(policy).await?;
             transaction.commit().await?;
             if outdated > 0 {
                 let releases = count(outdated, "release");
-                tracing::info!("the rules or the policy have changed: judging {releases} again");
+                tracing::info!("the rules or the policy have changed: masking {releases} anew");
             }
             writer.stale_releases().await
         };
@@ -125,15 +123,19 @@ impl Committer {
     /// Returns whether a list brought the last of the events.
     async fn play_round(&mut self, events: Vec<Event>, ended: Vec<Ended>) -> Result<bool> {
         self.round += 1;
-        let mut reviewed = Vec::new();
+        let (mut reviewed, mut failed) = (Vec::new(), Vec::new());
         for (job, result) in ended {
             self.schedule.finish(job.release.pk);
-            reviewed.extend(self.set_damage_aside(&job.release, result)?);
+            match result {
+                // One release must not stop the others.
+                Err(error) if error.is_of_one_release() => failed.push((job.release, error)),
+                result => reviewed.extend(result?),
+            }
         }
 
         let mut retries = self.on_failure.retries(&self.shared);
         let (ingested, changed) = loop {
-            match self.commit(&events, &mut reviewed).await {
+            match self.commit(&events, &mut reviewed, &failed).await {
                 Ok(committed) => break committed,
                 Err(error) => retries.after(error).await?,
             }
@@ -148,9 +150,7 @@ impl Committer {
         let is_listing = self.follow(events, changed);
         self.start_reviews();
         let is_quiet = !self.schedule.has_backlog();
-        for release in self.upkeep.run(&self.shared, &self.lists, is_quiet).await {
-            self.schedule.add(release, Priority::Backlog, 0);
-        }
+        self.upkeep.run(&self.shared, &self.lists, is_quiet).await;
         let has_caught_up = |(scope, _, round): &mut (Arc<Scope>, _, u64)| {
             self.schedule.has_caught_up(scope, *round)
         };
@@ -160,32 +160,33 @@ impl Committer {
         Ok(is_listing)
     }
 
-    /// A release whose records do not open must not stop the others.
-    fn set_damage_aside(
-        &self,
-        release: &StaleRelease,
-        result: Result<Option<Reviewed>>,
-    ) -> Result<Option<Reviewed>> {
-        let Err(StoreError::Tampered(error)) = result else { return result };
-        let name = format!("{}/{}", release.namespace, release.name);
-        tracing::error!("cannot judge {}: {error}", printable(&name));
-        self.shared.health.counters.store_errors.inc();
-        Ok(None)
-    }
-
     /// Returns the releases that the events have changed.
     async fn commit(
         &self,
         events: &[Event],
         reviewed: &mut [Reviewed],
+        failed: &[(StaleRelease, StoreError)],
     ) -> Result<(Ingested, Vec<StaleRelease>)> {
         let mut transaction = self.shared.writer.begin().await?;
         for Reviewed { derivation, .. } in reviewed {
-            transaction.put_derivation(derivation).await?;
+            transaction.put_derivation(derivation, &self.shared.policy).await?;
+        }
+        let mut is_damage_new = false;
+        for (release, error) in failed {
+            let is_new = transaction.set_aside(release, &error.to_string()).await?;
+            is_damage_new |= is_new && matches!(error, StoreError::Tampered(_));
         }
         let ingested = ingest::store(&mut transaction, events).await?;
         let changed = transaction.changed_releases().await?;
         transaction.commit().await?;
+
+        for (StaleRelease { namespace, name, .. }, error) in failed {
+            tracing::error!("{}", printable(&format!("cannot judge {namespace}/{name}: {error}")));
+            self.shared.health.counters.store_errors.inc();
+        }
+        if is_damage_new {
+            self.shared.damage.send_replace(());
+        }
         Ok((ingested, changed))
     }
 
@@ -253,8 +254,9 @@ async fn review(
 ) -> Result<Option<Reviewed>> {
     let mut retries = on_failure.retries(shared);
     loop {
-        match reviewer::review(job, &mut parsed, shared).await {
-            Err(error) if !matches!(error, StoreError::Tampered(_)) => retries.after(error).await?,
+        let review = AssertUnwindSafe(reviewer::review(job, &mut parsed, shared));
+        match review.catch_unwind().await.unwrap_or(Err(StoreError::Panic)) {
+            Err(error) if !error.is_of_one_release() => retries.after(error).await?,
             result => return result,
         }
     }

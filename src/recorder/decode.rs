@@ -1,5 +1,6 @@
 //! Turning objects into observations, in parallel and in their order.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use futures::StreamExt;
@@ -72,7 +73,10 @@ async fn decode(packed: Packed, shared: Arc<Shared>) -> Decoded {
 impl Decoded {
     fn new(packed: &Packed, json: Result<Vec<u8>, Unreadable>, shared: &Shared) -> Self {
         let Packed { scope, seen_in, object } = packed;
-        let read = json.and_then(|json| read(packed, json, shared));
+        let read = json.and_then(|json| {
+            let read = catch_unwind(AssertUnwindSafe(|| read(packed, json, shared)));
+            read.unwrap_or(Err(Unreadable::Panic))
+        });
         let state = ObjectState {
             cluster: scope.cluster.clone(),
             driver: scope.driver,

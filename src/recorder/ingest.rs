@@ -57,30 +57,30 @@ impl Ingested {
     }
 }
 
-/// Records the revisions that retention has not removed, and returns how many are new.
+/// Returns how many revisions are new. One that retention has removed comes back only if it runs.
 async fn record(transaction: &mut Transaction, seen: &[&Decoded]) -> Result<usize> {
     let in_cluster = seen.iter().filter(|seen| seen.seen_in == SeenIn::Cluster);
     let retired =
         transaction.retired(&in_cluster.map(|seen| &seen.state).collect::<Vec<_>>()).await?;
     let observations = seen.iter().filter_map(|seen| seen.observation.as_ref());
-    let wanted: Vec<_> = observations.filter(|it| !retired.contains(it.id())).collect();
+    let wanted: Vec<_> =
+        observations.filter(|it| it.may_run() || !retired.contains(it.id())).collect();
     transaction.record(&wanted).await
 }
 
-/// Notes the state of the objects that the cluster has, and returns those that cannot be read and
-/// have not been named before.
+/// Notes the state of the objects that the cluster has, and of those that a dump has and that cannot
+/// be read. Returns those that cannot be read and have not been named before.
 async fn newly_unreadable<'a>(
     transaction: &mut Transaction,
     seen: Vec<&'a Decoded>,
 ) -> Result<Vec<&'a Decoded>> {
-    let (in_cluster, mut unreadable): (Vec<_>, Vec<_>) =
-        seen.into_iter().partition(|seen| seen.seen_in == SeenIn::Cluster);
-    unreadable.retain(|seen| seen.observation.is_none());
-    if !in_cluster.is_empty() {
-        let states: Vec<_> = in_cluster.iter().map(|seen| &seen.state).collect();
-        let news = transaction.put_objects(&states).await?;
-        unreadable.extend(news.into_iter().map(|index| in_cluster[index as usize]));
-    }
+    let (noted, dumped): (Vec<_>, Vec<_>) = seen
+        .into_iter()
+        .partition(|seen| seen.seen_in == SeenIn::Cluster || seen.observation.is_none());
+    let states = |all: &[&'a Decoded]| all.iter().map(|seen| &seen.state).collect::<Vec<_>>();
+    transaction.forget_problems(&states(&dumped)).await?;
+    let news = transaction.put_objects(&states(&noted)).await?;
+    let mut unreadable: Vec<_> = news.into_iter().map(|index| noted[index as usize]).collect();
     let mut named = HashSet::new();
     unreadable.retain(|Decoded { state, .. }| {
         named.insert((&state.cluster, state.driver, &state.namespace, &state.name))

@@ -80,7 +80,6 @@ mod tests {
             driver: Driver::Secret,
             ticket: Some(1),
             rules: rules.map(Into::into),
-            generation: 0,
             retired_installations: 0,
         };
         let mut lists = Lists::awaiting(&[Arc::new(scope.clone())]);

@@ -35,7 +35,7 @@ use std::sync::Arc;
 
 use futures::future::{join_all, try_join_all};
 use jiff::Timestamp;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use actors::{Actors, Intent};
@@ -119,6 +119,8 @@ struct Shared {
     charts: Charts,
     memory: Budget,
     backlog_workers: Semaphore,
+    /// Tells the followers that a release was found damaged, so that they read it again.
+    damage: watch::Sender<()>,
 }
 
 impl Recorder {
@@ -132,6 +134,7 @@ impl Recorder {
             memory: Budget::default(),
             // One more than there are workers, since one is usually waiting for the database.
             backlog_workers: Semaphore::new(workers() + 1),
+            damage: watch::Sender::default(),
         };
         Self { shared: Arc::new(shared), retention: None }
     }
@@ -186,11 +189,17 @@ impl Recorder {
         for (check, followers) in self.name_checks(&followers).await? {
             check.cluster(followers).await?;
         }
+        let followers = &followers;
         let scan = |events| async move {
             let results = join_all(followers.iter().map(|follower| follower.scan(&events))).await;
             follower::tolerate_forbidden(followers.iter().zip(results).collect())
         };
-        self.run(&scopes, OnFailure::Stop, scan).await
+        let damage = self.shared.damage.subscribe();
+        self.run(&scopes, OnFailure::Stop, scan).await?;
+        if damage.has_changed().unwrap_or_default() {
+            self.run(&scopes, OnFailure::Stop, scan).await?;
+        }
+        Ok(())
     }
 
     /// Records until `stop`, through any failure of a cluster or of the disk.
@@ -240,6 +249,7 @@ impl Recorder {
                     store: self.shared.writer.store().clone(),
                     health: self.shared.health.clone(),
                     actors: self.shared.actors.clone(),
+                    damage: self.shared.damage.subscribe(),
                 });
             }
         }

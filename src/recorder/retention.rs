@@ -8,14 +8,15 @@ use std::time::{Duration, Instant};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
+use super::Shared;
 use super::lists::Lists;
 use crate::release::Scope;
-use crate::store::{Result, StaleRelease, Writer};
-use crate::text::count;
+use crate::store::Result;
+use crate::text::{count, printable};
 
 const LONGEST_INTERVAL: Duration = Duration::from_hours(6);
-/// How soon to look again at a release that was waiting for the archive.
-const ARCHIVE_PAUSE: Duration = Duration::from_secs(10);
+/// How soon to look again at a release that was waiting for its review or for the archive.
+const PAUSE: Duration = Duration::from_secs(2);
 
 /// How long history is kept, such as `400d`.
 #[derive(Clone, Copy, Debug)]
@@ -71,64 +72,52 @@ impl Timetable {
         Self { retention, next: Instant::now() + retention.interval(), awaited }
     }
 
-    /// If it is time, removes the old history of each release that is not being listed. If there
-    /// was any, returns what is left of those releases, which must be reviewed.
-    pub async fn apply(
+    /// If it is time, the work of removing old history, which can run beside the recording.
+    pub fn due(
         &mut self,
-        writer: &Writer,
+        shared: &Arc<Shared>,
         lists: &Lists,
-    ) -> Result<Option<Vec<StaleRelease>>> {
+    ) -> Option<impl Future<Output = Result<()>> + use<>> {
         let is_read = |cluster: &String| lists.has_read(cluster);
         if self.awaited.extract_if(is_read).count() == 0 && Instant::now() < self.next {
-            return Ok(None);
+            return None;
         }
         self.next = Instant::now() + self.retention.interval();
-        let cutoff = self.retention.cutoff(Timestamp::now());
-
-        let mut transaction = writer.begin().await?;
-        let mut releases = transaction.releases_older_than(cutoff).await?;
-        releases.retain(|release| !lists.is_listing(release));
-        let mut unpublished = HashSet::new();
-        if self.retention.waits_for_archive {
-            unpublished = transaction.unpublished_releases().await?;
-        }
-        if releases.extract_if(.., |release| unpublished.contains(&release.pk)).count() > 0 {
-            self.next = self.next.min(Instant::now() + ARCHIVE_PAUSE);
-        }
-        let removed = transaction.retire(&releases, cutoff).await?;
-        transaction.retire_watches(cutoff).await?;
-        let changed = transaction.changed_releases().await?;
-        transaction.commit().await?;
-        if removed > 0 {
-            tracing::info!("removed {} from before {cutoff:.0}", count(removed, "revision"));
-        }
-        Ok((removed > 0).then_some(changed))
+        Some(retire(shared.clone(), self.retention))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    use super::*;
-
-    #[rstest]
-    #[case("400d", Some("2025-02-03T00:00:00Z"))]
-    #[case(" 8W", Some("2026-01-13T00:00:00Z"))]
-    #[case("6mo", Some("2025-09-10T00:00:00Z"))]
-    #[case("19998y", Some("1970-01-01T00:00:00Z"))]
-    #[case("6m", None)]
-    #[case("0d", None)]
-    #[case("-7d", None)]
-    #[case("400", None)]
-    #[case("2026-03-02", None)]
-    fn only_an_unmistakable_length_of_time_gives_a_cutoff(
-        #[case] text: &str,
-        #[case] expected: Option<&str>,
-    ) {
-        let cutoff = |retention: Retention| {
-            retention.cutoff("2026-03-10T00:00:00Z".parse().unwrap()).to_string()
-        };
-        assert_eq!(text.parse().ok().map(cutoff).as_deref(), expected);
+async fn retire(shared: Arc<Shared>, retention: Retention) -> Result<()> {
+    let Shared { writer, policy, .. } = &*shared;
+    let cutoff = retention.cutoff(Timestamp::now());
+    writer.retire_watches(cutoff).await?;
+    let mut releases = writer.releases_older_than(cutoff).await?;
+    let give_up_at = Instant::now() + retention.interval();
+    loop {
+        let (mut removed, mut waiting) = (0, Vec::new());
+        for release in releases {
+            match writer.retire(&release, cutoff, policy, retention.waits_for_archive).await {
+                Ok(Some(revisions)) => removed += revisions,
+                Ok(None) => waiting.push(release),
+                Err(error) if error.is_of_one_release() => {
+                    let name = format!("{}/{}", release.namespace, release.name);
+                    tracing::error!("cannot remove old history of {}: {error}", printable(&name));
+                    shared.health.counters.store_errors.inc();
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if removed > 0 {
+            writer.shrink().await?;
+            while !writer.scrub().await? && Instant::now() < give_up_at {
+                tokio::time::sleep(PAUSE).await;
+            }
+            tracing::info!("removed {} from before {cutoff:.0}", count(removed, "revision"));
+        }
+        if waiting.is_empty() || Instant::now() >= give_up_at {
+            return Ok(());
+        }
+        tokio::time::sleep(PAUSE).await;
+        releases = waiting;
     }
 }

@@ -9,7 +9,7 @@ use super::Shared;
 use super::memory::Reservation;
 use super::schedule::{Job, Priority};
 use crate::blocking;
-use crate::review::{Learned, NewFinding, Parsed, Plan, Review, Rules};
+use crate::review::{Learned, NewFinding, Parsed, Plan, Review, Rules, digest_of_rules};
 use crate::seal::{ContentId, Tampered};
 use crate::store::{Derivation, Result, StaleRelease, Stored};
 use crate::text::printable;
@@ -45,7 +45,12 @@ pub async fn review(
     parsed: &mut ParsedRecords,
     shared: &Arc<Shared>,
 ) -> Result<Option<Reviewed>> {
-    let first = pass(job, Start::Checkpoint, parsed, None, shared).await?;
+    let rules = shared.with_rules(&job.release, |rules| digest_of_rules(rules.policy));
+    let is_outdated = job.release.rules.as_ref().is_some_and(|last| *last != rules);
+    let first = match is_outdated {
+        true => pass_over_all(job, parsed, None, shared).await?,
+        false => pass(job, Start::Checkpoint, parsed, None, shared).await?,
+    };
     let Some((mut reviewed, learned)) = first else { return Ok(None) };
     if learned.spellings.is_empty() {
         return Ok(Some(reviewed));
@@ -59,13 +64,29 @@ pub async fn review(
     if must_repeat {
         reviewed.room = None;
         let first = Some(&reviewed.derivation);
-        let second = pass(job, Start::FirstRevision, parsed, first, shared).await?;
+        let second = pass_over_all(job, parsed, first, shared).await?;
         let Some((again, _)) = second else { return Ok(None) };
         reviewed = again;
     }
     reviewed.derivation.masks_anew |= is_on_record;
     reviewed.derivation.has_learned = true;
     Ok(Some(reviewed))
+}
+
+/// For masking all rows anew. An old record that cannot be read must not keep new ones from being
+/// judged, so the rows before the checkpoint are then masked where they stand.
+async fn pass_over_all(
+    job: &Job,
+    parsed: &mut ParsedRecords,
+    earlier: Option<&Derivation>,
+    shared: &Arc<Shared>,
+) -> Result<Option<(Reviewed, Learned)>> {
+    match pass(job, Start::FirstRevision, parsed, earlier, shared).await {
+        Err(error) if error.is_of_one_release() => {
+            pass(job, Start::Checkpoint, parsed, earlier, shared).await
+        }
+        result => result,
+    }
 }
 
 /// It knows from its start the sensitive values that an `earlier` pass has recognised.
@@ -82,18 +103,18 @@ async fn pass(
     let Some(mut snapshot) = snapshot.filter(|it| it.release.ticket == job.release.ticket) else {
         return Ok(None);
     };
+    let secrets = match earlier {
+        Some(earlier) => Some(earlier.secrets(writer.key())?),
+        None => snapshot.secrets(),
+    };
     let resumed = match start {
-        Start::Checkpoint => snapshot.plan_from_checkpoint(now).await?,
-        Start::FirstRevision => None,
+        Start::Checkpoint if secrets.is_some() => snapshot.plan_from_checkpoint(now).await?,
+        _ => None,
     };
     let plan = match resumed {
         Some(plan) => plan,
         None => snapshot.plan_from_start(now).await?,
     };
-    let mut precedent = snapshot.precedent(&plan).await?;
-    if let Some(earlier) = earlier {
-        precedent.secrets = earlier.secrets(writer.key())?;
-    }
     let release = Arc::new(snapshot.into_release());
     let written =
         if job.priority == Priority::Urgent { just_written(&plan, now) } else { Vec::new() };
@@ -104,8 +125,7 @@ async fn pass(
     };
     let room = memory.for_review(plan.revisions.values().map(|recorded| recorded.size)).await;
     let _timer = health.counters.review_duration.start_timer();
-    let mut review =
-        shared.with_rules(&release, |rules| Review::new(plan, precedent, rules.policy));
+    let mut review = Review::new(plan, secrets.unwrap_or_default());
     let mut spool = writer.spool();
     loop {
         let wanted: Vec<_> = review.wanted().iter().map(|recorded| recorded.record).collect();
@@ -128,7 +148,7 @@ async fn pass(
 
     let shared = shared.clone();
     let conclude = move || {
-        let mut conclusion = shared.with_rules(&release, |rules| review.conclude(rules, now));
+        let mut conclusion = shared.with_rules(&release, |rules| review.conclude(rules));
         let learned = std::mem::take(&mut conclusion.learned);
         let release = Arc::unwrap_or_clone(release);
         let derivation = Derivation::new(release, spool, conclusion, shared.writer.key());

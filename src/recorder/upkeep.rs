@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
+use tokio::task::JoinSet;
+
 use super::Shared;
 use super::lists::Lists;
 use super::retention::{self, Retention};
 use crate::release::Scope;
-use crate::store::{Derivation, Result, StaleRelease};
+use crate::store::{Derivation, Result};
 
 pub struct Upkeep {
     retention: Option<retention::Timetable>,
-    /// Whether retention has left pages and paths to give back, once its reviews have ended.
-    needs_shrinking: bool,
+    /// The run of retention that is under way, if any.
+    retiring: JoinSet<()>,
     /// Whether the file may hold a value that has since been masked. A process that was killed may
     /// have left one.
     needs_erasing: bool,
-    /// The same of the write-ahead log, and of what retention has removed.
+    /// The same of the write-ahead log.
     needs_scrub: bool,
 }
 
@@ -23,7 +25,7 @@ impl Upkeep {
     pub fn new(retention: Option<Retention>, scopes: &[Arc<Scope>]) -> Self {
         Self {
             retention: retention.map(|retention| retention::Timetable::new(retention, scopes)),
-            needs_shrinking: false,
+            retiring: JoinSet::new(),
             needs_erasing: true,
             needs_scrub: true,
         }
@@ -33,18 +35,17 @@ impl Upkeep {
         self.needs_erasing |= committed.masks_anew;
     }
 
-    /// Does what is due, and returns the releases that must then be reviewed. What rewrites much of
-    /// the file waits until the pipeline `is_quiet`.
-    pub async fn run(
-        &mut self,
-        shared: &Shared,
-        lists: &Lists,
-        is_quiet: bool,
-    ) -> Vec<StaleRelease> {
-        let mut stale = Vec::new();
-        if is_quiet {
-            let retired = self.retire(shared, lists).await;
-            stale = tolerate(retired, shared, "remove old history", "when it is next due");
+    /// Does what is due. What rewrites much of the file waits until the pipeline `is_quiet`.
+    pub async fn run(&mut self, shared: &Arc<Shared>, lists: &Lists, is_quiet: bool) {
+        self.retiring.try_join_next();
+        if is_quiet
+            && self.retiring.is_empty()
+            && let Some(work) = self.retention.as_mut().and_then(|it| it.due(shared, lists))
+        {
+            let shared = shared.clone();
+            self.retiring.spawn(async move {
+                tolerate(work.await, &shared, "remove old history", "when it is next due");
+            });
         }
         if is_quiet && std::mem::take(&mut self.needs_erasing) {
             self.needs_scrub = true;
@@ -56,23 +57,6 @@ impl Upkeep {
             let scrubbed = shared.writer.scrub().await;
             self.needs_scrub = !tolerate(scrubbed, shared, "empty the write-ahead log", "shortly");
         }
-        stale
-    }
-
-    async fn retire(&mut self, shared: &Shared, lists: &Lists) -> Result<Vec<StaleRelease>> {
-        if let Some(timetable) = &mut self.retention
-            && let Some(stale) = timetable.apply(&shared.writer, lists).await?
-        {
-            self.needs_shrinking = true;
-            if !stale.is_empty() {
-                return Ok(stale);
-            }
-        }
-        if std::mem::take(&mut self.needs_shrinking) {
-            self.needs_scrub = true;
-            shared.writer.shrink().await?;
-        }
-        Ok(Vec::new())
     }
 }
 

@@ -42,4 +42,6 @@ pub enum Unreadable {
     Field(&'static str),
     #[error("it is past the limit of {0} {1}")]
     Limit(usize, &'static str),
+    #[error("helm-logbook failed on it: please report this as a bug")]
+    Panic,
 }

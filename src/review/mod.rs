@@ -3,28 +3,31 @@
 //! A [`Plan`] lays out the release's timeline from a [`Checkpoint`] on. A [`Review`] then asks for
 //! the records that it needs, a chunk at a time, and answers each chunk with [`Rows`]. It ends in a
 //! [`Conclusion`]. Nothing here reads a database or a clock, so the same history always gives the
-//! same result, and better rules can be applied to old history.
+//! same result. A verdict on record is a fact: passing a revision again only masks it anew.
 
 mod leaves;
+mod past_verdicts;
 mod plan;
 mod replay;
 #[cfg(test)]
 mod tests;
 mod verdicts;
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 pub use self::leaves::{Choices, Leaf, LeafRow, Source};
+pub use self::past_verdicts::{PastEnding, PastVerdict};
 pub use self::plan::{Checkpoint, History, Plan, Recorded};
 pub use self::replay::Parsed;
 use self::replay::{Judged, Progress, Replay};
-use self::verdicts::Verdicts;
-pub use self::verdicts::{Earlier, NewFinding, Settlement, Written};
-use crate::audit::{Preview, RULES_VERSION};
+pub use self::verdicts::{NewFinding, Settlement, Written};
+use crate::audit::{Memory, Preview, RULES_VERSION, Revision};
 use crate::policy::ReleasePolicy;
 use crate::release::{Container, Containers, HELMS_LABELS, Labels, Record, Status};
 use crate::seal::{Key, Masker, Secrets};
-use crate::timeline::{Placement, SeenStatus, Timeline};
+use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 
 /// How much JSON is parsed and held at once.
 const BYTES_PER_CHUNK: usize = 1 << 20;
@@ -36,21 +39,10 @@ pub struct Rules<'a> {
     pub key: &'a Key,
 }
 
-/// What the earlier reviews of a release have left, apart from the checkpoint.
-#[derive(Default)]
-pub struct Precedent {
-    /// The [`digest_of_rules`] of the last one.
-    pub rules: Option<String>,
-    /// Goes up when the rules change, and when retention removes history.
-    pub generation: i64,
-    pub secrets: Secrets,
-    /// Those of the revisions that are to be judged again.
-    pub findings: Vec<Earlier>,
-}
-
 pub struct Review {
     replay: Replay,
-    verdicts: Verdicts,
+    settlement: Settlement,
+    at_horizon: Option<Arc<Revision>>,
     secrets: Secrets,
     learned: Learned,
     has_derived: bool,
@@ -80,6 +72,8 @@ pub struct RevisionRow {
 pub struct Conclusion {
     pub timeline: Timeline,
     pub settlement: Settlement,
+    /// Every leaf of the revision at the horizon, if the review began there.
+    pub leaves_at_horizon: Vec<LeafRow>,
     pub rules: String,
     pub checkpoint: Checkpoint,
     pub secrets: Secrets,
@@ -101,13 +95,14 @@ pub fn digest_of_rules(policy: &ReleasePolicy) -> String {
 }
 
 impl Review {
-    pub fn new(plan: Plan, precedent: Precedent, policy: &ReleasePolicy) -> Self {
-        let has_same_rules = precedent.rules == Some(digest_of_rules(policy));
+    /// `secrets` are those that earlier reviews have recognised.
+    pub fn new(plan: Plan, secrets: Secrets) -> Self {
         Self {
             has_derived: plan.timeline.start.position() > 0,
             replay: Replay::new(plan),
-            verdicts: Verdicts::new(precedent.findings, precedent.generation, has_same_rules),
-            secrets: precedent.secrets,
+            settlement: Settlement::default(),
+            at_horizon: None,
+            secrets,
             learned: Learned::default(),
             containers: Containers::default(),
         }
@@ -128,29 +123,53 @@ impl Review {
         self.replay.advance(records, policy, |progress| match progress {
             Progress::Judged(judged) => {
                 rows.revisions.push(revision_row(&judged, &mut self.containers, &masker));
-                rows.findings.extend(self.verdicts.add(judged.recorded, judged.verdict, &masker));
+                rows.findings.extend(self.settlement.add(judged.recorded, judged.verdict, &masker));
             }
-            Progress::Restored(change) => self.verdicts.restore(change),
+            Progress::Resumed(revision) => self.at_horizon = Some(revision),
+            Progress::Restored { at, ended } => self.settlement.restore(at, ended),
         });
         self.has_derived |= !rows.revisions.is_empty();
         rows
     }
 
-    pub fn conclude(mut self, rules: Rules, now: Timestamp) -> Conclusion {
+    pub fn conclude(mut self, rules: Rules) -> Conclusion {
         // Some steps need no record.
         self.feed(Vec::new(), rules);
         let (timeline, checkpoint, memory) = self.replay.finish();
         let masker = Masker::new(rules.key, &self.secrets, rules.policy);
-        let open = memory.open_findings();
-        let settlement = self.verdicts.settle(open, timeline.uninstalled_at, &masker, now);
+        self.settlement.finish(memory.open_findings(), timeline.uninstalled_at);
+        let leaves_at_horizon = self.at_horizon.map(|it| leaves::rows(&it, None, None, &masker));
         Conclusion {
             timeline,
-            settlement,
+            settlement: self.settlement,
+            leaves_at_horizon: leaves_at_horizon.unwrap_or_default(),
             rules: digest_of_rules(rules.policy),
             checkpoint,
             secrets: self.secrets,
             learned: self.learned,
         }
+    }
+}
+
+/// Goes through a history as far as one revision, for what the auditor then remembers.
+pub struct Summarizer(Replay);
+
+impl Summarizer {
+    /// `None` unless `last` lies ahead in the plan.
+    pub fn new(plan: Plan, last: RevisionPk) -> Option<Self> {
+        Replay::new(plan).until(last).map(Self)
+    }
+
+    pub fn wanted(&self) -> Vec<&Recorded> {
+        self.0.wanted(BYTES_PER_CHUNK)
+    }
+
+    pub fn feed(&mut self, records: Vec<Parsed>, policy: &ReleasePolicy) {
+        self.0.advance(records, policy, |_| {});
+    }
+
+    pub fn finish(self) -> Memory {
+        self.0.finish().2
     }
 }
 
@@ -206,12 +225,16 @@ fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -
     }
 }
 
-/// The description at the latest status. Being superseded adds nothing to that of a revision that
-/// was seen deployed.
+/// What Helm said when it had finished with the revision. Superseding or uninstalling it later
+/// says nothing about the revision itself.
 fn describe(statuses: &[SeenStatus], record: &Record, masker: &Masker) -> String {
-    let was_seen_deployed = statuses.iter().any(|seen| seen.status == Status::Deployed);
-    let latest =
-        statuses.iter().rfind(|seen| !was_seen_deployed || seen.status != Status::Superseded);
+    let relevance = |seen: &&SeenStatus| match seen.status {
+        Status::Uninstalling | Status::Uninstalled => 0,
+        status if status.is_pending() => 1,
+        Status::Superseded => 2,
+        _ => 3,
+    };
+    let latest = statuses.iter().max_by_key(relevance);
     match latest.map_or("", |seen| &seen.description) {
         stock @ ("Install complete" | "Upgrade complete" | "Preparing upgrade") => stock.to_owned(),
         other => masker.for_rendered(&[record]).message(other),

@@ -1,14 +1,15 @@
 //! Where a review starts, and what it goes through.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::{PastEnding, PastVerdict};
 use crate::audit::Memory;
 use crate::release::Size;
 use crate::seal::ContentId;
-use crate::timeline::{Cursor, Facts, NeedsWholeHistory, Restore, RevisionPk, Timeline};
+use crate::timeline::{Cursor, Facts, Horizon, NeedsWholeHistory, Restore, RevisionPk, Timeline};
 
 /// What lets a review go on without reading the whole history again. It holds chart defaults, so it
 /// is only ever stored sealed.
@@ -25,6 +26,12 @@ impl Checkpoint {
     pub fn start(retired_installations: u32) -> Self {
         Self { cursor: Cursor::after_installations(retired_installations), ..Self::default() }
     }
+
+    /// At the horizon, with the `summary` of all that came up to there.
+    pub fn at(horizon: Horizon, mut summary: Memory) -> Self {
+        summary.renumber_installation(horizon.installation);
+        Self { cursor: Cursor::at(horizon), memory: summary, memory_of_previous: None }
+    }
 }
 
 /// A revision on record.
@@ -37,8 +44,8 @@ pub struct Recorded {
     pub size: Size,
     pub actor: Option<String>,
     pub client: Option<String>,
-    /// The release's generation when this was first judged.
-    pub generation: Option<i64>,
+    /// `None` until it has been judged.
+    pub verdict: Option<PastVerdict>,
 }
 
 /// As much of a release's history as a timeline from the checkpoint needs.
@@ -46,20 +53,25 @@ pub struct History {
     pub checkpoint: Checkpoint,
     pub revisions: Vec<Recorded>,
     pub restores: Vec<Restore>,
+    /// The ids of the unresolved findings that a label or the policy has acknowledged.
+    pub declared: HashSet<String>,
+    pub endings: Vec<PastEnding>,
 }
 
 pub struct Plan {
     pub timeline: Timeline,
     pub revisions: HashMap<RevisionPk, Recorded>,
     pub(super) start: Checkpoint,
+    pub(super) endings: Vec<PastEnding>,
 }
 
 impl Plan {
     pub fn new(history: History, now: Timestamp) -> Result<Self, NeedsWholeHistory> {
-        let History { checkpoint: start, revisions, restores } = history;
+        let History { checkpoint: mut start, revisions, restores, declared, endings } = history;
+        start.memory.declare(&declared);
         let facts = revisions.iter().map(|recorded| recorded.facts.clone()).collect();
         let timeline = Timeline::derive(start.cursor.clone(), facts, &restores, now)?;
         let revisions = revisions.into_iter().map(|recorded| (recorded.facts.pk, recorded));
-        Ok(Self { timeline, revisions: revisions.collect(), start })
+        Ok(Self { timeline, revisions: revisions.collect(), start, endings })
     }
 }

@@ -1,11 +1,12 @@
 //! Taking the auditor along a timeline: forward with each revision, and back with each restore.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Checkpoint, Plan, Recorded};
+use super::past_verdicts::PastVerdicts;
+use super::{Checkpoint, Plan, Recorded, digest_of_rules};
 use crate::audit::{Auditor, Memory, Observed, Preview, Revision, Verdict};
 use crate::policy::ReleasePolicy;
 use crate::release::{Labels, Record};
@@ -21,6 +22,7 @@ pub struct Parsed {
 pub struct Replay {
     timeline: Timeline,
     revisions: HashMap<RevisionPk, Recorded>,
+    past_verdicts: PastVerdicts,
     tasks: VecDeque<Task>,
     state: Checkpoint,
     checkpoint: Checkpoint,
@@ -31,6 +33,7 @@ pub struct Replay {
 }
 
 enum Task {
+    Resume(Node),
     RecallPrevious(Node),
     RecallRunning(Running),
     Judge(Placement),
@@ -47,7 +50,13 @@ struct Fork {
 
 pub enum Progress<'a> {
     Judged(Box<Judged<'a>>),
-    Restored(Restored),
+    /// The revision at the horizon.
+    Resumed(Arc<Revision>),
+    /// With the ids of the findings that the restore ended.
+    Restored {
+        at: Timestamp,
+        ended: Vec<String>,
+    },
 }
 
 pub struct Judged<'a> {
@@ -60,17 +69,17 @@ pub struct Judged<'a> {
     pub baseline: Option<&'a Revision>,
 }
 
-/// The ids of the findings that a restore ended, and of those that it brought back.
-pub struct Restored {
-    pub at: Timestamp,
-    pub ended: Vec<String>,
-    pub reopened: Vec<String>,
-}
-
 impl Task {
+    /// False for one that only reads a revision again.
+    fn brings_in_revision(&self) -> bool {
+        matches!(self, Self::Resume(_) | Self::Judge(_))
+    }
+
     fn record(&self) -> Option<RevisionPk> {
         match self {
-            Self::RecallPrevious(node) | Self::Judge(Placement { node, .. }) => Some(node.pk),
+            Self::Resume(node)
+            | Self::RecallPrevious(node)
+            | Self::Judge(Placement { node, .. }) => Some(node.pk),
             Self::RecallRunning(running) => Some(running.pk),
             Self::Restore { .. } | Self::MarkCheckpoint => None,
         }
@@ -78,7 +87,7 @@ impl Task {
 }
 
 impl Replay {
-    pub fn new(Plan { timeline, revisions, start }: Plan) -> Self {
+    pub fn new(Plan { timeline, revisions, start, endings }: Plan) -> Self {
         let mut forks = HashMap::<_, Fork>::new();
         for step in &timeline.steps {
             if let Step::Restore { to, .. } = step {
@@ -88,6 +97,7 @@ impl Replay {
         let mut replay = Self {
             tasks: tasks(&timeline),
             timeline,
+            past_verdicts: PastVerdicts::new(&revisions, endings),
             revisions,
             checkpoint: Checkpoint::default(),
             state: start,
@@ -110,6 +120,13 @@ impl Replay {
 
     pub fn without_conditions(self) -> Self {
         Self { has_conditions: false, ..self }
+    }
+
+    /// Has it stop once it has passed `last`. `None` if that is not ahead of it.
+    pub fn until(mut self, last: RevisionPk) -> Option<Self> {
+        let is_last = |task: &Task| task.brings_in_revision() && task.record() == Some(last);
+        self.tasks.truncate(self.tasks.iter().position(is_last)? + 1);
+        Some(self)
     }
 
     /// The next revisions whose records are needed, until they come to `most_bytes`.
@@ -138,7 +155,7 @@ impl Replay {
         let mut before = self.previous.as_ref().map(|previous| &previous.record);
         let tasks = self.tasks.iter().filter(|task| task.record().is_some());
         for (task, Parsed { record, .. }) in tasks.zip(records) {
-            if matches!(task, Task::Judge(_)) {
+            if task.brings_in_revision() {
                 learned.extend(secrets.learn_after(before, record, policy));
             }
             before = Some(record);
@@ -153,22 +170,42 @@ impl Replay {
         policy: &ReleasePolicy,
         mut report: impl FnMut(Progress),
     ) {
+        let rules = digest_of_rules(policy);
         let mut records = records.into_iter();
         while let Some(task) = self.tasks.pop_front() {
             let parsed = task.record().and_then(|_| records.next());
             match (task, parsed) {
+                (Task::Resume(node), Some(parsed)) => {
+                    report(Progress::Resumed(self.resume(node, parsed)));
+                }
                 (Task::RecallPrevious(node), Some(parsed)) => self.recall_previous(node, parsed),
                 (Task::RecallRunning(running), Some(parsed)) => {
                     let Running { pk, installation, .. } = running;
                     self.running = Some(self.recall(&self.state.memory, pk, installation, parsed));
                 }
                 (Task::Judge(placement), Some(parsed)) => {
-                    self.judge(placement, parsed, policy, &mut report);
+                    self.judge(placement, parsed, policy, &rules, &mut report);
                 }
-                (Task::Restore { to, at }, _) => report(Progress::Restored(self.restore(to, at))),
+                (Task::Restore { to, at }, _) => {
+                    report(Progress::Restored { at, ended: self.restore(to) });
+                }
                 (Task::MarkCheckpoint, _) => self.checkpoint = self.state.clone(),
                 (task, None) => return self.tasks.push_front(task),
             }
+        }
+    }
+
+    fn resume(&mut self, node: Node, parsed: Parsed) -> Arc<Revision> {
+        let revision = self.recall(&self.state.memory, node.pk, node.link.installation, parsed);
+        self.note_fork(node.pk);
+        self.previous = Some(revision.clone());
+        self.running = Some(revision.clone());
+        revision
+    }
+
+    fn note_fork(&mut self, pk: RevisionPk) {
+        if let Some(fork) = self.forks.get_mut(&pk) {
+            fork.memory = self.state.memory.clone();
         }
     }
 
@@ -218,18 +255,19 @@ impl Replay {
         placement: Placement,
         parsed: Parsed,
         policy: &ReleasePolicy,
+        rules: &str,
         report: &mut impl FnMut(Progress),
     ) {
         let Node { pk, link, .. } = placement.node;
         let observed = self.observed(pk, parsed);
+        let mut entry = observed.entry(link.installation, link.follows_gap);
+        entry.is_rollback |= placement.has_returned;
+        let recorded = self.past_verdicts.next(&self.revisions[&pk], &placement, rules);
         let mut auditor = self.auditor(policy);
-        let verdict =
-            auditor.judge(observed.entry(link.installation, link.follows_gap), observed.record);
+        let verdict = auditor.judge(entry, observed.record, recorded);
         self.state.memory = auditor.into_memory();
         self.state.memory_of_previous = None;
-        if let Some(fork) = self.forks.get_mut(&pk) {
-            fork.memory = self.state.memory.clone();
-        }
+        self.note_fork(pk);
 
         let now = verdict.revision.clone();
         report(Progress::Judged(Box::new(Judged {
@@ -246,7 +284,8 @@ impl Replay {
         self.previous = Some(now);
     }
 
-    fn restore(&mut self, to: Node, at: Timestamp) -> Restored {
+    /// Returns the ids of the findings that it ends.
+    fn restore(&mut self, to: Node) -> Vec<String> {
         let mut fork = self.forks.remove(&to.pk).unwrap_or_default();
         let left = std::mem::replace(&mut self.state.memory, fork.memory.clone());
         fork.restores_left -= 1;
@@ -254,10 +293,9 @@ impl Replay {
             self.forks.insert(to.pk, fork);
         }
         let ended = open_only_in(&left, &self.state.memory);
-        let reopened = open_only_in(&self.state.memory, &left);
         self.state.memory_of_previous.get_or_insert(left);
         self.running = None;
-        Restored { at, ended, reopened }
+        ended
     }
 
     /// The timeline, its checkpoint, and the auditor's memory at its end.
@@ -286,6 +324,7 @@ fn tasks(timeline: &Timeline) -> VecDeque<Task> {
     let (before, after) = timeline.steps.split_at(timeline.steps_to_checkpoint);
     let tasks_of = |step: &Step| match *step {
         Step::Write(ref placement) => vec![Task::Judge(placement.clone())],
+        Step::Resume(node) => vec![Task::Resume(node)],
         Step::Restore { to, at } => {
             let recall = to.running.map(Task::RecallRunning);
             [Task::Restore { to, at }].into_iter().chain(recall).collect()
@@ -298,6 +337,7 @@ fn tasks(timeline: &Timeline) -> VecDeque<Task> {
 }
 
 fn open_only_in(one: &Memory, other: &Memory) -> Vec<String> {
+    let in_other: HashSet<_> = other.open_findings().iter().map(|open| &open.id).collect();
     let ids = one.open_findings().iter().map(|open| &open.id);
-    ids.filter(|id| other.open_findings().iter().all(|open| open.id != **id)).cloned().collect()
+    ids.filter(|id| !in_other.contains(id)).cloned().collect()
 }

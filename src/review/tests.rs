@@ -7,7 +7,7 @@ use super::*;
 use crate::audit::{Kind, Severity};
 use crate::release::fixture::Fixture;
 use crate::release::{Labels, Size};
-use crate::timeline::{Facts, Restore};
+use crate::timeline::{Facts, News, Restore};
 use crate::values::{Change, Value};
 
 /// A release's history, and what its last review left.
@@ -15,7 +15,7 @@ use crate::values::{Change, Value};
 struct Release {
     revisions: Vec<(Recorded, Fixture)>,
     restores: Vec<Restore>,
-    precedent: Precedent,
+    endings: Vec<PastEnding>,
 }
 
 struct Derived {
@@ -56,7 +56,7 @@ impl Release {
             size: Size { bytes: BYTES_PER_CHUNK as u32, values: 0 },
             actor: None,
             client: None,
-            generation: None,
+            verdict: None,
         };
         &mut self.revisions.push_mut((recorded, fixture)).0
     }
@@ -72,13 +72,19 @@ impl Release {
 
     fn review_from(&mut self, checkpoint: Checkpoint) -> Derived {
         let revisions = self.revisions.iter().map(|(recorded, _)| recorded.clone()).collect();
-        let history = History { checkpoint, revisions, restores: self.restores.clone() };
+        let history = History {
+            checkpoint,
+            revisions,
+            restores: self.restores.clone(),
+            declared: Default::default(),
+            endings: self.endings.clone(),
+        };
         let (policy, key) = (ReleasePolicy::default(), Key::ephemeral().unwrap());
         let rules = Rules { policy: &policy, key: &key };
         let plan = Plan::new(history, Timestamp::MAX).unwrap();
-        let mut review = Review::new(plan, std::mem::take(&mut self.precedent), &policy);
+        let mut review = Review::new(plan, Secrets::default());
 
-        let (mut rows, mut findings) = (Vec::new(), Vec::new());
+        let (mut rows, mut findings) = (Vec::new(), Vec::<Written>::new());
         while let [wanted] = review.wanted()[..] {
             let record = self.revisions[wanted.facts.pk as usize - 1].1.record();
             let chunk = review.feed(vec![Parsed { record, labels: Labels::new() }], rules);
@@ -88,34 +94,22 @@ impl Release {
         for RevisionRow { placement, .. } in &rows {
             let (recorded, _) = &mut self.revisions[placement.node.pk as usize - 1];
             recorded.facts.position = Some(placement.node.position);
-            recorded.generation.get_or_insert(0);
+            let own = findings.iter().filter(|it| it.revision == placement.node.pk);
+            recorded.verdict = Some(PastVerdict {
+                rules: Some(digest_of_rules(&policy)),
+                baseline: placement.baseline,
+                findings: own.map(|it| it.finding.clone()).collect(),
+            });
         }
         findings.retain(|written| written.finding.kind == Kind::ValuesLost);
-        Derived { rows, findings, conclusion: review.conclude(rules, Timestamp::MAX) }
+        Derived { rows, findings, conclusion: review.conclude(rules) }
     }
 
-    /// As after an upgrade of the rules, or after retention if they are the `same`.
-    fn settle(&mut self, last: &Derived, same: bool) {
-        let earlier = |Written { finding, .. }: &Written| {
-            let standing = last.standing(finding.id.as_str());
-            Earlier {
-                id: finding.id.clone(),
-                baseline_id: finding.baseline.clone().map(|(_, id)| id),
-                kind: finding.kind,
-                severity: finding.severity,
-                is_declared: false,
-                is_repaired: standing.resolved_revision.is_some(),
-                is_resolved: standing.resolved_at.is_some(),
-                generation: 0,
-                detail: finding.detail.clone(),
-            }
-        };
-        self.precedent = Precedent {
-            rules: Some(if same { last.conclusion.rules.clone() } else { "older".into() }),
-            generation: 1,
-            secrets: Secrets::default(),
-            findings: last.findings.iter().map(earlier).collect(),
-        };
+    /// As if older rules had given revision `number` these `findings`.
+    fn judged_by_older_rules(&mut self, number: usize, findings: &[Written]) {
+        let verdict = self.revisions[number - 1].0.verdict.as_mut().unwrap();
+        verdict.rules = None;
+        verdict.findings = findings.iter().map(|it| it.finding.clone()).collect();
     }
 }
 
@@ -169,42 +163,59 @@ fn a_restore_opens_what_was_open_then_and_ends_what_came_later() {
 }
 
 #[test]
-fn a_restore_opens_a_settled_finding_that_was_repaired_and_it_pages() {
-    for has_same_rules in [false, true] {
-        let mut release = Release::of([production(), hotfix(), production()]);
-        let first = release.review();
-        release.restore(2);
-        release.settle(&first, has_same_rules);
-
-        let again = release.review();
-        assert!(again.is_open(&first.only_loss()));
-        let amended = &again.conclusion.settlement.amended;
-        assert!(amended.iter().all(|(_, severity, _)| *severity == Severity::Critical));
-    }
-}
-
-#[test]
-fn settled_history_does_not_start_to_page() {
+fn a_revision_that_older_rules_passed_does_not_start_to_page() {
     let mut release = Release::of([production(), hotfix()]);
-    let first = Derived { findings: Vec::new(), ..release.review() };
-    release.settle(&first, false);
-    assert_eq!(release.review().findings[0].finding.severity, Severity::Warning);
+    release.review();
+    release.judged_by_older_rules(2, &[]);
+    release.revisions[1].0.facts.news = Some(News::Substance);
+    assert!(release.review().findings.is_empty());
 }
 
 #[test]
-fn a_finding_that_is_not_made_again_is_closed_if_settled_and_else_retracted() {
+fn a_page_that_todays_rules_would_not_raise_stays_until_its_values_are_back() {
+    let mut release = Release::of([production(), json!({"replicas": 6, "pool": 20, "tag": "2"})]);
+    let mut first = release.review();
+    let loss = first.only_loss();
+    first.findings[0].finding.severity = Severity::Critical;
+    first.findings[0].finding.detail.summary = "As older rules saw it.".into();
+    release.judged_by_older_rules(2, &first.findings);
+
+    (3..8).for_each(|tag| _ = release.deploy(json!({"replicas": 6, "pool": 20, "tag": tag})));
+    let later = release.review();
+    assert!(later.is_open(&loss) && later.findings[0].finding.pages());
+    assert_eq!(later.findings[0].finding.detail.summary, "As older rules saw it.");
+
+    release.deploy(production());
+    assert_eq!(release.review().standing(&loss).resolved_revision, Some(8));
+}
+
+#[test]
+fn a_page_that_older_rules_ended_stays_ended_until_a_restore_brings_it_back() {
+    let mut release = Release::of([production(), hotfix(), json!({"tag": "4"})]);
+    let loss = release.review().only_loss();
+    release.endings.push(PastEnding {
+        finding: loss.clone(),
+        revision: 2,
+        severity: Severity::Critical,
+        resolved_at: release.revisions[2].0.facts.deployed_at,
+        resolved_revision: Some(3),
+    });
+    assert!(!release.review().conclusion.settlement.standings.contains_key(&loss));
+    release.restore(2);
+    assert!(release.review().is_open(&loss));
+}
+
+#[test]
+fn only_a_revision_that_arrives_late_takes_a_finding_back() {
     let accident = Release::of([production(), hotfix()]).review();
-    let loss = accident.only_loss();
     let mut release = Release::of([production(), production()]);
+    release.review();
+    let on_record = accident.findings.iter().map(|it| it.finding.clone());
+    release.revisions[1].0.verdict.as_mut().unwrap().findings = on_record.collect();
+    assert!(release.review().conclusion.settlement.retracted.is_empty());
 
-    release.settle(&accident, false);
-    let closed = release.review();
-    assert!(!closed.is_open(&loss));
-    assert_eq!(closed.conclusion.settlement.amended[0].1, Severity::Info);
-
-    release.settle(&accident, true);
-    release.precedent.generation = 0;
-    assert_eq!(release.review().conclusion.settlement.retracted, [loss]);
+    release.revisions[0].0.verdict = None;
+    assert_eq!(release.review().conclusion.settlement.retracted, [accident.only_loss()]);
 }
 
 #[test]

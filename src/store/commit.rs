@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
-use super::spool::Chunk;
+use super::either::Either;
+use super::spool::{Chunk, LeafColumns};
 use super::sql::{Stamp, json_text};
 use super::{Result, Sealed, Spool, StaleRelease, Transaction};
+use crate::policy::Policy;
 use crate::release::Status;
-use crate::review::{Conclusion, Settlement};
+use crate::review::{Conclusion, LeafRow, Settlement};
 use crate::seal::{Key, Secrets};
 use crate::timeline::Timeline;
 
@@ -21,6 +23,7 @@ pub struct Derivation {
     /// Whether it has recognised a sensitive value that was not known.
     pub has_learned: bool,
     rows: Spool,
+    leaves_at_horizon: Vec<LeafRow>,
     rules: String,
     checkpoint: Sealed,
     secrets: Sealed,
@@ -28,7 +31,9 @@ pub struct Derivation {
 
 impl Derivation {
     pub fn new(release: StaleRelease, rows: Spool, conclusion: Conclusion, key: &Key) -> Self {
-        let Conclusion { timeline, settlement, rules, checkpoint, secrets, .. } = conclusion;
+        let Conclusion {
+            timeline, settlement, rules, checkpoint, secrets, leaves_at_horizon, ..
+        } = conclusion;
         Self {
             // Other rules may mask what those before left in the clear.
             masks_anew: release.rules.as_ref().is_some_and(|before| *before != rules),
@@ -37,6 +42,7 @@ impl Derivation {
             timeline,
             settlement,
             rows,
+            leaves_at_horizon,
             rules,
             checkpoint: Sealed::new(key, &checkpoint),
             secrets: Sealed::new(key, &secrets),
@@ -55,13 +61,41 @@ impl Derivation {
 }
 
 impl Transaction {
-    pub async fn put_derivation(&mut self, derivation: &mut Derivation) -> Result<()> {
+    pub async fn put_derivation(
+        &mut self,
+        derivation: &mut Derivation,
+        policy: &Policy,
+    ) -> Result<()> {
         self.mark_unpublished(derivation).await?;
         self.put_timeline(derivation).await?;
+        if derivation.masks_anew && derivation.timeline.start.position() > 0 {
+            self.mask_earlier_rows(derivation, policy).await?;
+        }
         for chunk in derivation.rows.chunks()? {
-            self.put_chunk(&derivation.release, chunk?).await?;
+            self.put_chunk(derivation.release.pk, &derivation.rules, chunk?).await?;
         }
         self.put_settlement(&derivation.settlement).await
+    }
+
+    /// Masks the rows that the review has not derived again. The values at the horizon may be in
+    /// force for long after it, so those come from its record, and can also be shown again.
+    async fn mask_earlier_rows(&mut self, derivation: &Derivation, policy: &Policy) -> Result<()> {
+        let Derivation { release, timeline, leaves_at_horizon, .. } = derivation;
+        let (secrets, before) = (derivation.secrets(&self.key)?, timeline.start.position());
+        let mut logbook = Either::Logbook(&mut self.sql);
+        logbook.remask(release.pk, before, release.names(), secrets, &self.key, policy).await?;
+
+        let sql = "
+            UPDATE leaf SET origin = new.value ->> 3, value = new.value ->> 4,
+                   supplied = new.value ->> 5, chart_default = new.value ->> 6
+            FROM jsonb_each($3) new CROSS JOIN path ON path.path = new.value ->> 1
+            WHERE leaf.release = $1 AND leaf.path = path.pk AND leaf.position < $2
+              AND leaf.until IS NULL AND leaf.origin IS NOT NULL";
+        // They have no changes, and so no use for a position and a time.
+        let leaves = leaves_at_horizon.iter().map(|it| LeafColumns::of(it, 0, Default::default()));
+        let query = sqlx::query(sql).bind(release.pk).bind(before);
+        query.bind(json_text(&leaves.collect::<Vec<_>>())).execute(&mut *self.sql).await?;
+        Ok(())
     }
 
     /// Also takes away the leaves that are derived again, and the tickets that have been seen.
@@ -94,9 +128,11 @@ impl Transaction {
 
             UPDATE release SET ticket = nullif(ticket, $3), rules = $2 ->> 'rules',
                    head = $2 ->> 'head', current = $2 ->> 'current', status = $2 ->> 'status',
-                   uninstalled_at = $2 ->> 'uninstalled_at'
+                   uninstalled_at = $2 ->> 'uninstalled_at', horizon = $2 ->> 'horizon',
+                   problem = NULL
             WHERE pk = $1;
-            INSERT OR REPLACE INTO review (release, checkpoint, secrets) VALUES ($1, $4, $5);
+            INSERT INTO review (release, checkpoint, secrets) VALUES ($1, $4, $5)
+            ON CONFLICT DO UPDATE SET checkpoint = $4, secrets = $5;
             INSERT OR IGNORE INTO residue SELECT $1 WHERE $6";
         let Derivation { release, timeline, rules, checkpoint, secrets, .. } = derivation;
         let deployments = timeline.deployments.iter().map(|it| {
@@ -117,6 +153,7 @@ impl Transaction {
             "restores": restores.collect::<Vec<_>>(),
             "statuses": timeline.statuses.iter().collect::<Vec<(_, &Status)>>(),
             "rules": rules,
+            "horizon": timeline.start.retired.horizon.map(|horizon| horizon.revision),
             "head": timeline.head,
             "current": timeline.current.pk,
             "status": timeline.status,
@@ -128,7 +165,7 @@ impl Transaction {
         Ok(())
     }
 
-    async fn put_chunk(&mut self, release: &StaleRelease, chunk: Chunk) -> Result<()> {
+    async fn put_chunk(&mut self, release: i64, rules: &str, chunk: Chunk) -> Result<()> {
         let sql = "
             UPDATE revision SET position = value ->> 'position', parent = value ->> 'parent',
                    installation = value ->> 'installation', baseline = value ->> 'baseline',
@@ -138,7 +175,7 @@ impl Transaction {
                    was_deployed = value ->> 'was_deployed', is_rollback = value ->> 'is_rollback',
                    labels = value ->> 'labels', user_changes = value ->> 'user_changes',
                    images = value ->> 'images', chart_changes = value ->> 'chart_changes',
-                   generation = coalesce(generation, $2)
+                   rules = iif(position IS NULL, $2, rules)
             FROM jsonb_each($3) WHERE pk = value ->> 'pk';
 
             INSERT INTO path (path, has_list)
@@ -167,10 +204,10 @@ impl Transaction {
             FROM jsonb_each($5) WHERE true
             ON CONFLICT DO UPDATE SET baseline = excluded.baseline, detail = excluded.detail,
                    baseline_id = excluded.baseline_id, severity = excluded.severity,
-                   declaration = excluded.declaration, harm = excluded.harm;
-            UPDATE finding SET first_severity = severity WHERE first_severity <> severity
-            AND id IN (SELECT value ->> 'id' FROM jsonb_each($5) WHERE NOT value ->> 'is_settled')";
-        let query = sqlx::query(sql).bind(release.pk).bind(release.generation);
+                   declaration = excluded.declaration, harm = excluded.harm,
+                   first_severity = iif(severity = excluded.severity, first_severity,
+                                        excluded.severity)";
+        let query = sqlx::query(sql).bind(release).bind(rules);
         let query = query.bind(chunk.revisions).bind(chunk.leaves).bind(chunk.findings);
         query.bind(Stamp::now()).execute(&mut *self.sql).await?;
         Ok(())
@@ -179,18 +216,13 @@ impl Transaction {
     async fn put_settlement(&mut self, settlement: &Settlement) -> Result<()> {
         let sql = "
             DELETE FROM finding WHERE id IN (SELECT value FROM jsonb_each($1));
-            UPDATE finding SET severity = value ->> 1, detail = value ->> 2, harm = value ->> 3
-            FROM jsonb_each($2) WHERE finding.id = value ->> 0;
             UPDATE finding SET resolved_at = value ->> 'resolved_at',
                    resolved_revision = value ->> 'resolved_revision',
                    outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted',
                    detail = json_set(detail, '$.kept', value -> 'is_kept',
                                      '$.not_read', value -> 'not_read')
-            FROM jsonb_each($3) WHERE finding.id = value ->> 'id'";
-        let Settlement { standings, amended, retracted, .. } = settlement;
-        let amended = amended
-            .iter()
-            .map(|(id, severity, detail)| (id, severity, json_text(detail), detail.harm()));
+            FROM jsonb_each($2) WHERE finding.id = value ->> 'id'";
+        let Settlement { standings, retracted, .. } = settlement;
         let standings = standings.iter().map(|(id, standing)| {
             json!({
                 "id": id,
@@ -203,7 +235,6 @@ impl Transaction {
             })
         });
         let query = sqlx::query(sql).bind(json_text(retracted));
-        let query = query.bind(json_text(&amended.collect::<Vec<_>>()));
         query.bind(json_text(&standings.collect::<Vec<_>>())).execute(&mut *self.sql).await?;
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! Recording revisions. Observations in any order, with repeats, leave the same facts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::types::Json;
@@ -116,6 +117,11 @@ impl Observation {
         self
     }
 
+    /// Whether the cluster shows it as deployed, or as on its way there.
+    pub fn may_run(&self) -> bool {
+        self.is_in_cluster && (self.status == Status::Deployed || self.status.is_pending())
+    }
+
     /// The revision's id.
     pub fn id(&self) -> &str {
         &self.header.id
@@ -139,7 +145,7 @@ impl Observation {
 #[derive(sqlx::FromRow)]
 struct Known {
     id: String,
-    record: String,
+    record: Vec<u8>,
     record_size: u32,
     record_values: u32,
     #[sqlx(try_from = "String")]
@@ -147,6 +153,8 @@ struct Known {
     #[sqlx(json)]
     statuses: Vec<Status>,
     is_in_cluster: bool,
+    #[sqlx(skip)]
+    is_damaged: bool,
 }
 
 #[derive(Serialize)]
@@ -174,25 +182,27 @@ impl Known {
     fn nothing(observation: &Observation) -> Self {
         Self {
             id: observation.id().into(),
-            record: String::new(),
+            record: Vec::new(),
             record_size: 0,
             record_values: 0,
             status: observation.status,
             statuses: Vec::new(),
             is_in_cluster: false,
+            is_damaged: false,
         }
     }
 
     /// Later rewrites round large integers and may plant nulls, so the record at its earliest
-    /// status is the true one. Says whether that is this one.
+    /// status is the true one, unless it is damaged. Says whether this one is to be kept.
     fn take_record(&mut self, observation: &Observation) -> bool {
-        let is_earliest = self.statuses.iter().all(|&seen| observation.status < seen);
-        if is_earliest {
-            self.record = hex(&observation.record.root);
+        let is_best =
+            self.is_damaged || self.statuses.iter().all(|&seen| observation.status < seen);
+        if is_best {
+            self.record = observation.record.root.to_vec();
             self.record_size = observation.record.size.bytes;
             self.record_values = observation.record.size.values;
         }
-        is_earliest
+        is_best
     }
 
     /// The revision's row, if the observation changes it.
@@ -202,14 +212,16 @@ impl Known {
         let is_retirement =
             status == Status::Superseded && self.statuses.contains(&Status::Deployed);
         let latest = if is_in_cluster { status } else { status.max(self.status) };
-        let is_news =
-            is_new_status || latest != self.status || (is_in_cluster && !self.is_in_cluster);
+        let is_news = std::mem::take(&mut self.is_damaged)
+            || is_new_status
+            || latest != self.status
+            || (is_in_cluster && !self.is_in_cluster);
         self.statuses.extend(is_new_status.then_some(status));
         self.status = latest;
         self.is_in_cluster |= is_in_cluster;
         is_news.then(|| RevisionRow {
             header,
-            record: self.record.clone(),
+            record: hex(&self.record),
             record_size: self.record_size,
             record_values: self.record_values,
             status: latest,
@@ -222,6 +234,7 @@ impl Known {
 impl Transaction {
     /// Adds what `observations` show that is not yet known, and returns how many revisions are new.
     pub async fn record(&mut self, observations: &[&Observation]) -> Result<usize> {
+        let observations = &self.without_those_behind_horizon(observations).await?;
         let mut known = self.known(observations).await?;
         let already_known = known.len();
         let mut records = Vec::new();
@@ -249,15 +262,37 @@ impl Transaction {
         Ok(known.len() - already_known)
     }
 
+    /// Retention has passed those, so only one that Helm has gone back to is of use.
+    async fn without_those_behind_horizon<'a>(
+        &mut self,
+        observations: &[&'a Observation],
+    ) -> Result<Vec<&'a Observation>> {
+        let sql = "
+            SELECT value ->> 'id' FROM jsonb_each(?)
+            CROSS JOIN release l ON (l.name, l.namespace, l.cluster)
+                = (value ->> 'release', value ->> 'namespace', value ->> 'cluster')
+            CROSS JOIN revision h ON h.pk = l.horizon
+            WHERE value ->> 'deployed_at' < h.deployed_at
+              AND (value ->> 'first_deployed', value ->> 'number') < (h.first_deployed, h.number)
+              AND NOT EXISTS (SELECT 1 FROM revision WHERE id = value ->> 'id')";
+        let past = observations.iter().filter(|it| !it.may_run());
+        let query = sqlx::query_scalar(sql).bind(Json(Vec::from_iter(past.map(|it| &it.header))));
+        let behind: HashSet<String> = query.fetch(&mut *self.sql).try_collect().await?;
+        Ok(observations.iter().copied().filter(|it| !behind.contains(it.id())).collect())
+    }
+
     async fn known(&mut self, observations: &[&Observation]) -> Result<HashMap<String, Known>> {
         let sql = "
-            SELECT id, hex(record) AS record, record_size, record_values, status,
+            SELECT id, record, record_size, record_values, status,
                    was_seen_in_cluster AND deleted_at IS NULL AS is_in_cluster,
                    (SELECT json_group_array(status) FROM status WHERE revision = pk) AS statuses
             FROM revision WHERE id IN (SELECT value FROM jsonb_each(?))";
         let ids: Vec<_> = observations.iter().map(|observation| observation.id()).collect();
-        let rows: Vec<Known> =
+        let mut rows: Vec<Known> =
             sqlx::query_as(sql).bind(Json(ids)).fetch_all(&mut *self.sql).await?;
+        for known in &mut rows {
+            known.is_damaged = !self.is_whole(&known.record).await?;
+        }
         Ok(rows.into_iter().map(|known| (known.id.clone(), known)).collect())
     }
 

@@ -126,8 +126,7 @@ impl Reader {
             "SELECT l.pk, l.cluster, l.namespace, l.name AS release, r.installation,
                     r.number AS revision, r.id AS revision_id, l.status, r.chart, r.chart_version,
                     r.app_version, r.deployed_at, l.uninstalled_at,
-                    (SELECT max(position) + 1 FROM revision WHERE release = l.pk)
-                        - (SELECT min(position) FROM revision WHERE release = l.pk) AS revisions,
+                    (SELECT count(position) FROM revision WHERE release = l.pk) AS revisions,
                     (SELECT count(*) FROM standing f WHERE f.release = l.pk
                      AND resolved_at IS NULL AND state = 'open') AS open_findings
              FROM release l CROSS JOIN revision r WHERE r.pk = l.head",

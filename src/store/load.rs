@@ -1,6 +1,6 @@
 //! Loading what a review of one release reads.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -8,21 +8,22 @@ use sqlx::Sqlite;
 use sqlx::types::Json;
 
 use super::parts::open_inline;
-use super::sql::Stamp;
+use super::sql::{JsonText, Stamp};
 use super::{Result, Sealed, StaleRelease, Store};
-use crate::audit::{Detail, Kind, Severity};
+use crate::audit::{Acknowledgement, Detail, Finding, Kind, Severity};
 use crate::release::{Size, Status};
-use crate::review::{Checkpoint, Earlier, History, Plan, Precedent, Recorded};
+use crate::review::{Checkpoint, History, PastEnding, PastVerdict, Plan, Recorded};
 use crate::seal::{Key, Secrets, Tampered};
-use crate::timeline::{Facts, News, Restore, SeenStatus};
+use crate::timeline::{Facts, Horizon, News, Restore, SeenStatus};
 
 /// One release as it was at one moment. It neither waits for the writer nor holds it up.
 pub struct Snapshot {
     sql: sqlx::Transaction<'static, Sqlite>,
     key: Arc<Key>,
     pub release: StaleRelease,
-    checkpoint: Option<Sealed>,
+    pub(super) checkpoint: Option<Sealed>,
     secrets: Option<Sealed>,
+    summary: Option<Sealed>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -31,6 +32,19 @@ struct ReleaseRow {
     release: StaleRelease,
     checkpoint: Option<Sealed>,
     secrets: Option<Sealed>,
+    summary: Option<Sealed>,
+}
+
+#[derive(sqlx::FromRow)]
+struct HorizonRow {
+    revision: i64,
+    position: i64,
+    installation: u32,
+    installations: u32,
+    deployment: i64,
+    #[sqlx(try_from = "Stamp")]
+    since: Timestamp,
+    next_event: i64,
 }
 
 #[derive(sqlx::FromRow)]
@@ -55,7 +69,8 @@ struct RevisionRow {
     actor: Option<String>,
     client: Option<String>,
     position: Option<i64>,
-    generation: Option<i64>,
+    baseline: Option<i64>,
+    rules: Option<String>,
     ticket: Option<i64>,
     is_altered: bool,
 }
@@ -81,17 +96,27 @@ struct RestoreRow {
 #[derive(sqlx::FromRow)]
 struct FindingRow {
     id: String,
+    revision: i64,
+    baseline: Option<u32>,
     baseline_id: Option<String>,
     #[sqlx(try_from = "String")]
     kind: Kind,
     #[sqlx(try_from = "String")]
     severity: Severity,
-    is_declared: bool,
-    is_repaired: bool,
-    is_resolved: bool,
-    generation: i64,
+    declaration: JsonText<Acknowledgement>,
     #[sqlx(json)]
     detail: Detail,
+}
+
+#[derive(sqlx::FromRow)]
+struct EndingRow {
+    id: String,
+    revision: i64,
+    #[sqlx(try_from = "String")]
+    severity: Severity,
+    #[sqlx(try_from = "Stamp")]
+    resolved_at: Timestamp,
+    resolved_revision: Option<u32>,
 }
 
 impl Store {
@@ -106,12 +131,13 @@ impl Store {
              WHERE (name, namespace, cluster) = (?, ?, ?)",
         );
         let row = query.bind(name).bind(namespace).bind(cluster).fetch_optional(&mut *sql).await?;
-        Ok(row.map(|ReleaseRow { release, checkpoint, secrets }| Snapshot {
+        Ok(row.map(|ReleaseRow { release, checkpoint, secrets, summary }| Snapshot {
             sql,
             key: key.clone(),
             release,
             checkpoint,
             secrets,
+            summary,
         }))
     }
 }
@@ -119,22 +145,60 @@ impl Store {
 impl Snapshot {
     /// The plan from the last review's checkpoint, if there is one and it still holds.
     pub async fn plan_from_checkpoint(&mut self, now: Timestamp) -> Result<Option<Plan>> {
-        let Some(sealed) = &self.checkpoint else { return Ok(None) };
-        let checkpoint = sealed.open(&self.key)?;
+        let opened = self.checkpoint.as_ref().map(|sealed| sealed.open::<Checkpoint>(&self.key));
+        let Some(Ok(mut checkpoint)) = opened else { return Ok(None) };
+        let horizon = self.horizon().await?;
+        if horizon.is_some_and(|horizon| checkpoint.cursor.position() <= horizon.position) {
+            return self.plan_from_start(now).await.map(Some);
+        }
+        checkpoint.cursor.retired.horizon = horizon;
         Ok(Plan::new(self.history(checkpoint).await?, now).ok())
     }
 
+    /// The plan from the horizon or, without one, from the first revision on record. If the summary
+    /// is damaged, that is what is left, and the verdicts on record still stand.
     pub async fn plan_from_start(&mut self, now: Timestamp) -> Result<Plan> {
-        let start = Checkpoint::start(self.release.retired_installations);
+        let summary = self.summary.as_ref().and_then(|sealed| sealed.open(&self.key).ok());
+        let start = match self.horizon().await?.zip(summary) {
+            Some((horizon, summary)) => Checkpoint::at(horizon, summary),
+            None => Checkpoint::start(self.release.retired_installations),
+        };
         // Only a release without revisions has no plan, and no transaction leaves one.
         Ok(Plan::new(self.history(start).await?, now).or(Err(Tampered))?)
     }
 
-    async fn history(&mut self, checkpoint: Checkpoint) -> Result<History> {
+    async fn horizon(&mut self) -> Result<Option<Horizon>> {
+        let sql = "
+            SELECT r.pk AS revision, r.position, r.installation, d.ordinal AS deployment, d.since,
+                   (SELECT max(installation) FROM revision
+                    WHERE release = l.pk AND position <= r.position) AS installations,
+                   (SELECT min(ordinal) + 1 FROM event WHERE revision = r.pk) AS next_event
+            FROM release l CROSS JOIN revision r ON r.pk = l.horizon
+            CROSS JOIN deployment d ON d.revision = r.pk
+            WHERE l.pk = ? ORDER BY d.ordinal LIMIT 1";
+        let row = sqlx::query_as(sql).bind(self.release.pk).fetch_optional(&mut *self.sql).await?;
+        Ok(row.map(HorizonRow::into_horizon))
+    }
+
+    /// Whether Helm has a readable record of the release that has no place in its timeline.
+    async fn has_retired_in_cluster(&mut self) -> Result<bool> {
+        let sql = "
+            SELECT EXISTS (
+                SELECT 1 FROM object o WHERE (cluster, driver, namespace) = ($1, $2, $3)
+                AND name > $4 AND name < $4 || ':' AND rtrim(name, '0123456789') = $4
+                AND revision IS NOT NULL AND NOT EXISTS (
+                    SELECT 1 FROM revision WHERE id = o.revision AND position IS NOT NULL))";
+        let StaleRelease { cluster, driver, namespace, name, .. } = &self.release;
+        let query = sqlx::query_scalar(sql).bind(cluster).bind(driver.as_str()).bind(namespace);
+        let stem = format!("sh.helm.release.v1.{name}.v");
+        Ok(query.bind(stem).fetch_one(&mut *self.sql).await?)
+    }
+
+    async fn history(&mut self, mut checkpoint: Checkpoint) -> Result<History> {
         let sql = "
             SELECT pk, id, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at,
                    was_seen_in_cluster, status, record, record_size, record_values, actor, client,
-                   position, generation, ticket, is_altered
+                   position, baseline, rules, ticket, is_altered
             FROM revision WHERE pk IN (
                 SELECT pk FROM revision WHERE release = $1 AND position >= $2
                 UNION SELECT pk FROM revision WHERE release = $1 AND position IS NULL
@@ -149,24 +213,61 @@ impl Snapshot {
         let query = sqlx::query_as(sql).bind(self.release.pk).bind(cursor.position()).bind(named);
         let rows: Vec<RevisionRow> = query.fetch_all(&mut *self.sql).await?;
 
+        if rows.iter().all(|row| row.deleted_at.0.is_some() || row.position.is_none()) {
+            checkpoint.cursor.retired.is_in_cluster = self.has_retired_in_cluster().await?;
+        }
         let mut statuses = self.statuses(&rows).await?;
+        let mut findings = self.findings(&rows).await?;
+        let (declared, endings) = (self.declared().await?, self.endings(&rows).await?);
         let recorded = |row: RevisionRow| {
             let statuses = statuses.remove(&row.pk).unwrap_or_default();
-            row.into_recorded(statuses)
+            let findings = findings.remove(&row.pk).unwrap_or_default();
+            row.into_recorded(statuses, findings)
         };
         let revisions = rows.into_iter().map(recorded).collect::<Result<_, _>>()?;
-        Ok(History { checkpoint, revisions, restores: self.restores().await? })
+        Ok(History { checkpoint, revisions, restores: self.restores().await?, declared, endings })
+    }
+
+    async fn findings(&mut self, of: &[RevisionRow]) -> Result<HashMap<i64, Vec<Finding>>> {
+        let sql = "SELECT f.* FROM jsonb_each(?) CROSS JOIN finding f ON f.revision = value";
+        let query = sqlx::query_as(sql).bind(keys_of(of));
+        let rows: Vec<FindingRow> = query.fetch_all(&mut *self.sql).await?;
+        let mut findings = HashMap::<_, Vec<_>>::new();
+        for row in rows {
+            findings.entry(row.revision).or_default().push(row.into_finding());
+        }
+        Ok(findings)
+    }
+
+    async fn declared(&mut self) -> Result<HashSet<String>> {
+        let sql = "SELECT id FROM finding
+                   WHERE release = ? AND resolved_at IS NULL AND declaration IS NOT NULL";
+        let query = sqlx::query_scalar(sql).bind(self.release.pk);
+        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
+    }
+
+    /// Those of the findings that are about one of these revisions, or that one may have ended.
+    async fn endings(&mut self, of: &[RevisionRow]) -> Result<Vec<PastEnding>> {
+        let sql = "
+            SELECT id, revision, severity, resolved_at, resolved_revision FROM finding
+            WHERE release = $1 AND resolved_at IS NOT NULL
+              AND (resolved_at >= $2 OR revision IN (SELECT value FROM jsonb_each($3)))";
+        let earliest = Stamp(of.iter().map(|row| row.deployed_at).min());
+        let query = sqlx::query_as(sql).bind(self.release.pk).bind(earliest).bind(keys_of(of));
+        let rows = query.fetch_all(&mut *self.sql).await?;
+        Ok(rows.into_iter().map(EndingRow::into_ending).collect())
     }
 
     async fn statuses(&mut self, of: &[RevisionRow]) -> Result<HashMap<i64, Vec<SeenStatus>>> {
         let sql = "SELECT status.* FROM jsonb_each(?) CROSS JOIN status ON revision = value";
-        let query = sqlx::query_as(sql).bind(Json(of.iter().map(|row| row.pk).collect::<Vec<_>>()));
+        let query = sqlx::query_as(sql).bind(keys_of(of));
         let mut rows: Vec<StatusRow> = query.fetch_all(&mut *self.sql).await?;
         rows.sort_by_key(|row| row.status);
         let mut statuses = HashMap::<_, Vec<_>>::new();
         for StatusRow { revision, status, at, description } in rows {
-            let description = open_inline(&self.key, &description)?;
-            let description = String::from_utf8(description).or(Err(Tampered))?;
+            // A verdict matters more than a description that is damaged.
+            let description = open_inline(&self.key, &description).unwrap_or_default();
+            let description = String::from_utf8_lossy(&description).into_owned();
             statuses.entry(revision).or_default().push(SeenStatus { status, at, description });
         }
         Ok(statuses)
@@ -183,31 +284,30 @@ impl Snapshot {
         self.release
     }
 
-    pub fn secrets(&self) -> Result<Secrets> {
-        let secrets = self.secrets.as_ref().map(|sealed| sealed.open(&self.key));
-        Ok(secrets.transpose()?.unwrap_or_default())
+    /// `None` before the first review, and if they are damaged. They must then be recognised anew.
+    pub fn secrets(&self) -> Option<Secrets> {
+        self.secrets.as_ref()?.open(&self.key).ok()
     }
+}
 
-    pub async fn precedent(&mut self, plan: &Plan) -> Result<Precedent> {
-        let sql = "
-            SELECT f.id, baseline_id, kind, severity, declaration IS NOT NULL AS is_declared,
-                   resolved_revision IS NOT NULL AS is_repaired,
-                   resolved_at IS NOT NULL AS is_resolved, r.generation, detail
-            FROM revision r CROSS JOIN finding f ON f.revision = r.pk
-            WHERE r.release = ? AND r.position >= ?";
-        let query = sqlx::query_as(sql).bind(self.release.pk).bind(plan.timeline.start.position());
-        let findings: Vec<FindingRow> = query.fetch_all(&mut *self.sql).await?;
-        Ok(Precedent {
-            rules: self.release.rules.clone(),
-            generation: self.release.generation,
-            secrets: self.secrets()?,
-            findings: findings.into_iter().map(FindingRow::into_earlier).collect(),
-        })
+fn keys_of(revisions: &[RevisionRow]) -> Json<Vec<i64>> {
+    Json(revisions.iter().map(|row| row.pk).collect())
+}
+
+impl HorizonRow {
+    fn into_horizon(self) -> Horizon {
+        let Self { revision, position, installation, installations, deployment, since, next_event } =
+            self;
+        Horizon { revision, position, installation, installations, deployment, since, next_event }
     }
 }
 
 impl RevisionRow {
-    fn into_recorded(self, statuses: Vec<SeenStatus>) -> Result<Recorded, Tampered> {
+    fn into_recorded(
+        self,
+        statuses: Vec<SeenStatus>,
+        findings: Vec<Finding>,
+    ) -> Result<Recorded, Tampered> {
         let news = if self.is_altered { News::Substance } else { News::State };
         let facts = Facts {
             pk: self.pk,
@@ -230,23 +330,26 @@ impl RevisionRow {
             size: Size { bytes: self.record_size, values: self.record_values },
             actor: self.actor,
             client: self.client,
-            generation: self.generation,
+            verdict: self.position.map(|_| PastVerdict {
+                rules: self.rules,
+                baseline: self.baseline,
+                findings,
+            }),
         })
     }
 }
 
 impl FindingRow {
-    fn into_earlier(self) -> Earlier {
-        Earlier {
-            id: self.id,
-            baseline_id: self.baseline_id,
-            kind: self.kind,
-            severity: self.severity,
-            is_declared: self.is_declared,
-            is_repaired: self.is_repaired,
-            is_resolved: self.is_resolved,
-            generation: self.generation,
-            detail: self.detail,
-        }
+    fn into_finding(self) -> Finding {
+        let Self { id, baseline, baseline_id, kind, severity, declaration, detail, .. } = self;
+        let baseline = baseline.zip(baseline_id);
+        Finding { id, kind, severity, baseline, acknowledgement: declaration.0, detail }
+    }
+}
+
+impl EndingRow {
+    fn into_ending(self) -> PastEnding {
+        let Self { id: finding, revision, severity, resolved_at, resolved_revision } = self;
+        PastEnding { finding, revision, severity, resolved_at, resolved_revision }
     }
 }

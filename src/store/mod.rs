@@ -12,12 +12,14 @@ mod changes;
 mod commit;
 mod coverage;
 mod damage;
+mod either;
 mod erase;
 mod events;
 mod facts;
 mod filter;
 mod findings;
 mod gauges;
+mod healing;
 mod history;
 mod keys;
 mod load;
@@ -30,11 +32,14 @@ mod query;
 mod reader;
 mod recent;
 mod recipe;
+mod remask;
 mod retention;
 mod sessions;
 mod spool;
 mod sql;
 mod stale;
+mod summary;
+mod trim;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -64,6 +69,7 @@ pub use spool::Spool;
 pub use stale::StaleRelease;
 
 use self::parts::Sealed;
+use crate::release::Unreadable;
 use crate::seal::{Key, KeyError, Tampered};
 
 #[derive(Clone)]
@@ -79,6 +85,8 @@ pub struct Writer {
     store: Store,
     key: Arc<Key>,
     connection: SqlitePool,
+    /// The row of the last part that was there when the database was opened.
+    last_old_part: i64,
     _lock: std::fs::File,
 }
 
@@ -88,6 +96,7 @@ pub struct Transaction {
     key: Arc<Key>,
     /// Marks what it changes, for a review.
     ticket: i64,
+    last_old_part: i64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -118,6 +127,10 @@ pub enum StoreError {
     Key(#[from] KeyError),
     #[error(transparent)]
     Tampered(#[from] Tampered),
+    #[error("a record on file cannot be read: {0}")]
+    Unreadable(#[from] Unreadable),
+    #[error("helm-logbook failed on one of its records: please report this as a bug")]
+    Panic,
     #[error("database: {0}")]
     Sql(sqlx::Error),
 }
@@ -126,6 +139,13 @@ pub enum StoreError {
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         Self::Sql(error)
+    }
+}
+
+impl StoreError {
+    /// Whether it lies with one release, so that trying again is no use and the others can go on.
+    pub fn is_of_one_release(&self) -> bool {
+        matches!(self, Self::Tampered(_) | Self::Unreadable(_) | Self::Panic)
     }
 }
 
@@ -144,7 +164,7 @@ impl Writer {
         let mut sql = self.connection.begin_with("BEGIN IMMEDIATE").await?;
         let next = "SELECT coalesce(max(ticket), 0) + 1 FROM release WHERE ticket IS NOT NULL";
         let ticket = sqlx::query_scalar(next).fetch_one(&mut *sql).await?;
-        Ok(Transaction { sql, key: self.key.clone(), ticket })
+        Ok(Transaction { sql, key: self.key.clone(), ticket, last_old_part: self.last_old_part })
     }
 
     /// Empties the write-ahead log, where overwritten text lingers. False if a reader still needs

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
+use sqlx::AssertSqlSafe;
 use sqlx::types::Json;
 
 use super::sql::Stamp;
@@ -34,10 +35,13 @@ pub fn fingerprint(names: &[&str]) -> u64 {
 
 impl Store {
     /// The [`fingerprint`] of namespace, name and version of each object in `scope` that has been
-    /// read.
+    /// read. Those of a release that is set aside are read again, since that may heal it.
     pub async fn known_objects(&self, scope: &Scope) -> Result<HashSet<u64>> {
         let sql = "SELECT namespace, name, version FROM object
-                   WHERE cluster = $1 AND driver = $2 AND ($3 IS NULL OR namespace = $3) AND problem IS NULL";
+                   WHERE cluster = $1 AND driver = $2 AND ($3 IS NULL OR namespace = $3)
+                     AND problem IS NULL AND coalesce(revision NOT IN (
+                         SELECT r.id FROM release l CROSS JOIN revision r ON r.release = l.pk
+                         WHERE l.problem IS NOT NULL), true)";
         let query = sqlx::query_as(sql)
             .bind(&scope.cluster)
             .bind(scope.driver.as_str())
@@ -66,20 +70,57 @@ impl Transaction {
         Ok(sqlx::query_scalar(sql).bind(Json(objects)).fetch_all(&mut *self.sql).await?)
     }
 
+    /// For objects that a dump has shown intact.
+    pub async fn forget_problems(&mut self, objects: &[&ObjectState]) -> Result<()> {
+        let sql = "
+            DELETE FROM object WHERE problem IS NOT NULL AND (cluster, driver, namespace, name) IN (
+                SELECT value ->> 'cluster', value ->> 'driver', value ->> 'namespace',
+                       value ->> 'name' FROM jsonb_each(?))";
+        if !objects.is_empty() {
+            sqlx::query(sql).bind(Json(objects)).execute(&mut *self.sql).await?;
+        }
+        Ok(())
+    }
+
     /// Notes that the objects with these namespaces and names are gone. Their revisions stay.
     pub async fn delete_objects(
         &mut self,
         scope: &Scope,
         names: &[(String, String)],
     ) -> Result<()> {
+        self.note_deletions_of_retired(scope, names).await?;
         let sql = "DELETE FROM object WHERE cluster = $1 AND driver = $2
-                   AND (namespace, name) IN (SELECT value ->> 0, value ->> 1 FROM jsonb_each($3)) RETURNING revision";
+                   AND (namespace, name) IN (SELECT value ->> 0, value ->> 1 FROM jsonb_each($3))
+                   RETURNING revision";
         let query = sqlx::query_scalar(sql)
             .bind(&scope.cluster)
             .bind(scope.driver.as_str())
             .bind(Json(names));
         let revisions: Vec<Option<String>> = query.fetch_all(&mut *self.sql).await?;
         self.mark_deleted(&revisions).await
+    }
+
+    /// No revision on record shows that these are gone. Yet the last of them ends its release, and
+    /// an archive may have each.
+    async fn note_deletions_of_retired(
+        &mut self,
+        scope: &Scope,
+        names: &[(String, String)],
+    ) -> Result<()> {
+        const RETIRED: &str = "
+            SELECT o.namespace, rtrim(o.name, '0123456789') AS stem FROM jsonb_each($3)
+            CROSS JOIN object o ON (o.cluster, o.driver, o.namespace, o.name)
+                = ($1, $2, value ->> 0, value ->> 1)
+            WHERE o.revision IS NOT NULL AND NOT EXISTS (SELECT 1 FROM revision WHERE id = o.revision)";
+        let sql = format!(
+            "UPDATE lineage SET deletions = deletions + 1 WHERE cluster = $1 AND EXISTS ({RETIRED});
+             UPDATE release SET ticket = $4 WHERE cluster = $1 AND (name, namespace) IN (
+                 SELECT substr(stem, 20, length(stem) - 21), namespace FROM ({RETIRED}))"
+        );
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(&scope.cluster);
+        let query = query.bind(scope.driver.as_str()).bind(Json(names)).bind(self.ticket);
+        query.execute(&mut *self.sql).await?;
+        Ok(())
     }
 
     /// Takes a full list of `scope`, as the [`fingerprint`] of each namespace and name: whatever it

@@ -227,7 +227,9 @@ impl Writer {
                 .execute(&connection)
                 .await?;
         }
-        Ok(Self { store: Store::unchecked(location), key, connection, _lock: lock })
+        let last_part = sqlx::query_scalar("SELECT coalesce(max(rowid), 0) FROM part");
+        let last_old_part = last_part.fetch_one(&connection).await?;
+        Ok(Self { store: Store::unchecked(location), key, connection, last_old_part, _lock: lock })
     }
 }
 

@@ -3,8 +3,6 @@
 //! Each commit marks from where on a release has changed, whether or not there is an archive. So
 //! the database itself is the queue, which holds one row for each release at most.
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 use sqlx::types::Json;
 
@@ -21,6 +19,7 @@ pub struct Unpublished {
     pub name: String,
     /// Its own row, as JSON.
     pub row: String,
+    pub has_horizon: bool,
     /// Goes up with each change.
     pub version: i64,
     pub revisions_from: i64,
@@ -33,9 +32,9 @@ pub struct Unpublished {
 
 /// Selects at most `$2` of cluster `$1`, those that have waited longest, once they are reviewed.
 pub const UNPUBLISHED: &str = "
-    SELECT l.pk, l.cluster, l.namespace, l.name, u.*,
+    SELECT l.pk, l.cluster, l.namespace, l.name, u.*, l.horizon IS NOT NULL AS has_horizon,
            json_object('cluster', l.cluster, 'namespace', l.namespace, 'name', l.name,
-                       'driver', l.driver, 'rules', l.rules, 'generation', l.generation,
+                       'driver', l.driver, 'rules', l.rules,
                        'status', l.status, 'uninstalled_at', l.uninstalled_at,
                        'head', (SELECT id FROM revision WHERE pk = l.head),
                        'current', (SELECT id FROM revision WHERE pk = l.current)) AS row
@@ -57,9 +56,9 @@ impl Unpublished {
         self.has_learned || self.leaves_from == 0
     }
 
-    pub fn start_over(&mut self) {
-        (self.revisions_from, self.leaves_from, self.findings_from) = (0, 0, 0);
-        (self.deployments_from, self.events_from) = (0, 0);
+    /// Its cluster, namespace and name.
+    pub fn names(&self) -> [&str; 3] {
+        [&self.cluster, &self.namespace, &self.name]
     }
 }
 
@@ -136,18 +135,12 @@ impl Transaction {
                 has_learned = has_learned OR excluded.has_learned";
         let Derivation { release, timeline, settlement, .. } = derivation;
         let revisions: Vec<_> = timeline.statuses.keys().collect();
-        let findings = settlement.standings.keys().chain(&settlement.retracted);
-        let findings: Vec<_> = findings.chain(settlement.amended.iter().map(|it| &it.0)).collect();
+        let findings: Vec<_> = settlement.standings.keys().chain(&settlement.retracted).collect();
         let start = &timeline.start;
         let query = sqlx::query(sql).bind(release.pk).bind(Stamp::now()).bind(start.position());
         let query = query.bind(start.ordinal()).bind(start.events());
         let query = query.bind(Json(revisions)).bind(Json(findings));
-        query.bind(derivation.has_learned).execute(&mut *self.sql).await?;
+        query.bind(derivation.has_learned || derivation.masks_anew).execute(&mut *self.sql).await?;
         Ok(())
-    }
-
-    pub async fn unpublished_releases(&mut self) -> Result<HashSet<i64>> {
-        let query = sqlx::query_scalar("SELECT release FROM unpublished");
-        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
     }
 }

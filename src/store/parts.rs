@@ -25,24 +25,24 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// It was parsed before it was stored, so a failure means damage.
-    pub fn parse(self, charts: &Charts) -> Result<Parsed, Tampered> {
-        let record = RawRecord::without_limits(&self.json).and_then(|it| it.record(charts));
-        Ok(Parsed { record: record.or(Err(Tampered))?, labels: self.labels })
+    pub fn parse(self, charts: &Charts) -> Result<Parsed> {
+        let record = RawRecord::without_limits(&self.json)?.record(charts)?;
+        Ok(Parsed { record, labels: self.labels })
     }
 
-    pub fn record(self) -> Result<Record, Tampered> {
+    pub fn record(self) -> Result<Record> {
         Ok(self.parse(&Charts::default())?.record)
     }
 }
 
 impl Transaction {
-    /// Stores those parts of `records` that are new.
+    /// Stores those parts of `records` that are new, or are damaged on file.
     pub(super) async fn put_parts(&mut self, records: Vec<Arc<SplitRecord>>) -> Result<()> {
         let sql = "SELECT key FROM jsonb_each(?) wanted
                    WHERE NOT EXISTS (SELECT 1 FROM part WHERE part.id = unhex(wanted.value))";
         let ids = records.iter().flat_map(|record| record.parts()).map(|part| part.id);
         let ids = Vec::from_iter(ids.collect::<HashSet<_>>());
+        self.drop_damaged_parts(&ids).await?;
         let query = sqlx::query_scalar(sql).bind(Json(hex_each(&ids)));
         let missing: Vec<u32> = query.fetch_all(&mut *self.sql).await?;
         let mut missing: HashSet<_> =
@@ -67,7 +67,7 @@ impl Transaction {
     }
 }
 
-fn hex_each<'a>(ids: impl IntoIterator<Item = &'a ContentId>) -> Vec<String> {
+pub(super) fn hex_each<'a>(ids: impl IntoIterator<Item = &'a ContentId>) -> Vec<String> {
     ids.into_iter().map(|id| hex(id)).collect()
 }
 
@@ -81,13 +81,14 @@ impl SealedParts {
         Ok(Self(sqlx::query_as(sql).bind(Json(hex_each(ids))).fetch_all(connection).await?))
     }
 
-    fn open(self, key: &Key) -> Result<HashMap<ContentId, Vec<u8>>, Tampered> {
+    /// Leaves out those that are damaged.
+    fn open(self, key: &Key) -> HashMap<ContentId, Vec<u8>> {
         let mut unpacker = Unpacker::new();
-        let open = |(id, sealed): (Vec<u8>, Vec<u8>)| {
+        let open = |(id, sealed): (Vec<u8>, Vec<u8>)| -> Result<_, Tampered> {
             let id = id.try_into().map_err(|_| Tampered)?;
             Ok((id, unpacker.unpack(&key.open(&id, &sealed)?)?))
         };
-        self.0.into_iter().map(open).collect()
+        self.0.into_iter().flat_map(open).collect()
     }
 }
 
@@ -143,7 +144,7 @@ impl Store {
         }
         let sealed = SealedParts::fetch(&mut *self.readers.acquire().await?, &ids).await?;
         let key = key.clone();
-        Ok(blocking::run(move || sealed.open(&key)).await?)
+        Ok(blocking::run(move || sealed.open(&key)).await)
     }
 }
 
@@ -151,21 +152,23 @@ fn parts_named_in(recipe: &[u8]) -> HashSet<ContentId> {
     steps(recipe).filter_map(|(_, id)| id.copied()).collect()
 }
 
-/// For each of the records with these roots, the ids of all its parts. Only recipes are opened.
+/// For each of the records with these roots, the ids of its parts. Only recipes are opened. Of a
+/// damaged record, it gives those up to the recipe that does not open.
 pub(super) async fn parts_of(
     sql: &mut SqliteConnection,
     key: &Key,
     roots: &[ContentId],
 ) -> Result<Vec<HashSet<ContentId>>> {
-    let opened = SealedParts::fetch(sql, &roots.iter().copied().collect()).await?.open(key)?;
+    let opened = SealedParts::fetch(sql, &roots.iter().copied().collect()).await?.open(key);
     let mut records = Vec::new();
     for root in roots {
         let (&depth, recipe) =
-            opened.get(root).and_then(|part| part.split_first()).ok_or(Tampered)?;
+            opened.get(root).and_then(|part| part.split_first()).unwrap_or((&0, &[]));
         let (mut ids, mut recipe) = (HashSet::from([*root]), recipe.to_vec());
         for _ in 1..depth {
             let named = parts_named_in(&recipe);
-            recipe = follow(&recipe, &SealedParts::fetch(sql, &named).await?.open(key)?)?;
+            let parts = SealedParts::fetch(sql, &named).await?.open(key);
+            recipe = follow(&recipe, &parts).unwrap_or_default();
             ids.extend(named);
         }
         ids.extend(parts_named_in(&recipe));

@@ -6,14 +6,10 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use sqlx::postgres::PgRow;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
-use sqlx::{
-    Arguments, AssertSqlSafe, ConnectOptions, Connection, FromRow, SqlitePool, postgres, sqlite,
-};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqlitePool};
 
-use super::sql::{Stamp, json_text, without_nul};
+use super::either::{Argument, Row, for_postgres, for_sqlite};
 use super::{Archive, Result};
 
 /// Answers questions about what its caller may see, and takes the few writes that people make.
@@ -63,29 +59,11 @@ impl Reader {
     }
 }
 
-pub(super) trait Row:
-    for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
-{
-}
-
-impl<T> Row for T where T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
-{}
-
 /// SQL of our own, with everything that comes from a user as an argument.
 pub(super) struct Statement<'a> {
     pub reader: &'a Reader,
     sql: String,
     arguments: Vec<Argument>,
-}
-
-#[derive(serde::Serialize)]
-#[serde(untagged)]
-pub(super) enum Argument {
-    Integer(i64),
-    Text(Option<String>),
-    Bytes(Vec<u8>),
-    Integers(Vec<i64>),
-    Texts(Vec<String>),
 }
 
 impl Statement<'_> {
@@ -138,10 +116,10 @@ impl Statement<'_> {
         let sql = AssertSqlSafe(self.sql.as_str());
         Ok(match &self.reader.database {
             Database::Sqlite { readers, .. } => {
-                sqlx::query_as_with(sql, self.for_sqlite()?).fetch_all(readers).await?
+                sqlx::query_as_with(sql, for_sqlite(&self.arguments)?).fetch_all(readers).await?
             }
             Database::Postgres(Archive { pool, .. }) => {
-                sqlx::query_as_with(sql, self.for_postgres()?).fetch_all(pool).await?
+                sqlx::query_as_with(sql, for_postgres(&self.arguments)?).fetch_all(pool).await?
             }
         })
     }
@@ -165,67 +143,15 @@ impl Statement<'_> {
         match &self.reader.database {
             Database::Sqlite { writing, .. } => {
                 let mut connection = writing.connect().await?;
-                sqlx::query_with(sql, self.for_sqlite()?).execute(&mut connection).await?;
+                sqlx::query_with(sql, for_sqlite(&self.arguments)?)
+                    .execute(&mut connection)
+                    .await?;
                 connection.close().await?;
             }
             Database::Postgres(Archive { pool, .. }) => {
-                sqlx::query_with(sql, self.for_postgres()?).execute(pool).await?;
+                sqlx::query_with(sql, for_postgres(&self.arguments)?).execute(pool).await?;
             }
         }
         Ok(())
     }
-
-    fn for_sqlite(&self) -> sqlx::Result<sqlite::SqliteArguments> {
-        let mut all = sqlite::SqliteArguments::default();
-        for argument in &self.arguments {
-            match argument {
-                Argument::Integer(number) => all.add(number),
-                Argument::Text(text) => all.add(text),
-                Argument::Bytes(bytes) => all.add(bytes),
-                list => all.add(json_text(list)),
-            }
-            .map_err(sqlx::Error::Encode)?;
-        }
-        Ok(all)
-    }
-
-    fn for_postgres(&self) -> sqlx::Result<postgres::PgArguments> {
-        let mut all = postgres::PgArguments::default();
-        for argument in &self.arguments {
-            match argument {
-                Argument::Integer(number) => all.add(number),
-                Argument::Text(text) => all.add(text.as_deref().map(without_nul)),
-                Argument::Bytes(bytes) => all.add(bytes),
-                Argument::Integers(numbers) => all.add(numbers),
-                Argument::Texts(texts) => {
-                    all.add(texts.iter().map(|text| without_nul(text)).collect::<Vec<_>>())
-                }
-            }
-            .map_err(sqlx::Error::Encode)?;
-        }
-        Ok(all)
-    }
-}
-
-macro_rules! arguments {
-    ($($from:ty: $convert:expr;)+) => {$(
-        impl From<$from> for Argument {
-            fn from(value: $from) -> Self {
-                $convert(value)
-            }
-        }
-    )+};
-}
-
-arguments! {
-    i64: Self::Integer;
-    u32: |number: u32| Self::Integer(number.into());
-    usize: |number: usize| Self::Integer(number.try_into().unwrap_or(i64::MAX));
-    &str: |text: &str| Some(text).into();
-    Option<&str>: |text: Option<&str>| Self::Text(text.map(Into::into));
-    Timestamp: |time| Some(time).into();
-    Option<Timestamp>: |time| Self::Text(Stamp(time).text());
-    Vec<u8>: Self::Bytes;
-    Vec<i64>: Self::Integers;
-    Vec<String>: Self::Texts;
 }

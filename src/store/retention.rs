@@ -1,120 +1,155 @@
-//! Removing history that is older than a cutoff.
+//! Removing from a logbook the history that is older than a cutoff, by the rule in `trim`.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use sqlx::types::Json;
 
+use super::either::Either;
 use super::parts::parts_of;
 use super::sql::Stamp;
+use super::summary::Summary;
+use super::trim::Trim;
 use super::{ObjectState, Result, StaleRelease, Transaction, Writer};
-use crate::seal::{ContentId, Tampered};
+use crate::policy::Policy;
+use crate::seal::ContentId;
 
 const ROOTS_AT_ONCE: usize = 256;
 
-impl Transaction {
-    /// The releases whose review is up to date and that have a revision from before `cutoff`.
-    pub async fn releases_older_than(&mut self, cutoff: Timestamp) -> Result<Vec<StaleRelease>> {
-        let sql = "SELECT * FROM release WHERE ticket IS NULL AND pk IN (SELECT release FROM revision WHERE deployed_at < ?)";
-        Ok(sqlx::query_as(sql).bind(Stamp::from(cutoff)).fetch_all(&mut *self.sql).await?)
+/// A revision that is reviewed and has no position arrived after retention had passed it. An archive
+/// that has not been sent everything must find out what it has missed.
+const AFTER_TRIM: &str = "
+    UPDATE unpublished SET leaves_from = 0, version = version + 1 WHERE release = $1;
+    DELETE FROM revision WHERE release = $1 AND position IS NULL;
+    UPDATE release SET retired_installations =
+        (SELECT min(installation) - 1 FROM revision WHERE release = $1) WHERE pk = $1";
+
+impl Writer {
+    /// The releases that have a revision from before `cutoff`, but for those that are set aside.
+    pub async fn releases_older_than(&self, cutoff: Timestamp) -> Result<Vec<StaleRelease>> {
+        let sql = "SELECT * FROM release WHERE problem IS NULL
+                   AND pk IN (SELECT release FROM revision WHERE deployed_at < ?)";
+        Ok(sqlx::query_as(sql).bind(Stamp::from(cutoff)).fetch_all(&self.store.readers).await?)
     }
 
-    /// Removes the revisions of `releases` that were over before `cutoff` and that nothing needs,
-    /// and returns how many.
+    /// Returns how many revisions it has removed, or `None` if the release must wait: it has
+    /// changed meanwhile, or it `waits_for_archive` and is not yet published.
     ///
-    /// What is left of each release is marked for a review in which its verdicts are settled. The
-    /// `object` rows stay, so that what Helm still keeps is not recorded again.
-    pub async fn retire(&mut self, releases: &[StaleRelease], cutoff: Timestamp) -> Result<usize> {
-        // The horizon is the first revision that was written or in force after the cutoff. All from
-        // there on stay, whatever a client's clock said. A release that pages, or will again, keeps
-        // everything: judged without the history that made it page, its loss would lapse.
-        let sql = "
-            WITH horizon AS MATERIALIZED (
-                SELECT l.pk, l.head, l.current, coalesce(l.uninstalled_at, '~') >= $2 AS is_recent,
-                       (SELECT min(r.position) FROM revision r
-                        LEFT JOIN deployment d ON d.revision = r.pk
-                        WHERE r.release = l.pk AND (r.deployed_at >= $2
-                            OR (d.since IS NOT NULL AND coalesce(d.until, '~') >= $2))) AS position,
-                       (SELECT iif(was_deployed, pk, baseline) FROM revision
-                        WHERE pk = l.current) AS running
-                FROM jsonb_each($1) wanted CROSS JOIN release l ON l.pk = wanted.value
-                WHERE NOT EXISTS (
-                    SELECT 1 FROM standing f WHERE f.release = l.pk AND f.resolved_at IS NULL
-                    AND f.severity = 'critical' AND (f.state = 'open' OR f.until IS NOT NULL)))
-            DELETE FROM revision WHERE pk IN (
-                SELECT r.pk FROM horizon h CROSS JOIN revision r ON r.release = h.pk
-                WHERE (h.position IS NULL OR r.position < h.position)
-                  AND NOT (h.is_recent AND (r.pk IN (h.head, h.current) OR r.pk IS h.running))
-                  AND NOT EXISTS (
-                      SELECT 1 FROM finding f WHERE f.release = h.pk AND f.resolved_at IS NULL
-                      AND (f.revision = r.pk OR f.baseline_id = r.id))
-                  AND NOT EXISTS (
-                      SELECT 1 FROM event e WHERE e.revision = r.pk AND e.ordinal IS NULL AND e.at >= $2))
-            RETURNING release";
-        let releases: Vec<_> = releases.iter().map(|release| release.pk).collect();
-        let query = sqlx::query_scalar(sql).bind(Json(releases)).bind(Stamp::from(cutoff));
-        let mut touched: Vec<i64> = query.fetch_all(&mut *self.sql).await?;
-        let removed = touched.len();
-        if removed == 0 {
-            return Ok(0);
+    /// The `object` rows stay, so that what Helm still keeps is not recorded again.
+    pub async fn retire(
+        &self,
+        release: &StaleRelease,
+        cutoff: Timestamp,
+        policy: &Arc<Policy>,
+        waits_for_archive: bool,
+    ) -> Result<Option<usize>> {
+        const MUST_WAIT: &str = "
+            SELECT ticket IS NOT NULL OR ($2 AND pk IN (SELECT release FROM unpublished))
+            FROM release WHERE pk = $1";
+        const HORIZON: &str =
+            "SELECT position FROM revision WHERE pk = (SELECT horizon FROM release WHERE pk = $1)";
+        let must_wait = || sqlx::query_scalar(MUST_WAIT).bind(release.pk).bind(waits_for_archive);
+
+        let mut reader = self.store.readers.acquire().await?;
+        let trim = Either::Logbook(&mut reader).plan_trim(release.pk, cutoff).await?;
+        if trim == Trim::Nothing {
+            return Ok(Some(0));
         }
-        touched.dedup();
+        if must_wait().fetch_one(&mut *reader).await? {
+            return Ok(None);
+        }
+        let horizon = Either::Logbook(&mut reader).number(HORIZON, &[release.pk.into()]).await?;
+        drop(reader);
 
-        let sql = "
-            DELETE FROM leaf WHERE release IN (
-                SELECT value FROM jsonb_each($1)
-                WHERE NOT EXISTS (SELECT 1 FROM revision WHERE release = value));
-            DELETE FROM release WHERE pk IN (SELECT value FROM jsonb_each($1))
-            AND NOT EXISTS (SELECT 1 FROM revision WHERE release = release.pk);
+        // The slow part comes before the transaction, so that it holds up no recording.
+        let mut new_horizon = None;
+        if let Trim::Before(position) = trim
+            && Some(position) > horizon
+        {
+            let summary =
+                self.store.summarize(&self.key, policy, release.names(), position).await?;
+            let Some(summary) = summary else { return Ok(None) };
+            new_horizon = Some((position, summary));
+        }
 
-            UPDATE release SET retired_installations =
-                (SELECT min(installation) - 1 FROM revision WHERE release = release.pk)
-            WHERE pk IN (SELECT value FROM jsonb_each($1));
-
-            DELETE FROM event WHERE revision IS NULL AND release IN (SELECT value FROM jsonb_each($1))
-            AND (at < $2 OR release NOT IN (SELECT pk FROM release))";
-        sqlx::query(sql)
-            .bind(Json(&touched))
-            .bind(Stamp::from(cutoff))
-            .execute(&mut *self.sql)
-            .await?;
-        self.begin_generation(&touched).await?;
-        self.sweep_parts().await?;
-        Ok(removed)
+        let mut transaction = self.begin().await?;
+        if must_wait().fetch_one(&mut *transaction.sql).await?
+            || Either::Logbook(&mut transaction.sql).plan_trim(release.pk, cutoff).await? != trim
+        {
+            return Ok(None);
+        }
+        if let Some((position, summary)) = &new_horizon
+            && !transaction.put_horizon(release, *position, summary).await?
+        {
+            return Ok(None);
+        }
+        let mut logbook = Either::Logbook(&mut transaction.sql);
+        let removed = logbook.trim(release.pk, trim, cutoff).await?;
+        logbook.execute(AFTER_TRIM, &[release.pk.into()]).await?;
+        transaction.commit().await?;
+        Ok(Some(removed))
     }
 
-    /// The first stretch of each scope stays: it says since when a cluster is on record, and makes
-    /// the rest a gap.
-    pub async fn retire_watches(&mut self, cutoff: Timestamp) -> Result<()> {
-        let sql = "DELETE FROM watch WHERE until < ? AND since > (
-                       SELECT min(since) FROM watch first
-                       WHERE (first.cluster, first.driver, first.namespace) = (watch.cluster, watch.driver, watch.namespace))";
-        sqlx::query(sql).bind(Stamp::from(cutoff)).execute(&mut *self.sql).await?;
+    pub async fn retire_watches(&self, cutoff: Timestamp) -> Result<()> {
+        Either::Logbook(&mut *self.connection.acquire().await?).trim_watches(cutoff).await
+    }
+
+    /// Drops the parts and paths that nothing has any more, and gives the free pages back to the
+    /// file system.
+    pub async fn shrink(&self) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        transaction.sweep_parts().await?;
+        transaction.commit().await?;
+        let sql =
+            "DELETE FROM path WHERE NOT EXISTS (SELECT 1 FROM leaf WHERE leaf.path = path.pk);
+                   PRAGMA incremental_vacuum";
+        sqlx::query(sql).execute(&self.connection).await?;
         Ok(())
+    }
+}
+
+impl Transaction {
+    /// False if the release has been reviewed since `summary` was made.
+    async fn put_horizon(
+        &mut self,
+        release: &StaleRelease,
+        position: i64,
+        summary: &Summary,
+    ) -> Result<bool> {
+        let sql = "UPDATE review SET summary = $2 WHERE release = $1 AND checkpoint IS $3";
+        let query = sqlx::query(sql).bind(release.pk).bind(&summary.memory);
+        if query.bind(&summary.checkpoint).execute(&mut *self.sql).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        let sql = "
+            UPDATE release
+            SET horizon = (SELECT pk FROM revision WHERE release = $1 AND position = $2)
+            WHERE pk = $1";
+        sqlx::query(sql).bind(release.pk).bind(position).execute(&mut *self.sql).await?;
+        Ok(true)
     }
 
     /// The ids of the revisions in `objects` that retention has removed. Helm shows each once more
     /// when it prunes it.
     pub async fn retired(&mut self, objects: &[&ObjectState]) -> Result<HashSet<String>> {
-        let sql = "SELECT o.revision FROM jsonb_each(?) CROSS JOIN object o
-                   WHERE (o.cluster, o.driver, o.namespace, o.name) = (value ->> 0, value ->> 1, value ->> 2, value ->> 3)
-                     AND o.revision IS NOT NULL AND NOT EXISTS (SELECT 1 FROM revision r WHERE r.id = o.revision)";
+        let sql = "
+            SELECT o.revision FROM jsonb_each(?) CROSS JOIN object o
+            WHERE (o.cluster, o.driver, o.namespace, o.name)
+                    = (value ->> 0, value ->> 1, value ->> 2, value ->> 3)
+              AND o.revision IS NOT NULL
+              AND NOT EXISTS (SELECT 1 FROM revision r WHERE r.id = o.revision)";
         let names: Vec<_> =
             objects.iter().map(|o| (&o.cluster, o.driver, &o.namespace, &o.name)).collect();
         Ok(sqlx::query_scalar(sql).bind(Json(names)).fetch(&mut *self.sql).try_collect().await?)
     }
 
-    /// Removes each part that no record is made of. A recipe that does not open is an error, since
-    /// it may name any.
+    /// Removes each part that no record is made of.
     async fn sweep_parts(&mut self) -> Result<()> {
         let roots: Vec<Vec<u8>> =
             sqlx::query_scalar("SELECT record FROM revision").fetch_all(&mut *self.sql).await?;
-        let roots: Vec<_> = roots
-            .into_iter()
-            .map(ContentId::try_from)
-            .collect::<Result<_, _>>()
-            .or(Err(Tampered))?;
+        let roots: Vec<_> = roots.into_iter().flat_map(ContentId::try_from).collect();
         let mut needed = HashSet::new();
         for roots in roots.chunks(ROOTS_AT_ONCE) {
             needed.extend(parts_of(&mut self.sql, &self.key, roots).await?.into_iter().flatten());
@@ -126,18 +161,6 @@ impl Transaction {
         let rows: Vec<_> = parts.try_filter_map(unneeded).try_collect().await?;
         let sql = "DELETE FROM part WHERE rowid IN (SELECT value FROM jsonb_each(?))";
         sqlx::query(sql).bind(Json(rows)).execute(&mut *self.sql).await?;
-        Ok(())
-    }
-}
-
-impl Writer {
-    /// Drops the paths that no value has any more, and gives the free pages back to the file
-    /// system.
-    pub async fn shrink(&self) -> Result<()> {
-        let sql =
-            "DELETE FROM path WHERE NOT EXISTS (SELECT 1 FROM leaf WHERE leaf.path = path.pk);
-                   PRAGMA incremental_vacuum";
-        sqlx::query(sql).execute(&self.connection).await?;
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use std::io::{Read, Seek, Write};
 use std::mem::take;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use tempfile::SpooledTempFile;
 
@@ -60,7 +61,7 @@ struct RevisionColumns<'a> {
 /// An array, since there are many: position, path, whether it replaces a state, origin, value,
 /// supplied, default, change, before, source, time and count.
 #[derive(Serialize)]
-struct LeafColumns<'a>(
+pub(super) struct LeafColumns<'a>(
     i64,
     &'a Path,
     bool,
@@ -85,7 +86,6 @@ struct FindingColumns<'a> {
     declaration: Option<String>,
     detail: String,
     harm: usize,
-    is_settled: bool,
 }
 
 impl Writer {
@@ -99,7 +99,9 @@ impl Writer {
 impl Spool {
     pub fn push(&mut self, Rows { revisions, findings }: &Rows) -> Result<()> {
         let mut leaves = revisions.iter().flat_map(|revision| {
-            revision.leaves.iter().map(|leaf| LeafColumns::of(leaf, revision))
+            revision.leaves.iter().map(|leaf| {
+                LeafColumns::of(leaf, revision.placement.node.position, revision.written_at)
+            })
         });
         let mut revisions: Vec<_> = revisions.iter().map(RevisionColumns::of).collect();
         let mut findings: Vec<_> = findings.iter().map(FindingColumns::of).collect();
@@ -187,11 +189,12 @@ impl<'a> RevisionColumns<'a> {
 }
 
 impl<'a> LeafColumns<'a> {
-    fn of(LeafRow { path, leaf, replaces, change }: &'a LeafRow, revision: &RevisionRow) -> Self {
+    pub(super) fn of(row: &'a LeafRow, position: i64, written_at: Timestamp) -> Self {
+        let LeafRow { path, leaf, replaces, change } = row;
         let (leaf, change) = (leaf.as_ref(), change.as_ref());
         let supplied_otherwise = leaf.filter(|leaf| leaf.supplied != leaf.computed);
         Self(
-            revision.placement.node.position,
+            position,
             path,
             *replaces,
             leaf.map(|leaf| leaf.origin),
@@ -201,14 +204,14 @@ impl<'a> LeafColumns<'a> {
             change.map(|change| change.kind),
             change.and_then(|change| change.before.as_ref()).map(json_text),
             change.map(|change| change.source),
-            change.map(|_| revision.written_at.as_second()),
+            change.map(|_| written_at.as_second()),
             change.map(|change| change.count),
         )
     }
 }
 
 impl<'a> FindingColumns<'a> {
-    fn of(Written { revision, finding, is_settled }: &'a Written) -> Self {
+    fn of(Written { revision, finding }: &'a Written) -> Self {
         Self {
             id: &finding.id,
             revision: *revision,
@@ -218,7 +221,6 @@ impl<'a> FindingColumns<'a> {
             declaration: finding.acknowledgement.as_ref().map(json_text),
             detail: json_text(&finding.detail),
             harm: finding.detail.harm(),
-            is_settled: *is_settled,
         }
     }
 }

@@ -3,10 +3,16 @@
 //! A transaction puts its *ticket* on each release and revision that it changes. A review clears
 //! only the tickets that it has seen, so facts can be recorded while it runs.
 
+use jiff::Timestamp;
 use sqlx::types::Json;
 
+use super::sql::json_text;
 use super::{Result, Transaction, Writer};
+use crate::audit::{Kind, acknowledgement_by_policy};
+use crate::policy::{Policy, ReleasePolicy};
 use crate::release::{Driver, Scope};
+use crate::review::digest_of_rules;
+use crate::values::Path;
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct StaleRelease {
@@ -19,7 +25,6 @@ pub struct StaleRelease {
     pub ticket: Option<i64>,
     /// Those of the last review.
     pub rules: Option<String>,
-    pub generation: i64,
     pub retired_installations: u32,
 }
 
@@ -48,23 +53,51 @@ impl Transaction {
         Ok(query.bind(self.ticket).fetch_all(&mut *self.sql).await?)
     }
 
-    /// Marks each release that was judged by other rules than `rules_for` its cluster, namespace
-    /// and name gives, and returns how many there are.
-    pub async fn outdate(&mut self, rules_for: impl Fn([&str; 3]) -> String) -> Result<usize> {
+    /// Marks each release whose last review had other rules or another policy, so that it is masked
+    /// anew, and returns how many there are.
+    pub async fn outdate(&mut self, policy: &Policy) -> Result<usize> {
         let query = sqlx::query_as("SELECT * FROM release WHERE rules IS NOT NULL");
-        let mut releases: Vec<StaleRelease> = query.fetch_all(&mut *self.sql).await?;
-        releases.retain(|it| it.rules != Some(rules_for(it.names())));
-        self.begin_generation(&releases.iter().map(|it| it.pk).collect::<Vec<_>>()).await?;
-        Ok(releases.len())
+        let releases: Vec<StaleRelease> = query.fetch_all(&mut *self.sql).await?;
+        let mut outdated = Vec::new();
+        for release in releases {
+            let policy = policy.for_release(&release.cluster, &release.namespace, &release.name);
+            if release.rules != Some(digest_of_rules(&policy)) {
+                self.acknowledge_by_policy(release.pk, &policy).await?;
+                outdated.push(release.pk);
+            }
+        }
+        let sql = "UPDATE release SET ticket = $2 WHERE pk IN (SELECT value FROM jsonb_each($1))";
+        sqlx::query(sql).bind(Json(&outdated)).bind(self.ticket).execute(&mut *self.sql).await?;
+        Ok(outdated.len())
     }
 
-    /// Has these releases reviewed from their start, with the verdicts so far settled.
-    pub(super) async fn begin_generation(&mut self, releases: &[i64]) -> Result<()> {
-        let sql = "
-            UPDATE release SET ticket = $2, generation = generation + 1
-            WHERE pk IN (SELECT value FROM jsonb_each($1));
-            UPDATE review SET checkpoint = NULL WHERE release IN (SELECT value FROM jsonb_each($1))";
-        sqlx::query(sql).bind(Json(releases)).bind(self.ticket).execute(&mut *self.sql).await?;
+    /// Acknowledges the unresolved findings that a rule names. That too is a fact, so they stay
+    /// acknowledged if the rule goes.
+    async fn acknowledge_by_policy(
+        &mut self,
+        release: i64,
+        policy: &ReleasePolicy<'_>,
+    ) -> Result<()> {
+        let sql = "SELECT id, kind, outstanding FROM finding
+                   WHERE release = ? AND resolved_at IS NULL AND declaration IS NULL";
+        let findings: Vec<Unresolved> =
+            sqlx::query_as(sql).bind(release).fetch_all(&mut *self.sql).await?;
+        for Unresolved { id, kind, outstanding } in findings {
+            let named =
+                acknowledgement_by_policy(policy, kind, outstanding.iter(), Timestamp::now());
+            let Some(acknowledgement) = named else { continue };
+            let query = sqlx::query("UPDATE finding SET declaration = $2 WHERE id = $1").bind(id);
+            query.bind(json_text(&acknowledgement)).execute(&mut *self.sql).await?;
+        }
         Ok(())
     }
+}
+
+#[derive(sqlx::FromRow)]
+struct Unresolved {
+    id: String,
+    #[sqlx(try_from = "String")]
+    kind: Kind,
+    #[sqlx(json)]
+    outstanding: Vec<Path>,
 }

@@ -63,6 +63,10 @@ impl Facts {
         Status::was_deployed(self.seen())
     }
 
+    pub fn is_install(&self) -> bool {
+        self.first_deployed == self.deployed_at
+    }
+
     pub(super) fn is_rollback(&self) -> bool {
         Status::is_rollback(self.seen())
     }

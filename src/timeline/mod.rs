@@ -6,10 +6,11 @@
 //! and the release is as the path from the root to its current revision left it.
 //!
 //! A [`Timeline`] can go on from the [`Cursor`] of an earlier one, and then needs only the end of
-//! the history.
+//! the history. Positions are never renumbered: after retention it begins at the [`Horizon`].
 
 mod event;
 mod facts;
+mod horizon;
 mod link;
 mod order;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::event::{Event, EventKind};
 pub use self::facts::{Facts, News, Restore, RevisionPk, SeenStatus};
+pub use self::horizon::{Horizon, Retired};
 pub use self::link::Link;
 use self::walk::Walk;
 use crate::release::Status;
@@ -56,6 +58,8 @@ pub struct Timeline {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Write(Placement),
+    /// The revision at the horizon, which keeps the place and the verdict that it has.
+    Resume(Node),
     /// The release goes back to how it was at this revision.
     Restore {
         to: Node,
@@ -74,6 +78,8 @@ pub struct Placement {
     pub has_known_past: bool,
     pub missing: Option<Missing>,
     pub written_at: Option<Timestamp>,
+    /// Whether it is from before the horizon, and Helm has gone back to it.
+    pub has_returned: bool,
 }
 
 /// A revision, with what its ancestors say of it.
@@ -132,6 +138,9 @@ pub struct Cursor {
     events: i64,
     /// No deployment begins or ends before this.
     clock: Option<Timestamp>,
+    /// Retention changes this between timelines, so it is never stored with the rest.
+    #[serde(skip)]
+    pub retired: Retired,
 }
 
 /// Something before the cursor has changed, or is needed.
@@ -154,9 +163,21 @@ impl Cursor {
         Self { installations, ..Self::default() }
     }
 
+    /// The start of a history that retention has cut at `horizon`.
+    pub fn at(horizon: Horizon) -> Self {
+        Self {
+            installations: horizon.installations,
+            ended: horizon.deployment,
+            events: horizon.next_event,
+            retired: Retired { horizon: Some(horizon), is_in_cluster: false },
+            ..Self::default()
+        }
+    }
+
     /// That of the next revision.
     pub fn position(&self) -> i64 {
-        self.previous.map_or(0, |previous| previous.position + 1)
+        let last = self.previous.map(|previous| previous.position);
+        last.or(self.retired.horizon.map(|horizon| horizon.position)).map_or(0, |last| last + 1)
     }
 
     /// That of the first deployment that is not over.
@@ -173,7 +194,8 @@ impl Cursor {
     pub fn revisions(&self) -> impl Iterator<Item = RevisionPk> {
         let running = self.current.and_then(|current| current.running);
         let nodes = [self.previous, self.current].into_iter().flatten();
-        nodes.map(|node| node.pk).chain(running.map(|running| running.pk))
+        let horizon = self.retired.horizon.map(|horizon| horizon.revision);
+        nodes.map(|node| node.pk).chain(running.map(|running| running.pk)).chain(horizon)
     }
 }
 
@@ -186,10 +208,21 @@ impl Timeline {
         restores: &[Restore],
         now: Timestamp,
     ) -> Result<Self, NeedsWholeHistory> {
+        let horizon = start.retired.horizon;
+        let at_horizon = horizon.and_then(|it| revisions.iter().find(|of| of.pk == it.revision));
+        // With a date, it makes any lower number that comes later begin a branch.
+        let at_horizon = at_horizon.map(|it| Facts { written_at: Some(it.time()), ..it.clone() });
+        let returned = at_horizon.as_ref().and_then(|it| horizon::take_older(&mut revisions, it));
         order::date_arrivals(&mut revisions);
+        if let Some(returned) = returned {
+            revisions.push(order::dated_last(returned, &revisions, now));
+        }
+
         let is_ahead = |facts: &&Facts| facts.position.is_none_or(|at| at >= start.position());
         let (mut ahead, behind): (Vec<_>, Vec<_>) = revisions.iter().partition(is_ahead);
+        ahead.extend(&at_horizon);
         order::sort(&mut ahead, |facts| facts);
+        ahead.retain(|facts| horizon.is_none_or(|horizon| horizon.revision != facts.pk));
         if let Some(previous) = start.previous {
             let previous = behind.iter().find(|facts| facts.pk == previous.pk);
             let goes_on = previous.is_some_and(|previous| only_adds(previous, &ahead));
@@ -198,7 +231,11 @@ impl Timeline {
             }
         }
 
+        let resumed = horizon.zip(at_horizon.as_ref()).filter(|_| start.previous.is_none());
         let mut walk = Walk::new(start, &revisions, restores);
+        if let Some((horizon, facts)) = resumed {
+            walk.resume(horizon, facts)?;
+        }
         for facts in ahead {
             walk.write(facts)?;
         }

@@ -32,6 +32,12 @@ pub fn date_arrivals(revisions: &mut [Facts]) {
     }
 }
 
+/// `facts`, with a date that comes after all of `others`.
+pub fn dated_last(facts: Facts, others: &[Facts], now: Timestamp) -> Facts {
+    let latest = others.iter().map(|it| it.time() + INSTANT).fold(now, Timestamp::max);
+    Facts { written_at: Some(latest), ..facts }
+}
+
 /// The client's word is taken unless that would be in our future, or before `last`.
 fn time_after(last: Option<&Facts>, facts: &Facts) -> Timestamp {
     let claimed = facts.deployed_at.min(facts.recorded_at);

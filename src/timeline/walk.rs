@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    Cursor, Deployment, Event, EventKind, Facts, Link, Missing, NeedsWholeHistory, Node, Placement,
-    Restore, RevisionPk, Running, Step, Timeline,
+    Cursor, Deployment, Event, EventKind, Facts, Horizon, Link, Missing, NeedsWholeHistory, Node,
+    Placement, Restore, RevisionPk, Running, Step, Timeline, horizon,
 };
 use crate::release::Status;
 
@@ -64,6 +64,22 @@ impl<'a> Walk<'a> {
         }
         self.mark_checkpoint();
         self.place(facts);
+        self.follow_restores_after(facts)
+    }
+
+    /// Takes up the revision at the horizon where its writing left it.
+    pub fn resume(&mut self, horizon: Horizon, facts: &Facts) -> Result<()> {
+        let Facts { pk, first_deployed, number, .. } = *facts;
+        let installation = horizon.installation;
+        let link = Link { first_deployed, number, installation, follows_gap: false };
+        self.begin_deployment(pk, horizon.since, false);
+        let running = Running { pk, installation, number };
+        let node = self.arrive(facts, horizon.position, link, Some(running), false);
+        self.steps.push(Step::Resume(node));
+        self.follow_restores_after(facts)
+    }
+
+    fn follow_restores_after(&mut self, facts: &Facts) -> Result<()> {
         for restore in self.restores_after.remove(&facts.pk).unwrap_or_default() {
             // A revision that was recorded later may have changed the order.
             if let Some(node) = self.nodes.get(&restore.revision) {
@@ -116,23 +132,54 @@ impl<'a> Walk<'a> {
             self.note_uninstall_before(last, facts.time());
             self.end_deployment(self.departure_before(facts.time()), Status::Uninstalled);
         }
-        let kind = EventKind::of_writing(facts, !continues && missing.is_none());
+        let has_returned = self.has_returned(facts);
+        let kind = match has_returned {
+            true => EventKind::Restore,
+            false => EventKind::of_writing(facts, !continues && missing.is_none()),
+        };
         self.note(kind, facts.pk, facts.time());
         if own.is_some() {
             self.end_deployment(facts.time(), Status::Superseded);
-            self.begin_deployment(facts.pk, facts.time(), false);
+            self.begin_deployment(facts.pk, facts.time(), has_returned);
         }
+
+        let position = self.cursor.position();
+        let node = self.arrive(facts, position, link, own.or(baseline), has_whole_ancestry);
+        self.steps.push(Step::Write(Placement {
+            node,
+            parent: parent.map(|parent| parent.pk),
+            baseline: baseline.map(|baseline| baseline.pk),
+            has_known_past: baseline.is_some() || has_whole_ancestry,
+            missing,
+            written_at: facts.written_at,
+            has_returned,
+        }));
+    }
+
+    fn has_returned(&self, facts: &Facts) -> bool {
+        let at_horizon = self.start.retired.horizon.and_then(|it| self.facts.get(&it.revision));
+        at_horizon.is_some_and(|it| horizon::predates(facts, it)) && !facts.was_seen_pending()
+    }
+
+    /// Makes `facts` the current revision.
+    fn arrive(
+        &mut self,
+        facts: &Facts,
+        position: i64,
+        link: Link,
+        running: Option<Running>,
+        has_whole_ancestry: bool,
+    ) -> Node {
         if let Some(at) = facts.uninstalled_at() {
             self.note(EventKind::Uninstall, facts.pk, at);
             self.end_deployment(at, Status::Uninstalled);
         }
-
         let node = Node {
             pk: facts.pk,
-            position: self.cursor.position(),
+            position,
             link,
             deployed_at: facts.deployed_at,
-            running: own.or(baseline),
+            running,
             in_force: self.runs(),
             has_whole_ancestry,
             is_uninstalled: facts.uninstalled_at().is_some(),
@@ -142,14 +189,7 @@ impl<'a> Walk<'a> {
         self.cursor.current = Some(node);
         self.nodes.insert(node.pk, node);
         self.numbered.entry(link.first_deployed).or_default().insert(link.number, node);
-        self.steps.push(Step::Write(Placement {
-            node,
-            parent: parent.map(|parent| parent.pk),
-            baseline: baseline.map(|baseline| baseline.pk),
-            has_known_past: baseline.is_some() || has_whole_ancestry,
-            missing,
-            written_at: facts.written_at,
-        }));
+        node
     }
 
     /// An installation keeps its number, also if none of its earlier revisions leads to this one.
@@ -268,7 +308,8 @@ impl<'a> Walk<'a> {
             Some(_) => None,
             None => {
                 let kept = self.facts.get(&current.pk).and_then(|facts| facts.uninstalled_at());
-                kept.or(self.facts.values().filter_map(|facts| facts.deleted_at).max())
+                let deleted = self.facts.values().filter_map(|facts| facts.deleted_at).max();
+                kept.or(deleted.filter(|_| !self.start.retired.is_in_cluster))
             }
         };
         if let Some(at) = uninstalled_at {
@@ -292,9 +333,11 @@ impl<'a> Walk<'a> {
             statuses,
             current,
             head: head.map_or(current.pk, |head| head.pk),
-            status: head
-                .filter(|_| uninstalled_at.is_none())
-                .map_or(Status::Uninstalled, |it| it.status),
+            status: match uninstalled_at {
+                Some(_) => Status::Uninstalled,
+                // Without a head, Helm has only what retention has removed.
+                None => head.map_or(Status::Superseded, |it| it.status),
+            },
             installations: self.cursor.installations,
             uninstalled_at,
         })
@@ -342,13 +385,21 @@ impl<'a> Walk<'a> {
         let running = self.start.open.map(|open| open.revision);
         let may_have_changed = |facts: &&&Facts| {
             let is_ahead = facts.position.is_none_or(|at| at >= self.start.position());
-            is_ahead || facts.news.is_some() || running == Some(facts.pk)
+            let is_resumed = self.nodes.contains_key(&facts.pk) && !self.is_partial();
+            is_ahead || is_resumed || facts.news.is_some() || running == Some(facts.pk)
+        };
+        let is_before_horizon = |facts: &Facts| {
+            let horizon = self.start.retired.horizon;
+            facts.position.zip(horizon).is_some_and(|(own, horizon)| own < horizon.position)
         };
         let status = |facts: &Facts| {
             let runs = self.runs() == Some(facts.pk);
             let ending = self.endings.get(&facts.pk).filter(|_| !runs && !facts.is_in_cluster());
             match facts.status {
                 Status::Uninstalling if facts.deleted_at.is_some() => Status::Uninstalled,
+                // Helm gives this status to a failed install or rollback too.
+                Status::Superseded if !facts.was_deployed() => Status::Failed,
+                Status::Deployed if is_before_horizon(facts) => Status::Superseded,
                 Status::Deployed => ending.copied().unwrap_or(Status::Deployed),
                 other => other,
             }

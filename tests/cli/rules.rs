@@ -1,4 +1,4 @@
-//! Stored history is judged again only when `RULES_VERSION` goes up, so no verdict may change
+//! A verdict on record is told from one of today's rules by `RULES_VERSION`, so no verdict may change
 //! without it.
 
 use serde_json::{Value, json};
@@ -7,7 +7,8 @@ use crate::support::{Database, Logbook, Release, hotfix, production, rows};
 
 /// Each version of the rules with the digest of its verdicts. Add a line; never edit one that was
 /// released.
-const VERDICTS: &[(&str, &str)] = &[("2", "8389eab8a4f6f064"), ("3", "8389eab8a4f6f064")];
+const VERDICTS: &[(&str, &str)] =
+    &[("2", "8389eab8a4f6f064"), ("3", "8389eab8a4f6f064"), ("4", "8389eab8a4f6f064")];
 
 /// One step of a team that mostly edits, and now and then has an accident. It returns what is
 /// supplied.

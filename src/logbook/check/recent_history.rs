@@ -35,7 +35,7 @@ impl RecentHistory {
         let Some(plan) = snapshot.plan_from_checkpoint(Timestamp::now()).await? else {
             return Ok(None);
         };
-        let secrets = snapshot.secrets()?;
+        let Some(secrets) = snapshot.secrets() else { return Ok(None) };
         drop(snapshot);
 
         let head = &plan.revisions[&plan.timeline.head].facts;

@@ -32,6 +32,7 @@ pub struct Follower {
     pub store: Store,
     pub health: Arc<Health>,
     pub actors: Arc<Actors>,
+    pub damage: tokio::sync::watch::Receiver<()>,
 }
 
 enum State {
@@ -46,8 +47,19 @@ impl Follower {
         Pass::new(&inventory).run(self, &mut inventory, events).await.map(drop)
     }
 
-    /// Lists and then watches for ever, backing off after each failure.
+    /// Goes on for ever. It starts over when a release is found damaged, to read its objects again.
     pub async fn follow(&self, events: &Events) {
+        let mut damage = self.damage.clone();
+        loop {
+            tokio::select! {
+                never = self.list_and_watch(events) => match never {},
+                Ok(()) = damage.changed() => {}
+            }
+        }
+    }
+
+    /// Backs off after each failure.
+    async fn list_and_watch(&self, events: &Events) -> Infallible {
         let mut inventory = self.inventory().await;
         let mut state = State::Listing(Pass::new(&inventory));
         let mut failures = 0;

@@ -23,7 +23,8 @@ pub const REVISION: Columns = Columns {
     plain: "id number first_deployed deployed_at recorded_at deleted_at written_at driver status
             was_seen_in_cluster record_size record_values chart chart_version app_version subcharts
             helm client actor has_known_past shown_status missing_from missing_since was_deployed
-            is_rollback overrides description labels images user_changes chart_changes generation",
+            is_rollback overrides description labels images user_changes chart_changes rules
+            follows_first_sync uid",
     blobs: "record",
 };
 pub const STATUS: Columns =
@@ -69,6 +70,15 @@ impl Columns {
             "INSERT INTO {0} SELECT * FROM json_populate_recordset(null::{0}, $1::json) t",
             self.table
         )
+    }
+
+    /// The same for the rows that pass `filter`. Where one has the `key` of a row that is there, it
+    /// replaces these columns and `more`.
+    pub fn upsert_into_archive(&self, filter: &str, key: &str, more: &[&str]) -> String {
+        let names = self.names().chain(more.iter().copied());
+        let updates: Vec<_> = names.map(|name| format!("{name} = excluded.{name}")).collect();
+        let insert = self.insert_into_archive();
+        format!("{insert} {filter} ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", "))
     }
 
     /// For SQLite: an `INSERT` of the rows in `$1`, called `t`, with `more` columns and their

@@ -4,15 +4,16 @@
 //! [`Reader`] answers from it, and a [`publication::Publication`] is the one way in which history gets there.
 
 mod address;
+mod catch_up;
 mod columns;
+mod leaves;
+mod overlap;
 mod publication;
 mod query;
 mod records;
-mod remask;
 mod restore;
 mod retention;
 mod roles;
-mod seam;
 mod step;
 
 use std::time::Duration;
@@ -25,11 +26,12 @@ pub use self::roles::Duty;
 use super::reader::Database;
 use super::{Reader, StoreError, Visibility};
 
-const FORMAT: i64 = 1;
-const SCHEMA: &str = concat!(
+/// Each brings the archive to the format of its number.
+const MIGRATIONS: [&str; 2] = [
     include_str!("../../../migrations/archive/0001_archive.sql"),
-    include_str!("../../../migrations/archive/0002_append_only.sql")
-);
+    include_str!("../../../migrations/archive/0002_append_only.sql"),
+];
+const FORMAT: i64 = MIGRATIONS.len() as i64;
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -44,7 +46,9 @@ pub enum ArchiveError {
     Connect(String, String),
     #[error("{0} is not an archive yet: publish to it with `scan --archive` or `serve --archive`")]
     Empty(String),
-    #[error("cannot set up the archive {0} ({1}): connect once as the database's owner")]
+    #[error(
+        "cannot set up or upgrade the archive {0} ({1}): as the database's owner, run any command on it once, such as `helm-logbook releases --db URL`"
+    )]
     SetUp(String, sqlx::Error),
     #[error(
         "the archive is in format {0}, which this version of helm-logbook cannot use: upgrade it"
@@ -97,13 +101,14 @@ impl Archive {
         Self { pool: pool.connect_lazy_with(address.options()), address }
     }
 
-    /// Checks that it is there, and in a format that this version can read.
+    /// Checks that it is there, and brings it to today's format.
     pub async fn open(address: ArchiveAddress) -> Result<Self> {
         let archive = Self::new(address);
         let mut connection = archive.connect().await?;
-        if !has_format(&mut connection).await? {
+        if format_of(&mut connection).await? == 0 {
             return Err(ArchiveError::Empty(archive.address.to_string()));
         }
+        archive.migrate(&mut connection).await?;
         connection.close().await?;
         Ok(archive)
     }
@@ -131,33 +136,40 @@ impl Archive {
     /// The same, to a database that has its tables, if need be from now on.
     async fn connect_and_set_up(&self) -> Result<PgConnection> {
         let mut connection = self.connect().await?;
-        if !has_format(&mut connection).await? {
-            let mut transaction = connection.begin().await?;
-            // Several daemons may come to an empty database at once.
-            let lock = "SELECT pg_advisory_xact_lock(hashtext('helm-logbook'), 0)";
-            sqlx::query(lock).execute(&mut *transaction).await?;
-            if !has_format(&mut transaction).await? {
-                let made = sqlx::raw_sql(SCHEMA).execute(&mut *transaction).await;
-                made.map_err(|error| ArchiveError::SetUp(self.address.to_string(), error))?;
-            }
-            transaction.commit().await?;
-        }
+        self.migrate(&mut connection).await?;
         Ok(connection)
+    }
+
+    async fn migrate(&self, connection: &mut PgConnection) -> Result<()> {
+        if format_of(connection).await? >= FORMAT {
+            return Ok(());
+        }
+        let mut transaction = connection.begin().await?;
+        // Several daemons may come to it at once.
+        let lock = "SELECT pg_advisory_xact_lock(hashtext('helm-logbook'), 0)";
+        sqlx::query(lock).execute(&mut *transaction).await?;
+        let done = format_of(&mut transaction).await?;
+        for migration in MIGRATIONS.into_iter().skip(done as usize) {
+            let made = sqlx::raw_sql(migration).execute(&mut *transaction).await;
+            made.map_err(|error| ArchiveError::SetUp(self.address.to_string(), error))?;
+        }
+        Ok(transaction.commit().await?)
     }
 }
 
-async fn has_format(connection: &mut PgConnection) -> Result<bool> {
+/// 0 for a database that is no archive yet.
+async fn format_of(connection: &mut PgConnection) -> Result<i64> {
     let sql =
         "SELECT EXISTS (SELECT FROM pg_tables WHERE (schemaname, tablename) = ('store', 'format'))";
     if !sqlx::query_scalar(sql).fetch_one(&mut *connection).await? {
-        return Ok(false);
+        return Ok(0);
     }
     // A reader's role sees only the views, which no format changes.
     let sql = "SELECT has_schema_privilege('store', 'USAGE')";
     if !sqlx::query_scalar(sql).fetch_one(&mut *connection).await? {
-        return Ok(true);
+        return Ok(FORMAT);
     }
     let sql = "SELECT version, oldest_accepted FROM store.format";
     let (version, oldest_accepted): (i64, i64) = sqlx::query_as(sql).fetch_one(connection).await?;
-    if oldest_accepted <= FORMAT { Ok(true) } else { Err(ArchiveError::Later(version)) }
+    if oldest_accepted <= FORMAT { Ok(version) } else { Err(ArchiveError::Later(version)) }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, SqliteConnection};
 
-use super::columns::{EVENT, WATCH, patiently, send};
+use super::catch_up::{send_deletions, uninstall_absent_releases};
+use super::columns::{EVENT, WATCH, patiently, replace_nul, send};
 use super::step::Step;
 use super::{Archive, ArchiveError, Result};
 use crate::policy::Policy;
@@ -27,6 +28,9 @@ pub struct Publication {
     archive: PgConnection,
     /// The last stretch of each scope, as it was sent.
     sent_stretches: Vec<Stretch>,
+    /// The logbook's count of deletions, and its releases without a verdict, as last sent.
+    sent_deletions: Option<i64>,
+    sent_unjudged: Option<String>,
 }
 
 /// A time in which a scope was watched. Only the last of a scope can change, and it may also shrink.
@@ -70,7 +74,11 @@ impl Archive {
             }
             _ => {
                 writer.unpublish(cluster).await?;
-                register(&mut archive, cluster, &own, writer).await?;
+                let mut logbook = writer.store.readers.acquire().await?;
+                let mut transaction = patiently(archive.begin()).await?;
+                register(&mut transaction, cluster, &own, writer).await?;
+                uninstall_absent_releases(&mut logbook, &mut transaction, cluster).await?;
+                patiently(transaction.commit()).await?;
                 own
             }
         };
@@ -83,6 +91,8 @@ impl Archive {
             logbook: options.connect().await?,
             archive,
             sent_stretches: Vec::new(),
+            sent_deletions: None,
+            sent_unjudged: None,
         })
     }
 }
@@ -111,7 +121,8 @@ async fn register(
 impl Publication {
     /// Sends the releases that have waited longest, in one transaction, and returns how many.
     pub async fn publish(&mut self) -> Result<usize> {
-        let Self { writer, policy, cluster, lineage, logbook, archive, sent_stretches } = self;
+        self.send_state_of_cluster().await?;
+        let Self { writer, policy, cluster, lineage, logbook, archive, sent_stretches, .. } = self;
         let mut snapshot = logbook.begin().await?;
         let query = sqlx::query_as(UNPUBLISHED).bind(&*cluster).bind(RELEASES_AT_ONCE);
         let releases: Vec<Unpublished> = query.fetch_all(&mut *snapshot).await?;
@@ -132,20 +143,37 @@ impl Publication {
             return Err(ArchiveError::Occupied(cluster.clone()));
         }
         for release in releases {
-            let mut step = Step::begin(&mut snapshot, &mut transaction, release).await?;
-            let known = step.revisions().await?;
-            step.records(&known, writer.key()).await?;
-            step.leaves().await?;
-            step.timeline().await?;
-            step.findings().await?;
-            step.sensitive_values().await?;
-            step.mask_before_seam(writer.key(), policy).await?;
+            let step = Step::begin(&mut snapshot, &mut transaction, release).await?;
+            step.send(writer, policy).await?;
         }
         snapshot.rollback().await?;
         patiently(transaction.commit()).await?;
         lineage.sequence = attempt;
         writer.mark_published(cluster, lineage.sequence, &marks).await?;
         Ok(marks.len())
+    }
+
+    /// What is in no release's rows, if it has changed.
+    async fn send_state_of_cluster(&mut self) -> Result<()> {
+        let Self { cluster, logbook, archive, .. } = self;
+        let sql = "
+            SELECT deletions, (
+                SELECT json_group_array(json_object('namespace', namespace, 'name', name,
+                                                    'cause', cause))
+                FROM unjudged WHERE cluster = $1)
+            FROM lineage WHERE cluster = $1";
+        let (deletions, unjudged): (i64, String) =
+            sqlx::query_as(sql).bind(&*cluster).fetch_one(&mut *logbook).await?;
+        if self.sent_unjudged.as_ref() != Some(&unjudged) {
+            let update = sqlx::query("UPDATE cluster SET unjudged = $2 WHERE cluster = $1");
+            let update = update.bind(&*cluster).bind(replace_nul(unjudged.clone()));
+            patiently(update.execute(&mut *archive)).await?;
+        }
+        if self.sent_deletions != Some(deletions) {
+            send_deletions(logbook, archive, cluster).await?;
+        }
+        (self.sent_deletions, self.sent_unjudged) = (Some(deletions), Some(unjudged));
+        Ok(())
     }
 
     /// Brings home what people have done at the archive.

@@ -9,9 +9,8 @@ use sqlx::types::Json;
 use super::Result;
 use super::columns::patiently;
 use super::step::Step;
-use crate::seal::{ContentId, Key, Tampered};
-use crate::store::StoreError;
-use crate::store::parts::parts_of;
+use crate::seal::{ContentId, Key};
+use crate::store::parts::{hex_each, parts_of};
 use crate::store::sql::Stamp;
 use crate::text::hex;
 
@@ -20,16 +19,15 @@ const BYTES_AT_ONCE: usize = 1 << 20;
 
 impl Step<'_> {
     /// Those of the revisions that were sent, but for the records with `known` roots.
-    pub async fn records(&mut self, known: &HashSet<Vec<u8>>, key: &Key) -> Result<()> {
-        let (from, _) = self.seam.positions.start(self.release.revisions_from);
+    pub(super) async fn records(&mut self, known: &HashSet<Vec<u8>>, key: &Key) -> Result<()> {
         let sql = "SELECT record, deployed_at FROM revision WHERE release = ? AND position >= ?";
-        let query = sqlx::query_as(sql).bind(self.release.pk).bind(from);
+        let query = sqlx::query_as(sql).bind(self.release.pk).bind(self.overlap.from);
         let mut records: Vec<(Vec<u8>, Stamp)> = query.fetch_all(&mut *self.logbook).await?;
         records.retain(|(root, _)| !known.contains(root));
         for records in records.chunks(RECORDS_AT_ONCE) {
-            let roots = records.iter().map(|(root, _)| ContentId::try_from(&root[..]));
-            let roots: Vec<_> =
-                roots.collect::<Result<_, _>>().or(Err(StoreError::from(Tampered)))?;
+            // A root that is damaged names no part.
+            let root = |(root, _): &(Vec<u8>, _)| root[..].try_into().unwrap_or_default();
+            let roots: Vec<_> = records.iter().map(root).collect();
             let mut uses = HashMap::<ContentId, Option<Timestamp>>::new();
             let parts = parts_of(self.logbook, key, &roots).await?;
             for (parts, (_, Stamp(deployed_at))) in parts.into_iter().zip(records) {
@@ -38,6 +36,11 @@ impl Step<'_> {
                     *used_at = (*used_at).max(*deployed_at);
                 }
             }
+            // The archive takes no use of a part that it cannot be sent.
+            let sql = "SELECT id FROM part WHERE id IN (SELECT unhex(value) FROM jsonb_each(?))";
+            let query = sqlx::query_scalar(sql).bind(Json(hex_each(uses.keys())));
+            let on_file: HashSet<Vec<u8>> = query.fetch(&mut *self.logbook).try_collect().await?;
+            uses.retain(|id, _| on_file.contains(&id[..]));
             let missing = self.note_uses(uses).await?;
             self.send_parts(missing).await?;
         }

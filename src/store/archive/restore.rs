@@ -1,6 +1,7 @@
 //! Filling a new logbook from the archive, a cluster at a time.
 //!
-//! It takes the facts and the verdicts so far. A review then derives the rest again.
+//! It takes every row. A review then goes over each release, from its first revision if the archive
+//! has all of them, and otherwise from the summary that was published with it.
 
 use futures::StreamExt;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
@@ -10,6 +11,7 @@ use super::{Archive, ArchiveError, Result};
 use crate::seal::Key;
 use crate::store::Writer;
 use crate::store::open::key_check;
+use crate::store::sql::Stamp;
 
 const RELEASE: (&str, &str) = (
     "release",
@@ -21,11 +23,10 @@ const OF_REVISION: (&str, &str) =
 /// What an event needs beside its plain columns, given the names of its release.
 pub const ACT: [(&str, &str); 3] = [("id", "t.value ->> 'id'"), RELEASE, OF_REVISION];
 
-const RELEASES: Columns = Columns {
-    table: "release",
-    plain: "cluster namespace name driver rules generation",
-    blobs: "",
-};
+const RELEASES: Columns =
+    Columns { table: "release", plain: "cluster namespace name driver rules", blobs: "" };
+const REVIEWS: Columns = Columns { table: "review", plain: "", blobs: "secrets summary" };
+const PATHS: Columns = Columns { table: "path", plain: "path has_list", blobs: "" };
 const PARTS: Columns = Columns { table: "part", plain: "", blobs: "id sealed" };
 const LINEAGE: Columns = Columns { table: "lineage", plain: "cluster logbook sequence", blobs: "" };
 
@@ -52,7 +53,8 @@ impl Archive {
         copy.of_cluster("watch", &WATCH, &[]).await?;
         copy.of_cluster("part", &PARTS, &[]).await?;
         copy.of_cluster("release", &RELEASES, &[("ticket", "1")]).await?;
-        copy.of_releases(&REVIEW, &[RELEASE], "").await?;
+        let reviews = "(SELECT release, secrets, summary FROM review JOIN release ON pk = release)";
+        copy.of_releases_from(reviews, REVIEWS.insert_into_logbook(&[RELEASE]), "").await?;
         let placed = [
             RELEASE,
             ("position", "t.value ->> 'position'"),
@@ -63,7 +65,11 @@ impl Archive {
         let after = ("after", "(SELECT pk FROM revision WHERE id = t.value ->> 'after')");
         copy.of_releases(&RESTORE, &[RELEASE, OF_REVISION, after], "ORDER BY t.at").await?;
         copy.of_releases(&FINDING, &[RELEASE, OF_REVISION], "").await?;
-        copy.of_releases(&EVENT, &ACT, "AND t.ordinal IS NULL").await?;
+        let ordinal = ("ordinal", "t.value ->> 'ordinal'");
+        copy.of_releases(&EVENT, &[&ACT[..], &[ordinal]].concat(), "").await?;
+        copy.of_releases(&DEPLOYMENT, &[RELEASE, OF_REVISION, ordinal], "").await?;
+        copy.leaves().await?;
+        copy.links().await?;
 
         // With no version, each object is read again, or is found to have been deleted.
         let finish = "
@@ -73,9 +79,13 @@ impl Archive {
             WHERE r.was_seen_in_cluster AND r.deleted_at IS NULL;
             UPDATE release SET retired_installations =
                 (SELECT min(installation) - 1 FROM revision WHERE release = release.pk);
+            INSERT OR REPLACE INTO unpublished (release, since) SELECT pk, $2 FROM release;
             SELECT count(*) FROM revision r JOIN release l ON l.pk = r.release WHERE l.cluster = $1";
-        let revisions: u32 =
-            sqlx::query_scalar(finish).bind(cluster).fetch_one(&mut *transaction.sql).await?;
+        let revisions: u32 = sqlx::query_scalar(finish)
+            .bind(cluster)
+            .bind(Stamp::now())
+            .fetch_one(&mut *transaction.sql)
+            .await?;
         transaction.commit().await?;
         Ok(revisions as usize)
     }
@@ -104,12 +114,51 @@ impl Copy<'_> {
         more: &[(&str, &str)],
         rest: &str,
     ) -> Result<()> {
+        self.of_releases_from(into.table, into.insert_into_logbook(more), rest).await
+    }
+
+    async fn of_releases_from(&mut self, source: &str, insert: String, rest: &str) -> Result<()> {
         let select = format!(
             "SELECT (SELECT to_json(named)::text FROM (SELECT t.*, l.cluster, l.namespace, l.name) named)
-             FROM {} t JOIN release l ON l.pk = t.release WHERE l.cluster = $1 {rest}",
-            into.table
+             FROM {source} t JOIN release l ON l.pk = t.release WHERE l.cluster = $1 {rest}"
         );
-        self.rows(select, into.insert_into_logbook(more)).await
+        self.rows(select, insert).await
+    }
+
+    async fn leaves(&mut self) -> Result<()> {
+        let paths = "SELECT to_json(p)::text FROM path p WHERE pk IN (
+                         SELECT path FROM leaf JOIN release l ON l.pk = release WHERE cluster = $1)";
+        self.rows(paths.into(), PATHS.insert_into_logbook(&[])).await?;
+        let more = [
+            RELEASE,
+            ("position", "t.value ->> 'position'"),
+            ("until", "t.value ->> 'until'"),
+            ("path", "(SELECT pk FROM path WHERE path = t.value ->> 'written')"),
+        ];
+        let leaves = "(SELECT v.*, p.path AS written FROM leaf v JOIN path p ON p.pk = v.path)";
+        self.of_releases_from(leaves, LEAF.insert_into_logbook(&more), "").await
+    }
+
+    /// The columns that name other revisions, once all of those are there.
+    async fn links(&mut self) -> Result<()> {
+        let key = |name| format!("(SELECT pk FROM revision r WHERE r.id = t.value ->> '{name}')");
+        let update = format!(
+            "UPDATE revision SET parent = {}, baseline = {}
+             FROM jsonb_each($1) t WHERE revision.id = t.value ->> 'id'",
+            key("parent"),
+            key("baseline")
+        );
+        self.of_releases_from("(SELECT release, id, parent, baseline FROM revision)", update, "")
+            .await?;
+
+        let trimmed = "(SELECT pk AS release, summary_of FROM release WHERE (
+                            SELECT count(*) <= max(position) FROM revision WHERE release = release.pk))";
+        let update = format!(
+            "UPDATE release SET horizon = {} FROM jsonb_each($1) t WHERE release.pk = {}",
+            key("summary_of"),
+            RELEASE.1
+        );
+        self.of_releases_from(trimmed, update, "").await
     }
 
     async fn rows(&mut self, select: String, insert: String) -> Result<()> {

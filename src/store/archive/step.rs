@@ -1,14 +1,19 @@
 //! Publishing what has changed of one release. It replaces rows, so doing it twice does no harm.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use sqlx::{AssertSqlSafe, PgConnection, SqliteConnection};
 
 use super::Result;
 use super::columns::*;
-use super::seam::{NUMBERED, Numbered, Seam};
+use super::overlap::{Overlap, PLACED, Placed};
+use crate::policy::Policy;
+use crate::seal::{Key, Secrets};
+use crate::store::Writer;
+use crate::store::either::Either;
 use crate::store::outbox::Unpublished;
-use crate::store::sql::{JsonText, json_text};
+use crate::store::parts::Sealed;
 
 /// The id of the revision with a key.
 fn id_of(key: &str) -> String {
@@ -25,7 +30,11 @@ pub struct Step<'a> {
     pub release: Unpublished,
     /// The release's key in the archive.
     pub pk: i64,
-    pub seam: Seam,
+    pub overlap: Overlap,
+    /// Those of deployments and of events. `None` if the archive may have missed something, so
+    /// that all from the overlap on is sent.
+    ordinal_offsets: Option<[i64; 2]>,
+    summary_of: Option<String>,
 }
 
 impl<'a> Step<'a> {
@@ -33,64 +42,104 @@ impl<'a> Step<'a> {
     pub async fn begin(
         logbook: &'a mut SqliteConnection,
         archive: &'a mut PgConnection,
-        mut release: Unpublished,
+        release: Unpublished,
     ) -> Result<Self> {
         let sql = "
-            INSERT INTO release AS l (cluster, namespace, name, driver, rules, generation, head,
-                                      current, status, uninstalled_at)
-            SELECT cluster, namespace, name, driver, rules, generation, head, current, status,
-                   uninstalled_at FROM json_populate_record(null::release, $1::json)
+            INSERT INTO release (cluster, namespace, name, driver, rules, head, current, status,
+                                 uninstalled_at)
+            SELECT cluster, namespace, name, driver, rules, head, current, status, uninstalled_at
+            FROM json_populate_record(null::release, $1::json)
             ON CONFLICT (name, namespace, cluster) DO UPDATE
-            SET (driver, rules, generation, head, current, status, uninstalled_at) =
-                (excluded.driver, excluded.rules, excluded.generation, excluded.head,
-                 excluded.current, excluded.status, excluded.uninstalled_at)
-            RETURNING pk, seam, (SELECT min(position) FROM revision WHERE release = l.pk)";
+            SET (driver, rules, head, current, status, uninstalled_at) =
+                (excluded.driver, excluded.rules, excluded.head, excluded.current, excluded.status,
+                 excluded.uninstalled_at)
+            RETURNING pk, deployment_offset, event_offset, summary_of";
         let row = sqlx::query_as(sql).bind(replace_nul(release.row.clone()));
-        let (pk, JsonText(seam), oldest): (i64, JsonText<Seam>, Option<i64>) =
+        let (pk, deployments, events, summary_of): (_, Option<i64>, Option<i64>, _) =
             patiently(row.fetch_one(&mut *archive)).await?;
+        let ordinal_offsets = deployments.zip(events).map(Into::into);
+        let overlap = Overlap::default();
+        let mut step = Self { logbook, archive, release, pk, overlap, ordinal_offsets, summary_of };
 
-        let mut seam = seam.unwrap_or_default();
-        match oldest.map(|oldest| oldest - seam.positions.shift) {
-            Some(oldest) if release.leaves_from > oldest.max(0) => {
-                seam.positions.first = seam.positions.first.max(oldest);
-            }
-            _ => {
-                release.start_over();
-                let archived = sqlx::query_as(NUMBERED).bind(pk).fetch_all(&mut *archive);
-                let archived: Vec<Numbered> = patiently(archived).await?;
-                let local = sqlx::query_as(NUMBERED).bind(release.pk).fetch_all(&mut *logbook);
-                seam = Seam::between(&archived, &local.await?);
-                let keep = sqlx::query("UPDATE release SET seam = $2 WHERE pk = $1").bind(pk);
-                patiently(keep.bind(json_text(&seam)).execute(&mut *archive)).await?;
+        match step.overlap_at_change().await? {
+            Some(overlap) => step.overlap = overlap,
+            None => {
+                let (archived, local) = step.placed(0, 0).await?;
+                step.overlap = Overlap::of(&archived, &local);
+                (step.ordinal_offsets, step.summary_of) = (None, None);
+                (step.release.revisions_from, step.release.findings_from) = (0, 0);
             }
         }
-        Ok(Self { logbook, archive, release, pk, seam })
+        Ok(step)
+    }
+
+    /// The overlap just before what has changed, if the archive has all up to there.
+    async fn overlap_at_change(&mut self) -> Result<Option<Overlap>> {
+        let sql = "SELECT id, position FROM revision WHERE release = ? AND position < ?
+                   ORDER BY position DESC LIMIT 1";
+        let query = sqlx::query_as(sql).bind(self.release.pk).bind(self.release.leaves_from);
+        let unchanged: Option<(String, i64)> = query.fetch_optional(&mut *self.logbook).await?;
+        let Some((id, position)) = unchanged.filter(|_| self.ordinal_offsets.is_some()) else {
+            return Ok(None);
+        };
+        let query = sqlx::query_scalar("SELECT position FROM revision WHERE pk = $1").bind(id);
+        let Some(archived_position) = patiently(query.fetch_optional(&mut *self.archive)).await?
+        else {
+            return Ok(None);
+        };
+        let (archived, local) = self.placed(archived_position, position).await?;
+        Ok(Overlap::of_ends(&archived, &local))
+    }
+
+    /// The revisions of the archive and of the logbook, each from a position on.
+    async fn placed(&mut self, archived: i64, local: i64) -> Result<(Vec<Placed>, Vec<Placed>)> {
+        let archived = sqlx::query_as(PLACED).bind(self.pk).bind(archived);
+        let local = sqlx::query_as(PLACED).bind(self.release.pk).bind(local);
+        let archived = patiently(archived.fetch_all(&mut *self.archive)).await?;
+        Ok((archived, local.fetch_all(&mut *self.logbook).await?))
+    }
+
+    pub async fn send(mut self, writer: &Writer, policy: &Arc<Policy>) -> Result<()> {
+        let known = self.revisions().await?;
+        self.records(&known, writer.key()).await?;
+        let may_mask_more = self.release.may_mask_more() || self.ordinal_offsets.is_none();
+        if may_mask_more {
+            self.sensitive_values(writer.key(), policy).await?;
+        }
+        self.leaves(may_mask_more).await?;
+        self.timeline().await?;
+        self.findings().await?;
+        if self.ordinal_offsets.is_none() {
+            self.close_what_ended_unseen().await?;
+        }
+        self.summary(writer, policy).await
     }
 
     /// Returns the roots of the records that the archive had already.
-    pub async fn revisions(&mut self) -> Result<HashSet<Vec<u8>>> {
-        let (from, archived_from) = self.seam.positions.start(self.release.revisions_from);
+    async fn revisions(&mut self) -> Result<HashSet<Vec<u8>>> {
+        let Overlap { from, position_offset, installation_offset, .. } = self.overlap;
         let sql = "DELETE FROM revision WHERE release = $1 AND position >= $2 RETURNING record";
-        let query = sqlx::query_scalar(sql).bind(self.pk).bind(archived_from);
+        let query = sqlx::query_scalar(sql).bind(self.pk).bind(self.overlap.archived_from());
         let known = patiently(query.fetch_all(&mut *self.archive)).await?;
 
-        let Seam { positions, installations, .. } = self.seam;
         let select = REVISION.select_as_json(&format!(
-            "'pk', t.id, 'release', $2, 'parent', {}, 'baseline', {}, 'position', t.position + {},
-             'installation', t.installation + {installations}",
+            "'pk', t.id, 'release', $2, 'parent', {}, 'baseline', {},
+             'position', t.position + {position_offset},
+             'installation', t.installation + {installation_offset}",
             id_of("t.parent"),
             id_of("t.baseline"),
-            positions.shift,
         ));
         let select = format!("{select} FROM revision t WHERE release = $1 AND position >= $3");
-        self.copy(&select, from, &REVISION.insert_into_archive()).await?;
+        // One that Helm has gone back to from behind the horizon has a new place.
+        let place = ["position", "installation", "parent", "baseline"];
+        self.copy(&select, from, &REVISION.upsert_into_archive("", "pk", &place)).await?;
         if self.release.revisions_from < from {
-            let before_seam = "
+            let earlier = "
                 UPDATE revision r SET (status, shown_status, deleted_at, was_deployed) =
                     (t.status, t.shown_status, t.deleted_at, t.was_deployed)
                 FROM json_populate_recordset(null::revision, $1::json) t WHERE r.pk = t.pk";
             let select = format!("{select} AND position < {from}");
-            self.copy(&select, self.release.revisions_from, before_seam).await?;
+            self.copy(&select, self.release.revisions_from, earlier).await?;
         }
 
         let statuses = format!(
@@ -98,7 +147,7 @@ impl<'a> Step<'a> {
              WHERE r.release = $1 AND r.position >= $3",
             STATUS.select_as_json("'release', $2, 'revision', r.id")
         );
-        self.add(&statuses, self.release.revisions_from, &STATUS).await?;
+        self.add(&statuses, self.release.revisions_from.min(from), &STATUS).await?;
         let pairs = format!(
             "'release', $2, 'revision', {}, 'after', {}",
             id_of("t.revision"),
@@ -109,94 +158,22 @@ impl<'a> Step<'a> {
         Ok(known.into_iter().collect())
     }
 
-    pub async fn leaves(&mut self) -> Result<()> {
-        let (from, archived_from) = self.seam.positions.start(self.release.leaves_from);
-        self.execute("DELETE FROM leaf WHERE release = $1 AND position >= $2", archived_from)
-            .await?;
-        // A logbook's first position has every leaf, so there all earlier ones end.
-        let ending = if from == 0 { "$2" } else { "NULL::bigint" };
-        let sql = format!(
-            "UPDATE leaf SET until = {ending} WHERE release = $1 AND origin IS NOT NULL
-             AND coalesce(until, $2) >= $2 AND until IS DISTINCT FROM {ending}"
-        );
-        self.execute(&sql, archived_from).await?;
-
-        let shift = self.seam.positions.shift;
-        let select = LEAF.select_as_json(&format!(
-            "'release', $2, 'position', t.position + {shift}, 'until', t.until + {shift},
-             'written', p.path"
-        ));
-        let select = format!(
-            "{select} FROM leaf t CROSS JOIN path p ON p.pk = t.path
-             WHERE t.release = $1 AND t.position >= $3"
-        );
-        let insert = "
-            INSERT INTO leaf SELECT release, position, key_of(written), until, changed_at, changes,
-                                    origin, value, supplied, chart_default, change, before, source
-            FROM json_to_recordset($1::json) t (release bigint, position bigint, written text,
-                until bigint, changed_at bigint, changes bigint, origin text, value text,
-                supplied text, chart_default text, change text, before text, source text)";
-        self.copy(&select, from, insert).await?;
-
-        let end_replaced = "
-            UPDATE leaf SET until = next.position
-            FROM (SELECT path, min(position) AS position FROM leaf
-                  WHERE release = $1 AND position >= $2 AND $2 > 0 GROUP BY path) next
-            WHERE leaf.release = $1 AND leaf.path = next.path AND leaf.position < $2
-              AND leaf.until IS NULL AND leaf.origin IS NOT NULL";
-        self.execute(end_replaced, archived_from).await?;
-        if self.release.leaves_from == 0 && from > 0 {
-            self.leaves_at_seam(from - 1).await?;
-        }
-        Ok(())
-    }
-
-    /// A value that does not change after the seam has its only row before it. So the leaves in
-    /// force at `position`, the last before the seam, take their state from the logbook. How they
-    /// changed stays, since only the archive knows that.
-    async fn leaves_at_seam(&mut self, position: i64) -> Result<()> {
-        let select = LEAF.select_as_json("'release', $2, 'revision', r.id, 'written', p.path")
-            + " FROM revision r CROSS JOIN leaf t ON t.release = r.release
-                CROSS JOIN path p ON p.pk = t.path
-                WHERE r.release = $1 AND r.position = $3 AND t.origin IS NOT NULL
-                  AND t.position <= $3 AND (t.until IS NULL OR t.until > $3)";
-        let update = "
-            UPDATE leaf v SET (origin, value, supplied, chart_default) =
-                (t.origin, t.value, t.supplied, t.chart_default)
-            FROM json_to_recordset($1::json) t (release bigint, revision text, written text,
-                origin text, value text, supplied text, chart_default text)
-            JOIN revision r ON r.pk = t.revision
-            WHERE v.release = t.release AND v.path = key_of(t.written) AND v.origin IS NOT NULL
-              AND v.position <= r.position AND (v.until IS NULL OR v.until > r.position)
-              AND (v.origin, v.value, v.supplied, v.chart_default)
-                  IS DISTINCT FROM (t.origin, t.value, t.supplied, t.chart_default)";
-        self.copy(&select, position, update).await
-    }
-
-    pub async fn timeline(&mut self) -> Result<()> {
-        let Seam { deployments, events, .. } = self.seam;
-        let named =
-            |shift: i64| format!("'release', $2, 'revision', r.id, 'ordinal', t.ordinal + {shift}");
-        let series = [
-            (
-                &DEPLOYMENT,
-                deployments.start(self.release.deployments_from),
-                named(deployments.shift),
-            ),
-            (
-                &EVENT,
-                events.start(self.release.events_from),
-                format!(
-                    "{}, 'id', r.id || '-' || (t.ordinal + {}), 'is_delivered', true",
-                    named(events.shift),
-                    events.shift
-                ),
-            ),
-        ];
-        for (columns, (from, archived_from), more) in series {
+    /// Deployments and events, and what people have done.
+    async fn timeline(&mut self) -> Result<()> {
+        let Unpublished { deployments_from, events_from, .. } = self.release;
+        let series = [(&DEPLOYMENT, deployments_from), (&EVENT, events_from)];
+        for (index, (columns, changed_from)) in series.into_iter().enumerate() {
             let table = columns.table;
+            let (from, offset) = match self.ordinal_offsets {
+                Some(offsets) => (changed_from, offsets[index]),
+                None => self.line_up(table).await?,
+            };
             let delete = format!("DELETE FROM {table} WHERE release = $1 AND ordinal >= $2");
-            self.execute(&delete, archived_from).await?;
+            self.execute(&delete, from + offset).await?;
+            let more = format!(
+                "'release', $2, 'revision', r.id, 'ordinal', t.ordinal + {offset},
+                 'id', r.id || '-' || (t.ordinal + {offset}), 'is_delivered', true"
+            );
             let select = format!(
                 "{} FROM {table} t CROSS JOIN revision r ON r.pk = t.revision
                  WHERE t.release = $1 AND t.ordinal >= $3",
@@ -220,39 +197,97 @@ impl<'a> Step<'a> {
         self.copy(&acts, 0, &insert).await
     }
 
-    pub async fn findings(&mut self) -> Result<()> {
-        let (_, archived_from) = self.seam.positions.start(self.release.findings_from);
-        let delete = "DELETE FROM finding WHERE release = $1 AND revision IN (
-                          SELECT pk FROM revision WHERE release = $1 AND position >= $2)";
-        self.execute(delete, archived_from).await?;
+    /// The first of the logbook's ordinals in `table` that belongs to the overlap, and the offset
+    /// that puts it after those of earlier revisions in the archive, which are all that it keeps.
+    async fn line_up(&mut self, table: &str) -> Result<(i64, i64)> {
+        let first = format!(
+            "SELECT min(t.ordinal) FROM {table} t JOIN revision r ON r.pk = t.revision
+             WHERE t.release = $1 AND r.position >= $2"
+        );
+        let delete = format!(
+            "DELETE FROM {table} WHERE release = $1 AND ordinal IS NOT NULL
+             AND (ordinal >= ({first}) OR revision NOT IN (SELECT pk FROM revision WHERE release = $1))"
+        );
+        let shared = i64::from(self.overlap.is_continuous);
+        self.execute(&delete, self.overlap.archived_from() - shared).await?;
+
+        let next = format!("SELECT coalesce(max(ordinal) + 1, 0) FROM {table} WHERE release = $1");
+        let own = [self.release.pk.into(), (self.overlap.from - shared).into()];
+        let first = format!("SELECT coalesce(({first}), ({next}))");
+        let from = Either::Logbook(self.logbook).number(&first, &own).await?.unwrap_or_default();
+        let next = Either::Archive(self.archive).number(&next, &[self.pk.into()]).await?;
+        let offset = (next.unwrap_or_default() - from).max(0);
+        self.execute(&format!("UPDATE release SET {table}_offset = $2 WHERE pk = $1"), offset)
+            .await?;
+        Ok((from, offset))
+    }
+
+    async fn findings(&mut self) -> Result<()> {
+        let delete = "DELETE FROM finding WHERE release = $1 AND (revision IN (
+                          SELECT pk FROM revision WHERE release = $1 AND position >= $2))";
+        self.execute(delete, self.overlap.archived_from()).await?;
         let select = format!(
             "{} FROM finding t CROSS JOIN revision r ON r.pk = t.revision
              WHERE t.release = $1 AND r.position >= $3",
             FINDING.select_as_json("'release', $2, 'revision', r.id")
         );
-        let updates: Vec<_> =
-            FINDING.names().map(|name| format!("{name} = excluded.{name}")).collect();
-        let insert = format!(
-            "{} {OF_ARCHIVED_REVISION} ON CONFLICT (id) DO UPDATE SET {}",
-            FINDING.insert_into_archive(),
-            updates.join(", ")
-        );
-        self.copy(&select, self.release.findings_from, &insert).await
+        let insert = FINDING.upsert_into_archive(OF_ARCHIVED_REVISION, "id", &[]);
+        self.copy(&select, self.release.findings_from.min(self.overlap.from), &insert).await
     }
 
-    pub async fn sensitive_values(&mut self) -> Result<()> {
-        if !self.release.may_mask_more() {
+    /// A logbook keeps every finding that is unresolved, so one that it lacks is over.
+    async fn close_what_ended_unseen(&mut self) -> Result<()> {
+        let sql = "SELECT id FROM finding WHERE release = ? AND resolved_at IS NULL";
+        let query = sqlx::query_scalar(sql).bind(self.release.pk);
+        let unresolved = query.fetch_all(&mut *self.logbook).await?;
+        Ok(Either::Archive(self.archive).close_what_ended_unseen(self.pk, unresolved).await?)
+    }
+
+    /// Sends them, and masks with them what only the archive has.
+    async fn sensitive_values(&mut self, key: &Key, policy: &Policy) -> Result<()> {
+        let select = REVIEW.select_as_json("'release', $2") + " FROM review t WHERE release = $1";
+        self.copy(&select, 0, &REVIEW.upsert_into_archive("", "release", &[])).await?;
+
+        let Overlap { position_offset, .. } = self.overlap;
+        if self.release.has_horizon || position_offset != 0 {
+            let query = sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?");
+            let sealed: Sealed = query.bind(self.release.pk).fetch_one(&mut *self.logbook).await?;
+            let secrets: Secrets = sealed.open(key).unwrap_or_default();
+            let (before, names) = (self.overlap.archived_from(), self.release.names());
+            Either::Archive(self.archive)
+                .remask(self.pk, before, names, secrets, key, policy)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// The archive has no key, so it is given the summary that its own retention will need.
+    async fn summary(&mut self, writer: &Writer, policy: &Arc<Policy>) -> Result<()> {
+        let mut logbook = Either::Logbook(self.logbook);
+        let Some(position) = logbook.latest_horizon(self.release.pk).await? else {
+            return Ok(());
+        };
+        let query =
+            sqlx::query_scalar("SELECT id FROM revision WHERE release = ? AND position = ?");
+        let id: String =
+            query.bind(self.release.pk).bind(position).fetch_one(&mut *self.logbook).await?;
+        if self.summary_of.as_ref() == Some(&id) && position < self.overlap.from {
             return Ok(());
         }
-        let select = REVIEW.select_as_json("'release', $2") + " FROM review t WHERE release = $1";
-        let insert = REVIEW.insert_into_archive()
-            + " ON CONFLICT (release) DO UPDATE SET secrets = excluded.secrets";
-        self.copy(&select, 0, &insert).await
+        let names = self.release.names();
+        let summary = match writer.store.summarize(writer.key(), policy, names, position).await {
+            Err(error) if error.is_of_one_release() => None,
+            summary => summary?,
+        };
+        let sql = "UPDATE release SET (summary, summary_of) = ($2, $3) WHERE pk = $1";
+        let (memory, id) = summary.map(|summary| (summary.memory, id)).unzip();
+        let query = sqlx::query(sql).bind(self.pk).bind(memory).bind(id);
+        patiently(query.execute(&mut *self.archive)).await.map(drop)
     }
 
-    /// Runs a statement on the archive, about this release (`$1`) `from` a number on (`$2`).
-    async fn execute(&mut self, sql: &str, from: i64) -> Result<()> {
-        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.pk).bind(from);
+    /// Runs a statement on the archive, about this release (`$1`) and a number (`$2`).
+    pub(super) async fn execute(&mut self, sql: &str, number: i64) -> Result<()> {
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.pk).bind(number);
         patiently(query.execute(&mut *self.archive)).await.map(drop)
     }
 
@@ -265,7 +300,7 @@ impl<'a> Step<'a> {
 
     /// `select` gets the release's key in the logbook (`$1`) and in the archive (`$2`), and `from`
     /// (`$3`).
-    async fn copy(&mut self, select: &str, from: i64, insert: &str) -> Result<()> {
+    pub(super) async fn copy(&mut self, select: &str, from: i64, insert: &str) -> Result<()> {
         let select = sqlx::query_scalar(AssertSqlSafe(select)).bind(self.release.pk).bind(self.pk);
         send(select.bind(from).fetch(&mut *self.logbook), insert, self.archive).await
     }

@@ -33,7 +33,7 @@ impl Timeline {
     fn placements(&self) -> impl Iterator<Item = &Placement> {
         self.steps.iter().filter_map(|step| match step {
             Step::Write(placement) => Some(placement),
-            Step::Restore { .. } => None,
+            Step::Resume(_) | Step::Restore { .. } => None,
         })
     }
 }

@@ -5,7 +5,9 @@ use std::fs;
 use rstest::rstest;
 
 use super::{permissions, serve_what_is_on_record};
-use crate::support::{Database, Logbook, Release, dump, rows};
+use serde_json::json;
+
+use crate::support::{Database, Logbook, Release, column, dump, rows};
 
 fn recorded() -> Logbook {
     Logbook::of(&Release::with_accident("shop", "app").secrets())
@@ -115,8 +117,27 @@ fn a_damaged_record_is_never_revealed_and_stops_no_other_release() {
     assert!(logbook.run("values app --reveal").error().contains("damaged"));
 
     app.deploy(crate::support::production());
-    let secrets = [app.secrets(), Release::with_accident("shop", "other").secrets()].concat();
-    let scanned = logbook.run_with_input("scan --file -", dump(&secrets));
+    let news = [app.secrets().split_off(2), Release::with_accident("shop", "other").secrets()];
+    let scanned = logbook.run_with_input("scan --file -", dump(&news.concat())).exits(2);
     assert!(scanned.stderr.contains("cannot judge shop/app"), "{scanned:?}");
     assert_eq!(rows(&logbook.json("findings other")).len(), 1);
+
+    assert_eq!(column(&logbook.scan(&app.secrets()), "release"), json!(["other"]));
+    assert_eq!(logbook.json("values app --revision 1 --reveal"), crate::support::production());
+}
+
+#[test]
+fn an_old_record_that_stays_damaged_keeps_no_new_revision_from_being_judged_or_masked() {
+    let mut app = Release::new("shop", "app");
+    (0..3).for_each(|_| _ = app.deploy(crate::support::production()));
+    let logbook = Logbook::of(&app.secrets());
+    let damage = "UPDATE part SET sealed = randomblob(length(sealed))
+                  WHERE id IN (SELECT record FROM revision WHERE number = 1)";
+    Database::write(&logbook.db()).texts(damage);
+
+    app.deploy(crate::support::hotfix());
+    let policy = logbook.write("policy.yaml", "rules: [{sensitive: [config.gatewayUrl]}]");
+    let logbook = logbook.env("HELM_LOGBOOK_CONFIG", policy);
+    assert_eq!(column(&logbook.scan(&app.secrets()[3..]), "severity"), json!(["critical"]));
+    assert!(!super::holds(&logbook.stored_bytes(), "pay.example.org"));
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Database, Logbook, Release, column, dump, hotfix, production, repository};
 
-const LATEST: u32 = 2;
+const LATEST: u32 = 3;
 const FILES: [&str; 2] = ["logbook.db", "logbook.key"];
 const PASSWORD: &str = "not-a-real-password-1";
 
@@ -107,7 +107,9 @@ fn assert_answers(logbook: &Logbook) {
 }
 
 #[rstest]
-fn a_database_of_each_format_gives_its_answers_and_goes_on_recording(#[values(1, 2)] format: u32) {
+fn a_database_of_each_format_gives_its_answers_and_goes_on_recording(
+    #[values(1, 2, 3)] format: u32,
+) {
     if format == LATEST && std::env::var_os("WRITE_FORMAT").is_some() {
         write_fixture();
     }

@@ -166,28 +166,37 @@ fn a_typo_in_the_policy_names_its_line_before_anything_is_written(
 }
 
 #[test]
-fn a_rebuild_keeps_ids_acknowledgements_and_first_verdicts() {
-    let logbook = under("");
-    let id = logbook.scan(&accident())[0]["id"].as_str().unwrap().to_owned();
-    let before = logbook.json(["ack", &id, "--reason", "fine"]);
+fn a_page_stays_as_it_is_under_another_policy_or_none() {
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({"merchant": "shop-eu"}));
+    app.deploy(json!({"merchant": "shop-us"}));
+    let logbook = under("rules: [{pinned: [merchant]}]");
+    let before =
+        logbook.scan(&[app.secrets(), Release::with_accident("shop", "other").secrets()].concat());
+    assert_eq!(column(&before, "severity"), json!(["critical", "critical"]));
 
-    rebuild(&logbook, "rules: [{ignore: [resources]}]");
-    let narrowed = only_finding(&logbook, "app");
-    assert_eq!(rows(&narrowed["keys"]).len(), rows(&before["keys"]).len() - 3);
-    for field in ["id", "acknowledgement", "first_severity", "detected_at", "state"] {
-        assert_eq!(narrowed[field], before[field], "{field}");
+    for policy in ["", "rules: [{ignore: [resources], sensitivity: low}]"] {
+        assert_eq!(rebuild(&logbook, policy), Some(1));
+        assert_eq!(logbook.json("findings"), before);
     }
+    app.deploy(json!({"merchant": "shop-eu"}));
+    assert_eq!(column(&logbook.scan(&app.secrets()), "release"), json!(["other"]));
+}
 
-    rebuild(&logbook, "rules: [{disable: [values-lost]}]");
-    let withdrawn = only_finding(&logbook, "app");
-    assert_eq!(withdrawn["state"], "resolved");
-    rebuild(&logbook, "");
-    for field in ["id", "acknowledgement", "first_severity", "detected_at"] {
-        assert_eq!(
-            [&withdrawn[field], &only_finding(&logbook, "app")[field]],
-            [&before[field]; 2],
-            "{field}"
-        );
+#[rstest]
+#[case("rules: [{ignore: ['*'], reason: a sandbox}]", "a sandbox")]
+#[case("rules: [{disable: [values-lost]}]", "the policy file disables values-lost")]
+fn a_rule_that_names_an_open_page_acknowledges_it_for_good(
+    #[case] policy: &str,
+    #[case] reason: &str,
+) {
+    let logbook = under("");
+    let id = logbook.scan(&accident())[0]["id"].clone();
+    for policy in [policy, ""] {
+        assert_eq!(rebuild(&logbook, policy), Some(0));
+        let finding = only_finding(&logbook, "app");
+        assert_eq!([&finding["id"], &finding["state"]], [&id, &json!("acknowledged")]);
+        assert_eq!(finding["acknowledgement"]["reason"], reason);
     }
 }
 
@@ -204,10 +213,7 @@ fn a_stricter_policy_pages_for_nothing_old_but_for_the_next_revision() {
     for policy in ["rules: [{alwaysPage: [config]}]", "rules: [{alwaysPage: [config, resources]}]"]
     {
         assert_eq!(rebuild(&logbook, policy), Some(0));
-        assert_eq!(
-            column(&logbook.json("findings"), "severity"),
-            json!(["warning", "warning", "warning"])
-        );
+        assert_eq!(column(&logbook.json("findings"), "severity"), json!(["warning"]));
     }
     assert_eq!(only_finding(&logbook, "edited")["first_severity"], "warning");
 
@@ -215,20 +221,12 @@ fn a_stricter_policy_pages_for_nothing_old_but_for_the_next_revision() {
     values["config"].as_object_mut().unwrap().remove("profile");
     edited.deploy(values);
     let open = logbook.scan(&edited.secrets());
-    assert_eq!(column(&open, "severity"), json!(["critical", "warning", "warning", "warning"]));
+    assert_eq!(column(&open, "severity"), json!(["critical", "warning"]));
     assert_eq!(open[0]["revision"], 3);
 }
 
 #[test]
-fn a_finding_that_pages_goes_on_paging_after_a_rebuild() {
-    let logbook = under("");
-    let before = logbook.scan(&accident());
-    assert_eq!(rebuild(&logbook, "rules: [{ignore: [nodeSelector]}]"), Some(1));
-    assert_eq!(logbook.json("findings"), before);
-}
-
-#[test]
-fn a_page_that_was_over_does_not_return_when_stricter_rules_find_it_open() {
+fn a_page_that_was_over_does_not_return_under_a_stricter_policy() {
     let mut app = Release::with_accident("shop", "app");
     let mut most = production();
     most["config"].as_object_mut().unwrap().remove("gatewayTimeout");
@@ -241,7 +239,7 @@ fn a_page_that_was_over_does_not_return_when_stricter_rules_find_it_open() {
     let finding = only_finding(&logbook, "app");
     assert_eq!(
         [&finding["state"], &finding["severity"], &finding["first_severity"]],
-        ["open", "warning", "critical"]
+        ["resolved", "critical", "critical"]
     );
 }
 

@@ -125,12 +125,12 @@ fn a_query_reads_the_views_and_nothing_else() {
 }
 
 /// The stored example is made with `WRITE_FORMAT=1 tests/run --test e2e stored_archive`.
-#[test]
+#[rstest::rstest]
 #[ignore = "needs tests/run"]
-fn the_stored_archive_answers_and_gives_its_cluster_back() {
-    let folder = repository("tests/archive-format-1");
+fn the_stored_archive_answers_and_gives_its_cluster_back(#[values(1, 2)] format: u32) {
+    let folder = repository(&format!("tests/archive-format-{format}"));
     let mut app = Release::with_accident("shop", "app");
-    if std::env::var_os("WRITE_FORMAT").is_some() {
+    if format == 2 && std::env::var_os("WRITE_FORMAT").is_some() {
         let (postgres, logbook) = (Postgres::start(), Logbook::new());
         publish(&logbook, &postgres, "eu", &app.secrets());
         let dump = postgres.dump();
@@ -154,8 +154,8 @@ fn the_stored_archive_answers_and_gives_its_cluster_back() {
     publish(&logbook, &postgres, "eu", &app.secrets());
     assert_eq!(asker(&postgres).json("findings"), json!([]));
 
-    postgres.sql("UPDATE store.format SET version = 2");
+    postgres.sql("UPDATE store.format SET version = 3");
     asker(&postgres).run("releases").success();
-    postgres.sql("UPDATE store.format SET version = 3, oldest_accepted = 2");
-    assert!(asker(&postgres).run("releases").error().contains("format 3"));
+    postgres.sql("UPDATE store.format SET version = 4, oldest_accepted = 3");
+    assert!(asker(&postgres).run("releases").error().contains("format 4"));
 }

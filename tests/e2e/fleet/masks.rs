@@ -1,4 +1,4 @@
-//! New rules reach what lies before the seam in the archive.
+//! New masking reaches what only the archive still has.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -58,7 +58,7 @@ fn short_values_are_masked_in_a_description_that_only_the_archive_has() {
 
 #[test]
 #[ignore = "needs tests/run"]
-fn a_value_that_has_not_changed_since_before_the_seam_is_judged_again() {
+fn a_value_that_has_not_changed_since_before_the_horizon_is_masked_anew() {
     let (postgres, mut app) = (Postgres::start(), Release::new("shop", "app"));
     for days in [900, 800, 700, 10] {
         app.clock = days_ago(days);
