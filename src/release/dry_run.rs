@@ -239,6 +239,6 @@ mod tests {
     #[test]
     fn endless_input_is_refused() {
         let error = DryRuns::new(io::repeat(b' ')).next().unwrap().err().unwrap();
-        assert!(error.to_string().contains("limit of 32 MiB"));
+        assert!(error.to_string().contains("limit of 16 MiB"));
     }
 }

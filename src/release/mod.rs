@@ -15,6 +15,7 @@ mod raw;
 mod record;
 mod scope;
 mod status;
+mod yaml_size;
 
 pub use charts::Charts;
 pub use dry_run::DryRuns;
@@ -44,4 +45,6 @@ pub enum Unreadable {
     Limit(usize, &'static str),
     #[error("helm-logbook failed on it: please report this as a bug")]
     Panic,
+    #[error("it is past the limit of {0} MiB of memory for judging it, mostly by {1}")]
+    Memory(usize, &'static str),
 }

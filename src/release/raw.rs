@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use base64::Engine;
 use jiff::Timestamp;
 use memchr::memmem;
 use serde::de::value::MapAccessDeserializer;
@@ -10,9 +11,9 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::limits::{MOST_RESOURCES, check_shape};
+use super::limits::{Estimate, MOST_MEBIBYTES, MOST_RESOURCES};
 use super::record::{Chart, ChartFile, Metadata, Record};
-use super::{Charts, Manifest, Size, Status, Unreadable};
+use super::{Charts, Manifest, Size, Status, Unreadable, base64};
 use crate::values::NullRules;
 
 type Raw<'a> = Option<&'a RawValue>;
@@ -89,12 +90,32 @@ struct Hook<'a> {
 
 impl<'a> RawRecord<'a> {
     pub fn new(json: &'a [u8]) -> Result<(Self, Size), Unreadable> {
-        let size = check_shape(json)?;
+        if json.len() >= MOST_MEBIBYTES << 20 {
+            return Err(Unreadable::Limit(MOST_MEBIBYTES, "MiB"));
+        }
+        let estimate = Estimate::of_shape(json)?;
         let raw = Self::without_limits(json)?;
         if raw.resource_starts().count() > MOST_RESOURCES {
             return Err(Unreadable::Limit(MOST_RESOURCES, "resources"));
         }
+        let size = raw.size(estimate)?;
         Ok((raw, size))
+    }
+
+    fn size(&self, mut estimate: Estimate) -> Result<Size, Unreadable> {
+        let Self { top, info, chart, hooks, .. } = self;
+        for texts in [top.config, chart.values, info.description] {
+            estimate.add_texts(text_of(texts))?;
+        }
+        for manifest in hooks.iter().map(|hook| hook.manifest).chain([top.manifest]) {
+            estimate.add_manifest(text_of(manifest));
+        }
+        let decoded = |raw| base64().decode(base64_text(raw, "").ok()?).ok();
+        for file in chart.templates.iter().chain(&chart.files).flatten() {
+            estimate.add_file(&decoded(file.data).unwrap_or_default());
+        }
+        estimate.add_schema(&decoded(chart.schema).unwrap_or_default());
+        estimate.check()
     }
 
     /// For a record that was accepted before, whatever the limits are now.

@@ -39,13 +39,16 @@ fn unreadable(good: &Value) -> Vec<(Value, &'static str)> {
             with("config", &format!("{}1{}", r#"{"a":"#.repeat(100_000), "}".repeat(100_000))),
             "levels of nesting",
         ),
-        (with("config", &format!(r#"{{"a":[{}0]}}"#, "0,".repeat(15_000_000))), "100000 values"),
         (
-            with("config", &json!(" ".repeat(31 << 20)).to_string()),
-            "`config` is missing or of the wrong type",
+            with("config", &format!(r#"{{"a":[{}0]}}"#, "0,".repeat(7_000_000))),
+            "number and depth of its values",
+        ),
+        (
+            with("config", &json!({"text": " ".repeat(15 << 20)}).to_string()),
+            "the texts among its values",
         ),
     ];
-    cases.extend(std::iter::repeat_n((json!(encode(vec![b' '; 256 << 20])), "limit of 32 MiB"), 8));
+    cases.extend(std::iter::repeat_n((json!(encode(vec![b' '; 256 << 20])), "limit of 16 MiB"), 8));
     cases
 }
 
