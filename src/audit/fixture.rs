@@ -66,7 +66,14 @@ impl History {
     /// How many findings that page are open.
     pub fn open_pages(&self) -> usize {
         let memory: Memory = serde_json::from_str(&self.memory).unwrap();
-        memory.open.iter().filter(|open| open.pages()).count()
+        memory.open_findings().filter(|open| open.is_accident(&memory.past)).count()
+    }
+
+    /// As a person does with an acknowledgement without an end, or by taking that back.
+    pub fn say(&mut self, finding: &Finding, is_meant: bool) {
+        let mut memory: Memory = serde_json::from_str(&self.memory).unwrap();
+        memory.acknowledge(&Default::default(), [(finding.id.clone(), is_meant)].into());
+        self.memory = serde_json::to_string(&memory).unwrap();
     }
 
     pub fn upgrade(&mut self, supplied: Value) -> Verdict {

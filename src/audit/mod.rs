@@ -36,7 +36,7 @@ mod unread_key;
 mod values_lost;
 mod versions;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -118,13 +118,17 @@ impl Memory {
         self.baseline.as_deref()
     }
 
-    pub fn open_findings(&self) -> &[OpenFinding] {
-        &self.open
+    pub fn open_findings(&self) -> impl Iterator<Item = &OpenFinding> {
+        self.open.iter().filter(|open| !open.is_rolled_back())
     }
 
-    /// Notes which findings have been declared as meant since they were made.
-    pub fn declare(&mut self, ids: &HashSet<String>) {
-        self.open.iter_mut().filter(|open| ids.contains(&open.id)).for_each(OpenFinding::declare);
+    /// Takes in what has been said of findings since they were made: those that the policy has
+    /// `declared`, and for each that a person has spoken of, whether it `is_meant`.
+    pub fn acknowledge(&mut self, declared: &HashSet<String>, is_meant: HashMap<String, bool>) {
+        let open = self.open.iter_mut();
+        open.filter(|open| declared.contains(&open.id)).for_each(OpenFinding::declare);
+        let declared = declared.iter().map(|id| (id.clone(), true));
+        self.past.note_meant(is_meant.into_iter().chain(declared), &self.open);
     }
 
     /// An archive may count installations from further back than the logbook did.
@@ -203,15 +207,18 @@ impl<'a> Auditor<'a> {
         findings.iter_mut().for_each(|finding| finding.unmask_values(&case));
         let reports = self.inspect(&Case { open: &open, ..case }, &findings, is_final);
 
-        let earlier_baselines = open::baselines(&open);
-        let mut kept = Vec::new();
-        // Only a revision that was deployed is known to have repaired anything.
-        if now.entry.was_deployed {
+        let earlier_baselines = open::baselines(&open, past);
+        let (mut kept, mut repaired) = (Vec::new(), Vec::new());
+        if now.entry.is_applied() || open.iter().any(OpenFinding::is_rolled_back) {
             let settlement = Settlement::new(&case, &open, &reports);
             open.retain_mut(|finding| {
+                let was_open = !finding.is_rolled_back();
                 let ending = finding.settle(&settlement);
-                resolved.extend(ending.map(|_| finding.id.clone()));
-                kept.extend((ending == Some(Ending::Kept)).then(|| finding.id.clone()));
+                let id = || finding.id.clone();
+                resolved
+                    .extend((was_open && (ending.is_some() || finding.is_rolled_back())).then(id));
+                kept.extend((ending == Some(Ending::Kept)).then(id));
+                repaired.extend(ending.and_then(|_| finding.as_repaired()));
                 ending.is_none()
             });
         }
@@ -236,14 +243,11 @@ impl<'a> Auditor<'a> {
                 findings.push(finding);
             }
         }
-        open.retain(|open| !ended.contains(&open.id));
+        let is_over = |open: &mut OpenFinding| ended.contains(&open.id) && !open.is_rolled_back();
+        repaired.extend(open.extract_if(.., is_over).filter_map(|open| open.as_repaired()));
 
-        self.memory.past.remember(
-            &now,
-            self.baseline.as_deref(),
-            findings.iter().any(Finding::pages),
-            &open,
-        );
+        let pages = findings.iter().filter(|it| it.pages()).map(|it| it.id.clone()).collect();
+        self.memory.past.remember(&now, self.baseline.as_deref(), pages, repaired, &open);
         self.memory.open = open;
         if now.entry.was_deployed {
             self.memory.baseline = Some(now.entry.id.clone());
@@ -260,14 +264,13 @@ impl<'a> Auditor<'a> {
         let is_same_chart =
             |baseline: &Revision| baseline.record.chart.metadata.name == record.chart.metadata.name;
         if self.baseline.as_deref().is_some_and(is_same_chart) {
-            self.memory.open =
-                ended.extract_if(.., |open| open.is_loss() && open.pages()).collect();
+            self.memory.open = ended.extract_if(.., |open| open.is_undeclared_loss()).collect();
         } else {
             (self.memory, self.baseline) = (Memory::default(), None);
         }
         self.memory.installation = installation;
         self.memory.past.begin_installation();
-        ended.into_iter().map(|open| open.id).collect()
+        ended.into_iter().filter(|open| !open.is_rolled_back()).map(|open| open.id).collect()
     }
 
     fn read(&mut self, entry: Entry, record: Record) -> Revision {
@@ -279,7 +282,7 @@ impl<'a> Auditor<'a> {
         let source = self.memory.defaults.learn(&entry, &record, baseline);
         let mut now = Revision::new(entry, record, source);
         let is_a_copy = || self.memory.past.recent().any(|earlier| earlier.is_repeated_by(&now));
-        now.entry.is_rollback |= now.entry.failed_like_rollback && is_a_copy();
+        now.entry.is_rollback |= now.entry.timed_out && is_a_copy();
         now
     }
 

@@ -37,7 +37,7 @@ impl Observed {
             installation,
             was_deployed: Status::was_deployed(seen()),
             is_rollback: Status::is_rollback(seen()),
-            failed_like_rollback: !is_first && Status::failed_like_rollback(seen()),
+            timed_out: !is_first && Status::timed_out(seen()),
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
             controller: Controller::of(

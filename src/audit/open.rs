@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::environments::{Words, own_words};
 use super::footing::Footing;
 use super::outstanding::Outstanding;
+use super::past::{Past, Repaired};
 use super::restoration::Restoration;
 use super::{Case, Finding, Kind, NotRead, Outcome, Report, Revision, Severity};
 use crate::release::{Digest, digest_of};
@@ -23,20 +24,31 @@ pub struct OpenFinding {
     is_lasting: bool,
     is_critical: bool,
     is_declared: bool,
-    /// How many deployments came before its revision.
+    /// A rollback has undone the loss and then timed out. Helm's deployed revision still has it,
+    /// and the next upgrade may reuse that one's values, so the finding can open again.
+    is_rolled_back: bool,
+    /// How many revisions, and how many deployments, came before its revision.
+    revision: u32,
     deployment: u32,
-    /// How many have come since it last happened.
+    /// How many deployments have come since it last happened.
     kept_by: u32,
     chart: Digest,
     baseline_chart: Option<Digest>,
     baseline_edition: Option<Digest>,
-    /// The state of its baseline, and those from before the losses that were then open. Back
-    /// there, nothing is owed that came later.
-    baselines: Vec<Digest>,
+    /// Its own baseline, and those of the losses that were then open. Returning to one of them
+    /// undoes the accidents since, and this one with them.
+    baselines: Vec<Baseline>,
     effects: Digest,
     keys: Vec<Outstanding>,
     /// The other keys of a loss, which a rollback may take away again.
     put_right: Vec<Outstanding>,
+}
+
+/// The state of a release before the loss of one finding.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Baseline {
+    finding: String,
+    state: Digest,
 }
 
 /// How a finding came to an end.
@@ -46,9 +58,10 @@ pub enum Ending {
     Kept,
 }
 
-/// What a deployed revision does to the open findings, as far as that is the same for all of them.
+/// What a revision does to the open findings, as far as that is the same for all of them.
 pub(super) struct Settlement<'a> {
     now: &'a Revision,
+    past: &'a Past,
     own_words: Words,
     reported: Vec<Reported<'a>>,
     restoration: Restoration<'a>,
@@ -86,6 +99,7 @@ impl<'a> Settlement<'a> {
         }
         Self {
             now,
+            past: case.past,
             own_words: own_words(now),
             reported: reports.iter().filter(is_awaited).map(reported).collect(),
             restoration: Restoration::new(case, &keys),
@@ -98,7 +112,7 @@ impl OpenFinding {
         case: &Case,
         finding: &Finding,
         is_lasting: bool,
-        earlier_baselines: &[Digest],
+        earlier_baselines: &[Baseline],
     ) -> Self {
         let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
         Self {
@@ -107,15 +121,17 @@ impl OpenFinding {
             is_lasting,
             is_critical: finding.severity == Severity::Critical,
             is_declared: finding.acknowledgement.is_some(),
+            is_rolled_back: false,
+            revision: case.past.revisions(),
             deployment: case.past.deployments(),
             kept_by: 0,
             chart: case.now.chart(),
             baseline_chart: case.baseline.map(|baseline| baseline.chart()),
             baseline_edition: case.baseline.map(|baseline| baseline.edition()),
             baselines: lost_from
-                .iter()
-                .flat_map(|baseline| [earlier_baselines, &[baseline.state()]].concat())
-                .collect(),
+                .map(|it| Baseline { finding: finding.id.clone(), state: it.state() })
+                .map(|own| [earlier_baselines, &[own]].concat())
+                .unwrap_or_default(),
             effects: digest_of(&finding.detail.effects),
             keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case, lost_from),
             put_right: Vec::new(),
@@ -140,8 +156,28 @@ impl OpenFinding {
         keys.iter().map(|key| &key.path)
     }
 
-    pub(super) fn pages(&self) -> bool {
-        self.is_critical && !self.is_declared
+    pub(super) fn is_undeclared_loss(&self) -> bool {
+        self.is_loss() && self.is_critical && !self.is_declared
+    }
+
+    /// Whether it is a critical loss that nobody has said was meant.
+    pub(super) fn is_accident(&self, past: &Past) -> bool {
+        self.is_undeclared_loss() && !past.is_meant(&self.id)
+    }
+
+    pub(super) fn is_rolled_back(&self) -> bool {
+        self.is_rolled_back
+    }
+
+    /// What is to be remembered of it once it has ended.
+    pub(super) fn as_repaired(&self) -> Option<Repaired> {
+        let repaired = || Repaired { finding: self.id.clone(), since: self.revision };
+        self.is_undeclared_loss().then(repaired)
+    }
+
+    /// The findings whose being meant bears on this one.
+    pub(super) fn related(&self) -> impl Iterator<Item = &String> {
+        self.baselines.iter().map(|baseline| &baseline.finding).chain([&self.id])
     }
 
     pub(super) fn deployment(&self) -> u32 {
@@ -165,10 +201,30 @@ impl OpenFinding {
         ignored.filter_map(|key| Some((&key.path, key.footing?)))
     }
 
-    /// Drops the keys that a deployed revision puts right, given what it was found to do, and says
-    /// if that ends the finding.
+    /// Says if the revision ends the finding for good.
     pub(super) fn settle(&mut self, settlement: &Settlement) -> Option<Ending> {
-        let now = settlement.now;
+        let entry = &settlement.now.entry;
+        if entry.was_deployed {
+            self.is_rolled_back = false;
+            return self.apply(settlement);
+        }
+        if !entry.is_applied() && !self.is_rolled_back {
+            return None;
+        }
+        // Later revisions are still held against the deployed one, so its keys must stay as they are.
+        let is_undone = self.clone().apply(settlement) == Some(Ending::Repaired);
+        let was_never_deployed = self.deployment == settlement.past.deployments();
+        self.is_rolled_back = is_undone && !was_never_deployed;
+        (is_undone && was_never_deployed).then_some(Ending::Repaired)
+    }
+
+    /// Drops the keys that the revision puts right, given what it was found to do.
+    fn apply(&mut self, settlement: &Settlement) -> Option<Ending> {
+        let Settlement { now, past, .. } = settlement;
+        let is_returned_to = |it: &Baseline| {
+            it.state == now.state() && (it.finding == self.id || !past.is_meant(&it.finding))
+        };
+        let is_back_at_a_baseline = self.baselines.iter().any(is_returned_to);
         let is_alike =
             |report: &&Reported| report.kind == self.kind && report.is_lasting == self.is_lasting;
         let report = settlement.reported.iter().find(is_alike);
@@ -176,7 +232,7 @@ impl OpenFinding {
 
         let is_repaired = match self.kind {
             _ if self.is_lasting => report.is_none_or(|report| self.retain_reported(report)),
-            Kind::ValuesLost if self.baselines.contains(&now.state()) => true,
+            Kind::ValuesLost if is_back_at_a_baseline => true,
             Kind::ValuesLost => {
                 self.settle_loss(settlement, report.filter(|report| report.is_critical));
                 self.keys.is_empty()
@@ -240,11 +296,11 @@ impl OpenFinding {
     }
 }
 
-/// The states from before the losses that page, the oldest first.
-pub(super) fn baselines(open: &[OpenFinding]) -> Vec<Digest> {
+/// Those of the open accidents, the oldest first.
+pub(super) fn baselines(open: &[OpenFinding], past: &Past) -> Vec<Baseline> {
     let mut seen = HashSet::new();
-    let all = open.iter().filter(|open| open.pages()).flat_map(|open| &open.baselines);
-    all.copied().filter(|state| seen.insert(*state)).take(BASELINES_KEPT).collect()
+    let all = open.iter().filter(|open| open.is_accident(past)).flat_map(|open| &open.baselines);
+    all.filter(|it| seen.insert(it.state)).take(BASELINES_KEPT).cloned().collect()
 }
 
 /// Takes from `report` what an open finding already covers, and says whether anything is left.
@@ -255,8 +311,8 @@ pub(super) fn is_news(
     report: &mut Report,
     most_attempts: usize,
 ) -> bool {
-    let alike: Vec<_> =
-        open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting)).collect();
+    let alike = open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting));
+    let alike: Vec<_> = alike.filter(|open| !open.is_rolled_back).collect();
     if kind == Kind::ChartEffect {
         let effects = digest_of(&report.detail.effects);
         return alike.iter().all(|open| open.effects != effects);

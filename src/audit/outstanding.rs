@@ -50,7 +50,7 @@ impl Outstanding {
             is_read: true,
             moved_to: key.moved_to.clone(),
             before: digest_of(&key.before),
-            after: digest_of(&now.computed(&key.path)),
+            after: now.digest_at(&key.path),
             former: case.past.age(&key.path).map(|age| age.former.clone()).unwrap_or_default(),
             entries_before: entries(&key.before),
             blanks_before: blanks(&key.before),
@@ -78,11 +78,11 @@ impl Outstanding {
     }
 
     pub(super) fn is_unchanged_in(&self, now: &Revision) -> bool {
-        digest_of(&now.computed(&self.path)) == self.after
+        now.digest_at(&self.path) == self.after
     }
 
     pub(super) fn has_former_value_in(&self, now: &Revision) -> bool {
-        digest_of(&now.computed(&self.path)) == self.before
+        now.digest_at(&self.path) == self.before
     }
 
     /// Whether the value is back at its path, or someone has decided on another there.
@@ -126,7 +126,7 @@ impl Outstanding {
     /// Notes that a further accident has changed the value, which is then no more set anew than it
     /// was.
     pub(super) fn suffer(&mut self, now: &Revision) {
-        self.after = digest_of(&now.computed(&self.path));
+        self.after = now.digest_at(&self.path);
         self.was_supplied = now.supplied(&self.path).is_some();
     }
 

@@ -1,6 +1,6 @@
 //! What the earlier revisions of a release say about the next one.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,8 @@ const FORMER_VALUES_KEPT: usize = 8;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Past {
     recent: VecDeque<Summary>,
-    /// How many revisions were deployed.
+    /// How many revisions there were, and how many of them were deployed.
+    revisions: u32,
     deployments: u32,
     /// For each override of the baseline, since when it has had its value.
     ages: BTreeMap<Path, Age>,
@@ -31,6 +32,8 @@ pub struct Past {
     /// Each value that the label `logbook-intended` has had, with the chart and the values that it
     /// first came with.
     intents: BTreeMap<String, Digest>,
+    /// The ids of the findings that were acknowledged for good after they were made.
+    meant: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -53,9 +56,9 @@ pub struct Age {
 pub struct Summary {
     pub revision: u32,
     pub was_deployed: bool,
-    pub paged: bool,
-    /// The ids of the losses that paged and were open while it ran.
-    pub open_losses: Vec<String>,
+    /// The ids of the findings that it paged with, or whose accident it prolonged.
+    pages: Vec<String>,
+    repaired: Vec<Repaired>,
     pub actor: Option<String>,
     pub chart: Digest,
     pub supplied: Digest,
@@ -63,6 +66,14 @@ pub struct Summary {
     pub settings: Digest,
     /// Of the paths that it overrode, whatever their values.
     pub overridden: Digest,
+}
+
+/// A critical loss that has ended.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Repaired {
+    pub finding: String,
+    /// How many revisions came before it began.
+    pub since: u32,
 }
 
 impl Summary {
@@ -86,6 +97,49 @@ impl Past {
     /// The latest first, which is the baseline.
     pub fn deployed(&self) -> impl Iterator<Item = &Summary> {
         self.recent().filter(|earlier| earlier.was_deployed)
+    }
+
+    pub fn revisions(&self) -> u32 {
+        self.revisions
+    }
+
+    pub fn is_meant(&self, finding: &str) -> bool {
+        self.meant.contains(finding)
+    }
+
+    /// Whether the revision paged, and nobody has since said that it was meant.
+    pub fn was_accident(&self, revision: &Summary) -> bool {
+        revision.pages.iter().any(|finding| !self.is_meant(finding))
+    }
+
+    /// The latest revision that `now` is a copy of, with the ids of the accidents that were open
+    /// while it ran and have been repaired since.
+    pub fn original_of(&self, now: &Revision) -> Option<(&Summary, Vec<String>)> {
+        let (age, original) = self.recent().enumerate().find(|(_, it)| it.is_repeated_by(now))?;
+        let repaired = self.recent().take(age).flat_map(|later| &later.repaired);
+        let were_open = repaired.filter(|it| it.since + (age as u32) < self.revisions);
+        let accidents = were_open.map(|it| it.finding.clone()).filter(|id| !self.is_meant(id));
+        Some((original, accidents.collect()))
+    }
+
+    /// Takes the last word on each of some findings. Retention removes those with the findings, so
+    /// what is known of the others stays for as long as anything refers to them.
+    pub fn note_meant(
+        &mut self,
+        words: impl Iterator<Item = (String, bool)>,
+        open: &[OpenFinding],
+    ) {
+        let repaired = self.recent.iter().flat_map(|it| &it.repaired).map(|it| &it.finding);
+        let paged = self.recent.iter().flat_map(|it| &it.pages);
+        let referred_to: HashSet<_> =
+            repaired.chain(paged).chain(open.iter().flat_map(OpenFinding::related)).collect();
+        self.meant.retain(|finding| referred_to.contains(finding));
+        for (finding, is_meant) in words {
+            match is_meant {
+                true => self.meant.insert(finding),
+                false => self.meant.remove(&finding),
+            };
+        }
     }
 
     pub fn deployments(&self) -> u32 {
@@ -118,32 +172,31 @@ impl Past {
     /// Labels and findings end with their installation. The values' history goes on.
     pub fn begin_installation(&mut self) {
         self.intents.clear();
-        self.recent.iter_mut().for_each(|earlier| earlier.open_losses.clear());
+        self.recent.iter_mut().for_each(|earlier| earlier.repaired.clear());
     }
 
-    /// `open` are the findings that are open once `now` is judged.
+    /// `pages` are the ids of those of its findings that page, and `open` all that are now open.
     pub fn remember(
         &mut self,
         now: &Revision,
         baseline: Option<&Revision>,
-        paged: bool,
+        mut pages: Vec<String>,
+        repaired: Vec<Repaired>,
         open: &[OpenFinding],
     ) {
         let overridden = digest_of(&now.overrides);
         // Another hand-run upgrade on top of an accident loses nothing more, but is no better.
-        let prolongs_accident = self
-            .deployed()
-            .next()
-            .is_some_and(|baseline| baseline.paged && baseline.overridden == overridden);
+        let prolonged = self.deployed().next().filter(|baseline| baseline.overridden == overridden);
+        let prolongs_accident = prolonged.is_some_and(|baseline| self.was_accident(baseline));
+        if pages.is_empty() {
+            pages.extend(prolonged.into_iter().flat_map(|baseline| baseline.pages.clone()));
+        }
+        self.revisions += 1;
         self.recent.push_back(Summary {
             revision: now.record.revision,
             was_deployed: now.entry.was_deployed,
-            paged: paged || prolongs_accident,
-            open_losses: open
-                .iter()
-                .filter(|open| open.pages())
-                .map(|open| open.id.clone())
-                .collect(),
+            pages,
+            repaired,
             actor: now.entry.actor.clone(),
             chart: now.chart(),
             supplied: now.supplied_digest,

@@ -1,7 +1,7 @@
 //! A revision as the auditor reads it: with the chart's true defaults, and so with its overrides.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::Controller;
 use super::chart_index::ChartIndex;
@@ -18,8 +18,8 @@ pub struct Entry {
     pub installation: u32,
     pub was_deployed: bool,
     pub is_rollback: bool,
-    /// Whether it failed with the words of a rollback, which those of an upgrade once were too.
-    pub failed_like_rollback: bool,
+    /// Whether it failed as a rollback does that was applied and whose `--wait` ran out.
+    pub timed_out: bool,
     /// Whether revisions just before this one are not on record.
     pub follows_gap: bool,
     /// The value of the label `logbook-intended`.
@@ -27,6 +27,13 @@ pub struct Entry {
     pub controller: Option<Controller>,
     /// The user who wrote it, where the guard saw that.
     pub actor: Option<String>,
+}
+
+impl Entry {
+    /// Whether all of its resources are known to have reached the cluster.
+    pub(super) fn is_applied(&self) -> bool {
+        self.was_deployed || (self.is_rollback && self.timed_out)
+    }
 }
 
 words! {
@@ -135,6 +142,13 @@ impl Revision {
 
     pub fn computed(&self, path: &Path) -> Option<&Value> {
         path.get(&self.computed)
+    }
+
+    /// The digest of the computed value. Every open finding asks for those of its keys, most of
+    /// which are absent.
+    pub(super) fn digest_at(&self, path: &Path) -> Digest {
+        static ABSENT: LazyLock<Digest> = LazyLock::new(|| digest_of(&Value::Null));
+        self.computed(path).map_or(*ABSENT, digest_of)
     }
 
     pub fn default(&self, path: &Path) -> Option<&Value> {

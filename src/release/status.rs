@@ -59,15 +59,11 @@ impl Status {
         is_described_so
     }
 
-    /// Whether a revision that was never seen pending is described as a rollback is when its
-    /// `--wait` runs out.
-    pub fn failed_like_rollback<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
-        let earliest = seen.into_iter().next();
-        earliest.is_some_and(|(status, description)| {
-            !status.is_pending()
-                && description.starts_with("Release \"")
-                && is_unfinished(description)
-        })
+    /// Whether Helm applied all of a revision and then gave up waiting for it. It says so only of
+    /// an install or a rollback: an upgrade fails with the same words whatever the cause.
+    pub fn timed_out<'a>(seen: impl IntoIterator<Item = (Self, &'a str)>) -> bool {
+        let mut descriptions = seen.into_iter().map(|(_, description)| description);
+        descriptions.any(|it| it.starts_with("Release \"") && is_unfinished(it))
     }
 }
 

@@ -55,6 +55,9 @@ pub struct History {
     pub restores: Vec<Restore>,
     /// The ids of the unresolved findings that a label or the policy has acknowledged.
     pub declared: HashSet<String>,
+    /// For each finding that a person has spoken of, whether the last word is an acknowledgement
+    /// without an end.
+    pub is_meant: HashMap<String, bool>,
     pub endings: Vec<PastEnding>,
 }
 
@@ -67,8 +70,9 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(history: History, now: Timestamp) -> Result<Self, NeedsWholeHistory> {
-        let History { checkpoint: mut start, revisions, restores, declared, endings } = history;
-        start.memory.declare(&declared);
+        let History { checkpoint: mut start, revisions, restores, declared, is_meant, endings } =
+            history;
+        start.memory.acknowledge(&declared, is_meant);
         let facts = revisions.iter().map(|recorded| recorded.facts.clone()).collect();
         let timeline = Timeline::derive(start.cursor.clone(), facts, &restores, now)?;
         let revisions = revisions.into_iter().map(|recorded| (recorded.facts.pk, recorded));

@@ -337,7 +337,7 @@ fn tasks(timeline: &Timeline) -> VecDeque<Task> {
 }
 
 fn open_only_in(one: &Memory, other: &Memory) -> Vec<String> {
-    let in_other: HashSet<_> = other.open_findings().iter().map(|open| &open.id).collect();
-    let ids = one.open_findings().iter().map(|open| &open.id);
+    let in_other: HashSet<_> = other.open_findings().map(|open| &open.id).collect();
+    let ids = one.open_findings().map(|open| &open.id);
     ids.filter(|id| !in_other.contains(id)).cloned().collect()
 }

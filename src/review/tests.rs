@@ -77,6 +77,7 @@ impl Release {
             revisions,
             restores: self.restores.clone(),
             declared: Default::default(),
+            is_meant: Default::default(),
             endings: self.endings.clone(),
         };
         let (policy, key) = (ReleasePolicy::default(), Key::ephemeral().unwrap());

@@ -90,7 +90,11 @@ impl Settlement {
     }
 
     /// `open` are the findings that the auditor holds open at the end.
-    pub(super) fn finish(&mut self, open: &[OpenFinding], uninstalled_at: Option<Timestamp>) {
+    pub(super) fn finish<'a>(
+        &mut self,
+        open: impl Iterator<Item = &'a OpenFinding>,
+        uninstalled_at: Option<Timestamp>,
+    ) {
         let Self { standings, news, .. } = self;
         for finding in open {
             let standing = uninstalled_at.map_or_else(|| Standing::of(finding), Standing::resolved);

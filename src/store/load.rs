@@ -225,7 +225,8 @@ impl Snapshot {
             row.into_recorded(statuses, findings)
         };
         let revisions = rows.into_iter().map(recorded).collect::<Result<_, _>>()?;
-        Ok(History { checkpoint, revisions, restores: self.restores().await?, declared, endings })
+        let (restores, is_meant) = (self.restores().await?, self.is_meant().await?);
+        Ok(History { checkpoint, revisions, restores, declared, is_meant, endings })
     }
 
     async fn findings(&mut self, of: &[RevisionRow]) -> Result<HashMap<i64, Vec<Finding>>> {
@@ -243,6 +244,15 @@ impl Snapshot {
         let sql = "SELECT id FROM finding
                    WHERE release = ? AND resolved_at IS NULL AND declaration IS NOT NULL";
         let query = sqlx::query_scalar(sql).bind(self.release.pk);
+        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
+    }
+
+    async fn is_meant(&mut self) -> Result<HashMap<String, bool>> {
+        let sql = "SELECT f.id, e.kind = 'acknowledgement' AND e.until IS NULL
+                   FROM finding f CROSS JOIN event e ON e.finding = f.id
+                   WHERE f.release = ? AND e.kind IN ('acknowledgement', 'withdrawal')
+                   ORDER BY e.at, e.id";
+        let query = sqlx::query_as(sql).bind(self.release.pk);
         Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
     }
 

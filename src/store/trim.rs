@@ -10,15 +10,20 @@ use super::Result;
 use super::either::Either;
 
 /// The first position of release `$1` that is needed: it was written or in force after the cutoff
-/// `$2`, the release is at it, or a finding that pages, or will again, was held against it.
+/// `$2`, the release is at it, or a finding that pages, or may again, was held against it. One that
+/// a rollback ended without being deployed may.
 const FIRST_NEEDED: &str = "
     SELECT min(r.position) FROM release l JOIN revision r ON r.release = l.pk
     WHERE l.pk = $1 AND (r.deployed_at >= $2
         OR r.pk IN (SELECT revision FROM deployment
                     WHERE release = $1 AND coalesce(until, '~') >= $2)
         OR r.id IN (SELECT baseline_id FROM standing
-                    WHERE release = $1 AND resolved_at IS NULL AND severity = 'critical'
-                      AND (state = 'open' OR until IS NOT NULL))
+                    WHERE release = $1 AND severity = 'critical'
+                      AND (state = 'open'
+                           OR resolved_at IS NULL AND until IS NOT NULL
+                           OR l.uninstalled_at IS NULL AND resolved_revision IS NOT NULL
+                              AND resolved_at > (SELECT max(deployed_at) FROM revision
+                                                 WHERE release = $1 AND was_deployed)))
         OR (r.pk IN (l.head, l.current) AND (coalesce(l.uninstalled_at, '~') >= $2
             OR EXISTS (SELECT 1 FROM event WHERE release = $1 AND ordinal IS NULL AND at >= $2))))";
 

@@ -168,7 +168,7 @@ pub struct Repairs<'a> {
 impl<'a> Repairs<'a> {
     pub fn of(case: &Case<'a>) -> Self {
         let (mut restored, mut undone) = (HashSet::new(), HashSet::new());
-        for open in case.open.iter().filter(|open| open.is_loss() && open.pages()) {
+        for open in case.open.iter().filter(|open| open.is_accident(case.past)) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
             let back: Vec<_> = changed
                 .filter(|key| key.has_former_value_in(case.now))

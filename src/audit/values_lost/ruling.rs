@@ -1,7 +1,5 @@
 //! Whether a loss pages: by the policy, by what kind of revision it is, or else by its points.
 
-use std::collections::HashSet;
-
 use super::cause::Cause;
 use super::evidence::Evidence;
 use super::signs::{self, MARGIN};
@@ -58,12 +56,8 @@ impl Ruling {
     /// A bare `helm rollback` goes one step back, and after a repair that step is the accident.
     fn on_rollback(evidence: &Evidence) -> Self {
         let Evidence { case, now, .. } = evidence;
-        let open: HashSet<_> = case.open.iter().map(|open| &open.id).collect();
-        let is_over = |id: &&String| !open.contains(id);
-        let target = case.past.recent().find(|earlier| earlier.is_repeated_by(now));
-        let returns_to: Vec<_> =
-            target.iter().flat_map(|target| &target.open_losses).filter(is_over).cloned().collect();
-        let Some(target) = target.filter(|_| !returns_to.is_empty()) else {
+        let target = case.past.original_of(now).filter(|(_, accidents)| !accidents.is_empty());
+        let Some((target, returns_to)) = target else {
             return Self::harmless(Cause::Rollback, Cause::Rollback.describe(evidence));
         };
         let (revision, findings) = (target.revision, enumerate(&returns_to, 3));

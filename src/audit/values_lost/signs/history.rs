@@ -133,8 +133,9 @@ pub fn often_edited(evidence: &Evidence) -> Option<String> {
 
 pub fn accident_repeated(evidence: &Evidence) -> Option<String> {
     let overridden = (!evidence.lost.is_empty()).then(|| digest_of(&evidence.now.overrides))?;
-    let mut earlier = evidence.case.past.deployed().skip(1);
-    let accident = earlier.find(|earlier| earlier.paged && earlier.overridden == overridden)?;
+    let past = evidence.case.past;
+    let mut earlier = past.deployed().skip(1);
+    let accident = earlier.find(|it| past.was_accident(it) && it.overridden == overridden)?;
     Some(format!("Revision {} was in this reduced state, and that paged.", accident.revision))
 }
 
@@ -142,7 +143,8 @@ pub fn accident_repeated(evidence: &Evidence) -> Option<String> {
 /// paged nobody.
 pub fn unusual_deployer(evidence: &Evidence) -> Option<String> {
     let actor = evidence.now.entry.actor.as_ref().filter(|_| !evidence.lost.is_empty())?;
-    let sound = evidence.case.past.deployed().filter(|earlier| !earlier.paged);
+    let past = evidence.case.past;
+    let sound = past.deployed().filter(|earlier| !past.was_accident(earlier));
     let known: Vec<_> = sound.filter_map(|earlier| earlier.actor.as_ref()).take(10).collect();
     let is_usual = |made: usize| made >= 3 && made * 4 >= known.len() * 3;
     let usual =

@@ -1,4 +1,5 @@
 mod chart;
+mod endings;
 mod routes;
 
 use rstest::rstest;

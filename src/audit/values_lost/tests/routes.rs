@@ -171,8 +171,7 @@ fn a_failure_in_a_rollbacks_words_is_one_only_as(
 ) {
     let mut history = running(hotfix());
     history.upgrade(prod());
-    let timed_out =
-        |entry: &mut Entry| (entry.was_deployed, entry.failed_like_rollback) = (false, true);
+    let timed_out = |entry: &mut Entry| (entry.was_deployed, entry.timed_out) = (false, true);
     assert_eq!(severity(&history.judge_as(history.next(values), timed_out)), Some(expected));
 }
 

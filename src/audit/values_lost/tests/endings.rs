@@ -1,0 +1,73 @@
+//! What an acknowledgement, and a rollback that timed out, mean for later verdicts.
+
+use super::*;
+
+fn rolled_back(entry: &mut Entry) {
+    entry.is_rollback = true;
+}
+
+fn timed_out(entry: &mut Entry) {
+    (entry.was_deployed, entry.timed_out) = (false, true);
+}
+
+#[rstest]
+#[case::meant(&[true], None)]
+#[case::taken_back(&[true, false], Some(Severity::Critical))]
+#[case::never_acknowledged(&[], Some(Severity::Critical))]
+fn a_rollback_to_a_loss_pages_unless_that_was_meant(
+    #[case] words: &[bool],
+    #[case] expected: Option<Severity>,
+) {
+    let mut history = running(prod());
+    let loss = history.upgrade(hotfix());
+    words.iter().for_each(|word| history.say(loss.find(Kind::ValuesLost).unwrap(), *word));
+    history.upgrade(prod());
+    let verdict = history.judge_as(history.next(hotfix()), rolled_back);
+    assert_eq!(severity(&verdict).filter(|it| *it == Severity::Critical), expected);
+}
+
+#[test]
+fn bringing_back_what_was_meant_to_go_is_no_repair() {
+    let old = with(prod(), "database.password", json!("hunter2"));
+    let mut history = running(old.clone());
+    let change = history.upgrade(prod());
+    history.say(change.find(Kind::ValuesLost).unwrap(), true);
+    let mut values = prod();
+    for (path, value) in
+        [("replicas", json!(8)), ("config.timeout", json!("9s")), ("resources.cpu", json!("2"))]
+    {
+        values = with(with(values, path, value), "image.tag", json!(format!("2.{}", path.len())));
+        history.upgrade(values.clone());
+    }
+    assert_eq!(severity(&history.upgrade(old)), Some(Severity::Critical));
+    history.judge_as(history.next(values), rolled_back);
+    assert_eq!(history.open_pages(), 0);
+}
+
+#[test]
+fn a_rollback_that_timed_out_ends_the_page_of_a_failed_upgrade() {
+    let mut history = running(prod());
+    history.judge_as(history.next(hotfix()), |entry| entry.was_deployed = false);
+    assert_eq!(history.judge_as(history.next(prod()), timed_out).resolved.len(), 1);
+    history.upgrade(hotfix());
+    assert_eq!(history.open_pages(), 1);
+}
+
+#[rstest]
+#[case::reuses_the_deployed_revision(hotfix(), true, 1)]
+#[case::is_pending_with_them(hotfix(), false, 1)]
+#[case::has_the_values(prod(), true, 0)]
+#[case::is_pending_with_the_values(prod(), false, 0)]
+fn after_a_rollback_that_timed_out_the_page_depends_on_an_upgrade_that(
+    #[case] values: Value,
+    #[case] was_deployed: bool,
+    #[case] pages: usize,
+) {
+    let mut history = running(prod());
+    history.upgrade(hotfix());
+    assert_eq!(history.judge_as(history.next(prod()), timed_out).resolved.len(), 1);
+    assert_eq!(history.open_pages(), 0);
+
+    let next = history.judge_as(history.next(values), |entry| entry.was_deployed = was_deployed);
+    assert_eq!((history.open_pages(), next.resolved.len()), (pages, 0));
+}
