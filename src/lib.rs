@@ -5,7 +5,6 @@
 
 #![forbid(unsafe_code)]
 
-mod audit;
 mod blocking;
 mod cli;
 mod cluster;
@@ -14,21 +13,14 @@ mod guard;
 mod logbook;
 mod markdown;
 mod metrics;
-mod policy;
 mod publisher;
 mod recorder;
 mod recovery;
-mod release;
-mod review;
-mod seal;
 mod server;
 mod store;
-mod template;
-mod text;
-mod time;
-mod timeline;
-mod values;
 mod web;
-mod words;
 
 pub use cli::run;
+use helm_logbook_core::{
+    audit, policy, release, review, seal, text, time, timeline, values, words,
+};

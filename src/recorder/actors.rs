@@ -104,13 +104,16 @@ impl Admission {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::release::fixture::Fixture;
+
+    fn record(status: &str, at: Timestamp) -> Record {
+        let info = serde_json::json!({"first_deployed": at, "last_deployed": at, "status": status});
+        let chart = serde_json::json!({"metadata": {"name": "app", "version": "1.0.0"}});
+        let json = serde_json::json!({"name": "app", "namespace": "prod", "version": 1, "info": info, "chart": chart});
+        Record::parse(json.to_string().as_bytes()).unwrap()
+    }
 
     fn written(at: Timestamp) -> Record {
-        Fixture::new(1)
-            .with("/info/status", "pending-install")
-            .with("/info/last_deployed", at.to_string())
-            .record()
+        record("pending-install", at)
     }
 
     #[test]
@@ -134,7 +137,7 @@ mod tests {
         let (actors, pending) = (Actors::default(), written(Timestamp::now()));
         actors.expect(Intent::Uninstall, "a", "stopped");
         actors.expect(Intent::Uninstall, "a", "operator");
-        let uninstalling = Fixture::new(1).with("/info/status", "uninstalling").record();
+        let uninstalling = record("uninstalling", Timestamp::now());
         assert_eq!(actors.uninstaller_of("a", &uninstalling), Some("operator".into()));
         assert_eq!((actors.uninstaller_of("a", &pending), actors.of("a", &pending)), (None, None));
     }

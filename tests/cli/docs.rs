@@ -123,7 +123,7 @@ fn every_command_has_an_example_completions_and_its_flags_in_the_reference() {
 
 #[test]
 fn the_table_of_signs_has_the_points_that_the_judge_gives() {
-    let source = fs::read_to_string(repository("src/audit/values_lost/signs/mod.rs")).unwrap();
+    let source = fs::read_to_string(repository("src/core/audit/values_lost/signs/mod.rs")).unwrap();
     let listed = |pattern: &str, text: &str| {
         let rows = Regex::new(pattern).unwrap();
         let plain = |text: &str| text.to_lowercase().replace(['-', '+'], "");

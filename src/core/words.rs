@@ -7,6 +7,7 @@ pub struct UnknownWord(pub &'static [&'static str]);
 
 /// Declares an enum together with the one spelling of each variant, which is read in any letter
 /// case.
+#[macro_export]
 macro_rules! words {
     ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
@@ -50,4 +51,4 @@ macro_rules! words {
     };
 }
 
-pub(crate) use words;
+pub use words;
