@@ -9,6 +9,7 @@ mod blocking;
 mod cli;
 mod cluster;
 mod daemon;
+mod fix;
 mod guard;
 mod logbook;
 mod markdown;

@@ -88,10 +88,9 @@ pub struct Options {
     #[arg(long, global = true, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
 
-    /// The Deployment that this runs in, so that advice reaches the database through `kubectl
-    /// exec`
+    /// The daemon's Deployment, so that `fix` reaches the database through `kubectl exec`
     #[arg(long, global = true, env = "HELM_LOGBOOK_RUNS_IN", value_name = "NAMESPACE/NAME")]
-    runs_in: Option<Deployment>,
+    pub runs_in: Option<Deployment>,
 
     /// How to print the answer
     #[arg(
@@ -157,6 +156,12 @@ impl Options {
     /// Whether the argument with this id was on the command line, rather than in a variable.
     pub fn is_flag(&self, id: &str) -> bool {
         self.flags.contains(id)
+    }
+
+    /// Whether there is a daemon or a database to ask.
+    pub fn has_logbook(&self) -> bool {
+        let is_in_usual_place = || self.location().is_ok_and(|it| it.database.exists());
+        self.server.is_some() || self.db.is_some() || is_in_usual_place()
     }
 
     /// One for each context.

@@ -83,6 +83,10 @@ impl From<Status> for ClusterError {
 }
 
 impl Cluster {
+    pub fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
     /// Sends a request, and returns the response with its body as that arrives.
     async fn stream(
         &self,

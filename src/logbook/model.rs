@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::State;
 use crate::audit::{Acknowledgement, Detail, Kind, Severity};
+use crate::recovery::Route;
 use crate::release::{Driver, Labels, Status};
 use crate::store::{StoredFinding, StoredRelease, StoredRevision};
 use crate::values::Path;
@@ -166,9 +167,13 @@ pub struct Finding {
     /// The paths among `keys` that are not yet put right.
     #[schema(value_type = Vec<String>)]
     pub outstanding: Vec<Path>,
-    /// The longer form of the advice: sentences, and commands on their own.
+    /// A few sentences that go with the advice.
     #[serde(default)]
     pub steps: Vec<String>,
+    /// How the advice brings the values back.
+    pub route: Option<Route>,
+    /// The one of `steps` that says where the advice leads, and what else it undoes.
+    pub outcome: Option<String>,
     /// The revision whose values the advice brings back.
     pub target: Option<u32>,
     pub target_id: Option<String>,
@@ -238,6 +243,8 @@ impl From<StoredFinding> for Finding {
             detail: row.detail,
             outstanding: row.outstanding,
             steps: Vec::new(),
+            route: None,
+            outcome: None,
             target: None,
             target_id: None,
             also_open: Vec::new(),

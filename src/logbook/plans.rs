@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Finding, Logbook, Result, State};
-use crate::audit::{Acknowledger, Kind, Origin, Severity, Verdict, names_version};
+use crate::audit::{Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
 use crate::release::Driver;
 use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
@@ -30,6 +30,19 @@ struct Records {
 impl Finding {
     fn names(&self) -> Names {
         [&self.cluster, &self.namespace, &self.release].map(String::clone)
+    }
+
+    /// An acknowledgement without an end says that a loss was meant, as the label does. One for a
+    /// time only silences it.
+    fn is_accident(&self) -> bool {
+        (self.kind, self.severity) == (Kind::ValuesLost, Severity::Critical)
+            && self.acknowledgement.as_ref().is_none_or(|given| given.until.is_some())
+    }
+
+    /// Whether it is still to be undone by a recovery of the finding that is `named`, or else of
+    /// the release's accidents.
+    pub fn is_undone_by(&self, named: Option<&str>) -> bool {
+        self.state != State::Resolved && named.map_or(self.is_accident(), |id| self.id == id)
     }
 
     pub fn is_paging(&self) -> bool {
@@ -183,19 +196,8 @@ impl Logbook {
 impl Records {
     /// With `wanted`, which does not page, as one more loss to undo.
     fn situation(&self, wanted: Option<&Finding>) -> Situation {
-        // A loss that someone accepted is over for as long as it lasts. Once repaired, it would
-        // page if it came back.
-        let counts = |finding: &&Finding| {
-            let is_declared = finding
-                .acknowledgement
-                .as_ref()
-                .is_some_and(|given| given.by != Acknowledger::Person);
-            finding.severity == Severity::Critical
-                && finding.state != State::Acknowledged
-                && !is_declared
-        };
-        let critical =
-            self.losses.iter().filter(counts).filter_map(|finding| self.loss(finding, true));
+        let accidents = self.losses.iter().filter(|finding| finding.is_accident());
+        let critical = accidents.filter_map(|finding| self.loss(finding, true));
         let losses = critical.chain(wanted.and_then(|finding| self.loss(finding, false))).collect();
         Situation { timeline: self.revisions.iter().map(entry).collect(), losses }
     }
@@ -226,7 +228,6 @@ fn entry(revision: &StoredRevision) -> PastRevision {
         number: revision.revision,
         installation: revision.installation,
         was_deployed: revision.was_deployed,
-        is_pending: revision.status.is_pending(),
         in_cluster: revision.in_cluster,
         driver: revision.driver,
         chart_version: revision.chart_version.clone(),
@@ -266,6 +267,8 @@ impl Finding {
     fn follow(&mut self, plan: &Plan) {
         self.detail.advice = plan.advice.clone();
         self.steps = plan.steps.clone();
+        self.route = Some(plan.route);
+        self.outcome = Some(plan.outcome.clone());
         self.target = Some(plan.target.number);
         self.target_id = Some(plan.target.id.clone());
     }

@@ -1,6 +1,4 @@
-//! The commands of a plan, written for a POSIX shell and for where its reader is.
-//!
-//! What holds a secret only ever goes into a pipe.
+//! The command of a plan, written for a POSIX shell and for where its reader is.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -41,22 +39,11 @@ impl Default for Whereabouts {
     }
 }
 
-impl Vantage {
-    /// The same for a reader who tells our commands where the database is.
-    pub(super) fn without_files(&self) -> Self {
-        let mut vantage = self.clone();
-        if let Whereabouts::Local { database, key, .. } = &mut vantage.logbook {
-            (*database, *key) = (None, None);
-        }
-        vantage
-    }
-}
-
 /// The daemon's own.
 #[derive(Clone)]
 pub struct Deployment {
-    namespace: String,
-    name: String,
+    pub namespace: String,
+    pub name: String,
 }
 
 impl FromStr for Deployment {
@@ -86,17 +73,17 @@ pub struct Address<'a> {
 impl Address<'_> {
     /// Among several clusters, a command that named none would act on whichever context is current.
     /// One that names a context that does not exist merely fails.
-    pub(super) fn context(&self) -> Option<&str> {
+    fn context(&self) -> Option<&str> {
         let known = self.vantage.contexts.get(self.cluster).map(String::as_str);
         known.or(self.is_among_several_clusters.then_some(self.cluster))
     }
 
-    pub(super) fn context_flag(&self, flag: &str) -> String {
+    fn context_flag(&self, flag: &str) -> String {
         self.context().map(|context| format!(" {flag} {}", shell_word(context))).unwrap_or_default()
     }
 
     /// A name that begins with a dash would read as a flag.
-    pub(super) fn name(&self) -> String {
+    fn name(&self) -> String {
         if self.release.starts_with('-') {
             "RELEASE".into()
         } else {
@@ -104,21 +91,21 @@ impl Address<'_> {
         }
     }
 
-    fn helm(&self, driver: Driver, command: &str, arguments: &str) -> String {
-        let environment = if driver == Driver::ConfigMap { "HELM_DRIVER=configmap " } else { "" };
+    pub(super) fn roll_back(&self, target: &PastRevision) -> String {
+        let driver = if target.driver == Driver::ConfigMap { "HELM_DRIVER=configmap " } else { "" };
         let (name, namespace, context) =
             (self.name(), shell_word(self.namespace), self.context_flag("--kube-context"));
-        format!("{environment}helm {command} {name} {arguments} -n {namespace}{context}")
+        format!("{driver}helm rollback {name} {} -n {namespace}{context}", target.number)
     }
 
-    fn program(&self) -> &'static str {
+    pub(super) fn program(&self) -> &'static str {
         match self.vantage.logbook {
             Whereabouts::Local { is_plugin: true, .. } => "helm logbook",
             _ => "helm-logbook",
         }
     }
 
-    pub(super) fn is_reached_through_daemon(&self) -> bool {
+    fn is_reached_through_daemon(&self) -> bool {
         matches!(self.vantage.logbook, Whereabouts::Daemon { .. })
     }
 
@@ -147,69 +134,38 @@ impl Address<'_> {
         format!(" --server {} {token}", shell_word(url))
     }
 
-    /// A command of ours that needs the key.
-    fn reveal(&self, command: &str, arguments: &str) -> String {
-        let line = format!(
-            "{} {command} {} {}{arguments} --reveal",
+    /// The target's id depends on the cluster's name and on when it was deployed, so the command
+    /// cannot act on another cluster, and needs no logbook while Helm has that revision.
+    pub(super) fn fix(&self, target: &PastRevision, flags: &str, needs_key: bool) -> String {
+        let mut line = format!(
+            "{} fix {} -n {} --to {}{flags} --yes",
             self.program(),
             self.name(),
-            self.selector()
+            shell_word(self.namespace),
+            target.id
         );
+        if self.context() != Some(self.cluster) {
+            line += &format!(" --cluster {}", shell_word(self.cluster));
+        }
+        let server = self.server();
+        if !server.contains(" --context ") {
+            line += &self.context_flag("--context");
+        }
         match &self.vantage.logbook {
-            Whereabouts::Daemon { .. } => line,
+            Whereabouts::Daemon { .. } => line += &server,
             Whereabouts::Pod(Deployment { namespace, name }) => {
-                format!(
-                    "kubectl exec -n {} {} -- {line}",
-                    shell_word(namespace),
-                    shell_word(&format!("deploy/{name}"))
-                )
+                line += &format!(" --runs-in {}", shell_word(&format!("{namespace}/{name}")))
             }
-            Whereabouts::Local { database, key, .. } => {
-                let files = [("--db", database), ("--key-file", key)].into_iter();
-                let flags = files.filter_map(|(flag, file)| {
-                    Some(format!(" {flag} {}", shell_word(&file.as_ref()?.to_string_lossy())))
-                });
-                line + &flags.collect::<String>()
+            // Otherwise a finding reads the same from any copy of the database.
+            Whereabouts::Local { database, key, .. } if needs_key => {
+                for (flag, file) in [("--db", database), ("--key-file", key)] {
+                    let Some(file) = file else { continue };
+                    line += &format!(" {flag} {}", shell_word(&file.to_string_lossy()));
+                }
             }
+            Whereabouts::Local { .. } => {}
         }
-    }
-
-    /// If Helm has pruned `target`, this first gives it back.
-    pub(super) fn roll_back(&self, target: &PastRevision) -> String {
-        let rollback = self.helm(target.driver, "rollback", &target.number.to_string());
-        if target.in_cluster {
-            return rollback;
-        }
-        let export = self.reveal("export-secret", &format!(" --revision {}", target.id));
-        format!("{export} | kubectl create{} -f - && {rollback}", self.context_flag("--context"))
-    }
-
-    /// Helm takes a rollback from the latest record, also one that failed, and so would leave in
-    /// place whatever only the running revision has. This makes that the latest again, and
-    /// prunes nothing.
-    pub(super) fn redeploy(&self, running: &PastRevision) -> String {
-        self.helm(running.driver, "rollback", &format!("{} --history-max 0", running.number))
-    }
-
-    /// Helm does not record where a chart came from, so the reader names it in `CHART`. If
-    /// `recover-values` fails, Helm is given no values, and then keeps those that it has.
-    pub(super) fn recover(&self, latest: &PastRevision, finding: Option<&str>) -> String {
-        let finding = finding.map(|id| format!(" --finding {id}")).unwrap_or_default();
-        let chart = format!("\"${{CHART:?}}\" --version {}", shell_word(&latest.chart_version));
-        format!(
-            "{} | {} -f -",
-            self.reveal("recover-values", &finding),
-            self.helm(latest.driver, "upgrade", &chart)
-        )
-    }
-
-    pub(super) fn check(&self, upgrade: &str, flags: &str) -> String {
-        let history = if self.is_reached_through_daemon() {
-            self.cluster_and_server()
-        } else {
-            self.context_flag("--context")
-        };
-        format!("{upgrade} --dry-run=server -o json | {} check{flags}{history}", self.program())
+        line
     }
 
     pub fn diff(&self, from: &str, to: &str) -> String {

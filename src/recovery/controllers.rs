@@ -1,111 +1,117 @@
-//! What a recovery takes where a controller writes the release, and would undo a rollback.
+//! All that a recovery knows of the controllers that write releases, and would undo a rollback.
 //!
 //! `docs/after-an-incident.md` names the source of each fact.
 
-use super::Address;
+use serde_json::json;
+
 use crate::audit::{Controller, ControllerKind, INTENT_LABEL};
 use crate::text::shell_word;
+use crate::values::Value;
 
+/// How to take a release over from its controller, and give it back.
 pub struct Handover {
-    /// The command that stops the controller, where one command can.
-    pub suspend: Option<String>,
-    /// What keeps the rollback in place.
-    pub holding: Vec<String>,
+    /// `None` where nothing in the release's cluster suspends it.
+    pub switch: Option<Switch>,
+    /// What keeps the fix in place.
+    pub holding: String,
     /// Where to look for the cause.
     pub source: &'static str,
-    pub resuming: Vec<String>,
+    pub resuming: &'static str,
+}
+
+/// The controller's object for a release, with the merge patches that suspend and resume it.
+pub struct Switch {
+    pub group: &'static str,
+    pub kind: &'static str,
+    pub namespace: String,
+    pub name: String,
+    /// The field manager to patch it as.
+    pub manager: &'static str,
+    pub suspend: Value,
+    resume: Value,
 }
 
 impl Handover {
-    pub fn with(controller: &Controller, address: &Address) -> Self {
+    /// `namespace` is where Helm stores the release.
+    pub fn with(controller: &Controller, namespace: &str, release: &str) -> Self {
+        let namespace_or = |usual: &str| controller.namespace.clone().unwrap_or(usual.into());
         match controller.kind {
-            ControllerKind::Flux => flux(controller, address),
-            ControllerKind::Terraform => terraform(),
-            ControllerKind::Fleet => fleet(controller),
-            ControllerKind::K3s => k3s(controller, address),
+            ControllerKind::Flux => Self {
+                switch: Some(Switch {
+                    group: "helm.toolkit.fluxcd.io",
+                    kind: "HelmRelease",
+                    namespace: namespace_or(namespace),
+                    name: controller.name.clone().unwrap_or(release.into()),
+                    // A Kustomization takes back a field that kubectl has set under its own name.
+                    manager: "flux-client-side-apply",
+                    suspend: json!({"spec": {"suspend": true}}),
+                    resume: json!({"spec": {"suspend": false}}),
+                }),
+                holding: "Flux would undo the fix, so that suspends its HelmRelease, unless Git \
+                          says `suspend: false`."
+                    .into(),
+                source: "The cause is in Git: in the HelmRelease's `values` or chart version, or \
+                         in a ConfigMap or Secret that its `valuesFrom` names.",
+                resuming: "Once it is corrected there, resume the HelmRelease.",
+            },
+            ControllerKind::K3s => {
+                let unmanaged = |value: Value| json!({"metadata": {"annotations": {"helmcharts.helm.cattle.io/unmanaged": value}}});
+                Self {
+                    switch: Some(Switch {
+                        group: "helm.cattle.io",
+                        kind: "HelmChart",
+                        namespace: namespace_or("kube-system"),
+                        name: release.into(),
+                        manager: "kubectl-annotate",
+                        suspend: unmanaged("true".into()),
+                        resume: unmanaged(Value::Null),
+                    }),
+                    holding: "k3s would undo the fix, so that suspends its HelmChart.".into(),
+                    source: "The cause is in `valuesContent`, `values`, `valuesSecrets` or `set` \
+                             of the HelmChart or its HelmChartConfig, which is often a file in the \
+                             server's manifests folder.",
+                    resuming: "Once it is corrected there, resume the HelmChart, but only while \
+                               the latest revision reads deployed: k3s reinstalls a failed release.",
+                }
+            }
+            ControllerKind::Fleet => Self {
+                switch: None,
+                holding: format!(
+                    "Rancher's Fleet deploys Bundle {} again at the next commit or forced sync, so \
+                     set `spec.paused` on its GitRepo in the management cluster.",
+                    controller.name.as_deref().unwrap_or(release)
+                ),
+                source: "The cause is in Git: in `helm.values`, `valuesFiles`, `valuesFrom` or a \
+                         target customization of fleet.yaml.",
+                resuming: "Once it is corrected there, set `spec.paused` back to false.",
+            },
+            ControllerKind::Terraform => Self {
+                switch: None,
+                holding:
+                    "Terraform cannot be suspended from here, so hold every `terraform apply` \
+                          of this release."
+                        .into(),
+                source: "The cause is in its `helm_release`: in `values`, `set`, `reset_values` or \
+                         `version`.",
+                resuming: "Correct it and apply. Until then a plan may show no change, and yet the \
+                           next update brings the loss back.",
+            },
         }
     }
 }
 
-fn flux(controller: &Controller, address: &Address) -> Handover {
-    let name =
-        controller.name.as_deref().map_or_else(|| address.name(), |name| shell_word(name).into());
-    let namespace = shell_word(controller.namespace.as_deref().unwrap_or(address.namespace));
-    let object = format!("{name} -n {namespace}{}", address.context_flag("--context"));
-    // A Kustomization takes back a field that kubectl has set under its own name.
-    let patch = |is_suspended: bool| {
+impl Switch {
+    pub fn command_to_resume(&self, context: Option<&str>) -> String {
+        let Self { group, kind, namespace, name, manager, resume, .. } = self;
+        let context = context.map(|name| format!(" --context {}", shell_word(name)));
         format!(
-            "kubectl patch helmreleases.helm.toolkit.fluxcd.io {object} --field-manager=flux-client-side-apply \
-             --type=merge -p '{{\"spec\":{{\"suspend\":{is_suspended}}}}}'"
+            "kubectl patch {}.{group} {} -n {}{} --field-manager={manager} --type=merge -p {}",
+            kind.to_lowercase(),
+            shell_word(name),
+            shell_word(namespace),
+            context.unwrap_or_default(),
+            shell_word(&resume.to_string()),
         )
-    };
-    let holding = format!(
-        "Flux writes this release and undoes a rollback, so the command suspends its HelmRelease, as `flux suspend \
-         helmrelease {object}` does. A `suspend: false` in Git overrules that. If Helm 4 reports conflicts, add \
-         `--server-side=false`."
-    );
-    Handover {
-        suspend: Some(patch(true)),
-        holding: vec![holding],
-        source: "The cause is in Git: in the HelmRelease's `values` or chart version, or in a ConfigMap or Secret that its \
-                 `valuesFrom` names.",
-        resuming: vec![
-            "Once it is corrected there, resume, as `flux resume helmrelease` does:".into(),
-            patch(false),
-        ],
-    }
-}
-
-fn terraform() -> Handover {
-    let holding = "Terraform writes this release, and cannot be suspended from here. Hold every `terraform apply` of it.";
-    let resuming = "Correct it and apply. Until then a plan may show no change, and yet the next update brings the loss back.";
-    Handover {
-        suspend: None,
-        holding: vec![holding.into()],
-        source: "The cause is in its `helm_release`: in `values`, `set`, `reset_values` or `version`.",
-        resuming: vec![resuming.into()],
-    }
-}
-
-fn fleet(controller: &Controller) -> Handover {
-    let bundle = controller.name.as_deref().map_or("BUNDLE".into(), shell_word);
-    let patch = |is_paused: bool| {
-        format!(
-            "kubectl patch bundles.fleet.cattle.io {bundle} -n \"${{WORKSPACE:?}}\" --type=merge \
-             -p '{{\"spec\":{{\"paused\":{is_paused}}}}}'"
-        )
-    };
-    let holding = "Rancher's Fleet writes this release, and deploys it again when its Bundle changes or a sync is forced. To \
-                   suspend that, pause the Bundle on the management cluster, with WORKSPACE set to its namespace, such as \
-                   fleet-default. That holds for all of its clusters:";
-    Handover {
-        suspend: None,
-        holding: vec![holding.into(), patch(true)],
-        source: "The cause is in Git: in `helm.values`, `valuesFiles`, `valuesFrom` or a target customization of fleet.yaml.",
-        resuming: vec!["Once it is corrected there, resume:".into(), patch(false)],
-    }
-}
-
-fn k3s(controller: &Controller, address: &Address) -> Handover {
-    let namespace = shell_word(controller.namespace.as_deref().unwrap_or("kube-system"));
-    let annotate = |change: &str| {
-        let (name, context) = (address.name(), address.context_flag("--context"));
-        format!(
-            "kubectl annotate helmcharts.helm.cattle.io {name} -n {namespace}{context} \
-             helmcharts.helm.cattle.io/unmanaged{change}"
-        )
-    };
-    let resuming = "Once it is corrected there, resume. Do that only while the latest revision reads deployed, since k3s by \
-                    default reinstalls a failed release:";
-    Handover {
-        suspend: Some(annotate("=true --overwrite")),
-        holding: vec![
-            "k3s writes this release and undoes a rollback, so the command suspends its HelmChart."
-                .into(),
-        ],
-        source: "The cause is in `valuesContent`, `values`, `valuesSecrets` or `set` of the HelmChart or its \
-                 HelmChartConfig, which is often a file in the server's manifests folder.",
-        resuming: vec![resuming.into(), annotate("-")],
     }
 }
 

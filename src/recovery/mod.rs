@@ -4,15 +4,17 @@
 //! writes the release. Whatever gives advice builds one and asks for its [`Plan`]. Nothing here
 //! reads a database or a cluster.
 
+mod claims;
 mod commands;
 mod controllers;
 mod plan;
 #[cfg(test)]
 mod tests;
 
+pub use claims::terminating_claim;
 pub use commands::{Address, Deployment, Vantage, Whereabouts};
-pub use controllers::way_through_the_guard;
-pub use plan::{Edit, Plan};
+pub use controllers::{Handover, Switch, way_through_the_guard};
+pub use plan::{Edit, Plan, Route};
 
 use crate::audit::{Detail, Kind, Verdict};
 use crate::release::Driver;
@@ -31,7 +33,6 @@ pub struct PastRevision {
     pub number: u32,
     pub installation: u32,
     pub was_deployed: bool,
-    pub is_pending: bool,
     pub in_cluster: bool,
     pub driver: Driver,
     pub chart_version: String,
@@ -69,7 +70,6 @@ impl Situation {
             number: revision.record.revision,
             installation: revision.entry.installation,
             was_deployed: revision.entry.was_deployed,
-            is_pending: false,
             in_cluster: true,
             driver,
             chart_version: revision.chart_version().into(),

@@ -1,20 +1,39 @@
-//! From a situation to one command, and the steps around it.
+//! From a situation to one command, and the few sentences around it.
 
-use super::controllers::Handover;
-use super::{Address, Loss, PastRevision, Situation, Whereabouts};
+use super::claims::deleted_claims;
+use super::{Address, Handover, Loss, PastRevision, Situation};
 use crate::audit::{Cause, breaking_steps};
 use crate::text::{count, enumerate};
 use crate::values::{Path, Value};
+use crate::words::words;
 
 const MOST_NAMED: usize = 5;
 const LONGEST_VALUE: usize = 60;
+/// Helm does not record where a chart came from.
+const NAME_THE_CHART: &str =
+    " The command upgrades with the recovered values, so first export CHART, the chart to use.";
+
+words! {
+    /// How a release gets its values back.
+    pub enum Route {
+        /// Helm rolls back to the target.
+        Rollback = "rollback",
+        /// No rollback reaches the target, so Helm upgrades with the recovered values.
+        Upgrade = "upgrade",
+        /// Helm's own commands would misplace the resources, so whatever wrote the release must.
+        Source = "source",
+    }
+}
 
 pub struct Plan {
     /// The revision whose values it brings back.
     pub target: PastRevision,
+    pub route: Route,
     /// One line for a shell or, where no command can do it, a sentence.
     pub advice: String,
-    /// Sentences, and commands on their own.
+    /// Where it leads, and what else it undoes.
+    pub outcome: String,
+    /// What is at risk, the outcome, and what to do besides.
     pub steps: Vec<String>,
 }
 
@@ -59,52 +78,60 @@ impl Situation {
 
 impl Planner<'_> {
     fn plan(&self, edits: &[Edit]) -> Plan {
+        let Self { address, target, .. } = *self;
         let controller = self.open.iter().find_map(|loss| loss.detail.controller.as_ref());
-        let handover = controller.map(|controller| Handover::with(controller, self.address));
-        let obstacle = self.obstacle();
-
-        let (command, mut steps) = match &obstacle {
-            None => (self.roll_back(), self.describe_rollback(edits)),
-            Some(obstacle) => (self.recover(self.address), vec![self.describe(obstacle)]),
+        let handover = controller.map(|it| Handover::with(it, address.namespace, address.release));
+        let (route, outcome) = match self.obstacle() {
+            None => (Route::Rollback, self.describe_rollback(edits)),
+            Some(obstacle @ Obstacle::RunsElsewhere(_)) => {
+                (Route::Source, self.describe(&obstacle))
+            }
+            Some(obstacle) => (Route::Upgrade, self.describe(&obstacle) + NAME_THE_CHART),
         };
-        steps.extend(self.cautions());
-        let advice = match (handover, &obstacle) {
-            // Whoever lets a controller deploy has no chart at hand, and the controller's own
-            // upgrade is as quick.
-            (Some(Handover { source, .. }), Some(_)) => {
-                steps.push(source.into());
-                format!(
-                    "Put the values of revision {} back where the controller reads them.",
-                    self.target.number
-                )
-            }
-            (Some(Handover { suspend, holding, source, resuming }), None) => {
-                steps.extend([holding, vec![source.into()], resuming].concat());
-                suspend.map_or_else(|| command.clone(), |suspend| format!("{suspend} && {command}"))
-            }
+        // Without a finding, `fix` undoes the open critical ones.
+        let named = self.open.iter().find(|loss| !loss.is_critical);
+        let named = named.map(|loss| format!(" --finding {}", loss.id)).unwrap_or_default();
+        let advice = match route {
+            Route::Rollback if self.is_plain_rollback_enough() => address.roll_back(target),
+            Route::Rollback => address.fix(target, &named, !target.in_cluster || !named.is_empty()),
+            Route::Upgrade => address.fix(target, &format!("{named} --keep-upgrade"), true),
+            Route::Source => format!(
+                "Put the values of revision {} back where the controller reads them.",
+                target.number
+            ),
+        };
+
+        let claims: Vec<_> = self.open.iter().flat_map(|it| &it.detail.deleted_claims).collect();
+        let besides = match (handover, route) {
+            (Some(Handover { source, .. }), Route::Source) => Some(source.into()),
+            (Some(Handover { holding, source, .. }), _) => Some(format!("{holding} {source}")),
             (None, _) => {
-                steps.extend(self.recovery_steps(obstacle.is_none()));
-                steps.extend(self.correction());
-                command
+                let alternative = (route == Route::Rollback).then(|| {
+                    format!(
+                        "To keep what the upgrade was for, run `{} fix` with `--keep-upgrade \
+                         --chart CHART{named}` instead.",
+                        address.program()
+                    )
+                });
+                alternative.into_iter().chain(self.correction()).reduce(|a, b| format!("{a} {b}"))
             }
         };
-        Plan { target: self.target.clone(), advice, steps }
+        let steps = [deleted_claims(&claims), Some(outcome.clone()), besides];
+        let steps = steps.into_iter().flatten().collect();
+        Plan { target: target.clone(), route, advice, outcome, steps }
     }
 
-    fn roll_back(&self) -> String {
-        let rollback = self.address.roll_back(self.target);
-        match self.overtaken() {
-            Some(running) => format!("{} && {rollback}", self.address.redeploy(running)),
-            None => rollback,
-        }
-    }
-
-    /// The revision that runs, if it is not the target and an attempt that did not get through came
-    /// after it.
-    fn overtaken(&self) -> Option<&PastRevision> {
-        let running = self.situation.running().filter(|&running| running > self.position)?;
-        Some(&self.situation.timeline[running])
-            .filter(|running| running.in_cluster && running.id != self.latest.id)
+    /// Whether `helm rollback` is right whatever has been done to the live objects. Each revision
+    /// since the target must be a loss that says so, and must have got through.
+    fn is_plain_rollback_enough(&self) -> bool {
+        let is_plain = |position: usize| {
+            let loss = self.open.iter().find(|loss| loss.position == position);
+            self.situation.timeline[position].was_deployed
+                && loss.is_some_and(|it| {
+                    it.detail.is_plain_rollback_enough && it.detail.controller.is_none()
+                })
+        };
+        self.target.in_cluster && (self.position + 1..self.situation.timeline.len()).all(is_plain)
     }
 
     fn obstacle(&self) -> Option<Obstacle> {
@@ -157,148 +184,48 @@ impl Planner<'_> {
         }
     }
 
-    /// Where it leads, and what else it undoes.
-    fn describe_rollback(&self, edits: &[Edit]) -> Vec<String> {
+    fn describe_rollback(&self, edits: &[Edit]) -> String {
         let Self { situation, target, .. } = self;
-        let pruned = if target.in_cluster {
-            ""
-        } else {
-            " Helm has pruned it, so the command first gives it back."
-        };
         let left =
             enumerate(situation.losses_during(self.position).map(|loss| &loss.id), MOST_NAMED);
-        let mut steps = vec![match left.is_empty() {
-            true => {
-                format!(
-                    "This goes back to revision {}, the latest with no open critical loss.{pruned}",
-                    target.number
-                )
-            }
-            false => {
-                format!(
-                    "This goes back to revision {}, which had the loss of finding {left}.{pruned}",
-                    target.number
-                )
-            }
-        }];
-
+        let mut text = format!("This goes back to revision {}, ", target.number);
+        text += &match left.is_empty() {
+            true => "the latest with no open critical loss".into(),
+            false => format!("which had the loss of finding {left}"),
+        };
         let Some(running) = situation.running().filter(|&running| running > self.position) else {
-            return steps;
+            return text + ".";
         };
         let now = &situation.timeline[running];
-        steps.extend(self.overtaken().map(|running| {
-            let (failed, running) = (self.latest.number, running.number);
-            format!("It goes by way of revision {running}: from {failed}, which did not get through, Helm would leave parts of it behind.")
-        }));
+        if now.number.saturating_sub(target.number) as usize > self.open.len() {
+            text += &format!(", and undoes all of {} to {}", target.number + 1, now.number);
+        }
+
+        let mut changes = Vec::new();
         if now.chart_version != target.chart_version {
             let distance = match breaking_steps(&now.chart_version, &target.chart_version) as usize
             {
                 0 => String::new(),
-                steps => {
-                    format!(
-                        ", across {}. Data that was migrated and CRDs do not follow",
-                        count(steps, "major version")
-                    )
-                }
+                steps => format!(
+                    " ({}: migrated data and CRDs do not follow)",
+                    count(steps, "major version")
+                ),
             };
-            steps.push(format!(
-                "It also takes the chart from {} to {}{distance}.",
-                now.chart_version, target.chart_version
-            ));
+            let (from, to) = (&now.chart_version, &target.chart_version);
+            changes.push(format!("the chart from {from} to {to}{distance}"));
         }
         if now.app_version != target.app_version {
-            steps.push(format!(
-                "The application's version goes from {} to {}.",
-                now.app_version, target.app_version
-            ));
+            let (from, to) = (&now.app_version, &target.app_version);
+            changes.push(format!("the application's version from {from} to {to}"));
         }
-        if !edits.is_empty() {
-            let edits = edits.iter().map(|edit| {
-                format!("{} from {} to {}", edit.path, brief(&edit.now), brief(&edit.then))
-            });
-            steps.push(format!("It also takes {}.", enumerate(edits, MOST_NAMED)));
+        let most = changes.len() + MOST_NAMED;
+        changes.extend(edits.iter().map(|edit| {
+            format!("{} from {} to {}", edit.path, brief(&edit.now), brief(&edit.then))
+        }));
+        match changes.is_empty() {
+            true => text + ".",
+            false => format!("{text}. It also takes {}.", enumerate(changes, most)),
         }
-        let (first, last) = (target.number + 1, now.number);
-        if last.saturating_sub(target.number) as usize > self.open.len() {
-            steps.push(format!("It undoes all of revisions {first} to {last}."));
-        }
-        steps
-    }
-
-    fn cautions(&self) -> Vec<String> {
-        let Self { address, latest, .. } = self;
-        let mut cautions = Vec::new();
-        if latest.is_pending && latest.in_cluster {
-            cautions.push(format!(
-                "Revision {} is still pending. If Helm is at work on it, let that end.",
-                latest.number
-            ));
-        }
-        if address.context().is_none() && matches!(address.vantage.logbook, Whereabouts::Pod(_)) {
-            cautions.push(format!(
-                "The commands act on your current context, which must be cluster {}.",
-                address.cluster
-            ));
-        }
-        cautions
-    }
-
-    /// The revision whose chart the recovered values fit: the one that runs, or a later attempt
-    /// whose chart no longer reads some of them.
-    fn recovered_for(&self) -> &PastRevision {
-        let moving = self.open.iter().filter(|loss| !loss.detail.not_read.is_empty());
-        let position = moving.map(|loss| loss.position).chain(self.situation.running()).max();
-        position.map_or(self.latest, |position| &self.situation.timeline[position])
-    }
-
-    /// Without a finding, `recover-values` undoes the open critical ones.
-    fn recover(&self, address: &Address) -> String {
-        let named = self.open.iter().find(|loss| !loss.is_critical).map(|loss| loss.id.as_str());
-        address.recover(self.recovered_for(), named)
-    }
-
-    fn recovery_steps(&self, is_alternative: bool) -> Vec<String> {
-        let (target, version) = (self.target, &self.recovered_for().chart_version);
-        // So a finding reads the same from any copy of the database.
-        let vantage = self.address.vantage.without_files();
-        let address = &Address { vantage: &vantage, ..*self.address };
-        let is_local = matches!(vantage.logbook, Whereabouts::Local { .. });
-        let database = if is_local { " and HELM_LOGBOOK_DB to any --db that you use" } else { "" };
-        let opening = if is_alternative {
-            "To keep what the upgrade was for, upgrade"
-        } else {
-            "The command upgrades"
-        };
-        // Without a daemon to ask, `check` knows only what Helm still has.
-        let sees_the_target = target.in_cluster || address.is_reached_through_daemon();
-        let sees_the_loss = sees_the_target && self.open.iter().all(|loss| loss.is_critical);
-        let mut steps = vec![
-            format!(
-                "{opening} with the recovered values. Set CHART to the chart{database}, and first see what that would do:"
-            ),
-            address.check(&self.recover(address), if sees_the_loss { " --repairs" } else { "" }),
-        ];
-        if is_alternative {
-            steps.extend(["Then apply it:".into(), self.recover(address)]);
-        }
-
-        let not_read = self.open.iter().flat_map(|loss| &loss.detail.not_read);
-        let (moved, ignored): (Vec<_>, Vec<_>) = not_read.partition(|key| key.moved_to.is_some());
-        if !moved.is_empty() {
-            let moves = moved
-                .iter()
-                .filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?)));
-            steps
-                .push(format!("For chart {version}, that moves {}.", enumerate(moves, MOST_NAMED)));
-        }
-        if !ignored.is_empty() {
-            steps.push(format!(
-                "Chart {version} ignores {}, so the finding then stays open. Its upgrade notes may name new keys; if nothing is \
-                 missed, acknowledge the finding.",
-                enumerate(ignored.iter().map(|key| &key.path), MOST_NAMED),
-            ));
-        }
-        steps
     }
 
     /// Either fix lasts only until the next deployment from the same source.

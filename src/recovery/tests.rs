@@ -2,7 +2,9 @@ use rstest::rstest;
 use serde_json::json;
 
 use super::*;
-use crate::audit::{Controller, ControllerKind, NotRead};
+use crate::audit::{Controller, ControllerKind};
+
+const FIX: &str = "helm-logbook fix app -n shop --to id1 --yes --cluster prod";
 
 /// Revisions 1 to `latest`, and critical losses as (revision, the revision that ended it).
 fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
@@ -11,7 +13,6 @@ fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
         number,
         installation: 1,
         was_deployed: true,
-        is_pending: false,
         in_cluster: true,
         driver: Driver::Secret,
         chart_version: "1.0.0".into(),
@@ -22,7 +23,7 @@ fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
         position: revision - 1,
         ended_at: end.map(|end| end - 1),
         is_critical: true,
-        detail: Detail::default(),
+        detail: Detail { is_plain_rollback_enough: true, ..Detail::default() },
     };
     Situation {
         timeline: (1..=latest).map(entry).collect(),
@@ -54,7 +55,7 @@ fn the_target_is_the_latest_revision_with_no_open_critical_loss(
     #[case] losses: &[(usize, Option<usize>)],
     #[case] target: u32,
 ) {
-    assert_eq!(plan(&situation(5, losses)).advice, format!("helm rollback app {target} -n shop"));
+    assert_eq!(plan(&situation(5, losses)).target.number, target);
 }
 
 #[test]
@@ -64,28 +65,28 @@ fn a_failed_revision_is_no_target() {
     assert_eq!(plan(&situation).target.number, 1);
 }
 
-#[test]
-fn after_a_failed_upgrade_the_way_back_leads_through_the_revision_that_runs() {
-    let mut situation = situation(3, &[(2, None)]);
-    situation.timeline[2].was_deployed = false;
-    assert_eq!(
-        plan(&situation).advice,
-        "helm rollback app 2 --history-max 0 -n shop && helm rollback app 1 -n shop"
-    );
+#[rstest]
+#[case::nothing_else_matters(|_: &mut Situation| {}, "helm rollback app 1 -n shop")]
+#[case::the_revision_says_otherwise(|it: &mut Situation| it.losses[0].detail.is_plain_rollback_enough = false, FIX)]
+#[case::an_upgrade_has_failed(|it: &mut Situation| it.timeline[2].was_deployed = false, FIX)]
+#[case::an_upgrade_followed(|it: &mut Situation| drop(it.losses.pop()), FIX)]
+#[case::the_target_is_pruned(|it: &mut Situation| it.timeline[0].in_cluster = false, FIX)]
+fn a_plain_rollback_is_advised_only_where_it_is_always_right(
+    #[case] change: fn(&mut Situation),
+    #[case] advice: &str,
+) {
+    let mut situation = situation(3, &[(2, None), (3, None)]);
+    change(&mut situation);
+    assert_eq!(plan(&situation).advice, advice);
 }
 
 #[test]
-fn values_that_move_for_the_chart_of_a_failed_upgrade_are_deployed_on_that_chart() {
+fn a_deleted_claim_comes_first() {
     let mut situation = situation(2, &[(2, None)]);
-    situation.timeline[1].was_deployed = false;
-    situation.timeline[1].chart_version = "5.0.0".into();
-    let upgrades_to = |situation: &Situation, version: &str| {
-        plan(situation).steps.iter().any(|step| step.contains(&format!("--version {version}")))
-    };
-    assert!(upgrades_to(&situation, "1.0.0"));
-    let (path, moved_to) = ("sso".parse().unwrap(), "auth.sso".parse().ok());
-    situation.losses[0].detail.not_read.push(NotRead { path, moved_to });
-    assert!(upgrades_to(&situation, "5.0.0") && !upgrades_to(&situation, "1.0.0"));
+    situation.losses[0].detail.deleted_claims.push("app-data".into());
+    let steps = plan(&situation).steps;
+    assert!(steps[0].starts_with("Do not restart the pod") && steps[0].contains("app-data"));
+    assert_eq!(steps.len(), 3);
 }
 
 #[test]
@@ -95,74 +96,66 @@ fn the_plan_says_what_else_it_undoes() {
     let edit =
         Edit { path: "image.tag".parse().unwrap(), then: json!("1.4.0"), now: json!("1.5.0") };
     assert_eq!(
-        plan_from(&Vantage::default(), &situation, &[edit]).steps[1..4],
-        [
-            "It also takes the chart from 3.1.0 to 1.0.0, across 2 major versions. Data that was migrated and CRDs do not follow.",
-            r#"It also takes image.tag from "1.5.0" to "1.4.0"."#,
-            "It undoes all of revisions 2 to 4.",
-        ]
+        plan_from(&Vantage::default(), &situation, &[edit]).outcome,
+        "This goes back to revision 1, the latest with no open critical loss, and undoes all of 2 \
+         to 4. It also takes the chart from 3.1.0 to 1.0.0 (2 major versions: migrated data and \
+         CRDs do not follow) and image.tag from \"1.5.0\" to \"1.4.0\"."
     );
 }
 
 #[rstest]
 #[case::beside_the_database(
     Whereabouts::Local { is_plugin: false, database: Some("/my data/l.db".into()), key: None },
-    "helm-logbook export-secret app -n shop --revision id1 --reveal --db '/my data/l.db'",
+    "--db '/my data/l.db'",
 )]
-#[case::on_a_laptop(
-    Whereabouts::Pod("audit/logbook".parse().unwrap()),
-    "kubectl exec -n audit deploy/logbook -- helm-logbook export-secret app -n shop --revision id1 --reveal",
-)]
-fn a_pruned_target_is_given_back_first(#[case] logbook: Whereabouts, #[case] export: &str) {
+#[case::on_a_laptop(Whereabouts::Pod("audit/logbook".parse().unwrap()), "--runs-in audit/logbook")]
+fn for_a_pruned_target_the_command_names_the_logbook(
+    #[case] logbook: Whereabouts,
+    #[case] flags: &str,
+) {
     let mut situation = situation(3, &[(2, None)]);
     situation.timeline[0].in_cluster = false;
     let vantage = Vantage { logbook, contexts: [("prod".into(), "eu prod".into())].into() };
     assert_eq!(
         plan_from(&vantage, &situation, &[]).advice,
-        format!(
-            "{export} | kubectl create --context 'eu prod' -f - && helm rollback app 1 -n shop --kube-context 'eu prod'"
-        )
-    );
-}
-
-#[test]
-fn after_a_reinstall_the_values_come_back_by_an_upgrade() {
-    let mut situation = situation(2, &[(2, None)]);
-    situation.timeline[0].in_cluster = false;
-    (situation.timeline[1].number, situation.timeline[1].installation) = (1, 2);
-    assert_eq!(
-        plan(&situation).advice,
-        r#"helm-logbook recover-values app -n shop --reveal | helm upgrade app "${CHART:?}" --version 1.0.0 -n shop -f -"#
+        format!("{FIX} --context 'eu prod' {flags}")
     );
 }
 
 #[rstest]
-#[case(ControllerKind::Flux, "kubectl patch helmreleases", "valuesFrom", r#""suspend":false"#)]
-#[case(ControllerKind::K3s, "kubectl annotate helmcharts", "HelmChartConfig", "unmanaged-")]
-#[case(ControllerKind::Fleet, "helm rollback", "fleet.yaml", r#""paused":false"#)]
-#[case(ControllerKind::Terraform, "helm rollback", "helm_release", "apply")]
+fn after_a_reinstall_the_values_come_back_by_an_upgrade(
+    #[values(None, Some(ControllerKind::Terraform))] kind: Option<ControllerKind>,
+) {
+    let mut situation = situation(2, &[(2, None)]);
+    situation.timeline[0].in_cluster = false;
+    (situation.timeline[1].number, situation.timeline[1].installation) = (1, 2);
+    situation.losses[0].detail.controller =
+        kind.map(|kind| Controller { kind, namespace: None, name: None });
+    let Plan { advice, outcome, .. } = plan(&situation);
+    assert_eq!(advice, FIX.replace("--yes", "--keep-upgrade --yes"));
+    assert!(outcome.contains("export CHART"), "{outcome}");
+}
+
+#[rstest]
+#[case(ControllerKind::Flux, "suspends its HelmRelease", "valuesFrom")]
+#[case(ControllerKind::K3s, "suspends its HelmChart", "HelmChartConfig")]
+#[case(ControllerKind::Fleet, "GitRepo", "fleet.yaml")]
+#[case(ControllerKind::Terraform, "terraform apply", "helm_release")]
 fn a_controller_is_stopped_and_its_source_corrected(
     #[case] kind: ControllerKind,
-    #[case] opening: &str,
+    #[case] holding: &str,
     #[case] source: &str,
-    #[case] resuming: &str,
 ) {
     let mut situation = situation(2, &[(2, None)]);
     situation.losses[0].detail.controller = Some(Controller { kind, namespace: None, name: None });
     let Plan { advice, steps, .. } = plan(&situation);
-    assert!(
-        advice.starts_with(opening) && advice.ends_with("helm rollback app 1 -n shop"),
-        "{advice}"
-    );
-    assert!(
-        steps.concat().contains(source) && steps.last().unwrap().contains(resuming),
-        "{steps:?}"
-    );
+    assert_eq!(advice, FIX);
+    assert!(steps[1].contains(holding) && steps[1].contains(source), "{steps:?}");
 
     situation.losses[0].detail.resource_namespace = Some("elsewhere".into());
     let Plan { advice, steps, .. } = plan(&situation);
     assert_eq!(advice, "Put the values of revision 1 back where the controller reads them.");
-    assert!(steps.last().unwrap().contains(source), "{steps:?}");
+    assert!(steps[1].contains(source), "{steps:?}");
 }
 
 #[test]

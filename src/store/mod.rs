@@ -78,6 +78,8 @@ pub struct Store {
     readers: SqlitePool,
     /// Of a database in an earlier format: the copy in today's, from which the answers come.
     upgraded: Option<Arc<tempfile::TempDir>>,
+    /// A key that is in no file.
+    held_key: Option<Arc<Key>>,
 }
 
 /// Holds the lock that keeps any other writer out.

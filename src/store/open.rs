@@ -146,7 +146,17 @@ impl Store {
     }
 
     fn unchecked(location: Location) -> Self {
-        Self { readers: pool(location.options().read_only(true), 4), location, upgraded: None }
+        Self {
+            readers: pool(location.options().read_only(true), 4),
+            location,
+            upgraded: None,
+            held_key: None,
+        }
+    }
+
+    /// The same without a need for the key's file.
+    pub fn holding(self, key: Arc<Key>) -> Self {
+        Self { held_key: Some(key), ..self }
     }
 
     pub fn reader(&self) -> Reader {
@@ -167,6 +177,9 @@ impl Store {
 
     /// Reads the key, and checks that it is this database's.
     pub async fn key(&self) -> Result<Arc<Key>> {
+        if let Some(key) = &self.held_key {
+            return Ok(key.clone());
+        }
         let key = Key::read(&self.location.key)?;
         let sql = "SELECT EXISTS (SELECT 1 FROM key_check WHERE fingerprint = ?)";
         let is_right: bool =

@@ -27,7 +27,7 @@ fn the_guide_leads_from_nothing_to_a_page_and_back() {
         r#"alertstate="firing""#,
         "lost 3 of the 3 values",
         "Deployment/shop: replicas 3 to 1",
-        "helm rollback shop 1 -n logbook-tour",
+        "The live objects match revision 3.",
         r#"release "shop" uninstalled"#,
     ] {
         assert!(printed.contains(expected), "no {expected} in:\n{printed}");

@@ -13,6 +13,7 @@ mod chart;
 mod check;
 mod connecting;
 mod files;
+mod fix;
 mod fixtures;
 mod fleet;
 mod gaps;

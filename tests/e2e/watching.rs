@@ -47,8 +47,7 @@ fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(
 
     let findings = logbook.json("findings");
     let advice = findings[0]["advice"].as_str().unwrap();
-    assert!(advice.starts_with("helm rollback app 1"), "{advice}");
-    helm.run(advice.strip_prefix("helm ").unwrap());
+    crate::support::Shell::new(&cluster, helm.version).run(advice).success();
     eventually_eq([Some(0.0); 2], || losses(&daemon, "shop"));
     eventually_eq(json!(["superseded", "superseded", "deployed"]), || {
         column(&logbook.json("history app"), "status")

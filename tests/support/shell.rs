@@ -53,8 +53,9 @@ impl Shell {
     pub fn pretend_pod(&self, namespace: &str, deployment: &str, logbook: &Logbook) {
         let script = format!(
             r#"#!/bin/sh
-if [ "$1 $2 $3 $4 $5 $6" = "exec -n {namespace} deploy/{deployment} -- helm-logbook" ]; then
-  shift 6
+if [ "$1 $2 $3 $4" = "exec -n {namespace} deploy/{deployment}" ]; then
+  while [ "$1" != -- ]; do shift; done
+  shift 2
   exec env -i HELM_LOGBOOK_DB='{database}' '{HELM_LOGBOOK}' "$@" </dev/null
 fi
 exec '{kubectl}' "$@"

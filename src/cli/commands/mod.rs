@@ -13,6 +13,7 @@ mod drift;
 mod events;
 mod export_secret;
 mod findings;
+mod fix;
 mod history;
 mod query;
 mod recover_values;
@@ -39,6 +40,7 @@ pub enum Command {
     Changes(changes::Args),
     Events(events::Args),
     Findings(findings::Args),
+    Fix(fix::Args),
     Ack(ack::Args),
     RecoverValues(recover_values::Args),
     ExportSecret(export_secret::Args),
@@ -65,6 +67,7 @@ impl Command {
             Self::Changes(args) => args.run(options).await,
             Self::Events(args) => args.run(options).await,
             Self::Findings(args) => args.run(options).await,
+            Self::Fix(args) => args.run(options).await,
             Self::Ack(args) => args.run(options).await,
             Self::RecoverValues(args) => args.run(options).await,
             Self::ExportSecret(args) => args.run(options).await,

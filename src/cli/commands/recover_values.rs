@@ -9,8 +9,9 @@ use crate::values::{Path, leaves, with_exponent};
 /// Print a values file that undoes an accident and keeps what the upgrade was for
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  helm-logbook recover-values payments-api -n pay-prod --reveal |
-    helm upgrade payments-api CHART -n pay-prod -f -")]
+  helm-logbook recover-values payments-api -n pay-prod --reveal
+
+To deploy them, use `helm-logbook fix --keep-upgrade`.")]
 pub struct Args {
     release: String,
 

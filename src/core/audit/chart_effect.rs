@@ -104,7 +104,7 @@ fn gone(old: &Manifest, new: &Manifest) -> Vec<Gone> {
         let text = match successors.get(&resource.identity()) {
             Some(successor) => (claims(successor) < claims(resource))
                 .then(|| format!("{resource} lost a persistent volume")),
-            None => matters.then(|| format!("{resource} is gone")),
+            None => matters.then(|| super::effects::removal(resource)),
         };
         gone.extend(text.map(|text| Gone { kind: kind.into(), text }));
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
-use crate::values::{Difference, Path, Value, edits_at};
+use crate::values::{Difference, NullRules, Path, Value, edits_at};
 
 const MOST_SHOWN: usize = 12;
 
@@ -36,8 +36,7 @@ pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
     for resource in &old {
         match successors.get(&resource.identity()) {
             Some(successor) => effects.extend(changes(resource, successor)),
-            None => effects
-                .extend([Effect { harm: Harm::Removal, text: format!("{resource} is gone") }]),
+            None => effects.extend([Effect { harm: Harm::Removal, text: removal(resource) }]),
         }
     }
     let existed: HashSet<_> = old.iter().map(Resource::identity).collect();
@@ -46,6 +45,38 @@ pub fn between(before: &Record, after: &Record) -> Vec<Effect> {
         added.map(|resource| Effect { harm: Harm::Other, text: format!("{resource} is new") }),
     );
     effects.into_iter().collect()
+}
+
+pub fn removal(resource: &Resource) -> String {
+    match resource.is_kept() {
+        true => format!("{resource} is kept, but is no longer part of the release"),
+        false => format!("{resource} is gone"),
+    }
+}
+
+/// The resources of `before` that `after` does not have in any form.
+pub fn dropped(before: &Record, after: &Record) -> Vec<Resource> {
+    let new = after.manifest.resources_unlike(&before.manifest);
+    let mut old = before.manifest.resources_unlike(&after.manifest);
+    let successors: HashSet<_> = new.iter().map(Resource::identity).collect();
+    old.retain(|resource| !successors.iter().any(|it| *it == resource.identity()));
+    old
+}
+
+pub fn deleted_claims(dropped: &[Resource]) -> Vec<String> {
+    let claims = dropped.iter().filter(|it| it.kind == Resource::CLAIM && !it.is_kept());
+    claims.map(|claim| claim.name.clone()).collect()
+}
+
+/// Helm 4 stops at a field that someone has changed by hand, and Helm 3 at a resource that has
+/// outlived its removal.
+pub fn is_plain_rollback_enough(records: [&Record; 2], dropped: &[Resource]) -> bool {
+    let may_linger = |resource: &Resource| {
+        let has_finalizers = !resource.body["metadata"]["finalizers"].is_null();
+        resource.is_kept() || resource.holds_data() || has_finalizers
+    };
+    records.iter().all(|record| record.null_rules == NullRules::Helm3)
+        && !dropped.iter().any(may_linger)
 }
 
 pub fn describe(effects: &[Effect]) -> Vec<String> {

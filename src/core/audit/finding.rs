@@ -173,6 +173,12 @@ pub struct Detail {
     /// Where the resources are, which under Flux need not be where the release is stored. Only for
     /// `values-lost`.
     pub resource_namespace: Option<String>,
+    /// The names of the PersistentVolumeClaims that Helm deleted. Only for `values-lost`.
+    #[serde(default)]
+    pub deleted_claims: Vec<String>,
+    /// Whether `helm rollback` undoes the revision, whatever is done to the live objects first.
+    #[serde(default)]
+    pub is_plain_rollback_enough: bool,
 }
 
 /// The result of one inspection.

@@ -53,6 +53,10 @@ impl Manifest {
             .filter(|document| !document.is_empty())
     }
 
+    pub fn resources(&self) -> Vec<Resource> {
+        self.documents().filter_map(parse).flatten().collect()
+    }
+
     /// The resources that `other` does not have in just this form. A document that is not YAML has
     /// none.
     pub fn resources_unlike(&self, other: &Self) -> Vec<Resource> {
@@ -123,6 +127,20 @@ fn decoded(written: &str) -> Option<String> {
 impl Resource {
     /// The maps of a Secret that hold its data.
     pub const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
+
+    pub const CLAIM: &str = "PersistentVolumeClaim";
+    /// With the value `keep`, this annotation has Helm leave a resource that it would delete.
+    pub const POLICY: &str = "helm.sh/resource-policy";
+
+    pub fn is_kept(&self) -> bool {
+        self.body["metadata"]["annotations"][Self::POLICY] == "keep"
+    }
+
+    /// Whether deleting it deletes data.
+    pub fn holds_data(&self) -> bool {
+        [Self::CLAIM, "PersistentVolume", "Namespace", "CustomResourceDefinition"]
+            .contains(&self.kind.as_str())
+    }
 
     pub fn is_secret(&self) -> bool {
         self.kind == "Secret"

@@ -172,6 +172,8 @@ fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -
         outstanding: detail.counted().map(|key| key.path.clone()).collect(),
         detail,
         steps: Vec::new(),
+        route: None,
+        outcome: None,
         target: None,
         target_id: None,
         also_open: Vec::new(),

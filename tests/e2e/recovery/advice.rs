@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::app::{App, HOTFIX, INSTALL, step, text, with_each_helm};
 use super::charts::Chart;
 use super::source::Source;
-use crate::support::{column, eventually, rows};
+use crate::support::{HelmVersion, column, eventually, rows};
 
 /// Installs, loses the values, and upgrades until Helm has pruned revision 1. Gives that revision's
 /// resources.
@@ -32,10 +32,8 @@ fn the_newest_of_two_losses_leads_back_to_before_both() {
         let pages = app.deploy(HOTFIX);
         assert_eq!(column(&json!(pages), "revision"), json!([3, 2]));
         assert_eq!(column(&json!(pages), "target"), json!([1, 1]));
-        assert_eq!(
-            pages[0]["advice"],
-            format!("helm rollback app 1 -n {} --kube-context test", app.helm.namespace)
-        );
+        let plain = format!("helm rollback app 1 -n {} --kube-context test", app.helm.namespace);
+        assert_eq!(pages[0]["advice"] == plain, app.helm.version == HelmVersion::V3);
 
         app.follow(&pages[0]);
         assert_eq!(app.live(), sound);
@@ -118,10 +116,7 @@ fn on_a_laptop_the_advice_reaches_a_pruned_revision_through_the_daemons_pod() {
             });
         });
         let page = eventually("the page is open", || pages().pop());
-        assert!(
-            text(&page["advice"]).starts_with("kubectl exec -n audit deploy/logbook -- "),
-            "{page:#}"
-        );
+        assert!(text(&page["advice"]).ends_with("--runs-in audit/logbook"), "{page:#}");
 
         app.follow(&page);
         assert_eq!(app.live(), sound);
@@ -169,23 +164,13 @@ fn after_a_reinstall_the_advice_asks_for_the_chart_and_upgrades() {
 
 #[test]
 #[ignore = "needs tests/run"]
-fn the_steps_verify_and_apply_a_fix_that_keeps_the_new_image() {
-    with_each_helm(|mut app| {
+fn check_tells_an_upgrade_that_repairs_from_one_that_does_not() {
+    with_each_helm(|app| {
         app.deploy(INSTALL);
-        let page = &app.deploy(HOTFIX)[0];
-        let no_repair = app.helm.run(format!("{HOTFIX} --dry-run=server -o json"));
-        app.logbook.run_with_input("check --repairs", no_repair).exits(1);
-
-        step(page, &["Set CHART", "HELM_LOGBOOK_DB"]);
-        app.name_chart(Chart::First);
-        app.shell.export("HELM_LOGBOOK_DB", app.logbook.db());
-        app.paste(step(page, &["recover-values", "check --repairs"])).success();
-        let upgrade = rows(&page["steps"]).iter().map(text).find(|step| step.ends_with("-f -"));
-        app.paste(upgrade.expect("a step that upgrades")).success();
-        assert_eq!(
-            app.helm.values("app"),
-            Source { tag: "1.4.1".into(), ..Source::first() }.values()
-        );
-        app.assert_no_page();
+        app.deploy(HOTFIX);
+        for (files, status) in [("", 1), ("-f common.yaml -f prod.yaml", 0)] {
+            let dry_run = app.helm.run(format!("{HOTFIX} {files} --dry-run=server -o json"));
+            app.logbook.run_with_input("check --repairs", dry_run).exits(status);
+        }
     });
 }

@@ -1,11 +1,10 @@
 //! Getting lost values back, by running what helm-logbook prints with real Helm and kubectl.
 
 mod advice;
-mod app;
-mod charts;
-mod flux;
+pub mod app;
+pub mod charts;
 mod history;
 mod outputs;
 mod property;
-mod source;
+pub mod source;
 mod values;

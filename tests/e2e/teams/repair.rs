@@ -29,9 +29,10 @@ fn a_team_repairs_a_pruned_release_with_no_right_outside_its_namespace(
         helm.run(format!("upgrade app chart --set image.tag={tag} --history-max 2"));
     }
     let laptop = dev.laptop(&daemon);
-    let finding = eventually("the advice brings back the pruned revision", || {
-        let finding = laptop.json("findings")[0].clone();
-        finding["advice"].as_str()?.contains("export-secret").then_some(finding)
+    let finding = eventually("the target is known to be pruned", || {
+        let history = laptop.json("history app");
+        (history[0]["in_cluster"] == false && history[2]["status"] == "deployed").then_some(())?;
+        Some(laptop.json("findings")[0].clone())
     });
     let advice = finding["advice"].as_str().unwrap();
     let page = dev.get(&daemon.url(&format!("/findings/{}", finding["id"].as_str().unwrap())));
@@ -40,8 +41,7 @@ fn a_team_repairs_a_pruned_release_with_no_right_outside_its_namespace(
     let mut shell = Shell::new(&cluster, version);
     shell.export("KUBECONFIG", &dev.kubeconfig);
     shell.export("CHART", cluster.path("chart"));
-    let mut steps = rows(&finding["steps"]).iter().filter_map(|step| step.as_str());
-    shell.run(steps.find(|step| step.contains("check --repairs --server")).unwrap()).success();
+    shell.run(&format!("{advice} --keep-upgrade --dry-run")).success();
     shell.run(advice).success();
     assert_eq!(helm.values("app"), with_password(PASSWORD));
     eventually_eq(json!([]), || logbook.json("findings --state open"));

@@ -36,10 +36,7 @@ fn a_loss_in_an_installation_that_was_restored_pages() {
 
         app.await_pages(&[2]);
         assert_eq!(column(&app.ask("history app"), "installation"), json!([1, 2, 1]));
-        assert_eq!(
-            app.ask("findings")[0]["advice"].as_str().unwrap()[..19],
-            *"helm rollback app 1"
-        );
+        assert_eq!(app.ask("findings")[0]["target"], 1);
     });
 }
 

@@ -93,7 +93,7 @@ impl Histories {
 
 /// The release's revisions in their order, and the first scope that may not be listed, with the
 /// reason.
-async fn list(
+pub async fn list(
     cluster: &Cluster,
     namespace: &str,
     name: &str,

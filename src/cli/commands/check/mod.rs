@@ -1,4 +1,4 @@
-mod history;
+pub mod history;
 
 use std::fs::File;
 use std::io::IsTerminal;

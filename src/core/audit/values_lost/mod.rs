@@ -57,6 +57,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     }
 
     let keys = keys(&evidence, &ruling, pinned);
+    let dropped = effects::dropped(&baseline.record, &now.record);
     keys.iter().any(FindingKey::counts).then(|| Report {
         severity: if ruling.pages { Severity::Critical } else { Severity::Warning },
         // The advice depends on what the cluster still has, so it is given when someone asks.
@@ -69,6 +70,11 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             controller: now.entry.controller.clone(),
             resource_namespace: Some(now.record.namespace.clone())
                 .filter(|namespace| !namespace.is_empty()),
+            deleted_claims: effects::deleted_claims(&dropped),
+            is_plain_rollback_enough: effects::is_plain_rollback_enough(
+                [&baseline.record, &now.record],
+                &dropped,
+            ),
             signs: ruling.signs,
             returns_to: ruling.returns_to,
             reasons: ruling.reasons.into_iter().chain(caveats(&evidence)).collect(),

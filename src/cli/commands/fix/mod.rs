@@ -1,0 +1,402 @@
+mod goal;
+mod source;
+
+use std::io::IsTerminal;
+
+use anyhow::{Context, bail, ensure};
+use jiff::{SignedDuration, Timestamp};
+
+use self::goal::{Goal, Target};
+use self::source::Source;
+use super::check::history::{self, Packed};
+use crate::cli::output::{self, BAD, DOUBTFUL, Format, GOOD, PLAIN};
+use crate::cli::{Exit, Options};
+use crate::cluster::{Access, Cluster};
+use crate::fix::{Comparison, Deployment, Helm, Job, Outlook, Step, Upgrade, take_integers};
+use crate::logbook::{Finding, Revision, RevisionRef};
+use crate::recovery::{Handover, Route};
+use crate::release::{Driver, Object, Record, Status};
+use crate::text::{count, enumerate, printable};
+use crate::values::Value;
+
+/// Helm gives up after five minutes unless told otherwise, for its hooks and again for `--wait`.
+const LONGEST_OPERATION: SignedDuration = SignedDuration::from_mins(15);
+
+/// Undo a release's critical losses with your own Helm, and verify the live objects
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  helm-logbook fix payments-api -n pay-prod --dry-run")]
+pub struct Args {
+    release: String,
+
+    /// Do not ask before changing anything
+    #[arg(short, long)]
+    yes: bool,
+
+    /// Only show the plan
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Keep what the upgrade was for: upgrade with the recovered values instead of rolling back
+    #[arg(long)]
+    keep_upgrade: bool,
+
+    /// The chart for --keep-upgrade, as `helm upgrade` takes it
+    #[arg(long, env = "CHART")]
+    chart: Option<String>,
+
+    /// The finding's target, by number or id, which holds also where no logbook can be reached
+    #[arg(long, value_name = "N")]
+    to: Option<RevisionRef>,
+
+    /// Undo this values-lost finding, whatever its severity [default: the open critical ones]
+    #[arg(long, value_name = "ID")]
+    finding: Option<String>,
+}
+
+/// The release as Helm has it now.
+struct Release {
+    access: Access,
+    cluster: Cluster,
+    namespace: String,
+    /// Oldest first, and at least one.
+    records: Vec<Record>,
+    driver: Driver,
+    /// How the latest was applied.
+    is_server_side: bool,
+}
+
+impl Args {
+    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+        ensure!(options.output == Format::Table, "fix prints only for people: leave out -o");
+        let release = Release::read(options, &self.release).await?;
+        let goal = self.goal(options, &release).await?;
+        let helm = Helm::find(&release.access, &release.namespace, &self.release, release.driver)?;
+        let Some(target) = &goal.target else {
+            return self.without_loss(options, &release, &goal, &helm).await;
+        };
+        release.ensure_helm_may_act(target.number)?;
+
+        let pruned = match &target.pruned {
+            Some(id) => Some(goal.lasting.as_ref().unwrap_or(&goal.judge).export(id).await?),
+            None => None,
+        };
+        let exported = pruned.as_ref().map(record_in).transpose()?;
+        let sound = exported.as_ref().or_else(|| release.record(target.number));
+        let sound = sound.context("Helm has just pruned the target: run this again")?;
+        let is_upgrade = self.keep_upgrade || target.route != Route::Rollback;
+        let since =
+            |record: &&Record| target.route != Route::Rollback || record.revision > target.number;
+        let undone: Vec<_> = release.records.iter().filter(since).collect();
+
+        let (job, deployment) = if is_upgrade {
+            let (upgrade, rendered) = self.upgrade(&release, &goal, target, sound, &helm).await?;
+            let job = Job::new(&release.cluster, &helm, &rendered, &undone, release.latest());
+            (job, Deployment::Upgrade(upgrade))
+        } else {
+            target.outcome.iter().for_each(|outcome| say(PLAIN, outcome));
+            let job = Job::new(&release.cluster, &helm, sound, &undone, release.latest());
+            (job, Deployment::Rollback { revision: target.number, pruned })
+        };
+        self.carry_out(options, &release, &goal, job, deployment).await
+    }
+
+    /// A closed page does not prove that the repair reached the live objects.
+    async fn without_loss(
+        &self,
+        options: &Options,
+        release: &Release,
+        goal: &Goal<'_>,
+        helm: &Helm,
+    ) -> anyhow::Result<Exit> {
+        let latest = release.latest();
+        let repaired = goal.losses.iter().filter(|loss| {
+            let repair = loss.resolved_revision.and_then(|number| release.record(number));
+            repair.is_some_and(|repair| repair.manifest == latest.manifest) && !loss.detail.kept
+        });
+        let first_loss = repaired.map(|loss| loss.revision).min();
+        let sound = if first_loss.is_some() { latest } else { release.running() };
+        let since = first_loss.unwrap_or(sound.revision);
+        let undone: Vec<_> = release.records.iter().filter(|it| it.revision >= since).collect();
+        let job = Job::new(&release.cluster, helm, sound, &undone, latest);
+
+        say(PLAIN, &format!("{} has no loss to undo.", self.release));
+        release.ensure_runs_where_it_is_stored()?;
+        let comparison = job.verify().await?;
+        let is_unfinished_repair = first_loss.is_some() || self.to.is_some();
+        if comparison.differences.is_empty() || !is_unfinished_repair {
+            return Ok(report(&comparison, sound.revision, &[]));
+        }
+        comparison.differences.iter().for_each(|difference| say(DOUBTFUL, difference));
+        release.ensure_helm_may_act(sound.revision)?;
+        let again = Deployment::Rollback { revision: sound.revision, pruned: None };
+        self.carry_out(options, release, goal, job, again).await
+    }
+
+    /// The upgrade with the recovered values, and what it would render.
+    async fn upgrade(
+        &self,
+        release: &Release,
+        goal: &Goal<'_>,
+        target: &Target,
+        sound: &Record,
+        helm: &Helm,
+    ) -> anyhow::Result<(Upgrade, Record)> {
+        ensure!(
+            self.keep_upgrade,
+            "no rollback reaches revision {}: add --keep-upgrade and --chart",
+            target.number
+        );
+        let chart = self.chart.clone().filter(|chart| !chart.is_empty()).context(
+            "Helm does not record where a chart came from: name it with --chart, or export CHART",
+        )?;
+        let open: Vec<_> =
+            goal.losses.iter().filter(|loss| loss.is_undone_by(self.finding.as_deref())).collect();
+        ensure!(
+            !open.is_empty(),
+            "the logbook is behind Helm, whose own history does not show the loss: run \
+             `helm-logbook scan`, or roll back without --keep-upgrade"
+        );
+        // The values fit the chart that runs, or a later attempt whose chart has moved some.
+        let moving = open.iter().filter(|loss| !loss.detail.not_read.is_empty());
+        let moving = moving.filter_map(|loss| release.record(loss.revision));
+        let base = moving.chain([release.running()]).max_by_key(|record| record.revision);
+        let base = base.unwrap_or(release.running());
+        let (name, version) = (&base.chart.metadata.name, version_of(base));
+        let not_read = open.iter().flat_map(|loss| &loss.detail.not_read);
+        let ignored = not_read.filter(|key| key.moved_to.is_none()).map(|key| &key.path);
+        let ignored = enumerate(ignored, 5);
+        ensure!(
+            ignored.is_empty(),
+            "chart {version} ignores {ignored}, so no upgrade brings that back. Leave out \
+             --keep-upgrade, or adapt what `recover-values` prints"
+        );
+
+        let mut values = goal.judge.recovered_values(self.finding.as_deref()).await?;
+        let integers = take_integers(&mut values, &[sound, base]);
+        let values = output::document(Format::Yaml, &values)?;
+        let upgrade = Upgrade { chart, version: version.into(), values, integers };
+        let rendered = helm.dry_run(&upgrade)?;
+        let given = (&rendered.chart.metadata.name, version_of(&rendered));
+        ensure!(
+            given == (name, version),
+            "{} is {} {}, and the recovered values are for {name} {version}",
+            upgrade.chart,
+            given.0,
+            given.1
+        );
+        Ok((upgrade, rendered))
+    }
+
+    async fn carry_out(
+        &self,
+        options: &Options,
+        release: &Release,
+        goal: &Goal<'_>,
+        mut job: Job<'_>,
+        deployment: Deployment,
+    ) -> anyhow::Result<Exit> {
+        let is_upgrade = matches!(deployment, Deployment::Upgrade(_));
+        let controller = goal.losses.last().and_then(|loss| loss.detail.controller.as_ref());
+        let handover = controller.map(|it| Handover::with(it, &release.namespace, &self.release));
+        let switch = handover.as_ref().and_then(|handover| handover.switch.as_ref());
+        let outlook = job.look(deployment, switch, release.is_server_side).await?;
+        self.show(release, &outlook, handover.as_ref());
+        ensure!(
+            outlook.obstacles.is_empty(),
+            "nothing was changed: {}",
+            outlook.obstacles.join(" ")
+        );
+        if self.dry_run {
+            output::note("This was a dry run, and nothing was changed.");
+            return Ok(Exit::Clean);
+        }
+        if !self.yes {
+            confirm()?;
+            let now = Release::read(options, &self.release).await?;
+            ensure!(
+                now.latest().last_deployed == release.latest().last_deployed,
+                "somebody has deployed since this plan was made: run this again"
+            );
+        }
+
+        let mut suspended = None;
+        let deployed = async {
+            for (index, step) in outlook.steps.iter().enumerate() {
+                if is_upgrade && matches!(step, Step::RemoveLeftovers) {
+                    job.expect(Release::read(options, &self.release).await?.latest());
+                }
+                job.run(step).await.with_context(|| format!("step {} failed", index + 1))?;
+                suspended = suspended.or(switch.filter(|_| matches!(step, Step::Suspend { .. })));
+            }
+            anyhow::Ok(())
+        };
+        let deployed = deployed.await;
+        if let Some(Handover { source, resuming, .. }) = &handover {
+            say(PLAIN, &format!("{source} {resuming}"));
+        }
+        if let Some(switch) = suspended {
+            let command = switch.command_to_resume(release.access.context_name().as_deref());
+            print(&format!("  {}\n", printable(&command)));
+        }
+        deployed?;
+
+        let now = Release::read(options, &self.release).await?;
+        let mut comparison = job.verify().await?;
+        if is_upgrade {
+            let judge = Source::temporary(options, &now.cluster, &now.namespace, &self.release);
+            let was_open = |it: &Finding| {
+                goal.losses.iter().any(|was| {
+                    was.revision == it.revision && was.is_undone_by(self.finding.as_deref())
+                })
+            };
+            for finding in judge.await?.findings().await? {
+                let is_new = finding.revision == now.latest().revision;
+                if finding.is_paging() && (is_new || was_open(&finding)) {
+                    let (number, lost) = (finding.revision, enumerate(&finding.outstanding, 5));
+                    comparison
+                        .differences
+                        .push(format!("Revision {number}'s loss of {lost} stays."));
+                }
+            }
+        }
+        Ok(report(&comparison, now.latest().revision, &outlook.lost))
+    }
+
+    fn show(&self, release: &Release, outlook: &Outlook, handover: Option<&Handover>) {
+        outlook.warnings.iter().chain(&outlook.lost).for_each(|warning| say(BAD, warning));
+        if let Some(Handover { switch: None, holding, .. }) = handover {
+            say(DOUBTFUL, holding);
+        }
+        let place = release.access.context_name().unwrap_or(release.cluster.name.clone());
+        say(PLAIN, &format!("The plan for {} in {} on {place}:", self.release, release.namespace));
+        for (index, step) in outlook.steps.iter().enumerate() {
+            print(&output::paragraph(&format!("  {}. ", index + 1), &step.to_string()));
+        }
+    }
+}
+
+impl Release {
+    async fn read(options: &Options, name: &str) -> anyhow::Result<Self> {
+        let Ok([access]) = <[Access; 1]>::try_from(options.accesses()?) else {
+            bail!("this command takes one context")
+        };
+        let cluster = options.clusters().await?.remove(0);
+        let namespace = options.selector()?.namespace.unwrap_or_else(|| access.default_namespace());
+        let (revisions, forbidden) = history::list(&cluster, &namespace, name).await?;
+        let Some(Packed { driver, object, .. }) = revisions.last() else {
+            if let Some((scope, why)) = forbidden {
+                bail!("cannot list {scope}: {why}. Run this with the credentials that Helm has");
+            }
+            bail!(
+                "Helm has no release {name} in namespace {namespace} of {}: name its place with -n \
+                 and --context",
+                access.context_name().unwrap_or(cluster.name)
+            )
+        };
+        let latest: Value = serde_json::from_slice(&object.unpack(*driver)?)?;
+        let (driver, is_server_side) = (*driver, latest["apply_method"] == "ssa");
+        let records = revisions.iter().map(|packed| packed.object.record(packed.driver));
+        let records = records.collect::<Result<_, _>>()?;
+        Ok(Self { access, cluster, namespace, records, driver, is_server_side })
+    }
+
+    fn latest(&self) -> &Record {
+        self.records.last().expect("there is at least one")
+    }
+
+    /// The last that got through, or else the latest.
+    fn running(&self) -> &Record {
+        let got_through = |it: &&Record| Status::was_deployed([(it.status, &*it.description)]);
+        self.records.iter().rfind(got_through).unwrap_or(self.latest())
+    }
+
+    fn record(&self, number: u32) -> Option<&Record> {
+        self.records.iter().find(|record| record.revision == number)
+    }
+
+    fn has(&self, revision: &Revision) -> bool {
+        self.record(revision.revision).is_some_and(|record| is_same(record, revision))
+    }
+
+    /// Whether `history` has the latest revision, in the status that it has now.
+    fn is_as_in(&self, history: &[Revision]) -> bool {
+        let latest = self.latest();
+        history.iter().any(|it| is_same(latest, it) && it.status == latest.status)
+    }
+
+    fn ensure_runs_where_it_is_stored(&self) -> anyhow::Result<()> {
+        let runs_in = &self.latest().namespace;
+        ensure!(
+            runs_in.is_empty() || *runs_in == self.namespace,
+            "the release runs in {runs_in} and is stored in {}, where Helm would put its \
+             resources: correct the values where its controller reads them",
+            self.namespace
+        );
+        Ok(())
+    }
+
+    fn ensure_helm_may_act(&self, target: u32) -> anyhow::Result<()> {
+        self.ensure_runs_where_it_is_stored()?;
+        let Record { name, revision, status, last_deployed, .. } = self.latest();
+        ensure!(
+            !matches!(status, Status::Uninstalling | Status::Uninstalled),
+            "{name} is {status}, so there is nothing to fix"
+        );
+        let age = Timestamp::now().duration_since(*last_deployed);
+        ensure!(
+            !status.is_pending() || age > LONGEST_OPERATION,
+            "another operation is in progress: revision {revision} has been {status} for {}. Let it \
+             end, or stop it, and run this again. If that Helm was killed, run `helm rollback {name} \
+             {target} -n {}` first, or wait until the revision is {} minutes old",
+            count(age.as_secs().max(0) as usize, "second"),
+            self.namespace,
+            LONGEST_OPERATION.as_mins(),
+        );
+        Ok(())
+    }
+}
+
+fn is_same(record: &Record, revision: &Revision) -> bool {
+    (record.revision, record.last_deployed) == (revision.revision, revision.deployed_at)
+}
+
+fn record_in(object: &Value) -> anyhow::Result<Record> {
+    let object: Object = serde_json::from_value(object.clone())?;
+    Ok(object.record(object.driver().context("the logbook gave no record of Helm's")?)?)
+}
+
+/// Flux adds `+GENERATION` to a chart's version.
+fn version_of(record: &Record) -> &str {
+    let version = &record.chart.metadata.version;
+    version.split_once('+').map_or(version, |(version, _)| version)
+}
+
+fn confirm() -> anyhow::Result<()> {
+    let stdin = std::io::stdin();
+    ensure!(stdin.is_terminal(), "nothing was changed: add --yes, since there is nobody to ask");
+    anstream::eprint!("Go ahead? [y/N] ");
+    let mut answer = String::new();
+    stdin.read_line(&mut answer)?;
+    ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was changed");
+    Ok(())
+}
+
+fn report(comparison: &Comparison, revision: u32, lost: &[String]) -> Exit {
+    let Comparison { differences, extras } = comparison;
+    extras.iter().for_each(|extra| say(DOUBTFUL, extra));
+    differences.iter().chain(lost).for_each(|fault| say(BAD, fault));
+    match differences.is_empty() {
+        true => say(GOOD, &format!("The live objects match revision {revision}.")),
+        false => say(BAD, &format!("The live objects do not match revision {revision}.")),
+    }
+    Exit::found_if(!differences.is_empty())
+}
+
+/// A closed pipe must neither stop a fix halfway nor decide its exit status.
+fn print(text: &str) {
+    _ = output::print(text);
+}
+
+fn say(style: anstyle::Style, text: &str) {
+    print(&format!("{style}{}{style:#}", output::paragraph("", text)));
+}

@@ -1,0 +1,187 @@
+//! Choosing the steps, from what only the cluster shows.
+
+use serde_json::json;
+
+use super::live::{Located, Refusal, is_terminating, managers};
+use super::verify::Leftover;
+use super::{Deployment, Job, Outlook, Step};
+use crate::recovery::{Switch, terminating_claim};
+use crate::release::Resource;
+use crate::values::Value;
+
+impl Job<'_> {
+    /// `switch` suspends the release's controller. `is_server_side` is how Helm applied its latest
+    /// revision.
+    pub async fn look(
+        &self,
+        deployment: Deployment,
+        switch: Option<&Switch>,
+        is_server_side: bool,
+    ) -> anyhow::Result<Outlook> {
+        let mut outlook = Outlook::default();
+        let (mut adopted, mut has_other_applier) = (Vec::new(), false);
+        for resource in &self.wanted {
+            let Some(live) = self.look_at(resource, &mut outlook).await? else { continue };
+            has_other_applier |= managers(&live).any(|(name, entry)| {
+                entry["operation"] == "Apply" && !name.eq_ignore_ascii_case("helm")
+            });
+            if !self.latest.iter().any(|it| it.identity() == resource.identity()) {
+                adopted.push(resource.to_string());
+            }
+        }
+        for Leftover { place, is_kept, holds_data } in self.leftovers().await? {
+            let is_in_latest = self.latest.iter().any(|it| it.to_string() == place.to_string());
+            if is_kept || (holds_data && !is_in_latest) {
+                continue;
+            }
+            self.require("delete", &place, &mut outlook).await?;
+            if holds_data {
+                outlook.obstacles.push(format!(
+                    "Helm would delete {place} and its data. To keep it, annotate it with {}=keep. \
+                     Otherwise delete it yourself.",
+                    Resource::POLICY
+                ));
+            }
+        }
+        for verb in ["create", "update"] {
+            if !self.live.may_on_all(verb, self.storage()).await? {
+                let storage = self.storage();
+                outlook.obstacles.push(format!("You may not {verb} {storage}, as Helm must."));
+            }
+        }
+        if let Some(switch) = switch {
+            self.look_at_controller(switch, &mut outlook).await?;
+        }
+
+        // Forcing takes a field from whoever changed it, but leaves what another applier added.
+        let flags: &[&str] = match is_server_side && !has_other_applier {
+            _ if !self.helm.knows_server_side => &[],
+            true => &["--server-side=true", "--force-conflicts"],
+            false => &["--server-side=false"],
+        };
+        if self.helm.knows_server_side || matches!(deployment, Deployment::Upgrade(_)) {
+            adopted.clear();
+        }
+        outlook.steps.extend([Step::Deploy { deployment, flags, adopted }, Step::RemoveLeftovers]);
+        Ok(outlook)
+    }
+
+    /// Gives the live object, if there is one.
+    async fn look_at(
+        &self,
+        resource: &Resource,
+        outlook: &mut Outlook,
+    ) -> anyhow::Result<Option<Value>> {
+        let Some(place) = self.live.locate(resource).await? else {
+            let version = resource.body["apiVersion"].as_str().unwrap_or_default();
+            let obstacle = format!("The cluster no longer serves {version}, as {resource} needs.");
+            outlook.obstacles.push(obstacle);
+            return Ok(None);
+        };
+        let Some(drift) = self.drift(resource, &place).await? else {
+            self.require("create", &place, outlook).await?;
+            if resource.kind == Resource::CLAIM {
+                self.look_for_volume(&place, outlook).await?;
+            }
+            return Ok(None);
+        };
+        // Any other refusal may be of our patch alone, and not of Helm's.
+        if let Some(why @ (Refusal::Forbidden(_) | Refusal::Immutable(_))) = &drift.refusal {
+            outlook.obstacles.push(format!("{place} cannot be put back: {why}."));
+        }
+        if resource.kind == Resource::CLAIM && is_terminating(&drift.live) {
+            outlook.warnings.push(terminating_claim(&resource.name));
+            self.retain_volume(&drift.live, &place, outlook).await?;
+        }
+        Ok(Some(drift.live))
+    }
+
+    /// A deployment may replace the pod that holds the claim, so the volume must be safe first.
+    async fn retain_volume(
+        &self,
+        claim: &Value,
+        place: &Located,
+        outlook: &mut Outlook,
+    ) -> anyhow::Result<()> {
+        let Some(name) = claim["spec"]["volumeName"].as_str() else { return Ok(()) };
+        let volume = self.live.volume(name).await?;
+        let live = volume.get().await.unwrap_or_default().unwrap_or_default();
+        if live["spec"]["persistentVolumeReclaimPolicy"] == "Retain" {
+            return Ok(());
+        }
+        if self.live.may("patch", &volume).await? {
+            outlook.steps.push(Step::RetainVolume { volume, claim: place.name.clone() });
+        } else {
+            outlook.obstacles.push(format!(
+                "You may not patch {volume}. Have an administrator set its \
+                 persistentVolumeReclaimPolicy to Retain, and let you read it."
+            ));
+        }
+        Ok(())
+    }
+
+    /// For a claim that is gone.
+    async fn look_for_volume(&self, claim: &Located, outlook: &mut Outlook) -> anyhow::Result<()> {
+        let Ok(volumes) = self.live.volumes().await else {
+            outlook.lost.push(format!(
+                "{claim} is gone, and the new claim is empty. You may not list PersistentVolumes: \
+                 ask an administrator whether its volume was retained."
+            ));
+            return Ok(());
+        };
+        let former = volumes.iter().filter(|volume| {
+            let reference = &volume["spec"]["claimRef"];
+            reference["name"] == *claim.name
+                && reference["namespace"] == json!(claim.namespace)
+                && volume["spec"]["persistentVolumeReclaimPolicy"] == "Retain"
+                && !is_terminating(volume)
+        });
+        match former.max_by_key(|volume| volume["metadata"]["creationTimestamp"].as_str()) {
+            None => outlook.lost.push(format!(
+                "{claim} is gone with its volume, and the new claim is empty. Restore its data \
+                 from a backup."
+            )),
+            Some(live) if live["spec"]["claimRef"]["uid"].is_null() => {}
+            Some(live) => {
+                let name = live["metadata"]["name"].as_str().unwrap_or_default();
+                let volume = self.live.volume(name).await?;
+                self.require("patch", &volume, outlook).await?;
+                outlook.steps.push(Step::ReserveVolume { volume, claim: claim.name.clone() });
+            }
+        }
+        Ok(())
+    }
+
+    async fn look_at_controller(
+        &self,
+        switch: &Switch,
+        outlook: &mut Outlook,
+    ) -> anyhow::Result<()> {
+        let Switch { group, kind, namespace, name, manager, .. } = switch;
+        let object = match self.live.locate_in(group, kind, Some(namespace), name).await? {
+            Some(object) if object.get().await?.is_some() => object,
+            _ => {
+                outlook.warnings.push(format!(
+                    "This cluster has no {kind} {name} in {namespace}. If it is elsewhere, suspend \
+                     it there, or it will undo this."
+                ));
+                return Ok(());
+            }
+        };
+        self.require("patch", &object, outlook).await?;
+        outlook.steps.push(Step::Suspend { object, manager, patch: switch.suspend.clone() });
+        Ok(())
+    }
+
+    async fn require(
+        &self,
+        verb: &str,
+        object: &Located,
+        outlook: &mut Outlook,
+    ) -> anyhow::Result<()> {
+        if !self.live.may(verb, object).await? {
+            outlook.obstacles.push(format!("You may not {verb} {object}."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,195 @@
+//! Carries out a plan on the person's machine, with their own Helm and credentials.
+//!
+//! [`Job::look`] changes nothing, and gives the [`Step`]s or says why there are none.
+//! [`Job::run`] takes a step, and [`Job::verify`] holds the live objects against the manifest.
+
+mod helm;
+mod live;
+mod look;
+mod merge;
+mod numbers;
+mod verify;
+
+use std::fmt;
+
+use anyhow::Context;
+use serde_json::json;
+
+pub use self::helm::{Helm, Upgrade};
+use self::live::{Live, Located};
+pub use self::numbers::take_integers;
+use crate::cluster::Cluster;
+use crate::release::{Driver, Record, Resource};
+use crate::text::enumerate;
+use crate::values::Value;
+
+/// One release, and what it is to become.
+pub struct Job<'a> {
+    live: Live,
+    helm: &'a Helm,
+    /// What is to be live in the end.
+    wanted: Vec<Resource>,
+    /// What the revisions that are undone may have left in the cluster, the latest first.
+    undone: Vec<Resource>,
+    /// The manifest of Helm's latest record, from which a rollback starts.
+    latest: Vec<Resource>,
+}
+
+/// How Helm gets there.
+pub enum Deployment {
+    /// `pruned` is the revision's Secret or ConfigMap, if Helm no longer has it.
+    Rollback {
+        revision: u32,
+        pruned: Option<Value>,
+    },
+    Upgrade(Upgrade),
+}
+
+pub enum Step {
+    /// Keeps the volume of a terminating claim from being deleted with it.
+    RetainVolume {
+        volume: Located,
+        claim: String,
+    },
+    /// Has a volume that outlived its claim wait for the new claim of that name.
+    ReserveVolume {
+        volume: Located,
+        claim: String,
+    },
+    Suspend {
+        object: Located,
+        manager: &'static str,
+        patch: Value,
+    },
+    Deploy {
+        deployment: Deployment,
+        flags: &'static [&'static str],
+        adopted: Vec<String>,
+    },
+    /// Helm removes only what its latest record has, and under server-side apply only what it owns.
+    RemoveLeftovers,
+}
+
+/// What a look at the cluster came to.
+#[derive(Default)]
+pub struct Outlook {
+    pub steps: Vec<Step>,
+    /// Each is a reason to change nothing.
+    pub obstacles: Vec<String>,
+    pub warnings: Vec<String>,
+    /// What no step brings back.
+    pub lost: Vec<String>,
+}
+
+/// How the live objects compare with the manifest.
+#[derive(Default)]
+pub struct Comparison {
+    pub differences: Vec<String>,
+    /// What is there besides, and is left alone.
+    pub extras: Vec<String>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        cluster: &Cluster,
+        helm: &'a Helm,
+        wanted: &Record,
+        undone: &[&Record],
+        latest: &Record,
+    ) -> Self {
+        let undone = undone.iter().rev();
+        Self {
+            live: Live::new(cluster.client(), &helm.namespace),
+            helm,
+            wanted: wanted.manifest.resources(),
+            undone: undone.flat_map(|it| it.manifest.resources_unlike(&wanted.manifest)).collect(),
+            latest: latest.manifest.resources(),
+        }
+    }
+
+    /// A chart may render something else each time, so an upgrade's own record replaces its dry run.
+    pub fn expect(&mut self, record: &Record) {
+        self.wanted = record.manifest.resources();
+    }
+
+    pub async fn run(&self, step: &Step) -> anyhow::Result<()> {
+        match step {
+            Step::RetainVolume { volume, .. } => {
+                volume.patch(&json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})).await?
+            }
+            Step::ReserveVolume { volume, .. } => {
+                let claim = json!({"uid": null, "resourceVersion": null});
+                volume.patch(&json!({"spec": {"claimRef": claim}})).await?
+            }
+            Step::Suspend { object, manager, patch } => object.patch_as(manager, patch).await?,
+            Step::Deploy { deployment: Deployment::Upgrade(upgrade), flags, .. } => {
+                self.helm.upgrade(upgrade, flags)?
+            }
+            Step::Deploy {
+                deployment: Deployment::Rollback { revision, pruned }, flags, ..
+            } => {
+                if let Some(object) = pruned {
+                    self.live.create(object).await.context("cannot give the revision back")?;
+                }
+                self.roll_back(*revision, flags).await?
+            }
+            Step::RemoveLeftovers => self.remove_leftovers().await?,
+        }
+        Ok(())
+    }
+
+    /// Helm 3 refuses a resource that exists and is not in its latest record. The record of that
+    /// failed try has it, so the next try gets through. A patch is also invalid where it meets a
+    /// leftover that excludes it, as a variable's `value` excludes `valueFrom`.
+    async fn roll_back(&self, revision: u32, flags: &[&str]) -> anyhow::Result<()> {
+        let Err(error) = self.helm.roll_back(revision, flags) else { return Ok(()) };
+        let message = error.to_string();
+        if !["with the name", "is invalid"].iter().any(|cause| message.contains(cause)) {
+            return Err(error);
+        }
+        self.remove_leftovers().await.with_context(|| message)?;
+        self.helm.roll_back(revision, flags)
+    }
+
+    fn storage(&self) -> &'static str {
+        if self.helm.driver == Driver::Secret { "secrets" } else { "configmaps" }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RetainVolume { volume, claim } => {
+                write!(f, "Set {volume} to Retain, so that it outlives the claim {claim}.")
+            }
+            Self::ReserveVolume { volume, claim } => {
+                write!(f, "Reserve {volume}, which has the data, for the new claim {claim}.")
+            }
+            Self::Suspend { object, .. } => write!(f, "Suspend {object}."),
+            Self::Deploy { deployment, flags, adopted } => {
+                match deployment {
+                    Deployment::Rollback { revision, pruned: None } => {
+                        write!(f, "Roll back to revision {revision}")?
+                    }
+                    Deployment::Rollback { revision, pruned: Some(_) } => {
+                        write!(f, "Give Helm back the pruned revision {revision}, and roll back")?
+                    }
+                    Deployment::Upgrade(Upgrade { chart, version, .. }) => {
+                        write!(f, "Upgrade to {chart} {version} and the recovered values")?
+                    }
+                }
+                if !flags.is_empty() {
+                    write!(f, ", with {}", flags.join(" "))?;
+                }
+                if !adopted.is_empty() {
+                    let adopted = enumerate(adopted, 5);
+                    write!(f, ". Helm may need two tries to take back {adopted}")?;
+                }
+                f.write_str(".")
+            }
+            Self::RemoveLeftovers => {
+                f.write_str("Remove whatever Helm leaves behind of the revisions that are undone.")
+            }
+        }
+    }
+}

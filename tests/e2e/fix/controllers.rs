@@ -1,0 +1,121 @@
+//! Releases that a controller writes. None runs here, so the tests leave its marks themselves.
+
+use serde_json::{Value, json};
+
+use super::{PROD, assert_says};
+use crate::recovery::app::{App, HOTFIX, INSTALL, step, text, with_each_helm};
+use crate::recovery::charts::Chart;
+use crate::support::{Outcome, eventually};
+
+/// Creates a controller's object, and its definition if need be.
+fn create(app: &App, group: &str, kind: &str, metadata: &Value) {
+    let plural = format!("{}s", kind.to_lowercase());
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let definition = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {
+            "group": group,
+            "scope": "Namespaced",
+            "names": {"plural": plural, "kind": kind},
+            "versions": [{"name": "v2", "served": true, "storage": true, "schema": schema}],
+        },
+    });
+    let object = json!({"apiVersion": format!("{group}/v2"), "kind": kind, "metadata": metadata});
+    for object in [definition, object] {
+        eventually("the object is accepted", || {
+            let applied = app.cluster.kubectl_with_input("apply -f -", object.to_string());
+            applied.code.filter(|&code| code == 0)
+        });
+    }
+}
+
+/// Writes a revision's Secret anew, under a controller's field manager.
+fn rewrite_as(app: &App, manager: &str, revision: u32) {
+    let name = format!("secret sh.helm.release.v1.app.v{revision}");
+    let mut secret = app.get(&name);
+    secret["metadata"]["resourceVersion"] = Value::Null;
+    app.kubectl(&format!("delete {name}"));
+    let create = format!("create --field-manager={manager} -f -");
+    app.cluster.kubectl_with_input(create, secret.to_string()).success();
+}
+
+fn resume(app: &App, fixed: &Outcome) {
+    let command = fixed.stdout.lines().find(|line| line.contains("kubectl patch"));
+    app.paste(command.expect("a command that resumes")).success();
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn flux_is_suspended_and_what_it_applied_server_side_is_undone() {
+    with_each_helm(|app| {
+        let (app, group) = (app.with_extras(), "helm.toolkit.fluxcd.io");
+        create(
+            &app,
+            group,
+            "HelmRelease",
+            &json!({"name": "app", "namespace": app.helm.namespace}),
+        );
+        app.deploy(&format!("install app extras {PROD}"));
+        let sound = app.live();
+        app.helm.run("upgrade app extras --set debug=true");
+        rewrite_as(&app, "helm-controller", 2);
+        let apply = format!(
+            "apply --server-side --force-conflicts --field-manager=helm-controller -n {} -f -",
+            app.helm.namespace
+        );
+        app.cluster.kubectl_with_input(apply, app.helm.run("get manifest app")).success();
+        let page = &app.pages()[0];
+        step(page, &["Git", "valuesFrom"]);
+
+        let fixed = app.paste(text(&page["advice"])).exits(0);
+        assert_eq!(app.get("helmrelease app")["spec"]["suspend"], true);
+        assert_eq!(app.live(), sound);
+        app.assert_no_page();
+
+        resume(&app, &fixed);
+        assert_eq!(app.get("helmrelease app")["spec"]["suspend"], false);
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn k3s_is_suspended_and_resumed() {
+    with_each_helm(|app| {
+        let chart = json!({"name": "app", "namespace": "kube-system"});
+        create(&app, "helm.cattle.io", "HelmChart", &chart);
+        let unmanaged = || {
+            let chart = app.cluster.kubectl("get helmchart app -n kube-system -o json").json();
+            chart["metadata"]["annotations"]["helmcharts.helm.cattle.io/unmanaged"].clone()
+        };
+        app.deploy(INSTALL);
+        let page = &app.deploy(&format!("{HOTFIX} -l helmcharts.helm.cattle.io/configHash=a"))[0];
+
+        let fixed = app.paste(text(&page["advice"])).exits(0);
+        assert_eq!(unmanaged(), "true");
+        resume(&app, &fixed);
+        assert_eq!(unmanaged(), Value::Null);
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_release_that_terraform_replaced_gets_its_values_back() {
+    with_each_helm(|mut app| {
+        app.deploy(INSTALL);
+        let sound = app.live();
+        app.deploy("uninstall app");
+        app.helm.run("install app chart-1.0.0 --set image.tag=1.4.0");
+        rewrite_as(&app, "terraform-provider-helm_v3.0.2_x5", 1);
+        let page = &app.pages()[0];
+
+        app.name_chart(Chart::First);
+        let fixed = app.paste(text(&page["advice"])).exits(0);
+        assert_says(&fixed, &["terraform apply", "helm_release"]);
+        assert_eq!(app.live(), sound);
+        app.paste(text(&page["advice"])).success();
+        assert_eq!(app.descriptions_after(1).len(), 1);
+        app.assert_no_page();
+    });
+}
