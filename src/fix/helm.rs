@@ -20,6 +20,8 @@ pub struct Helm {
 pub struct Upgrade {
     pub chart: String,
     pub version: String,
+    /// For the revision in Helm's history.
+    pub description: String,
     /// A values file.
     pub values: String,
     /// Arguments for `--set`, none of them sensitive.
@@ -70,6 +72,7 @@ impl Helm {
         let mut command = self.command("upgrade", flags);
         command.args(["--reset-values", "--history-max=0", "--values=-"]);
         command.arg(format!("--version={}", upgrade.version));
+        command.arg(format!("--description={}", upgrade.description));
         command.args(upgrade.integers.iter().map(|integer| format!("--set={integer}")));
         output(command.args(["--", &self.release, &upgrade.chart]), &upgrade.values)
     }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::live::{Located, Refusal, is_terminating, managers};
 use super::verify::Leftover;
-use super::{Deployment, Job, Outlook, Step};
+use super::{Deployment, Job, Outlook, Step, retention};
 use crate::recovery::{Switch, terminating_claim};
 use crate::release::Resource;
 use crate::values::Value;
@@ -106,16 +106,24 @@ impl Job<'_> {
         let Some(name) = claim["spec"]["volumeName"].as_str() else { return Ok(()) };
         let volume = self.live.volume(name).await?;
         let live = volume.get().await.unwrap_or_default().unwrap_or_default();
-        if live["spec"]["persistentVolumeReclaimPolicy"] == "Retain" {
+        let is_retained = live["spec"]["persistentVolumeReclaimPolicy"] == "Retain";
+        if !self.live.may("patch", &volume).await? {
+            outlook.obstacles.extend((!is_retained).then(|| {
+                format!(
+                    "You may not save {volume}. Have an administrator run this, or `kubectl patch \
+                     pv {name} -p '{}'`.",
+                    retention()
+                )
+            }));
             return Ok(());
         }
-        if self.live.may("patch", &volume).await? {
+        if !is_retained {
+            let volume = self.live.volume(name).await?;
             outlook.steps.push(Step::RetainVolume { volume, claim: place.name.clone() });
-        } else {
-            outlook.obstacles.push(format!(
-                "You may not patch {volume}. Have an administrator set its \
-                 persistentVolumeReclaimPolicy to Retain, and let you read it."
-            ));
+        }
+        // Otherwise whoever creates the claim again would get a new, empty volume.
+        if !live["spec"]["claimRef"]["uid"].is_null() {
+            outlook.steps.push(Step::ReserveVolume { volume, claim: place.name.clone() });
         }
         Ok(())
     }

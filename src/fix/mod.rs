@@ -51,7 +51,7 @@ pub enum Step {
         volume: Located,
         claim: String,
     },
-    /// Has a volume that outlived its claim wait for the new claim of that name.
+    /// Has a retained volume wait for the next claim of its claim's name.
     ReserveVolume {
         volume: Located,
         claim: String,
@@ -114,9 +114,7 @@ impl<'a> Job<'a> {
 
     pub async fn run(&self, step: &Step) -> anyhow::Result<()> {
         match step {
-            Step::RetainVolume { volume, .. } => {
-                volume.patch(&json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})).await?
-            }
+            Step::RetainVolume { volume, .. } => volume.patch(&retention()).await?,
             Step::ReserveVolume { volume, .. } => {
                 let claim = json!({"uid": null, "resourceVersion": null});
                 volume.patch(&json!({"spec": {"claimRef": claim}})).await?
@@ -154,6 +152,11 @@ impl<'a> Job<'a> {
     fn storage(&self) -> &'static str {
         if self.helm.driver == Driver::Secret { "secrets" } else { "configmaps" }
     }
+}
+
+/// The patch that has a volume outlive its claim.
+fn retention() -> Value {
+    json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
 }
 
 impl fmt::Display for Step {

@@ -6,7 +6,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Finding, Logbook, Result, State};
 use crate::audit::{Kind, Origin, Severity, Verdict, names_version};
-use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation};
+use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation, deleted_claims};
 use crate::release::Driver;
 use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
 use crate::values::{Path, same_or_absent};
@@ -109,7 +109,11 @@ impl Logbook {
             let baseline = finding.baseline_id.as_deref().unwrap_or_default();
             finding.detail.advice = address.diff(baseline, &finding.revision_id);
             match finding.state {
-                State::Resolved => finding.also_open = paging.to_vec(),
+                State::Resolved => {
+                    finding.also_open = paging.to_vec();
+                    // A rollback ends the finding, and leaves the claim terminating.
+                    finding.steps.extend(deleted_claims(&finding.detail.deleted_claims));
+                }
                 _ => unresolved.push(finding),
             }
         }

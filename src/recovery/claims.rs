@@ -6,12 +6,12 @@
 use crate::text::enumerate;
 
 /// For a finding, which cannot see whether the claims are still there.
-pub(super) fn deleted_claims(names: &[&String]) -> Option<String> {
+pub fn deleted_claims(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| {
         format!(
             "Do not restart the pod that uses the deleted claim {}: while the claim is \
-             Terminating, the fix saves its volume by setting the reclaim policy to Retain. If the \
-             claim is already gone with its volume, the new claim is empty.",
+             Terminating, `helm-logbook fix` saves its volume by setting the reclaim policy to \
+             Retain. If the claim is already gone with its volume, the new claim is empty.",
             enumerate(names, 3)
         )
     })
@@ -20,7 +20,7 @@ pub(super) fn deleted_claims(names: &[&String]) -> Option<String> {
 pub fn terminating_claim(name: &str) -> String {
     format!(
         "PersistentVolumeClaim/{name} is Terminating. Do not restart its pod until its PersistentVolume's \
-         reclaim policy is Retain, or the data is destroyed. Then stop the pod, wait until the \
+         reclaim policy is Retain, or the data is destroyed. Then delete the pod, wait until the \
          claim is gone, and run this again: it binds a new claim to that volume."
     )
 }

@@ -11,7 +11,7 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-pub use claims::terminating_claim;
+pub use claims::{deleted_claims, terminating_claim};
 pub use commands::{Address, Deployment, Vantage, Whereabouts};
 pub use controllers::{Handover, Switch, way_through_the_guard};
 pub use plan::{Edit, Plan, Route};

@@ -101,7 +101,8 @@ impl Planner<'_> {
             ),
         };
 
-        let claims: Vec<_> = self.open.iter().flat_map(|it| &it.detail.deleted_claims).collect();
+        let claims: Vec<_> =
+            self.open.iter().flat_map(|it| it.detail.deleted_claims.clone()).collect();
         let besides = match (handover, route) {
             (Some(Handover { source, .. }), Route::Source) => Some(source.into()),
             (Some(Handover { holding, source, .. }), _) => Some(format!("{holding} {source}")),

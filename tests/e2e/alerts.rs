@@ -124,7 +124,7 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
     let command = says("command")
         .strip_prefix("kubectl exec -n ops deploy/logbook -- helm-logbook ")
         .unwrap();
-    assert!(logbook.run(command).success().contains("helm rollback app 1 -n shop"));
+    assert!(logbook.run(command).success().contains("helm-logbook fix app -n shop"));
     let linked = get(says("link")).unwrap();
     assert!(linked.status == 200 && linked.body.contains("replicaCount"), "{linked:?}");
     dashboard::assert_every_query_has_data(&monitoring, ON_CALL_FOR);

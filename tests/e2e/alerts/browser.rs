@@ -26,7 +26,7 @@ fn the_link_in_a_notification_leads_through_signing_in_to_the_fix_and_the_form_t
     browser.shows("h1", "app lost values");
     browser.shows("#lost", "replicaCount");
     browser.shows("#effect", "replicas 6 to 2");
-    browser.shows("#fix", "helm rollback app 1 -n shop");
+    browser.shows("#fix", "helm-logbook fix app -n shop");
 
     browser.enter("[name=reason]", "scaled down for the night");
     assert_eq!(column(&monitoring.notified(2).into(), "status"), json!(["firing", "resolved"]));

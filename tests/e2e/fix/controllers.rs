@@ -115,7 +115,7 @@ fn a_release_that_terraform_replaced_gets_its_values_back() {
         assert_says(&fixed, &["terraform apply", "helm_release"]);
         assert_eq!(app.live(), sound);
         app.paste(text(&page["advice"])).success();
-        assert_eq!(app.descriptions_after(1).len(), 1);
+        assert_eq!(app.descriptions_after(1), ["Recovered the values of revision 1"]);
         app.assert_no_page();
     });
 }

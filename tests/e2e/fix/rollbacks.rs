@@ -54,10 +54,11 @@ fn an_acknowledgement_moves_the_target_unless_it_has_an_end() {
         let stale = app.paste(&format!("{} {}", text(&silenced["advice"]), app.db())).exits(2);
         assert_says(&stale, &["now leads back to revision 3"]);
 
-        // The shell has no logbook, and so only the advice knows of the acknowledgement.
+        // The shell has no logbook, and so only --to knows of the acknowledgement.
         let page = app.pages().remove(0);
-        app.follow(&page);
-        app.follow(&page);
+        for _ in 0..2 {
+            app.fix(&format!("--yes --to {}", text(&page["target_id"]))).success();
+        }
         assert_eq!(app.live(), sound);
         assert_eq!(app.descriptions_after(4), ["Rollback to 3"]);
         app.assert_no_page();

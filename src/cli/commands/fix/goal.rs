@@ -32,6 +32,13 @@ pub struct Target {
     pub outcome: Option<String>,
 }
 
+impl Target {
+    /// Of an upgrade that brings its values back.
+    pub fn description(&self) -> String {
+        format!("Recovered the values of revision {}", self.number)
+    }
+}
+
 /// What a logbook has on the release.
 struct Knowledge {
     history: Vec<Revision>,
@@ -92,8 +99,8 @@ impl Args {
                     advised = Some((target, floor));
                     lasting = Some(source);
                 }
-                // The id of the target proves that this is the right cluster.
-                Err(error) if options.selector()?.context.is_none() || self.to.is_some() => {
+                // Only the logbook or the target can tell that this is the cluster that was named.
+                Err(error) if options.cluster().is_none() || self.to.is_some() => {
                     output::remark(&format!("Going by Helm's own history, since {error:#}."))
                 }
                 Err(error) => return Err(error),
@@ -214,11 +221,13 @@ fn unless_repaired(target: Target, known: &Knowledge, release: &Release) -> Opti
     let since = known.losses.iter().filter(is_since).filter(|it| it.severity == Severity::Critical);
     let since: Vec<_> = since.collect();
     let is_over = !since.is_empty() && since.iter().all(|loss| loss.state != State::Open);
-    let was_rolled_back_to = release.records.iter().any(|record| {
-        record.description == format!("Rollback to {}", target.number)
-            && since.iter().all(|loss| loss.revision < record.revision)
+    let was_reached = release.records.iter().any(|record| {
+        [format!("Rollback to {}", target.number), target.description()]
+            .contains(&record.description)
+            && !record.status.is_pending()
+            && since.iter().all(|loss| loss.revision <= record.revision)
     });
     let same = since.iter().rfind(|loss| loss.target == Some(target.number));
     let outcome = target.outcome.clone().or_else(|| same?.outcome.clone());
-    (!is_over && !was_rolled_back_to).then_some(Target { outcome, ..target })
+    (!is_over && !was_reached).then_some(Target { outcome, ..target })
 }

@@ -14,7 +14,7 @@ use crate::cli::{Exit, Options};
 use crate::cluster::{Access, Cluster};
 use crate::fix::{Comparison, Deployment, Helm, Job, Outlook, Step, Upgrade, take_integers};
 use crate::logbook::{Finding, Revision, RevisionRef};
-use crate::recovery::{Handover, Route};
+use crate::recovery::{Handover, Route, deleted_claims};
 use crate::release::{Driver, Object, Record, Status};
 use crate::text::{count, enumerate, printable};
 use crate::values::Value;
@@ -70,9 +70,24 @@ impl Args {
         ensure!(options.output == Format::Table, "fix prints only for people: leave out -o");
         let release = Release::read(options, &self.release).await?;
         let goal = self.goal(options, &release).await?;
+        let ended = self.pursue(options, &release, &goal).await;
+        if ended.is_err() {
+            let open = goal.losses.iter().filter(|it| it.is_undone_by(self.finding.as_deref()));
+            let warnings = open.filter_map(|loss| deleted_claims(&loss.detail.deleted_claims));
+            warnings.for_each(|warning| say(BAD, &warning));
+        }
+        ended
+    }
+
+    async fn pursue(
+        &self,
+        options: &Options,
+        release: &Release,
+        goal: &Goal<'_>,
+    ) -> anyhow::Result<Exit> {
         let helm = Helm::find(&release.access, &release.namespace, &self.release, release.driver)?;
         let Some(target) = &goal.target else {
-            return self.without_loss(options, &release, &goal, &helm).await;
+            return self.without_loss(options, release, goal, &helm).await;
         };
         release.ensure_helm_may_act(target.number)?;
 
@@ -89,7 +104,7 @@ impl Args {
         let undone: Vec<_> = release.records.iter().filter(since).collect();
 
         let (job, deployment) = if is_upgrade {
-            let (upgrade, rendered) = self.upgrade(&release, &goal, target, sound, &helm).await?;
+            let (upgrade, rendered) = self.upgrade(release, goal, target, sound, &helm).await?;
             let job = Job::new(&release.cluster, &helm, &rendered, &undone, release.latest());
             (job, Deployment::Upgrade(upgrade))
         } else {
@@ -97,7 +112,7 @@ impl Args {
             let job = Job::new(&release.cluster, &helm, sound, &undone, release.latest());
             (job, Deployment::Rollback { revision: target.number, pruned })
         };
-        self.carry_out(options, &release, &goal, job, deployment).await
+        self.carry_out(options, release, goal, job, deployment).await
     }
 
     /// A closed page does not prove that the repair reached the live objects.
@@ -109,12 +124,18 @@ impl Args {
         helm: &Helm,
     ) -> anyhow::Result<Exit> {
         let latest = release.latest();
+        // A rollback whose `--wait` ran out has failed, and yet is what runs.
+        let repair = |loss: &Finding| {
+            let record = release.record(loss.resolved_revision?)?;
+            // An earlier installation had the same numbers.
+            (loss.resolved_at? >= record.last_deployed).then_some(record)
+        };
+        let repairs = goal.losses.iter().filter_map(repair).chain([release.running()]);
+        let sound = repairs.max_by_key(|record| record.revision).unwrap_or(latest);
         let repaired = goal.losses.iter().filter(|loss| {
-            let repair = loss.resolved_revision.and_then(|number| release.record(number));
-            repair.is_some_and(|repair| repair.manifest == latest.manifest) && !loss.detail.kept
+            repair(loss).is_some_and(|it| it.manifest == sound.manifest) && !loss.detail.kept
         });
-        let first_loss = repaired.map(|loss| loss.revision).min();
-        let sound = if first_loss.is_some() { latest } else { release.running() };
+        let first_loss = repaired.clone().map(|loss| loss.revision).min();
         let since = first_loss.unwrap_or(sound.revision);
         let undone: Vec<_> = release.records.iter().filter(|it| it.revision >= since).collect();
         let job = Job::new(&release.cluster, helm, sound, &undone, latest);
@@ -124,7 +145,13 @@ impl Args {
         let comparison = job.verify().await?;
         let is_unfinished_repair = first_loss.is_some() || self.to.is_some();
         if comparison.differences.is_empty() || !is_unfinished_repair {
-            return Ok(report(&comparison, sound.revision, &[]));
+            let claims = repaired.flat_map(|loss| &loss.detail.deleted_claims);
+            let lost = claims.map(|name| {
+                format!(
+                    "Claim {name} was deleted: the new claim is empty unless its volume was saved."
+                )
+            });
+            return Ok(report(&comparison, sound.revision, &lost.collect::<Vec<_>>()));
         }
         comparison.differences.iter().for_each(|difference| say(DOUBTFUL, difference));
         release.ensure_helm_may_act(sound.revision)?;
@@ -174,7 +201,13 @@ impl Args {
         let mut values = goal.judge.recovered_values(self.finding.as_deref()).await?;
         let integers = take_integers(&mut values, &[sound, base]);
         let values = output::document(Format::Yaml, &values)?;
-        let upgrade = Upgrade { chart, version: version.into(), values, integers };
+        let upgrade = Upgrade {
+            chart,
+            version: version.into(),
+            description: target.description(),
+            values,
+            integers,
+        };
         let rendered = helm.dry_run(&upgrade)?;
         let given = (&rendered.chart.metadata.name, version_of(&rendered));
         ensure!(

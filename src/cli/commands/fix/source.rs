@@ -133,7 +133,12 @@ impl<'a> Source<'a> {
         match &self.way {
             Way::Options(options) => options.ask(question).await.map(part),
             Way::Temporary { logbook, .. } => Ok(part(logbook.ask(question).await?)),
-            Way::Pod(pod, access) => self.exec(pod, access, command),
+            // A daemon that watches several clusters may run in the current context's.
+            Way::Pod(pod, access) => self.exec(pod, access, command).or_else(|error| {
+                let current = Access { context: None, ..Access::clone(access) };
+                let elsewhere = access.context.as_ref().map(|_| self.exec(pod, &current, command));
+                elsewhere.and_then(Result::ok).ok_or(error)
+            }),
         }
     }
 
