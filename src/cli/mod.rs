@@ -43,11 +43,29 @@ impl Exit {
     }
 }
 
+/// The exit status that Rust gives a panic.
+const PANIC: u8 = 101;
+
 /// Runs `helm-logbook` with the arguments of this process.
 pub fn run() -> ExitCode {
-    let matches = Cli::command().get_matches();
-    let Cli { command, mut options } =
-        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let status = std::panic::catch_unwind(parse_and_execute).unwrap_or(ExitCode::from(PANIC));
+    if status != ExitCode::SUCCESS {
+        commands::fail_the_reader();
+    }
+    status
+}
+
+fn parse_and_execute() -> ExitCode {
+    let parsed = Cli::command()
+        .try_get_matches()
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (Cli { command, mut options }, matches) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
     match options.choose_source(&matches).and_then(|()| execute(command, &options)) {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod audit;
+pub mod large_numbers;
 pub mod policy;
 pub mod release;
 pub mod review;

@@ -7,7 +7,6 @@ mod helm;
 mod live;
 mod look;
 mod merge;
-mod numbers;
 mod verify;
 
 use std::fmt;
@@ -17,7 +16,6 @@ use serde_json::json;
 
 pub use self::helm::{Helm, Upgrade};
 use self::live::{Live, Located};
-pub use self::numbers::take_integers;
 use crate::cluster::Cluster;
 use crate::release::{Driver, Record, Resource};
 use crate::text::enumerate;

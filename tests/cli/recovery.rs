@@ -46,7 +46,7 @@ fn a_mask_is_never_printed() {
 
     let refusal = logbook.run("recover-values app").exits(2);
     assert!(
-        refusal.stdout.is_empty()
+        refusal.stdout == "*helm-logbook-recover-values-failed\n"
             && refusal.stderr.contains("database.password")
             && refusal.stderr.contains("--reveal")
     );

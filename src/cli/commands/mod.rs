@@ -23,6 +23,7 @@ mod scan;
 mod serve;
 mod values;
 
+pub use self::recover_values::fail_the_reader;
 use super::{Exit, Options};
 
 #[derive(clap::Subcommand)]

@@ -1,10 +1,12 @@
+use std::io::{self, IsTerminal};
+
 use crate::cli::output::{self, Format};
 use crate::cli::{Exit, Options};
 use crate::logbook::{RecoverValues, Recovery, Release, RevealRecovery, Undo};
 use crate::release::Status;
 use crate::seal::holds_mask;
 use crate::text::{count, enumerate, printable};
-use crate::values::{Path, leaves, with_exponent};
+use crate::values::Path;
 
 /// Print a values file that undoes an accident and keeps what the upgrade was for
 #[derive(clap::Args)]
@@ -52,7 +54,25 @@ impl Args {
             output::print(&(comments + &output::document(Format::Yaml, &recovery.values)?))?;
         }
         output::remark(&summary(&recovery));
+        if !recovery.needs_set.is_empty() {
+            output::remark(&format!(
+                "Warning: from a file, Helm may render a million as 1e+06. Also give it these \
+                 with --set, if that is where they came from: {}",
+                enumerate(&recovery.needs_set, usize::MAX)
+            ));
+        }
         Ok(Exit::Clean)
+    }
+}
+
+/// Makes a Helm that reads this process's output fail, if that was to be `recover-values`'.
+///
+/// Helm takes empty input for "reuse the values", and a shell reports only Helm's exit status. No
+/// YAML parser takes an alias without its anchor, and Helm's error quotes the name.
+pub fn fail_the_reader() {
+    // The arguments may be what is wrong, so they are not parsed.
+    if std::env::args_os().any(|word| word == "recover-values") && !io::stdout().is_terminal() {
+        _ = output::print("*helm-logbook-recover-values-failed\n");
     }
 }
 
@@ -117,16 +137,5 @@ fn comments(recovery: &Recovery) -> Vec<String> {
     );
     section(format!("These were moved to where chart {chart} looks for them:"), moved.collect());
     section(format!("These no longer apply, since chart {chart} ignores them:"), ignored.collect());
-
-    let mut large = leaves(&recovery.values);
-    large.retain(|(_, value)| {
-        value.as_i64().is_some_and(|number| with_exponent(number as f64).is_some())
-    });
-    if !large.is_empty() {
-        lines.push(
-            "From a file, these may render as 1e+06 does. If they came from --set, pass them that way too:".into(),
-        );
-    }
-    lines.extend(large.iter().map(|(path, value)| format!("  --set {path}={value}")));
     lines
 }

@@ -23,8 +23,13 @@ impl Interpreter<'_> {
                 self.tpl(context);
                 self.consume(&arguments[..1])
             }
-            ("print" | "printf", _) => {
-                format(function, arguments).unwrap_or_else(|| self.consume(arguments))
+            ("print", _) => {
+                format(function, arguments).unwrap_or_else(|| self.apply(arguments, Use::Printed))
+            }
+            ("printf", _) => format(function, arguments).unwrap_or_else(|| self.consume(arguments)),
+            ("quote" | "squote" | "toString" | "cat", _) => self.apply(arguments, Use::Printed),
+            ("toYaml" | "toJson" | "mustToJson" | "toPrettyJson" | "toRawJson", _) => {
+                self.apply(arguments, Use::Encoded)
             }
 
             ("and" | "or", _) => {
@@ -155,7 +160,11 @@ impl Interpreter<'_> {
     /// A function that may use all of its arguments, and returns nothing of them that is not
     /// recorded by that.
     pub fn consume(&mut self, arguments: &[Possible]) -> Possible {
-        arguments.iter().for_each(|argument| self.heap.mark_all(argument, Use::Whole));
+        self.apply(arguments, Use::Whole)
+    }
+
+    fn apply(&mut self, arguments: &[Possible], mark: Use) -> Possible {
+        arguments.iter().for_each(|argument| self.heap.mark_all(argument, mark));
         other()
     }
 }

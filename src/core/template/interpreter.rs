@@ -144,7 +144,7 @@ impl Interpreter<'_> {
             Statement::Action(pipeline) => {
                 let value = self.pipeline(pipeline, dot);
                 if pipeline.variables.is_empty() {
-                    self.heap.mark_all(&value, Use::Whole);
+                    self.heap.mark_all(&value, Use::Printed);
                 }
             }
             Statement::Choice(arms, otherwise) => {

@@ -17,7 +17,7 @@ mod reads;
 mod tests;
 
 pub use fallback::{Fallback, Substitute};
-pub use reads::{PathReads, Reads, Usage};
+pub use reads::{IntegerForm, PathReads, Reads, Usage};
 
 /// Scans a chart's `templates`, given as stored: (`templates/service.yaml`, its text).
 ///

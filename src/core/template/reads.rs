@@ -18,7 +18,7 @@ impl PathId {
 pub(super) enum Use {
     /// It decides a condition.
     Tested = 1,
-    /// It is used whole: printed, or given to a function such as `toYaml`.
+    /// It is given whole to a function, other than those of `Printed` and `Encoded`.
     Whole = 2,
     /// It goes where the scan cannot follow.
     Lost = 4,
@@ -27,8 +27,20 @@ pub(super) enum Use {
     /// A template asks whether it is there or what type it has, and so can tell a zero from no
     /// value.
     Probed = 16,
+    /// It is printed as it is, or by a function such as `quote`.
+    Printed = 32,
+    /// It is written as YAML or JSON.
+    Encoded = 64,
 }
 
+/// What a values file can give in place of an integer from `--set`, and have it render the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IntegerForm {
+    Float,
+    Text,
+}
+
+const WHOLE: u8 = Use::Whole as u8 | Use::Printed as u8 | Use::Encoded as u8;
 const OUT_OF_SIGHT: u8 = Use::Lost as u8 | Use::Lent as u8;
 /// Of one path. A real chart has one or two.
 const MAX_FALLBACKS: usize = 16;
@@ -79,7 +91,7 @@ impl Reads {
     pub(super) fn mark(&mut self, path: PathId, mark: Use) {
         // All values at once are hashed or handed on, never printed as they are: that says nothing
         // of any one key.
-        let mark = if path == PathId::ROOT && mark == Use::Whole { Use::Lost } else { mark };
+        let mark = if path == PathId::ROOT && mark as u8 & WHOLE != 0 { Use::Lost } else { mark };
         self.nodes[path.0].marks |= mark as u8;
     }
 
@@ -150,7 +162,7 @@ impl<'a> PathReads<'a> {
     }
 
     pub fn usage(&self) -> Usage {
-        if !self.paths.is_empty() || self.above & Use::Whole as u8 != 0 {
+        if !self.paths.is_empty() || self.above & WHOLE != 0 {
             Usage::Read
         } else if self.above & OUT_OF_SIGHT != 0 {
             Usage::Unknown
@@ -161,7 +173,20 @@ impl<'a> PathReads<'a> {
 
     /// Whether the value is printed or converted with all that it holds.
     pub fn is_used_whole(&self) -> bool {
-        (self.above | self.marks()) & Use::Whole as u8 != 0
+        (self.above | self.marks()) & WHOLE != 0
+    }
+
+    /// There is none if the templates use the value in ways that need both, or that are not known.
+    pub fn integer_form(&self) -> Option<IntegerForm> {
+        let has = |mark: Use| (self.above | self.marks()) & mark as u8 != 0;
+        if self.is_out_of_sight() || has(Use::Whole) || self.marks() & Use::Probed as u8 != 0 {
+            return None;
+        }
+        match (has(Use::Printed), has(Use::Encoded)) {
+            (false, _) => Some(IntegerForm::Float),
+            (true, false) => Some(IntegerForm::Text),
+            (true, true) => None,
+        }
     }
 
     /// Whether templates that cannot be seen or followed get hold of the value.

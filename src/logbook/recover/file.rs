@@ -167,6 +167,7 @@ impl File {
                 .collect(),
             removed: self.removed.into_iter().collect(),
             not_read: not_read.into_values().cloned().collect(),
+            needs_set: Vec::new(),
         }
     }
 }

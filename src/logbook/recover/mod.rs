@@ -10,10 +10,11 @@ use utoipa::ToSchema;
 use self::file::{File, Sides};
 use super::values::tree_of;
 use super::{
-    Finding, Layer, Logbook, LogbookError, Question, Release, Result, RevisionRef, Selector, State,
+    Finding, Layer, Logbook, LogbookError, Question, Release, Result, RevisionRef, Selector,
 };
 use crate::audit::{Kind, NotRead, Origin, Outcome};
-use crate::release::Status;
+use crate::large_numbers;
+use crate::release::{Record, Status};
 use crate::seal::holds_mask;
 use crate::store::{FindingFilter, StoredRelease, StoredRevision, Which};
 use crate::text::enumerate;
@@ -68,6 +69,10 @@ pub struct Recovery {
     /// The keys that the present chart does not read. Those with a new path were moved there.
     #[serde(default)]
     pub not_read: Vec<NotRead>,
+    /// Numbers of a million or more that may render as they did only if `--set` gives them too.
+    #[serde(default)]
+    #[schema(value_type = Vec<String>)]
+    pub needs_set: Vec<Path>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -124,19 +129,25 @@ impl RecoverValues {
                 file.clear_away(finding, &sides);
             }
         }
-        Ok(file.finish(release.into(), running.unwrap_or(latest).revision, &findings))
+        let base = running.unwrap_or(latest);
+        let mut recovery = file.finish(release.clone().into(), base.revision, &findings);
+        if large_numbers::are_among(&recovery.values) {
+            let sources = match reader.records(&base, &findings).await {
+                // The archive has no key to open them with.
+                Err(_) if sight == Sight::Masked => Vec::new(),
+                records => records?,
+            };
+            recovery.needs_set = large_numbers::keep_rendering(&mut recovery.values, &sources);
+        }
+        Ok(recovery)
     }
 
     /// The latest first, so that they are undone in turn.
     async fn findings(&self, logbook: &Logbook, release: &StoredRelease) -> Result<Vec<Finding>> {
         let Some(id) = &self.finding else {
-            let filter = FindingFilter {
-                releases: release.filter(),
-                state: Some(State::Open),
-                ..FindingFilter::default()
-            };
+            let filter = FindingFilter { releases: release.filter(), ..FindingFilter::default() };
             let mut findings = logbook.findings(filter).await?;
-            findings.retain(Finding::is_paging);
+            findings.retain(|finding| finding.is_undone_by(None));
             findings
                 .sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
             return Ok(findings);
@@ -184,6 +195,15 @@ impl Reader<'_> {
             accident: self.chosen(&accident).await?,
             changes_chart: baseline.chart_version != accident.chart_version,
         }))
+    }
+
+    /// Those that the values come from: of `base`, and of each finding's baseline.
+    async fn records(&self, base: &StoredRevision, findings: &[Finding]) -> Result<Vec<Record>> {
+        let mut records = vec![self.logbook.record(base).await?];
+        for id in findings.iter().filter_map(|finding| finding.baseline_id.as_ref()) {
+            records.push(self.logbook.record(&self.revision(id).await?).await?);
+        }
+        Ok(records)
     }
 
     async fn revision(&self, id: &str) -> Result<StoredRevision> {

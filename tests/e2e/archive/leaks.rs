@@ -143,7 +143,8 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
         for for_helm in ["recover-values app", "export-secret app --revision 4"] {
             let outcome = logbook.run(for_helm).exits(2);
             assert!(
-                outcome.stdout.is_empty() && outcome.stderr.contains("--reveal"),
+                ["", "*helm-logbook-recover-values-failed\n"].contains(&&*outcome.stdout)
+                    && outcome.stderr.contains("--reveal"),
                 "{outcome:?}"
             );
             assert_hidden(for_helm, outcome.stderr);

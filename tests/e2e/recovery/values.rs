@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::app::{INSTALL, with_each_helm};
+use super::app::{HOTFIX, INSTALL, text, with_each_helm};
 use super::charts::Chart;
 use super::source::{LICENSE, Source, adapted};
 use crate::support::rows;
@@ -123,5 +123,86 @@ fn a_rollback_to_an_older_chart_keeps_the_values_where_that_chart_reads_them() {
         app.recover(Chart::First, "").success();
         assert_eq!(app.helm.values("app"), meant().values());
         app.assert_no_page();
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn when_the_command_fails_so_does_the_helm_behind_it() {
+    with_each_helm(|app| {
+        app.deploy(INSTALL);
+        app.deploy(HOTFIX);
+        let (namespace, database) = (&app.helm.namespace, app.logbook.db());
+        let (database, chart) = (database.display(), app.cluster.path("chart-1.0.0"));
+        for (arguments, cause) in [
+            (format!("app --db '{database}'"), "--reveal"),
+            (format!("app --db '{database}' -o json"), "--reveal"),
+            (format!("other --db '{database}' --reveal"), "other"),
+            ("app --db missing.db --reveal".into(), "missing.db"),
+            ("app --reveel".into(), "--reveel"),
+        ] {
+            let outcome = app.paste(&format!(
+                "helm-logbook recover-values {arguments} | \
+                 helm upgrade app '{}' -n {namespace} -f -",
+                chart.display()
+            ));
+            let said = outcome.exits(1).stderr;
+            assert!(said.contains(cause) && said.contains("recover-values-failed"), "{said}");
+        }
+        assert_eq!(rows(&app.helm.try_run("history app -o json").json()).len(), 2);
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_loss_that_is_only_silenced_is_undone() {
+    with_each_helm(|app| {
+        app.deploy(INSTALL);
+        let page = &app.deploy(HOTFIX)[0];
+        app.logbook.run(["ack", text(&page["id"]), "--reason", "on it", "--for", "4h"]).success();
+
+        app.recover(Chart::First, "").success();
+        assert_eq!(app.helm.values("app"), meant().values());
+    });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_large_number_renders_as_it_did_or_is_named_on_standard_error() {
+    const TEMPLATE: &str = r#"
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: numbers}
+data:
+  quoted: {{ .Values.quoted | quote }}
+  list: "{{ range .Values.list }}{{ .size }}ms {{ end }}"
+  cast: "{{ int64 .Values.cast }}"
+  encoded: {{ toYaml .Values.encoded | quote }}
+  fromFile: "{{ .Values.fromFile }}"
+  both: '{{ .Values.both }} {{ toJson .Values.both }}'
+"#;
+    const NUMBERS: &str = "-f numbers.yaml --set config.maxBytes=1500000,quoted=-9007199254740993 \
+        --set list[0].size=2000000,cast=3000000,encoded.size=4000000";
+    with_each_helm(|app| {
+        app.cluster.write("chart-1.0.0/templates/numbers.yaml", TEMPLATE);
+        app.cluster.write("numbers.yaml", "fromFile: 5000000");
+        app.deploy(&format!("{INSTALL} {NUMBERS}"));
+        let mut sound = app.live();
+        assert_eq!(sound["ConfigMap/app"]["MAX_BYTES"], "1500000");
+        assert_eq!(sound["ConfigMap/numbers"]["fromFile"], "5e+06");
+        app.deploy("upgrade app chart-1.0.0 --set image.tag=1.4.0");
+
+        let said = app.recover(Chart::First, "").exits(0).stderr;
+        assert!(!said.contains("Warning"), "{said}");
+        assert_eq!(app.live(), sound);
+        app.assert_no_page();
+
+        let upgrade = INSTALL.replace("install", "upgrade");
+        app.deploy(&format!("{upgrade} {NUMBERS},both=6000000,cache.shards=7000000"));
+        sound = app.live();
+        app.deploy("upgrade app chart-1.0.0 --set image.tag=1.4.0");
+        let said = app.recover(Chart::First, "").exits(0).stderr;
+        assert!(["--set", "both", "cache.shards"].iter().all(|it| said.contains(it)), "{said}");
+        assert_eq!(app.live()["ConfigMap/app"], sound["ConfigMap/app"]);
     });
 }
