@@ -62,14 +62,19 @@ impl<'a> App<'a> {
 
     /// What the API server holds of the release's resources, by kind and name.
     pub fn live(&self) -> Value {
-        let selection = "deployments,configmaps,secrets -l app.kubernetes.io/managed-by=Helm";
+        let selection = "deployments,configmaps,secrets,pvc -l app.kubernetes.io/managed-by=Helm";
         let list = self
             .cluster
             .kubectl(format!("get {selection} -n {} -o json", self.helm.namespace))
             .json();
         let entry = |object: &Value| {
             let name = format!("{}/{}", text(&object["kind"]), text(&object["metadata"]["name"]));
-            (name, object.get("spec").unwrap_or(&object["data"]).clone())
+            let mut content = object.get("spec").unwrap_or(&object["data"]).clone();
+            // A claim that is made anew has none of the data.
+            if object["kind"] == "PersistentVolumeClaim" {
+                content["uid"] = object["metadata"]["uid"].clone();
+            }
+            (name, content)
         };
         assert!(!rows(&list["items"]).is_empty(), "the release has no resources");
         rows(&list["items"]).iter().map(entry).collect()

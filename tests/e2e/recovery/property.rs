@@ -1,8 +1,9 @@
-//! Whatever the history, a page's advice leads to its target, and `recover-values` to what the team
-//! meant.
+//! Whatever the history, an accident pages, a fix brings back the live objects of the last good
+//! revision, and `recover-values` gives what the team meant.
 //!
-//! `RECOVERY_SEEDS=40` plays the first 40 seeds, and `RECOVERY_SEEDS=17..18` only seed 17. Helm 3
-//! plays the even ones.
+//! Which revisions are good comes from the generated history, never from helm-logbook.
+//! `RECOVERY_SEEDS=60` plays the first 60 seeds with each Helm, and `RECOVERY_SEEDS=17..18` only
+//! seed 17.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -12,57 +13,94 @@ use serde_json::Value;
 
 use super::app::{App, text};
 use super::charts::{Chart, cluster_with_charts};
-use super::history::{Action, Step, generate, running};
-use crate::support::{Cluster, HelmVersion, rows};
+use super::history::{Action, History, Reaction, Step, generate, running};
+use super::source::adapted;
+use crate::support::{Cluster, HelmVersion, decode, rows};
 
-/// Values by their dotted path. A list is one value.
-type Leaves = BTreeMap<String, Value>;
+const KEPT_CLAIM: &str = "
+{{- if (.Values.persistence).enabled }}
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: app-data, annotations: {helm.sh/resource-policy: keep}}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+{{- end }}
+";
 
-/// What the test saw for itself after a step.
-struct Note {
-    pages: Vec<Value>,
-    /// Of a revision that was deployed, and left no page open.
-    live: Option<Value>,
-    /// What the revision that is deployed supplies.
-    supplied: Leaves,
-}
+/// The first thing that went wrong.
+type Checked<T = ()> = Result<T, String>;
 
 fn seeds() -> Range<u64> {
-    let wanted = env::var("RECOVERY_SEEDS").unwrap_or_else(|_| "6".into());
+    let wanted = env::var("RECOVERY_SEEDS").unwrap_or_else(|_| "4".into());
     let (start, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
     let number =
         |text: &str| text.parse().expect("RECOVERY_SEEDS is a number, or a range such as 17..18");
     number(start)..number(end)
 }
 
-fn perform(app: &App, step: &Step) -> Vec<Value> {
+/// Scans, and gives the critical losses that are open or only silenced, the latest first.
+fn losses(app: &App) -> Vec<Value> {
+    app.pages();
+    let mut losses = rows(&app.logbook.json("findings --state all")).to_vec();
+    losses.retain(|finding| {
+        let is_silenced =
+            finding["state"] == "acknowledged" && !finding["acknowledgement"]["until"].is_null();
+        finding["severity"] == "critical" && (finding["state"] == "open" || is_silenced)
+    });
+    losses.sort_by_key(|loss| std::cmp::Reverse(loss["revision"].as_u64()));
+    losses
+}
+
+fn expect_none(losses: &[Value]) -> Checked {
+    let Some(loss) = losses.first() else { return Ok(()) };
+    Err(format!("revision {} still pages for {}", loss["revision"], loss["outstanding"]))
+}
+
+/// Plays the last of `steps`, after which a loss must be open just if what runs is not sound.
+fn perform(app: &App, steps: &[Step]) -> Checked {
+    let step = steps.last().unwrap();
     let mut command = step.command.clone();
     for (index, values) in step.files.iter().enumerate() {
         let name = format!("{}/{index}.yaml", app.helm.namespace);
         app.cluster.write(&name, values.to_string());
         command += &format!(" -f {name}");
     }
-    app.helm.try_run(command).exits(i32::from(step.action == Action::Failure));
-    app.pages()
-}
+    app.helm.try_run(command).exits(step.fails().into());
 
-fn play(app: &App, steps: &[Step]) -> Vec<Note> {
-    let mut notes: Vec<Note> = Vec::new();
-    for step in steps {
-        let pages = perform(app, step);
-        notes.push(if step.action == Action::Failure {
-            Note { pages, live: None, supplied: notes.last().unwrap().supplied.clone() }
-        } else {
-            let live = pages.is_empty().then(|| app.live());
-            Note { pages, live, supplied: as_read_by(step.chart, &app.helm.values("app")) }
-        });
+    let mut open = losses(app);
+    if let Some(flags) = step.acknowledgement {
+        for loss in &open {
+            app.logbook.run(format!("ack {} --reason seen {flags}", text(&loss["id"]))).success();
+        }
+        open = losses(app);
     }
-    notes
+    match (running(steps).is_sound, step.action) {
+        // A failed upgrade may have applied a part of its loss.
+        (true, Action::Failure) => Ok(()),
+        (true, _) => expect_none(&open),
+        (false, action) if open.is_empty() => Err(format!("nothing pages after {action:?}")),
+        (false, _) => Ok(()),
+    }
 }
 
-fn leaves(value: &Value) -> Leaves {
+fn react(app: &App, reaction: Reaction, good: usize) {
+    let kubectl = |command| app.cluster.kubectl(format!("{command} -n {}", app.helm.namespace));
+    match reaction {
+        Reaction::Scale => drop(kubectl("scale deployment app --replicas=9").success()),
+        Reaction::SetResources => {
+            kubectl("set resources deployment app --limits=memory=99Gi --requests=cpu=3").success();
+        }
+        // Helm 4 meets a conflict, and leaves it half applied. Helm 3 would end the incident.
+        Reaction::ConflictingRollback if app.helm.version == HelmVersion::V4 => {
+            app.helm.try_run(format!("rollback app {good}")).exits(1);
+        }
+        Reaction::ConflictingRollback => {}
+    }
+}
+
+/// Values by their dotted path. A list is one value.
+fn leaves(value: &Value) -> BTreeMap<String, Value> {
     let Value::Object(entries) = value else { return [(String::new(), value.clone())].into() };
-    let mut all = Leaves::new();
+    let mut all = BTreeMap::new();
     for (key, inner) in entries {
         for (path, leaf) in leaves(inner) {
             all.insert(if path.is_empty() { key.clone() } else { format!("{key}.{path}") }, leaf);
@@ -71,193 +109,110 @@ fn leaves(value: &Value) -> Leaves {
     all
 }
 
-/// The section that `chart` reads goes by `config`, and its other spelling by `unread`.
-fn as_read_by(chart: Chart, values: &Value) -> Leaves {
-    let rename = |path: String| match path.split_once('.') {
-        Some((section, rest)) if section == chart.section() => format!("config.{rest}"),
-        Some(("config" | "settings", rest)) => format!("unread.{rest}"),
-        _ => path,
-    };
-    leaves(values).into_iter().map(|(path, value)| (rename(path), value)).collect()
-}
-
-fn differing<'a>(one: &'a Leaves, other: &'a Leaves) -> BTreeSet<&'a String> {
-    one.keys().chain(other.keys()).filter(|path| one.get(*path) != other.get(*path)).collect()
-}
-
-fn difference(path: &str, actual: &Leaves, expected: &Leaves) -> String {
-    let show = |side: &Leaves| side.get(path).map_or("absent".into(), Value::to_string);
-    format!("{path} is {}, not {}", show(actual), show(expected))
-}
-
-fn describe(pages: &[Value]) -> String {
-    let page = |page: &Value| {
-        format!("revision {} ({}) lacks {}", page["revision"], page["cause"], page["outstanding"])
-    };
-    pages.iter().map(page).collect::<Vec<_>>().join("; ")
-}
-
-fn advice_faults(app: &App, notes: &[Note]) -> Vec<String> {
-    let pages = &notes.last().unwrap().pages;
-    let target = notes.iter().rposition(|note| note.live.is_some()).unwrap();
-    let misled = pages.iter().filter(|page| page["target"] != target + 1);
-    let mut faults: Vec<_> = misled
-        .map(|page| format!("the target is {}, not {}", page["target"], target + 1))
-        .collect();
-
-    let advice = text(&pages[0]["advice"]);
-    let outcome = app.paste(advice);
-    if outcome.code != Some(0) {
-        faults.push(format!("`{advice}` failed: {}", outcome.stderr));
-        return faults;
-    }
-    let (actual, expected) = (leaves(&app.live()), leaves(notes[target].live.as_ref().unwrap()));
-    let differences =
-        differing(&actual, &expected).into_iter().map(|path| difference(path, &actual, &expected));
-    faults.extend(differences.map(|difference| format!("after `{advice}`, {difference}")));
-    let left = app.pages();
-    if !left.is_empty() {
-        faults.push(format!("after `{advice}`, a page is open: {}", describe(&left)));
-    }
-    faults
-}
-
-/// Values, or their absence, that the team does not mean and that no recovery can know to be wrong.
-///
-/// They came with an accident that opened no page, or with a rollback to a time when the team did
-/// mean them.
-fn unknowable<'a>(steps: &[Step], notes: &'a [Note]) -> Vec<(&'a String, Option<Value>)> {
-    let mut values = Vec::new();
-    for (step, [before, after]) in steps[1..].iter().zip(notes.array_windows()) {
-        let is_new = |page: &Value| before.pages.iter().all(|old| old["id"] != page["id"]);
-        let has_paged = after.pages.iter().any(is_new);
-        let changes = differing(&before.supplied, &after.supplied).into_iter();
-        let changes = changes.map(|path| (path, after.supplied.get(path).cloned()));
-        match step.action {
-            _ if step.is_sound => values.clear(),
-            Action::Rollback(_) if after.pages.is_empty() => values.extend(changes),
-            Action::Rollback(number) => {
-                let meant_then = leaves(&steps[number - 1].meant.values());
-                values.extend(changes.map(|(path, _)| (path, meant_then.get(path).cloned())));
-            }
-            Action::Accident(_) if !has_paged => values.extend(changes),
-            _ => {}
-        }
-    }
-    values
-}
-
-/// Values that a page still asks for after a rollback past the revision that set them. That the
-/// team no longer wants them shows only in Git, so the page stays until someone acknowledges it.
-fn owed_despite_a_revert<'a>(
-    steps: &[Step],
-    notes: &'a [Note],
-) -> Vec<(&'a String, Option<Value>)> {
-    let reverts = steps
-        .iter()
-        .zip(notes)
-        .filter(|(step, _)| step.is_sound && matches!(step.action, Action::Rollback(_)));
-    let mut owed = Vec::new();
-    for page in reverts.flat_map(|(_, note)| &note.pages) {
-        for key in rows(&page["keys"])
-            .iter()
-            .filter(|key| rows(&page["outstanding"]).contains(&key["path"]))
-        {
-            if let Value::String(path) = &key["path"] {
-                owed.push((path, Some(key["before"].clone())));
-            }
-        }
-    }
-    owed
-}
-
-fn recovery_faults(twin: &App, steps: &[Step], notes: &[Note]) -> Vec<String> {
-    for step in steps {
-        perform(twin, step);
-    }
-    let (chart, meant) = (running(steps).chart, &steps.last().unwrap().meant);
-    let comments = twin.recovery_comments();
-    let outcome = twin.recover(chart, "");
-    if outcome.code != Some(0) {
-        return vec![format!(
-            "the upgrade with recovered values failed: {}{comments}",
-            outcome.stderr
-        )];
-    }
-
-    let (mut actual, mut expected) =
-        (as_read_by(chart, &twin.helm.values("app")), leaves(&meant.values()));
-    if meant.chart == Chart::Dropped || chart == Chart::Dropped {
-        actual.remove("license");
-        expected.remove("license");
-    }
-    let unknowable = [unknowable(steps, notes), owed_despite_a_revert(steps, notes)].concat();
-    let wrong = differing(&actual, &expected)
+/// Each leaf of `actual` must be as in one of `allowed`.
+fn expect_same(what: &str, actual: &Value, allowed: &[Value]) -> Checked {
+    let (actual, allowed): (_, Vec<_>) = (leaves(actual), allowed.iter().map(leaves).collect());
+    let paths: BTreeSet<_> = actual.keys().chain(allowed[0].keys()).collect();
+    let show = |value: Option<&Value>| value.map_or("absent".into(), Value::to_string);
+    let differences: Vec<_> = paths
         .into_iter()
-        .filter(|&path| !unknowable.contains(&(path, actual.get(path).cloned())));
-    let mut faults: Vec<_> =
-        wrong.map(|path| format!("recovered, {}", difference(path, &actual, &expected))).collect();
+        .filter(|&path| allowed.iter().all(|one| one.get(path) != actual.get(path)))
+        .map(|path| {
+            format!("{path} is {}, not {}", show(actual.get(path)), show(allowed[0].get(path)))
+        })
+        .collect();
+    if differences.is_empty() { Ok(()) } else { Err(format!("{what}: {}", differences.join("; "))) }
+}
 
-    let left = twin.pages();
-    let is_ignored =
-        |page: &Value| rows(&page["outstanding"]).iter().all(|path| comments.contains(text(path)));
-    match comments.contains("ignore") {
-        true if left.is_empty() => {
-            faults.push("recovered, no page is open though keys are ignored".into())
+/// It must give what the team means now. A rollback since the last good revision also brings back
+/// what the team meant at the time of its target.
+fn check_recovered_values(app: &App, steps: &[Step], good: usize) -> Checked {
+    let (chart, latest) = (running(steps).chart, steps.last().unwrap());
+    let targets = steps[good..].iter().filter_map(|step| match step.action {
+        Action::Rollback(number) => Some(&steps[number - 1]),
+        _ => None,
+    });
+    let mut allowed: Vec<_> =
+        [latest].into_iter().chain(targets).map(|it| adapted(&it.meant.values(), chart)).collect();
+    let mut recovered = app.logbook.json("recover-values app --reveal");
+    // No value is right or wrong where the chart reads none.
+    if chart == Chart::Dropped || latest.meant.chart == Chart::Dropped {
+        for values in allowed.iter_mut().chain([&mut recovered]) {
+            values.as_object_mut().unwrap().remove("license");
         }
-        true if left.iter().all(is_ignored) => {}
-        false if left.is_empty() => {}
-        _ => faults.push(format!("recovered, a page is open: {}", describe(&left))),
     }
-    if !faults.is_empty() {
-        faults.push(format!("recover-values said:\n{comments}"));
-    }
-    faults
+    expect_same("recover-values", &recovered, &allowed)
 }
 
-/// What went wrong, or `None` if the history did not end in a page.
-fn try_seed(cluster: &Cluster, version: HelmVersion, seed: u64) -> Option<Vec<String>> {
-    let steps = generate(seed);
-    let app = App::new(cluster, version, &format!("seed-{seed}"));
-    let notes = play(&app, &steps);
-    println!("seed {seed} ({version}):\n{}", report(&steps, &notes));
-    if notes.last().unwrap().pages.is_empty() {
-        return None;
-    }
-    let twin = App::new(cluster, version, &format!("seed-{seed}-twin"));
-    let faults = [advice_faults(&app, &notes), recovery_faults(&twin, &steps, &notes)].concat();
-    println!("seed {seed} has {} faults: {faults:#?}", faults.len());
-    Some(faults.iter().map(|fault| format!("seed {seed}: {fault}")).collect())
+/// What was supplied to each revision after `number`.
+fn supplied_after(app: &App, number: usize) -> Vec<Value> {
+    let selection = format!("secrets -n {} -l owner=helm,version>{number}", app.helm.namespace);
+    let secrets = app.cluster.kubectl(format!("get {selection} -o json")).json();
+    rows(&secrets["items"]).iter().map(|secret| decode(secret)["config"].clone()).collect()
 }
 
-fn report(steps: &[Step], notes: &[Note]) -> String {
-    let mut report = String::new();
-    for (number, (step, note)) in (1..).zip(steps.iter().zip(notes)) {
-        let pages: Value = note.pages.iter().map(|page| page["revision"].clone()).collect();
-        report += &format!("  {number} {:?}: {}; open pages {pages}\n", step.action, step.command);
+fn check(app: &App, history: &History) -> Checked {
+    let History { steps, reactions, pastes_advice } = history;
+    // A rollback that timed out is a copy of a good revision, which Helm does not count as deployed.
+    let is_good = |step: &Step| step.is_sound && !step.fails();
+    let good = steps.iter().rposition(is_good).unwrap() + 1;
+    let mut good_objects = Value::Null;
+    for number in 1..=steps.len() {
+        perform(app, &steps[..number]).map_err(|fault| format!("at {number}, {fault}"))?;
+        if number == good {
+            good_objects = app.live();
+        }
     }
-    report
+    let good_objects = [good_objects];
+    let recovered = check_recovered_values(app, steps, good);
+    reactions.iter().for_each(|&reaction| react(app, reaction, good));
+
+    let fix = format!(
+        "helm-logbook fix app -n {} --db '{}' --yes",
+        app.helm.namespace,
+        app.logbook.db().display()
+    );
+    let open = losses(app);
+    let loss = open.first().ok_or("the page ended though nothing repaired the loss")?;
+    let first = if *pastes_advice { text(&loss["advice"]) } else { &fix };
+    // The second finds nothing to do, and must do no harm.
+    for line in [first, &fix] {
+        let outcome = app.paste(line);
+        if outcome.code != Some(0) {
+            return Err(format!("`{line}` failed: {}{}", outcome.stdout, outcome.stderr));
+        }
+        expect_same(&format!("after `{line}`"), &app.live(), &good_objects)?;
+        expect_none(&losses(app)).map_err(|fault| format!("after `{line}`, {fault}"))?;
+    }
+    let Step { meant, chart, .. } = &steps[good - 1];
+    for supplied in supplied_after(app, steps.len()) {
+        expect_same("on the way", &supplied, &[adapted(&meant.values(), *chart)])?;
+    }
+    recovered
+}
+
+fn try_seed(cluster: &Cluster, version: HelmVersion, seed: u64) -> Checked {
+    let history = generate(seed);
+    let app = App::new(cluster, version, &format!("{version}-seed-{seed}"));
+    let outcome = check(&app, &history);
+    let outcome = outcome.map_err(|fault| format!("seed {seed}, {version}: {fault}\n{history}"));
+    println!("{}", outcome.clone().err().unwrap_or(format!("seed {seed}, {version}: ok")));
+    outcome
 }
 
 #[test]
 #[ignore = "needs tests/run"]
-fn after_any_history_both_ways_of_recovery_bring_the_values_back() {
+fn after_any_history_a_fix_brings_back_the_last_good_revision() {
     let cluster = &cluster_with_charts();
-    let play_half = |version, parity| -> Vec<_> {
-        seeds()
-            .filter(|seed| seed % 2 == parity)
-            .filter_map(|seed| try_seed(cluster, version, seed))
-            .collect()
-    };
-    let paged = thread::scope(|scope| {
-        let halves = [(HelmVersion::V3, 0), (HelmVersion::V4, 1)];
-        let players =
-            halves.map(|(version, parity)| scope.spawn(move || play_half(version, parity)));
+    for chart in Chart::ALL {
+        cluster.write(&format!("{chart}/templates/claim.yaml"), KEPT_CLAIM);
+    }
+    let faults = thread::scope(|scope| {
+        let players = HelmVersion::BOTH.map(|version| {
+            let faults = seeds().filter_map(move |seed| try_seed(cluster, version, seed).err());
+            scope.spawn(|| faults.collect::<Vec<_>>())
+        });
         players.map(|player| player.join().unwrap()).concat()
     });
-
-    let (faults, played) = (paged.concat(), seeds().count());
-    println!("{} of {played} histories ended in a page", paged.len());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(paged.len() * 2 >= played, "too few histories ended in a page to show anything");
 }

@@ -45,6 +45,10 @@ impl Source {
         merged(&merged(&self.common, &self.production), &tag)
     }
 
+    pub fn has_claim(&self) -> bool {
+        self.production.get("persistence").is_some()
+    }
+
     /// Writes `common.yaml`, `prod.yaml` and `staging.yaml`.
     pub fn check_out(&self, cluster: &Cluster) {
         for (name, values) in
