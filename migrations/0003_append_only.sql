@@ -16,11 +16,16 @@ ALTER TABLE lineage ADD COLUMN deletions INTEGER NOT NULL DEFAULT 0;
 -- Why the last review could not judge the release, or null.
 ALTER TABLE release ADD COLUMN problem TEXT;
 
--- Not for users: the releases whose latest revision has no verdict. Either the review failed, or
--- Helm has a record that cannot be read and none with a higher number that can.
+-- Not for users: the releases whose latest revision has no verdict. The review failed, or is
+-- overdue, or Helm has a record that cannot be read and has deployed none that can since.
 CREATE VIEW unjudged AS
 SELECT cluster, namespace, name, min(cause) AS cause FROM (
     SELECT cluster, namespace, name, problem AS cause FROM release WHERE problem IS NOT NULL
+    UNION ALL
+    SELECT cluster, namespace, name, 'it waits for its review, which `serve` or `scan` makes'
+    FROM release l WHERE ticket IS NOT NULL AND problem IS NULL AND EXISTS (
+        SELECT 1 FROM revision WHERE release = l.pk AND position IS NULL AND ticket IS NOT NULL
+        AND recorded_at < strftime('%Y-%m-%dT%H:%M:%f', 'now', '-30 seconds'))
     UNION ALL
     SELECT cluster, namespace, name, 'revision ' || number || ' cannot be read: ' || problem
     FROM (SELECT cluster, namespace, problem,
@@ -31,7 +36,8 @@ SELECT cluster, namespace, name, min(cause) AS cause FROM (
     WHERE NOT EXISTS (
         SELECT 1 FROM release l JOIN revision r ON r.release = l.pk
         WHERE (l.name, l.namespace, l.cluster) = (o.name, o.namespace, o.cluster)
-          AND r.number > o.number AND r.deleted_at IS NULL))
+          AND r.number > o.number AND r.deleted_at IS NULL AND r.was_deployed
+          AND r.installation = (SELECT installation FROM revision WHERE pk = l.head)))
 GROUP BY cluster, namespace, name;
 
 -- Whether the revision turned up after the first list of its scope. No deployer's clock has a say.
@@ -42,3 +48,13 @@ ALTER TABLE revision ADD COLUMN uid TEXT;
 UPDATE revision SET uid = nullif(substr(o.version, 1, instr(o.version, '/') - 1), '')
 FROM object o WHERE o.revision = revision.id;
 CREATE INDEX release_set_aside ON release (pk) WHERE problem IS NOT NULL;
+
+-- A wrong policy file may have acknowledged an open finding, so a person can take that back.
+CREATE TRIGGER withdrawal_ends_declaration AFTER INSERT ON event WHEN new.kind = 'withdrawal' BEGIN
+    UPDATE finding SET declaration = NULL
+    WHERE id = new.finding AND json_extract(declaration, '$.by') = 'policy'
+      AND julianday(json_extract(declaration, '$.at'))
+          BETWEEN julianday(detected_at) AND julianday(new.at);
+    INSERT INTO unpublished SELECT new.release, new.at, 0, 1e9, 1e9, 0, 1e9, 1e9, false WHERE changes()
+    ON CONFLICT (release) DO UPDATE SET version = version + 1, findings_from = 0;
+END;

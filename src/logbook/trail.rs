@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{EventKind, Finding, Logbook, LogbookError, Namespace, Question, Result, Right};
-use crate::audit::Acknowledger;
+use crate::audit::{Acknowledgement, Acknowledger};
 use crate::policy::Verb;
 use crate::store::{Act, ReleaseFilter, Store, StoredRelease, StoredRevision};
 
@@ -40,8 +40,12 @@ impl Question for Acknowledge {
                 "nothing was changed, since this database is in an earlier format: run `scan` or `serve` to upgrade it, or ask its daemon with --server".into(),
             ));
         }
-        let is_by_person = finding.acknowledgement.is_some_and(|it| it.by == Acknowledger::Person);
-        if reason.is_some() || is_by_person {
+        // What the revision was deployed under, be it a label or a rule, cannot be taken back.
+        let came_later = |it: Acknowledgement| {
+            it.by == Acknowledger::Person
+                || (it.by == Acknowledger::Policy && it.at >= finding.detected_at)
+        };
+        if reason.is_some() || finding.acknowledgement.is_some_and(came_later) {
             let act = Act {
                 kind: reason.map_or(EventKind::Withdrawal, |_| EventKind::Acknowledgement),
                 revision_id: Some(&finding.revision_id),

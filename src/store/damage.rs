@@ -51,7 +51,8 @@ impl Store {
         let sql = "SELECT release, number, status.description
                    FROM status JOIN revision ON pk = status.revision
                    UNION ALL SELECT release, NULL, checkpoint FROM review
-                   UNION ALL SELECT release, NULL, secrets FROM review";
+                   UNION ALL SELECT release, NULL, secrets FROM review
+                   UNION ALL SELECT release, NULL, summary FROM review WHERE summary IS NOT NULL";
         let mut values =
             sqlx::query_as::<_, (i64, Option<u32>, Vec<u8>)>(sql).fetch(&mut *snapshot);
         while let Some((release, number, sealed)) = values.try_next().await? {

@@ -1,6 +1,6 @@
 //! Loading what a review of one release reads.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -218,7 +218,7 @@ impl Snapshot {
         }
         let mut statuses = self.statuses(&rows).await?;
         let mut findings = self.findings(&rows).await?;
-        let (declared, endings) = (self.declared().await?, self.endings(&rows).await?);
+        let endings = self.endings(&rows).await?;
         let recorded = |row: RevisionRow| {
             let statuses = statuses.remove(&row.pk).unwrap_or_default();
             let findings = findings.remove(&row.pk).unwrap_or_default();
@@ -226,7 +226,7 @@ impl Snapshot {
         };
         let revisions = rows.into_iter().map(recorded).collect::<Result<_, _>>()?;
         let (restores, is_meant) = (self.restores().await?, self.is_meant().await?);
-        Ok(History { checkpoint, revisions, restores, declared, is_meant, endings })
+        Ok(History { checkpoint, revisions, restores, is_meant, endings })
     }
 
     async fn findings(&mut self, of: &[RevisionRow]) -> Result<HashMap<i64, Vec<Finding>>> {
@@ -240,18 +240,10 @@ impl Snapshot {
         Ok(findings)
     }
 
-    async fn declared(&mut self) -> Result<HashSet<String>> {
-        let sql = "SELECT id FROM finding
-                   WHERE release = ? AND resolved_at IS NULL AND declaration IS NOT NULL";
-        let query = sqlx::query_scalar(sql).bind(self.release.pk);
-        Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
-    }
-
     async fn is_meant(&mut self) -> Result<HashMap<String, bool>> {
-        let sql = "SELECT f.id, e.kind = 'acknowledgement' AND e.until IS NULL
-                   FROM finding f CROSS JOIN event e ON e.finding = f.id
-                   WHERE f.release = ? AND e.kind IN ('acknowledgement', 'withdrawal')
-                   ORDER BY e.at, e.id";
+        let sql = "SELECT id, declaration IS NOT NULL OR (reason IS NOT NULL AND until IS NULL)
+                   FROM standing f WHERE release = ?
+                   AND (declaration IS NOT NULL OR id IN (SELECT finding FROM event WHERE finding = f.id))";
         let query = sqlx::query_as(sql).bind(self.release.pk);
         Ok(query.fetch_all(&mut *self.sql).await?.into_iter().collect())
     }

@@ -105,3 +105,27 @@ fn the_api_and_the_pages_name_it() {
     let remote = logbook.run(format!("findings -A --server {}", daemon.url(""))).exits(2);
     assert!(remote.stderr.contains(NAMED), "{}", remote.stderr);
 }
+
+#[test]
+fn only_a_later_deployment_makes_up_for_a_record_that_cannot_be_read() {
+    let mut app = Release::with_accident("shop", "app");
+    app.revisions[1].record["config"] = json!({"text": "a".repeat(5 << 20)});
+    app.deploy(production()).status("failed");
+    let logbook = Logbook::new();
+    let said = logbook.run_with_input("scan --file -", dump(&app.secrets())).exits(2).stderr;
+    assert!(said.contains("revision 2 cannot be read"), "{said}");
+
+    app.deploy(production());
+    logbook.run_with_input("scan --file -", dump(&app.secrets()));
+    logbook.run("findings").success();
+}
+
+#[test]
+fn a_review_that_never_came_is_no_all_clear() {
+    let logbook = logbook();
+    let mut database = Database::write(&logbook.db());
+    database.texts("UPDATE revision SET position = NULL, ticket = 9, recorded_at = deployed_at");
+    database.texts("UPDATE release SET ticket = 9");
+    let said = logbook.run("findings").exits(2).stderr;
+    assert!(said.contains("it waits for its review"), "{said}");
+}

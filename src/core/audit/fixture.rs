@@ -72,7 +72,7 @@ impl History {
     /// As a person does with an acknowledgement without an end, or by taking that back.
     pub fn say(&mut self, finding: &Finding, is_meant: bool) {
         let mut memory: Memory = serde_json::from_str(&self.memory).unwrap();
-        memory.acknowledge(&Default::default(), [(finding.id.clone(), is_meant)].into());
+        memory.acknowledge(&[(finding.id.clone(), is_meant)].into());
         self.memory = serde_json::to_string(&memory).unwrap();
     }
 

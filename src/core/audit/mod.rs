@@ -36,7 +36,7 @@ mod unread_key;
 mod values_lost;
 mod versions;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -122,13 +122,9 @@ impl Memory {
         self.open.iter().filter(|open| !open.is_rolled_back())
     }
 
-    /// Takes in what has been said of findings since they were made: those that the policy has
-    /// `declared`, and for each that a person has spoken of, whether it `is_meant`.
-    pub fn acknowledge(&mut self, declared: &HashSet<String>, is_meant: HashMap<String, bool>) {
-        let open = self.open.iter_mut();
-        open.filter(|open| declared.contains(&open.id)).for_each(OpenFinding::declare);
-        let declared = declared.iter().map(|id| (id.clone(), true));
-        self.past.note_meant(is_meant.into_iter().chain(declared), &self.open);
+    /// Takes in which findings have been acknowledged for good, and which no longer are.
+    pub fn acknowledge(&mut self, is_meant: &HashMap<String, bool>) {
+        self.past.note_meant(is_meant, &self.open);
     }
 
     /// An archive may count installations from further back than the logbook did.

@@ -146,10 +146,6 @@ impl OpenFinding {
         self.is_lasting && self.kind == kind
     }
 
-    pub(super) fn declare(&mut self) {
-        self.is_declared = true;
-    }
-
     /// The paths that it reports as unread, each with all below it.
     pub(super) fn unread(&self) -> impl Iterator<Item = &Path> {
         let keys = if self.kind == Kind::UnreadKey { &self.keys[..] } else { &[] };

@@ -1,6 +1,6 @@
 //! What the earlier revisions of a release say about the next one.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -124,11 +124,7 @@ impl Past {
 
     /// Takes the last word on each of some findings. Retention removes those with the findings, so
     /// what is known of the others stays for as long as anything refers to them.
-    pub fn note_meant(
-        &mut self,
-        words: impl Iterator<Item = (String, bool)>,
-        open: &[OpenFinding],
-    ) {
+    pub fn note_meant(&mut self, words: &HashMap<String, bool>, open: &[OpenFinding]) {
         let repaired = self.recent.iter().flat_map(|it| &it.repaired).map(|it| &it.finding);
         let paged = self.recent.iter().flat_map(|it| &it.pages);
         let referred_to: HashSet<_> =
@@ -136,8 +132,8 @@ impl Past {
         self.meant.retain(|finding| referred_to.contains(finding));
         for (finding, is_meant) in words {
             match is_meant {
-                true => self.meant.insert(finding),
-                false => self.meant.remove(&finding),
+                true => self.meant.insert(finding.clone()),
+                false => self.meant.remove(finding),
             };
         }
     }

@@ -23,7 +23,7 @@ use crate::words::words;
 pub struct Policy {
     #[serde(default, deserialize_with = "null_as_empty")]
     rules: Vec<Rule>,
-    /// It changes no finding, so it is left out of what has the history judged again.
+    /// It changes no finding and no mask, so it is left out of the policy's digest.
     #[serde(default, deserialize_with = "null_as_empty", skip_serializing)]
     access: Vec<Grant>,
 }
@@ -53,7 +53,7 @@ struct Rule {
     #[serde(default, deserialize_with = "path_patterns")]
     not_sensitive: Vec<Glob>,
     masking: Option<Masking>,
-    /// Left out of the digest whose change has the history judged again.
+    /// Left out of the digest whose change has the history masked again.
     #[serde(skip_serializing)]
     guard: Option<GuardMode>,
 }

@@ -2,10 +2,10 @@
 //!
 //! All do, but for one case. A revision that arrives late changes what the later ones should have
 //! been held against, so those are judged afresh, provided that the rules and the policy are still
-//! the same. The order of arrival then does not matter. Under other rules they keep their findings,
-//! and gain new ones only if their baseline has changed.
+//! the same. The order of arrival then does not matter. Under other rules, or once one of them has
+//! been acknowledged, they keep their findings and gain new ones only if their baseline has changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -38,10 +38,15 @@ pub struct PastVerdicts {
     ended: HashMap<RevisionPk, Vec<String>>,
     /// Whether a revision so far is new, or is known better than when it was judged.
     has_news: bool,
+    acknowledged: HashSet<String>,
 }
 
 impl PastVerdicts {
-    pub fn new(revisions: &HashMap<RevisionPk, Recorded>, endings: Vec<PastEnding>) -> Self {
+    pub fn new(
+        revisions: &HashMap<RevisionPk, Recorded>,
+        endings: Vec<PastEnding>,
+        acknowledged: HashSet<String>,
+    ) -> Self {
         let name = |it: &Facts| (it.deployed_at, Some(it.number).filter(|_| !it.is_install()));
         let by_name: HashMap<_, _> =
             revisions.iter().map(|(pk, recorded)| (name(&recorded.facts), *pk)).collect();
@@ -54,7 +59,7 @@ impl PastVerdicts {
                 ended.entry(by).or_default().push(ending.finding);
             }
         }
-        Self { ended, has_news: false }
+        Self { ended, has_news: false, acknowledged }
     }
 
     /// What stands for the next revision, given the digest of today's `rules`.
@@ -69,8 +74,12 @@ impl PastVerdicts {
         self.has_news |=
             recorded.verdict.is_none() || is_altered || (has_moved && placement.has_returned);
         let Some(past) = &recorded.verdict else { return RecordedVerdict::default() };
+        let is_acknowledged_by_a_person =
+            |it: &Finding| it.acknowledgement.is_none() && self.acknowledged.contains(&it.id);
+        let may_change = past.rules.as_deref() == Some(rules)
+            && !past.findings.iter().any(is_acknowledged_by_a_person);
         // One that has returned also has findings from its first time.
-        if self.has_news && past.rules.as_deref() == Some(rules) && !placement.has_returned {
+        if self.has_news && may_change && !placement.has_returned {
             return RecordedVerdict::default();
         }
         RecordedVerdict {

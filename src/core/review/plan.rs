@@ -1,6 +1,6 @@
 //! Where a review starts, and what it goes through.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -53,10 +53,7 @@ pub struct History {
     pub checkpoint: Checkpoint,
     pub revisions: Vec<Recorded>,
     pub restores: Vec<Restore>,
-    /// The ids of the unresolved findings that a label or the policy has acknowledged.
-    pub declared: HashSet<String>,
-    /// For each finding that a person has spoken of, whether the last word is an acknowledgement
-    /// without an end.
+    /// For each finding that has ever been acknowledged, whether that holds and has no end.
     pub is_meant: HashMap<String, bool>,
     pub endings: Vec<PastEnding>,
 }
@@ -66,16 +63,16 @@ pub struct Plan {
     pub revisions: HashMap<RevisionPk, Recorded>,
     pub(super) start: Checkpoint,
     pub(super) endings: Vec<PastEnding>,
+    pub(super) is_meant: HashMap<String, bool>,
 }
 
 impl Plan {
     pub fn new(history: History, now: Timestamp) -> Result<Self, NeedsWholeHistory> {
-        let History { checkpoint: mut start, revisions, restores, declared, is_meant, endings } =
-            history;
-        start.memory.acknowledge(&declared, is_meant);
+        let History { checkpoint: mut start, revisions, restores, is_meant, endings } = history;
+        start.memory.acknowledge(&is_meant);
         let facts = revisions.iter().map(|recorded| recorded.facts.clone()).collect();
         let timeline = Timeline::derive(start.cursor.clone(), facts, &restores, now)?;
         let revisions = revisions.into_iter().map(|recorded| (recorded.facts.pk, recorded));
-        Ok(Self { timeline, revisions: revisions.collect(), start, endings })
+        Ok(Self { timeline, revisions: revisions.collect(), start, endings, is_meant })
     }
 }

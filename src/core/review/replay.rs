@@ -87,7 +87,7 @@ impl Task {
 }
 
 impl Replay {
-    pub fn new(Plan { timeline, revisions, start, endings }: Plan) -> Self {
+    pub fn new(Plan { timeline, revisions, start, endings, is_meant }: Plan) -> Self {
         let mut forks = HashMap::<_, Fork>::new();
         for step in &timeline.steps {
             if let Step::Restore { to, .. } = step {
@@ -97,7 +97,7 @@ impl Replay {
         let mut replay = Self {
             tasks: tasks(&timeline),
             timeline,
-            past_verdicts: PastVerdicts::new(&revisions, endings),
+            past_verdicts: PastVerdicts::new(&revisions, endings, is_meant.into_keys().collect()),
             revisions,
             checkpoint: Checkpoint::default(),
             state: start,

@@ -76,7 +76,6 @@ impl Release {
             checkpoint,
             revisions,
             restores: self.restores.clone(),
-            declared: Default::default(),
             is_meant: Default::default(),
             endings: self.endings.clone(),
         };

@@ -186,7 +186,7 @@ fn a_page_stays_as_it_is_under_another_policy_or_none() {
 #[rstest]
 #[case("rules: [{ignore: ['*'], reason: a sandbox}]", "a sandbox")]
 #[case("rules: [{disable: [values-lost]}]", "the policy file disables values-lost")]
-fn a_rule_that_names_an_open_page_acknowledges_it_for_good(
+fn a_rule_that_names_an_open_page_acknowledges_it_until_a_person_takes_that_back(
     #[case] policy: &str,
     #[case] reason: &str,
 ) {
@@ -198,6 +198,19 @@ fn a_rule_that_names_an_open_page_acknowledges_it_for_good(
         assert_eq!([&finding["id"], &finding["state"]], [&id, &json!("acknowledged")]);
         assert_eq!(finding["acknowledgement"]["reason"], reason);
     }
+    logbook.run(["ack", id.as_str().unwrap(), "--undo"]).success();
+    assert_eq!(rebuild(&logbook, "rules: [{sensitivity: low}]"), Some(1));
+}
+
+#[test]
+fn a_revision_that_arrives_late_takes_no_acknowledged_finding_back() {
+    let mut app = Release::with_accident("shop", "app");
+    app.deploy(hotfix());
+    let (logbook, secrets) = (Logbook::new(), app.secrets());
+    let id = logbook.scan(&[secrets[0].clone(), secrets[2].clone()])[0]["id"].clone();
+    logbook.run(["ack", id.as_str().unwrap(), "--reason", "meant"]).success();
+    logbook.scan(&secrets);
+    assert_eq!(column(&logbook.json("findings --state acknowledged"), "id"), json!([id]));
 }
 
 #[test]
