@@ -10,8 +10,8 @@ use super::Result;
 use super::either::Either;
 
 /// The first position of release `$1` that is needed: it was written or in force after the cutoff
-/// `$2`, the release is at it, or a finding that pages, or may again, was held against it. One that
-/// a rollback ended without being deployed may.
+/// `$2`, the release is at it, or a finding that pages, or may again, was held against it. One may
+/// that was ended by an uninstall, or by a rollback that was not deployed.
 const FIRST_NEEDED: &str = "
     SELECT min(r.position) FROM release l JOIN revision r ON r.release = l.pk
     WHERE l.pk = $1 AND (r.deployed_at >= $2
@@ -21,6 +21,7 @@ const FIRST_NEEDED: &str = "
                     WHERE release = $1 AND severity = 'critical'
                       AND (state = 'open'
                            OR resolved_at IS NULL AND until IS NOT NULL
+                           OR resolved_at = l.uninstalled_at AND resolved_at >= $2
                            OR l.uninstalled_at IS NULL AND resolved_revision IS NOT NULL
                               AND resolved_at > (SELECT max(deployed_at) FROM revision
                                                  WHERE release = $1 AND was_deployed)))

@@ -22,6 +22,8 @@ pub struct Outstanding {
     /// Whether the latest chart reads the path and, if not, where it looks instead.
     pub(super) is_read: bool,
     pub(super) moved_to: Option<Path>,
+    /// Where the accident put the value instead.
+    pub(super) slipped_to: Option<Path>,
     pub(super) before: Digest,
     after: Digest,
     /// The values that it had before that one.
@@ -49,6 +51,7 @@ impl Outstanding {
             trace: None,
             is_read: true,
             moved_to: key.moved_to.clone(),
+            slipped_to: key.slipped_to.clone(),
             before: digest_of(&key.before),
             after: now.digest_at(&key.path),
             former: case.past.age(&key.path).map(|age| age.former.clone()).unwrap_or_default(),

@@ -254,7 +254,13 @@ fn retention_kills_and_restores_change_no_page(#[values(0, 1, 2, 3)] group: u64)
             let lacking: Vec<_> = open.iter().filter(|it| !theirs.contains(it)).collect();
             let extra: Vec<_> = theirs.iter().filter(|it| !open.contains(it)).collect();
             if let Some((release, ..)) = lacking.iter().chain(&extra).next() {
-                let told = |by: &Logbook| by.run(["events", release]).success();
+                let findings = format!(
+                    "SELECT id, revision, severity, state, resolved_revision, acknowledgement FROM findings WHERE release = '{release}'"
+                );
+                let told = |by: &Logbook| {
+                    by.run(["events", release]).success()
+                        + &by.run(["query", &findings, "-o", "csv"]).success()
+                };
                 let (keeper, other) = (told(&world.keeper), told(side));
                 panic!(
                     "the {name} lacks {lacking:?} and adds {extra:?} after {story:?}\n{keeper}{other}"

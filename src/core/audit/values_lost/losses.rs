@@ -1,6 +1,7 @@
 //! Which of the baseline's values are no longer in force, and by which route.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::blanks;
@@ -51,15 +52,15 @@ impl Losses {
             .collect();
         added.retain(|path| !blanked.contains_key(path));
         changed.extend(blanked.into_values());
-        if !changed.is_empty() {
-            let repairs = Repairs::of(case);
-            // What the baseline's chart did not read cannot be lost again.
-            changed.retain(|key| !case.past.ignores(&key.path) && !repairs.include(case, key));
-        }
 
-        let mut moves = Moves::new(baseline, now);
+        let repairs = LazyCell::new(|| Repairs::of(case));
+        let mut moves = Moves::new(baseline, now, case.past);
         for key in changed {
-            losses.file(key, &mut moves, &mut added);
+            // What the baseline's chart did not read cannot be lost again.
+            if !case.past.ignores(&key.path) && !repairs.restore(&key.path) {
+                let came_by_accident = repairs.undo_the_setting_of(case, &key.path);
+                losses.file(key, came_by_accident, &mut moves, &mut added);
+            }
         }
         losses.slipped.extend(moves.slipped_defaults(&mut added));
         losses.ignored = ignored::between(baseline, case, &losses, &mut moves);
@@ -74,12 +75,21 @@ impl Losses {
 
     /// Files a key by where its value went. Beneath one that slipped, another file's value may
     /// show.
-    fn file(&mut self, key: FindingKey, moves: &mut Moves, added: &mut BTreeSet<Path>) {
-        if key.outcome == Some(Outcome::Blanked) {
-            self.blanked.push(key);
-        } else if let Some(slipped) = moves.slip(&key, added) {
+    fn file(
+        &mut self,
+        key: FindingKey,
+        came_by_accident: bool,
+        moves: &mut Moves,
+        added: &mut BTreeSet<Path>,
+    ) {
+        let is_blanked = key.outcome == Some(Outcome::Blanked);
+        if !is_blanked && let Some(slipped) = moves.slip(&key, added) {
             self.slipped
                 .push(FindingKey { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });
+        } else if came_by_accident {
+            // The repair of that accident takes it away.
+        } else if is_blanked {
+            self.blanked.push(key);
         } else if key.outcome == Some(Outcome::Replaced) {
             self.replaced.push(key);
         } else if let Some(to) =
@@ -159,9 +169,10 @@ fn describe_missing(missing: &[&Value], of: usize) -> String {
 
 /// The changes by which a revision undoes an accident. They are no loss of their own.
 pub struct Repairs<'a> {
-    /// The paths that get back the value that an accident took.
+    /// The paths that get back the value that an accident took, and those to which one made a
+    /// value slip.
     restored: HashSet<&'a Path>,
-    /// The deployments of those accidents.
+    /// The deployments of the accidents that are being undone.
     undone: HashSet<u32>,
 }
 
@@ -170,20 +181,18 @@ impl<'a> Repairs<'a> {
         let (mut restored, mut undone) = (HashSet::new(), HashSet::new());
         for open in case.open.iter().filter(|open| open.is_accident(case.past)) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
-            let back: Vec<_> = changed
-                .filter(|key| key.has_former_value_in(case.now))
-                .map(|key| &key.path)
-                .collect();
-            undone.extend((!back.is_empty()).then_some(open.deployment()));
-            restored.extend(back);
+            for key in changed.filter(|key| key.has_former_value_in(case.now)) {
+                undone.insert(open.deployment());
+                restored.insert(&key.path);
+            }
+            restored.extend(open.outstanding().iter().flat_map(|key| &key.slipped_to));
         }
         Self { restored, undone }
     }
 
-    pub fn include(&self, case: &Case, key: &FindingKey) -> bool {
-        let came_by_accident =
-            case.past.age(&key.path).is_some_and(|age| self.undone.contains(&age.held_since));
-        self.restore(&key.path) || came_by_accident
+    /// Whether the baseline's value at `path` came with an accident that is being undone.
+    fn undo_the_setting_of(&self, case: &Case, path: &Path) -> bool {
+        case.past.age(path).is_some_and(|age| self.undone.contains(&age.held_since))
     }
 
     pub fn restore(&self, path: &Path) -> bool {

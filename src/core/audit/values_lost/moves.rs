@@ -5,7 +5,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::audit::footing::{Reach, plain_name};
+use crate::audit::past::Past;
 use crate::audit::{FindingKey, Outcome, Revision};
+use crate::release::digest_of;
 use crate::values::{Path, Value, leaves, same_or_absent};
 
 /// Of the places at which a value such as `true` has arrived, only so many of each name are tried.
@@ -14,6 +16,7 @@ const MOST_TRIED: usize = 32;
 pub struct Moves<'a> {
     baseline: &'a Revision,
     now: &'a Revision,
+    past: &'a Past,
     arrivals: OnceCell<Arrivals<'a>>,
     taken: HashSet<Path>,
 }
@@ -35,21 +38,21 @@ pub fn is_telling(value: &Value) -> bool {
 }
 
 impl<'a> Moves<'a> {
-    pub fn new(baseline: &'a Revision, now: &'a Revision) -> Self {
-        Self { baseline, now, arrivals: OnceCell::new(), taken: HashSet::new() }
+    pub fn new(baseline: &'a Revision, now: &'a Revision, past: &'a Past) -> Self {
+        Self { baseline, now, past, arrivals: OnceCell::new(), taken: HashSet::new() }
     }
 
     /// The key, if its value is now supplied one level deeper or higher, where the chart does not
     /// look for it.
     pub fn slip(&self, key: &FindingKey, added: &mut BTreeSet<Path>) -> Option<FindingKey> {
-        let (from, now) = (&key.path, self.now);
-        let value = self.baseline.supplied(from).filter(|_| !added.is_empty())?;
+        let from = &key.path;
+        self.baseline.supplied(from).filter(|_| !added.is_empty())?;
         let deeper =
             self.arrivals().by_shortened.get(from).into_iter().flatten().take(MOST_TRIED).cloned();
         let higher = shortened(from).filter(|to| self.baseline.supplied(to).is_none());
         let to = deeper
             .chain(higher)
-            .find(|to| now.supplied(to) == Some(value) && self.is_slip(from, to))?;
+            .find(|to| self.is_same_setting(from, to) && self.is_slip(from, to))?;
         added.remove(&to);
         let note = format!("It now stands at {to}, where the chart does not look for it.");
         Some(FindingKey { slipped_to: Some(to), ..key.clone() }.noting(note))
@@ -72,6 +75,26 @@ impl<'a> Moves<'a> {
             key.slipped_to.as_ref().is_some_and(|to| now.reach(to) == Reach::Copied)
         };
         slipped.filter(is_copied).collect()
+    }
+
+    /// A section often slips while it is being edited. A key then has a value that it once had, or
+    /// has moved together with one that kept its value.
+    fn is_same_setting(&self, from: &Path, to: &Path) -> bool {
+        let (baseline, now) = (self.baseline, self.now);
+        let Some(value) = now.supplied(to) else { return false };
+        let had_it =
+            || self.past.age(from).is_some_and(|age| age.former.contains(&digest_of(value)));
+        let has_company = || {
+            let mut siblings =
+                now.supplied(&to.parent()).and_then(Value::as_object).into_iter().flatten();
+            siblings.any(|(name, value)| {
+                let old = from.parent().key(name);
+                baseline.supplied(&old) == Some(value)
+                    && now.supplied(&old) != Some(value)
+                    && baseline.supplied(&to.parent().key(name)).is_none()
+            })
+        };
+        baseline.supplied(from) == Some(value) || had_it() || has_company()
     }
 
     fn is_slip(&self, from: &Path, to: &Path) -> bool {

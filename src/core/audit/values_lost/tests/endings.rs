@@ -71,3 +71,26 @@ fn after_a_rollback_that_timed_out_the_page_depends_on_an_upgrade_that(
     let next = history.judge_as(history.next(values), |entry| entry.was_deployed = was_deployed);
     assert_eq!((history.open_pages(), next.resolved.len()), (pages, 0));
 }
+
+#[test]
+fn what_an_accident_put_in_the_wrong_place_is_not_lost_by_the_next() {
+    let slipped =
+        with(without(prod(), "/resources"), "database.resources", prod()["resources"].clone());
+    let mut history = running(prod());
+    for values in [slipped, hotfix()] {
+        assert_eq!(severity(&history.upgrade(values)), Some(Severity::Critical));
+    }
+    history.upgrade(with(prod(), "image.tag", json!("1.5.0")));
+    assert_eq!(history.open_pages(), 0);
+}
+
+#[test]
+fn a_key_that_was_edited_as_its_section_slipped_has_slipped_too() {
+    let edited = json!({"profile": "production", "timeout": "3s"});
+    let verdict =
+        running(prod()).upgrade(with(without(prod(), "/config"), "database.config", edited));
+    let keys = &verdict.find(Kind::ValuesLost).unwrap().detail.keys;
+    let strays: Vec<_> =
+        keys.iter().flat_map(|key| &key.slipped_to).map(ToString::to_string).collect();
+    assert_eq!(strays, ["database.config.profile", "database.config.timeout"]);
+}
