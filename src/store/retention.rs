@@ -48,8 +48,6 @@ impl Writer {
         const MUST_WAIT: &str = "
             SELECT ticket IS NOT NULL OR ($2 AND pk IN (SELECT release FROM unpublished))
             FROM release WHERE pk = $1";
-        const HORIZON: &str =
-            "SELECT position FROM revision WHERE pk = (SELECT horizon FROM release WHERE pk = $1)";
         let must_wait = || sqlx::query_scalar(MUST_WAIT).bind(release.pk).bind(waits_for_archive);
 
         let mut reader = self.store.readers.acquire().await?;
@@ -60,7 +58,7 @@ impl Writer {
         if must_wait().fetch_one(&mut *reader).await? {
             return Ok(None);
         }
-        let horizon = Either::Logbook(&mut reader).number(HORIZON, &[release.pk.into()]).await?;
+        let horizon = Either::Logbook(&mut reader).present_horizon(release.pk).await?;
         drop(reader);
 
         // The slow part comes before the transaction, so that it holds up no recording.

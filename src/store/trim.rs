@@ -10,21 +10,15 @@ use super::Result;
 use super::either::Either;
 
 /// The first position of release `$1` that is needed: it was written or in force after the cutoff
-/// `$2`, the release is at it, or a finding that pages, or may again, was held against it. One may
-/// that was ended by an uninstall, or by a rollback that was not deployed.
+/// `$2`, the release is at it, or a finding that pages, or will again, was held against it.
 const FIRST_NEEDED: &str = "
     SELECT min(r.position) FROM release l JOIN revision r ON r.release = l.pk
     WHERE l.pk = $1 AND (r.deployed_at >= $2
         OR r.pk IN (SELECT revision FROM deployment
                     WHERE release = $1 AND coalesce(until, '~') >= $2)
         OR r.id IN (SELECT baseline_id FROM standing
-                    WHERE release = $1 AND severity = 'critical'
-                      AND (state = 'open'
-                           OR resolved_at IS NULL AND until IS NOT NULL
-                           OR resolved_at = l.uninstalled_at AND resolved_at >= $2
-                           OR l.uninstalled_at IS NULL AND resolved_revision IS NOT NULL
-                              AND resolved_at > (SELECT max(deployed_at) FROM revision
-                                                 WHERE release = $1 AND was_deployed)))
+                    WHERE release = $1 AND resolved_at IS NULL AND severity = 'critical'
+                      AND (state = 'open' OR until IS NOT NULL))
         OR (r.pk IN (l.head, l.current) AND (coalesce(l.uninstalled_at, '~') >= $2
             OR EXISTS (SELECT 1 FROM event WHERE release = $1 AND ordinal IS NULL AND at >= $2))))";
 
@@ -40,12 +34,15 @@ const HORIZON: &str = "
             AND e.ordinal > (SELECT min(ordinal) FROM event WHERE revision = r.pk))
     ORDER BY r.position DESC LIMIT 1";
 
-/// The revisions of release `$1` that go, given its horizon `$2` and the cutoff `$3`.
+/// The revisions of release `$1` that go, given its horizon `$2` and the cutoff `$3`. A page that
+/// ended after the horizon can come back: by a restore, a reinstall, or the upgrade after a rollback
+/// that timed out.
 const REMOVABLE: &str = "
     FROM revision WHERE release = $1 AND position < $2
-    AND pk NOT IN (SELECT revision FROM finding WHERE release = $1 AND resolved_at IS NULL)
-    AND id NOT IN (SELECT baseline_id FROM finding
-                   WHERE release = $1 AND resolved_at IS NULL AND baseline_id IS NOT NULL)
+    AND pk NOT IN (
+        SELECT r.pk FROM finding f JOIN revision r ON r.pk = f.revision OR r.id = f.baseline_id
+        WHERE f.release = $1 AND (f.resolved_at IS NULL OR f.severity = 'critical'
+            AND f.resolved_at > (SELECT deployed_at FROM revision WHERE release = $1 AND position = $2)))
     AND pk NOT IN (SELECT revision FROM event
                    WHERE release = $1 AND ordinal IS NULL AND at >= $3 AND revision IS NOT NULL)";
 
@@ -123,7 +120,16 @@ impl Either<'_> {
     /// The horizon that the shortest retention would give the release.
     pub async fn latest_horizon(&mut self, release: i64) -> Result<Option<i64>> {
         let needed = self.number(FIRST_NEEDED, &[release.into(), Timestamp::MAX.into()]).await?;
-        self.horizon(release, needed.unwrap_or(i64::MAX)).await
+        let latest = self.horizon(release, needed.unwrap_or(i64::MAX)).await?;
+        // A page that has come back may need more than is left.
+        Ok(latest.max(self.present_horizon(release).await?))
+    }
+
+    /// Of a logbook's release.
+    pub async fn present_horizon(&mut self, release: i64) -> Result<Option<i64>> {
+        let sql =
+            "SELECT position FROM revision WHERE pk = (SELECT horizon FROM release WHERE pk = $1)";
+        self.number(sql, &[release.into()]).await
     }
 
     async fn horizon(&mut self, release: i64, latest: i64) -> Result<Option<i64>> {

@@ -279,9 +279,9 @@ impl<'a> Step<'a> {
             Err(error) if error.is_of_one_release() => None,
             summary => summary?,
         };
+        let Some(summary) = summary else { return Ok(()) };
         let sql = "UPDATE release SET (summary, summary_of) = ($2, $3) WHERE pk = $1";
-        let (memory, id) = summary.map(|summary| (summary.memory, id)).unzip();
-        let query = sqlx::query(sql).bind(self.pk).bind(memory).bind(id);
+        let query = sqlx::query(sql).bind(self.pk).bind(summary.memory).bind(id);
         patiently(query.execute(&mut *self.archive)).await.map(drop)
     }
 

@@ -138,7 +138,7 @@ fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
     await_history(
         &logbook,
         "repaired",
-        &["1 superseded", "2 superseded", "5 superseded", "6 deployed"],
+        &["1 superseded", "2 superseded", "4 superseded", "5 superseded", "6 deployed"],
     );
     assert_eq!(logbook.json("findings --state all"), before);
     assert_eq!(daemon.metrics().sum("findings_total", &[]), 0.0);

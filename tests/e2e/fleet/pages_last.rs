@@ -259,7 +259,7 @@ fn retention_kills_and_restores_change_no_page(#[values(0, 1, 2, 3)] group: u64)
                 );
                 let told = |by: &Logbook| {
                     by.run(["events", release]).success()
-                        + &by.run(["query", &findings, "-o", "csv"]).success()
+                        + &by.run(["query", &findings, "-o", "yaml"]).success()
                 };
                 let (keeper, other) = (told(&world.keeper), told(side));
                 panic!(
