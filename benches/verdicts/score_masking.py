@@ -40,8 +40,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_judge_arguments(parser)
     parser.add_argument("corpus", type=Path, help="a file from make_corpus.py")
-    most = "the share of texts that may be masked (default: 0.03)"
-    parser.add_argument("--most", type=float, default=0.03, help=most)
+    most = "the share of texts that may be masked (default: 0.12)"
+    parser.add_argument("--most", type=float, default=0.12, help=most)
     parser.add_argument("--list", action="store_true", help="list each masked text")
     options = parser.parse_args()
 

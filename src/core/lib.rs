@@ -7,6 +7,7 @@
 
 pub mod audit;
 pub mod large_numbers;
+pub mod mask;
 pub mod policy;
 pub mod release;
 pub mod review;

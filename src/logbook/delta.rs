@@ -7,7 +7,7 @@ use similar::{ChangeTag, TextDiff};
 use utoipa::ToSchema;
 
 use super::Source;
-use crate::seal::holds_mask;
+use crate::mask::holds_mask;
 use crate::values::{Change, Difference, ENTRY_NAMES, Path, Segment, Tree, Value, diff, diff_at};
 use crate::words::words;
 

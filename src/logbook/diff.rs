@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::likeness::{Likeness, likeness};
+use super::recover::Sight;
 use super::values::tree_of;
 use super::{
     Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
@@ -65,6 +66,12 @@ impl Question for Diff {
     type Answer = Comparison;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Comparison> {
+        self.compare(logbook, Sight::Masked).await
+    }
+}
+
+impl Diff {
+    pub(super) async fn compare(&self, logbook: &Logbook, sight: Sight) -> Result<Comparison> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let to = logbook.revision(&release, self.to.as_ref()).await?;
         let from_release = self.other_release(logbook, &release).await?;
@@ -80,9 +87,13 @@ impl Question for Diff {
             .map(|revision| Side { release: from_release.as_ref().unwrap_or(&release), revision });
         let after = Side { release: &release, revision: &to };
         let differences = match self.layer {
-            Compared::Supplied => compare_values(logbook, before, after, Layer::Supplied).await?,
-            Compared::Computed => compare_values(logbook, before, after, Layer::Computed).await?,
-            Compared::Manifest => logbook.compare_resources(before, after).await?,
+            Compared::Supplied => {
+                compare_values(logbook, before, after, Layer::Supplied, sight).await?
+            }
+            Compared::Computed => {
+                compare_values(logbook, before, after, Layer::Computed, sight).await?
+            }
+            Compared::Manifest => logbook.compare_resources(before, after, sight).await?,
         };
         Ok(Comparison {
             release: release.into(),
@@ -92,9 +103,7 @@ impl Question for Diff {
             differences,
         })
     }
-}
 
-impl Diff {
     async fn other_release(
         &self,
         logbook: &Logbook,
@@ -137,13 +146,27 @@ async fn compare_values(
     from: Option<Side<'_>>,
     to: Side<'_>,
     layer: Layer,
+    sight: Sight,
 ) -> Result<Vec<Delta>> {
-    let before = match from {
+    let mut before = match from {
         Some(from) => logbook.reader.leaves(from.release, from.revision).await?,
         None => Leaves::new(),
     };
-    let after = logbook.reader.leaves(to.release, to.revision).await?;
-    let [old, new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
+    let mut after = logbook.reader.leaves(to.release, to.revision).await?;
+    let mut share_a_key = None;
+    if let Some(from) = from.filter(|from| !std::ptr::eq(from.release, to.release)) {
+        let mut sides =
+            [(to.release, to.revision, &mut after), (from.release, from.revision, &mut before)];
+        let numbers = logbook.make_comparable(&mut sides, layer).await?;
+        share_a_key = Some(numbers[0] == numbers[1]);
+    }
+    let [mut old, mut new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
+    if sight == Sight::Revealed {
+        new = layer.of(logbook.record(to.revision).await?);
+        if let Some(from) = from {
+            old = layer.of(logbook.record(from.revision).await?);
+        }
+    }
     let mut deltas = Delta::between(&old, new);
     if layer == Layer::Computed {
         deltas.retain(Delta::has_substance);
@@ -155,9 +178,7 @@ async fn compare_values(
             delta.source = Some(choices.source(&delta.path));
         }
     }
-    if let Some(from) = from.filter(|from| !std::ptr::eq(from.release, to.release)) {
-        let keys = logbook.reader.key_numbers().await?;
-        let share_a_key = keys.get(&from.release.cluster) == keys.get(&to.release.cluster);
+    if let Some(share_a_key) = share_a_key {
         for delta in &mut deltas {
             delta.is_uncertain =
                 likeness(&delta.before, &delta.after, share_a_key) == Likeness::Unknown;

@@ -8,8 +8,9 @@ use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Logbook, Release, Result, Revision};
+use crate::mask::holds_mask;
 use crate::release::{self, Driver, Status, base64};
-use crate::seal::{Tampered, holds_mask};
+use crate::seal::Tampered;
 use crate::store::{StoreError, Stored, StoredRelease, StoredRevision};
 use crate::values::{Tree, Value};
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Blamed;
 use crate::audit::Origin;
-use crate::seal::holds_mask;
+use crate::mask::holds_mask;
 use crate::values::{
     Path, PathPattern, Surprise, SurpriseKind, Tree, Value, ValuesFile, is_empty_map, is_leaf,
     leaves, overlay, same,

@@ -1,7 +1,57 @@
 //! Comparing masked values across releases, where the answer may be that nobody can tell.
 
-use crate::seal::around_masks;
-use crate::values::{Value, same};
+use std::collections::HashMap;
+
+use super::{Layer, Logbook, Result};
+use crate::mask::{align_masks, around_masks, holds_mask};
+use crate::store::{Leaves, StoredRelease, StoredRevision};
+use crate::values::{Path, Value, same};
+
+impl Logbook {
+    /// For each of the `sides`, a number that is the same where masks can be compared. Each
+    /// namespace has masks of its own, so with the key at hand, equal values get equal masks first.
+    pub(super) async fn make_comparable(
+        &self,
+        sides: &mut [(&StoredRelease, &StoredRevision, &mut Leaves)],
+        layer: Layer,
+    ) -> Result<Vec<usize>> {
+        let keys = self.reader.key_numbers().await?;
+        let scopes: Vec<_> =
+            sides.iter().map(|(it, ..)| (keys.get(&it.cluster), it.namespace.clone())).collect();
+        let number = |scope| scopes.iter().position(|it| it == scope).unwrap_or_default();
+        let numbers: Vec<_> = scopes.iter().map(number).collect();
+        if numbers.iter().all(|number| *number == 0) {
+            return Ok(numbers);
+        }
+
+        // The distinct values at each path, masked and plain.
+        let mut seen = HashMap::<Path, Vec<(Value, Value)>>::new();
+        for (_, revision, leaves) in sides {
+            let values = leaves.iter_mut().filter_map(|(path, (_, leaf))| {
+                let value =
+                    if layer == Layer::Supplied { &mut leaf.supplied } else { &mut leaf.computed };
+                Some((path, value.as_mut().filter(|value| holds_mask(value))?))
+            });
+            let values: Vec<_> = values.collect();
+            if values.is_empty() {
+                continue;
+            }
+            let Ok(record) = self.record(revision).await else { return Ok(numbers) };
+            let tree = layer.of(record);
+            for (path, masked) in values {
+                let Some(plain) = path.get(&tree) else { continue };
+                let others = seen.entry(path.clone()).or_default();
+                for (other_masked, other_plain) in others.iter() {
+                    align_masks((masked, plain), (other_masked, other_plain));
+                }
+                if others.iter().all(|(other, _)| other != masked) {
+                    others.push((masked.clone(), plain.clone()));
+                }
+            }
+        }
+        Ok(vec![0; numbers.len()])
+    }
+}
 
 /// The greater decides for a map or a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +92,9 @@ fn as_text(value: &Value) -> Option<String> {
 /// Of two texts that are not the same as they stand.
 fn may_hide_the_same(a: &str, b: &str, share_a_key: bool) -> bool {
     let (a, b) = (around_masks(a), around_masks(b));
+    if share_a_key && a.iter().chain(&b).all(|piece| piece.trim().is_empty()) {
+        return false;
+    }
     let (first_a, first_b) = (a[0], b[0]);
     let (last_a, last_b) = (a[a.len() - 1], b[b.len() - 1]);
     if a.len() == b.len() && (a.len() == 1 || (first_a, last_a) == (first_b, last_b)) {

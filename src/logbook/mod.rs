@@ -56,11 +56,11 @@ pub use places::{Cluster, Clusters, Namespaces};
 pub use query::{Query, Rows};
 pub use recent::{Recent, RecentRevisions};
 pub use recover::{RecoverValues, Recovery, Undo};
-pub use reveal::{ExportSecret, RevealRecovery, RevealValues};
+pub use reveal::{ExportSecret, RevealDiff, RevealRecovery, RevealValues};
 pub use selector::{RevisionRef, Selector};
 pub use trail::Acknowledge;
 pub use unjudged::{Unjudged, UnjudgedRelease};
-pub use values::{Layer, Values};
+pub use values::{Layer, Values, WhyMasked};
 
 use crate::policy::{Policy, Verb};
 use crate::recovery::{Vantage, Whereabouts};

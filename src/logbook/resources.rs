@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::diff::Side;
+use super::recover::Sight;
 use super::{Delta, Logbook, Result};
-use crate::policy::ReleasePolicy;
+use crate::mask::{Masker, align_masks};
 use crate::release::{Manifest, Record, Resource};
-use crate::seal::{Masker, Secrets};
 use crate::values::{Change, Difference, Path, Value};
 
 /// What makes two resources the same one: whether it is a hook, its kind, its namespace and its
@@ -21,6 +21,7 @@ type Identity = (bool, String, Option<String>, String);
 struct Shown {
     title: String,
     body: Value,
+    plain: Value,
 }
 
 impl Logbook {
@@ -28,32 +29,39 @@ impl Logbook {
         &self,
         from: Option<Side<'_>>,
         to: Side<'_>,
+        sight: Sight,
     ) -> Result<Vec<Delta>> {
         let store = self.store()?;
         let key = store.key().await?;
-        // What is sensitive in either release is hidden in both.
-        let (mut secrets, mut records) = (Secrets::default(), Vec::new());
+        let mut sides = Vec::new();
         for Side { release, revision } in [Some(to), from].into_iter().flatten() {
-            let record = self.record(revision).await?;
-            secrets.absorb(store.secrets(&key, release).await?);
-            secrets.learn(
-                &record,
-                &self.policy.for_release(&release.cluster, &release.namespace, &release.release),
-            );
-            records.push(record);
+            let (record, mut secrets) =
+                (self.record(revision).await?, store.secrets(&key, release).await?);
+            let policy =
+                self.policy.for_release(&release.cluster, &release.namespace, &release.release);
+            secrets.learn(&record, &policy);
+            sides.push((release.namespace.as_str(), record, secrets, policy));
         }
-        // The policy's paths are those of values. It has had its say, and must not exempt a field
-        // of a resource.
-        let policy = ReleasePolicy::default();
-        let masker =
-            Masker::new(&key, &secrets, &policy).for_rendered(&records.iter().collect::<Vec<_>>());
-        Ok(compare(records.get(1), &records[0], &masker))
+        // Nothing of one namespace decides how another's is masked, or it could be guessed from there.
+        let maskers: Vec<_> = (sides.iter())
+            .map(|(namespace, _, secrets, policy)| {
+                let neighbours = sides.iter().filter(|side| side.0 == *namespace);
+                Masker::new(&key, namespace, secrets, policy).about(neighbours.map(|side| &side.1))
+            })
+            .collect();
+        let side = |at: usize| {
+            Some((&sides.get(at)?.1, maskers.get(at).filter(|_| sight == Sight::Masked)))
+        };
+        Ok(side(0).map(|after| compare(side(1), after)).unwrap_or_default())
     }
 }
 
-fn compare(before: Option<&Record>, after: &Record, masker: &Masker) -> Vec<Delta> {
-    let mut old = before.map(|before| unshared(before, Some(after), masker)).unwrap_or_default();
-    let mut new = unshared(after, before, masker);
+/// A record, with its masker unless it is revealed.
+type Rendering<'a> = (&'a Record, Option<&'a Masker<'a>>);
+
+fn compare(before: Option<Rendering>, after: Rendering) -> Vec<Delta> {
+    let mut old = before.map(|before| unshared(before, Some(after.0))).unwrap_or_default();
+    let mut new = unshared(after, before.map(|before| before.0));
     let mut deltas = Vec::new();
     for identity in old.keys().chain(new.keys()).cloned().collect::<BTreeSet<_>>() {
         let [mut old, mut new] =
@@ -63,7 +71,8 @@ fn compare(before: Option<&Record>, after: &Record, masker: &Masker) -> Vec<Delt
                 vec![Difference { path: Path::root(), change, before, after }.into()]
             };
             let (title, found) = match (old.next(), new.next()) {
-                (Some(old), Some(new)) => {
+                (Some(mut old), Some(new)) => {
+                    align_masks((&mut old.body, &old.plain), (&new.body, &new.plain));
                     (new.title, Delta::all(&Path::root(), Some(&old.body), Some(&new.body)))
                 }
                 (Some(old), None) => (old.title, whole(Change::Removed, old.body, Value::Null)),
@@ -90,11 +99,7 @@ fn documents(record: &Record) -> impl Iterator<Item = (bool, &str)> {
 }
 
 /// The resources of `record` that `other` does not have in just this form. Hooks may share a name.
-fn unshared(
-    record: &Record,
-    other: Option<&Record>,
-    masker: &Masker,
-) -> BTreeMap<Identity, Vec<Shown>> {
+fn unshared((record, masker): Rendering, other: Option<&Record>) -> BTreeMap<Identity, Vec<Shown>> {
     let shared: HashSet<_> = other.into_iter().flat_map(documents).collect();
     // Charts name resources after the release.
     let is_other_release = other.is_some_and(|other| other.name != record.name);
@@ -105,25 +110,28 @@ fn unshared(
                 resource.namespace.clone().filter(|namespace| *namespace != record.namespace);
             let place =
                 namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
-            let title =
-                masker.known(&format!("{resource}{place}{}", if is_hook { " (hook)" } else { "" }));
-            let Resource { kind, name, mut body, .. } = resource;
+            let mut title = format!("{resource}{place}{}", if is_hook { " (hook)" } else { "" });
+            let Resource { kind, name, body: plain, .. } = resource;
             let name = if is_other_release { name.replacen(&record.name, "", 1) } else { name };
-            hide_opaque(&mut body, masker);
-            let body = masker.value(&Path::root(), &body);
-            found.entry((is_hook, kind, namespace, name)).or_default().push(Shown { title, body });
+            let mut body = plain.clone();
+            if let Some(masker) = masker {
+                hide_opaque(&mut body, masker);
+                (title, body) = (masker.known(&title), masker.resource(&body));
+            }
+            let shown = Shown { title, body, plain };
+            found.entry((is_hook, kind, namespace, name)).or_default().push(shown);
         }
     }
     found
 }
 
 /// A document that cannot be read still shows as changed, though not how.
-fn resources(document: &str, masker: &Masker) -> Vec<Resource> {
+fn resources(document: &str, masker: Option<&Masker>) -> Vec<Resource> {
     let resources = Manifest::new(document.into()).resources_unlike(&Manifest::new(String::new()));
     let has_content =
         document.lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with('#'));
     if resources.is_empty() && has_content {
-        let body = masker.whole(document).into();
+        let body = masker.map_or_else(|| document.into(), |masker| masker.whole(document)).into();
         return vec![Resource {
             kind: "Document".into(),
             namespace: None,
@@ -144,7 +152,7 @@ fn hide_opaque(value: &mut Value, masker: &Masker) {
     let hide = |value: &mut Value| match &*value {
         Value::Null => {}
         Value::String(text) if text.is_empty() => {}
-        Value::String(text) => *value = masker.whole(text).into(),
+        Value::String(text) => *value = masker.by_line(text).into(),
         other => *value = masker.whole(&other.to_string()).into(),
     };
     match value {

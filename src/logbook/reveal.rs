@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 
 use super::recover::Sight;
 use super::{
-    Export, Logbook, LogbookError, Namespace, Question, RecoverValues, Recovery, Result,
-    RevisionRef, Right, Selector, Values,
+    Comparison, Diff, Export, Logbook, LogbookError, Namespace, Question, RecoverValues, Recovery,
+    Result, RevisionRef, Right, Selector, Values,
 };
 use crate::policy::Verb;
 use crate::store::{StoredRelease, StoredRevision};
@@ -46,6 +46,34 @@ impl Question for RevealValues {
         };
         logbook.before_revealing(&release, &revision, &what).await?;
         Ok(value)
+    }
+}
+
+/// A [`Diff`] of two revisions of one release, without masks.
+pub struct RevealDiff(pub Diff);
+
+impl Question for RevealDiff {
+    type Answer = Comparison;
+
+    async fn needs(&self, logbook: &Logbook) -> Result<Option<Right>> {
+        logbook.right_to_reveal(&self.0.selector, &self.0.release).await
+    }
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Comparison> {
+        let comparison = self.0.compare(logbook, Sight::Revealed).await?;
+        if comparison.from_release.is_some() {
+            return Err(LogbookError::Invalid(
+                "only a diff within one release can be revealed".into(),
+            ));
+        }
+        let release = logbook.release(&self.0.selector, &self.0.release).await?;
+        let to = RevisionRef::Id(comparison.to.id.clone());
+        let to = logbook.revision(&release, Some(&to)).await?;
+        let from = comparison.from.as_ref().map(|from| format!("revision {}", from.revision));
+        let what =
+            format!("the diff ({}) from {}", self.0.layer, from.as_deref().unwrap_or("nothing"));
+        logbook.before_revealing(&release, &to, &what).await?;
+        Ok(comparison)
     }
 }
 

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Logbook, Question, Result, RevisionRef, Selector};
+use crate::mask::{Masker, Reasons};
 use crate::release::Record;
 use crate::store::{Leaves, StoredRelease, StoredRevision};
 use crate::values::{Tree, insert};
@@ -67,6 +68,24 @@ impl Values {
         let release = logbook.release(&self.selector, &self.release).await?;
         let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
         Ok((release, revision))
+    }
+}
+
+/// Why the values of a release are masked. Without the key there is no telling.
+pub struct WhyMasked {
+    pub selector: Selector,
+    pub release: String,
+}
+
+impl Question for WhyMasked {
+    type Answer = Option<Reasons>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Option<Reasons>> {
+        let release = logbook.release(&self.selector, &self.release).await?;
+        let Ok(store) = logbook.store() else { return Ok(None) };
+        let Ok(key) = store.key().await else { return Ok(None) };
+        let (secrets, policy) = (store.secrets(&key, &release).await.ok(), Default::default());
+        Ok(secrets.map(|it| Masker::new(&key, &release.namespace, &it, &policy).reasons()))
     }
 }
 

@@ -52,14 +52,16 @@ pub async fn review(
         false => pass(job, Start::Checkpoint, parsed, None, shared).await?,
     };
     let Some((mut reviewed, learned)) = first else { return Ok(None) };
-    if learned.spellings.is_empty() {
+    if learned.spellings.is_empty() && !learned.has_unmasked {
         return Ok(Some(reviewed));
     }
 
     // A value that is recognised only now may stand in the clear in what was derived before.
-    let is_on_record = shared.writer.store().shows_any(&job.release, &learned.spellings).await?;
+    let is_on_record = !learned.spellings.is_empty()
+        && shared.writer.store().shows_any(&job.release, &learned.spellings).await?;
     let keeps_old_rows = reviewed.derivation.timeline.start.position() > 0;
-    let must_repeat = (is_on_record && keeps_old_rows)
+    let must_repeat = learned.has_unmasked
+        || (is_on_record && keeps_old_rows)
         || (learned.came_late && reviewed.derivation.shows_any(&learned.spellings)?);
     if must_repeat {
         reviewed.room = None;
@@ -69,6 +71,7 @@ pub async fn review(
         reviewed = again;
     }
     reviewed.derivation.masks_anew |= is_on_record;
+    reviewed.derivation.has_unmasked = learned.has_unmasked;
     reviewed.derivation.has_learned = true;
     Ok(Some(reviewed))
 }
@@ -182,7 +185,7 @@ fn just_written(plan: &Plan, now: Timestamp) -> Vec<Timestamp> {
 impl Shared {
     fn with_rules<T>(&self, release: &StaleRelease, apply: impl FnOnce(Rules) -> T) -> T {
         let policy = self.policy.for_release(&release.cluster, &release.namespace, &release.name);
-        apply(Rules { policy: &policy, key: self.writer.key() })
+        apply(Rules { policy: &policy, key: self.writer.key(), namespace: &release.namespace })
     }
 }
 

@@ -6,10 +6,11 @@ use super::either::Either;
 use super::spool::{Chunk, LeafColumns};
 use super::sql::{Stamp, json_text};
 use super::{Result, Sealed, Spool, StaleRelease, Transaction};
+use crate::mask::Secrets;
 use crate::policy::Policy;
 use crate::release::Status;
 use crate::review::{Conclusion, LeafRow, Settlement};
-use crate::seal::{Key, Secrets};
+use crate::seal::Key;
 use crate::timeline::Timeline;
 
 /// All that a review has to write.
@@ -22,6 +23,8 @@ pub struct Derivation {
     pub masks_anew: bool,
     /// Whether it has recognised a sensitive value that was not known.
     pub has_learned: bool,
+    /// Whether what it replaces masks a value that it shows.
+    pub has_unmasked: bool,
     rows: Spool,
     leaves_at_horizon: Vec<LeafRow>,
     rules: String,
@@ -38,6 +41,7 @@ impl Derivation {
             // Other rules may mask what those before left in the clear.
             masks_anew: release.rules.as_ref().is_some_and(|before| *before != rules),
             has_learned: false,
+            has_unmasked: false,
             release,
             timeline,
             settlement,
@@ -68,7 +72,9 @@ impl Transaction {
     ) -> Result<()> {
         self.mark_unpublished(derivation).await?;
         self.put_timeline(derivation).await?;
-        if derivation.masks_anew && derivation.timeline.start.position() > 0 {
+        if (derivation.masks_anew || derivation.has_unmasked)
+            && derivation.timeline.start.position() > 0
+        {
             self.mask_earlier_rows(derivation, policy).await?;
         }
         for chunk in derivation.rows.chunks()? {

@@ -5,7 +5,7 @@ use futures::TryStreamExt;
 use sqlx::Connection;
 
 use super::{Result, StaleRelease, Store, Writer};
-use crate::seal::Needles;
+use crate::mask::Needles;
 
 impl Store {
     /// Whether any of `texts` is in the clear in what was last committed for `release`.

@@ -11,9 +11,10 @@ use super::parts::open_inline;
 use super::sql::{JsonText, Stamp};
 use super::{Result, Sealed, StaleRelease, Store};
 use crate::audit::{Acknowledgement, Detail, Finding, Kind, Severity};
+use crate::mask::Secrets;
 use crate::release::{Size, Status};
 use crate::review::{Checkpoint, History, PastEnding, PastVerdict, Plan, Recorded};
-use crate::seal::{Key, Secrets, Tampered};
+use crate::seal::{Key, Tampered};
 use crate::timeline::{Facts, Horizon, News, Restore, SeenStatus};
 
 /// One release as it was at one moment. It neither waits for the writer nor holds it up.

@@ -8,14 +8,16 @@ use serde::de::DeserializeOwned;
 use sqlx::types::Json;
 use sqlx::{QueryBuilder, SqliteConnection};
 
+use super::either::Either;
 use super::packing::{Packer, Unpacker};
 use super::recipe::{SplitRecord, follow, steps};
 use super::sql::json_text;
 use super::{Result, Store, StoredRelease, StoredRevision, Transaction};
 use crate::blocking;
+use crate::mask::Secrets;
 use crate::release::{Charts, Labels, RawRecord, Record};
 use crate::review::Parsed;
-use crate::seal::{ContentId, Key, Secrets, Tampered};
+use crate::seal::{ContentId, Key, Tampered};
 use crate::text::hex;
 
 /// A record exactly as it was first seen.
@@ -112,7 +114,23 @@ impl Store {
 
     /// The records with these roots, in their order. Parts that several share are opened once.
     pub async fn records(&self, key: &Arc<Key>, roots: &[ContentId]) -> Result<Vec<Stored>> {
-        let parts = self.parts(key, roots.iter().copied().collect()).await?;
+        if roots.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut connection = self.readers.acquire().await?;
+        Either::Logbook(&mut connection).records(key, "", roots).await
+    }
+}
+
+impl Either<'_> {
+    /// The records with these roots. The archive keeps the parts of each `cluster` apart.
+    pub async fn records(
+        &mut self,
+        key: &Arc<Key>,
+        cluster: &str,
+        roots: &[ContentId],
+    ) -> Result<Vec<Stored>> {
+        let parts = self.parts(key, cluster, roots.iter().copied().collect()).await?;
         // For each record, how many times a recipe is still to be followed, and the next one.
         let mut recipes = Vec::new();
         for root in roots {
@@ -126,7 +144,7 @@ impl Store {
                 return Ok(records.collect::<Result<_, _>>()?);
             }
             let wanted = unfinished.iter().flat_map(|(_, recipe)| parts_named_in(recipe));
-            let parts = self.parts(key, wanted.collect()).await?;
+            let parts = self.parts(key, cluster, wanted.collect()).await?;
             for (depth, recipe) in unfinished {
                 *recipe = follow(recipe, &parts)?;
                 *depth -= 1;
@@ -135,14 +153,23 @@ impl Store {
     }
 
     async fn parts(
-        &self,
+        &mut self,
         key: &Arc<Key>,
+        cluster: &str,
         ids: HashSet<ContentId>,
     ) -> Result<HashMap<ContentId, Vec<u8>>> {
         if ids.is_empty() {
             return Ok(HashMap::new());
         }
-        let sealed = SealedParts::fetch(&mut *self.readers.acquire().await?, &ids).await?;
+        let sealed = match self {
+            Self::Logbook(logbook) => SealedParts::fetch(logbook, &ids).await?,
+            Self::Archive(archive) => {
+                let sql = "SELECT id, sealed FROM part WHERE cluster = $1 AND id = ANY($2)";
+                let ids: Vec<_> = ids.iter().map(|id| id.to_vec()).collect();
+                let query = sqlx::query_as(sql).bind(cluster).bind(ids);
+                SealedParts(query.fetch_all(&mut **archive).await?)
+            }
+        };
         let key = key.clone();
         Ok(blocking::run(move || sealed.open(&key)).await)
     }

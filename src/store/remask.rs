@@ -1,65 +1,22 @@
 //! Masking, in place, the rows that no review derives again: those up to a logbook's horizon, and
 //! those that only the archive still has.
 //!
-//! A value that only those rows hold is not among the release's known secrets. So what is newly
-//! masked in a leaf is learned here, and then masked wherever else it is quoted.
+//! Their records are read twice: for what they say about the release's values, and then for the
+//! values themselves. Where a record is gone or damaged, the stored text is masked further.
 
-use jiff::Timestamp;
-use serde_json::json;
+use std::sync::Arc;
 
 use super::Result;
-use super::either::Either;
+use super::either::{Argument, Either};
 use super::sql::json_text;
 use crate::audit::{Detail, Kind};
+use crate::mask::{Masker, Secrets};
 use crate::policy::Policy;
-use crate::release::Record;
-use crate::seal::{Key, Masker, Secrets, around_masks};
-use crate::values::{self, Path, Tree, Value};
+use crate::release::{Charts, Record};
+use crate::seal::Key;
+use crate::values::{Path, Tree, Value, is_leaf};
 
-const POSITIONS_AT_ONCE: i64 = 64;
-
-/// Gives a text masked, if that is another. The context is a path, or a finding's kind.
-type Mask = fn(&Masker, context: &str, text: &str) -> Option<String>;
-
-struct Table {
-    name: &'static str,
-    /// Selects a position, a key, a context and four texts, as `t`.
-    select: &'static str,
-    /// Finds a row by that position (`$2`) and key (`$3`).
-    key: &'static str,
-    columns: &'static [(&'static str, Mask)],
-}
-
-type Row = (i64, String, String, Text, Text, Text, Text);
 type Text = Option<String>;
-
-const TABLES: [Table; 3] = [
-    Table {
-        name: "leaf",
-        select: "SELECT t.position, CAST(t.path AS text), p.path, value, supplied, chart_default,
-                        before FROM leaf t JOIN path p ON p.pk = t.path",
-        key: "position = $2 AND path = CAST($3 AS bigint)",
-        columns: &[
-            ("value", value),
-            ("supplied", value),
-            ("chart_default", value),
-            ("before", value),
-        ],
-    },
-    Table {
-        name: "revision",
-        select: "SELECT position, id, '', description, labels, images, NULL FROM revision t",
-        key: "id = $3",
-        columns: &[("description", description), ("labels", texts), ("images", texts)],
-    },
-    Table {
-        name: "finding",
-        select: "SELECT t.position, f.id, kind, declaration, detail, NULL, NULL
-                 FROM revision t JOIN finding f ON (f.release, f.revision) = (t.release, t.pk)",
-        key: "id = $3",
-        columns: &[("declaration", texts), ("detail", detail)],
-    },
-];
 
 impl Either<'_> {
     /// Masks the rows of `release` that lie `before` a position.
@@ -69,100 +26,139 @@ impl Either<'_> {
         before: i64,
         [cluster, namespace, name]: [&str; 3],
         mut secrets: Secrets,
-        key: &Key,
+        key: &Arc<Key>,
         policy: &Policy,
     ) -> Result<()> {
         let policy = policy.for_release(cluster, namespace, name);
-        let (mut learned, mut has_learned) = (Secrets::default(), false);
-        let learn = |path: &str, json: &str| {
-            if let Some(record) = record_supplying(namespace, name, path, json) {
-                has_learned |= !learned.learn(&record, &policy).is_empty();
+        let sql = "SELECT id, position, record FROM revision
+                   WHERE release = $1 AND position < $2 ORDER BY position";
+        let revisions: Vec<(String, i64, Vec<u8>)> =
+            self.all(sql, &[release.into(), before.into()]).await?;
+        let charts = Charts::default();
+
+        secrets.unmask_nothing();
+        let mut previous = None;
+        for (.., root) in &revisions {
+            let record = self.record(key, cluster, root, &charts).await?;
+            if let Some(record) = &record {
+                secrets.learn_after(previous.as_ref(), record, &policy);
             }
-        };
-        self.mask_rows(release, before, &Masker::new(key, &secrets, &policy), learn).await?;
-        if has_learned {
-            secrets.absorb(learned);
-            let masker = Masker::new(key, &secrets, &policy);
-            self.mask_rows(release, before, &masker, |_, _| {}).await?;
+            previous = record;
+        }
+
+        let (mut previous, mut masked_up_to) = (None, -1);
+        for (id, position, root) in &revisions {
+            let record = self.record(key, cluster, root, &charts).await?;
+            let masker = Masker::new(key, namespace, &secrets, &policy);
+            let masker = masker.about(previous.iter().chain(&record));
+            // A leaf may be older than the first revision that is left.
+            self.mask_leaves(release, [masked_up_to, *position], record.as_ref(), &masker).await?;
+            self.mask_revision(id, &masker).await?;
+            self.mask_findings(release, id, &masker).await?;
+            (previous, masked_up_to) = (record, *position);
         }
         Ok(())
     }
 
-    /// `on_masked_leaf` gets the path and the former JSON of each value that is masked further.
-    async fn mask_rows(
+    async fn record(
+        &mut self,
+        key: &Arc<Key>,
+        cluster: &str,
+        root: &[u8],
+        charts: &Charts,
+    ) -> Result<Option<Record>> {
+        match self.records(key, cluster, &[root.try_into().unwrap_or_default()]).await {
+            Ok(mut stored) => Ok(stored.pop().and_then(|it| Some(it.parse(charts).ok()?.record))),
+            Err(error) if error.is_of_one_release() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Those that begin after one position and up to another, which is that of `record`.
+    async fn mask_leaves(
         &mut self,
         release: i64,
-        before: i64,
+        [after, up_to]: [i64; 2],
+        record: Option<&Record>,
         masker: &Masker<'_>,
-        mut on_masked_leaf: impl FnMut(&str, &str),
     ) -> Result<()> {
-        let first = "SELECT min(position) FROM revision WHERE release = $1";
-        let first = self.number(first, &[release.into()]).await?.unwrap_or(before);
-        for from in (first..before).step_by(POSITIONS_AT_ONCE as usize) {
-            let range = [release.into(), from.into(), before.min(from + POSITIONS_AT_ONCE).into()];
-            for Table { name, select, key, columns } in &TABLES {
-                let select = format!(
-                    "{select} WHERE t.release = $1 AND t.position >= $2 AND t.position < $3"
-                );
-                for (position, id, context, a, b, c, d) in self.all::<Row>(&select, &range).await? {
-                    for ((column, mask), old) in columns.iter().zip([a, b, c, d]) {
-                        let Some(old) = old else { continue };
-                        let Some(new) = mask(masker, &context, &old) else { continue };
-                        if *name == "leaf" {
-                            on_masked_leaf(&context, &old);
-                        }
-                        let update =
-                            format!("UPDATE {name} SET {column} = $4 WHERE release = $1 AND {key}");
-                        let row = [
-                            release.into(),
-                            position.into(),
-                            id.as_str().into(),
-                            new.as_str().into(),
-                        ];
-                        self.execute(&update, &row).await?;
-                    }
-                }
+        let sql = "SELECT position, path, until, (SELECT p.path FROM path p WHERE p.pk = t.path),
+                          value, supplied, chart_default, before
+                   FROM leaf t WHERE release = $1 AND position > $2 AND position <= $3";
+        type Row = (i64, i64, Option<i64>, String, Text, Text, Text, Text);
+        let rows: Vec<Row> = self.all(sql, &[release.into(), after.into(), up_to.into()]).await?;
+        let computed = record.map(Record::computed);
+        for (position, path_pk, until, path, value, supplied, default, before) in rows {
+            let path: Path = path.parse().unwrap_or_default();
+            let is_in_force = until.is_none_or(|until| until > up_to);
+            let mask = |stored: &Text, source: Option<&Tree>| {
+                let stored: Value = serde_json::from_str(stored.as_ref()?).ok()?;
+                let original = source.filter(|_| is_in_force).and_then(|tree| path.get(tree));
+                Some(json_text(
+                    &masker.value(&path, original.filter(|it| is_leaf(it)).unwrap_or(&stored)),
+                ))
+            };
+            let masked = [
+                mask(&value, computed.as_ref()),
+                mask(&supplied, record.map(|record| &record.supplied)),
+                mask(&default, None),
+                mask(&before, None),
+            ];
+            if masked != [value, supplied, default, before] {
+                let sql =
+                    "UPDATE leaf SET value = $4, supplied = $5, chart_default = $6, before = $7
+                           WHERE release = $1 AND path = $2 AND position = $3";
+                let key = [release, path_pk, position].map(Argument::from);
+                let row: Vec<_> = key.into_iter().chain(masked.map(Argument::Text)).collect();
+                self.execute(sql, &row).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn mask_revision(&mut self, id: &str, masker: &Masker<'_>) -> Result<()> {
+        let sql = "SELECT description, labels, images FROM revision WHERE id = $1";
+        let rows: Vec<(Text, Text, Text)> = self.all(sql, &[id.into()]).await?;
+        for (description, labels, images) in rows {
+            let masked = [
+                description.as_ref().map(|text| masker.message(text)),
+                texts(masker, &labels),
+                texts(&masker.about([]), &images),
+            ];
+            if masked != [description, labels, images] {
+                let sql =
+                    "UPDATE revision SET description = $2, labels = $3, images = $4 WHERE id = $1";
+                let row: Vec<_> =
+                    [id.into()].into_iter().chain(masked.map(Argument::Text)).collect();
+                self.execute(sql, &row).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn mask_findings(&mut self, release: i64, of: &str, masker: &Masker<'_>) -> Result<()> {
+        let sql = "SELECT id, kind, declaration, detail FROM finding
+                   WHERE release = $1 AND revision = (SELECT pk FROM revision WHERE id = $2)";
+        let rows: Vec<(String, String, Text, String)> =
+            self.all(sql, &[release.into(), of.into()]).await?;
+        for (id, kind, declaration, stored) in rows {
+            let masked = [
+                texts(masker, &declaration),
+                detail(masker, kind, &stored).or(Some(stored.clone())),
+            ];
+            if masked != [declaration, Some(stored)] {
+                let sql = "UPDATE finding SET declaration = $2, detail = $3 WHERE id = $1";
+                let row: Vec<_> =
+                    [id.as_str().into()].into_iter().chain(masked.map(Argument::Text)).collect();
+                self.execute(sql, &row).await?;
             }
         }
         Ok(())
     }
 }
 
-/// A record with nothing but the value `json` at `path`, since [`Secrets`] learns from records.
-fn record_supplying(namespace: &str, name: &str, path: &str, json: &str) -> Option<Record> {
-    let mut supplied = Tree::new();
-    values::insert(&mut supplied, &path.parse().ok()?, serde_json::from_str(json).ok()?);
-    let time = Timestamp::now();
-    let record = json!({
-        "name": name,
-        "namespace": namespace,
-        "version": 1,
-        "info": {"first_deployed": time, "last_deployed": time, "status": "deployed"},
-        "chart": {"metadata": {"name": name}},
-        "config": supplied,
-    });
-    Record::parse(record.to_string().as_bytes()).ok()
-}
-
-fn value(masker: &Masker, path: &str, json: &str) -> Option<String> {
-    let (path, value): (Path, Value) = (path.parse().ok()?, serde_json::from_str(json).ok()?);
-    Some(masker.value(&path, &value)).filter(|masked| *masked != value).map(|it| json_text(&it))
-}
-
-/// As in a review, short values count too. Masks stay whole, though such a value may stand in one.
-fn description(masker: &Masker, _: &str, text: &str) -> Option<String> {
-    let masker = masker.for_rendered(&[]);
-    let (mut masked, mut copied_until) = (String::new(), 0);
-    for piece in around_masks(text) {
-        let start = piece.as_ptr().addr() - text.as_ptr().addr();
-        masked += &text[copied_until..start];
-        masked += &masker.known(piece);
-        copied_until = start + piece.len();
-    }
-    (masked != text).then_some(masked)
-}
-
-fn texts(masker: &Masker, _: &str, json: &str) -> Option<String> {
+/// `json` with each text in it masked.
+fn texts(masker: &Masker, json: &Text) -> Text {
     fn mask(value: &mut Value, masker: &Masker) {
         match value {
             Value::String(text) => *text = masker.known(text),
@@ -171,15 +167,17 @@ fn texts(masker: &Masker, _: &str, json: &str) -> Option<String> {
             _ => {}
         }
     }
-    let value: Value = serde_json::from_str(json).ok()?;
+    let json = json.as_ref()?;
+    let value: Value = serde_json::from_str(json).unwrap_or_default();
     let mut masked = value.clone();
     mask(&mut masked, masker);
-    (masked != value).then(|| json_text(&masked))
+    Some(if masked == value { json.clone() } else { json_text(&masked) })
 }
 
-fn detail(masker: &Masker, kind: &str, json: &str) -> Option<String> {
+/// `None` if masking changes nothing.
+fn detail(masker: &Masker, kind: String, json: &str) -> Text {
     let detail: Detail = serde_json::from_str(json).ok()?;
     let mut masked = detail.clone();
-    masked.mask(Kind::try_from(kind.to_owned()).ok()?, masker);
+    masked.mask(Kind::try_from(kind).ok()?, masker);
     (masked != detail).then(|| json_text(&masked))
 }

@@ -16,8 +16,9 @@ use super::parts::{open_inline, seal_inline};
 use super::sql::{Stamp, json_text};
 use super::{Result, StoreError, Writer};
 use crate::audit::{Kind, Origin, Severity};
+use crate::mask::Needles;
 use crate::review::{LeafRow, RevisionRow, Rows, Source, Written};
-use crate::seal::{Key, Needles, Tampered};
+use crate::seal::{Key, Tampered};
 use crate::values::{Change, Path};
 
 const BYTES_IN_MEMORY: usize = 256 << 10;

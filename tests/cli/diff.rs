@@ -150,7 +150,7 @@ broken: [unreadable-{n}
 }
 
 #[test]
-fn what_is_sensitive_in_one_release_is_masked_in_the_resources_of_the_other() {
+fn what_is_sensitive_in_one_namespace_cannot_be_guessed_with_the_resources_of_another() {
     let (mut one, mut other) = (Release::new("one", "app"), Release::new("other", "app"));
     one.deploy(json!({"database": {"password": "shared-4711"}}));
     one.deploy(production()).manifest("kind: ConfigMap\nmetadata: {name: a}\ndata: {a: x, b: x}");
@@ -162,7 +162,7 @@ fn what_is_sensitive_in_one_release_is_masked_in_the_resources_of_the_other() {
     for sides in ["-n one --from-namespace other", "-n other --from-namespace one"] {
         let shown =
             logbook.run(format!("diff app --manifest {sides} --config policy.yaml")).success();
-        assert_eq!(shown.matches("<masked:").count(), 2, "{shown}");
+        assert!(shown.contains("shared-4711") && !shown.contains("acme-17"), "{shown}");
     }
 }
 

@@ -43,9 +43,9 @@ fn charts_images_and_values_that_differ_are_rows_with_the_odd_one_marked() {
         app
     };
     let logbook = fleet(&[
-        place("asia", "1.0.0", "web:2", json!({"replicaCount": 6, "zone": "a"})),
-        place("europe", "1.0.0", "web:1", json!({"replicaCount": 6.0, "zone": "e", "extra": {}})),
-        place("us", "1.1.0", "web:2", json!({"zone": "u"})),
+        place("asia", "1.0.0", "web:2", json!({"replicaCount": 6, "zone": 1})),
+        place("europe", "1.0.0", "web:1", json!({"replicaCount": 6.0, "zone": 2, "extra": {}})),
+        place("us", "1.1.0", "web:2", json!({"zone": 3})),
     ]);
     let answer = logbook.json("drift app");
     assert_eq!(column(&answer["columns"], "namespace"), json!(["asia", "europe", "us"]));
@@ -55,7 +55,7 @@ fn charts_images_and_values_that_differ_are_rows_with_the_odd_one_marked() {
             "chart version: 1.0.0 1.0.0 *1.1.0",
             "image Pod/web(main): web:2 *web:1 web:2",
             "value replicaCount: 6 6.0 *2",
-            "value zone: a e u",
+            "value zone: 1 2 3",
         ]
     );
     assert!(logbook.run("drift app").success().contains(r#"* "web:1""#));

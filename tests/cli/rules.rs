@@ -1,14 +1,21 @@
-//! A verdict on record is told from one of today's rules by `RULES_VERSION`, so no verdict may change
-//! without it.
+//! A verdict on record is told from one of today's rules by `RULES_VERSION`, and history is masked
+//! anew when that rises. So no verdict and no mask may change without it.
 
 use serde_json::{Value, json};
 
-use crate::support::{Database, Logbook, Release, hotfix, production, rows};
+use crate::support::{Database, Logbook, Release, hotfix, production, repository, rows};
 
 /// Each version of the rules with the digest of its verdicts. Add a line; never edit one that was
 /// released.
-const VERDICTS: &[(&str, &str)] =
-    &[("2", "8389eab8a4f6f064"), ("3", "8389eab8a4f6f064"), ("4", "8389eab8a4f6f064")];
+const VERDICTS: &[(&str, &str)] = &[
+    ("2", "8389eab8a4f6f064"),
+    ("3", "8389eab8a4f6f064"),
+    ("4", "8389eab8a4f6f064"),
+    ("5", "561254570ba351fe"),
+];
+
+/// The same for what is masked.
+const MASKS: &[(&str, &str)] = &[("5", "e1a483ac2cc7cd74")];
 
 /// One step of a team that mostly edits, and now and then has an accident. It returns what is
 /// supplied.
@@ -115,5 +122,41 @@ fn verdicts_change_only_with_the_version_of_the_rules() {
         VERDICTS.last(),
         Some(&(version, &digest[..16])),
         "if verdicts were meant to change, raise RULES_VERSION and add its line to VERDICTS"
+    );
+}
+
+#[test]
+fn masks_change_only_with_the_version_of_the_rules() {
+    let table = std::fs::read_to_string(repository("tests/masking/forms-1.yaml")).unwrap();
+    let mut secrets = Vec::new();
+    for (number, form) in serde_saphyr::from_str::<Vec<Value>>(&table).unwrap().iter().enumerate() {
+        let text = form["values"].as_str().unwrap();
+        let values: Value = serde_saphyr::from_str(text).unwrap();
+        let values: Value =
+            serde_json::from_str(&values.to_string().replace("@PW@", "sunflower")).unwrap();
+        // As the fields of a resource, within a file, and nowhere.
+        let file = json!({"kind": "ConfigMap", "data": {"file": text}}).to_string();
+        for (way, manifest) in [None, Some(&*file), Some("")].into_iter().enumerate() {
+            let mut release = Release::new("shop", &format!("app-{number}-{way}"));
+            let revision = release.deploy(values.clone());
+            if let Some(manifest) = manifest {
+                revision.manifest(manifest);
+            }
+            secrets.extend(release.secrets());
+        }
+    }
+    let logbook = Logbook::of(&secrets);
+    let mut database = Database::read(&logbook.db());
+    let sql = "SELECT value FROM revision_values WHERE origin = 'supplied' ORDER BY release, path";
+    let values = database.texts(sql).join("\n");
+    let text = regex::Regex::new("<masked:[0-9a-f]{8}>").unwrap().replace_all(&values, "masked");
+
+    let rules = database.texts("SELECT rules FROM release");
+    let (version, digest) =
+        (rules[0].split('-').next().unwrap(), blake3::hash(text.as_bytes()).to_hex());
+    assert_eq!(
+        MASKS.last(),
+        Some(&(version, &digest[..16])),
+        "if masks were meant to change, raise RULES_VERSION and add its line to MASKS"
     );
 }

@@ -95,7 +95,8 @@ impl Release {
         Self { revisions: Vec::new(), ..self.clone() }
     }
 
-    /// `helm upgrade --install --reset-values`, with `supplied` as the only values.
+    /// `helm upgrade --install --reset-values`, with `supplied` as the only values. A hook shows them
+    /// all, so that only credentials are masked.
     pub fn deploy(&mut self, supplied: Value) -> &mut Revision {
         let computed = merged(&self.defaults, &supplied);
         let manifest = TEMPLATE
@@ -105,6 +106,7 @@ impl Release {
                 "{{ toJson .Values | sha256sum }}",
                 &blake3::hash(computed.to_string().as_bytes()).to_hex(),
             );
+        let settings = json!({"kind": "Settings", "metadata": {"name": "app"}, "spec": computed});
         let record = json!({
             "name": self.name,
             "namespace": self.namespace,
@@ -117,6 +119,7 @@ impl Release {
                 "files": null,
             },
             "config": supplied,
+            "hooks": [{"manifest": settings.to_string()}],
             "manifest": format!("---\n# Source: payments-api/templates/deployment.yaml\n{manifest}"),
         });
         let description =
@@ -185,7 +188,9 @@ impl Revision {
         self
     }
 
+    /// All that it renders.
     pub fn manifest(&mut self, manifest: &str) -> &mut Self {
+        self.record["hooks"] = json!([]);
         self.record["manifest"] = manifest.into();
         self
     }

@@ -8,7 +8,7 @@ use crate::cli::{Exit, Options, output, time};
 use crate::logbook::{
     Agreement, Attribution, Blame, Layer, RevisionRef, Selector, Supplied, Values, ValuesFiles,
 };
-use crate::seal::holds_mask;
+use crate::mask::holds_mask;
 use crate::text::{count, shell_word};
 use crate::values::{Documents, PathPattern, ValuesFile};
 

@@ -3,8 +3,8 @@ use std::io::{self, IsTerminal};
 use crate::cli::output::{self, Format};
 use crate::cli::{Exit, Options};
 use crate::logbook::{RecoverValues, Recovery, Release, RevealRecovery, Undo};
+use crate::mask::holds_mask;
 use crate::release::Status;
-use crate::seal::holds_mask;
 use crate::text::{count, enumerate, printable};
 use crate::values::Path;
 

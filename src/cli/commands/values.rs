@@ -54,7 +54,7 @@ impl Args {
             options.ask(&question).await?.into()
         };
         options.output.print_document(&values)?;
-        if crate::seal::holds_mask(&values) {
+        if crate::mask::holds_mask(&values) {
             output::note(
                 "Sensitive values are masked, so do not give this to Helm. --reveal shows them.",
             );

@@ -9,8 +9,8 @@ use regex::Regex;
 use super::values_lost::amount;
 use super::versions::names_version;
 use super::{Case, Detail, FindingKey, Report, Revision, Severity};
+use crate::mask::{Needles, names_credential};
 use crate::release::{Manifest, Resource};
-use crate::seal::{Needles, names_credential};
 use crate::text::{enumerate, stands_alone};
 use crate::values::{Difference, Value, edits, is_blank, same_or_absent, scalars};
 

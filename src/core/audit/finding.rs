@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::values_lost::{Cause, SignName};
 use super::{Case, Controller, Kind, Revision};
-use crate::seal::Masker;
+use crate::mask::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
 
@@ -257,8 +257,10 @@ impl Detail {
 
     pub fn mask(&mut self, kind: Kind, masker: &Masker) {
         for key in &mut self.keys {
-            let (before, after) =
-                (masker.value(&key.path, &key.before), masker.value(&key.path, &key.after));
+            let (before, after) = (
+                masker.earlier().value(&key.path, &key.before),
+                masker.value(&key.path, &key.after),
+            );
             let is_sensitive = before != key.before || after != key.after;
             let names = |list: &Value| -> Vec<Value> {
                 list.as_array().into_iter().flatten().map(|entry| entry["name"].clone()).collect()

@@ -9,8 +9,8 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Revision;
+use crate::mask::Needles;
 use crate::release::{Manifest, Record};
-use crate::seal::Needles;
 use crate::template::Usage;
 use crate::text::stands_alone;
 use crate::values::{Path, Value, scalars};

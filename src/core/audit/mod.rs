@@ -62,9 +62,9 @@ pub use crate::policy::Kind;
 use crate::policy::ReleasePolicy;
 use crate::release::Record;
 
-/// Raise this when a change here or in `seal` alters a result. Stored history is then masked
+/// Raise this when a change here or in `mask` alters a result. Stored history is then masked
 /// again, and keeps its verdicts.
-pub const RULES_VERSION: u32 = 4;
+pub const RULES_VERSION: u32 = 5;
 
 /// A controller may retry a failing upgrade for ever.
 const MOST_ATTEMPTS: usize = 3;

@@ -1,8 +1,9 @@
 //! Judging a revision that Helm has not written yet, for `check` and for the guard.
 
 use super::{Auditor, Cause, Detail, Entry, Finding, Kind, Observed, Outcome, Revision, Verdict};
+use crate::mask::{Masker, Secrets, assume_unchanged};
 use crate::release::Record;
-use crate::seal::{self, Masker, Secrets};
+use crate::seal;
 use crate::text::enumerate;
 use crate::timeline::Link;
 
@@ -28,7 +29,8 @@ impl<'a> Preview<'a> {
     /// Takes in the next of the earlier revisions. Its findings are not masked.
     pub fn follow(&mut self, earlier: Observed) -> Verdict {
         let entry = self.place(&earlier);
-        self.judge(entry, earlier.record)
+        self.learn(&earlier.record);
+        self.auditor.judge(entry, earlier.record, Default::default())
     }
 
     fn place(&mut self, next: &Observed) -> Entry {
@@ -42,29 +44,57 @@ impl<'a> Preview<'a> {
     /// What `candidate` would raise and resolve once deployed, worst first and masked under `key`.
     /// A loss comes with the way to avoid it.
     pub fn conclude(mut self, candidate: Observed, key: &seal::Key) -> Verdict {
+        self.learn(&candidate.record);
+        let baseline = self.auditor.baseline.clone();
+        let verdict = self.judge_candidate(candidate);
+        let now = verdict.revision.clone();
+        let sides = baseline.iter().chain([&now]).map(|side| &side.record);
+        let masker = Masker::new(key, &now.record.namespace, &self.secrets, self.auditor.policy);
+        masked(verdict, &masker.about(sides))
+    }
+
+    /// The same for a caller who may not see the values on record, and so must not learn whether
+    /// one of theirs equals one of those. Also returns how many were taken as unchanged for that.
+    pub fn conclude_blind(mut self, mut candidate: Observed, key: &seal::Key) -> (Verdict, usize) {
+        let (policy, recorded) = (self.auditor.policy, std::mem::take(&mut self.secrets));
+        let Some(baseline) = self.auditor.baseline.clone() else {
+            return (self.conclude(candidate, key), 0);
+        };
+        let earlier = Masker::new(key, "on record", &recorded, policy);
+        let (blind, assumed) = assume_unchanged(&candidate.record, &baseline.record, &earlier);
+        let given = std::mem::replace(&mut candidate.record, blind);
+        let mut own = Secrets::default();
+        own.learn(&given, policy);
+        let masker = Masker::new(key, "candidate", &own, policy).about([&given]);
+        (masked(self.judge_candidate(candidate), &masker.after(&earlier, &assumed)), assumed.len())
+    }
+
+    fn judge_candidate(&mut self, candidate: Observed) -> Verdict {
         // A retry of a failed upgrade may be no news to the logbook, but it would lose the values
         // all the same.
         self.auditor.most_attempts = usize::MAX;
         let baseline = self.auditor.baseline.clone();
         let entry = Entry { was_deployed: true, ..self.place(&candidate) };
-        let mut verdict = self.judge(entry, candidate.record);
-
-        let masker = Masker::new(key, &self.secrets, self.auditor.policy);
-        let advised = |mut finding: Finding| {
+        let mut verdict = self.auditor.judge(entry, candidate.record, Default::default());
+        for finding in &mut verdict.findings {
             if let (Kind::ValuesLost, Some(baseline)) = (finding.kind, &baseline) {
                 finding.detail.advice = remedy(&finding.detail, baseline, &verdict.revision);
             }
-            finding.masked(&masker)
-        };
-        verdict.findings = verdict.findings.into_iter().map(advised).collect();
+        }
         verdict.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         verdict
     }
 
-    fn judge(&mut self, entry: Entry, record: Record) -> Verdict {
-        self.secrets.learn(&record, self.auditor.policy);
-        self.auditor.judge(entry, record, Default::default())
+    fn learn(&mut self, record: &Record) {
+        let before = self.auditor.baseline.as_ref().map(|baseline| &baseline.record);
+        self.secrets.learn_after(before, record, self.auditor.policy);
     }
+}
+
+fn masked(mut verdict: Verdict, masker: &Masker) -> Verdict {
+    let mask = |finding: Finding| finding.masked(masker);
+    verdict.findings = verdict.findings.into_iter().map(mask).collect();
+    verdict
 }
 
 /// The change to the Helm command that keeps the values. No flag that reuses values wins over one

@@ -47,6 +47,11 @@ impl Record {
             && now.duration_since(self.last_deployed) < SignedDuration::from_hours(1)
     }
 
+    /// The names of the release, its namespace and its chart.
+    pub fn own_names(&self) -> [&str; 3] {
+        [&self.name, &self.namespace, &self.chart.metadata.name]
+    }
+
     /// Those of the hooks, and the release's own.
     pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
         self.hooks.iter().chain([&self.manifest])

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use crate::audit::{Origin, Revision};
-use crate::seal::Masker;
+use crate::mask::Masker;
 use crate::values::{
     Change, Path, Tree, Value, diff_at, is_empty_map, is_leaf, leaves, same_or_absent,
 };

@@ -24,9 +24,10 @@ pub use self::replay::Parsed;
 use self::replay::{Judged, Progress, Replay};
 pub use self::verdicts::{NewFinding, Settlement, Written};
 use crate::audit::{Memory, Preview, RULES_VERSION, Revision};
+use crate::mask::{Masker, Secrets};
 use crate::policy::ReleasePolicy;
-use crate::release::{Container, Containers, HELMS_LABELS, Labels, Record, Status};
-use crate::seal::{Key, Masker, Secrets};
+use crate::release::{Container, Containers, HELMS_LABELS, Labels, Status};
+use crate::seal::Key;
 use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 
 /// How much JSON is parsed and held at once.
@@ -37,6 +38,8 @@ const BYTES_PER_CHUNK: usize = 1 << 20;
 pub struct Rules<'a> {
     pub policy: &'a ReleasePolicy<'a>,
     pub key: &'a Key,
+    /// Where Helm stores the release.
+    pub namespace: &'a str,
 }
 
 pub struct Review {
@@ -86,6 +89,8 @@ pub struct Learned {
     pub spellings: Vec<String>,
     /// Whether any came after rows had been derived, which may then show it.
     pub came_late: bool,
+    /// Whether a text that earlier rows mask has turned out to be no secret.
+    pub has_unmasked: bool,
 }
 
 /// Changes whenever the same records might be judged or masked differently.
@@ -113,16 +118,20 @@ impl Review {
         self.replay.wanted(BYTES_PER_CHUNK)
     }
 
-    pub fn feed(&mut self, records: Vec<Parsed>, Rules { policy, key }: Rules) -> Rows {
+    pub fn feed(&mut self, records: Vec<Parsed>, Rules { policy, key, namespace }: Rules) -> Rows {
         let learned = self.replay.learn(&records, &mut self.secrets, policy);
         self.learned.came_late |= self.has_derived && !learned.is_empty();
         self.learned.spellings.extend(learned);
+        self.learned.has_unmasked |= self.secrets.has_unmasked();
 
-        let masker = Masker::new(key, &self.secrets, policy);
+        let masker = Masker::new(key, namespace, &self.secrets, policy);
         let mut rows = Rows::default();
         self.replay.advance(records, policy, |progress| match progress {
             Progress::Judged(judged) => {
                 rows.revisions.push(revision_row(&judged, &mut self.containers, &masker));
+                let now = judged.verdict.revision.clone();
+                let sides = judged.baseline.into_iter().chain([&*now]);
+                let masker = masker.about(sides.map(|side| &side.record));
                 rows.findings.extend(self.settlement.add(judged.recorded, judged.verdict, &masker));
             }
             Progress::Resumed(revision) => self.at_horizon = Some(revision),
@@ -136,7 +145,7 @@ impl Review {
         // Some steps need no record.
         self.feed(Vec::new(), rules);
         let (timeline, checkpoint, memory) = self.replay.finish();
-        let masker = Masker::new(rules.key, &self.secrets, rules.policy);
+        let masker = Masker::new(rules.key, rules.namespace, &self.secrets, rules.policy);
         self.settlement.finish(memory.open_findings(), timeline.uninstalled_at);
         let leaves_at_horizon = self.at_horizon.map(|it| leaves::rows(&it, None, None, &masker));
         Conclusion {
@@ -212,22 +221,23 @@ fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -
         name: masker.known(&name),
         image: masker.known(&image),
     };
+    let about = masker.about([&now.record]);
     RevisionRow {
-        labels: labels.map(|(name, value)| (name.clone(), masker.label(name, value))).collect(),
+        labels: labels.map(|(name, value)| (name.clone(), about.label(name, value))).collect(),
         containers: containers.of(&now.record).into_iter().map(masked).collect(),
         placement: placement.clone(),
         written_at: placement.written_at.unwrap_or(recorded.facts.deployed_at),
         was_deployed: now.entry.was_deployed,
         is_rollback: now.entry.is_rollback,
         overrides: now.overrides.len(),
-        description: describe(&recorded.facts.statuses, &now.record, masker),
+        description: describe(&recorded.facts.statuses, &about),
         leaves: leaves::rows(now, *previous, baseline, masker),
     }
 }
 
 /// What Helm said when it had finished with the revision. Superseding or uninstalling it later
 /// says nothing about the revision itself.
-fn describe(statuses: &[SeenStatus], record: &Record, masker: &Masker) -> String {
+fn describe(statuses: &[SeenStatus], masker: &Masker) -> String {
     let relevance = |seen: &&SeenStatus| match seen.status {
         Status::Uninstalling | Status::Uninstalled => 0,
         status if status.is_pending() => 1,
@@ -235,8 +245,5 @@ fn describe(statuses: &[SeenStatus], record: &Record, masker: &Masker) -> String
         _ => 3,
     };
     let latest = statuses.iter().max_by_key(relevance);
-    match latest.map_or("", |seen| &seen.description) {
-        stock @ ("Install complete" | "Upgrade complete" | "Preparing upgrade") => stock.to_owned(),
-        other => masker.for_rendered(&[record]).message(other),
-    }
+    masker.message(latest.map_or("", |seen| &seen.description))
 }

@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use super::past_verdicts::PastVerdicts;
 use super::{Checkpoint, Plan, Recorded, digest_of_rules};
 use crate::audit::{Auditor, Memory, Observed, Preview, Revision, Verdict};
+use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
 use crate::release::{Labels, Record};
-use crate::seal::Secrets;
 use crate::timeline::{Node, Placement, RevisionPk, Running, Step, Timeline};
 
 /// A record, with the labels of its object.

@@ -67,10 +67,10 @@ impl Release {
     }
 
     fn review(&mut self) -> Derived {
-        self.review_from(Checkpoint::default())
+        self.review_from(Checkpoint::default(), Secrets::default())
     }
 
-    fn review_from(&mut self, checkpoint: Checkpoint) -> Derived {
+    fn review_from(&mut self, checkpoint: Checkpoint, secrets: Secrets) -> Derived {
         let revisions = self.revisions.iter().map(|(recorded, _)| recorded.clone()).collect();
         let history = History {
             checkpoint,
@@ -80,9 +80,9 @@ impl Release {
             endings: self.endings.clone(),
         };
         let (policy, key) = (ReleasePolicy::default(), Key::ephemeral().unwrap());
-        let rules = Rules { policy: &policy, key: &key };
+        let rules = Rules { policy: &policy, key: &key, namespace: "prod" };
         let plan = Plan::new(history, Timestamp::MAX).unwrap();
-        let mut review = Review::new(plan, Secrets::default());
+        let mut review = Review::new(plan, secrets);
 
         let (mut rows, mut findings) = (Vec::new(), Vec::<Written>::new());
         while let [wanted] = review.wanted()[..] {
@@ -144,7 +144,7 @@ fn going_on_from_a_checkpoint_derives_what_a_whole_review_does() {
     let loss = first.only_loss();
     release.deploy(production());
 
-    let resumed = release.review_from(first.conclusion.checkpoint);
+    let resumed = release.review_from(first.conclusion.checkpoint, first.conclusion.secrets);
     let whole = release.review();
     assert!(
         resumed.rows.iter().map(|it| &it.leaves).eq(whole.rows[2..].iter().map(|it| &it.leaves))

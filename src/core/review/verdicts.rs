@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::Recorded;
 use crate::audit::{Finding, Kind, NotRead, OpenFinding, Outcome, Severity, Verdict};
-use crate::seal::Masker;
+use crate::mask::Masker;
 use crate::text::enumerate;
 use crate::timeline::RevisionPk;
 use crate::values::Path;

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::{self, Auditor, INTENT_LABEL, Memory, Observed, Preview, Revision, Severity};
 use crate::logbook::{Finding, LogbookError, Result, State};
+use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
 use crate::recovery::{Address, Situation, Vantage};
 use crate::release::{Driver, Labels, Record};
-use crate::seal::{Key, Secrets};
+use crate::seal::Key;
 use crate::store::revision_id;
 use crate::text::count;
 
@@ -18,6 +19,8 @@ pub struct Forecaster<'a> {
     pub vantage: &'a Vantage,
     /// For the masks, which hold for this run only.
     pub key: &'a Key,
+    /// Whether the asker may not learn if a value equals one that is masked on record.
+    pub is_blind: bool,
     pub intended: Option<&'a str>,
     pub must_repair: bool,
     pub is_among_several_clusters: bool,
@@ -65,7 +68,11 @@ impl Forecaster<'_> {
         let cluster = self.cluster;
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent.into())));
         let id = revision_id(cluster, &namespace, &candidate);
-        let verdict = preview.conclude(Observed::once(id, candidate, labels), self.key);
+        let candidate = Observed::once(id, candidate, labels);
+        let (verdict, assumed) = match self.is_blind {
+            true => preview.conclude_blind(candidate, self.key),
+            false => (preview.conclude(candidate, self.key), 0),
+        };
 
         let release = &verdict.revision.record.name;
         let address = Address {
@@ -114,6 +121,10 @@ impl Forecaster<'_> {
             if pages { "page" } else { "not page" },
         )];
         notes.extend(earlier.notes);
+        notes.extend((assumed > 0).then(|| {
+            let values = count(assumed, "masked value");
+            format!("It took {values} as unchanged: only a check without --server compares those.")
+        }));
         let leaves_earlier_loss = earlier.any_stays;
         Ok(Forecast { namespace, release: release.clone(), findings, notes, leaves_earlier_loss })
     }

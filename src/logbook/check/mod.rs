@@ -92,6 +92,7 @@ impl Question for Check {
                 cluster: &cluster,
                 vantage: &logbook.vantage,
                 key: &key,
+                is_blind: true,
                 intended: intended.as_deref(),
                 must_repair,
                 is_among_several_clusters,

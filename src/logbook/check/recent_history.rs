@@ -5,10 +5,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::audit::Preview;
+use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
 use crate::release::{Charts, Record};
 use crate::review::{Plan, Rehearsal};
-use crate::seal::{Key, Secrets};
+use crate::seal::Key;
 use crate::store::{Result, Store, Stored};
 use crate::timeline::Node;
 

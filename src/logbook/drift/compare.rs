@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::DriftCell;
 use crate::logbook::likeness::{Likeness, likeness};
-use crate::seal::holds_mask;
+use crate::mask::holds_mask;
 use crate::values::Value;
 
 /// A masked value, and a number that is the same wherever masks were made with the same key.

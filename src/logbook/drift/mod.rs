@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::rows::Running;
-use super::{Cluster, Clusters, Gap, Logbook, Question, Release, Result, Revision, Selector};
+use super::{
+    Cluster, Clusters, Gap, Layer, Logbook, Question, Release, Result, Revision, Selector,
+};
 use crate::store::{Period, StoredRelease, StoredRevision, Which};
 use crate::values::Value;
 use crate::words::words;
@@ -102,13 +104,16 @@ impl Question for Drift {
         let gone: Vec<_> = gone.cloned().collect();
         releases.retain(|release| gone.iter().all(|cluster| cluster.name != release.cluster));
 
-        let keys = logbook.reader.key_numbers().await?;
-        let read = |release: &StoredRelease| {
-            let key = keys.get(&release.cluster).copied().unwrap_or_default();
-            may_run(logbook, release.clone(), self.at, key)
-        };
+        let read = |release: &StoredRelease| may_run(logbook, release.clone(), self.at);
         let readings: Vec<_> = releases.iter().map(read).collect();
-        let found: Vec<_> = stream::iter(readings).buffered(READ_AT_ONCE).try_collect().await?;
+        let mut found: Vec<Vec<_>> =
+            stream::iter(readings).buffered(READ_AT_ONCE).try_collect().await?;
+        let mut sides = Vec::new();
+        for (release, running) in releases.iter().zip(&mut found) {
+            sides.extend(running.iter_mut().map(|it| (release, &it.revision, &mut it.leaves)));
+        }
+        let keys = logbook.make_comparable(&mut sides, Layer::Computed).await?;
+        found.iter_mut().flatten().zip(keys).for_each(|(running, key)| running.key = key);
 
         let (mut columns, mut compared, mut not_deployed) = (Vec::new(), Vec::new(), Vec::new());
         for (release, running) in releases.into_iter().zip(found) {
@@ -135,7 +140,6 @@ async fn may_run(
     logbook: &Logbook,
     release: StoredRelease,
     at: Option<Timestamp>,
-    key: usize,
 ) -> Result<Vec<Running>> {
     let reader = &logbook.reader;
     // What runs now may be dated in the future, by a clock that is ahead.
@@ -160,7 +164,7 @@ async fn may_run(
     for revision in deployed.into_iter().chain(attempt) {
         let leaves = reader.leaves(&release, &revision).await?;
         let images = reader.images(&revision).await?;
-        running.push(Running { revision, leaves, images, key });
+        running.push(Running { revision, leaves, images, key: 0 });
     }
     Ok(running)
 }

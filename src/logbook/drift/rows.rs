@@ -13,7 +13,7 @@ pub(super) struct Running {
     pub leaves: Leaves,
     /// The resource, name and image of each container.
     pub images: Vec<[String; 3]>,
-    /// The same for releases whose masks were made with the same key.
+    /// The same for releases whose masks can be compared.
     pub key: usize,
 }
 
@@ -134,7 +134,7 @@ fn named_lists<'a>(values: &[&'a Value], field: &str) -> Option<Vec<NamedList<'a
             return Some(list);
         }
         for entry in value.as_array()? {
-            let name = entry[field].as_str().filter(|_| !crate::seal::holds_mask(&entry[field]))?;
+            let name = entry[field].as_str().filter(|_| !crate::mask::holds_mask(&entry[field]))?;
             list.order.push(name);
             list.entries.insert(name, entry);
         }

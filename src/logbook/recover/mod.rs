@@ -14,8 +14,8 @@ use super::{
 };
 use crate::audit::{Kind, NotRead, Origin, Outcome};
 use crate::large_numbers;
+use crate::mask::holds_mask;
 use crate::release::{Record, Status};
-use crate::seal::holds_mask;
 use crate::store::{FindingFilter, StoredRelease, StoredRevision, Which};
 use crate::text::enumerate;
 use crate::values::{Path, Tree, Value, insert, leaves, remove};

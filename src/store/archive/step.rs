@@ -8,8 +8,9 @@ use sqlx::{AssertSqlSafe, PgConnection, SqliteConnection};
 use super::Result;
 use super::columns::*;
 use super::overlap::{Overlap, PLACED, Placed};
+use crate::mask::Secrets;
 use crate::policy::Policy;
-use crate::seal::{Key, Secrets};
+use crate::seal::Key;
 use crate::store::Writer;
 use crate::store::either::Either;
 use crate::store::outbox::Unpublished;
@@ -103,9 +104,7 @@ impl<'a> Step<'a> {
         let known = self.revisions().await?;
         self.records(&known, writer.key()).await?;
         let may_mask_more = self.release.may_mask_more() || self.ordinal_offsets.is_none();
-        if may_mask_more {
-            self.sensitive_values(writer.key(), policy).await?;
-        }
+        self.sensitive_values(may_mask_more, writer.key(), policy).await?;
         self.leaves(may_mask_more).await?;
         self.timeline().await?;
         self.findings().await?;
@@ -244,12 +243,17 @@ impl<'a> Step<'a> {
     }
 
     /// Sends them, and masks with them what only the archive has.
-    async fn sensitive_values(&mut self, key: &Key, policy: &Policy) -> Result<()> {
+    async fn sensitive_values(
+        &mut self,
+        may_mask_more: bool,
+        key: &Arc<Key>,
+        policy: &Policy,
+    ) -> Result<()> {
         let select = REVIEW.select_as_json("'release', $2") + " FROM review t WHERE release = $1";
         self.copy(&select, 0, &REVIEW.upsert_into_archive("", "release", &[])).await?;
 
         let Overlap { position_offset, .. } = self.overlap;
-        if self.release.has_horizon || position_offset != 0 {
+        if may_mask_more && (self.release.has_horizon || position_offset != 0) {
             let query = sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?");
             let sealed: Sealed = query.bind(self.release.pk).fetch_one(&mut *self.logbook).await?;
             let secrets: Secrets = sealed.open(key).unwrap_or_default();

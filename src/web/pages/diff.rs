@@ -11,6 +11,7 @@ use super::lines::{Lines, paired};
 use super::link::Link;
 use super::mistake::{Mistake, Mistakes, word};
 use super::pager::Pager;
+use super::reveal::DiffButton;
 use super::revisions::Revisions;
 use super::{Frame, StatusAndPage, show};
 use crate::logbook::{
@@ -36,6 +37,7 @@ struct DiffPage<'a> {
     choice: &'a Choice,
     /// This page with both revisions named, so that it stays the same after the next upgrade.
     pinned: &'a Link,
+    reveal: Option<DiffButton>,
     /// `None` where there is nothing to compare with.
     answer: Result<Option<SideBySide<'a>>, &'a Mistake>,
 }
@@ -72,6 +74,8 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
         None => compare(&site, &revisions, &choice).await,
     };
 
+    let from = Some(choice.from.as_str()).filter(|from| !from.is_empty());
+    let reveal = DiffButton::new(&site, &revisions.release, from, &choice.to, choice.layer).await?;
     let pinned = revisions.address.diff(&choice.to).with("from", &choice.from);
     let pinned = pinned.with("layer", choice.layer);
     let side_by_side = |(comparison, values)| {
@@ -79,6 +83,7 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
     };
     let shown = answer.as_ref().map(|found| found.as_ref().map(|(a, b)| side_by_side((a, b))));
     let page = DiffPage {
+        reveal,
         here: &frame.here,
         revisions: &revisions,
         choice: &choice,

@@ -16,10 +16,11 @@ use super::link::Link;
 use super::mistake::Mistake;
 use super::pager::Pager;
 use super::plot::Plot;
+use super::reveal::DiffButton;
 use super::revisions::Revisions;
 use super::{Frame, PageResult, filled, show};
 use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
-use crate::logbook::{Acknowledge, Finding, Findings, Headlines, LogbookError, State};
+use crate::logbook::{Acknowledge, Compared, Finding, Findings, Headlines, LogbookError, State};
 use crate::markdown;
 use crate::text::is_command;
 use crate::web::{Problem, Site};
@@ -40,6 +41,7 @@ struct FindingPage<'a> {
     title: &'a str,
     revisions: &'a Revisions,
     diff: Link,
+    reveal: Option<DiffButton>,
     keys: &'a [FindingKey],
     pager: Pager,
     plot: Plot<'a>,
@@ -116,7 +118,9 @@ async fn render(
     };
     let (keys, pager) = Pager::paginate(&frame.here, &finding.detail.keys, KEYS_SHOWN);
     let title = format!("{} {}", finding.release, headline(finding.kind));
+    let (from, to) = (finding.baseline_id.as_deref(), &finding.revision_id);
     let page = FindingPage {
+        reveal: DiffButton::new(site, &revisions.release, from, to, Compared::Computed).await?,
         here: &frame.here,
         finding,
         title: &title,

@@ -5,7 +5,7 @@ use askama::filters::HtmlSafe;
 use jiff::Timestamp;
 
 use super::lines::{Lines, Mark, large_text};
-use crate::seal::holds_mask;
+use crate::mask::holds_mask;
 use crate::text::printable;
 use crate::values::{Path, Value};
 

@@ -11,10 +11,12 @@ use super::pager::Pager;
 use super::revisions::Revisions;
 use super::{Frame, StatusAndPage, show};
 use crate::audit::Origin;
-use crate::logbook::{Attribution, Blame, Blamed, Holding, Namespace, Revision, RevisionRef};
+use crate::logbook::{
+    Attribution, Blame, Blamed, Holding, Namespace, Revision, RevisionRef, WhyMasked,
+};
+use crate::mask::{Reasons, holds_mask};
 use crate::policy::Verb;
 use crate::release::Status;
-use crate::seal::holds_mask;
 use crate::text::printable;
 use crate::values::Path;
 use crate::web::Site;
@@ -46,6 +48,7 @@ struct ValueTree<'a> {
     answer: &'a Attribution,
     nodes: Vec<Node<'a>>,
     may_reveal: bool,
+    reasons: Option<Reasons>,
     pager: Pager,
 }
 
@@ -87,7 +90,10 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
         cluster: revisions.release.cluster.clone(),
         namespace: revisions.release.namespace.clone(),
     };
+    let why =
+        WhyMasked { selector: revisions.address.selector(), release: address.release.clone() };
     let tree = ValueTree {
+        reasons: site.ask(&why).await?,
         address: &revisions.address,
         answer: &answer,
         nodes: nodes(shown),

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::holds;
@@ -22,9 +21,8 @@ fn a_value_that_is_recognised_late_stays_nowhere_in_the_file_or_a_backup() {
         (0..RELEASES).map(|n| Release::new("shop", &format!("app-{n}"))).collect();
     for revision in 0..REVISIONS {
         for (n, release) in releases.iter_mut().enumerate() {
-            release.deploy(
-                json!({"license": licence(n, revision), "motto": "x".repeat(n * revision)}),
-            );
+            release
+                .deploy(json!({"grant": licence(n, revision), "motto": "x".repeat(n * revision)}));
         }
         logbook.scan(&releases.iter().flat_map(Release::secrets).collect::<Vec<_>>());
     }
@@ -32,14 +30,12 @@ fn a_value_that_is_recognised_late_stays_nowhere_in_the_file_or_a_backup() {
 
     for (n, release) in releases.iter_mut().enumerate() {
         let licences: Vec<_> = (0..REVISIONS).map(|revision| licence(n, revision)).collect();
-        let secret =
-            json!({"kind": "Secret", "data": {"all": BASE64_STANDARD.encode(licences.join("\n"))}});
-        release.deploy(json!({"license": licences})).manifest(&secret.to_string());
+        release.deploy(json!({"passwords": licences}));
     }
     logbook.scan(&releases.iter().flat_map(Release::secrets).collect::<Vec<_>>());
 
     logbook.run("backup copy.db").success();
     assert!(!holds(&fs::read(logbook.path("copy.db")).unwrap(), "-until-2031"), "in the backup");
     assert!(!holds(&logbook.stored_bytes(), "-until-2031"), "in the database");
-    assert_eq!(logbook.json("values app-3 --revision 2 --reveal")["license"], licence(3, 1));
+    assert_eq!(logbook.json("values app-3 --revision 2 --reveal")["grant"], licence(3, 1));
 }

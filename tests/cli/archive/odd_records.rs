@@ -85,7 +85,7 @@ fn control_characters_reach_no_terminal() {
             );
         }
     }
-    assert_eq!(logbook.json("values app --revision 1"), values);
+    assert_eq!(logbook.json("values app --revision 1 --reveal"), values);
 }
 
 #[rstest]

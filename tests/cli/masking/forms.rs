@@ -43,7 +43,8 @@ impl Form {
 
 /// For each form of a table, its name and the kinds of password that stay readable in it.
 ///
-/// Each planting is a release of its own whose chart has no Secret, so only the values can tell.
+/// Each planting is a release of its own with a resource that shows it, so only recognition can
+/// tell.
 fn leaks(table: &str, masking: &str) -> Vec<(String, Vec<&'static str>)> {
     let table = fs::read_to_string(repository(&format!("tests/masking/{table}.yaml"))).unwrap();
     let forms: Vec<Form> = serde_saphyr::from_str(&table).unwrap();
@@ -84,10 +85,10 @@ fn leaks(table: &str, masking: &str) -> Vec<(String, Vec<&'static str>)> {
 
 /// `--nocapture` shows the counts, and `LIST_LEAKS=1` the forms.
 #[rstest]
-#[case::development("development", "standard", 0.95)]
-#[case::development_strict("development", "strict", 1.0)]
-#[case::held_out("held-out", "standard", 0.95)]
-#[case::held_out_strict("held-out", "strict", 1.0)]
+#[case("forms-1", "standard", 0.95)]
+#[case("forms-1", "strict", 1.0)]
+#[case("forms-2", "standard", 0.95)]
+#[case("forms-2", "strict", 1.0)]
 fn planted_passwords_are_masked(#[case] table: &str, #[case] masking: &str, #[case] least: f64) {
     let leaks = leaks(table, masking);
     let planted = leaks.len() * PASSWORDS.len();

@@ -1,6 +1,8 @@
 //! What is masked, and what stays readable.
 
 mod forms;
+mod guesses;
+mod property;
 mod rendered;
 mod strict;
 

@@ -62,7 +62,7 @@ fn a_commit_stays_readable_as_a_tag_and_a_label_but_a_token_in_a_label_does_not(
 }
 
 #[test]
-fn a_secret_with_a_copy_of_all_values_hides_only_what_nothing_shows_to_be_harmless() {
+fn a_secret_with_a_copy_of_all_values_hides_only_what_nothing_else_shows() {
     let mut values = production();
     values["hub"] = json!({
         "shown": "Data Science", "mountPath": "/home/jovyan", "image": {"name": "quay.io/jupyter/base"},
@@ -75,7 +75,7 @@ fn a_secret_with_a_copy_of_all_values_hides_only_what_nothing_shows_to_be_harmle
 
     let hub = shown["hub"].as_object().unwrap();
     let masked: Vec<_> = hub.keys().filter(|key| is_masked(&hub[*key])).collect();
-    assert_eq!(masked, ["password", "unexplained"]);
+    assert_eq!(masked, ["class", "mountPath", "password", "unexplained"]);
     assert_eq!(hub["image"], values["hub"]["image"]);
 }
 
@@ -99,4 +99,41 @@ fn the_finding_for_a_misspelled_key_does_not_show_the_password() {
     let logbook = Logbook::of(&app.secrets());
     assert!(logbook.json("findings --state all").to_string().contains("Did you mean"));
     assert!(!stores(&logbook, "sunflower"));
+}
+
+#[test]
+fn so_is_a_map_from_variables_to_the_entries_of_a_secret() {
+    let values = json!({"secrets": {"DB_PASSWORD": "db-password", "API_TOKEN": "brave-otter"}});
+    let manifest = "kind: Pod\nvalueFrom:\n  secretKeyRef:\n    name: app\n    key: db-password\n";
+    let shown = &recorded(&values, manifest).json("values app")["secrets"];
+    assert!(shown["DB_PASSWORD"] == "db-password" && is_masked(&shown["API_TOKEN"]), "{shown}");
+}
+
+#[test]
+fn a_text_that_only_some_revisions_show_is_readable_in_all_and_never_reads_as_changed() {
+    let (logbook, mut app) = (Logbook::new(), Release::new("shop", "app"));
+    let values = json!({"banner": "Closed on Sunday"});
+    let shows = json!({"kind": "ConfigMap", "data": values}).to_string();
+    for (manifest, is_readable) in
+        [("", false), ("", false), ("", false), (&shows, true), ("", true)]
+    {
+        app.deploy(values.clone()).manifest(manifest);
+        logbook.scan(&app.secrets());
+        assert_eq!(logbook.json("values app --revision 1") == values, is_readable);
+        assert_eq!(logbook.json("values app") == values, is_readable);
+    }
+    assert_eq!(logbook.json("blame app banner")[0]["since"], 1);
+}
+
+#[test]
+fn a_diff_of_a_masked_text_shows_which_lines_changed() {
+    let mut app = Release::new("shop", "app");
+    for receiver in ["night-owls", "early-birds"] {
+        let config = format!("route:\n  receiver: {receiver}\n  group_by: [team]\n");
+        app.deploy(json!({"alerting": config})).manifest("");
+    }
+    let diff = Logbook::of(&app.secrets()).json("diff app");
+    let lines = diff[0]["hunks"][0]["lines"].as_array().unwrap();
+    let starts: Vec<_> = lines.iter().map(|line| &line.as_str().unwrap()[..9]).collect();
+    assert_eq!(starts, [" <masked:", "-<masked:", "+<masked:", " <masked:"]);
 }

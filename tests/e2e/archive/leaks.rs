@@ -38,7 +38,12 @@ kind: Secret
 metadata: {name: {{ .Release.Name }}-made}
 stringData:
   generated: {{ print "Zq7" "leak" (randAlphaNum 12) }}
-  late: {{ ternary (.Values.late | default "") "" (.Values.sealLate | default false) | quote }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: {{ .Release.Name }}-late}
+data:
+  late: {{ .Values.late | default "" | quote }}
 "#;
 
 fn lay_out(cluster: &Cluster) {
@@ -99,7 +104,7 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
         helm.run(format!("upgrade app leaky --reuse-values --set late={MARK}-late"));
         let shows_late = || logbook.run("values app").stdout.contains(MARK).then_some(());
         eventually("a value that nothing marks as sensitive is on record", shows_late);
-        helm.run("upgrade app leaky --reuse-values --set sealLate=true");
+        helm.run(format!("upgrade app leaky --reuse-values --set latePassword={MARK}-late"));
         // The API server's refusal quotes the value, and Helm keeps that as the description.
         let refused = helm.try_run(format!(
             "upgrade app leaky --reuse-values --set priorityClassName={MARK}-env"
@@ -180,9 +185,7 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
             logbook.json("values app --revision 4 --reveal"),
         );
         assert_eq!(revealed, helm.values("app --revision 4"));
-        for readable in
-            ["/image/tag", "/replicaCount", "/sealLate", "/config", "/resources", "/env/0/name"]
-        {
+        for readable in ["/image/tag", "/replicaCount", "/config", "/resources", "/env/0/name"] {
             assert_eq!(shown.pointer(readable), revealed.pointer(readable));
         }
         assert!(

@@ -85,6 +85,7 @@ impl Args {
         };
         let (policy, key) = (options.policy()?, Key::ephemeral()?);
         let forecaster = Forecaster {
+            is_blind: false,
             is_among_several_clusters: false,
             cluster: &access.cluster_name(),
             vantage: &options.vantage(std::slice::from_ref(&access)),

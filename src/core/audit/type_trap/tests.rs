@@ -3,8 +3,9 @@ use serde_json::json;
 
 use crate::audit::fixture::History;
 use crate::audit::{Finding, Kind, Severity};
+use crate::mask::{Masker, Secrets};
 use crate::policy::Policy;
-use crate::seal::{Key, Masker, Secrets};
+use crate::seal::Key;
 use crate::values::Value;
 
 const PRINTS: &str = "{{ .Values.v | quote }} {{ .Values.tag }} {{ .Values.cpu }}";
@@ -101,7 +102,11 @@ fn an_exponent_that_only_a_reuse_caused_is_found_in_that_revision() {
 fn a_sensitive_number_is_not_given_away_in_another_spelling(#[case] supplied: Value) {
     let finding = judged(json!({}), supplied, PRINTS, "value: \"4.7114711e+07\"").unwrap();
     let (key, secrets, policy) = (Key::ephemeral().unwrap(), Secrets::default(), Policy::default());
-    let masked =
-        finding.masked(&Masker::new(&key, &secrets, &policy.for_release("", "prod", "app")));
+    let masked = finding.masked(&Masker::new(
+        &key,
+        "prod",
+        &secrets,
+        &policy.for_release("", "prod", "app"),
+    ));
     assert!(!serde_json::to_string(&masked.detail).unwrap().contains("7114711"));
 }

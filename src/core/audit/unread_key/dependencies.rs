@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
 use crate::audit::Revision;
-use crate::seal::Needles;
+use crate::mask::Needles;
 use crate::values::{Path, leaves_where};
 
 /// Of a condition such as `global.redis.enabled`.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use crate::audit::footing::Reach;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::{FindingKey, Outcome, Revision};
-use crate::seal::{holds_credential, is_distinctive, names_credential};
+use crate::mask::{holds_credential, is_distinctive, names_credential};
 use crate::values::{Path, Value, is_empty_map};
 
 /// Tells which of a revision's values are credentials.

@@ -7,7 +7,7 @@ use crate::audit::FindingKey;
 use crate::audit::footing::Trace;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
-use crate::seal::names_credential;
+use crate::mask::names_credential;
 use crate::text::{count, enumerate};
 use crate::values::{Value, count_leaves, is_blank, leaves};
 

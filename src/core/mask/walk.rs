@@ -67,6 +67,14 @@ impl Location {
         if name.class == NameClass::Reference && among_credentials.is_some() && names_url(called) {
             name = Name::ORDINARY;
         }
+        // A map of users has their passwords, where a list of them has their properties.
+        let is_user = self.name.hint == Hint::Users
+            && matches!(self.path.segments().last(), Some(Segment::Key(_)))
+            && name.class == NameClass::Ordinary
+            && matches!(name.hint, Hint::None | Hint::Login);
+        if is_user {
+            name.hint = Hint::Credential;
+        }
         Self { path: self.path.key(key), name, among_credentials, follows_login: false }
     }
 
@@ -136,7 +144,16 @@ impl Located<'_> {
         if may_look_so { Vec::new() } else { random::find(self.text) }
     }
 
-    /// Whether strict masking leaves it readable.
+    /// An image with its tag in a map of images, or the name of a protocol. Shared values files have
+    /// many that a chart does not use. Strict masking hides them.
+    pub fn is_image_or_protocol(&self) -> bool {
+        let is_among_images =
+            || self.location.path.keys().any(|key| pattern!("[iI]mages$").is_match(key));
+        pattern!("^(?i-u:tcp|udp|sctp|https?|grpc)$").is_match(self.text)
+            || (self.text.contains(':') && is_among_images() && may_name_image(self.text))
+    }
+
+    /// Whether it needs no evidence to be readable.
     pub fn is_harmless(&self) -> bool {
         let mut keys = self.location.path.keys().rev();
         let names_image = self.location.name.class == NameClass::Public
@@ -153,6 +170,14 @@ fn logs_in(command: &Value) -> bool {
 /// Most of a chart's defaults are switches or empty, and need no [`Location`].
 pub fn may_hold_scalar(value: &Value) -> bool {
     !value.is_boolean() && !is_blank(Some(value))
+}
+
+/// Shows `visitor` each scalar in `value`.
+pub fn visit(location: &Location, value: &Value, mut visitor: impl FnMut(Located)) {
+    rewrite(location, value, &ReleasePolicy::default(), &mut |located| {
+        visitor(located);
+        None
+    });
 }
 
 /// Shows `visit` each scalar in `value`. If it replaces any, returns a copy of `value` with the

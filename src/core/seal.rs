@@ -91,8 +91,17 @@ impl Key {
         first_bytes(blake3::keyed_hash(&self.naming, content).as_bytes())
     }
 
-    /// Eight hex digits that tell whether a masked value changed.
-    pub fn fingerprint(&self, text: &str) -> String {
+    /// Eight hex digits that tell whether a masked value changed. They differ between namespaces, so
+    /// that deploying guesses in one says nothing about the masks of another.
+    pub fn fingerprint(&self, namespace: &str, text: &str) -> String {
+        let mut hasher = blake3::Hasher::new_keyed(&self.fingerprinting);
+        // No text has this byte.
+        hasher.update(namespace.as_bytes()).update(&[0xff]).update(text.as_bytes());
+        hasher.finalize().to_hex()[..8].to_owned()
+    }
+
+    /// The fingerprint in rows that were masked up to version 4 of the rules.
+    pub fn former_fingerprint(&self, text: &str) -> String {
         blake3::keyed_hash(&self.fingerprinting, text.as_bytes()).to_hex()[..8].to_owned()
     }
 

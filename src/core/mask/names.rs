@@ -44,12 +44,14 @@ pub enum Hint {
     NearMiss,
     /// `routingKey`: a credential, unless it is a setting or a place.
     Credential,
-    /// `keys`, `stringData`: the same, for all that is below it too.
+    /// `keys`, `stringData`, `secureJsonData`: the same, for all that is below it too.
     Credentials,
     /// `notifyUrl`: a credential if it is a URL with a path.
     Callback,
-    /// `users`: a credential if it has a password after a user's name.
+    /// `login`: a credential if it has a password after a user's name.
     Login,
+    /// `users`: the same, or a map from users' names to their passwords.
+    Users,
     /// `key`, `license`: a credential if it resembles one.
     Possible,
     /// `clientId`, `commit`: it may look random and be no credential.
@@ -100,11 +102,12 @@ const SUSPECT_WORDS: Words = Words("pin pepper bearer jwt identified encrypt uns
 const INNOCENT_WORDS: Words = Words("bypass compass monkey hotkey valkey oauth");
 /// What makes the `key` after it that of a map, or one that anybody may know.
 const KINDS_OF_MAP_KEY: Words = Words(
-    "password secret token user username file url id key name map label topology tag group cache \
+    "password secret token username file url id key name map label topology tag group cache \
      partition sort primary foreign message time log value field public pub site host cert ca",
 );
 const CALLBACK_WORDS: Words = Words("notify notification notifications webhook slack heartbeat");
-const LOGIN_WORDS: Words = Words("user users userlist login logins account accounts userinfo");
+const LOGIN_WORDS: Words = Words("user login account userinfo");
+const USERS_WORDS: Words = Words("users userlist logins accounts");
 const POSSIBLE_WORDS: Words = Words("key dsn cookie license licence seed signature code hash");
 const IDENTIFIER_WORDS: Words = Words(
     "id ids uid uuid guid arn sha commit revision ref branch checksum fingerprint thumbprint name \
@@ -168,7 +171,7 @@ impl Name {
             Hint::NearMiss => true,
             Hint::Credential | Hint::Credentials => !is_setting_or_place(value),
             Hint::Callback => may_hold_token(value),
-            Hint::Login => is_login(value),
+            Hint::Login | Hint::Users => is_login(value),
             Hint::Possible => resembles_password(value),
             Hint::Identifier | Hint::None => false,
         };
@@ -236,6 +239,9 @@ fn hint_of(words: &[&str]) -> Hint {
         // A plural may count them.
         _ if last.strip_suffix('s').is_some_and(is_credential) => Hint::Credential,
         _ if is_nearly_credential(last) || is_nearly_credential(&last_two) => Hint::NearMiss,
+        _ if words.contains(&"secure") => Hint::Credentials,
+        [.., "service", "accounts"] => Hint::Login,
+        _ if USERS_WORDS.has(last) || USERS_WORDS.has(&last_two) => Hint::Users,
         _ if LOGIN_WORDS.has(last) || LOGIN_WORDS.has(&last_two) => Hint::Login,
         _ if POSSIBLE_WORDS.has(last) => Hint::Possible,
         _ if IDENTIFIER_WORDS.has(last) => Hint::Identifier,

@@ -2,14 +2,43 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use base64::Engine;
 
 use super::appearance::is_distinctive;
+use super::needles::Needles;
 use crate::release::base64;
 use crate::values::{Value, with_exponent};
 
 /// A shorter stretch of base64, or a shorter line, may well be part of something else.
 const SHORTEST_PIECE: usize = 8;
+
+/// Even as a word of its own, anything shorter stands in a text by chance.
+const SHORTEST_WORD: usize = 3;
+
+/// The spellings of some values, to look for in texts.
+#[derive(Default)]
+pub struct Spellings {
+    /// Those of the values that would not stand in a text by chance.
+    pub distinctive: Needles,
+    /// Those of the others, and single lines, which count only as words of their own.
+    pub short: Needles,
+}
+
+impl Spellings {
+    /// Also returns those of `text`.
+    pub fn add(&mut self, text: &str) -> BTreeSet<String> {
+        let spellings = spellings(text);
+        // A template may indent a text of several lines.
+        let lines = text.lines().map(str::trim).filter(|_| text.contains('\n'));
+        self.short.extend(lines.filter(|line| is_distinctive(line)).map(str::to_owned));
+        if is_distinctive(text) {
+            self.distinctive.extend(spellings.iter().cloned());
+        } else if text.len() >= SHORTEST_WORD {
+            self.short.extend(spellings.iter().cloned());
+        }
+        spellings
+    }
+}
 
 /// `text` as it is and after `trim`, `b64dec`, `b64enc`, `quote`, `toJson`, `toYaml`, `urlquery` or
 /// `indent`.
@@ -49,13 +78,6 @@ pub fn escapings(text: &str) -> BTreeSet<String> {
         escapings.extend((!text.contains('\n')).then(|| query_escaped(text)));
     }
     escapings
-}
-
-/// The texts that stand within `text` in base64, as the login does in a Docker configuration.
-pub fn decoded_words(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
-    let words = words.filter(|word| word.len() >= SHORTEST_PIECE);
-    words.filter_map(|word| String::from_utf8(BASE64_STANDARD_NO_PAD.decode(word).ok()?).ok())
 }
 
 /// What the base64 of a longer text holds wherever `text` stands in it: one of three stretches, by

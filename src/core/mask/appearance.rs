@@ -8,7 +8,7 @@ pub const MASK_OPENING: &str = "<masked:";
 macro_rules! pattern {
     ($($format:tt)+) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::seal::appearance::compile(&format!($($format)+)));
+            std::sync::LazyLock::new(|| $crate::mask::appearance::compile(&format!($($format)+)));
         &*PATTERN
     }};
 }
@@ -45,6 +45,10 @@ pub fn around_masks(text: &str) -> Vec<&str> {
     pattern!("{MASK_OPENING}[0-9a-f]{{8}}>").split(text).collect()
 }
 
+pub fn masks_in(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    pattern!("{MASK_OPENING}[0-9a-f]{{8}}>").find_iter(text).map(|mask| mask.range())
+}
+
 /// Nothing, a switch, a mask, or a variable that stands for the real value.
 pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
@@ -56,7 +60,7 @@ pub fn is_setting(text: &str) -> bool {
     is_placeholder(text) || pattern!("^(?:{QUANTITY}|{VERSION})$").is_match(text)
 }
 
-/// What strict masking leaves readable under any key.
+/// What needs no evidence to be readable, under any key.
 pub fn is_harmless(text: &str) -> bool {
     let is_tagged = || text.rsplit('/').next().is_some_and(|name| name.contains(':'));
     pattern!("^(?:true|false|{QUANTITY}|{VERSION}|{HOST})$").is_match(text)

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use regex::{Captures, Regex};
 
-use super::appearance::{compile, is_distinctive, is_placeholder, pattern};
+use super::appearance::{compile, is_distinctive, is_placeholder};
 use super::names::{Certainty, Name};
 use super::needles::Needles;
 use super::spelling::escapings;
@@ -83,6 +83,21 @@ const SUSPECT_FORMATS: &[(&str, [&str; 2])] = &[
         r"(?:jdbc:oracle:\w+:|(?:sqlplus|expdp|impdp)(?: -\w+)* )\w+/(\S+)@",
         ["jdbc:oracle:thin:scott/", "x@db"],
     ),
+    // The same for any client, but for an image or an action with its version, and a Kerberos principal.
+    (
+        r#"(?:^|[\s"'=])(?:\S+@(?:sha256:|v\d|main\b|master\b|latest\b)|\w+/_HOST@|[A-Za-z]\w*/([^\s/]\S*)@[\w(/])"#,
+        ["sync scott/", "x@db:1521/XE"],
+    ),
+    // InfluxDB's login, in either order.
+    (
+        r#"[?&]u=[^\s&]*&(?:\S*?&)??p=([^\s"']+?)(?:&[a-z]+=|[\s"']|$)|[?&]p=([^\s"']+?)&(?:[a-z]+=[^\s&]*&)*u="#,
+        ["/write?u=app&p=", "x"],
+    ),
+    // A comparison with a header or a variable that holds a credential.
+    (
+        r#"(?i-u:key|token|secret|password|authorization|auth)["'\])}]* *(?:[!=]==?|!?~\*?| eq | ne | -m str ) *["']([^"']+)["']"#,
+        ["if ($http_x_api_key != ", "\"x\")"],
+    ),
     // The path of a webhook is all that it takes to call it.
     (
         r#"://(?:[^\s/]*hook[^\s/]*|[^\s"']*?hooks?)/([^\s"']{8,})"#,
@@ -113,17 +128,6 @@ pub fn find(text: &str, genre: Genre) -> Vec<Found> {
         found.extend(within_document(text));
     }
     found.retain(|found| !is_placeholder(&text[found.range.clone()]));
-    found
-}
-
-/// The same for a rendered resource. Parsing is slow, and only a container has names that may stand
-/// apart from their values, in `env` and `args`.
-pub fn find_in_resource(text: &str) -> Vec<Found> {
-    let mut found = find_in_lines(text, Genre::Unknown);
-    let has_short_flag = || pattern!(r#"(?m)[ "'\[]-[uUpPaw](?:["',]|\r?$)"#).is_match(text);
-    if text.contains("containers") && (speaks_of_credential(text) || has_short_flag()) {
-        found.extend(within_document(text));
-    }
     found
 }
 
@@ -186,8 +190,8 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
-    use crate::seal::mask::merged;
-    use crate::seal::random;
+    use crate::mask::masker::merged;
+    use crate::mask::random;
 
     /// What would be masked.
     fn found(text: &str) -> Vec<&str> {

@@ -12,7 +12,7 @@ use super::shapes::Found;
 /// A part of every name that may be that of a credential. It only saves reading all the others.
 const STEM: &str = "(?i-u:pas|pw|secr|tok|key|cred|auth|salt|psk|connection|webhook|cookie|dsn|user\
                     |login|account|unseal|notif|pin|pepper|community|bearer|jwt|identified|encrypt\
-                    |sig|licen)";
+                    |sig|licen|secure)";
 /// From a name to the `value` that goes with it: in a later XML element or attribute, or the next
 /// key of a map.
 const TO_VALUE: &str = concat!(

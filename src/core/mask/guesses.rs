@@ -1,0 +1,169 @@
+//! Comparing masked values for somebody who may not see them.
+
+use std::collections::HashMap;
+
+use super::{Masker, holds_mask};
+use crate::release::{Manifest, Record, Resource};
+use crate::values::{ENTRY_NAMES, Path, Value, insert, is_blank, leaves, same};
+
+/// Two namespaces mask one value differently. Wherever both sides mask the same value in the same
+/// place, this gives `masked` the mask of `other`. Each comes with what it hides.
+pub fn align_masks((masked, plain): (&mut Value, &Value), other: (&Value, &Value)) {
+    let (other_masked, other_plain) = other;
+    match masked {
+        Value::Object(map) => {
+            for (key, child) in map {
+                align_masks((child, &plain[key]), (&other_masked[key], &other_plain[key]));
+            }
+        }
+        Value::Array(list) => {
+            let counterparts = Counterparts::among(other_plain);
+            for (index, child) in list.iter_mut().enumerate() {
+                let at = counterparts.of(&plain[index], index);
+                align_masks((child, &plain[index]), (&other_masked[at], &other_plain[at]));
+            }
+        }
+        _ if holds_mask(masked) && holds_mask(other_masked) && same(plain, other_plain) => {
+            *masked = other_masked.clone();
+        }
+        _ => {}
+    }
+}
+
+/// The positions of a list's entries, by their names.
+struct Counterparts<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Counterparts<'a> {
+    fn among(list: &'a Value) -> Self {
+        let entries = list.as_array().into_iter().flatten().enumerate();
+        Self(entries.filter_map(|(index, entry)| Some((name_of(entry)?, index))).collect())
+    }
+
+    /// The entry of the same name, or else the one at the same `index`.
+    fn of(&self, entry: &Value, index: usize) -> usize {
+        let at = name_of(entry).and_then(|name| self.0.get(name));
+        at.copied().unwrap_or(index)
+    }
+}
+
+fn name_of(entry: &Value) -> Option<&str> {
+    ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str())
+}
+
+/// `candidate` with the masked values and the Secrets' entries of `baseline` in place of its own,
+/// so that its verdict is the same for a right guess at one as for a wrong guess. What it leaves out
+/// or blanks stays so. Also returns the paths of those values.
+pub fn assume_unchanged(
+    candidate: &Record,
+    baseline: &Record,
+    masker: &Masker,
+) -> (Record, Vec<Path>) {
+    let (mut supplied, mut assumed) = (candidate.supplied.clone(), Vec::new());
+    let recorded = leaves(&baseline.supplied);
+    // A value may have slipped or moved to another path.
+    let gone = recorded.iter().filter(|(path, _)| path.get(&candidate.supplied).is_none());
+    let gone: HashMap<_, _> = gone.map(|it| (it.0.keys().next_back(), it)).collect();
+    for (path, value) in leaves(&candidate.supplied) {
+        let moved = || gone.get(&path.keys().next_back()).map(|(from, value)| (from, *value));
+        let same_path = path.get(&baseline.supplied).map(|value| (&path, value));
+        let Some((from, recorded)) = same_path.or_else(moved) else { continue };
+        let mut value = value.clone();
+        if assume(&mut value, recorded, &masker.value(from, recorded)) {
+            insert(&mut supplied, &path, value);
+            assumed.push(path);
+        }
+    }
+
+    let has_same_values = supplied == baseline.supplied;
+    let secrets = secrets_of(baseline);
+    let blind = |manifest: &Manifest| {
+        if !Manifest::may_hold_secret(manifest.text()) {
+            return Manifest::new(manifest.text().into());
+        }
+        let documents =
+            manifest.documents().map(|it| with_entries_of(&secrets, it, has_same_values));
+        Manifest::new(documents.map(|document| format!("---\n{document}\n")).collect())
+    };
+    let record = Record {
+        name: candidate.name.clone(),
+        namespace: candidate.namespace.clone(),
+        description: candidate.description.clone(),
+        chart: candidate.chart.clone(),
+        supplied,
+        manifest: blind(&candidate.manifest),
+        hooks: candidate.hooks.iter().map(blind).collect(),
+        ..*candidate
+    };
+    (record, assumed)
+}
+
+/// Returns whether `masked` hides anything for which `value` has a counterpart.
+fn assume(value: &mut Value, recorded: &Value, masked: &Value) -> bool {
+    let mut any = false;
+    match value {
+        _ if masked == recorded => {}
+        Value::Object(map) => {
+            for (key, child) in map {
+                any |= assume(child, &recorded[key], &masked[key]);
+            }
+        }
+        Value::Array(list) => {
+            let counterparts = Counterparts::among(recorded);
+            for (index, child) in list.iter_mut().enumerate() {
+                let at = counterparts.of(child, index);
+                any |= assume(child, &recorded[at], &masked[at]);
+            }
+        }
+        _ if masked.is_string() && !is_blank(Some(value)) => {
+            (*value, any) = (recorded.clone(), true)
+        }
+        _ => {}
+    }
+    any
+}
+
+/// Each Secret with the document that holds it.
+fn secrets_of(record: &Record) -> Vec<(Resource, &str)> {
+    let documents = record.manifests().flat_map(Manifest::documents);
+    let documents = documents.filter(|document| Manifest::may_hold_secret(document));
+    let resources = documents.flat_map(|document| {
+        Manifest::new(document.into()).resources().into_iter().map(move |it| (it, document))
+    });
+    resources.filter(|(resource, _)| resource.is_secret()).collect()
+}
+
+/// Other values may have changed a Secret, so only with the same ones does it keep its very text.
+fn with_entries_of(secrets: &[(Resource, &str)], document: &str, has_same_values: bool) -> String {
+    if !Manifest::may_hold_secret(document) {
+        return document.into();
+    }
+    let mut resources = Manifest::new(document.into()).resources();
+    if !resources.iter().any(Resource::is_secret) {
+        return document.into();
+    }
+    let is_alone = resources.len() == 1;
+    for resource in &mut resources {
+        let recorded = secrets.iter().find(|(it, _)| it.identity() == resource.identity());
+        let Some((recorded, text)) = recorded else { continue };
+        let plain = recorded.secret_entries();
+        for field in Resource::SECRET_FIELDS {
+            let entries = resource.body.get_mut(field).and_then(Value::as_object_mut);
+            for (name, entry) in entries.into_iter().flatten() {
+                let Some(text) = plain.get(name.as_str()).filter(|_| !is_blank(Some(entry))) else {
+                    continue;
+                };
+                *entry = match recorded.body[field].get(name) {
+                    Some(written) => written.clone(),
+                    None if field == "data" => {
+                        base64::Engine::encode(crate::release::base64(), text).into()
+                    }
+                    None => text.as_str().into(),
+                };
+            }
+        }
+        if has_same_values && is_alone && resource.body == recorded.body {
+            return (*text).into();
+        }
+    }
+    resources.iter().map(|it| it.body.to_string()).collect::<Vec<_>>().join("\n---\n")
+}

@@ -1,0 +1,255 @@
+//! Which texts the resources of a revision show in the clear.
+//!
+//! A long text counts where it is not part of a longer word. A short one could stand there by
+//! chance, so it must be a whole value: of a field, a flag, or a setting in a file.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
+
+use super::appearance::{is_distinctive, is_setting_or_place, may_hold_token, pattern};
+use super::names::NameClass;
+use super::needles::Needles;
+use super::spelling::escapings;
+use super::taint::Genre;
+use super::walk::{Exposure, Located, Location, visit};
+use crate::release::{ChartFile, Manifest, Record};
+use crate::text::stands_alone;
+
+const SHORTEST_LONG_TEXT: usize = 10;
+/// Kubernetes stores no ConfigMap that is larger.
+const LONGEST_SOUGHT: usize = 1 << 20;
+
+/// A value for which there is no evidence yet.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sought {
+    pub text: String,
+    pub label: String,
+    /// False for a reference, a setting or a place, whatever a resource calls it.
+    pub may_be_credential: bool,
+    /// Whether no earlier revision has been searched for it.
+    is_new: bool,
+}
+
+impl Sought {
+    pub fn new(&Located { location, text, .. }: &Located, is_new: bool) -> Self {
+        let is_plain = location.name.class == NameClass::Reference || is_setting_or_place(text);
+        let may_be_credential = !is_plain || may_hold_token(text);
+        Self { text: text.into(), label: location.label().into(), may_be_credential, is_new }
+    }
+}
+
+pub struct Sightings<'a> {
+    record: &'a Record,
+    /// What stands somewhere as a text of its own.
+    whole: HashSet<String>,
+    /// What stands anywhere.
+    parts: HashSet<String>,
+    credentials: HashSet<String>,
+}
+
+pub fn search<'a>(
+    sought: &BTreeSet<Sought>,
+    before: Option<&Record>,
+    record: &'a Record,
+) -> Sightings<'a> {
+    let [whole, parts, credentials] = Default::default();
+    let mut found = Sightings { record, whole, parts, credentials };
+    let texts = |is_new| {
+        let wanted = sought.iter().filter(move |it| it.text.len() <= LONGEST_SOUGHT);
+        wanted.filter(move |it| (it.is_new || before.is_none()) == is_new).map(|it| &*it.text)
+    };
+    let documents = worth_parsing(record, before, texts(true), texts(false));
+    if !documents.is_empty() {
+        let needles = Needles::new(texts(true).chain(texts(false)).flat_map(forms));
+        documents.into_iter().for_each(|document| found.read(document, &needles));
+    }
+
+    let unseen: Vec<_> = texts(true).filter(|text| !found.shows(text)).collect();
+    if !unseen.is_empty() {
+        let quoted = Needles::new(unseen.iter().map(|text| format!("\"{text}\"")));
+        for template in record.chart.templates.iter().filter_map(ChartFile::text) {
+            let literals = quoted.find(&template).map(|it| &template[it.start + 1..it.end - 1]);
+            found.whole.extend(literals.map(str::to_owned));
+        }
+    }
+    found
+}
+
+impl Sightings<'_> {
+    /// A short text that is an entry of a Secret is more likely a weak password than the same word
+    /// elsewhere.
+    pub fn shows(&self, text: &str) -> bool {
+        let shows_line = |line: &str| {
+            self.whole.contains(line)
+                || around_actions(line)
+                    .is_some_and(|all| all.iter().all(|it| self.parts.contains(*it)))
+        };
+        let is_shown = text.len() <= LONGEST_SOUGHT
+            && (escapings(text.trim()).iter().any(|form| self.whole.contains(form))
+                || lines(text).all(shows_line));
+        is_shown && (is_long(text) || self.record.secret_contents().all(|entry| entry != text))
+    }
+
+    pub fn names_as_credential(&self, text: &str) -> bool {
+        self.credentials.contains(text.trim())
+    }
+
+    fn read(&mut self, document: &str, needles: &Needles) {
+        let resources = Manifest::new(document.into()).resources();
+        // A custom resource may hold a Secret at any depth.
+        let is_open = |body: &str| {
+            !Manifest::may_hold_secret(body)
+                || !pattern!(r#"\b(?:data|stringData)\\?"?:"#).is_match(body)
+        };
+        for resource in resources.iter().filter(|it| !it.is_secret()) {
+            if is_open(document) || is_open(&resource.body.to_string()) {
+                visit(&Location::root(), &resource.body, |it| self.read_scalar(&it, needles));
+            }
+        }
+        // A text may also have become YAML of the resource itself. Comments never reach the cluster.
+        if !resources.is_empty() && resources.iter().all(|it| !it.is_secret()) && is_open(document)
+        {
+            for line in document.lines().filter(|line| !line.trim_start().starts_with('#')) {
+                self.note(line.split(" #").next().unwrap_or(line), needles);
+            }
+        }
+    }
+
+    fn read_scalar(&mut self, located: &Located, needles: &Needles) {
+        let places = self.note(located.text, needles);
+        if places.is_empty() {
+            return;
+        }
+        let credentials: Vec<_> = match located.exposure {
+            Exposure::Sensitive(_) => std::iter::once(0..located.text.len()).collect(),
+            _ => located.named_parts(Genre::Unknown).collect(),
+        };
+        let is_named = |place: &Range<usize>| {
+            credentials.iter().any(|it| it.start <= place.start && place.end <= it.end)
+        };
+        let named = places.into_iter().filter(is_named);
+        self.credentials.extend(named.map(|place| located.text[place].to_owned()));
+    }
+
+    /// Returns where needles stand in `text` as texts of their own.
+    fn note(&mut self, text: &str, needles: &Needles) -> Vec<Range<usize>> {
+        let add = |set: &mut HashSet<String>, found: &str| {
+            if !set.contains(found) {
+                set.insert(found.into());
+            }
+        };
+        let mut places = Vec::new();
+        for place in needles.find(text) {
+            let found = &text[place.clone()];
+            add(&mut self.parts, found);
+            if (is_long(found) && stands_alone(text, &place)) || is_whole_value(text, &place) {
+                add(&mut self.whole, found);
+                places.push(place);
+            }
+        }
+        places
+    }
+}
+
+fn is_long(text: &str) -> bool {
+    text.len() >= SHORTEST_LONG_TEXT && is_distinctive(text)
+}
+
+/// Whether quotes, the ends of a line or the signs that part values lie on both sides of `place`.
+fn is_whole_value(text: &str, place: &Range<usize>) -> bool {
+    const NEAR: usize = 128;
+    const QUOTES: [char; 3] = ['"', '\'', '\\'];
+    let before = &text[text.ceil_char_boundary(place.start.saturating_sub(NEAR))..place.start];
+    let after = &text[place.end..text.floor_char_boundary(place.end + NEAR)];
+    let is_padding = |c: char| c == ' ' || c == '\t' || QUOTES.contains(&c);
+    let (lead, rest) = (before.trim_end_matches(is_padding), after.trim_start_matches(is_padding));
+    let is_bullet = lead.ends_with('-') && before[lead.len()..].starts_with(' ');
+    let opens = lead.is_empty()
+        || is_bullet
+        || before.ends_with(QUOTES)
+        || before.ends_with("://")
+        || lead.ends_with(['\n', ':', '=', ',', '[', '(', '{', '>', '|']);
+    // A colon ends a key, unless a port or a tag follows it.
+    let closes = rest.is_empty()
+        || rest.starts_with(['\r', '\n', ',', ';', ']', ')', '}', '<', '&', '|'])
+        || (after.starts_with(QUOTES) && !rest.starts_with(':'))
+        || after.strip_prefix(':').is_some_and(|it| it.starts_with(char::is_alphanumeric));
+    opens && closes
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+/// What `tpl` leaves of a line whose actions only refer to other things. `None` if it has none.
+fn around_actions(line: &str) -> Option<Vec<&str>> {
+    let action = pattern!(
+        r#"\{{\{{-? *(?:end|else|(?:(?:include|template) "[\w.-]+" |[a-zA-Z]+ )?[.$][\w.$]*(?: *\| *[a-zA-Z]+(?: \d\d?)?)*) *-?\}}\}}"#
+    );
+    let parts = || action.split(line).map(str::trim).filter(|it| !it.is_empty()).collect();
+    (line.contains("{{") && action.is_match(line)).then(parts)
+}
+
+/// All that [`Sightings::shows`] asks about.
+fn forms(text: &str) -> BTreeSet<String> {
+    let parts = lines(text).filter_map(around_actions).flatten();
+    lines(text).chain(parts).map(str::to_owned).chain(escapings(text.trim())).collect()
+}
+
+/// Parsing is slow. So a document must have a word of a `new` text, or of an `old` one in a line
+/// that the revision `before` lacked.
+fn worth_parsing<'a, 'b>(
+    record: &'a Record,
+    before: Option<&Record>,
+    new: impl Iterator<Item = &'b str>,
+    old: impl Iterator<Item = &'b str>,
+) -> Vec<&'a str> {
+    let (new, old) = (telling_words(new), telling_words(old));
+    if new.is_none() && old.is_none() {
+        return Vec::new();
+    }
+    let now: Vec<_> = documents(record).collect();
+    let earlier: HashSet<_> = before.into_iter().flat_map(documents).collect();
+    let kept: HashSet<_> = now.iter().copied().collect();
+    let earlier_lines: HashSet<_> = earlier.difference(&kept).flat_map(|it| it.lines()).collect();
+    let has = |words: &Option<AhoCorasick>, text: &str| {
+        words.as_ref().is_some_and(|it| it.is_match(text))
+    };
+    let gains_word = |document: &str| {
+        !earlier.contains(document)
+            && document.lines().any(|line| has(&old, line) && !earlier_lines.contains(line))
+    };
+    let wanted = now.iter().copied().filter(|it| has(&new, it) || gains_word(it));
+    let is_secret = |document: &str| document.lines().any(|line| line.trim_end() == "kind: Secret");
+    wanted.filter(|it| !Manifest::is_schema(it) && !is_secret(it)).collect()
+}
+
+/// Finds the longest word of any line of `texts`, which no escaping or folding changes.
+fn telling_words<'a>(texts: impl Iterator<Item = &'a str>) -> Option<AhoCorasick> {
+    let longest_word = |text: &'a str| {
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+        let word = words.max_by_key(|word| word.len()).unwrap_or_default();
+        &word[..word.len().min(24)]
+    };
+    let parts = texts.flat_map(lines).flat_map(|line| around_actions(line).unwrap_or(vec![line]));
+    let words: BTreeSet<_> = parts.map(longest_word).collect();
+    AhoCorasick::new(&words).ok().filter(|_| !words.is_empty())
+}
+
+fn documents(record: &Record) -> impl Iterator<Item = &str> {
+    record.manifests().flat_map(Manifest::documents)
+}
+
+/// The names of the Secrets that resources refer to, and of the entries that they take from them.
+pub fn references(record: &Record) -> HashSet<&str> {
+    let reference = pattern!(
+        r"secretName:.*|(?:secret(?:Key)?|remote)Ref:(?:\s+(?:name|key|property|optional):.*){{1,3}}"
+    );
+    let references = documents(record).flat_map(|document| reference.find_iter(document));
+    let lines = references.flat_map(|reference| reference.as_str().lines());
+    lines
+        .filter_map(|line| Some(line.split_once(':')?.1.trim().trim_matches(['"', '\''])))
+        .collect()
+}
