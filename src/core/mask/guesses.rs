@@ -74,15 +74,18 @@ pub fn assume_unchanged(
         }
     }
 
-    let has_same_values = supplied == baseline.supplied;
+    let keeps_values = recorded.iter().all(|(path, value)| path.get(&supplied) == Some(*value));
     let secrets = secrets_of(baseline);
     let blind = |manifest: &Manifest| {
-        if !Manifest::may_hold_secret(manifest.text()) {
-            return Manifest::new(manifest.text().into());
+        // What lies between the documents stays, since manifests are compared as texts.
+        let (mut text, mut rest) = (String::new(), manifest.text());
+        for document in manifest.documents() {
+            let (between, after) = rest.split_once(document).unwrap_or(("", rest));
+            text += between;
+            text += &with_entries_of(&secrets, document, keeps_values);
+            rest = after;
         }
-        let documents =
-            manifest.documents().map(|it| with_entries_of(&secrets, it, has_same_values));
-        Manifest::new(documents.map(|document| format!("---\n{document}\n")).collect())
+        Manifest::new(text + rest)
     };
     let record = Record {
         name: candidate.name.clone(),
@@ -132,8 +135,9 @@ fn secrets_of(record: &Record) -> Vec<(Resource, &str)> {
     resources.filter(|(resource, _)| resource.is_secret()).collect()
 }
 
-/// Other values may have changed a Secret, so only with the same ones does it keep its very text.
-fn with_entries_of(secrets: &[(Resource, &str)], document: &str, has_same_values: bool) -> String {
+/// A loss may have changed nothing but a Secret, and must not read as one without effect. So a
+/// Secret gets the very text on record only if the candidate `keeps_values`.
+fn with_entries_of(secrets: &[(Resource, &str)], document: &str, keeps_values: bool) -> String {
     if !Manifest::may_hold_secret(document) {
         return document.into();
     }
@@ -145,7 +149,8 @@ fn with_entries_of(secrets: &[(Resource, &str)], document: &str, has_same_values
     for resource in &mut resources {
         let recorded = secrets.iter().find(|(it, _)| it.identity() == resource.identity());
         let Some((recorded, text)) = recorded else { continue };
-        let plain = recorded.secret_entries();
+        let mut plain = recorded.secret_entries();
+        plain.retain(|_, text| !text.is_empty());
         for field in Resource::SECRET_FIELDS {
             let entries = resource.body.get_mut(field).and_then(Value::as_object_mut);
             for (name, entry) in entries.into_iter().flatten() {
@@ -161,7 +166,7 @@ fn with_entries_of(secrets: &[(Resource, &str)], document: &str, has_same_values
                 };
             }
         }
-        if has_same_values && is_alone && resource.body == recorded.body {
+        if keeps_values && is_alone && resource.body == recorded.body {
             return (*text).into();
         }
     }

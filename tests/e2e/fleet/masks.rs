@@ -77,3 +77,20 @@ fn a_value_that_has_not_changed_since_before_the_horizon_is_masked_anew() {
     assert_same(&contents(&logbook, &values), &contents(&archive, &values));
     assert_same(&changes_before, &contents(&archive, &changes));
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn strict_masking_reaches_the_revisions_that_only_the_archive_has() {
+    let (postgres, mut app) = (Postgres::start(), Release::new("shop", "app"));
+    for days in [900, 800, 700, 10] {
+        app.clock = days_ago(days);
+        app.deploy(json!({"banner": "closed on Sunday", "motto": format!("sunflower {days}")}));
+    }
+    let logbook = retired(&app, &postgres, json!([3, 4]));
+    assert!(postgres.dump().contains("sunflower 900"));
+
+    publish(&with_policy(logbook, "rules: [{masking: strict}]"), &postgres, "eu", &[]);
+    let dump = postgres.dump();
+    assert!(!dump.contains("sunflower") && !dump.contains("Sunday"));
+    assert_eq!(column(&asker(&postgres).json("diff app 1 4"), "path"), json!(["motto"]));
+}

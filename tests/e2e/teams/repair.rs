@@ -4,7 +4,7 @@ use rstest::rstest;
 use serde_json::json;
 
 use super::{PASSWORD, finding_in, serve, two_teams, with_password};
-use crate::support::{Cluster, HelmVersion, Shell, eventually, eventually_eq, rows};
+use crate::support::{Cluster, HelmVersion, Session, Shell, eventually, eventually_eq, rows};
 
 #[rstest]
 #[ignore = "needs tests/run"]
@@ -86,4 +86,33 @@ fn each_verb_allows_its_own_acts_and_each_act_has_a_name() {
     assert_eq!([&reader, &on_call, &owner].map(|account| acts_of(&account.user)), [0, 1, 3]);
     let log = daemon.log();
     assert!(log.contains(&owner.user) && !log.contains(PASSWORD) && !log.contains(&owner.token));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_page_says_why_a_value_is_masked_and_only_reveal_shows_a_whole_revision_or_diff() {
+    let cluster = two_teams();
+    let accounts = [("reader", &["get"][..]), ("owner", &["get", "reveal"])];
+    let accounts = accounts.map(|(name, verbs)| cluster.account("shop", name, verbs));
+    let (logbook, daemon) = serve(&cluster);
+    let finding = daemon.url(&format!("/findings/{}", finding_in(&logbook, "shop")));
+    let page = |name: &str| daemon.url(&format!("/releases/shop/app/{name}"));
+
+    for (account, may_reveal) in accounts.iter().zip([false, true]) {
+        let session = Session::open(&daemon, &account.token);
+        let values = session.get(&page("values?revision=1")).body;
+        assert!(values.contains("is that of a credential") && !values.contains(PASSWORD));
+        assert_eq!(values.contains("Reveal all values"), may_reveal);
+        for url in [&finding, &page("diff")] {
+            assert_eq!(session.get(url).body.contains("Reveal the diff"), may_reveal, "{url}");
+        }
+        let diff = |layer| vec![("from", "1"), ("revision", "2"), ("diff", layer)];
+        for form in [vec![("revision", "1")], diff("computed"), diff("manifest")] {
+            let reply = session.post(&page("reveal"), &form);
+            assert_eq!(reply.status, if may_reveal { 200 } else { 403 }, "{form:?}");
+            assert_eq!(reply.body.contains(PASSWORD), may_reveal, "{form:?}");
+        }
+    }
+    let reveals = "SELECT reason FROM events WHERE kind = 'reveal'";
+    assert_eq!(rows(&logbook.json(["query", reveals])).len(), 3);
 }
