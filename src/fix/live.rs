@@ -43,7 +43,7 @@ pub struct Located {
 pub enum Refusal {
     #[error("{0}")]
     Forbidden(String),
-    #[error("{0} cannot be changed, so the object must be deleted first")]
+    #[error("{0} cannot be changed")]
     Immutable(String),
     #[error("the API server calls {0} invalid")]
     Invalid(String),
@@ -126,8 +126,7 @@ impl Live {
     }
 
     pub async fn volumes(&self) -> anyhow::Result<Vec<Value>> {
-        let list = self.volume("").await?.api.list(&ListParams::default()).await?;
-        Ok(list.items.iter().map(as_value).collect())
+        self.volume("").await?.list().await
     }
 
     pub async fn create(&self, object: &Value) -> anyhow::Result<()> {
@@ -176,6 +175,11 @@ impl Located {
     pub async fn get(&self) -> anyhow::Result<Option<Value>> {
         let object = self.api.get_opt(&self.name).await.map_err(Refusal::from);
         Ok(object.with_context(|| format!("cannot read {self}"))?.as_ref().map(as_value))
+    }
+
+    /// All of its kind in its namespace.
+    pub async fn list(&self) -> anyhow::Result<Vec<Value>> {
+        Ok(self.api.list(&ListParams::default()).await?.items.iter().map(as_value).collect())
     }
 
     /// `patch` is a JSON merge patch.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::live::{Located, Refusal, is_terminating, managers};
-use super::verify::Leftover;
+use super::verify::{Drift, Leftover};
 use super::{Deployment, Job, Outlook, Step, retention};
 use crate::recovery::{Switch, terminating_claim};
 use crate::release::Resource;
@@ -20,24 +20,36 @@ impl Job<'_> {
     ) -> anyhow::Result<Outlook> {
         let mut outlook = Outlook::default();
         let (mut adopted, mut has_other_applier) = (Vec::new(), false);
+        let mut drifts = Vec::new();
         for resource in &self.wanted {
-            let Some(live) = self.look_at(resource, &mut outlook).await? else { continue };
-            has_other_applier |= managers(&live).any(|(name, entry)| {
+            let Some(drift) = self.look_at(resource, &mut outlook).await? else { continue };
+            outlook.warnings.extend(self.scale_down(resource, &drift.live));
+            has_other_applier |= managers(&drift.live).any(|(name, entry)| {
                 entry["operation"] == "Apply" && !name.eq_ignore_ascii_case("helm")
             });
             if !self.latest.iter().any(|it| it.identity() == resource.identity()) {
                 adopted.push(resource.to_string());
             }
+            drifts.push((resource, drift));
         }
-        for Leftover { place, is_kept, holds_data } in self.leftovers().await? {
+        for hook in &self.hooks {
+            drifts.extend(self.look_at(hook, &mut outlook).await?.map(|drift| (hook, drift)));
+        }
+        // A restart would let go of a claim that is terminating.
+        if !drifts.iter().any(|(_, drift)| is_terminating(&drift.live)) {
+            outlook.afterwards = self.restarts(&drifts);
+        }
+        for Leftover { place, is_kept, holds_data, is_ours } in self.leftovers().await? {
             let is_in_latest = self.latest.iter().any(|it| it.to_string() == place.to_string());
-            if is_kept || (holds_data && !is_in_latest) {
+            if is_kept || ((holds_data || !is_ours) && !is_in_latest) {
                 continue;
             }
             self.require("delete", &place, &mut outlook).await?;
-            if holds_data {
+            if holds_data || !is_ours {
+                let harm =
+                    if is_ours { " and its data" } else { ", which is no longer this release's" };
                 outlook.obstacles.push(format!(
-                    "Helm would delete {place} and its data. To keep it, annotate it with {}=keep. \
+                    "Helm would delete {place}{harm}. To keep it, annotate it with {}=keep. \
                      Otherwise delete it yourself.",
                     Resource::POLICY
                 ));
@@ -66,12 +78,12 @@ impl Job<'_> {
         Ok(outlook)
     }
 
-    /// Gives the live object, if there is one.
+    /// `None` if there is no live object.
     async fn look_at(
         &self,
         resource: &Resource,
         outlook: &mut Outlook,
-    ) -> anyhow::Result<Option<Value>> {
+    ) -> anyhow::Result<Option<Drift>> {
         let Some(place) = self.live.locate(resource).await? else {
             let version = resource.body["apiVersion"].as_str().unwrap_or_default();
             let obstacle = format!("The cluster no longer serves {version}, as {resource} needs.");
@@ -87,13 +99,23 @@ impl Job<'_> {
         };
         // Any other refusal may be of our patch alone, and not of Helm's.
         if let Some(why @ (Refusal::Forbidden(_) | Refusal::Immutable(_))) = &drift.refusal {
-            outlook.obstacles.push(format!("{place} cannot be put back: {why}."));
+            let way_out = match why {
+                Refusal::Immutable(_) if resource.holds_data() => {
+                    " Do not delete it: add --keep-upgrade, which can leave it as it is."
+                }
+                Refusal::Immutable(_) if resource.kind == "StatefulSet" => {
+                    " Delete it first with `--cascade=orphan`, which keeps its pods and claims."
+                }
+                Refusal::Immutable(_) => " Delete it first.",
+                _ => "",
+            };
+            outlook.obstacles.push(format!("{place} cannot be put back: {why}.{way_out}"));
         }
         if resource.kind == Resource::CLAIM && is_terminating(&drift.live) {
             outlook.warnings.push(terminating_claim(&resource.name));
             self.retain_volume(&drift.live, &place, outlook).await?;
         }
-        Ok(Some(drift.live))
+        Ok(Some(drift))
     }
 
     /// A deployment may replace the pod that holds the claim, so the volume must be safe first.

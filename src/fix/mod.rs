@@ -8,6 +8,7 @@ mod live;
 mod look;
 mod merge;
 mod verify;
+mod workloads;
 
 use std::fmt;
 
@@ -27,8 +28,11 @@ pub struct Job<'a> {
     helm: &'a Helm,
     /// What is to be live in the end.
     wanted: Vec<Resource>,
+    /// The same for what hooks write and leave, where an undone revision wrote something else.
+    hooks: Vec<Resource>,
     /// What the revisions that are undone may have left in the cluster, the latest first.
     undone: Vec<Resource>,
+    undone_hooks: Vec<Resource>,
     /// The manifest of Helm's latest record, from which a rollback starts.
     latest: Vec<Resource>,
 }
@@ -75,6 +79,8 @@ pub struct Outlook {
     /// Each is a reason to change nothing.
     pub obstacles: Vec<String>,
     pub warnings: Vec<String>,
+    /// What is left to do once the objects are right.
+    pub afterwards: Vec<String>,
     /// What no step brings back.
     pub lost: Vec<String>,
 }
@@ -95,12 +101,19 @@ impl<'a> Job<'a> {
         undone: &[&Record],
         latest: &Record,
     ) -> Self {
+        let overwritten: Vec<_> = undone.iter().flat_map(|it| it.lasting_hooks()).collect();
+        let mut hooks = wanted.lasting_hooks();
+        hooks.retain(|hook| {
+            overwritten.iter().any(|it| it.identity() == hook.identity() && it.body != hook.body)
+        });
         let undone = undone.iter().rev();
         Self {
+            hooks,
             live: Live::new(cluster.client(), &helm.namespace),
             helm,
             wanted: wanted.manifest.resources(),
             undone: undone.flat_map(|it| it.manifest.resources_unlike(&wanted.manifest)).collect(),
+            undone_hooks: overwritten,
             latest: latest.manifest.resources(),
         }
     }
@@ -108,6 +121,8 @@ impl<'a> Job<'a> {
     /// A chart may render something else each time, so an upgrade's own record replaces its dry run.
     pub fn expect(&mut self, record: &Record) {
         self.wanted = record.manifest.resources();
+        // An upgrade runs its hooks.
+        self.hooks.clear();
     }
 
     pub async fn run(&self, step: &Step) -> anyhow::Result<()> {
@@ -155,6 +170,13 @@ impl<'a> Job<'a> {
 /// The patch that has a volume outlive its claim.
 fn retention() -> Value {
     json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
+}
+
+impl Step {
+    /// Such a step harms nothing, and must not wait for the rest.
+    pub fn saves_data(&self) -> bool {
+        matches!(self, Self::RetainVolume { .. })
+    }
 }
 
 impl fmt::Display for Step {

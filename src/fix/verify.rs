@@ -9,6 +9,7 @@ use anyhow::Context;
 
 use super::live::{Located, Refusal, is_terminating, managers};
 use super::merge::{as_stored, fields_beside, merged, patch};
+use super::workloads::standstill;
 use super::{Comparison, Job};
 use crate::recovery::terminating_claim;
 use crate::release::Resource;
@@ -32,12 +33,14 @@ pub(super) struct Leftover {
     pub place: Located,
     pub is_kept: bool,
     pub holds_data: bool,
+    /// False if another release has taken it over.
+    pub is_ours: bool,
 }
 
 impl Job<'_> {
     pub async fn verify(&self) -> anyhow::Result<Comparison> {
         let Comparison { mut differences, mut extras } = Comparison::default();
-        for resource in &self.wanted {
+        for resource in self.wanted.iter().chain(&self.hooks) {
             let drift = match self.live.locate(resource).await? {
                 Some(place) => self.drift(resource, &place).await?,
                 None => None,
@@ -57,6 +60,7 @@ impl Job<'_> {
             if !paths.is_empty() {
                 differences.push(format!("{resource} differs at {}.", enumerate(paths, 5)));
             }
+            differences.extend(standstill(resource, &live));
             let by_hand = managers(&live).filter(|(name, _)| name.starts_with("kubectl"));
             let added: Vec<_> = by_hand
                 .flat_map(|(_, it)| fields_beside(&it["fieldsV1"], &resource.body, &Path::root()))
@@ -68,8 +72,9 @@ impl Job<'_> {
                     .push(format!("{resource} also has {added}, which was set by hand and stays."));
             }
         }
-        for Leftover { place, is_kept, holds_data } in self.leftovers().await? {
+        for Leftover { place, is_kept, holds_data, is_ours } in self.leftovers().await? {
             match is_kept || holds_data {
+                _ if !is_ours => {}
                 true => extras.push(format!("{place} is from an undone revision, and is kept.")),
                 false => differences.push(format!("{place} is left from an undone revision.")),
             }
@@ -78,7 +83,7 @@ impl Job<'_> {
     }
 
     pub(super) async fn remove_leftovers(&self) -> anyhow::Result<()> {
-        for resource in &self.wanted {
+        for resource in self.wanted.iter().chain(&self.hooks) {
             let Some(place) = self.live.locate(resource).await? else { continue };
             for tries_left in (0..TRIES).rev() {
                 let drift = self.drift(resource, &place).await?;
@@ -94,8 +99,8 @@ impl Job<'_> {
                 }
             }
         }
-        for Leftover { place, is_kept, holds_data } in self.leftovers().await? {
-            if !is_kept && !holds_data {
+        for Leftover { place, is_kept, holds_data, is_ours } in self.leftovers().await? {
+            if is_ours && !is_kept && !holds_data {
                 place.delete().await?;
             }
         }
@@ -109,7 +114,7 @@ impl Job<'_> {
         place: &Located,
     ) -> anyhow::Result<Option<Drift>> {
         let namespace = |it: &Resource| it.namespace.clone().unwrap_or(self.helm.namespace.clone());
-        let undone = self.undone.iter().filter(|it| {
+        let undone = self.undone.iter().chain(&self.undone_hooks).filter(|it| {
             (&it.kind, &it.name) == (&resource.kind, &resource.name)
                 && namespace(it) == namespace(resource)
         });
@@ -118,7 +123,9 @@ impl Job<'_> {
         for _ in 0..TRIES {
             let Some(live) = place.get().await? else { return Ok(None) };
             let mut right = merged(&live, &as_stored(resource), &undone);
-            if is_autoscaled(&live) {
+            if right["spec"]["replicas"] != live["spec"]["replicas"]
+                && self.is_autoscaled(resource, place).await?
+            {
                 right["spec"]["replicas"] = live["spec"]["replicas"].clone();
             }
             let mut patch = patch(&live, &right);
@@ -154,23 +161,14 @@ impl Job<'_> {
             let annotations = &live["metadata"]["annotations"];
             let is_ours = annotations["meta.helm.sh/release-name"] == *self.helm.release
                 && annotations["meta.helm.sh/release-namespace"] == *self.helm.namespace;
-            if is_ours && !is_terminating(&live) {
+            if !is_terminating(&live) {
                 let is_kept = annotations[Resource::POLICY] == "keep";
                 let holds_data = resource.holds_data();
-                leftovers.push(Leftover { place, is_kept, holds_data });
+                leftovers.push(Leftover { place, is_kept, holds_data, is_ours });
             }
         }
         Ok(leftovers)
     }
-}
-
-/// Whether a HorizontalPodAutoscaler was the last to set the replicas.
-fn is_autoscaled(live: &Value) -> bool {
-    managers(live).any(|(name, entry)| {
-        name == "kube-controller-manager"
-            && entry["subresource"] == "scale"
-            && entry["fieldsV1"]["f:spec"].get("f:replicas").is_some()
-    })
 }
 
 /// Without what the API server changes on any write.

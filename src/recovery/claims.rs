@@ -10,8 +10,8 @@ pub fn deleted_claims(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| {
         format!(
             "Do not restart the pod that uses the deleted claim {}: while the claim is \
-             Terminating, `helm-logbook fix` saves its volume by setting the reclaim policy to \
-             Retain. If the claim is already gone with its volume, the new claim is empty.",
+             Terminating, its volume is saved by setting the reclaim policy to Retain, with `helm-logbook \
+             fix` or `kubectl edit pv`. If the claim is already gone with its volume, the new claim is empty.",
             enumerate(names, 3)
         )
     })

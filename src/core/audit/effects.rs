@@ -69,7 +69,7 @@ pub fn deleted_claims(dropped: &[Resource]) -> Vec<String> {
 }
 
 /// Helm 4 stops at a field that someone has changed by hand, and Helm 3 at a resource that has
-/// outlived its removal.
+/// outlived its removal. Neither puts back what a hook has written.
 pub fn is_plain_rollback_enough(records: [&Record; 2], dropped: &[Resource]) -> bool {
     let may_linger = |resource: &Resource| {
         let has_finalizers = !resource.body["metadata"]["finalizers"].is_null();
@@ -77,6 +77,7 @@ pub fn is_plain_rollback_enough(records: [&Record; 2], dropped: &[Resource]) -> 
     };
     records.iter().all(|record| record.null_rules == NullRules::Helm3)
         && !dropped.iter().any(may_linger)
+        && (records[0].hooks == records[1].hooks || records[0].lasting_hooks().is_empty())
 }
 
 pub fn describe(effects: &[Effect]) -> Vec<String> {

@@ -6,7 +6,7 @@ use base64::Engine;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Charts, Manifest, RawRecord, Status, Unreadable, base64};
+use super::{Charts, Manifest, RawRecord, Resource, Status, Unreadable, base64};
 use crate::values::{NullRules, Tree, Value, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
@@ -55,6 +55,23 @@ impl Record {
     /// Those of the hooks, and the release's own.
     pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
         self.hooks.iter().chain([&self.manifest])
+    }
+
+    /// The resources that its hooks write on an upgrade and leave in the cluster. A rollback does not
+    /// put those back.
+    pub fn lasting_hooks(&self) -> Vec<Resource> {
+        let mut hooks: Vec<_> = self.hooks.iter().flat_map(Manifest::resources).collect();
+        hooks.retain(|hook| {
+            let says = |name: &str, word| {
+                hook.body["metadata"]["annotations"][name]
+                    .as_str()
+                    .is_some_and(|it| it.contains(word))
+            };
+            says("helm.sh/hook", "-upgrade")
+                && !says("helm.sh/hook-delete-policy", "hook-succeeded")
+                && !["Job", "Pod"].contains(&hook.kind.as_str())
+        });
+        hooks
     }
 
     /// What the Secrets among its resources and hooks hold.

@@ -79,9 +79,20 @@ impl File {
         for key in &finding.detail.keys {
             let has_successor =
                 key.moved_to.as_ref().is_some_and(|to| to.get(&self.values).is_some());
-            let stray = key.slipped_to.as_ref().or(has_successor.then_some(&key.path));
-            if let Some(path) = stray.filter(|path| self.is_as_in(&sides.accident, path)) {
-                self.take_out(path);
+            if has_successor && self.is_as_in(&sides.accident, &key.path) {
+                self.take_out(&key.path);
+            }
+        }
+        // A section slips whole, with the keys whose loss another file hides.
+        let sections: HashSet<_> = finding.detail.keys.iter().filter_map(stray_section).collect();
+        for (path, _) in leaves(&sides.accident) {
+            let is_stray =
+                (1..=path.segments().len()).any(|it| sections.contains(&path.prefix(it)));
+            if is_stray
+                && path.get(&sides.baseline).is_none()
+                && self.is_as_in(&sides.accident, &path)
+            {
+                self.take_out(&path);
             }
         }
     }
@@ -170,6 +181,13 @@ impl File {
             needs_set: Vec::new(),
         }
     }
+}
+
+/// Where the section of a key that slipped now stands.
+fn stray_section(key: &FindingKey) -> Option<Path> {
+    let to = key.slipped_to.as_ref()?;
+    let below = shared_ending(&key.path, to).saturating_sub(1);
+    Some(to.prefix(to.segments().len() - below))
 }
 
 /// How many segments the paths have in common at their end.

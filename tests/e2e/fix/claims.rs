@@ -41,7 +41,7 @@ fn a_kept_claim_is_not_called_gone_and_is_taken_back() {
 fn the_volume_of_a_terminating_claim_is_retained_and_then_reserved_for_the_new_one() {
     with_each_helm(|app| {
         let app = install(app, "none");
-        let (name, sound) = (&app.helm.namespace, app.live());
+        let name = &app.helm.namespace;
         let uid = &app.get("pvc data")["metadata"]["uid"];
         app.cluster.create(&[json!({
             "apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name},
@@ -52,6 +52,7 @@ fn the_volume_of_a_terminating_claim_is_retained_and_then_reserved_for_the_new_o
             },
         })]);
         app.kubectl(&format!(r#"patch pvc data -p {{"spec":{{"volumeName":"{name}"}}}}"#));
+        let sound = app.live();
         let volume = || app.get(&format!("pv {name}"))["spec"].clone();
         let page = &app.deploy(ACCIDENT)[0];
         assert_eq!(step(page, &["Do not restart", "data", "Retain"]), page["steps"][0]);

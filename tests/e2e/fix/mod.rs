@@ -3,6 +3,7 @@
 mod claims;
 mod controllers;
 mod keep_upgrade;
+mod live_objects;
 mod refusals;
 mod rollbacks;
 

@@ -120,6 +120,13 @@ impl Args {
                 None => self.judged_alone(&known, release, 0)?,
             },
         };
+        // What the target lacked is not to come back with the recovered values.
+        if let Some(target) = target.as_ref().filter(|it| it.route == Route::Rollback) {
+            let is_before = |loss: &mut Finding| loss.revision <= target.number;
+            for loss in known.losses.extract_if(.., is_before).collect::<Vec<_>>() {
+                judge.accept(&loss).await?;
+            }
+        }
         Ok(Goal { judge, lasting, losses: known.losses, target })
     }
 
@@ -184,8 +191,9 @@ impl Args {
     ) -> anyhow::Result<Option<Target>> {
         let Some(loss) = known.loss(self.finding.as_deref()) else {
             let is_whole = floor > 0 || release.records[0].revision == 1;
+            let shows_a_repair = known.losses.iter().any(|it| it.severity == Severity::Critical);
             ensure!(
-                self.finding.is_none() && (is_whole || !known.losses.is_empty()),
+                self.finding.is_none() && (is_whole || shows_a_repair),
                 "the revisions of {} that Helm still has show no such loss: name the logbook with \
                  --server, --runs-in or --db",
                 self.release

@@ -3,18 +3,19 @@ mod source;
 
 use std::io::IsTerminal;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use self::goal::{Goal, Target};
 use self::source::Source;
 use super::check::history::{self, Packed};
+use crate::audit::Severity;
 use crate::cli::output::{self, BAD, DOUBTFUL, Format, GOOD, PLAIN};
 use crate::cli::{Exit, Options};
 use crate::cluster::{Access, Cluster};
 use crate::fix::{Comparison, Deployment, Helm, Job, Outlook, Step, Upgrade};
 use crate::large_numbers::take_integers;
-use crate::logbook::{Finding, Revision, RevisionRef};
+use crate::logbook::{Finding, Revision, RevisionRef, State};
 use crate::recovery::{Handover, Route, deleted_claims};
 use crate::release::{Driver, Object, Record, Status};
 use crate::text::{count, enumerate, printable};
@@ -141,7 +142,16 @@ impl Args {
         let undone: Vec<_> = release.records.iter().filter(|it| it.revision >= since).collect();
         let job = Job::new(&release.cluster, helm, sound, &undone, latest);
 
-        say(PLAIN, &format!("{} has no loss to undo.", self.release));
+        say(PLAIN, &format!("{} has no critical loss to undo.", self.release));
+        let is_warning =
+            |it: &&Finding| (it.state, it.severity) == (State::Open, Severity::Warning);
+        for Finding { id, revision, outstanding, .. } in goal.losses.iter().filter(is_warning) {
+            let lost = enumerate(outstanding, 5);
+            say(
+                DOUBTFUL,
+                &format!("Revision {revision} lost {lost}. To undo that, add --finding {id}."),
+            );
+        }
         release.ensure_runs_where_it_is_stored()?;
         let comparison = job.verify().await?;
         let is_unfinished_repair = first_loss.is_some() || self.to.is_some();
@@ -235,11 +245,9 @@ impl Args {
         let switch = handover.as_ref().and_then(|handover| handover.switch.as_ref());
         let outlook = job.look(deployment, switch, release.is_server_side).await?;
         self.show(release, &outlook, handover.as_ref());
-        ensure!(
-            outlook.obstacles.is_empty(),
-            "nothing was changed: {}",
-            outlook.obstacles.join(" ")
-        );
+        if !outlook.obstacles.is_empty() {
+            return Err(self.save_data_and_give_up(&job, &outlook).await?);
+        }
         if self.dry_run {
             output::note("This was a dry run, and nothing was changed.");
             return Ok(Exit::Clean);
@@ -276,6 +284,7 @@ impl Args {
 
         let now = Release::read(options, &self.release).await?;
         let mut comparison = job.verify().await?;
+        comparison.extras.extend(outlook.afterwards);
         if is_upgrade {
             let judge = Source::temporary(options, &now.cluster, &now.namespace, &self.release);
             let was_open = |it: &Finding| {
@@ -294,6 +303,30 @@ impl Args {
             }
         }
         Ok(report(&comparison, now.latest().revision, &outlook.lost))
+    }
+
+    /// Gives the error that says why the rest is not done.
+    async fn save_data_and_give_up(
+        &self,
+        job: &Job<'_>,
+        outlook: &Outlook,
+    ) -> anyhow::Result<anyhow::Error> {
+        let obstacles = outlook.obstacles.join(" ");
+        let urgent: Vec<_> = outlook.steps.iter().filter(|step| step.saves_data()).collect();
+        if urgent.is_empty() || self.dry_run {
+            return Ok(anyhow!("nothing was changed: {obstacles}"));
+        }
+        say(
+            BAD,
+            &format!("{obstacles} So only the steps that set a volume to Retain can be taken."),
+        );
+        if !self.yes {
+            confirm()?;
+        }
+        for step in urgent {
+            job.run(step).await?;
+        }
+        Ok(anyhow!("the data is safe, and nothing else was changed: {obstacles}"))
     }
 
     fn show(&self, release: &Release, outlook: &Outlook, handover: Option<&Handover>) {

@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use crate::cli::Options;
 use crate::cluster::{Access, Cluster};
 use crate::logbook::{
-    ExportSecret, Finding, Findings, History, Logbook, RecoverValues, RevealRecovery, Revision,
-    RevisionRef, Selector, Undo, Unjudged,
+    Acknowledge, ExportSecret, Finding, Findings, History, Logbook, RecoverValues, RevealRecovery,
+    Revision, RevisionRef, Selector, Undo, Unjudged,
 };
 use crate::recovery::Deployment;
 use crate::store::Location;
@@ -100,6 +100,13 @@ impl<'a> Source<'a> {
         }
         let question = Findings { selector, release, ..Findings::default() };
         self.ask(&question, &["findings", "--state=all"], |answer| answer).await
+    }
+
+    /// Tells a temporary logbook that a loss was meant.
+    pub async fn accept(&self, finding: &Finding) -> anyhow::Result<()> {
+        let reason = Some("it lies before the target".into());
+        let question = Acknowledge { id: finding.id.clone(), reason, lasts: None };
+        self.ask(&question, &[], drop).await
     }
 
     /// The Secret or ConfigMap of a revision.
