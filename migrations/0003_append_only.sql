@@ -58,3 +58,23 @@ CREATE TRIGGER withdrawal_ends_declaration AFTER INSERT ON event WHEN new.kind =
     INSERT INTO unpublished SELECT new.release, new.at, 0, 1e9, 1e9, 0, 1e9, 1e9, false WHERE changes()
     ON CONFLICT (release) DO UPDATE SET version = version + 1, findings_from = 0;
 END;
+
+-- With the harm, which is null for the verdicts of earlier formats. The table's own column of that
+-- name stays what it was: a number that orders the findings of one severity.
+DROP VIEW findings;
+CREATE VIEW findings AS
+SELECT f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+       r.id AS revision_id, f.baseline, f.baseline_id, f.kind, f.severity, f.first_severity,
+       f.state, r.deployed_at, f.detected_at, f.resolved_at, f.resolved_revision, r.actor,
+       CASE WHEN f.acknowledged_at IS NULL THEN f.declaration
+            ELSE json_object('by', 'person', 'reason', f.reason, 'at', f.acknowledged_at,
+                             'user', f.acknowledged_by, 'until', f.until) END AS acknowledgement,
+       json_extract(f.detail, '$.summary') AS summary,
+       json_extract(f.detail, '$.reasons') AS reasons,
+       json_extract(f.detail, '$.effects') AS effects,
+       json_extract(f.detail, '$.keys') AS keys,
+       json_extract(f.detail, '$.score') AS score,
+       json_extract(f.detail, '$.harm') AS harm
+FROM standing f
+JOIN revision r ON r.pk = f.revision
+JOIN release l ON l.pk = f.release;

@@ -25,7 +25,7 @@ pub fn foreseen(finding: &Finding) -> String {
 fn heading(finding: &Finding) -> String {
     let Finding { severity, kind, namespace, release, revision, .. } = finding;
     let name = code(&format!("{namespace}/{release}"));
-    format!("### {severity} {kind}: {name} revision {revision}\n\n")
+    format!("### {severity} {kind}: {name} revision {revision}{}\n\n", finding.harm_note())
 }
 
 fn body(finding: &Finding) -> String {

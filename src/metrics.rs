@@ -9,7 +9,7 @@ use std::fmt::{Display, Write};
 use jiff::Timestamp;
 use prometheus::TextEncoder;
 
-use crate::audit::{Kind, Severity};
+use crate::audit::{Harm, Kind, Severity};
 use crate::recorder::Health;
 use crate::store::{Gauges, OpenCritical, ReleaseGauges};
 
@@ -26,7 +26,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ("finding_keys", "Keys of an open critical finding that are not yet put right."),
     ("finding_paging", "1 if an open critical finding pages; 0 if it was old at the first sync."),
     ("finding_timestamp_seconds", "When the revision of an open critical finding was deployed."),
-    ("findings_nearly_paged", "Open values-lost warnings whose score fell just short of paging."),
+    ("findings_nearly_paged", "Open values-lost warnings that may be accidents."),
     ("findings_open", "Open findings."),
     ("first_sync_timestamp_seconds", "When this database first recorded the cluster."),
     ("forbidden_scopes", "Lists of Secrets or ConfigMaps that the API server refuses."),
@@ -176,13 +176,14 @@ impl Page {
                 self.add("findings_nearly_paged", own, open.nearly_paged);
             }
         }
-        for severity in [Severity::Critical, Severity::Warning] {
+        for severity in [Severity::Critical, Severity::Warning, Severity::Info] {
             let open = release
                 .open
                 .iter()
                 .find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));
-            // Without a verdict, 0 would be an all-clear that nobody gave.
-            if is_unjudged && open.is_none() {
+            // Without a verdict, 0 would be an all-clear that nobody gave. Nobody alerts on
+            // `info`, so its zeros would only cost series.
+            if (is_unjudged || severity == Severity::Info) && open.is_none() {
                 continue;
             }
             let labels = &own.and(&[("severity", severity.as_str())]);
@@ -198,7 +199,13 @@ impl Page {
             finding.revision.to_string(),
             finding.baseline.map(|number| number.to_string()).unwrap_or_default(),
         );
-        let about = [("kind", &*finding.kind), ("revision", &revision), ("baseline", &baseline)];
+        let harm = finding.harm.map_or("", Harm::as_str);
+        let about = [
+            ("kind", &*finding.kind),
+            ("harm", harm),
+            ("revision", &revision),
+            ("baseline", &baseline),
+        ];
         self.add("finding_timestamp_seconds", &own.and(&about), seconds(finding.deployed_at));
         if let Some(first_sync) = first_sync {
             self.add("finding_paging", &own.and(&about), u8::from(finding.pages(first_sync)));

@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from corpus import DELIBERATE, judge_corpus
-from points import Example, Points, fit
+from points import PAGES_AT, WARNS_AT, Example, Points, fit
 from records import read_lines
 from upgrades import DEAD_KEY, judge_upgrades
 
@@ -34,15 +34,24 @@ def upgrade_examples(binary: Path, file: Path, shares: int) -> list[list[Example
 
 
 def print_rates(scored: list[tuple[Example, Points]]) -> None:
-    pages: defaultdict[str, defaultdict[tuple[bool, str], list[bool]]]
-    pages = defaultdict(lambda: defaultdict(list))
+    scores: defaultdict[str, defaultdict[tuple[bool, str], list[int]]]
+    scores = defaultdict(lambda: defaultdict(list))
     for example, points in scored:
-        pages[example.source][example.should_page, example.label].append(example.pages(points))
-    for source, labels in pages.items():
-        accidents = [statistics.mean(paged) for (should, _), paged in labels.items() if should]
-        print(f"  {source}: {statistics.mean(accidents):.1%} of accidents page")
-        for (_, label), paged in labels.items():
-            print(f"    {label:18} {sum(paged):4} of {len(paged):4} {statistics.mean(paged):6.1%}")
+        scores[example.source][example.should_page, example.label].append(example.score(points))
+
+    def share(own: list[int], limit: int) -> float:
+        return statistics.mean(score >= limit for score in own)
+
+    for source, labels in scores.items():
+        accidents = [own for (should_page, _), own in labels.items() if should_page]
+        paged, told = (
+            statistics.mean(share(own, limit) for own in accidents)
+            for limit in (PAGES_AT, WARNS_AT)
+        )
+        print(f"  {source}: {paged:.1%} of accidents page, and {told:.1%} page or warn")
+        for (_, label), own in labels.items():
+            paged, told = share(own, PAGES_AT), share(own, WARNS_AT)
+            print(f"    {label:18} {len(own):4} {paged:7.2%} {told:7.2%}")
 
 
 def main() -> None:

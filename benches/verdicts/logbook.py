@@ -29,7 +29,7 @@ class Judgement:
 
     # In any state.
     findings: list[Finding] = field(default_factory=list)
-    # The points of each sign that applied, also where there is no finding.
+    # The points of each sign that applied, as `name:strength`, also where there is no finding.
     signs: dict[str, int] = field(default_factory=dict)
 
 

@@ -27,3 +27,23 @@ RETURNS TABLE (cluster text, namespace text, name text, cause text) LANGUAGE sql
 $$;
 CREATE VIEW unjudged AS SELECT * FROM unjudged_releases();
 GRANT SELECT ON unjudged TO PUBLIC;
+
+-- With the harm, which is null for the verdicts of the release before.
+CREATE OR REPLACE VIEW public.findings AS
+SELECT f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+       r.id AS revision_id, f.baseline, f.baseline_id, f.kind, f.severity, f.first_severity,
+       f.state, moment(r.deployed_at) AS deployed_at, moment(f.detected_at) AS detected_at,
+       moment(f.resolved_at) AS resolved_at, f.resolved_revision, r.actor,
+       CASE WHEN f.acknowledged_at IS NULL THEN f.declaration
+            ELSE (SELECT to_json(a)::text FROM (
+                SELECT 'person' AS by, f.reason, f.acknowledged_at AS at,
+                       f.acknowledged_by AS user, f.until) a) END AS acknowledgement,
+       document(f.detail) ->> 'summary' AS summary,
+       document(f.detail) ->> 'reasons' AS reasons,
+       document(f.detail) ->> 'effects' AS effects,
+       document(f.detail) ->> 'keys' AS keys,
+       (document(f.detail) ->> 'score')::bigint AS score,
+       document(f.detail) ->> 'harm' AS harm
+FROM standing f
+JOIN revision r ON r.pk = f.revision
+JOIN release l ON l.pk = f.release;

@@ -56,20 +56,19 @@ pub fn refusal(Accident { finding, plan }: &Accident) -> String {
     lines.iter().map(|line| cut(line, LONGEST_LINE)).collect::<Vec<_>>().join("\n  ")
 }
 
-/// As many keys as fit into `room`, worst first.
-fn keys(finding: &Finding, room: usize) -> String {
+/// As many keys as fit into `room`, worst first. What a chart did may have none.
+fn keys(finding: &Finding, room: usize) -> Option<String> {
     let paths = || finding.detail.counted().map(|key| &key.path);
     let naming = |most| format!("Keys: {}.", enumerate(paths(), most));
-    (2..=KEYS_NAMED)
-        .rev()
-        .map(naming)
-        .find(|line| line.len() <= room)
-        .unwrap_or_else(|| cut(&naming(1), room))
+    paths().next()?;
+    let fitting = (2..=KEYS_NAMED).rev().map(naming).find(|line| line.len() <= room);
+    fitting.or_else(|| Some(cut(&naming(1), room)))
 }
 
 /// For the log and for the event of a refusal.
 pub fn one_line(finding: &Finding) -> String {
-    format!("{} {}", finding.detail.summary, keys(finding, 256))
+    let keys = keys(finding, 256).map(|keys| format!(" {keys}")).unwrap_or_default();
+    format!("{}{keys}", finding.detail.summary)
 }
 
 fn describe(finding: &Finding, room: usize) -> Vec<String> {
@@ -77,8 +76,9 @@ fn describe(finding: &Finding, room: usize) -> Vec<String> {
     let effects =
         detail.effects.iter().take(EFFECTS_NAMED).map(|effect| format!("Effect: {effect}"));
     let reasons = detail.reasons.iter().take(REASONS_NAMED).map(|reason| format!("Why: {reason}"));
-    [detail.summary.clone(), keys(finding, room)]
+    [detail.summary.clone()]
         .into_iter()
+        .chain(keys(finding, room))
         .chain(effects)
         .chain(reasons)
         .collect()

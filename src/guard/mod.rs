@@ -29,7 +29,7 @@ pub use certificates::{CertificateFiles, Certificates};
 
 use self::admission::{Candidate, Review};
 use self::refusals::Refusals;
-use crate::audit::{Finding, Kind, Observed, Verdict};
+use crate::audit::{Finding, Observed, Verdict};
 use crate::blocking;
 use crate::logbook::{Logbook, RecentHistory};
 use crate::policy::{GuardMode, Policy};
@@ -187,8 +187,9 @@ impl Guard {
         let (guard, judged) = (self.clone(), candidate.clone());
         let mut verdict = blocking::run(move || guard.verdict(&judged, history, turn)).await?;
 
-        let is_accident = |finding: &Finding| finding.kind == Kind::ValuesLost && finding.pages();
-        let Some(position) = verdict.findings.iter().position(is_accident) else { return Ok(None) };
+        let Some(position) = verdict.findings.iter().position(Finding::pages) else {
+            return Ok(None);
+        };
         let plan = self.logbook.plan_after(names, &verdict, *driver).await;
         let plan = plan.map_err(unreadable_history)?;
         Ok(Some(Accident { finding: verdict.findings.swap_remove(position), plan }))

@@ -22,6 +22,16 @@ pub struct Findings {
     pub state: Option<State>,
     pub kind: Option<Kind>,
     pub severity: Option<Severity>,
+    /// Leaves out those of severity `info`, which ask nothing of anybody.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hide_info: bool,
+}
+
+impl Findings {
+    /// The open ones that somebody should look at.
+    pub fn awaiting_a_look() -> Self {
+        Self { state: Some(State::Open), hide_info: true, ..Self::default() }
+    }
 }
 
 impl Question for Findings {
@@ -70,8 +80,9 @@ impl Listing for Headlines<'_> {
     }
 
     async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {
-        let Findings { ref selector, ref release, ref id, state, kind, severity } = *self.0;
-        let any = FindingFilter { state, kind, severity, ..FindingFilter::default() };
+        let Findings { ref selector, ref release, ref id, state, kind, severity, hide_info } =
+            *self.0;
+        let any = FindingFilter { state, kind, severity, hide_info, ..FindingFilter::default() };
         let ids = if let Some(id) = id {
             let ids = [logbook.headline(id).await?.id];
             logbook.reader.finding_ids(FindingFilter { ids: Some(&ids), ..any }).await?

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::State;
-use crate::audit::{Acknowledgement, Detail, Kind, Severity};
+use crate::audit::{Acknowledgement, Detail, Harm, Kind, Severity};
 use crate::recovery::Route;
 use crate::release::{Driver, Labels, Status};
 use crate::store::{StoredFinding, StoredRelease, StoredRevision};
@@ -32,6 +32,7 @@ pub struct Release {
     pub uninstalled_at: Option<Timestamp>,
     /// How many revisions are on record.
     pub revisions: u32,
+    /// Without those of severity `info`.
     pub open_findings: u32,
     /// Why its latest revision has no verdict, so that `open_findings` may be too low.
     pub unjudged: Option<String>,
@@ -200,6 +201,16 @@ impl Finding {
         Some(format!(
             "The {act} is not delivered: cluster {cluster} {result} until its daemon reaches the archive."
         ))
+    }
+
+    /// That of a value trap says nothing that its kind does not.
+    pub fn harm_done(&self) -> Option<Harm> {
+        self.detail.harm.filter(|_| self.kind.is_loss())
+    }
+
+    /// The end of a heading.
+    pub fn harm_note(&self) -> String {
+        self.harm_done().map(|harm| format!(", harm: {harm}")).unwrap_or_default()
     }
 
     /// Its id, its state, and when, where and by whom its revision was deployed, in one line.

@@ -35,7 +35,7 @@ impl Finding {
     /// An acknowledgement without an end says that a loss was meant, as the label does. One for a
     /// time only silences it.
     fn is_accident(&self) -> bool {
-        (self.kind, self.severity) == (Kind::ValuesLost, Severity::Critical)
+        self.severity == Severity::Critical
             && self.acknowledgement.as_ref().is_none_or(|given| given.until.is_some())
     }
 
@@ -46,8 +46,12 @@ impl Finding {
     }
 
     pub fn is_paging(&self) -> bool {
-        (self.kind, self.severity, self.state)
-            == (Kind::ValuesLost, Severity::Critical, State::Open)
+        (self.severity, self.state) == (Severity::Critical, State::Open)
+    }
+
+    /// Whether its advice is a way back. A chart's lesser effects are better met with a value.
+    pub fn has_plan(&self) -> bool {
+        self.kind == Kind::ValuesLost || self.severity == Severity::Critical
     }
 }
 
@@ -58,7 +62,7 @@ impl Logbook {
         let is_large = findings.iter().any(|finding| finding.detail.keys.len() > MANY_KEYS);
         let at_once = if is_large { 1 } else { PLANNED_AT_ONCE };
         let mut by_release = BTreeMap::<_, Vec<_>>::new();
-        for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::ValuesLost) {
+        for finding in findings.iter_mut().filter(|finding| finding.has_plan()) {
             by_release.entry(finding.names()).or_default().push(finding);
         }
         let is_resolved = |finding: &&mut Finding| finding.state == State::Resolved;
@@ -168,9 +172,9 @@ impl Logbook {
 
     async fn records_of(&self, releases: ReleaseFilter<'_>) -> Result<Option<Records>> {
         let Some(release) = self.reader.releases(releases).await?.pop() else { return Ok(None) };
-        let kind = Some(Kind::ValuesLost);
-        let losses =
-            self.findings(FindingFilter { releases, kind, ..FindingFilter::default() }).await?;
+        let mut losses =
+            self.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
+        losses.retain(Finding::has_plan);
         let revisions = self.reader.ancestry(&release).await?;
         let positions = revisions
             .iter()
@@ -218,6 +222,7 @@ impl Records {
             .map(|_| position + 1 + later.iter().position(ends_it).unwrap_or(later.len()));
         Some(Loss {
             id: finding.id.clone(),
+            kind: finding.kind,
             position,
             ended_at,
             is_critical,

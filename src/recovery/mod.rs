@@ -39,9 +39,10 @@ pub struct PastRevision {
     pub app_version: String,
 }
 
-/// A `values-lost` finding that paged, or that someone has asked to undo.
+/// A finding that paged, or that someone has asked to undo.
 pub struct Loss {
     pub id: String,
+    pub kind: Kind,
     pub position: usize,
     /// The position of the revision that ended it.
     pub ended_at: Option<usize>,
@@ -57,13 +58,16 @@ impl Situation {
         for loss in self.losses.iter_mut().filter(|loss| verdict.resolved.contains(&loss.id)) {
             loss.ended_at = Some(position);
         }
-        for finding in verdict
-            .findings
-            .iter()
-            .filter(|finding| finding.kind == Kind::ValuesLost && finding.pages())
-        {
-            let (id, detail) = (finding.id.clone(), finding.detail.clone());
-            self.losses.push(Loss { id, position, ended_at: None, is_critical: true, detail });
+        for finding in verdict.findings.iter().filter(|finding| finding.pages()) {
+            let (id, kind, detail) = (finding.id.clone(), finding.kind, finding.detail.clone());
+            self.losses.push(Loss {
+                id,
+                kind,
+                position,
+                ended_at: None,
+                is_critical: true,
+                detail,
+            });
         }
         self.timeline.push(PastRevision {
             id: revision.entry.id.clone(),

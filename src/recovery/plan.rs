@@ -2,7 +2,7 @@
 
 use super::claims::deleted_claims;
 use super::{Address, Handover, Loss, PastRevision, Situation};
-use crate::audit::{Cause, breaking_steps};
+use crate::audit::{Cause, Kind, breaking_steps};
 use crate::text::{count, enumerate};
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -106,6 +106,9 @@ impl Planner<'_> {
         let besides = match (handover, route) {
             (Some(Handover { source, .. }), Route::Source) => Some(source.into()),
             (Some(Handover { holding, source, .. }), _) => Some(format!("{holding} {source}")),
+            (None, _) if self.open.iter().any(|loss| loss.kind == Kind::ChartEffect) => {
+                Some("Before the pipeline runs again, read the new chart's upgrade notes.".into())
+            }
             (None, _) => {
                 let alternative = (route == Route::Rollback).then(|| {
                     format!(
@@ -242,7 +245,8 @@ impl Planner<'_> {
             }
             Cause::OlderCheckout => "see which branch and commit it deploys",
             Cause::EmptyVariable => "set the variable that was empty",
-            Cause::Indentation => "correct the indentation in the values file",
+            Cause::Placeholder => "mend the step that fills in, decrypts or looks up the values",
+            Cause::Indentation => "correct the indentation or the spelling in the values file",
             Cause::ChartUpgrade => "adapt the values file to the new chart",
         };
         Some(format!("Before the pipeline runs again, {correction}."))

@@ -19,6 +19,7 @@ fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
         app_version: String::new(),
     };
     let loss = |&(revision, end): &(usize, Option<usize>)| Loss {
+        kind: crate::audit::Kind::ValuesLost,
         id: format!("loss{revision}"),
         position: revision - 1,
         ended_at: end.map(|end| end - 1),

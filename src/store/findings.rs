@@ -94,6 +94,7 @@ pub struct FindingFilter<'a> {
     pub state: Option<State>,
     pub kind: Option<Kind>,
     pub severity: Option<Severity>,
+    pub hide_info: bool,
 }
 
 impl Reader {
@@ -149,6 +150,9 @@ impl Reader {
         select.and("f.state =", filter.state.map(State::as_str));
         select.and("f.kind =", filter.kind.map(Kind::as_str));
         select.and("f.severity =", filter.severity.map(Severity::as_str));
+        if filter.hide_info {
+            select.push(" AND f.severity <> 'info'");
+        }
         select.push(
             " ORDER BY f.severity <> 'critical', f.severity <> 'warning', f.harm DESC,
                        r.deployed_at DESC, f.id",

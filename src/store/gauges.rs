@@ -10,7 +10,7 @@ use sqlx::types::Json;
 
 use super::sql::Stamp;
 use super::{Result, Store};
-use crate::audit::{Kind, Severity};
+use crate::audit::{Harm, Kind, Severity};
 
 /// A loss that the first sync finds is still news if it is no older than this.
 const RECENT: SignedDuration = SignedDuration::from_hours(1);
@@ -62,6 +62,7 @@ pub struct OpenCritical {
     pub release: String,
     pub id: String,
     pub kind: String,
+    pub harm: Option<Harm>,
     pub revision: u32,
     pub baseline: Option<u32>,
     pub deployed_at: Timestamp,
@@ -103,7 +104,7 @@ impl Store {
                   GROUP BY release, kind, severity)";
         const CRITICAL: &str = "
             SELECT json_group_array(json_object(
-                'cluster', cluster, 'namespace', namespace, 'release', release, 'id', id, 'kind', kind, 'revision', revision,
+                'cluster', cluster, 'namespace', namespace, 'release', release, 'id', id, 'kind', kind, 'harm', harm, 'revision', revision,
                 'baseline', baseline, 'deployed_at', deployed_at, 'outstanding', json((SELECT outstanding FROM finding WHERE id = v.id)),
                 'follows_first_sync', json(iif((SELECT follows_first_sync FROM revision WHERE id = v.revision_id), 'true', 'false'))))
             FROM findings v WHERE resolved_at IS NULL AND state = 'open' AND severity = 'critical'";

@@ -128,7 +128,7 @@ impl Reader {
                     r.app_version, r.deployed_at, l.uninstalled_at,
                     (SELECT count(position) FROM revision WHERE release = l.pk) AS revisions,
                     (SELECT count(*) FROM standing f WHERE f.release = l.pk
-                     AND resolved_at IS NULL AND state = 'open') AS open_findings
+                     AND resolved_at IS NULL AND state = 'open' AND severity <> 'info') AS open_findings
              FROM release l CROSS JOIN revision r WHERE r.pk = l.head",
         );
         select.of_releases(filter).push(" ORDER BY l.cluster, l.namespace, l.name").all().await

@@ -86,7 +86,8 @@ struct FindingColumns<'a> {
     severity: Severity,
     declaration: Option<String>,
     detail: String,
-    harm: usize,
+    /// The column has this name in every format, and holds the finding's rank.
+    harm: i64,
 }
 
 impl Writer {
@@ -221,7 +222,7 @@ impl<'a> FindingColumns<'a> {
             severity: finding.severity,
             declaration: finding.acknowledgement.as_ref().map(json_text),
             detail: json_text(&finding.detail),
-            harm: finding.detail.harm(),
+            harm: finding.detail.rank(),
         }
     }
 }

@@ -135,7 +135,8 @@ fn a_server_is_a_plain_url(#[case] server: &str) {
 fn pages_add_up_to_the_list_unless_it_shifts_under_them() {
     let (logbook, daemon) = served();
     let page = |cursor: &str| {
-        get(&daemon.url(&format!("/api/v1/findings?state=open&page_size=2{cursor}"))).unwrap()
+        get(&daemon.url(&format!("/api/v1/findings?state=open&hide_info=true&page_size=2{cursor}")))
+            .unwrap()
     };
     let next = |reply: &crate::support::Reply| {
         reply

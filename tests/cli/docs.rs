@@ -126,13 +126,13 @@ fn the_table_of_signs_has_the_points_that_the_judge_gives() {
     let source = fs::read_to_string(repository("src/core/audit/values_lost/signs/mod.rs")).unwrap();
     let listed = |pattern: &str, text: &str| {
         let rows = Regex::new(pattern).unwrap();
-        let plain = |text: &str| text.to_lowercase().replace(['-', '+'], "");
-        let rows = rows
-            .captures_iter(text)
-            .map(|row| (plain(&row[1]), row[2].replace('−', "-").parse::<i32>().unwrap()));
+        let name = |text: &str| text.to_lowercase().replace('-', "");
+        let points = |text: &str| text.replace('−', "-").replace(['+', ' '], "");
+        let rows = rows.captures_iter(text).map(|row| (name(&row[1]), points(&row[2])));
         rows.collect::<std::collections::BTreeMap<_, _>>()
     };
-    let judged = listed(r"\(SignName::(\w+), (-?\d+),", &source);
-    assert!(judged.len() > 20);
-    assert_eq!(listed(r"(?m)^\| `([a-z-]+)` \| ([+−]\d+)", &page("findings.md")), judged);
+    let judged = listed(r"\(SignName::(\w+), &\[(.+?)\],", &source);
+    assert!(judged.len() > 10);
+    let documented = listed(r"(?m)^\| `([a-z-]+)` \| ([+−][\d, +]+)", &page("findings.md"));
+    assert_eq!(documented, judged);
 }

@@ -95,12 +95,20 @@ fn no_word_on_a_finding_is_lost_and_one_that_was_given_for_a_time_runs_out() {
 
 #[test]
 fn the_finding_that_did_most_harm_comes_first() {
-    let mut small = Release::new("shop", "small");
-    small.clock = "2026-04-01T00:00:00Z".parse().unwrap();
-    small.deploy(json!({"replicaCount": 6}));
-    small.deploy(json!({"image": {"tag": "2"}}));
-    let large = Release::with_accident("shop", "large");
-    let logbook = Logbook::of(&[small.secrets(), large.secrets()].concat());
+    let losing = |name: &str, values| {
+        let mut release = Release::new("shop", name);
+        release.deploy(values);
+        release.deploy(json!({}));
+        release.secrets()
+    };
+    let many: serde_json::Map<_, _> = (0..25).map(|n| (format!("note{n}"), json!("a"))).collect();
+    let releases = [
+        losing("notes", json!({"podAnnotations": many})),
+        losing("password", json!({"database": {"password": "hunter2-4711"}})),
+    ];
+    let logbook = Logbook::of(&releases.concat());
     let findings = logbook.json("findings --kind values-lost --severity critical");
-    assert_eq!(column(&findings, "release"), json!(["large", "small"]));
+    assert_eq!(column(&findings, "release"), json!(["password", "notes"]));
+    let worst = logbook.json(["query", "SELECT harm FROM findings WHERE release = 'password'"]);
+    assert_eq!([&worst[0]["harm"], &findings[0]["harm"]], ["access", "access"]);
 }

@@ -12,10 +12,11 @@ const VERDICTS: &[(&str, &str)] = &[
     ("3", "8389eab8a4f6f064"),
     ("4", "8389eab8a4f6f064"),
     ("5", "561254570ba351fe"),
+    ("6", "639503d9bbcc69d4"),
 ];
 
 /// The same for what is masked.
-const MASKS: &[(&str, &str)] = &[("5", "e1a483ac2cc7cd74")];
+const MASKS: &[(&str, &str)] = &[("5", "e1a483ac2cc7cd74"), ("6", "e1a483ac2cc7cd74")];
 
 /// One step of a team that mostly edits, and now and then has an accident. It returns what is
 /// supplied.

@@ -119,7 +119,7 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
     let page = monitoring.notified(1).remove(0);
     let id = page["labels"]["id"].as_str().unwrap();
     let says = |annotation: &str| page["annotations"][annotation].as_str().unwrap();
-    assert_eq!(says("summary"), "app in shop lost 8 values in revision 2");
+    assert_eq!(says("summary"), "app in shop lost 8 values in revision 2 (harm: capacity)");
     assert!(says("description").contains("that revision 1 had: replicaCount, "), "{page:#}");
     let command = says("command")
         .strip_prefix("kubectl exec -n ops deploy/logbook -- helm-logbook ")

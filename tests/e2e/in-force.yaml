@@ -181,6 +181,7 @@ files:
   two-overrides.yaml: |
     replicaCount: 3
     config: {profile: prod}
+  unfilled.yaml: 'config: {gatewayUrl: "https://${GATEWAY_HOST}"}'
   country.yaml: "config: {country: united-kingdom}"
 
 scenarios:
@@ -191,8 +192,7 @@ scenarios:
       - {revision: 2, severity: critical, keys: {edge: any}}
   - name: a-subchart-moves-a-key
     steps: [helm install app sub1 -f prod.yaml -f no-cache-volume.yaml, helm upgrade app sub2 -f prod.yaml -f no-cache-volume.yaml]
-    expect: [{revision: 2, keys: {cache.persistence: any}}]
-    allow: [{revision: 2}]
+    expect: [{revision: 2, kind: values-lost, severity: critical, keys: {cache.persistence: ignored}}]
   - name: an-ignored-key-is-told-where-it-moved
     steps: [helm install app v1 -f prod.yaml, helm upgrade app v3 -f prod.yaml]
     expect:
@@ -231,6 +231,10 @@ scenarios:
     expect: [{revision: 2, kind: values-lost, severity: critical, state: resolved, keys: {config.gatewayUrl: blanked}}]
     never: [{revision: 3, kind: values-lost}]
 
+  - name: a-variable-is-not-filled-in
+    steps: [helm install app v1 -f prod.yaml, helm upgrade app v1 -f prod.yaml -f unfilled.yaml]
+    expect: [{revision: 2, severity: critical, cause: placeholder, harm: configuration, keys: {config.gatewayUrl: garbled}}]
+
   # They slip under another key
   - name: a-section-is-indented-under-its-neighbour
     steps: [helm install app v1 -f prod.yaml, helm upgrade app v1 -f prod-slipped.yaml]
@@ -253,18 +257,15 @@ scenarios:
   # The chart's own doing
   - name: a-new-default-drops-the-statefulset
     steps: [helm install app stateful1, helm upgrade app stateful2]
-    expect: [{revision: 2, mentions: StatefulSet}]
-    allow: [{revision: 2}]
+    expect: [{revision: 2, kind: chart-effect, severity: critical, harm: data, mentions: StatefulSet}]
   - name: a-generated-password-rotates
     steps: [helm install app generated -f prod.yaml, helm upgrade app generated -f prod.yaml --set image.tag=1.4.1]
-    expect: [{revision: 2, mentions: DB_PASSWORD}]
-    allow: [{revision: 2}]
+    expect: [{revision: 2, kind: chart-effect, severity: warning, harm: access, mentions: DB_PASSWORD}]
 
   # A value that never arrives
   - name: zero-falls-to-the-templates-default
     steps: [helm install app zero -f prod.yaml, helm upgrade app zero -f prod.yaml --set replicaCount=0]
-    expect: [{revision: 2, keys: {replicaCount: any}}]
-    allow: [{revision: 2}]
+    expect: [{revision: 2, kind: no-effect, severity: warning, keys: {replicaCount: any}}]
   - name: an-offered-key-that-no-template-reads
     steps: [helm install app dead-key -f prod.yaml -f storage.yaml]
     expect: [{revision: 1, keys: {storage: any}}]
@@ -283,7 +284,7 @@ scenarios:
     never: [{}]
   - name: retiring-one-variable-that-held-a-token
     steps: [helm install app v1 -f prod.yaml -f env-with-token.yaml, helm upgrade app v1 -f prod.yaml -f env.yaml]
-    expect: [{revision: 2, kind: values-lost, severity: warning, keys: {env: shrunk}}]
+    expect: [{revision: 2, kind: values-lost, severity: info, keys: {env: shrunk}}]
     hidden: [tok-5d1e77a0c2]
   - name: switching-a-feature-off
     steps: [helm install app edge1 -f prod.yaml -f edge.yaml, helm upgrade app edge1 -f prod.yaml -f edge.yaml --set edge.enabled=false]

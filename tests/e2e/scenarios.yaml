@@ -115,7 +115,7 @@ scenarios:
   # Telling an edit from an accident
   - name: one-key-removed-by-an-edit
     steps: [helm install app v1 -f prod.yaml, helm upgrade app v1 -f prod-without-timeout.yaml]
-    expect: [{revision: 2, kind: values-lost, severity: warning, keys: {config.gatewayTimeout: default}}]
+    expect: [{revision: 2, kind: values-lost, severity: info, keys: {config.gatewayTimeout: default}}]
   - name: a-credential-vanishes
     steps: [helm install app v1 -f prod.yaml --set database.password=correct-horse-7Qx, helm upgrade app v1 -f prod.yaml]
     expect: [{revision: 2, kind: values-lost, severity: critical, keys: {database.password: default}}]

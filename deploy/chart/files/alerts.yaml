@@ -15,7 +15,7 @@ groups:
         expr: |
           max by (cluster, kube_cluster, id) (helm_logbook_finding_keys)
           * on (cluster, kube_cluster, id) group_right ()
-          group by (cluster, kube_cluster, namespace, release_namespace, release, id, revision, baseline) (
+          group by (cluster, kube_cluster, namespace, release_namespace, release, id, kind, harm, revision, baseline) (
             helm_logbook_finding_paging == 1
           )
           or (
@@ -31,15 +31,17 @@ groups:
           severity: critical
         annotations:
           summary: >-
-            {{ $labels.release }} in {{ $labels.release_namespace }} lost {{ $value }} value{{ if ne $value 1.0 }}s{{ end }}
-            in revision {{ $labels.revision }}
+            {{ $labels.release }} in {{ $labels.release_namespace }} lost
+            {{ if eq $labels.kind "chart-effect" }}resources{{ else }}{{ $value }} value{{ if ne $value 1.0 }}s{{ end }}{{ end }}
+            in revision {{ $labels.revision }}{{ with $labels.harm }} (harm: {{ . }}){{ end }}
           description: >-
             Revision {{ $labels.revision }} of {{ $labels.release }} ({{ $labels.release_namespace }}, {{ $labels.kube_cluster }})
+            {{ if eq $labels.kind "chart-effect" }}has a chart that deleted resources which hold data{{ else -}}
             runs without {{ $value }} value{{ if ne $value 1.0 }}s{{ end }} that revision {{ $labels.baseline }} had
             {{- with printf "group by (rank, path) (helm_logbook_finding_key_info{id=%q})" $labels.id | query }}
             {{- range $i, $key := sortByLabel "rank" . }}{{ if $i }},{{ else }}:{{ end }} {{ $key.Labels.path }}{{ end }}
             {{- if gt $value 3.0 }} and more{{ end }}
-            {{- end }}. It looks like an accident. To see why, and how to undo it:
+            {{- end }}{{ end }}. It looks like an accident. To see why, and how to undo it:
             kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
           command: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
           link: http://127.0.0.1:9731/findings/{{ $labels.id }}
@@ -67,13 +69,13 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.release }} in {{ $labels.release_namespace }} lost values, perhaps by accident"
-          description: The signs of an accident fell just short of a page. Put the values back, or acknowledge the finding.
+          description: Some signs point to an accident, but too few for a page. Put the values back, or acknowledge the finding.
           command: *findings
 
       - alert: HelmChartEffect
         expr: |
           max by (cluster, kube_cluster, namespace, release_namespace, release) (
-            helm_logbook_findings_open{kind="chart-effect"}
+            helm_logbook_findings_open{kind="chart-effect", severity="warning"}
           ) > 0
         for: 15m
         keep_firing_for: 10m
@@ -81,7 +83,7 @@ groups:
           severity: warning
         annotations:
           summary: "The chart of {{ $labels.release }} in {{ $labels.release_namespace }} removed a workload or a volume, or changed a Secret"
-          description: No change of the supplied values explains it. A default may have changed, or a password was generated anew.
+          description: No lost value explains it. A default or a switch may have changed, or a password was generated anew.
           command: *findings
 
       - alert: HelmStaleDefaults

@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Options, output};
 use crate::daemon::{Daemon, Listeners};
-use crate::logbook::{Findings, State};
+use crate::logbook::Findings;
 
 const RECORDING: &[u8] = include_bytes!("../../demo/recording.json");
 
@@ -23,8 +23,7 @@ impl Args {
         let daemon = Daemon::start(&self.listeners, admission, &recorder, logbook.clone()).await?;
         recorder.read_dump("demo", &[], RECORDING).await?;
 
-        let open =
-            logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await?;
+        let open = logbook.ask(&Findings::awaiting_a_look()).await?;
         options.output.print(&open, |open| output::findings::render(open, false) + "\n")?;
         let web = format!("http://{}", daemon.web_address);
         output::note(&format!("Web page  {web}"));

@@ -2,7 +2,7 @@ use crate::audit::{Kind, Severity};
 use crate::cli::{Exit, Options, output};
 use crate::logbook::{Clusters, Coverage, Findings, Listing, State};
 
-/// List findings, by default the open ones
+/// List findings, by default the open critical ones and warnings
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  helm-logbook findings payments-api -n pay-prod --state all")]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     kind: Option<Kind>,
 
-    /// Only findings of this severity
+    /// Only findings of this severity; open ones of info are listed only with this or --state all
     #[arg(long, ignore_case = true)]
     severity: Option<Severity>,
 }
@@ -43,8 +43,9 @@ impl Args {
             Wanted::All => None,
         };
         let Self { release, id, kind, severity, .. } = self;
-        let question =
-            Findings { selector: options.list_selector()?, release, id, state, kind, severity };
+        let hide_info = state == Some(State::Open) && severity.is_none() && !in_full;
+        let selector = options.list_selector()?;
+        let question = Findings { selector, release, id, state, kind, severity, hide_info };
         let findings = options.ask(&question).await?;
         let unjudged = match question.unjudged() {
             Some(unjudged) => options.ask(&unjudged).await?,
@@ -60,6 +61,14 @@ impl Args {
                 none += " Nothing is on record yet.";
             }
             let Findings { selector, release, .. } = question;
+            if hide_info {
+                let (selector, release) = (selector.clone(), release.clone());
+                let info = Findings { selector, release, kind, ..Findings::awaiting_a_look() };
+                let info = options.ask(&Findings { hide_info: false, ..info }).await?.len();
+                if info > 0 {
+                    none += &format!(" --severity info lists what is only on record: {info}.");
+                }
+            }
             let now = Some(jiff::Timestamp::now());
             gaps = options.ask(&Coverage { selector, release, since: now, until: now }).await?;
         }

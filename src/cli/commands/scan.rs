@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::os::fd::AsFd;
@@ -7,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::audit::Severity;
+use crate::audit::{Acknowledger, Severity};
 use crate::blocking;
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Findings, State, Unjudged};
+use crate::logbook::{Finding, Findings, Headlines, Release, Releases, Selector, Unjudged};
 use crate::publisher::Publisher;
 use crate::recorder::{NameCheck, RecordError, Recorder};
 use crate::text::{count, enumerate};
@@ -76,7 +77,10 @@ impl Args {
         // A dump may be of any cluster, whatever the kubeconfig's context is.
         let logbook =
             options.logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses });
-        let open = logbook.ask(&Findings { state: Some(State::Open), ..Findings::default() }).await;
+        let hide_info = self.fail_on > Severity::Info;
+        let open = logbook.ask(&Findings { hide_info, ..Findings::awaiting_a_look() }).await;
+        let past = logbook.ask(&Headlines(&Findings { hide_info, ..Findings::default() })).await;
+        let releases = logbook.ask(&Releases { selector: Selector::default() }).await;
         let unjudged = logbook.ask(&Unjudged::default()).await;
         recorder.writer().close().await;
         recorded?;
@@ -85,7 +89,9 @@ impl Args {
         let was_scanned = |cluster: &String, namespace: &String| {
             names.contains(cluster) && (namespaces.is_empty() || namespaces.contains(namespace))
         };
-        let (mut open, mut unjudged) = (open?, unjudged?);
+        let (mut open, mut past, mut releases, mut unjudged) = (open?, past?, releases?, unjudged?);
+        past.retain(|it| was_scanned(&it.cluster, &it.namespace));
+        releases.retain(|it| was_scanned(&it.cluster, &it.namespace));
         open.retain(|it| was_scanned(&it.cluster, &it.namespace));
         unjudged.retain(|it| was_scanned(&it.cluster, &it.namespace));
         options.output.print_with_markdown(
@@ -110,9 +116,28 @@ impl Args {
             unreadable.unwrap_or_default(),
             count(open.len(), "open finding"),
         ));
+        output::note(&look_back(&releases, &past));
         output::findings::ensure_all_judged(&unjudged)?;
         Ok(Exit::found_if(open.iter().any(|finding| finding.severity >= self.fail_on)))
     }
+}
+
+/// How often a daemon would have called on somebody, which a team wants to know before it has one.
+fn look_back(releases: &[Release], findings: &[Finding]) -> String {
+    let upgrades = releases.iter().map(|it| it.revisions.saturating_sub(1) as usize).sum();
+    let was_heard = |finding: &&Finding| {
+        let by = finding.acknowledgement.as_ref().map(|given| given.by);
+        finding.baseline.is_some() && by.is_none_or(|by| by == Acknowledger::Person)
+    };
+    let mut worst = HashMap::new();
+    for Finding { revision_id, severity, .. } in findings.iter().filter(was_heard) {
+        let so_far = worst.entry(revision_id).or_insert(*severity);
+        *so_far = (*so_far).max(*severity);
+    }
+    let [paged, warned] = [Severity::Critical, Severity::Warning]
+        .map(|severity| worst.values().filter(|it| **it == severity).count());
+    let upgrades = count(upgrades, "past upgrade");
+    format!("Of {upgrades}, {paged} would have paged and {warned} would have warned.")
 }
 
 fn open(file: &Path) -> anyhow::Result<File> {

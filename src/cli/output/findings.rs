@@ -52,8 +52,9 @@ fn heading(finding: &Finding) -> String {
     let Finding { kind, severity, revision, .. } = finding;
     let (style, name) = (style(*severity), format!("{}/{}", finding.namespace, finding.release));
     let mut text = format!(
-        "{style}{severity}{style:#} {kind}  {STRONG}{}{STRONG:#} revision {revision}\n",
-        printable(&name)
+        "{style}{severity}{style:#} {kind}  {STRONG}{}{STRONG:#} revision {revision}{}\n",
+        printable(&name),
+        finding.harm_note(),
     );
 
     text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &finding.standing()));

@@ -1,68 +1,94 @@
-//! Harm in the rendered resources that no supplied value explains: a new default took a workload or
-//! a volume away, or a template made up another password.
+//! Harm in the rendered resources that no lost value explains: a new default took a workload or a
+//! volume away, a switch deleted a claim, or a template made up another password.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
+use super::harm::{self, WORKLOADS};
+use super::intent::is_declaration;
 use super::values_lost::amount;
 use super::versions::names_version;
-use super::{Case, Detail, FindingKey, Report, Revision, Severity};
+use super::{Case, Detail, FindingKey, Harm, Report, Revision, Severity, effects};
 use crate::mask::{Needles, names_credential};
 use crate::release::{Manifest, Resource};
 use crate::text::{enumerate, stands_alone};
-use crate::values::{Difference, Value, edits, is_blank, same_or_absent, scalars};
+use crate::values::{Difference, Path, Value, edits, is_blank, same_or_absent, scalars};
 
-const STATELESS: [&str; 3] = ["Deployment", "DaemonSet", "CronJob"];
-/// Under another name, these start without their data.
-const STATEFUL: [&str; 2] = ["StatefulSet", "PersistentVolumeClaim"];
 const MOST_NAMED: usize = 5;
 const SHORTEST_PASSWORD: usize = 6;
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
     let (now, baseline) = (case.now, case.baseline?);
     let is_reinstall = baseline.entry.installation != now.entry.installation;
-    if now.entry.is_rollback || is_reinstall || now.record.manifest == baseline.record.manifest {
+    let is_a_repair = case.open.iter().any(|open| open.is_left_by(now));
+    if is_reinstall || is_a_repair || now.record.manifest == baseline.record.manifest {
         return None;
     }
-    let mut edits = edits(&baseline.record.supplied, &now.record.supplied);
-    edits.retain(|edit| !same_or_absent(baseline.computed(&edit.path), now.computed(&edit.path)));
-    let (old, new) = (&baseline.record.manifest, &now.record.manifest);
-    let gone = if edits.iter().any(may_remove_resources) { Vec::new() } else { gone(old, new) };
-    let rotated = rotated(old, new, &edits);
+    let edits = edits_in_force(baseline, now);
+    let mut gone = gone(case, baseline, &edits);
+    let loses_data = gone.iter().any(|gone| gone.harm == Harm::Data);
+    let mut returns_to = None;
+    if now.entry.is_rollback {
+        returns_to = Some(case.past.accidents_returned_to(now).filter(|_| loses_data)?);
+    }
+    let rotated = rotated(&baseline.record.manifest, &now.record.manifest, &edits);
     if gone.is_empty() && rotated.is_empty() {
         return None;
     }
 
+    gone.sort_by_key(|gone| std::cmp::Reverse(gone.harm));
+    let harms = gone.iter().map(|gone| gone.harm).chain(rotated.first().map(|_| Harm::Access));
+    let texts = gone.iter().map(|gone| &gone.text).chain(rotated.iter().map(|entry| &entry.text));
+    let effects: Vec<_> = texts.cloned().collect();
+    let suspects: Vec<_> =
+        edits.iter().filter(|edit| !gone.is_empty() && may_remove_resources(edit)).collect();
     let keys = changed_defaults(baseline, now, &gone, &rotated);
-    let gone = gone.into_iter().map(|gone| gone.text);
-    let effects: Vec<_> = gone.chain(rotated.iter().map(|entry| entry.text.clone())).collect();
-    let (cause, advice) = match keys.is_empty() && !rotated.is_empty() {
-        true => (
-            "A template probably generates this anew on each upgrade, while whatever checks it keeps the old one.",
+    let (what, cause, advice) = if !suspects.is_empty() {
+        let paths = enumerate(suspects.iter().map(|edit| &edit.path), 3);
+        (
+            "deleted data",
+            format!("It came with a change of {paths}."),
+            "If the data is still needed, save its volume and take the change back.",
+        )
+    } else if gone.is_empty() && keys.is_empty() {
+        (
+            "did what no supplied value explains",
+            "A template probably generates this anew on each upgrade, while whatever checks it keeps the old one.".into(),
             "Supply the value, or have the chart use an existing Secret. `helm-logbook export-secret` has the former one.",
-        ),
-        false => (
-            "The chart's templates or defaults changed.",
+        )
+    } else {
+        (
+            "did what no supplied value explains",
+            "The chart's templates or defaults changed.".into(),
             "Read the chart's upgrade notes. To keep things as they were, supply the former default, or roll back.",
-        ),
+        )
     };
-    let summary = format!(
-        "Revision {}{} did what no supplied value explains: {}.",
-        now.record.revision,
-        now.chart_change_since(baseline),
-        enumerate(&effects, MOST_NAMED),
-    );
+    let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
+    let (returns_to, reason) = returns_to.unwrap_or((Vec::new(), cause));
     let detail = Detail {
-        summary,
-        reasons: vec![cause.into()],
+        summary: format!("Revision {revision}{chart} {what}: {}.", enumerate(&effects, MOST_NAMED)),
+        harm: harms.max(),
+        reasons: vec![reason],
+        returns_to,
         effects,
         advice: advice.into(),
         keys,
-        ..Detail::default()
+        ..Detail::for_undoing(baseline, now)
     };
-    Some(Report { severity: Severity::Warning, detail })
+    let pages = loses_data && suspects.is_empty();
+    Some(Report { severity: if pages { Severity::Critical } else { Severity::Warning }, detail })
+}
+
+fn edits_in_force(baseline: &Revision, now: &Revision) -> Vec<Difference> {
+    let mut edits = edits(&baseline.record.supplied, &now.record.supplied);
+    edits.retain(|edit| {
+        !same_or_absent(baseline.computed(&edit.path), now.computed(&edit.path))
+            && !is_declaration(&edit.path)
+    });
+    edits
 }
 
 /// Another version, size or count takes no workload away. Anything else might.
@@ -71,44 +97,96 @@ fn may_remove_resources(edit: &Difference) -> bool {
     !names_version(&edit.path) && !is_amount(&edit.after)
 }
 
-struct Gone {
+/// A resource that went, or that lost some of its persistent volumes.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Removed {
     kind: String,
+    name: String,
+    claims: usize,
+}
+
+struct Gone {
+    resource: Removed,
+    harm: Harm,
     text: String,
 }
 
-fn gone(old: &Manifest, new: &Manifest) -> Vec<Gone> {
+/// What the finding about `case` waits for.
+pub(super) fn removed(case: &Case) -> Vec<Removed> {
+    let gone = |baseline| gone(case, baseline, &edits_in_force(baseline, case.now));
+    let mut gone = case.baseline.map(gone).unwrap_or_default();
+    let worst = gone.iter().map(|gone| gone.harm).max();
+    gone.retain(|gone| Some(gone.harm) == worst);
+    gone.into_iter().map(|gone| gone.resource).collect()
+}
+
+pub(super) fn are_back(removed: &[Removed], now: &Revision) -> bool {
+    let manifest = &now.record.manifest;
+    if !removed.iter().all(|it| [&it.kind, &it.name].iter().all(|it| manifest.text().contains(*it)))
+    {
+        return false;
+    }
+    let nothing = Manifest::new(String::new());
+    let resources = manifest.changed_resources(&nothing, |document| KINDS.is_match(document));
+    let claims: HashMap<_, _> =
+        resources.iter().map(|it| ((&it.kind, &it.name), harm::claims(it).len())).collect();
+    removed.iter().all(|it| claims.get(&(&it.kind, &it.name)) >= Some(&it.claims))
+}
+
+/// The kinds whose going is reported, and the field that mounts a claim.
+static KINDS: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = format!("{}|Namespace|CustomResourceDefinition", WORKLOADS.join("|"));
+    Regex::new(&format!(r#"kind["']?\s*:\s*["']?(?:{kinds})|ersistentVolume"#))
+        .expect("the pattern is tested")
+});
+
+/// Where an edit may explain it, only what can never be brought back.
+fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
+    let (old, new) = (&baseline.record.manifest, &case.now.record.manifest);
+    let is_edited = edits.iter().any(may_remove_resources);
     // Parsing is slow, and most upgrades change a Deployment. So the words are counted first.
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("Deployment|DaemonSet|CronJob|StatefulSet|ersistentVolumeClaim")
-            .expect("the pattern is tested")
-    });
     let words = |manifest: &Manifest| -> Vec<String> {
-        WORDS.find_iter(manifest.text()).map(|word| word.as_str().to_owned()).collect()
+        KINDS.find_iter(manifest.text()).map(|word| word.as_str().to_owned()).collect()
     };
     let old_words = words(old);
-    let has_state = old_words.iter().any(|word| !STATELESS.contains(&word.as_str()));
-    if !has_state && old_words == words(new) {
+    let is_stateless = |word: &String| {
+        !word.ends_with("StatefulSet") && WORKLOADS.iter().any(|it| word.ends_with(it))
+    };
+    let has_state = !old_words.iter().all(is_stateless);
+    // A repair takes away what the accident had made.
+    let may_repair = is_edited && case.open.iter().any(|open| open.is_accident(case.past));
+    if may_repair || (!has_state && (is_edited || old_words == words(new))) {
         return Vec::new();
     }
 
-    let is_of_interest = |document: &str| WORDS.is_match(document);
+    let is_of_interest = |document: &str| KINDS.is_match(document);
     let (before, after) =
         (old.changed_resources(new, is_of_interest), new.changed_resources(old, is_of_interest));
     let [had, has] = [&before, &after].map(|resources| count_by_kind(resources));
     let successors = Resource::by_identity(&after);
-    let mut gone = Vec::new();
-    for resource in &before {
-        let kind = resource.kind.as_str();
-        let is_renamed = has.get(kind) >= had.get(kind);
-        let matters = STATEFUL.contains(&kind) || (STATELESS.contains(&kind) && !is_renamed);
-        let text = match successors.get(&resource.identity()) {
-            Some(successor) => (claims(successor) < claims(resource))
-                .then(|| format!("{resource} lost a persistent volume")),
-            None => matters.then(|| super::effects::removal(resource)),
+    // A StatefulSet that someone takes out leaves its claims behind.
+    let is_chosen = is_edited && baseline.has_chart_of(case.now);
+    let gone = |resource: &Resource| {
+        let (kind, claims) = (resource.kind.as_str(), harm::claims(resource).len());
+        let (harm, text) = match successors.get(&resource.identity()) {
+            Some(successor) if harm::claims(successor).len() < claims && !is_chosen => {
+                (Harm::Data, format!("{resource} lost a persistent volume"))
+            }
+            Some(_) => return None,
+            None => (harm::of_removal(resource, false), effects::removal(resource)),
         };
-        gone.extend(text.map(|text| Gone { kind: kind.into(), text }));
-    }
-    gone
+        let matters = match harm {
+            Harm::Data => resource.holds_data() || !is_chosen,
+            _ if is_edited => false,
+            _ => {
+                kind == Resource::CLAIM
+                    || (WORKLOADS.contains(&kind) && has.get(kind) < had.get(kind))
+            }
+        };
+        let resource = Removed { kind: kind.into(), name: resource.name.clone(), claims };
+        matters.then_some(Gone { resource, harm, text })
+    };
+    before.iter().filter_map(gone).collect()
 }
 
 fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
@@ -117,14 +195,6 @@ fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
         *counts.entry(resource.kind.as_str()).or_default() += 1;
     }
     counts
-}
-
-/// How many persistent volumes a workload has.
-fn claims(workload: &Resource) -> usize {
-    let spec = &workload.body["spec"];
-    let templates = spec["volumeClaimTemplates"].as_array().map_or(0, Vec::len);
-    let volumes = spec["template"]["spec"]["volumes"].as_array().into_iter().flatten();
-    templates + volumes.filter(|volume| volume["persistentVolumeClaim"].is_object()).count()
 }
 
 struct Rotated {
@@ -153,6 +223,11 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
         places.any(|place| place.len() >= SHORTEST_PASSWORD || stands_alone(content, &place))
     };
 
+    // A chart may keep any setting in a Secret, in a form that does not show the edit.
+    let has_other_edits = edits.iter().any(|edit| !names_version(&edit.path));
+    let may_be_a_setting =
+        |name: &str| has_other_edits && !names_credential(&Path::root().key(name));
+
     let mut rotated = Vec::new();
     for secret in before.iter().filter(|resource| resource.is_secret()) {
         let Some(successor) = successors.get(&secret.identity()) else { continue };
@@ -161,8 +236,8 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
             let Some(content) = entries.get(name).filter(|content| **content != former) else {
                 continue;
             };
-            if [&former, content].iter().all(|content| is_password(content) && !is_edited(content))
-            {
+            let is_made_up = |content: &&String| is_password(content) && !is_edited(content);
+            if [&former, content].iter().all(is_made_up) && !may_be_a_setting(name) {
                 rotated.push(Rotated {
                     text: format!("the entry {name} of {secret} changed"),
                     former,
@@ -200,7 +275,7 @@ fn changed_defaults(
     let mut changes = edits(baseline.defaults(), now.defaults());
     changes.retain(|change| now.supplied(&change.path).is_none() && is_suspect(change));
 
-    let kinds: HashSet<_> = gone.iter().map(|gone| gone.kind.as_str()).collect();
+    let kinds: HashSet<_> = gone.iter().map(|gone| gone.resource.kind.as_str()).collect();
     let texts: Vec<_> = gone.iter().map(|gone| gone.text.to_lowercase()).collect();
     let keys = changes.iter().flat_map(|change| change.path.keys());
     let keys = Needles::new(keys.map(str::to_lowercase));
@@ -219,7 +294,7 @@ fn changed_defaults(
 }
 
 fn names_workload(text: &str) -> bool {
-    STATELESS.iter().chain(&STATEFUL).any(|kind| kind.eq_ignore_ascii_case(text))
+    WORKLOADS.iter().chain(&[Resource::CLAIM]).any(|kind| kind.eq_ignore_ascii_case(text))
 }
 
 #[cfg(test)]
@@ -228,7 +303,7 @@ mod tests {
     use serde_json::json;
 
     use crate::audit::fixture::History;
-    use crate::audit::{Kind, Verdict};
+    use crate::audit::{Kind, Severity, Verdict};
     use crate::values::Value;
 
     const DATABASE: &str =
@@ -278,6 +353,25 @@ mod tests {
         let mut history = History::new(json!({}));
         deploy(&mut history, json!({}), before);
         assert_eq!(effects(&deploy(&mut history, supplied, after)), expected);
+    }
+
+    #[rstest]
+    #[case::by_the_chart_alone(json!({"tag": "2"}), Severity::Critical)]
+    #[case::with_a_switch(json!({"other": true}), Severity::Warning)]
+    fn deleted_data_stays_open_until_the_resource_is_back(
+        #[case] supplied: Value,
+        #[case] expected: Severity,
+        #[values("Namespace", "CustomResourceDefinition", "PersistentVolumeClaim")] kind: &str,
+    ) {
+        let resource = format!("kind: {kind}\nmetadata: {{name: a}}");
+        let mut history = History::new(json!({}));
+        deploy(&mut history, json!({}), &resource);
+        let verdict = deploy(&mut history, supplied.clone(), "kind: A");
+        assert_eq!(verdict.find(Kind::ChartEffect).unwrap().severity, expected);
+
+        let mut resolved =
+            |manifest| deploy(&mut history, supplied.clone(), manifest).resolved.len();
+        assert_eq!(["kind: B", "kind: C", "kind: D", &resource].map(&mut resolved), [0, 0, 0, 1]);
     }
 
     #[test]

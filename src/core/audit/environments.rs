@@ -23,6 +23,8 @@ pub type Words = BTreeSet<String>;
 
 /// In lower case, and each environment in one spelling.
 fn words_of(text: &str) -> impl Iterator<Item = String> {
+    // As in `/dev/stdout`.
+    let text = text.strip_prefix("/dev/").unwrap_or(text);
     let words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
     words.map(str::to_ascii_lowercase).map(|word| {
         let environment =

@@ -4,19 +4,19 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::values_lost::{Cause, SignName};
-use super::{Case, Controller, Kind, Revision};
+use super::values_lost::Cause;
+use super::{Case, Controller, Harm, Kind, Revision, effects};
 use crate::mask::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
 
 words! {
     pub enum Severity {
-        /// Worth knowing when one looks.
+        /// On record, and asks nothing of anybody.
         Info = "info",
-        /// Real, but looks deliberate or cannot be told.
+        /// Worth a look, and stays until somebody has looked.
         Warning = "warning",
-        /// Looks like an accident and changed what runs.
+        /// Looks like an accident, and wakes somebody.
         Critical = "critical",
     }
 }
@@ -36,6 +36,8 @@ words! {
         Ignored = "ignored",
         /// An empty text took its place.
         Blanked = "blanked",
+        /// A placeholder took its place, or the same text with a part missing.
+        Garbled = "garbled",
     }
 }
 
@@ -87,9 +89,10 @@ pub struct FindingKey {
 }
 
 /// One reason to think that a loss was an accident or, with points below zero, an edit.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Sign {
-    pub name: SignName,
+    /// A verdict keeps the names of the rules that it was made by.
+    pub name: String,
     pub points: i32,
 }
 
@@ -140,11 +143,14 @@ pub struct NotRead {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Detail {
     pub summary: String,
+    /// The worst that it did. Null where the verdict is older than this field.
+    #[serde(default)]
+    pub harm: Option<Harm>,
     /// The probable cause, and why the finding got its severity.
     pub reasons: Vec<String>,
     /// What happened to the rendered resources.
     pub effects: Vec<String>,
-    /// For `values-lost`, one line for a shell wherever a command can do it.
+    /// For `values-lost` and whatever is critical, one line for a shell wherever a command can do it.
     pub advice: String,
     /// Worst first.
     pub keys: Vec<FindingKey>,
@@ -154,7 +160,7 @@ pub struct Detail {
     pub score: Option<i32>,
     #[serde(default)]
     pub signs: Vec<Sign>,
-    /// Whether it is a warning whose score fell just short.
+    /// Whether it is a loss that got a warning for its score.
     #[serde(default)]
     pub nearly_paged: bool,
     pub chart_version: Option<String>,
@@ -168,12 +174,12 @@ pub struct Detail {
     /// Of the keys that are not yet put right.
     #[serde(default)]
     pub not_read: Vec<NotRead>,
-    /// Of the revision, where it was not Helm's own command. Only for `values-lost`.
+    /// Of the revision, where it was not Helm's own command. Only for a loss.
     pub controller: Option<Controller>,
     /// Where the resources are, which under Flux need not be where the release is stored. Only for
-    /// `values-lost`.
+    /// a loss.
     pub resource_namespace: Option<String>,
-    /// The names of the PersistentVolumeClaims that Helm deleted. Only for `values-lost`.
+    /// The names of the PersistentVolumeClaims that Helm deleted. Only for a loss.
     #[serde(default)]
     pub deleted_claims: Vec<String>,
     /// Whether `helm rollback` undoes the revision, whatever is done to the live objects first.
@@ -216,6 +222,8 @@ impl Finding {
                 .map(|baseline| (baseline.record.revision, baseline.entry.id.clone())),
             acknowledgement,
             detail: Detail {
+                // A value trap leaves a process with other settings than were meant.
+                harm: report.detail.harm.or(Some(Harm::Configuration)),
                 chart_version: Some(case.now.chart_version().into()),
                 baseline_chart_version: case
                     .baseline
@@ -245,14 +253,29 @@ impl Finding {
 }
 
 impl Detail {
+    /// With all that a plan must know to undo the revision.
+    pub(super) fn for_undoing(baseline: &Revision, now: &Revision) -> Self {
+        let dropped = effects::dropped(&baseline.record, &now.record);
+        let records = [&baseline.record, &now.record];
+        Self {
+            controller: now.entry.controller.clone(),
+            resource_namespace: Some(now.record.namespace.clone()).filter(|it| !it.is_empty()),
+            deleted_claims: effects::deleted_claims(&dropped),
+            is_plain_rollback_enough: effects::is_plain_rollback_enough(records, &dropped),
+            ..Self::default()
+        }
+    }
+
     /// The keys that are part of the finding, worst first.
     pub fn counted(&self) -> impl Iterator<Item = &FindingKey> {
         self.keys.iter().filter(|key| key.counts())
     }
 
-    /// How much it did, to order the findings of one severity.
-    pub fn harm(&self) -> usize {
-        self.counted().count() + self.effects.len()
+    /// Orders the findings of one severity: by harm, and then by size. Earlier formats stored only
+    /// the size, which puts their findings among those of `configuration`.
+    pub fn rank(&self) -> i64 {
+        let harm = self.harm.map_or(0, |harm| harm as i64 - Harm::Configuration as i64);
+        (harm << 32) + (self.counted().count() + self.effects.len()) as i64
     }
 
     pub fn mask(&mut self, kind: Kind, masker: &Masker) {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Revision;
 use crate::mask::Needles;
-use crate::release::{Manifest, Record};
+use crate::release::{Dependency, Manifest, Record};
 use crate::template::Usage;
 use crate::text::stands_alone;
 use crate::values::{Path, Value, scalars};
@@ -39,6 +39,9 @@ pub struct Footing {
     pub reach: Reach,
     /// How often it stands in the rendered resources.
     pub occurrences: usize,
+    /// Whether it switches a subchart off, which runs all the same.
+    #[serde(default)]
+    pub is_overruled: bool,
 }
 
 impl Footing {
@@ -51,6 +54,7 @@ impl Footing {
             is_declared: revision.declares(path),
             reach: revision.reach(path),
             occurrences,
+            is_overruled: revision.overruling_subchart(path).is_some(),
         };
         paths.iter().zip(occurrences).map(footing).collect()
     }
@@ -60,6 +64,7 @@ impl Footing {
         let is_still_rendered = later.occurrences > 0 && later.occurrences >= self.occurrences;
         let is_withdrawn = !later.is_declared && (self.is_declared || self.reach == Reach::Named);
         match later.reach {
+            _ if later.is_overruled => !self.is_overruled,
             Reach::Named => false,
             Reach::Unread => self.reach != Reach::Unread,
             Reach::Unknown => is_withdrawn && !is_still_rendered,
@@ -80,6 +85,14 @@ impl Footing {
 }
 
 impl Revision {
+    /// The subchart that runs although a switch with its name, such as `cache.enabled`, is off.
+    pub(super) fn overruling_subchart(&self, path: &Path) -> Option<&Dependency> {
+        self.computed(path).filter(|value| **value == false)?;
+        let name = path.keys().rfind(|key| !["enabled", "install", "deploy"].contains(key))?;
+        let mut dependencies = self.record.chart.metadata.dependencies.iter();
+        dependencies.find(|it| it.alias.as_ref().unwrap_or(&it.name) == name)
+    }
+
     pub(super) fn declares(&self, path: &Path) -> bool {
         if self.default(path).is_some() {
             return true;

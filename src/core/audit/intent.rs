@@ -21,8 +21,7 @@ pub(super) fn acknowledge(case: &Case, kind: Kind, report: &mut Report) -> Optio
     }
     keys.retain(|key| case.policy.ignores(&key.path).is_none());
 
-    let intent =
-        case.now.intents().find(|intent| kind == Kind::ValuesLost && is_fresh(case, intent))?;
+    let intent = case.now.intents().find(|intent| kind.is_loss() && is_fresh(case, intent))?;
     Some(Acknowledgement {
         by: Acknowledger::Label,
         reason: format!("{INTENT_LABEL}={intent}"),

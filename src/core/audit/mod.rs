@@ -14,6 +14,7 @@ mod finding;
 #[cfg(test)]
 mod fixture;
 mod footing;
+mod harm;
 mod intent;
 mod list_replaced;
 mod no_effect;
@@ -45,6 +46,7 @@ pub use controller::{Controller, ControllerKind};
 pub use finding::{
     Acknowledgement, Acknowledger, Detail, Finding, FindingKey, NotRead, Outcome, Severity, Sign,
 };
+pub use harm::Harm;
 pub use intent::{INTENT_LABEL, acknowledgement_by_policy};
 pub use observed::Observed;
 pub use open::OpenFinding;
@@ -64,7 +66,7 @@ use crate::release::Record;
 
 /// Raise this when a change here or in `mask` alters a result. Stored history is then masked
 /// again, and keeps its verdicts.
-pub const RULES_VERSION: u32 = 5;
+pub const RULES_VERSION: u32 = 6;
 
 /// A controller may retry a failing upgrade for ever.
 const MOST_ATTEMPTS: usize = 3;
@@ -242,8 +244,7 @@ impl<'a> Auditor<'a> {
         let is_over = |open: &mut OpenFinding| ended.contains(&open.id) && !open.is_rolled_back();
         repaired.extend(open.extract_if(.., is_over).filter_map(|open| open.as_repaired()));
 
-        let pages = findings.iter().filter(|it| it.pages()).map(|it| it.id.clone()).collect();
-        self.memory.past.remember(&now, self.baseline.as_deref(), pages, repaired, &open);
+        self.memory.past.remember(&now, self.baseline.as_deref(), &findings, repaired, &open);
         self.memory.open = open;
         if now.entry.was_deployed {
             self.memory.baseline = Some(now.entry.id.clone());

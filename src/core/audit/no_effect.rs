@@ -1,6 +1,6 @@
 //! Supplied values that do nothing.
 
-use super::{Case, Detail, FindingKey, Report, Revision, Severity, swallowed};
+use super::{Case, Detail, FindingKey, Harm, Report, Revision, Severity, swallowed};
 use crate::values::{is_blank, is_empty_map, leaves_where, same_or_absent};
 
 /// One way in which a value does nothing, and the keys that it applies to.
@@ -74,6 +74,7 @@ pub(super) fn inspect_change(case: &Case) -> Option<Report> {
     (!keys.is_empty()).then(|| Report {
         severity: Severity::Info,
         detail: Detail {
+            harm: Some(Harm::None),
             summary: format!(
                 "Revision {} changed supplied values, yet renders the same resources as revision {}.",
                 now.record.revision, baseline.record.revision

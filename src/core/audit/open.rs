@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::chart_effect::{self, Removed};
 use super::environments::{Words, own_words};
 use super::footing::Footing;
 use super::outstanding::Outstanding;
@@ -13,7 +14,7 @@ use super::{Case, Finding, Kind, NotRead, Outcome, Report, Revision, Severity};
 use crate::release::{Digest, digest_of};
 use crate::values::Path;
 
-/// A change that did not page counts as meant once this many later deployments have kept it.
+/// A loss that looks meant closes once this many later deployments have kept it.
 const KEPT_AFTER: u32 = 3;
 const BASELINES_KEPT: usize = 16;
 
@@ -23,6 +24,9 @@ pub struct OpenFinding {
     kind: Kind,
     is_lasting: bool,
     is_critical: bool,
+    /// Whether it stays until somebody has looked. The warnings of earlier rules never did.
+    #[serde(default)]
+    is_warning: bool,
     is_declared: bool,
     /// A rollback has undone the loss and then timed out. Helm's deployed revision still has it,
     /// and the next upgrade may reuse that one's values, so the finding can open again.
@@ -39,6 +43,9 @@ pub struct OpenFinding {
     /// undoes the accidents since, and this one with them.
     baselines: Vec<Baseline>,
     effects: Digest,
+    /// What a chart took away.
+    #[serde(default)]
+    removed: Vec<Removed>,
     keys: Vec<Outstanding>,
     /// The other keys of a loss, which a rollback may take away again.
     put_right: Vec<Outstanding>,
@@ -93,7 +100,8 @@ impl<'a> Settlement<'a> {
         let is_awaited =
             |(kind, ..): &&(Kind, bool, Report)| open.iter().any(|open| open.kind == *kind);
         let mut keys = Vec::new();
-        for loss in open.iter().filter(|open| open.is_loss() && !open.has_baseline_chart(now)) {
+        for loss in open.iter().filter(|open| open.loses_values() && !open.has_baseline_chart(now))
+        {
             keys.extend(&loss.keys);
             keys.extend(loss.put_right.iter().filter(|_| now.entry.is_rollback));
         }
@@ -115,11 +123,13 @@ impl OpenFinding {
         earlier_baselines: &[Baseline],
     ) -> Self {
         let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
+        let is_chart_effect = finding.kind == Kind::ChartEffect;
         Self {
             id: finding.id.clone(),
             kind: finding.kind,
             is_lasting,
             is_critical: finding.severity == Severity::Critical,
+            is_warning: finding.severity == Severity::Warning && finding.detail.harm.is_some(),
             is_declared: finding.acknowledgement.is_some(),
             is_rolled_back: false,
             revision: case.past.revisions(),
@@ -133,12 +143,13 @@ impl OpenFinding {
                 .map(|own| [earlier_baselines, &[own]].concat())
                 .unwrap_or_default(),
             effects: digest_of(&finding.detail.effects),
+            removed: if is_chart_effect { chart_effect::removed(case) } else { Vec::new() },
             keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case, lost_from),
             put_right: Vec::new(),
         }
     }
 
-    pub(super) fn is_loss(&self) -> bool {
+    fn loses_values(&self) -> bool {
         self.kind == Kind::ValuesLost
     }
 
@@ -153,12 +164,17 @@ impl OpenFinding {
     }
 
     pub(super) fn is_undeclared_loss(&self) -> bool {
-        self.is_loss() && self.is_critical && !self.is_declared
+        self.kind.is_loss() && self.is_critical && !self.is_declared
     }
 
     /// Whether it is a critical loss that nobody has said was meant.
     pub(super) fn is_accident(&self, past: &Past) -> bool {
         self.is_undeclared_loss() && !past.is_meant(&self.id)
+    }
+
+    /// Whether `now` goes back to the chart from before this finding, which is that chart's doing.
+    pub(super) fn is_left_by(&self, now: &Revision) -> bool {
+        self.kind == Kind::ChartEffect && self.has_baseline_chart(now) && now.chart() != self.chart
     }
 
     pub(super) fn is_rolled_back(&self) -> bool {
@@ -237,15 +253,18 @@ impl OpenFinding {
                 if report.is_some_and(|report| report.effects == self.effects) {
                     self.kept_by = 0;
                 }
-                self.has_baseline_chart(now) && now.chart() != self.chart
+                match self.removed.is_empty() {
+                    true => self.is_left_by(now),
+                    false => chart_effect::are_back(&self.removed, now),
+                }
             }
             _ => {
                 self.keys.retain(|key| now.chart() == self.chart && key.is_unchanged_in(now));
                 self.keys.is_empty()
             }
         };
-        let can_lapse =
-            matches!(self.kind, Kind::ValuesLost | Kind::ChartEffect) && !self.is_critical;
+        let awaits_a_look = self.is_warning && !self.is_declared;
+        let can_lapse = self.kind.is_loss() && !self.is_critical && !awaits_a_look;
         if is_repaired {
             return Some(Ending::Repaired);
         }
@@ -309,18 +328,22 @@ pub(super) fn is_news(
 ) -> bool {
     let alike = open.iter().filter(|open| (open.kind, open.is_lasting) == (kind, is_lasting));
     let alike: Vec<_> = alike.filter(|open| !open.is_rolled_back).collect();
+    let (is_critical, is_warning) =
+        (report.severity == Severity::Critical, report.severity == Severity::Warning);
+    let is_as_severe =
+        |open: &OpenFinding| (open.is_critical, open.is_warning) == (is_critical, is_warning);
     if kind == Kind::ChartEffect {
         let effects = digest_of(&report.detail.effects);
-        return alike.iter().all(|open| open.effects != effects);
+        let attempts = alike.iter().filter(|open| open.effects == effects && is_as_severe(open));
+        return attempts.count() < if is_critical { most_attempts } else { 1 };
     }
-    let is_critical = report.severity == Severity::Critical;
     let keys = &mut report.detail.keys;
     if !is_lasting {
         let paths = || keys.iter().filter(|key| key.counts()).map(|key| &key.path);
         let attempts =
             alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths()));
-        // Warnings must not use up the attempts of what pages.
-        return attempts.filter(|open| open.is_critical == is_critical).count() < most_attempts;
+        // Milder findings must not use up the attempts of what pages.
+        return attempts.filter(|open| is_as_severe(open)).count() < most_attempts;
     }
     let covered: HashSet<_> =
         alike.iter().flat_map(|open| &open.keys).map(|key| &key.path).collect();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::environments::{Words, environments_in, is_environment};
 use super::footing::{Footing, Trace};
-use super::values_lost::is_telling;
+use super::values_lost::{is_telling, placeholders};
 use super::{Case, FindingKey, Outcome, Revision};
 use crate::release::{Digest, digest_of};
 use crate::values::{Path, Value, is_empty_text, same_or_absent};
@@ -30,6 +30,8 @@ pub struct Outstanding {
     former: Vec<Digest>,
     entries_before: usize,
     blanks_before: usize,
+    #[serde(default)]
+    placeholders_before: usize,
     /// Those that its former value named.
     environments: Words,
     pub(super) is_telling: bool,
@@ -57,6 +59,7 @@ impl Outstanding {
             former: case.past.age(&key.path).map(|age| age.former.clone()).unwrap_or_default(),
             entries_before: entries(&key.before),
             blanks_before: blanks(&key.before),
+            placeholders_before: placeholders(&key.before),
             environments: environments_in(&key.before),
             is_telling: is_telling(&key.before),
             was_supplied: now.supplied(&key.path).is_some(),
@@ -99,6 +102,7 @@ impl Outstanding {
             Some(_) if self.outcome == Some(Outcome::Ignored) => true,
             // Another accident is no decision.
             Some(Value::Null) => false,
+            Some(value) if placeholders(value) > self.placeholders_before => false,
             Some(value) if is_empty_text(Some(value)) || (value.is_array() && !is_whole(value)) => {
                 false
             }

@@ -4,15 +4,19 @@ use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::intent::is_declaration;
-use super::{Case, Kind, OpenFinding, Outcome, Report};
+use super::{Case, Harm, Kind, OpenFinding, Outcome, Report};
 use crate::values::Path;
 
 pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &Case) {
     let losses = reports.iter().filter(|(kind, ..)| *kind == Kind::ValuesLost);
     let ignored = losses
+        .clone()
         .flat_map(|(.., loss)| &loss.detail.keys)
         .filter(|key| key.outcome == Some(Outcome::Ignored));
     let newly_ignored: BTreeSet<_> = ignored.map(|key| key.path.clone()).collect();
+    let explains_effects =
+        |loss: &&Report| !newly_ignored.is_empty() || loss.detail.harm == Some(Harm::Data);
+    let explained = losses.map(|(.., loss)| loss).find(explains_effects).map(|loss| loss.severity);
     // A dead key that is supplied anew is a mistake of its own, and stays one.
     let unread = LazyCell::new(|| -> HashSet<_> {
         case.open.iter().flat_map(OpenFinding::unread).collect()
@@ -30,7 +34,7 @@ pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &
         |path: &Path| ignored.range(path..).next().is_some_and(|next| next.starts_with(path));
 
     reports.retain_mut(|(kind, _, report)| match kind {
-        Kind::ChartEffect => newly_ignored.is_empty(),
+        Kind::ChartEffect => explained < Some(report.severity),
         // Nobody misspelled a key that the chart read until it was upgraded.
         Kind::UnreadKey => {
             report

@@ -7,13 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::footing::Footing;
 use super::versions::names_version;
-use super::{OpenFinding, Revision};
+use super::{
+    Acknowledger, Cause, Finding, FindingKey, Harm, Kind, OpenFinding, Outcome, Revision, Severity,
+};
 use crate::release::{Digest, digest_of};
+use crate::text::enumerate;
 use crate::values::Path;
 
 /// Bounded, so that the next revision of a long history costs what an early one did.
 const REVISIONS_KEPT: usize = 50;
 const FORMER_VALUES_KEPT: usize = 8;
+const LOSSES_KEPT: usize = 32;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Past {
@@ -34,6 +38,29 @@ pub struct Past {
     intents: BTreeMap<String, Digest>,
     /// The ids of the findings that were acknowledged for good after they were made.
     meant: BTreeSet<String>,
+    /// The latest losses that warned or paged, however long ago.
+    #[serde(default)]
+    losses: VecDeque<EarlierLoss>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct EarlierLoss {
+    finding: String,
+    revision: u32,
+    change: Digest,
+    harm: Option<Harm>,
+    has_label: bool,
+}
+
+/// The same for two losses that do the same to the same keys. Every `--set` without the values
+/// files does that, so there it takes the very same values too.
+fn change_digest(now: &Revision, keys: &[FindingKey], cause: Option<Cause>) -> Digest {
+    let change = |key: &FindingKey| {
+        let lost_entries_of = (key.outcome == Some(Outcome::Shrunk)).then_some(&key.before);
+        digest_of(&(&key.path, key.outcome, lost_entries_of, &key.after))
+    };
+    let changes: BTreeSet<_> = keys.iter().filter(|key| key.counts()).map(change).collect();
+    digest_of(&(changes, (cause == Some(Cause::HandSet)).then_some(now.supplied_digest)))
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -60,6 +87,8 @@ pub struct Summary {
     pages: Vec<String>,
     repaired: Vec<Repaired>,
     pub actor: Option<String>,
+    #[serde(default)]
+    pub at: Option<Timestamp>,
     pub chart: Digest,
     pub supplied: Digest,
     /// Of its overrides other than versions, which a pipeline sets anew on each run.
@@ -112,14 +141,43 @@ impl Past {
         revision.pages.iter().any(|finding| !self.is_meant(finding))
     }
 
-    /// The latest revision that `now` is a copy of, with the ids of the accidents that were open
-    /// while it ran and have been repaired since.
-    pub fn original_of(&self, now: &Revision) -> Option<(&Summary, Vec<String>)> {
+    /// The number of a revision that made the very same change on purpose, and with no less harm.
+    pub fn meant_before(
+        &self,
+        now: &Revision,
+        keys: &[FindingKey],
+        cause: Cause,
+        harm: Harm,
+    ) -> Option<u32> {
+        let change = change_digest(now, keys, Some(cause));
+        let is_same =
+            |it: &&EarlierLoss| it.change == change && it.harm.is_none_or(|it| it >= harm);
+        let mut same = self.losses.iter().filter(is_same);
+        same.find(|it| it.has_label || self.is_meant(&it.finding)).map(|it| it.revision)
+    }
+
+    /// Whether the team has gone back to the values of two or more edits ago on purpose.
+    pub fn has_gone_back(&self) -> bool {
+        let sound = self.deployed().filter(|earlier| !self.was_accident(earlier));
+        let mut states: Vec<_> = sound.map(|earlier| earlier.supplied).collect();
+        states.dedup();
+        let distance = |at: usize| states[at + 1..].iter().position(|it| *it == states[at]);
+        (0..states.len()).filter_map(distance).any(|edits_undone| edits_undone >= 2)
+    }
+
+    /// The ids of the accidents, since repaired, that were open while the latest revision ran that
+    /// `now` is a copy of. With them comes a sentence that says so.
+    pub fn accidents_returned_to(&self, now: &Revision) -> Option<(Vec<String>, String)> {
         let (age, original) = self.recent().enumerate().find(|(_, it)| it.is_repeated_by(now))?;
         let repaired = self.recent().take(age).flat_map(|later| &later.repaired);
         let were_open = repaired.filter(|it| it.since + (age as u32) < self.revisions);
-        let accidents = were_open.map(|it| it.finding.clone()).filter(|id| !self.is_meant(id));
-        Some((original, accidents.collect()))
+        let accidents: Vec<_> =
+            were_open.map(|it| it.finding.clone()).filter(|id| !self.is_meant(id)).collect();
+        let (revision, findings) = (original.revision, enumerate(&accidents, 3));
+        let sentence = format!(
+            "This rollback returns to revision {revision}, and so to the loss of finding {findings}."
+        );
+        (!accidents.is_empty()).then_some((accidents, sentence))
     }
 
     /// Takes the last word on each of some findings. Retention removes those with the findings, so
@@ -127,8 +185,12 @@ impl Past {
     pub fn note_meant(&mut self, words: &HashMap<String, bool>, open: &[OpenFinding]) {
         let repaired = self.recent.iter().flat_map(|it| &it.repaired).map(|it| &it.finding);
         let paged = self.recent.iter().flat_map(|it| &it.pages);
-        let referred_to: HashSet<_> =
-            repaired.chain(paged).chain(open.iter().flat_map(OpenFinding::related)).collect();
+        let losses = self.losses.iter().map(|it| &it.finding);
+        let referred_to: HashSet<_> = repaired
+            .chain(paged)
+            .chain(losses)
+            .chain(open.iter().flat_map(OpenFinding::related))
+            .collect();
         self.meant.retain(|finding| referred_to.contains(finding));
         for (finding, is_meant) in words {
             match is_meant {
@@ -171,15 +233,20 @@ impl Past {
         self.recent.iter_mut().for_each(|earlier| earlier.repaired.clear());
     }
 
-    /// `pages` are the ids of those of its findings that page, and `open` all that are now open.
+    /// `findings` are its own, and `open` all that are now open.
     pub fn remember(
         &mut self,
         now: &Revision,
         baseline: Option<&Revision>,
-        mut pages: Vec<String>,
+        findings: &[Finding],
         repaired: Vec<Repaired>,
         open: &[OpenFinding],
     ) {
+        if now.entry.was_deployed {
+            self.remember_loss(now, findings);
+        }
+        let mut pages: Vec<_> =
+            findings.iter().filter(|it| it.pages()).map(|it| it.id.clone()).collect();
         let overridden = digest_of(&now.overrides);
         // Another hand-run upgrade on top of an accident loses nothing more, but is no better.
         let prolonged = self.deployed().next().filter(|baseline| baseline.overridden == overridden);
@@ -194,6 +261,7 @@ impl Past {
             pages,
             repaired,
             actor: now.entry.actor.clone(),
+            at: Some(now.record.last_deployed),
             chart: now.chart(),
             supplied: now.supplied_digest,
             settings: settings_digest(now),
@@ -209,6 +277,19 @@ impl Past {
             self.update_ignored(now, baseline, open);
             self.deployments += 1;
         }
+    }
+
+    fn remember_loss(&mut self, now: &Revision, findings: &[Finding]) {
+        let is_doubted =
+            |it: &&Finding| it.kind == Kind::ValuesLost && it.severity > Severity::Info;
+        self.losses.extend(findings.iter().filter(is_doubted).map(|loss| EarlierLoss {
+            finding: loss.id.clone(),
+            revision: now.record.revision,
+            change: change_digest(now, &loss.detail.keys, loss.detail.cause),
+            harm: loss.detail.harm,
+            has_label: loss.acknowledgement.as_ref().is_some_and(|it| it.by == Acknowledger::Label),
+        }));
+        self.losses.drain(..self.losses.len().saturating_sub(LOSSES_KEPT));
     }
 
     fn update_ages(&mut self, now: &Revision, prolongs_accident: bool) {

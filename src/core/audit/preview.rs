@@ -81,7 +81,7 @@ impl<'a> Preview<'a> {
                 finding.detail.advice = remedy(&finding.detail, baseline, &verdict.revision);
             }
         }
-        verdict.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        verdict.findings.sort_by_key(|it| std::cmp::Reverse((it.severity, it.detail.rank())));
         verdict
     }
 
@@ -117,8 +117,10 @@ fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
         )
     } else if all_are(Outcome::Blanked) {
         "Set the variable that fills these values, or leave out a key that is meant to go.".into()
+    } else if detail.cause == Some(Cause::Placeholder) {
+        "Run the step that fills in, decrypts or looks up these values.".into()
     } else if lost().all(|key| key.slipped_to.is_some()) {
-        "Correct the indentation in the values file.".into()
+        "Correct the indentation or the spelling in the values file.".into()
     } else if detail.cause == Some(Cause::OlderCheckout) {
         format!(
             "Deploy from the branch that revision {} came from, brought up to date.",

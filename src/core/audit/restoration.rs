@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::footing::{Footing, Reach, Trace, plain_name};
 use super::outstanding::Outstanding;
 use super::successor::Successors;
-use super::{Case, Revision};
+use super::{Case, Outcome, Revision};
 use crate::release::{Digest, digest_of};
 use crate::values::{Path, same_or_absent};
 
@@ -57,7 +57,8 @@ impl<'a> Restoration<'a> {
         let now = self.now;
         key.is_read = key.is_read_with(self.footings[&key.path]);
         if key.is_read {
-            return key.is_set_in(now);
+            let has_moved = key.outcome == Some(Outcome::Ignored) && self.is_at_successor(key);
+            return key.is_set_in(now) || has_moved;
         }
         if let Some(successors) = self.successors() {
             let successor = successors.of(key.moved_to.as_ref().unwrap_or(&key.path));

@@ -63,6 +63,9 @@ impl<'a> Successors<'a> {
     }
 
     pub fn of(&self, path: &Path) -> Option<Path> {
+        if let Some(subchart) = self.now.overruling_subchart(path) {
+            return subchart.condition.as_ref()?.split(',').next()?.trim().parse().ok();
+        }
         if self.now.expects(path) {
             return None;
         }

@@ -13,3 +13,10 @@ words! {
         ChartEffect = "chart-effect",
     }
 }
+
+impl Kind {
+    /// Whether an upgrade took something away, which going back undoes. Only these can page.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::ValuesLost | Self::ChartEffect)
+    }
+}

@@ -24,7 +24,7 @@ pub use limits::Size;
 pub use manifest::{Manifest, Resource};
 pub use object::{Data, Driver, HELMS_LABELS, Labels, Manager, Metadata, Object, base64, pack};
 pub use raw::{RawRecord, Span};
-pub use record::{Chart, ChartFile, Digest, Record, digest_of};
+pub use record::{Chart, ChartFile, Dependency, Digest, Record, digest_of};
 pub use scope::Scope;
 pub use status::Status;
 

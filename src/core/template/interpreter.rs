@@ -58,8 +58,8 @@ impl Interpreter<'_> {
         // The files share their context, so what one sets in it another may read.
         self.repeat(|this| program.rendered.iter().for_each(|name| this.include(name, &context)));
 
-        // A library's helper may call `tpl`.
-        if self.heap.reads.root().is_only_lent() {
+        // A library's helper, or whatever else could not be followed, may call `tpl`.
+        if self.heap.reads.root().is_out_of_sight() {
             self.tpl(&context);
         }
         self.in_snippet = true;

@@ -10,6 +10,8 @@ use super::lexer::{LONGEST_NAME, Lexeme, Lexer, Malformed};
 
 /// Of blocks and parentheses together. Chains of `else if` do not count.
 const MAX_NESTING: usize = 64;
+/// Of a snippet that does not parse.
+const MAX_STRAY_PATHS: usize = 256;
 /// In a whole chart, which bounds the memory of its tree.
 const MAX_TOKENS: usize = 1_000_000;
 
@@ -107,7 +109,17 @@ impl Program {
     fn add_snippet(&mut self, text: &str) {
         match Parser::parse(text, self) {
             Ok(body) => self.snippets.push(body),
-            Err(Malformed) => self.has_malformed_snippet |= text.contains(".Values"),
+            Err(Malformed) if text.contains(".Values") => {
+                self.has_malformed_snippet = true;
+                // It may be a piece of a template that spans several values. Its paths still count.
+                for (start, _) in text.match_indices(".Values.").take(MAX_STRAY_PATHS) {
+                    let is_in_path = |c: char| c.is_alphanumeric() || "._".contains(c);
+                    let path = text[start..].split(|c| !is_in_path(c)).next().unwrap_or_default();
+                    let body = Parser::parse(&format!("{{{{ if {path} }}}}{{{{ end }}}}"), self);
+                    self.snippets.extend(body);
+                }
+            }
+            Err(Malformed) => {}
         }
     }
 }

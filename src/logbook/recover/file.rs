@@ -57,8 +57,10 @@ impl File {
                 State::Resolved => key.counts() && now.is_none(),
                 _ => outstanding.contains(&key.path),
             };
-            let holds_another_value =
-                matches!(key.outcome, Some(Outcome::Replaced | Outcome::Blanked));
+            let holds_another_value = matches!(
+                key.outcome,
+                Some(Outcome::Replaced | Outcome::Blanked | Outcome::Garbled)
+            );
             let was_edited = key.outcome == Some(Outcome::Ignored) && now.is_some();
             if !is_still_lost || was_edited || (undo == Undo::LostOnly && holds_another_value) {
                 self.replaced.insert(key.path.clone(), before);

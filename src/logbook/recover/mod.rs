@@ -147,7 +147,7 @@ impl RecoverValues {
         let Some(id) = &self.finding else {
             let filter = FindingFilter { releases: release.filter(), ..FindingFilter::default() };
             let mut findings = logbook.findings(filter).await?;
-            findings.retain(|finding| finding.is_undone_by(None));
+            findings.retain(|it| it.kind == Kind::ValuesLost && it.is_undone_by(None));
             findings
                 .sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
             return Ok(findings);

@@ -168,6 +168,7 @@ impl FindingPage<'_> {
             Some(Outcome::Replaced) => "replaced",
             Some(Outcome::Ignored) => "no longer read",
             Some(Outcome::Blanked) => "now empty",
+            Some(Outcome::Garbled) => "now nonsense",
             None => "",
         }
     }

@@ -50,6 +50,7 @@ struct FindingsPage<'a> {
     here: &'a Link,
     heading: &'a str,
     tab: Tab,
+    hide_info: bool,
     has_unjudged: bool,
     boxes: Vec<FilterBox>,
     answer: Result<Listed<'a>, &'a Mistake>,
@@ -85,12 +86,16 @@ pub async fn page(site: Site, mut frame: Frame) -> StatusAndPage {
     mistakes.note(frame.note_lapses(&site, release.clone()).await.map(Some).map_err(Mistake::from));
     let here = &frame.here;
     let tab: Tab = mistakes.note(word(here, "state")).unwrap_or_default();
+    let (kind, severity) = (word(here, "kind"), word(here, "severity"));
+    let (kind, severity) = (mistakes.note(kind), mistakes.note(severity));
+    let hide_info = tab == Tab::Open && severity.is_none();
     let question = Findings {
         selector: here.selector(),
         release,
         state: tab.state(),
-        kind: mistakes.note(word(here, "kind")),
-        severity: mistakes.note(word(here, "severity")),
+        kind,
+        severity,
+        hide_info,
         id: None,
     };
     let size = FINDINGS_COUNTED.max(Pager::items_needed(here, FINDINGS_SHOWN));
@@ -123,7 +128,8 @@ pub async fn page(site: Site, mut frame: Frame) -> StatusAndPage {
     });
     let heading = heading(&question);
     let has_unjudged = !frame.sync.unjudged.is_empty();
-    let page = FindingsPage { here, heading: &heading, tab, has_unjudged, boxes, answer };
+    let page =
+        FindingsPage { here, heading: &heading, tab, hide_info, has_unjudged, boxes, answer };
     Ok((Mistake::status_of(&findings), frame.show(&heading, &page)?))
 }
 

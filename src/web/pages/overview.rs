@@ -12,7 +12,7 @@ use super::plot::{SPARKLINE_LENGTH, Sparkline};
 use super::{Frame, PageResult, show};
 use crate::audit::Severity;
 use crate::logbook::{
-    Cluster, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector, State,
+    Cluster, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector,
 };
 use crate::text::count;
 use crate::web::Site;
@@ -57,8 +57,7 @@ pub async fn page(site: Site, mut frame: Frame) -> PageResult {
     frame.note_lapses(&site, None).await?;
     let here = &frame.here;
     let selector = here.selector();
-    let open =
-        Findings { selector: selector.clone(), state: Some(State::Open), ..Findings::default() };
+    let open = Findings { selector: selector.clone(), ..Findings::awaiting_a_look() };
     let open = site.ask(&Headlines(&open)).await?;
     let mut releases = site.ask(&Releases { selector: selector.clone() }).await?;
     let revisions = releases.iter().map(|release| release.revisions as usize).sum();

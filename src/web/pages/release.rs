@@ -9,6 +9,7 @@ use super::pager::Pager;
 use super::plot::Plot;
 use super::revisions::{Break, Entry, Revisions};
 use super::{Frame, PageResult, show};
+use crate::audit::Severity;
 use crate::logbook::{Finding, Headlines, Revision, State};
 use crate::text::count;
 use crate::web::Site;
@@ -37,7 +38,8 @@ pub async fn page(site: Site, mut frame: Frame, address: ReleaseAddress) -> Page
     let revisions = Revisions::load(&site, &address).await?;
     frame.note_unjudged(&site, revisions.address.selector(), Some(address.release.clone())).await?;
     let findings = site.ask(&Headlines(&revisions.address.findings())).await?;
-    let open: Vec<_> = findings.iter().filter(|it| it.state == State::Open).cloned().collect();
+    let awaits_a_look = |it: &&Finding| it.state == State::Open && it.severity > Severity::Info;
+    let open: Vec<_> = findings.iter().filter(awaits_a_look).cloned().collect();
 
     let total = revisions.all.len();
     let pager = Pager::new(&frame.here, total, REVISIONS_SHOWN);

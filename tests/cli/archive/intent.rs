@@ -73,7 +73,7 @@ fn an_acknowledgement_covers_one_finding_and_not_the_next_accident() {
     logbook.run_with_input("scan --file -", dump(&app.secrets())).exits(0);
 
     app.deploy(production());
-    app.deploy(hotfix());
+    app.deploy(json!({"image": {"tag": "1.4.2"}}));
     logbook.run_with_input("scan --file -", dump(&app.secrets())).exits(1);
     assert_eq!(column(&logbook.json("findings --state all"), "state"), json!(["open", "resolved"]));
 }
@@ -105,10 +105,7 @@ fn ignoring_some_paths_leaves_the_others_in_the_finding() {
 
 #[test]
 fn always_page_makes_an_edit_critical_even_where_it_is_ignored() {
-    assert_eq!(
-        column(&Logbook::new().scan(&edit("app").secrets()), "severity"),
-        json!(["warning"])
-    );
+    assert_eq!(only_finding(&Logbook::of(&edit("app").secrets()), "app")["severity"], "info");
     let logbook = under("rules: [{ignore: ['*']}, {release: app, alwaysPage: [config]}]");
     assert_eq!(column(&logbook.scan(&edit("app").secrets()), "severity"), json!(["critical"]));
 }
@@ -226,15 +223,15 @@ fn a_stricter_policy_pages_for_nothing_old_but_for_the_next_revision() {
     for policy in ["rules: [{alwaysPage: [config]}]", "rules: [{alwaysPage: [config, resources]}]"]
     {
         assert_eq!(rebuild(&logbook, policy), Some(0));
-        assert_eq!(column(&logbook.json("findings"), "severity"), json!(["warning"]));
+        assert_eq!(logbook.json("findings"), json!([]));
     }
-    assert_eq!(only_finding(&logbook, "edited")["first_severity"], "warning");
+    assert_eq!(only_finding(&logbook, "edited")["first_severity"], "info");
 
     let mut values = edited.revisions[1].record["config"].clone();
     values["config"].as_object_mut().unwrap().remove("profile");
     edited.deploy(values);
     let open = logbook.scan(&edited.secrets());
-    assert_eq!(column(&open, "severity"), json!(["critical", "warning"]));
+    assert_eq!(column(&open, "severity"), json!(["critical"]));
     assert_eq!(open[0]["revision"], 3);
 }
 
@@ -267,7 +264,7 @@ fn a_controller_declares_a_loss_with_a_value_that_is_itself_no_finding() {
 }
 
 #[test]
-fn a_warning_that_later_deployments_kept_closes_and_says_so() {
+fn an_edit_that_later_deployments_kept_closes_and_says_so() {
     let mut app = edit("app");
     let logbook = Logbook::of(&app.secrets());
     for _ in 0..3 {
@@ -278,4 +275,22 @@ fn a_warning_that_later_deployments_kept_closes_and_says_so() {
     let finding = only_finding(&logbook, "app");
     assert_eq!([&finding["state"], &finding["kept"]], [&json!("resolved"), &json!(true)]);
     assert!(logbook.run("findings --state all").success().contains("closed by itself"));
+}
+
+#[test]
+fn an_edit_is_listed_only_on_request_and_scan_counts_what_would_have_been_heard() {
+    let releases = [
+        edit("edit"),
+        Release::with_near_miss("shop", "doubt"),
+        Release::with_accident("shop", "lost"),
+    ];
+    let (logbook, secrets) = (Logbook::new(), releases.map(|it| it.secrets()).concat());
+    let said = logbook.run_with_input("scan --file -", dump(&secrets)).exits(1).stderr;
+    let last = "Of 3 past upgrades, 1 would have paged and 1 would have warned.";
+    assert_eq!(said.lines().last(), Some(last));
+
+    let releases = |flags| column(&logbook.json(format!("findings {flags}")), "release");
+    assert_eq!(releases(""), json!(["lost", "doubt"]));
+    assert_eq!(releases("--severity info"), json!(["edit"]));
+    assert_eq!(releases("--state all"), json!(["lost", "doubt", "edit"]));
 }

@@ -7,7 +7,7 @@ tests:
     interval: 1m
     input_series:
       - &first_sync {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0x60}
-      - series: &finding helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="a"}
+      - series: &finding helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", harm="capacity", revision="8", baseline="7", pod="a"}
         values: _ _ 1x3 stale
       - series: &keys helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="a"}
         values: _ _ 9 9 1 1 stale
@@ -21,9 +21,9 @@ tests:
         alertname: HelmValuesLost
         exp_alerts:
           - exp_labels: &page
-              {severity: critical, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api, id: f1, revision: 8, baseline: 7}
+              {severity: critical, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api, id: f1, kind: values-lost, harm: capacity, revision: 8, baseline: 7}
             exp_annotations:
-              summary: api in pay lost 9 values in revision 8
+              summary: "api in pay lost 9 values in revision 8 (harm: capacity)"
               description: >-
                 Revision 8 of api (pay, prod) runs without 9 values that revision 7 had: replicaCount, ingress.enabled,
                 image.pullPolicy and more. It looks like an accident. To see why, and how to undo it:
@@ -36,7 +36,7 @@ tests:
         exp_alerts:
           - exp_labels: *page
             exp_annotations:
-              summary: api in pay lost 1 value in revision 8
+              summary: "api in pay lost 1 value in revision 8 (harm: capacity)"
               description: >-
                 Revision 8 of api (pay, prod) runs without 1 value that revision 7 had: replicaCount. It looks like an
                 accident. To see why, and how to undo it:
@@ -46,6 +46,31 @@ tests:
       - {eval_time: 6m, alertname: HelmValuesLost}
       - {eval_time: 3m, alertname: HelmValuesLostEarlier}
 
+  - name: a chart that deletes data pages as a loss does, and is no ticket besides
+    interval: 1m
+    input_series:
+      - *first_sync
+      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="chart-effect", harm="data", revision="8", baseline="7"}
+        values: 1x30
+      - {series: *keys, values: 0x30}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", kind="chart-effect", severity="critical"}
+        values: 1x30
+    alert_rule_test:
+      - {eval_time: 20m, alertname: HelmChartEffect}
+      - eval_time: 20m
+        alertname: HelmValuesLost
+        exp_alerts:
+          - exp_labels:
+              {severity: critical, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api, id: f1, kind: chart-effect, harm: data, revision: 8, baseline: 7}
+            exp_annotations:
+              summary: "api in pay lost resources in revision 8 (harm: data)"
+              description: >-
+                Revision 8 of api (pay, prod) has a chart that deleted resources which hold data. It looks like an accident.
+                To see why, and how to undo it:
+                kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
+              command: *command
+              link: *link
+
   - name: a page holds while the daemon is away, and is the same alert on the new pod
     interval: 1m
     input_series:
@@ -53,7 +78,7 @@ tests:
       - {series: *finding, values: 1x4 stale}
       - {series: *keys, values: 9x4 stale}
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="b"}', values: _x45 0x15}
-      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", revision="8", baseline="7", pod="b"}
+      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", harm="capacity", revision="8", baseline="7", pod="b"}
         values: _x45 1x15
       - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="b"}
         values: _x45 9x15
@@ -91,7 +116,7 @@ tests:
       - *first_sync
       - {series: *finding, values: 1x9}
       - {series: *keys, values: 9x9}
-      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", kind="values-lost", revision="9", baseline="8", pod="a"}
+      - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", kind="values-lost", harm="capacity", revision="9", baseline="8", pod="a"}
         values: _x5 1x4
       - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f2", pod="a"}
         values: _x5 2x4
@@ -165,7 +190,7 @@ tests:
           - exp_labels: &warning {severity: warning, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api}
             exp_annotations:
               summary: api in pay lost values, perhaps by accident
-              description: The signs of an accident fell just short of a page. Put the values back, or acknowledge the finding.
+              description: Some signs point to an accident, but too few for a page. Put the values back, or acknowledge the finding.
               command: *findings
       - {eval_time: 33m, alertname: HelmValuesNearlyLost, exp_alerts: *nearly_lost}
       - {eval_time: 33m, alertname: HelmValuesLost}
@@ -186,6 +211,6 @@ tests:
           - exp_labels: *warning
             exp_annotations:
               summary: The chart of api in pay removed a workload or a volume, or changed a Secret
-              description: No change of the supplied values explains it. A default may have changed, or a password was generated anew.
+              description: No lost value explains it. A default or a switch may have changed, or a password was generated anew.
               command: *findings
       - {eval_time: 50m, alertname: HelmChartEffect}

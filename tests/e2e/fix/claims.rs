@@ -97,3 +97,27 @@ fn a_claim_that_came_since_the_target_is_not_deleted() {
         assert_eq!(app.get("pvc data")["metadata"]["deletionTimestamp"], json!(null));
     });
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_chart_that_deletes_a_claim_fails_the_check_pages_and_is_undone() {
+    const CLAIM: &str = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, \
+                         spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+    with_each_helm(|app| {
+        app.cluster.copy_chart("stateful", |text| text);
+        app.cluster.write("stateful/templates/claim.yaml", CLAIM);
+        app.helm.run(format!("install app stateful {PROD}"));
+        let upgrade = format!("upgrade app chart-1.0.0 {PROD}");
+        let dry_run = app.helm.run(format!("{upgrade} --dry-run=server -o json"));
+        assert_says(&app.logbook.run_with_input("check", dry_run).exits(1), &["harm: data"]);
+
+        let page = &app.deploy(&upgrade)[0];
+        assert_eq!([&page["kind"], &page["harm"]], ["chart-effect", "data"]);
+        let keep = format!("{} --yes --keep-upgrade --chart stateful", app.db());
+        assert_says(&app.fix(&keep).exits(2), &["leave out --keep-upgrade"]);
+        end_pod(&app);
+        assert_says(&app.paste(text(&page["advice"])).exits(0), &["the new claim is empty"]);
+        assert_eq!(app.get("pvc data")["metadata"]["deletionTimestamp"], json!(null));
+        app.assert_no_page();
+    });
+}

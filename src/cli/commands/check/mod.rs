@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 
 use self::history::{Histories, History, Packed};
-use crate::audit::{INTENT_LABEL, Kind, Severity};
+use crate::audit::{INTENT_LABEL, Severity};
 use crate::cli::output::{self, STRONG};
 use crate::cli::{Exit, Options};
 use crate::cluster::Access;
@@ -59,7 +59,7 @@ impl Args {
 
         let mut notes: Vec<_> =
             forecasts.iter().flat_map(|forecast| forecast.notes.clone()).collect();
-        if failing.iter().any(|finding| finding.kind == Kind::ValuesLost) {
+        if failing.iter().any(|finding| finding.kind.is_loss()) {
             notes.push(format!(
                 "If the loss is meant, check with --intended and upgrade with --labels {INTENT_LABEL}=TICKET."
             ));
@@ -166,7 +166,8 @@ fn render(finding: &Finding) -> String {
     let Finding { kind, severity, namespace, release, revision, acknowledgement, .. } = finding;
     let style = output::findings::style(*severity);
     let mut text = format!(
-        "{style}{severity}{style:#} {kind}  {STRONG}{namespace}/{release}{STRONG:#} revision {revision}, a dry run\n"
+        "{style}{severity}{style:#} {kind}  {STRONG}{namespace}/{release}{STRONG:#} revision {revision}, a dry run{}\n",
+        finding.harm_note()
     );
     text.extend(
         acknowledgement

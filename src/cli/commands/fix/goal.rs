@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::source::Source;
 use super::{Args, Release};
-use crate::audit::{Kind, Severity};
+use crate::audit::Severity;
 use crate::cli::{Options, output};
 use crate::logbook::{Finding, Revision, RevisionRef, State};
 use crate::recovery::Route;
@@ -16,7 +16,7 @@ pub struct Goal<'a> {
     pub judge: Source<'a>,
     /// The lasting one, if that is not the judge.
     pub lasting: Option<Source<'a>>,
-    /// The release's `values-lost` findings, oldest first.
+    /// The release's findings that can be undone, oldest first.
     pub losses: Vec<Finding>,
     /// `None` if there is nothing to undo.
     pub target: Option<Target>,
@@ -48,7 +48,7 @@ struct Knowledge {
 impl Knowledge {
     async fn of(source: &Source<'_>) -> anyhow::Result<Self> {
         let (history, mut losses) = (source.history().await?, source.findings().await?);
-        losses.retain(|finding| finding.kind == Kind::ValuesLost);
+        losses.retain(Finding::has_plan);
         losses.sort_by_key(|finding| (finding.installation, finding.revision));
         Ok(Self { history, losses })
     }
@@ -144,7 +144,7 @@ impl Args {
     fn ensure_as_asked(&self, known: &Knowledge) -> anyhow::Result<()> {
         if let Some(id) = &self.finding {
             let is_known = known.losses.iter().any(|loss| loss.id == *id);
-            ensure!(is_known, "{} has no values-lost finding {id}", self.release);
+            ensure!(is_known, "{} has no values-lost or critical finding {id}", self.release);
         }
         let Some((to, loss)) = self.to.as_ref().zip(known.loss(self.finding.as_deref())) else {
             return Ok(());

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use self::goal::{Goal, Target};
 use self::source::Source;
 use super::check::history::{self, Packed};
-use crate::audit::Severity;
+use crate::audit::{Kind, Severity};
 use crate::cli::output::{self, BAD, DOUBTFUL, Format, GOOD, PLAIN};
 use crate::cli::{Exit, Options};
 use crate::cluster::{Access, Cluster};
@@ -194,6 +194,13 @@ impl Args {
             "the logbook is behind Helm, whose own history does not show the loss: run \
              `helm-logbook scan`, or roll back without --keep-upgrade"
         );
+        if let Some(Finding { revision, .. }) = open.iter().find(|it| it.kind == Kind::ChartEffect)
+        {
+            bail!(
+                "the chart of revision {revision} deleted data, and no values are known to bring \
+                 that back: leave out --keep-upgrade, or follow the chart's upgrade notes"
+            );
+        }
         // The values fit the chart that runs, or a later attempt whose chart has moved some.
         let moving = open.iter().filter(|loss| !loss.detail.not_read.is_empty());
         let moving = moving.filter_map(|loss| release.record(loss.revision));

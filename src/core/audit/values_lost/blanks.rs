@@ -1,7 +1,8 @@
-//! Supplied texts that gave way to nothing, as when a pipeline's variable is not set.
+//! Supplied texts that gave way to nothing or to nonsense, as when a pipeline's variable is not set.
 
 use std::collections::BTreeMap;
 
+use super::nonsense;
 use crate::audit::footing::Trace;
 use crate::audit::versions::{is_older, names_version};
 use crate::audit::{FindingKey, Outcome, Revision};
@@ -29,7 +30,25 @@ pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, FindingKey
     }
     blanked.retain(|key| !is_back_at_default(key, baseline, now));
     drop_nulls_still_rendered(&mut blanked, baseline, now);
-    blanked.into_iter().map(|key| (key.path.clone(), key)).collect()
+    let keys = garbled(baseline, now).into_iter().chain(blanked);
+    keys.map(|key| (key.path.clone(), key)).collect()
+}
+
+fn garbled(baseline: &Revision, now: &Revision) -> Vec<FindingKey> {
+    let key = |path: &Path| {
+        let before = baseline.computed(path)?;
+        let after = now.computed(path).filter(|after| *after != before)?;
+        let note = edits_at(path, before, after).iter().find_map(|edit| {
+            let what =
+                nonsense::describe(&edit.path, [&edit.before, &edit.after], [baseline, now])?;
+            Some(match edit.path == *path {
+                true => format!("It is now {what}."),
+                false => format!("{} is now {what}.", edit.path),
+            })
+        })?;
+        Some(FindingKey::lost(path, baseline, now, Outcome::Garbled).noting(note))
+    };
+    now.overrides.iter().filter_map(key).collect()
 }
 
 /// The places in a list that were emptied, if it lost no entry.

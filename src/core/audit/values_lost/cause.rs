@@ -2,8 +2,8 @@
 //! guess.
 
 use super::evidence::Evidence;
-use super::signs::SignName;
-use crate::audit::{FindingKey, Outcome, Sign};
+use super::signs::{Seen, SignName};
+use crate::audit::{FindingKey, Outcome};
 use crate::text::enumerate;
 use crate::values::leaves;
 use crate::words::words;
@@ -20,6 +20,9 @@ words! {
         OtherEnvironment = "other-environment",
         OlderCheckout = "older-checkout",
         EmptyVariable = "empty-variable",
+        /// A tool did not fill in, decrypt or look up a value.
+        Placeholder = "placeholder",
+        /// Or a misspelled key.
         Indentation = "indentation",
         ListReplaced = "list-replaced",
         ChartUpgrade = "chart-upgrade",
@@ -32,38 +35,43 @@ words! {
 
 impl Cause {
     /// Of a loss that looks like an accident.
-    pub(super) fn of(evidence: &Evidence, signs: &[Sign]) -> Self {
+    pub(super) fn of(evidence: &Evidence, signs: &[Seen]) -> Self {
         let Evidence { now, baseline, losses, lost, .. } = evidence;
-        let has = |name| signs.iter().any(|sign| sign.name == name);
+        let strength = |name| signs.iter().find(|it| it.name == name).map_or(0, |it| it.strength);
         let is_every_loss = |test: &dyn Fn(&FindingKey) -> bool| {
             !lost.is_empty() && lost.iter().all(|key| test(key))
         };
-        let replaces_with_others =
-            !losses.replaced.is_empty() && !has(SignName::SameKeys) && !losses.added.is_empty();
-        let goes_back = has(SignName::OlderValues) || has(SignName::SeveralEditsUndone);
+        let is_garbled = losses.blanked.iter().any(|key| key.outcome == Some(Outcome::Garbled));
+        let has_the_same_keys = || {
+            let [before, after] = [baseline, now].map(|revision| leaves(&revision.record.supplied));
+            evidence.changed.len() >= 2
+                && before.iter().map(|(path, _)| path).eq(after.iter().map(|(path, _)| path))
+        };
+        let brings_as_much = !losses.added.is_empty() || losses.replaced.len() >= lost.len();
         if now.entry.is_rollback {
             Self::Rollback
         } else if now.entry.installation != baseline.entry.installation && !lost.is_empty() {
             Self::Reinstall
         } else if is_every_loss(&|key| baseline.supplied(&key.path).is_none()) {
             Self::ReuseLeftOut
-        } else if has(SignName::HandSet) {
+        } else if strength(SignName::HandSet) > 0 {
             Self::HandSet
-        } else if has(SignName::OlderChart) || (goes_back && !has(SignName::AccidentRepeated)) {
+        } else if strength(SignName::OlderValues) > 1 {
             Self::OlderCheckout
-        } else if has(SignName::Slipped) {
+        } else if strength(SignName::Slipped) > 0 {
             Self::Indentation
         } else if losses.blanked.len() >= evidence.changed.len().max(1) {
-            Self::EmptyVariable
+            if is_garbled { Self::Placeholder } else { Self::EmptyVariable }
         } else if losses.ignored.len() >= evidence.changed.len().max(1) {
             Self::ChartUpgrade
         } else if evidence.restated() * 2 > evidence.changed.len() {
             Self::FileOrder
-        } else if has(SignName::EnvironmentsSwapped)
-            || (has(SignName::EnvironmentReplaced) && replaces_with_others)
+        } else if strength(SignName::OtherEnvironment) > 1
+            && !losses.replaced.is_empty()
+            && brings_as_much
         {
             Self::OtherEnvironment
-        } else if has(SignName::SameKeys) || lost.is_empty() {
+        } else if lost.is_empty() || has_the_same_keys() {
             Self::FileOrder
         } else if is_every_loss(&|key| key.outcome == Some(Outcome::Shrunk)) {
             Self::ListReplaced
@@ -96,7 +104,12 @@ impl Cause {
                 "Probably it was deployed from an older checkout or a stale branch."
             }
             Self::EmptyVariable => "Probably a variable of the pipeline was not set.",
-            Self::Indentation => "Probably a section of a values file is wrongly indented.",
+            Self::Placeholder => {
+                "Probably a step of the pipeline did not fill in, decrypt or look up a value."
+            }
+            Self::Indentation => {
+                "Probably a section of a values file is wrongly indented or misspelled."
+            }
             Self::ListReplaced => {
                 "A shorter list was supplied: probably `--set` on one entry, which replaces the whole list."
             }

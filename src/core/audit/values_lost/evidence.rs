@@ -1,26 +1,33 @@
 //! What the signs have to go on: the losses of one revision, measured once.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use jiff::Timestamp;
+
 use super::losses::Losses;
+use super::signs::{CredentialFinder, Replacements};
 use crate::audit::effects::{self, Effect};
 use crate::audit::footing::Reach;
+use crate::audit::harm::{Harm, names_access};
 use crate::audit::past::{Summary, settings_digest};
-use crate::audit::versions::{is_older, names_version};
+use crate::audit::versions::{is_older, is_older_value, names_version};
 use crate::audit::{Case, FindingKey, Outcome, Revision};
 use crate::release::Digest;
-use crate::values::{Path, Value};
+use crate::values::{Difference, Path, Value, edits_at};
 
 pub struct Evidence<'a> {
     pub case: &'a Case<'a>,
     pub now: &'a Revision,
     pub baseline: &'a Revision,
     pub losses: &'a Losses,
-    /// Without the keys that the chart dropped in the same step, which nobody could have kept.
+    /// Without those that plainly had to go: the chart dropped them in the same step, someone
+    /// switched their feature off, or they are credentials that now come from elsewhere.
     pub lost: Vec<&'a FindingKey>,
     /// Those and the replaced ones, without versions.
     pub changed: Vec<&'a FindingKey>,
+    /// The same field by field, so that each entry of a list shows.
+    pub edits: Vec<Difference>,
     pub has_older_chart: bool,
     pub lost_a_subchart: bool,
     /// Whether the changes read as one decision about several keys, whose number then says
@@ -29,6 +36,7 @@ pub struct Evidence<'a> {
     pub repeats: Option<Repeat>,
     section_depth: usize,
     effects: OnceCell<Vec<Effect>>,
+    harm: OnceCell<Harm>,
 }
 
 /// An earlier revision whose values are supplied again.
@@ -36,6 +44,9 @@ pub struct Evidence<'a> {
 pub struct Repeat {
     pub revision: u32,
     pub edits_undone: usize,
+    pub at: Option<Timestamp>,
+    /// Whether the versions are the same too.
+    pub is_exact: bool,
 }
 
 impl<'a> Evidence<'a> {
@@ -53,36 +64,82 @@ impl<'a> Evidence<'a> {
             let was_dropped = has_new_chart && (left_the_defaults || left_the_templates());
             was_dropped && key.moved_to.is_none() && !lost_a_subchart && !has_older_chart
         };
-        let lost: Vec<_> = losses.lost.iter().filter(|key| !is_retired(key)).collect();
-        let changed = lost
-            .iter()
-            .copied()
-            .chain(&losses.replaced)
-            .filter(|key| !names_version(&key.path))
-            .collect();
         let mut evidence = Self {
             case,
             now,
             baseline,
             losses,
-            lost,
-            changed,
+            lost: Vec::new(),
+            changed: Vec::new(),
+            edits: Vec::new(),
             has_older_chart,
             lost_a_subchart,
             is_one_decision: false,
             repeats: repeated_revision(case, losses),
             section_depth: section_depth(baseline),
             effects: OnceCell::new(),
+            harm: OnceCell::new(),
         };
+        let credentials = CredentialFinder::of(baseline);
+        let replacements = LazyCell::new(|| Replacements::among(losses, now));
+        let is_explained = |key: &FindingKey| {
+            let gives_way = || {
+                !key.before.is_array()
+                    && replacements.replace(&key.path)
+                    && credentials.include(&key.path, &key.before)
+            };
+            is_retired(key) || evidence.is_in_retired_feature(&key.path) || gives_way()
+        };
+        evidence.lost = losses.lost.iter().filter(|key| !is_explained(key)).collect();
+        let changed = evidence.lost.iter().copied().chain(&losses.replaced);
+        evidence.changed = changed.filter(|key| !names_version(&key.path)).collect();
+        let edits = |key: &&FindingKey| edits_at(&key.path, &key.before, &key.after);
+        evidence.edits = evidence.changed.iter().flat_map(edits).collect();
         evidence.is_one_decision = evidence.is_resizing()
             || evidence.removes_one_feature()
-            || evidence.follows_the_chart();
+            || evidence.follows_the_chart()
+            || evidence.gives_way_to_other_keys();
         evidence
     }
 
     /// Worst first. It parses the resources that changed, so it is asked for last.
     pub fn effects(&self) -> &[Effect] {
-        self.effects.get_or_init(|| effects::between(&self.baseline.record, &self.now.record))
+        let was_off = || self.losses.casualties().any(|key| key.before == false);
+        self.effects
+            .get_or_init(|| effects::between(&self.baseline.record, &self.now.record, was_off()))
+    }
+
+    pub fn harm(&self) -> Harm {
+        *self.harm.get_or_init(|| self.worst_harm())
+    }
+
+    /// A file among the resources does not say what it holds, but the lost keys do.
+    fn worst_harm(&self) -> Harm {
+        let credentials = CredentialFinder::of(self.baseline);
+        let of_key = |key: &FindingKey| {
+            let guards = key.before != false && names_access(&key.path);
+            if guards || credentials.include(&key.path, &key.before) {
+                Harm::Access
+            } else if names_version(&key.path) {
+                Harm::Configuration
+            } else {
+                Harm::None
+            }
+        };
+        if self.now.record.renders_as(&self.baseline.record) {
+            return Harm::None;
+        }
+        let has_other_hooks = self.now.record.hooks != self.baseline.record.hooks;
+        let Losses { slipped, blanked, ignored, .. } = self.losses;
+        let keys = self.lost.iter().copied().chain(slipped).chain(blanked);
+        let keys = keys.chain(ignored.iter().map(|ignored| &ignored.key));
+        let keys = keys.filter(|key| !key.before.is_array()).map(of_key);
+        let is_older = |key: &FindingKey| is_older_value(&key.after, &key.before);
+        let has_older_build = self.losses.replaced.iter().any(is_older);
+        let effects = self.effects().iter().map(|effect| effect.harm);
+        let otherwise =
+            if has_other_hooks || has_older_build { Harm::Configuration } else { Harm::None };
+        effects.chain(keys).fold(otherwise, Harm::max)
     }
 
     pub fn section(&self, path: &Path) -> Path {
@@ -121,8 +178,18 @@ impl<'a> Evidence<'a> {
             && is_older(self.baseline.chart_version(), self.now.chart_version())
     }
 
-    /// Whether one subtree went or was switched off, with at most one key elsewhere, such as an
-    /// ingress and its URL.
+    /// Whether a new key came beside all that went, as a preset does in the place of resources.
+    fn gives_way_to_other_keys(&self) -> bool {
+        let settings = self.losses.added.iter().filter(|path| !names_version(path));
+        let with_additions: HashSet<_> = settings.map(Path::parent).collect();
+        let gives_way = |key: &&FindingKey| {
+            let mut above = (1..key.path.segments().len()).map(|length| key.path.prefix(length));
+            key.outcome != Some(Outcome::Replaced) && above.any(|it| with_additions.contains(&it))
+        };
+        self.changed.iter().all(gives_way)
+    }
+
+    /// Whether one subtree went, with at most one key elsewhere, such as an ingress and its URL.
     fn removes_one_feature(&self) -> bool {
         if self.changed.len() < 2 || !self.survivors().any(is_own_setting) {
             return false;
@@ -134,10 +201,8 @@ impl<'a> Evidence<'a> {
             let is_gone = |subtree: &Path| {
                 !in_use.contains(subtree) && self.now.supplied(&key.path).is_none()
             };
-            let subtree = self
-                .ancestors(&key.path)
-                .find(|subtree| is_gone(subtree) || self.is_switched_off(subtree));
-            if let Some(subtree) = subtree {
+            let is_over = |subtree: &Path| is_gone(subtree) || self.is_switched_off(subtree);
+            if let Some(subtree) = self.ancestors(&key.path).find(is_over) {
                 *sizes.entry(subtree).or_default() += 1;
             }
         }
@@ -204,7 +269,8 @@ fn repeated_revision(case: &Case, losses: &Losses) -> Option<Repeat> {
             .iter()
             .position(|earlier| digest(earlier) == wanted)
             .filter(|&edits| edits > 0)?;
-        Some(Repeat { revision: states[edits_undone].revision, edits_undone })
+        let Summary { revision, at, supplied, .. } = *states[edits_undone];
+        Some(Repeat { revision, edits_undone, at, is_exact: supplied == case.now.supplied_digest })
     };
     // Settings also repeat by chance, when a chart takes one in as its default.
     let goes_further_back = || {

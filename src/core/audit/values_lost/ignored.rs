@@ -64,7 +64,7 @@ pub fn between(
         if moves.take_destination(&key).is_none() {
             let is_text = key.before.is_string()
                 && matches!(Trace::of(path, &key.before), Some(Trace::Text(_)));
-            let left_the_manifest = after.occurrences < before.occurrences;
+            let left_the_manifest = after.occurrences < before.occurrences || after.is_overruled;
             ignored.push(Ignored {
                 key,
                 left_the_manifest,
@@ -82,7 +82,9 @@ pub fn edited_sections(baseline: &Revision, now: &Revision) -> HashSet<Path> {
 }
 
 fn describe(before: Footing, after: Footing) -> &'static str {
-    if after.reach == Reach::Unread {
+    if after.is_overruled {
+        "The subchart that it switched off now runs."
+    } else if after.reach == Reach::Unread {
         "No template of the new chart reads it."
     } else if before.has_vanished_in(after) {
         "It stood in the rendered resources, and no longer does."

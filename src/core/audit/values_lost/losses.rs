@@ -18,6 +18,7 @@ pub struct Losses {
     pub lost: Vec<FindingKey>,
     /// Values that are now supplied at another level, where they do not do what they did.
     pub slipped: Vec<FindingKey>,
+    /// Values that became empty, or nonsense.
     pub blanked: Vec<FindingKey>,
     pub ignored: Vec<Ignored>,
     /// Overrides that were given another value.
@@ -82,7 +83,7 @@ impl Losses {
         moves: &mut Moves,
         added: &mut BTreeSet<Path>,
     ) {
-        let is_blanked = key.outcome == Some(Outcome::Blanked);
+        let is_blanked = matches!(key.outcome, Some(Outcome::Blanked | Outcome::Garbled));
         if !is_blanked && let Some(slipped) = moves.slip(&key, added) {
             self.slipped
                 .push(FindingKey { accidental: key.outcome == Some(Outcome::Replaced), ..slipped });

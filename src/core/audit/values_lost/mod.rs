@@ -7,6 +7,7 @@ mod evidence;
 mod ignored;
 mod losses;
 mod moves;
+mod nonsense;
 mod pinned;
 mod ruling;
 mod signs;
@@ -21,11 +22,11 @@ use self::evidence::Evidence;
 pub(super) use self::evidence::amount;
 use self::losses::Losses;
 pub(super) use self::moves::is_telling;
+pub(super) use self::nonsense::placeholders;
 use self::ruling::Ruling;
-pub use self::signs::SignName;
-use self::signs::{CredentialFinder, brings_foreign_name};
+use self::signs::{CredentialFinder, Seen, brings_foreign_name};
 use super::versions::{is_older_value, names_version};
-use super::{Case, Detail, FindingKey, Outcome, Report, Revision, Severity, effects};
+use super::{Case, Detail, FindingKey, Outcome, Report, Revision, Severity, Sign, effects};
 use crate::release::{Record, digest_of};
 use crate::text::{count, enumerate};
 use crate::values::{Value, count_leaves};
@@ -33,6 +34,8 @@ use crate::values::{Value, count_leaves};
 /// A values file rarely has so few. Stricter than the size of a `--set` among the signs, since this
 /// leaves keys out.
 const MOST_TYPED: usize = 3;
+
+const MOST_REASONS: usize = 3;
 
 /// Parts of a path that mark the values whose loss tends to hurt most, worst first.
 const VITAL_WORDS: [&str; 9] =
@@ -48,38 +51,46 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         return None;
     }
     let evidence = Evidence::gather(case, baseline, &losses);
-    let ruling = Ruling::on(&evidence, &pinned);
+    let mut ruling = Ruling::on(&evidence, &pinned);
     log(now, &ruling);
     // An ordinary change of values is no finding at all.
-    let nearly_goes_back = ruling.nearly_pages && ruling.cause == Cause::OlderCheckout;
-    if !has_casualties && !ruling.pages && !nearly_goes_back {
+    if !has_casualties && ruling.severity == Severity::Info {
         return None;
     }
-
     let keys = keys(&evidence, &ruling, pinned);
-    let dropped = effects::dropped(&baseline.record, &now.record);
-    keys.iter().any(FindingKey::counts).then(|| Report {
-        severity: if ruling.pages { Severity::Critical } else { Severity::Warning },
+    keys.iter().find(|key| key.counts())?;
+    let is_in_doubt = ruling.severity > Severity::Info && !ruling.is_demanded;
+    if is_in_doubt
+        && let Some(earlier) = case.past.meant_before(now, &keys, ruling.cause, evidence.harm())
+    {
+        ruling.severity = Severity::Info;
+        ruling.reasons = vec![format!("Revision {earlier} did the same, and that was meant.")];
+    }
+
+    let gap = now.entry.follows_gap.then(|| {
+        let baseline = baseline.record.revision;
+        format!("Revisions after {baseline} are not on record, so the loss may have happened in one of them.")
+    });
+    let sentences = ruling.signs.iter().map(|sign| sign.sentence.clone());
+    let mut reasons: Vec<_> = ruling.reasons.iter().cloned().chain(sentences).collect();
+    reasons.truncate(MOST_REASONS - gap.iter().len());
+    reasons.extend(gap);
+    let sign = |seen: &Seen| Sign { name: seen.name.to_string(), points: seen.points };
+    Some(Report {
+        severity: ruling.severity,
         // The advice depends on what the cluster still has, so it is given when someone asks.
         detail: Detail {
             summary: summarize(&evidence, &keys),
+            harm: Some(evidence.harm()),
             effects: effects::describe(evidence.effects()),
             score: Some(ruling.score()),
-            nearly_paged: ruling.nearly_pages,
+            nearly_paged: ruling.severity == Severity::Warning,
             cause: Some(ruling.cause),
-            controller: now.entry.controller.clone(),
-            resource_namespace: Some(now.record.namespace.clone())
-                .filter(|namespace| !namespace.is_empty()),
-            deleted_claims: effects::deleted_claims(&dropped),
-            is_plain_rollback_enough: effects::is_plain_rollback_enough(
-                [&baseline.record, &now.record],
-                &dropped,
-            ),
-            signs: ruling.signs,
+            signs: ruling.signs.iter().map(sign).collect(),
             returns_to: ruling.returns_to,
-            reasons: ruling.reasons.into_iter().chain(caveats(&evidence)).collect(),
+            reasons,
             keys,
-            ..Detail::default()
+            ..Detail::for_undoing(baseline, now)
         },
     })
 }
@@ -90,7 +101,7 @@ fn log(now: &Revision, ruling: &Ruling) {
         ruling
             .signs
             .iter()
-            .map(|sign| format!("{}={}", sign.name, sign.points))
+            .map(|sign| format!("{}:{}={}", sign.name, sign.strength, sign.points))
             .collect::<Vec<_>>()
             .join(",")
     };
@@ -103,10 +114,14 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<FindingKey>) -> Vec<Fi
     let Evidence { baseline, now, losses, .. } = evidence;
     let mut keys: Vec<_> = losses.casualties().cloned().collect();
     let is_by_accident = ruling.cause != Cause::Edit
-        && (ruling.pages || keys.is_empty())
+        && (ruling.pages() || keys.is_empty())
         && !matches!(
             ruling.cause,
-            Cause::HandSet | Cause::ChartUpgrade | Cause::EmptyVariable | Cause::Indentation
+            Cause::HandSet
+                | Cause::ChartUpgrade
+                | Cause::EmptyVariable
+                | Cause::Placeholder
+                | Cause::Indentation
         );
 
     // What someone typed by hand is the change that they meant, and no casualty of it.
@@ -163,13 +178,14 @@ fn summarize(evidence: &Evidence, keys: &[FindingKey]) -> String {
         (Outcome::Default, "fell back to a chart default", "fell back to chart defaults"),
         (Outcome::Ignored, "is no longer read by the chart", "are no longer read by the chart"),
         (Outcome::Blanked, "is now empty", "are now empty"),
+        (Outcome::Garbled, "is now nonsense", "are now nonsense"),
         (Outcome::Replaced, "was replaced", "were replaced"),
     ];
     let routes = routes.iter().filter_map(|(outcome, one, many)| {
         let number = counted.iter().filter(|key| key.outcome == Some(*outcome)).count();
         (number > 0).then(|| format!("{number} {}", if number == 1 { one } else { many }))
     });
-    let routes = Some(enumerate(routes, 4)).filter(|routes| !routes.is_empty());
+    let routes = Some(enumerate(routes, 5)).filter(|routes| !routes.is_empty());
 
     let mut source = format!("revision {}", baseline.record.revision);
     if baseline.entry.installation != now.entry.installation {
@@ -188,22 +204,6 @@ fn summarize(evidence: &Evidence, keys: &[FindingKey]) -> String {
         "Revision {revision}{chart} lost {lost}{}.",
         routes.map(|routes| format!("; {routes}")).unwrap_or_default()
     )
-}
-
-fn caveats(evidence: &Evidence) -> impl Iterator<Item = String> {
-    let Evidence { baseline, now, losses, lost, .. } = evidence;
-    let weighed: HashSet<_> = lost.iter().map(|key| &key.path).collect();
-    let retired = enumerate(
-        losses.lost.iter().map(|key| &key.path).filter(|path| !weighed.contains(path)),
-        3,
-    );
-    let retirement =
-        (!retired.is_empty()).then(|| format!("The chart dropped {retired} in the same step."));
-    let gap = now.entry.follows_gap.then(|| {
-        let baseline = baseline.record.revision;
-        format!("Revisions after {baseline} are not on record, so the loss may have happened in one of them.")
-    });
-    retirement.into_iter().chain(gap)
 }
 
 /// Keeps the keys of one top-level section together, and ranks a section by its worst key and then

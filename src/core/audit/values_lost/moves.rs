@@ -42,8 +42,8 @@ impl<'a> Moves<'a> {
         Self { baseline, now, past, arrivals: OnceCell::new(), taken: HashSet::new() }
     }
 
-    /// The key, if its value is now supplied one level deeper or higher, where the chart does not
-    /// look for it.
+    /// The key, if its value is now supplied one level deeper or higher or under a misspelled key,
+    /// where the chart does not look for it.
     pub fn slip(&self, key: &FindingKey, added: &mut BTreeSet<Path>) -> Option<FindingKey> {
         let from = &key.path;
         self.baseline.supplied(from).filter(|_| !added.is_empty())?;
@@ -52,10 +52,29 @@ impl<'a> Moves<'a> {
         let higher = shortened(from).filter(|to| self.baseline.supplied(to).is_none());
         let to = deeper
             .chain(higher)
-            .find(|to| self.is_same_setting(from, to) && self.is_slip(from, to))?;
+            .find(|to| self.is_same_setting(from, to) && self.is_slip(from, to))
+            .or_else(|| self.misspelling(key))?;
         added.remove(&to);
         let note = format!("It now stands at {to}, where the chart does not look for it.");
         Some(FindingKey { slipped_to: Some(to), ..key.clone() }.noting(note))
+    }
+
+    /// The path that newly has the value, and is the same but for one key that the chart does not
+    /// know, and that is spelled much like one that it does.
+    fn misspelling(&self, key: &FindingKey) -> Option<Path> {
+        let (from, now) = (&key.path, self.now);
+        let is_misspelled = |to: &&Path| {
+            let pairs = from.keys().zip(to.keys()).enumerate();
+            let differing: Vec<_> = pairs.filter(|(_, (old, new))| old != new).collect();
+            let [(level, (old, new))] = differing[..] else { return false };
+            let distance = strsim::osa_distance(&plain_name(old), &plain_name(new));
+            from.segments().len() == to.segments().len()
+                && (distance == 0 || (distance <= old.len() / 5 && now.reach(to) != Reach::Copied))
+                && now.expects(&from.prefix(level + 1))
+                && !now.expects(&to.prefix(level + 1))
+        };
+        let arrivals = self.arrivals().by_value.get(&key.before)?;
+        arrivals.iter().take(MOST_TRIED).find(is_misspelled).cloned()
     }
 
     /// Defaults that were typed out and have slipped. They are not missed, but a map that is

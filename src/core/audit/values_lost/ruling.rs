@@ -1,19 +1,19 @@
-//! Whether a loss pages: by the policy, by what kind of revision it is, or else by its points.
+//! How severe a loss is: by the policy, by what kind of revision it is, or else by its points.
 
 use super::cause::Cause;
 use super::evidence::Evidence;
-use super::signs::{self, MARGIN};
-use crate::audit::{FindingKey, Sign};
-use crate::text::enumerate;
+use super::signs::{self, Seen};
+use crate::audit::{FindingKey, Harm, Severity};
 
 pub struct Ruling {
-    pub pages: bool,
-    pub nearly_pages: bool,
+    pub severity: Severity,
     pub cause: Cause,
-    pub signs: Vec<Sign>,
-    /// The probable cause, and then what decided it.
+    pub signs: Vec<Seen>,
+    /// What decided it, before the signs.
     pub reasons: Vec<String>,
     pub returns_to: Vec<String>,
+    /// Whether the policy pages for it, whatever anybody meant.
+    pub is_demanded: bool,
 }
 
 impl Ruling {
@@ -23,7 +23,7 @@ impl Ruling {
         let mut ruling = if now.entry.is_rollback {
             Self::on_rollback(evidence)
         } else if now.record.renders_as(&baseline.record) {
-            Self::harmless(Cause::Edit, "The rendered resources did not change.".into())
+            Self::meant(Cause::Edit, "The rendered resources did not change.".into())
         } else {
             Self::by_points(evidence)
         };
@@ -34,63 +34,57 @@ impl Ruling {
             (None, Some(key)) => format!("The policy file always pages for {}.", key.path),
             (None, None) => return ruling,
         };
-        ruling.reasons.insert(usize::from(ruling.pages), demand);
-        Self { pages: true, nearly_pages: false, ..ruling }
+        ruling.reasons.insert(usize::from(ruling.pages()), demand);
+        Self { severity: Severity::Critical, is_demanded: true, ..ruling }
+    }
+
+    pub fn pages(&self) -> bool {
+        self.severity == Severity::Critical
     }
 
     pub fn score(&self) -> i32 {
         self.signs.iter().map(|sign| sign.points).sum()
     }
 
-    fn harmless(cause: Cause, reason: String) -> Self {
+    fn meant(cause: Cause, reason: String) -> Self {
         Self {
-            pages: false,
-            nearly_pages: false,
+            severity: Severity::Info,
             cause,
             signs: Vec::new(),
             reasons: vec![reason],
             returns_to: Vec::new(),
+            is_demanded: false,
         }
     }
 
     /// A bare `helm rollback` goes one step back, and after a repair that step is the accident.
     fn on_rollback(evidence: &Evidence) -> Self {
         let Evidence { case, now, .. } = evidence;
-        let target = case.past.original_of(now).filter(|(_, accidents)| !accidents.is_empty());
-        let Some((target, returns_to)) = target else {
-            return Self::harmless(Cause::Rollback, Cause::Rollback.describe(evidence));
+        let Some((returns_to, reason)) = case.past.accidents_returned_to(now) else {
+            return Self::meant(Cause::Rollback, Cause::Rollback.describe(evidence));
         };
-        let (revision, findings) = (target.revision, enumerate(&returns_to, 3));
-        let reason = format!(
-            "This rollback returns to revision {revision}, and so to the loss of finding {findings}."
-        );
-        Self { pages: true, returns_to, ..Self::harmless(Cause::Rollback, reason) }
+        Self { severity: Severity::Critical, returns_to, ..Self::meant(Cause::Rollback, reason) }
     }
 
     fn by_points(evidence: &Evidence) -> Self {
-        let mut read = signs::read(evidence);
-        let score: i32 = read.iter().map(|(sign, _)| sign.points).sum();
-        let pages_at = signs::pages_at(evidence.case.policy.sensitivity());
-        let pages = score >= pages_at;
-        let nearly_pages = !pages && score >= pages_at - MARGIN;
-        read.sort_by_key(|(sign, _)| -sign.points);
-        let (signs, sentences): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-
-        let cause = if pages || nearly_pages { Cause::of(evidence, &signs) } else { Cause::Edit };
-        let opening = match nearly_pages {
-            true => format!(
-                "It nearly paged, with {score} of {pages_at} points. {}",
-                cause.describe(evidence)
-            ),
-            false => cause.describe(evidence),
-        };
-        Self {
-            pages,
-            nearly_pages,
-            cause,
-            signs,
-            reasons: [vec![opening], sentences].concat(),
-            returns_to: Vec::new(),
+        let mut signs = signs::read(evidence);
+        let score = signs.iter().map(|sign| sign.points).sum();
+        let sensitivity = evidence.case.policy.sensitivity();
+        let mut severity = signs::severity(score, sensitivity);
+        // Data does not come back, so somebody should look however much it seems meant.
+        if !evidence.lost.is_empty() && evidence.harm() == Harm::Data {
+            severity = severity.max(Severity::Warning);
         }
+        if severity == Severity::Info {
+            signs.sort_by_key(|sign| sign.points > 0);
+            return Self { signs, ..Self::meant(Cause::Edit, Cause::Edit.describe(evidence)) };
+        }
+        let cause = Cause::of(evidence, &signs);
+        let mut reason = cause.describe(evidence);
+        if severity == Severity::Warning {
+            let pages_at = signs::pages_at(sensitivity);
+            reason = format!("It may be an accident, with {score} of {pages_at} points. {reason}");
+        }
+        Self { severity, signs, ..Self::meant(cause, reason) }
     }
 }

@@ -1,6 +1,7 @@
 //! Signs in what happened to the chart.
 
-use crate::audit::effects::Harm;
+use super::Reading;
+use crate::audit::Harm;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::values_lost::ignored::{Ignored, edited_sections};
 use crate::audit::versions::breaking_steps;
@@ -29,49 +30,37 @@ impl Evidence<'_> {
     }
 }
 
-pub fn ignored(evidence: &Evidence) -> Option<String> {
+pub fn ignored(evidence: &Evidence) -> Reading {
     let missed = Some(evidence.missed()).filter(|missed| !missed.is_empty())?;
-    Some(format!(
-        "The new chart does not read {}.",
-        enumerate(missed.iter().map(|ignored| &ignored.key.path), 3)
-    ))
-}
-
-pub fn major_version(evidence: &Evidence) -> Option<String> {
     let (old, new) = (evidence.baseline.chart_version(), evidence.now.chart_version());
-    (!evidence.missed().is_empty() && evidence.crosses_major_version())
-        .then(|| format!("Chart {new} is another major version than {old}."))
+    let paths = enumerate(missed.iter().map(|ignored| &ignored.key.path), 3);
+    let shows = || {
+        missed.iter().any(|ignored| ignored.left_the_manifest)
+            || evidence.effects().first().is_some_and(|effect| effect.harm >= Harm::Capacity)
+    };
+    // Whoever knew of the change would have edited the values with it. Adapting some of them to a
+    // major version does not excuse missing others, but a team's own chart often stays below 1.0.
+    let is_unedited = old != new && evidence.is_unedited();
+    if evidence.crosses_major_version() && (is_unedited || !new.starts_with("0.")) {
+        Some((2, format!("Chart {new} is another major version, and does not read {paths}.")))
+    } else if is_unedited && shows() {
+        Some((2, format!("The values were not edited for chart {new}, which ignores {paths}.")))
+    } else {
+        (old != new && shows()).then(|| (1, format!("The new chart does not read {paths}.")))
+    }
 }
 
-/// Whoever knew of the change would have edited the values with it. A chart that keeps its version
-/// is the team's own.
-pub fn values_untouched(evidence: &Evidence) -> Option<String> {
-    let is_new_version = evidence.baseline.chart_version() != evidence.now.chart_version();
-    ignored(evidence).filter(|_| is_new_version && evidence.is_unedited())?;
-    let removes = || evidence.effects().iter().any(|effect| effect.harm == Harm::Removal);
-    (evidence.missed().iter().any(|ignored| ignored.left_the_manifest) || removes())
-        .then(|| "The values were not edited for the new chart, and the resources show it.".into())
-}
-
-/// Taking back the last edit together with its chart is a revert.
-pub fn older(evidence: &Evidence) -> Option<String> {
-    let is_revert = evidence.repeats.is_some_and(|repeat| repeat.edits_undone == 1);
-    let edits = evidence.baseline.supplied_digest != evidence.now.supplied_digest;
-    // Lower versions that never ran here, with nothing else changed, are a downgrade that someone
-    // chose.
-    let is_downgrade = evidence.repeats.is_none()
-        && evidence.changed.is_empty()
-        && evidence.losses.added.is_empty();
-    (evidence.has_older_chart && edits && !is_revert && !is_downgrade)
-        .then(|| "The chart went back to an older one.".into())
-}
-
-/// Values that are edited together with the chart's defaults tend to follow them.
-pub fn new_defaults(evidence: &Evidence) -> Option<String> {
+/// Values that are edited together with the chart's defaults tend to follow them. Each version of
+/// a published chart changes some default, so there it must be one in the same section.
+pub fn new_defaults(evidence: &Evidence) -> Reading {
     let Evidence { baseline, now, .. } = evidence;
     let is_chosen =
         !evidence.lost_a_subchart && !evidence.has_older_chart && !evidence.changed.is_empty();
-    // Adapting some values to a major version does not excuse missing others.
-    (is_chosen && major_version(evidence).is_none() && baseline.defaults() != now.defaults())
-        .then(|| "The chart's defaults changed in the same step.".into())
+    let is_near = || {
+        let sections = evidence.sections(evidence.changed.iter().map(|key| &key.path));
+        baseline.chart_version() == now.chart_version()
+            || sections.iter().any(|section| baseline.default(section) != now.default(section))
+    };
+    (is_chosen && baseline.defaults() != now.defaults() && is_near())
+        .then(|| (1, "The chart's defaults changed in the same step.".into()))
 }

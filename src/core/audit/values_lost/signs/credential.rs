@@ -3,8 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use super::Reading;
 use crate::audit::footing::Reach;
+use crate::audit::harm::names_access;
 use crate::audit::values_lost::evidence::Evidence;
+use crate::audit::values_lost::losses::Losses;
 use crate::audit::{FindingKey, Outcome, Revision};
 use crate::mask::{holds_credential, is_distinctive, names_credential};
 use crate::values::{Path, Value, is_empty_map};
@@ -55,7 +58,7 @@ fn is_token(text: &str) -> bool {
 
 /// A credential that goes together with what used it is an edit. An entry of a list is both at
 /// once.
-pub fn gone(evidence: &Evidence) -> Option<String> {
+pub fn gone(evidence: &Evidence) -> Reading {
     let Evidence { baseline, now, .. } = evidence;
     let known = CredentialFinder::of(baseline);
     let whole = evidence
@@ -75,7 +78,6 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
     let switches =
         evidence.losses.added.iter().filter(|path| now.computed(path) == Some(&Value::Bool(false)));
     let retired = evidence.sections(users.chain(switches));
-    let replacements = Replacements::in_revision(evidence);
     let key = credentials.iter().find(|key| {
         // A key that the user made up, such as a variable's name, takes its use along. A whole map
         // of them is a file.
@@ -83,11 +85,9 @@ pub fn gone(evidence: &Evidence) -> Option<String> {
             || (credentials.len() >= 2 && now.supplied(&key.path.parent()).is_none());
         let goes_with_its_user =
             retired.contains(&evidence.section(&key.path)) && !evidence.lost_a_subchart;
-        (is_expected || evidence.lost_a_subchart)
-            && !goes_with_its_user
-            && !replacements.replace(&key.path)
+        (is_expected || evidence.lost_a_subchart) && !goes_with_its_user
     })?;
-    Some(format!("The credential in {} went with nothing in its place.", key.path))
+    Some((1, format!("The credential in {} went with nothing in its place.", key.path)))
 }
 
 fn is_made_up(path: &Path, now: &Revision) -> bool {
@@ -100,6 +100,7 @@ fn is_made_up(path: &Path, now: &Revision) -> bool {
 
 /// Where a credential may now come from instead.
 pub struct Replacements {
+    /// Whether a new override names a credential, or an identity that needs none.
     names_another: bool,
     /// The maps that hold a new override, at any depth.
     with_additions: HashSet<Path>,
@@ -108,7 +109,7 @@ pub struct Replacements {
 }
 
 impl Replacements {
-    pub fn in_revision(evidence: &Evidence) -> Self {
+    pub fn among(losses: &Losses, now: &Revision) -> Self {
         let refers_to_secret = |path: &&Path| {
             let name = path.keys().next_back().unwrap_or_default().to_lowercase();
             ["existingsecret", "secretname", "secretref"].iter().any(|word| name.contains(word))
@@ -116,10 +117,15 @@ impl Replacements {
         let above = |path: &Path, from: usize| -> Vec<_> {
             (from..path.segments().len()).map(|length| path.prefix(length)).collect()
         };
-        let (added, references) =
-            (&evidence.losses.added, evidence.now.overrides.iter().filter(refers_to_secret));
+        let (added, references) = (&losses.added, now.overrides.iter().filter(refers_to_secret));
+        let names_identity = |path: &Path| {
+            let path = path.to_string().to_lowercase();
+            ["serviceaccount", "identity", "role", "iam"].iter().any(|word| path.contains(word))
+        };
+        let is_another =
+            |path| names_credential(path) || names_access(path) || names_identity(path);
         Self {
-            names_another: added.iter().any(names_credential),
+            names_another: added.iter().any(is_another),
             with_additions: added.iter().flat_map(|path| above(path, 1)).collect(),
             with_references: references.flat_map(|path| above(path, 0)).collect(),
         }
@@ -129,7 +135,7 @@ impl Replacements {
         self.with_references.contains(&path.parent())
     }
 
-    fn replace(&self, path: &Path) -> bool {
+    pub fn replace(&self, path: &Path) -> bool {
         self.names_another
             || self.with_additions.contains(&path.parent())
             || self.has_reference_beside(path)

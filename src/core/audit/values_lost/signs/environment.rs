@@ -1,79 +1,97 @@
-//! Signs that the values are another environment's. The sentences quote only its name, or a word of
-//! the namespace.
+//! The sign that the values are another environment's. The sentences quote only its name, or a word
+//! of the namespace or the release's name.
 
+use std::cell::LazyCell;
+
+use super::Reading;
 use crate::audit::environments::{Words, is_environment, own_words, words_in};
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::{FindingKey, Revision};
+use crate::values::{Path, Value};
 
-fn overridden_words(revision: &Revision) -> Words {
-    revision
-        .overrides
-        .iter()
-        .filter_map(|path| revision.computed(path))
-        .flat_map(words_in)
-        .collect()
+/// The words that one text lost, and those that it gained.
+struct Exchange<'a> {
+    path: &'a Path,
+    lost: Words,
+    gained: Words,
+    is_one_word: bool,
 }
 
-/// The words that a key's value lost, and those that it gained.
-fn exchange(key: &FindingKey) -> (Words, Words) {
-    let (before, after) = (words_in(&key.before), words_in(&key.after));
-    (&before - &after, &after - &before)
+impl<'a> Exchange<'a> {
+    fn new(path: &'a Path, before: &Value, after: &Value) -> Self {
+        let (before, after) = (words_in(before), words_in(after));
+        let is_one_word = after.len() == 1;
+        Self { path, lost: &before - &after, gained: &after - &before, is_one_word }
+    }
+
+    /// A profile that becomes `production` says how a program logs, and not where it runs.
+    fn comes_of_age(&self) -> bool {
+        self.is_one_word && self.gained.contains("prod")
+    }
 }
 
 /// Whether the new value names an environment that is not the release's own.
 pub fn brings_foreign_name(key: &FindingKey, now: &Revision) -> bool {
     let own = own_words(now);
-    exchange(key).1.iter().any(|word| is_environment(word) && !own.contains(word))
+    let gained = Exchange::new(&key.path, &key.before, &key.after).gained;
+    gained.iter().any(|word| is_environment(word) && !own.contains(word))
 }
 
-pub fn gone(evidence: &Evidence) -> Option<String> {
-    if evidence.is_one_decision {
+pub fn other(evidence: &Evidence) -> Reading {
+    let Evidence { now, edits, .. } = evidence;
+    let own = own_words(now);
+    let exchanges: Vec<_> =
+        edits.iter().map(|edit| Exchange::new(&edit.path, &edit.before, &edit.after)).collect();
+    // Whoever corrects a copied file changes texts the other way.
+    if exchanges.iter().any(|text| !text.gained.is_disjoint(&own)) {
         return None;
     }
-    let own = own_words(evidence.now);
-    let lost = evidence.changed.iter().flat_map(|key| exchange(key).0);
-    let mut lost = lost.filter(|word| own.contains(word)).peekable();
-    let left = lost.peek().map(|_| overridden_words(evidence.now))?;
-    let word = lost.find(|word| !left.contains(word))?;
-    Some(format!("No override says `{word}` any more, as the namespace does."))
-}
+    if let Some(sentence) = names_another(evidence, &exchanges, &own) {
+        return Some((3, sentence));
+    }
 
-/// Whoever corrects a copied file changes texts the other way.
-pub fn replaced(evidence: &Evidence) -> Option<String> {
-    // One address that changes is a move. Another file changes more.
-    if evidence.changed.len() + evidence.losses.added.len() < 2 {
-        return None;
-    }
-    let own = own_words(evidence.now);
-    let texts = evidence.changed.iter().filter(|key| !words_in(&key.after).is_empty());
-    let exchanges: Vec<_> = texts.map(|key| (&key.path, exchange(key))).collect();
-    if exchanges.iter().any(|(_, (_, gained))| !gained.is_disjoint(&own)) {
-        return None;
-    }
-    exchanges.iter().find_map(|(path, (lost, _))| {
-        let word = lost.intersection(&own).next()?;
-        Some(format!("{path} said `{word}`, as the namespace does, and now says something else."))
-    })
-}
-
-/// It needs nothing of the namespace, which often names a team and not an environment.
-pub fn swapped(evidence: &Evidence) -> Option<String> {
-    let own = own_words(evidence.now);
-    let swap = |key: &&FindingKey| {
-        let (lost, gained) = exchange(key);
-        let from = lost.into_iter().find(|word| is_environment(word))?;
-        let to = gained.into_iter().find(|word| is_environment(word) && !own.contains(word))?;
-        // A profile that changes from `development` to `production`, or a gateway that leaves its
-        // sandbox, has come of age.
-        let is_address_of_own = own.contains(&from) && words_in(&key.after).len() > 1;
-        (to != "prod" || is_address_of_own || evidence.changed.len() >= 4).then_some((
-            key.path.clone(),
-            from,
-            to,
-        ))
+    let left = LazyCell::new(|| -> Words {
+        now.overrides.iter().filter_map(|path| now.computed(path)).flat_map(words_in).collect()
+    });
+    let gone = |names: &Words| {
+        let texts = exchanges.iter().filter(|text| !text.comes_of_age());
+        let mut lost = texts.flat_map(|text| text.lost.intersection(names));
+        lost.find(|word| word.len() >= 3 && !left.contains(*word)).cloned()
     };
-    let mut swaps = evidence.changed.iter().filter_map(swap).peekable();
-    let left = swaps.peek().map(|_| overridden_words(evidence.now))?;
-    let (path, from, to) = swaps.find(|(_, from, _)| !left.contains(from))?;
-    Some(format!("{path} names `{to}` in place of `{from}`, which no override names any more."))
+    if let Some(word) = gone(&own).filter(|_| !evidence.is_one_decision) {
+        return Some((2, format!("No override says `{word}` any more, as the namespace does.")));
+    }
+    let word = gone(&words_in(&format!("{} {}", now.record.namespace, now.record.name).into()))?;
+    Some((1, format!("No override says `{word}` any more, as the release's address does.")))
+}
+
+/// Another name took the place of the release's own or, where the namespace tells nothing, came
+/// into several texts at once.
+fn names_another(evidence: &Evidence, exchanges: &[Exchange], own: &Words) -> Option<String> {
+    let is_elsewhere = own.iter().any(|word| is_environment(word) && word != "prod");
+    let foreign = |text: &Exchange| {
+        let is_foreign = |word: &&String| match word.as_str() {
+            // Where the namespace does not contradict it, a gateway may be leaving its sandbox.
+            "prod" => (is_elsewhere && !text.comes_of_age()) || evidence.changed.len() >= 4,
+            // Environments other than production often share their services.
+            word => is_environment(word) && (!is_elsewhere || !text.lost.is_disjoint(own)),
+        };
+        text.gained.iter().find(is_foreign).cloned()
+    };
+    let with_foreign = exchanges.iter().filter_map(foreign).count();
+    let is_among_others = exchanges.len() + evidence.losses.added.len() >= 2;
+    exchanges.iter().find_map(|text| {
+        let Exchange { path, lost, gained, .. } = text;
+        let was_own = lost.intersection(own).next();
+        let Some(to) = foreign(text) else {
+            let is_exchanged = lost.len() == 1 && gained.len() == 1 && !gained.contains("prod");
+            let from = was_own.filter(|_| is_exchanged)?;
+            return Some(format!("{path} said `{from}`, as the namespace does, and no longer."));
+        };
+        let from = was_own.or(lost.iter().find(|word| is_among_others && is_environment(word)));
+        match from {
+            Some(from) => Some(format!("{path} names `{to}` in place of `{from}`.")),
+            None => (with_foreign >= 2).then(|| format!("{path} and others now name `{to}`.")),
+        }
+    })
 }

@@ -2,38 +2,41 @@
 
 use std::cell::LazyCell;
 
-use super::credential::Replacements;
-use crate::audit::FindingKey;
+use super::{Reading, Replacements};
 use crate::audit::footing::Trace;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
+use crate::audit::{FindingKey, Harm, Outcome};
 use crate::mask::names_credential;
 use crate::text::{count, enumerate};
-use crate::values::{Value, count_leaves, is_blank, leaves};
+use crate::values::{Value, count_leaves, is_blank};
 
 /// The most values that a `--set` on one command line plausibly holds.
 const SIZE_OF_A_SET: usize = 6;
 
 /// Helm keeps none of the earlier values once any is given.
-pub fn hand_set(evidence: &Evidence) -> Option<String> {
+pub fn hand_set(evidence: &Evidence) -> Reading {
     let Evidence { now, losses, .. } = evidence;
     let dropped = losses.lost.iter().filter(|key| now.supplied(&key.path).is_none()).count();
     let supplied = (dropped > 0).then(|| count_leaves(&now.record.supplied))?;
     // The same tag may well be typed again.
     let keeps_nothing = evidence.survivors().all(|path| dropped >= 2 && names_version(path));
     (supplied <= SIZE_OF_A_SET && keeps_nothing && losses.moved == 0).then(|| {
-        format!(
-            "None of the earlier settings was kept, and {} would fit a `--set`.",
-            count(supplied, "value")
-        )
+        let supplied = count(supplied, "value");
+        (1, format!("None of the earlier settings was kept, and {supplied} would fit a `--set`."))
     })
 }
 
-pub fn blanked(evidence: &Evidence) -> Option<String> {
+pub fn blanked(evidence: &Evidence) -> Reading {
     let Evidence { now, losses, .. } = evidence;
+    let garbled = losses.blanked.iter().filter(|key| key.outcome == Some(Outcome::Garbled));
+    let garbled = enumerate(garbled.map(|key| &key.path), 3);
+    if !garbled.is_empty() {
+        return Some((2, format!("A text that nobody would mean took the place of {garbled}.")));
+    }
     // Typing out the empty default is meant where the feature is switched off, or a Secret now has
     // the value.
-    let replacements = LazyCell::new(|| Replacements::in_revision(evidence));
+    let replacements = LazyCell::new(|| Replacements::among(losses, now));
     let is_meant = |key: &&FindingKey| {
         let gives_way =
             || names_credential(&key.path) && replacements.has_reference_beside(&key.path);
@@ -46,33 +49,66 @@ pub fn blanked(evidence: &Evidence) -> Option<String> {
             || refers_to_retired_feature(key, evidence)
             || (now.default(&key.path) == now.supplied(&key.path) && gives_way())
     };
-    let blanked =
-        enumerate(losses.blanked.iter().filter(|key| !is_meant(key)).map(|key| &key.path), 3);
-    (!blanked.is_empty()).then(|| format!("An empty text took the place of {blanked}."))
+    let blanked: Vec<_> = losses.blanked.iter().filter(|key| !is_meant(key)).collect();
+    let paths = enumerate(blanked.iter().map(|key| &key.path), 3);
+    let strength = if blanked.iter().all(|key| evidence.is_often_edited(key)) { 1 } else { 2 };
+    (!blanked.is_empty()).then(|| (strength, format!("An empty text took the place of {paths}.")))
 }
 
 /// As a public URL does to the host of an ingress that goes.
 fn refers_to_retired_feature(key: &FindingKey, evidence: &Evidence) -> bool {
-    let is_the_one_key_elsewhere = evidence.is_one_decision && evidence.losses.blanked.len() == 1;
+    let Evidence { losses, is_one_decision, .. } = evidence;
+    let is_the_one_key_elsewhere = *is_one_decision && losses.blanked.len() == 1;
     let Some(text) = key.before.as_str().filter(|_| is_the_one_key_elsewhere) else { return false };
-    let mut traces = evidence.lost.iter().filter_map(|lost| Trace::of(&lost.path, &lost.before));
+    let mut traces = losses.lost.iter().filter_map(|lost| Trace::of(&lost.path, &lost.before));
     traces.any(|trace| matches!(trace, Trace::Text(name) if text.contains(&name)))
 }
 
-pub fn slipped(evidence: &Evidence) -> Option<String> {
-    let slipped = &evidence.losses.slipped;
-    (!slipped.is_empty()).then(|| {
-        format!(
-            "The same values moved by one level, from {}.",
-            enumerate(slipped.iter().map(|key| &key.path), 3)
-        )
-    })
+pub fn slipped(evidence: &Evidence) -> Reading {
+    let paths = enumerate(evidence.losses.slipped.iter().map(|key| &key.path), 3);
+    (!paths.is_empty())
+        .then(|| (1, format!("The values of {paths} stand where the chart does not look.")))
 }
 
-pub fn little_left(evidence: &Evidence) -> Option<String> {
-    let Evidence { now, lost, .. } = evidence;
-    if lost.is_empty() || now.overrides.len() > SIZE_OF_A_SET || evidence.is_one_decision {
+/// Teams do harm on purpose too, so it counts in full only where nothing shows a purpose: values
+/// went, and no setting came or changed.
+pub fn harm(evidence: &Evidence) -> Reading {
+    let Evidence { now, lost, losses, .. } = evidence;
+    let is_only_dropped = lost.iter().all(|key| now.supplied(&key.path).is_none())
+        && losses
+            .added
+            .iter()
+            .chain(losses.replaced.iter().map(|key| &key.path))
+            .all(names_version);
+    let (strength, what) = match (lost.first().map(|_| evidence.harm())?, is_only_dropped) {
+        (Harm::Data, false) => return Some((1, "Data went with the values.".into())),
+        (Harm::Data, true) => (3, "data"),
+        // An entry of a list is a setting together with its use.
+        (Harm::Access, true) if lost.iter().any(|key| !key.before.is_array()) => (2, "a safeguard"),
+        (Harm::Service, true) => (1, "a service"),
+        (Harm::Capacity, true) => (1, "capacity"),
+        _ => return None,
+    };
+    Some((strength, format!("Values were only dropped, and {what} went with them.")))
+}
+
+pub fn extent(evidence: &Evidence) -> Reading {
+    let Evidence { now, lost, changed, losses, .. } = evidence;
+    if lost.is_empty() || evidence.is_one_decision {
         return None;
+    }
+    if leaves_little(evidence) {
+        return Some((2, format!("Little is left: {}.", count(now.overrides.len(), "override"))));
+    }
+    let share = changed.len() * 100 / losses.overridden.max(1);
+    let is_much = (share >= 50 && changed.len() >= 2) || (share >= 25 && changed.len() >= 3);
+    is_much.then(|| (1, format!("{share}% of the overrides went or changed at once.")))
+}
+
+pub fn leaves_little(evidence: &Evidence) -> bool {
+    let Evidence { now, lost, .. } = evidence;
+    if lost.is_empty() || now.overrides.len() > SIZE_OF_A_SET {
+        return false;
     }
     let sections = evidence.sections(&now.overrides);
     let is_apart = sections.len() <= 1
@@ -81,50 +117,17 @@ pub fn little_left(evidence: &Evidence) -> Option<String> {
     let is_typed_out = evidence.restated() == lost.len()
         && (lost.len() == 1 || now.source.is_reused)
         && !now.supplies_the_defaults_file();
-    ((is_apart || now.overrides.len() < lost.len()) && !is_typed_out)
-        .then(|| format!("Little is left: {}.", count(now.overrides.len(), "override")))
-}
-
-/// The percentage of the overrides that changed, if any was lost.
-fn share(evidence: &Evidence) -> Option<usize> {
-    let is_many =
-        !evidence.lost.is_empty() && evidence.changed.len() >= 2 && !evidence.is_one_decision;
-    is_many.then(|| evidence.changed.len() * 100 / evidence.losses.overridden.max(1))
-}
-
-pub fn quarter_changed(evidence: &Evidence) -> Option<String> {
-    let share = share(evidence)
-        .filter(|&share| share >= 50 || (share >= 25 && evidence.changed.len() >= 3))?;
-    Some(format!("{share}% of the overrides went or changed at once."))
-}
-
-pub fn half_changed(evidence: &Evidence) -> Option<String> {
-    share(evidence)
-        .filter(|&share| share >= 50)
-        .map(|_| "At most half of the overrides are as they were.".into())
-}
-
-pub fn switch_off(evidence: &Evidence) -> Option<String> {
-    let key = evidence.changed.iter().find(|key| key.before == true)?;
-    let is_among_others = evidence.changed.len() >= 2 && !evidence.is_one_decision;
-    (is_among_others || evidence.lost_a_subchart)
-        .then(|| format!("The switch {} is no longer on.", key.path))
+    (is_apart || now.overrides.len() < lost.len()) && !is_typed_out
 }
 
 /// What another file does when it wins over the right one.
-pub fn defaults_supplied(evidence: &Evidence) -> Option<String> {
-    let restated = evidence.restated();
-    (restated > 0 && evidence.changed.len() >= 2 && !evidence.is_one_decision)
-        .then(|| format!("The chart's own default was supplied for {}.", count(restated, "key")))
-}
-
-/// The same files in another order supply the same keys.
-pub fn same_keys(evidence: &Evidence) -> Option<String> {
-    if evidence.changed.len() < 2 || evidence.is_one_decision {
-        return None;
+pub fn back_to_defaults(evidence: &Evidence) -> Reading {
+    let is_among_others = evidence.changed.len() >= 2 && !evidence.is_one_decision;
+    let switch = evidence.changed.iter().find(|key| key.before == true);
+    if let Some(key) = switch.filter(|_| is_among_others || evidence.lost_a_subchart) {
+        return Some((1, format!("The switch {} is no longer on.", key.path)));
     }
-    let [before, after] =
-        [evidence.baseline, evidence.now].map(|revision| leaves(&revision.record.supplied));
-    let is_same = before.iter().map(|(path, _)| path).eq(after.iter().map(|(path, _)| path));
-    is_same.then(|| "The very same keys are supplied, with other values.".into())
+    let restated = count(evidence.restated(), "key");
+    (is_among_others && evidence.restated() > 0)
+        .then(|| (1, format!("The chart's own default was supplied for {restated}.")))
 }

@@ -10,23 +10,28 @@ mod environment;
 mod extent;
 mod history;
 
-pub use credential::CredentialFinder;
+pub use credential::{CredentialFinder, Replacements};
 pub use environment::brings_foreign_name;
 
 use super::evidence::Evidence;
-use crate::audit::Sign;
+use crate::audit::Severity;
 use crate::policy::Sensitivity;
 use crate::words::words;
 
-/// A loss that falls short by no more than this has nearly paged.
-pub const MARGIN: i32 = 3;
-
 pub fn pages_at(sensitivity: Sensitivity) -> i32 {
-    const NORMAL: i32 = 10;
     match sensitivity {
-        Sensitivity::Low => NORMAL + MARGIN,
-        Sensitivity::Normal => NORMAL,
-        Sensitivity::High => NORMAL - MARGIN,
+        Sensitivity::Low => 13,
+        Sensitivity::Normal => 10,
+        Sensitivity::High => 7,
+    }
+}
+
+pub fn severity(score: i32, sensitivity: Sensitivity) -> Severity {
+    let warns_at = if sensitivity == Sensitivity::Low { 7 } else { 4 };
+    match score {
+        _ if score >= pages_at(sensitivity) => Severity::Critical,
+        _ if score >= warns_at => Severity::Warning,
+        _ => Severity::Info,
     }
 }
 
@@ -34,76 +39,80 @@ words! {
     pub enum SignName {
         HandSet = "hand-set",
         CredentialGone = "credential-gone",
-        EnvironmentsSwapped = "environments-swapped",
-        AccidentRepeated = "accident-repeated",
-        UnusualDeployer = "unusual-deployer",
-        ValuesUntouched = "values-untouched",
-        ManyEditsUndone = "many-edits-undone",
         Blanked = "blanked",
         Slipped = "slipped",
+        UnusualDeployer = "unusual-deployer",
         Ignored = "ignored",
-        MajorVersion = "major-version",
-        OlderChart = "older-chart",
+        Harm = "harm",
         OlderValues = "older-values",
-        SeveralEditsUndone = "several-edits-undone",
-        OlderVersion = "older-version",
-        EnvironmentGone = "environment-gone",
-        EnvironmentReplaced = "environment-replaced",
-        LittleLeft = "little-left",
-        QuarterChanged = "quarter-changed",
-        HalfChanged = "half-changed",
+        OtherEnvironment = "other-environment",
+        Extent = "extent",
         LongHeld = "long-held",
-        LongHeldScattered = "long-held-scattered",
-        SwitchOff = "switch-off",
-        DefaultsSupplied = "defaults-supplied",
-        SameKeys = "same-keys",
+        BackToDefaults = "back-to-defaults",
+        Rescaled = "rescaled",
+        Routine = "routine",
         NewDefaults = "new-defaults",
-        OftenEdited = "often-edited",
-        JustAdded = "just-added",
     }
 }
 
-type Test = fn(&Evidence) -> Option<String>;
+/// How strongly a sign applies, from 1 up, and the sentence that says why.
+type Reading = Option<(usize, String)>;
+/// A sign, with its points at each strength.
+type Rule = (SignName, &'static [i32], fn(&Evidence) -> Reading);
 
-const SIGNS: &[(SignName, i32, Test)] = &[
-    // The histories hold too few of these, or none, so their points are not fitted.
-    (SignName::HandSet, 24, extent::hand_set),
-    (SignName::CredentialGone, 15, credential::gone),
-    (SignName::EnvironmentsSwapped, 10, environment::swapped),
-    (SignName::AccidentRepeated, 3, history::accident_repeated),
-    (SignName::UnusualDeployer, 10, history::unusual_deployer),
-    (SignName::ValuesUntouched, 10, chart::values_untouched),
-    (SignName::ManyEditsUndone, 4, history::many_edits_undone),
-    // Few histories have one file for all of a release's values, and there this is the only sign
-    // of forgetting it.
-    (SignName::LittleLeft, 9, extent::little_left),
-    // Fitted.
-    (SignName::Blanked, 14, extent::blanked),
-    (SignName::Slipped, 14, extent::slipped),
-    (SignName::Ignored, 3, chart::ignored),
-    (SignName::MajorVersion, 8, chart::major_version),
-    (SignName::OlderChart, 9, chart::older),
-    (SignName::OlderValues, 3, history::older_values),
-    (SignName::SeveralEditsUndone, 2, history::several_edits_undone),
-    (SignName::OlderVersion, 4, history::older_version),
-    (SignName::EnvironmentGone, 6, environment::gone),
-    (SignName::EnvironmentReplaced, 3, environment::replaced),
-    (SignName::QuarterChanged, 6, extent::quarter_changed),
-    (SignName::HalfChanged, 2, extent::half_changed),
-    (SignName::LongHeld, 1, history::long_held),
-    (SignName::LongHeldScattered, 4, history::long_held_scattered),
-    (SignName::SwitchOff, 4, extent::switch_off),
-    (SignName::DefaultsSupplied, 1, extent::defaults_supplied),
-    (SignName::SameKeys, 2, extent::same_keys),
-    (SignName::NewDefaults, -4, chart::new_defaults),
-    (SignName::OftenEdited, -5, history::often_edited),
-    (SignName::JustAdded, -2, history::just_added),
+/// The histories hold too few of these, so their points are not fitted. Where one is enough for a
+/// page, no sign of an edit outweighs it.
+const PLAIN: &[Rule] = &[
+    (SignName::HandSet, &[24], extent::hand_set),
+    (SignName::CredentialGone, &[15], credential::gone),
+    (SignName::Blanked, &[7, 14], extent::blanked),
+    (SignName::Slipped, &[14], extent::slipped),
+    (SignName::UnusualDeployer, &[10], history::unusual_deployer),
+    (SignName::Ignored, &[4, 11], chart::ignored),
+    (SignName::Harm, &[1, 4, 10], extent::harm),
 ];
 
-/// The signs that apply, each with its sentence.
-pub fn read(evidence: &Evidence) -> Vec<(Sign, String)> {
-    SIGNS
-        .iter()
-        .filter_map(|&(name, points, test)| Some((Sign { name, points }, test(evidence)?)))
-        .collect()
+const OF_AN_ACCIDENT: &[Rule] = &[
+    (SignName::OlderValues, &[2, 4, 13], history::older_values),
+    (SignName::OtherEnvironment, &[5, 8, 14], environment::other),
+    (SignName::Extent, &[5, 10], extent::extent),
+    (SignName::LongHeld, &[2, 3, 5], history::long_held),
+    (SignName::BackToDefaults, &[5], extent::back_to_defaults),
+    (SignName::Rescaled, &[6], history::rescaled),
+];
+
+const OF_AN_EDIT: &[Rule] = &[
+    (SignName::Routine, &[-8], history::routine),
+    (SignName::NewDefaults, &[-9], chart::new_defaults),
+];
+
+/// A sign that applies.
+pub struct Seen {
+    pub name: SignName,
+    pub strength: usize,
+    pub points: i32,
+    pub sentence: String,
+}
+
+/// The weightiest first.
+pub fn read(evidence: &Evidence) -> Vec<Seen> {
+    let read = |rules: &[Rule]| -> Vec<Seen> {
+        let seen = |&(name, points, test): &Rule| {
+            let (strength, sentence) = test(evidence)?;
+            Some(Seen { name, strength, points: points[strength - 1], sentence })
+        };
+        rules.iter().filter_map(seen).collect()
+    };
+    let mut signs = read(PLAIN);
+    let is_plain = signs.iter().any(|sign| sign.points >= pages_at(Sensitivity::Normal));
+    signs.extend(read(OF_AN_ACCIDENT));
+    if !is_plain {
+        signs.extend(read(OF_AN_EDIT));
+    }
+    // New defaults explain why values go, but not why they are another environment's.
+    if signs.iter().any(|sign| (sign.name, sign.strength) == (SignName::OtherEnvironment, 3)) {
+        signs.retain(|sign| sign.name != SignName::NewDefaults);
+    }
+    signs.sort_by_key(|sign| -sign.points);
+    signs
 }

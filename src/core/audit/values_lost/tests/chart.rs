@@ -81,3 +81,34 @@ fn lost_values_are_not_back_while_the_chart_ignores_them() {
     assert_eq!(severity(&repair), None);
     assert_eq!(history.open_pages(), 0);
 }
+
+#[rstest]
+#[case::through_a_library(
+    r#"{{ include "common.all" .Values }}"#,
+    json!("{{ if .Values.strict }}a{{ end }}"),
+)]
+#[case::in_pieces("{{ tpl (toYaml .Values.text) . }}", json!(["{{ if .Values.strict }}", "{{ end }}"]))]
+fn a_template_that_moved_into_a_default_still_reads(#[case] new: &str, #[case] text: Value) {
+    let mut history = History::new(json!({"strict": false})).reading("{{ .Values.strict }}");
+    deploy(&mut history, "1.0.0", json!({"strict": true}), true);
+    let mut history = history.reading(new).defaulting_to(json!({"text": text}));
+    assert_eq!(severity(&deploy(&mut history, "2.0.0", json!({"strict": true}), false)), None);
+}
+
+#[test]
+fn a_subchart_that_starts_since_its_condition_moved_pages_until_that_is_followed() {
+    let mut history = History::new(json!({"cache": {"enabled": true}}));
+    let off = json!({"cache": {"enabled": false}});
+    history.upgrade(off.clone());
+    let mut upgrade = |values: &Value, dependencies: Value| {
+        let metadata = json!({"name": "app", "version": "1.1.0", "dependencies": dependencies});
+        let manifest = format!("kind: A\nruns: {dependencies}");
+        let next = history.next(values.clone()).with("/chart/metadata", metadata);
+        history.judge(next.with("/manifest", manifest));
+        history.open_pages()
+    };
+    let cache = json!([{"name": "cache", "condition": "parts.cache"}]);
+    let followed = json!({"parts": {"cache": false}});
+    let pages = [upgrade(&off, cache.clone()), upgrade(&off, cache), upgrade(&followed, json!([]))];
+    assert_eq!(pages, [1, 1, 0]);
+}

@@ -94,3 +94,32 @@ fn a_key_that_was_edited_as_its_section_slipped_has_slipped_too() {
         keys.iter().flat_map(|key| &key.slipped_to).map(ToString::to_string).collect();
     assert_eq!(strays, ["database.config.profile", "database.config.timeout"]);
 }
+
+#[rstest]
+#[case::the_same_change(true, &[], Severity::Info)]
+#[case::one_that_nobody_called_meant(false, &[], Severity::Critical)]
+#[case::one_that_takes_more(true, &["/replicas"], Severity::Critical)]
+fn an_acknowledgement_excuses(
+    #[case] is_meant: bool,
+    #[case] more: &[&str],
+    #[case] expected: Severity,
+) {
+    let window = |password| with(prod(), "database.password", json!(password));
+    let mut history = running(window("hunter2"));
+    let change = history.upgrade(prod());
+    history.say(change.find(Kind::ValuesLost).unwrap(), is_meant);
+    history.upgrade(window("hunter3"));
+    (0..60).for_each(|_| _ = history.upgrade(window("hunter3")));
+    let again = more.iter().fold(prod(), |values, pointer| without(values, pointer));
+    assert_eq!(severity(&history.upgrade(again)), Some(expected));
+}
+
+#[test]
+fn one_hand_run_set_that_was_meant_does_not_excuse_the_next() {
+    let mut history = running(prod());
+    let change = history.upgrade(hotfix());
+    history.say(change.find(Kind::ValuesLost).unwrap(), true);
+    history.upgrade(prod());
+    let next = json!({"image": {"tag": "1.4.2"}});
+    assert_eq!(severity(&history.upgrade(next)), Some(Severity::Critical));
+}

@@ -1,12 +1,14 @@
 mod chart;
 mod endings;
+mod harm;
+mod nonsense;
 mod routes;
 
 use rstest::rstest;
 use serde_json::json;
 
 use crate::audit::fixture::History;
-use crate::audit::{Acknowledger, Entry, Kind, Outcome, Severity, Verdict};
+use crate::audit::{Acknowledger, Entry, Harm, Kind, Outcome, Severity, Verdict};
 use crate::values::{Value, insert};
 
 fn defaults() -> Value {
@@ -61,6 +63,7 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
         finding.detail.reasons[0],
         "Only image.tag was supplied: probably `helm upgrade --set` without the values files."
     );
+    assert_eq!((finding.detail.reasons.len(), finding.detail.harm), (3, Some(Harm::Capacity)));
     assert_eq!(finding.detail.effects[0], "Settings/app: replicas 6 to 2");
 
     let outcomes: Vec<_> = finding
@@ -81,23 +84,29 @@ fn a_hand_run_set_says_what_was_lost_and_why_it_pages() {
 #[case::an_entry_that_held_a_credential_goes(
     with(prod(), "env", json!([{"name": "A", "value": "1"}, {"name": "API_TOKEN", "value": "hunter2"}])),
     with(prod(), "env", json!([{"name": "A", "value": "1"}])),
-    Some(Severity::Warning),
+    Some(Severity::Info),
 )]
 #[case::a_credential_gives_way(
     with(prod(), "database.password", json!("hunter2")),
     with(prod(), "database.existingSecret", json!("db")),
-    Some(Severity::Warning),
+    Some(Severity::Info),
 )]
 #[case::a_credential_goes_after_its_reference_came(
     with(prod(), "database", json!({"password": "hunter2", "existingSecret": "db"})),
     with(prod(), "database.existingSecret", json!("db")),
-    Some(Severity::Warning),
+    Some(Severity::Info),
 )]
-#[case::one_default_typed_out(with(hotfix(), "config.timeout", json!("2s")), with(hotfix(), "config.timeout", json!("5s")), Some(Severity::Warning))]
-#[case::one_key_removed(prod(), without(prod(), "/config/timeout"), Some(Severity::Warning))]
-#[case::one_section_removed(prod(), without(prod(), "/resources"), Some(Severity::Warning))]
-#[case::scaled_down_to_the_default(prod(), with(prod(), "replicas", json!(2)), Some(Severity::Warning))]
-#[case::a_null_withdrawn(with(prod(), "env", json!(null)), prod(), Some(Severity::Warning))]
+#[case::a_credential_gives_way_to_a_role(
+    with(prod(), "database.password", json!("hunter2")),
+    with(prod(), "serviceAccount.annotations.role-arn", json!("db-reader")),
+    Some(Severity::Info),
+)]
+#[case::a_device_is_no_environment(with(prod(), "log", json!("/dev/stdout")), with(prod(), "log", json!("/var/log/integration.log")), None)]
+#[case::one_default_typed_out(with(hotfix(), "config.timeout", json!("2s")), with(hotfix(), "config.timeout", json!("5s")), Some(Severity::Info))]
+#[case::one_key_removed(prod(), without(prod(), "/config/timeout"), Some(Severity::Info))]
+#[case::one_section_removed(prod(), without(prod(), "/resources"), Some(Severity::Info))]
+#[case::scaled_down_to_the_default(prod(), with(prod(), "replicas", json!(2)), Some(Severity::Info))]
+#[case::a_null_withdrawn(with(prod(), "env", json!(null)), prod(), Some(Severity::Info))]
 #[case::a_value_edited(prod(), with(prod(), "replicas", json!(9)), None)]
 #[case::a_default_no_longer_restated(with(prod(), "env", json!([])), prod(), None)]
 #[case::a_value_moved(prod(), with(without(prod(), "/annotations"), "labels.team", json!("payments")), None)]
@@ -114,7 +123,7 @@ fn an_upgrade_is_judged(
 #[case::an_occasional_deployer(&["ci", "kim", "ci", "ci"], Some("kim"), Severity::Critical)]
 #[case::the_usual_deployer(&["ci", "ci", "ci"], Some("ci"), Severity::Warning)]
 #[case::nobody_known(&["ci", "ci", "ci"], None, Severity::Warning)]
-#[case::too_few_to_tell(&["ci", "ci"], Some("kim"), Severity::Warning)]
+#[case::too_few_to_tell(&["ci", "ci"], Some("kim"), Severity::Info)]
 #[case::a_team_that_takes_turns(&["ali", "kim", "ali", "kim", "ali"], Some("kim"), Severity::Warning)]
 fn who_deployed_tips_the_scale(
     #[case] earlier: &[&str],
@@ -137,14 +146,14 @@ fn a_rollback_and_an_unchanged_manifest_page_nobody() {
     let mut history = running(prod());
     assert_eq!(
         severity(&history.judge_as(history.next(hotfix()), |entry| entry.is_rollback = true)),
-        Some(Severity::Warning)
+        Some(Severity::Info)
     );
 
     let mut history = History::new(defaults());
     history.judge(history.next(prod()).with("/manifest", "kind: A"));
     assert_eq!(
         severity(&history.judge(history.next(hotfix()).with("/manifest", "kind: A"))),
-        Some(Severity::Warning)
+        Some(Severity::Info)
     );
 }
 
@@ -236,7 +245,7 @@ fn a_label_covers_its_own_revision_and_a_retry_but_not_what_inherits_it() {
 #[rstest]
 #[case::always_page("alwaysPage: ['config.*']", without(prod(), "/config/timeout"), Some((Severity::Critical, false)))]
 #[case::ignore_all("ignore: ['*']", hotfix(), Some((Severity::Critical, true)))]
-#[case::ignore_all_but_one("ignore: [replicas, resources]", json!({"image": prod()["image"], "config": prod()["config"]}), Some((Severity::Warning, false)))]
+#[case::ignore_all_but_one("ignore: [replicas, resources]", json!({"image": prod()["image"], "config": prod()["config"]}), Some((Severity::Info, false)))]
 #[case::disable("disable: [values-lost]", hotfix(), None)]
 fn the_policy_has_the_last_word(
     #[case] rule: &str,
@@ -276,7 +285,7 @@ fn a_value_that_fell_back_is_not_where_another_moved() {
 
 #[rstest]
 #[case::forgotten(prod(), Severity::Critical)]
-#[case::switched_off(with(prod(), "db.enabled", json!(false)), Severity::Warning)]
+#[case::switched_off(with(prod(), "db.enabled", json!(false)), Severity::Info)]
 fn a_subchart_that_goes_pages_unless_someone_switched_it_off(
     #[case] after: Value,
     #[case] expected: Severity,
@@ -307,7 +316,7 @@ fn a_value_that_was_replaced_beside_a_lost_one_counts_only(
 }
 
 #[rstest]
-#[case::a_setting("logLevel", Severity::Warning)]
+#[case::a_setting("logLevel", Severity::Info)]
 #[case::a_credential("password", Severity::Critical)]
 fn the_name_of_a_subchart_makes_no_credential_of_its_values(
     #[case] key: &str,

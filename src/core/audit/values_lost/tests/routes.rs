@@ -63,7 +63,7 @@ fn a_password_may_be_emptied(#[case] database: Value) {
         running(with(prod(), "database", json!({"enabled": true, "password": "hunter2"})));
     assert_eq!(
         severity(&history.upgrade(with(prod(), "database", database))),
-        Some(Severity::Warning)
+        Some(Severity::Info)
     );
 }
 
@@ -78,6 +78,7 @@ fn another_environments_file_repairs_nothing() {
 
 #[rstest]
 #[case::indented("/resources", "image.resources", "resources.cpu default")]
+#[case::in_another_case("/config", "Config", "config.timeout default")]
 #[case::outdented("/config/timeout", "timeout", "config.timeout default")]
 fn a_section_at_the_wrong_level_pages_and_putting_it_back_is_the_repair(
     #[case] from: &str,
@@ -141,15 +142,36 @@ fn an_ordinary_change_of_values_is_no_finding(#[case] edit: Value) {
     assert_eq!(ruling(&running(prod()).upgrade(edited)), None);
 }
 
-#[test]
-fn a_warning_closes_once_three_deployments_have_kept_it_and_a_page_never_does() {
-    for (values, closes) in [(without(prod(), "/config/timeout"), true), (hotfix(), false)] {
-        let mut history = running(prod());
-        history.upgrade(values.clone());
-        history.judge_as(history.next(values.clone()), |entry| entry.was_deployed = false);
-        let kept: Vec<_> = (0..4).map(|_| history.upgrade(values.clone()).kept.len()).collect();
-        assert_eq!(kept, [0, 0, usize::from(closes), 0]);
-    }
+#[rstest]
+#[case(without(prod(), "/config/timeout"), Severity::Info, 1)]
+#[case(without(without(prod(), "/config/timeout"), "/replicas"), Severity::Warning, 0)]
+#[case(hotfix(), Severity::Critical, 0)]
+fn only_info_closes_once_three_deployments_have_kept_it(
+    #[case] values: Value,
+    #[case] expected: Severity,
+    #[case] closed: usize,
+) {
+    let mut history = running(prod());
+    assert_eq!(severity(&history.upgrade(values.clone())), Some(expected));
+    history.judge_as(history.next(values.clone()), |entry| entry.was_deployed = false);
+    let kept: Vec<_> = (0..4).map(|_| history.upgrade(values.clone()).kept.len()).collect();
+    assert_eq!(kept, [0, 0, closed, 0]);
+}
+
+#[rstest]
+#[case::two_weeks_later(&[2, 3, 4], "2026-04-01T00:00:00Z", Some(Severity::Critical))]
+#[case::on_the_same_day(&[2, 3, 4], "2026-03-01T09:00:00Z", None)]
+#[case::in_a_release_that_does_so(&[2, 3, 4, 2, 5], "2026-04-01T00:00:00Z", None)]
+fn going_back_by_several_edits(
+    #[case] builds: &[u8],
+    #[case] at: &str,
+    #[case] expected: Option<Severity>,
+) {
+    let build = |number: &u8| with(prod(), "image.tag", json!(format!("{number}.0")));
+    let mut history = running(prod());
+    builds.iter().for_each(|number| _ = history.upgrade(build(number)));
+    let verdict = history.judge(history.next(prod()).with("/info/last_deployed", at));
+    assert_eq!(severity(&verdict), expected);
 }
 
 #[test]
@@ -163,7 +185,7 @@ fn a_rollback_to_an_accident_that_was_repaired_pages_again() {
 }
 
 #[rstest]
-#[case::a_copy_of_an_earlier_revision(hotfix(), Severity::Warning)]
+#[case::a_copy_of_an_earlier_revision(hotfix(), Severity::Info)]
 #[case::anything_else(json!({}), Severity::Critical)]
 fn a_failure_in_a_rollbacks_words_is_one_only_as(
     #[case] values: Value,
@@ -192,23 +214,14 @@ fn a_pinned_path_pages_for(#[case] new_defaults: Value, #[case] values: Value, #
 }
 
 #[rstest]
-#[case("low", Severity::Warning, false)]
-#[case("normal", Severity::Warning, true)]
-#[case("high", Severity::Critical, false)]
-fn sensitivity_moves_the_limit(
-    #[case] sensitivity: &str,
-    #[case] expected: Severity,
-    #[case] nearly_paged: bool,
-) {
+#[case("low", Severity::Warning)]
+#[case("normal", Severity::Warning)]
+#[case("high", Severity::Critical)]
+fn sensitivity_moves_the_limit(#[case] sensitivity: &str, #[case] expected: Severity) {
     let mut history =
         History::new(defaults()).under(&format!("rules: [{{sensitivity: {sensitivity}}}]"));
-    history.upgrade(with(prod(), "flags", json!({"a": 1, "b": 2, "c": 3, "d": 4})));
-    let verdict = history.upgrade(with(prod(), "flags.a", json!(1)));
+    history.upgrade(with(prod(), "flags", json!({"a": 1, "b": 2, "c": 3})));
+    let verdict = history.upgrade(with(without(prod(), "/config/timeout"), "flags.a", json!(1)));
     let finding = verdict.find(Kind::ValuesLost).unwrap();
-    assert_eq!(
-        (finding.severity, finding.detail.nearly_paged),
-        (expected, nearly_paged),
-        "{:?}",
-        finding.detail.signs
-    );
+    assert_eq!(finding.severity, expected, "{:?}", finding.detail.signs);
 }
