@@ -8,18 +8,24 @@ use crate::store::{Leaves, StoredRelease, StoredRevision};
 use crate::values::{Path, Value, same};
 
 impl Logbook {
-    /// For each of the `sides`, a number that is the same where masks can be compared. Each
-    /// namespace has masks of its own, so with the key at hand, equal values get equal masks first.
+    /// For each of the `releases`, a number that is the same where masks were made alike.
+    pub(super) async fn mask_scopes(&self, releases: &[&StoredRelease]) -> Result<Vec<usize>> {
+        let keys = self.reader.key_numbers().await?;
+        let scopes: Vec<_> =
+            releases.iter().map(|it| (keys.get(&it.cluster), &it.namespace)).collect();
+        let number = |scope| scopes.iter().position(|it| it == scope).unwrap_or_default();
+        Ok(scopes.iter().map(number).collect())
+    }
+
+    /// The same for the values of the `sides`. Each namespace has masks of its own, so with the key
+    /// at hand, equal values get equal masks first.
     pub(super) async fn make_comparable(
         &self,
         sides: &mut [(&StoredRelease, &StoredRevision, &mut Leaves)],
         layer: Layer,
     ) -> Result<Vec<usize>> {
-        let keys = self.reader.key_numbers().await?;
-        let scopes: Vec<_> =
-            sides.iter().map(|(it, ..)| (keys.get(&it.cluster), it.namespace.clone())).collect();
-        let number = |scope| scopes.iter().position(|it| it == scope).unwrap_or_default();
-        let numbers: Vec<_> = scopes.iter().map(number).collect();
+        let releases: Vec<_> = sides.iter().map(|(release, ..)| *release).collect();
+        let numbers = self.mask_scopes(&releases).await?;
         if numbers.iter().all(|number| *number == 0) {
             return Ok(numbers);
         }

@@ -165,7 +165,19 @@ fn hide_opaque(value: &mut Value, masker: &Masker) {
                     || (is_secret && Resource::SECRET_FIELDS.contains(&key.as_str()));
                 match &mut child {
                     Value::Null => {}
-                    Value::Object(entries) if is_data => entries.values_mut().for_each(hide),
+                    Value::Object(entries) if is_data => {
+                        entries.values_mut().for_each(hide);
+                        let named = std::mem::take(entries).into_iter();
+                        *entries = named.map(|(name, it)| (masker.private(&name), it)).collect();
+                    }
+                    // No open resource shows what a template makes of a value for these.
+                    metadata @ Value::Object(_) if is_secret && key == "metadata" => {
+                        let annotations =
+                            metadata.get_mut("annotations").and_then(Value::as_object_mut);
+                        let own = annotations.into_iter().flatten();
+                        own.filter(|(name, _)| !name.starts_with("helm.sh/"))
+                            .for_each(|(_, it)| hide(it));
+                    }
                     child if is_data || key.ends_with("/last-applied-configuration") => hide(child),
                     child @ Value::String(_) if key.contains("checksum") => hide(child),
                     child => hide_opaque(child, masker),

@@ -1,11 +1,14 @@
 //! Judging a revision that Helm has not written yet, for `check` and for the guard.
 
+use super::environments::environments_in;
+use super::values_lost::placeholders;
 use super::{Auditor, Cause, Detail, Entry, Finding, Kind, Observed, Outcome, Revision, Verdict};
 use crate::mask::{Masker, Secrets, assume_unchanged};
 use crate::release::Record;
 use crate::seal;
 use crate::text::enumerate;
 use crate::timeline::Link;
+use crate::values::Value;
 
 /// An auditor that goes through earlier revisions only to judge one more. Nothing of it is kept.
 pub struct Preview<'a> {
@@ -61,7 +64,8 @@ impl<'a> Preview<'a> {
             return (self.conclude(candidate, key), 0);
         };
         let earlier = Masker::new(key, "on record", &recorded, policy);
-        let (blind, assumed) = assume_unchanged(&candidate.record, &baseline.record, &earlier);
+        let (blind, assumed) =
+            assume_unchanged(&candidate.record, &baseline.record, &earlier, could_equal);
         let given = std::mem::replace(&mut candidate.record, blind);
         let mut own = Secrets::default();
         own.learn(&given, policy);
@@ -89,6 +93,13 @@ impl<'a> Preview<'a> {
         let before = self.auditor.baseline.as_ref().map(|baseline| &baseline.record);
         self.secrets.learn_after(before, record, self.auditor.policy);
     }
+}
+
+/// False where a glance tells two values apart, as it does those of another environment's file.
+fn could_equal(given: &Value, recorded: &Value) -> bool {
+    given.is_number() == recorded.is_number()
+        && environments_in(given) == environments_in(recorded)
+        && placeholders(given) == placeholders(recorded)
 }
 
 fn masked(mut verdict: Verdict, masker: &Masker) -> Verdict {
@@ -153,7 +164,6 @@ mod tests {
     use crate::policy::ReleasePolicy;
     use crate::release::Labels;
     use crate::release::fixture::Fixture;
-    use crate::values::Value;
 
     fn revision(number: u32, supplied: Value) -> Fixture {
         Fixture::new(number)

@@ -17,17 +17,43 @@ pub fn align_masks((masked, plain): (&mut Value, &Value), other: (&Value, &Value
             }
         }
         Value::Array(list) => {
-            let counterparts = Counterparts::among(other_plain);
+            let mut counterparts = Counterparts::among(other_plain);
             for (index, child) in list.iter_mut().enumerate() {
-                let at = counterparts.of(&plain[index], index);
+                let at = counterparts.take(&plain[index], index);
                 align_masks((child, &plain[index]), (&other_masked[at], &other_plain[at]));
             }
         }
         _ if holds_mask(masked) && holds_mask(other_masked) && same(plain, other_plain) => {
             *masked = other_masked.clone();
         }
+        Value::String(text) => {
+            if let (Some(plain), Some(other_masked), Some(other_plain)) =
+                (plain.as_str(), other_masked.as_str(), other_plain.as_str())
+                && let Some((own, other)) = lines(text, plain).zip(lines(other_masked, other_plain))
+            {
+                *text = align_lines(&own, &other);
+            }
+        }
         _ => {}
     }
+}
+
+/// Each line masked and plain, unless a mask stands for several.
+fn lines<'a>(masked: &'a str, plain: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
+    let lines: Vec<_> = masked.split('\n').zip(plain.split('\n')).collect();
+    [masked, plain].iter().all(|text| text.split('\n').count() == lines.len()).then_some(lines)
+}
+
+/// A line is held only against those as far from the start and from the end. With more, a long text
+/// would be a list of guesses.
+fn align_lines(own: &[(&str, &str)], other: &[(&str, &str)]) -> String {
+    let aligned = own.iter().enumerate().map(|(index, &(masked, plain))| {
+        let places = [Some(index), (other.len() + index).checked_sub(own.len())];
+        let mut counterparts = places.into_iter().filter_map(|place| other.get(place?));
+        let equal = counterparts.find(|it| it.1 == plain && it.0 != plain && masked != plain);
+        equal.map_or(masked, |it| it.0)
+    });
+    aligned.collect::<Vec<_>>().join("\n")
 }
 
 /// The positions of a list's entries, by their names.
@@ -44,19 +70,28 @@ impl<'a> Counterparts<'a> {
         let at = name_of(entry).and_then(|name| self.0.get(name));
         at.copied().unwrap_or(index)
     }
+
+    /// The same, but by its name only once, or many entries of one name would each test a guess.
+    fn take(&mut self, entry: &Value, index: usize) -> usize {
+        name_of(entry).and_then(|name| self.0.remove(name)).unwrap_or(index)
+    }
 }
 
 fn name_of(entry: &Value) -> Option<&str> {
     ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str())
 }
 
+/// Takes a candidate's value and the one on record, and goes only by what a finding may say of both.
+pub type Plausible = fn(&Value, &Value) -> bool;
+
 /// `candidate` with the masked values and the Secrets' entries of `baseline` in place of its own,
 /// so that its verdict is the same for a right guess at one as for a wrong guess. What it leaves out
-/// or blanks stays so. Also returns the paths of those values.
+/// or blanks stays so, as does a value that is no `plausible` guess at the one on record. Also returns the paths of those values.
 pub fn assume_unchanged(
     candidate: &Record,
     baseline: &Record,
     masker: &Masker,
+    plausible: Plausible,
 ) -> (Record, Vec<Path>) {
     let (mut supplied, mut assumed) = (candidate.supplied.clone(), Vec::new());
     let recorded = leaves(&baseline.supplied);
@@ -68,7 +103,7 @@ pub fn assume_unchanged(
         let same_path = path.get(&baseline.supplied).map(|value| (&path, value));
         let Some((from, recorded)) = same_path.or_else(moved) else { continue };
         let mut value = value.clone();
-        if assume(&mut value, recorded, &masker.value(from, recorded)) {
+        if assume(&mut value, recorded, &masker.value(from, recorded), plausible) {
             insert(&mut supplied, &path, value);
             assumed.push(path);
         }
@@ -101,23 +136,23 @@ pub fn assume_unchanged(
 }
 
 /// Returns whether `masked` hides anything for which `value` has a counterpart.
-fn assume(value: &mut Value, recorded: &Value, masked: &Value) -> bool {
+fn assume(value: &mut Value, recorded: &Value, masked: &Value, plausible: Plausible) -> bool {
     let mut any = false;
     match value {
         _ if masked == recorded => {}
         Value::Object(map) => {
             for (key, child) in map {
-                any |= assume(child, &recorded[key], &masked[key]);
+                any |= assume(child, &recorded[key], &masked[key], plausible);
             }
         }
         Value::Array(list) => {
             let counterparts = Counterparts::among(recorded);
             for (index, child) in list.iter_mut().enumerate() {
                 let at = counterparts.of(child, index);
-                any |= assume(child, &recorded[at], &masked[at]);
+                any |= assume(child, &recorded[at], &masked[at], plausible);
             }
         }
-        _ if masked.is_string() && !is_blank(Some(value)) => {
+        _ if masked.is_string() && !is_blank(Some(value)) && plausible(value, recorded) => {
             (*value, any) = (recorded.clone(), true)
         }
         _ => {}

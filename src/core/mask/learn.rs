@@ -52,7 +52,7 @@ pub fn lessons(
 
 impl Learner<'_> {
     fn visit(&mut self, located: &Located, is_supplied: bool) {
-        let Located { location, text, exposure } = *located;
+        let Located { location, text, exposure, .. } = *located;
         match exposure {
             Exposure::Exempt => return,
             Exposure::Open => {}

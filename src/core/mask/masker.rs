@@ -1,6 +1,6 @@
 //! Replacing sensitive values with masks.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -8,6 +8,7 @@ use super::appearance::{MASK_OPENING, around_masks, is_distinctive, masks_in, pa
 use super::evidence::Basis;
 use super::names::Name;
 use super::needles::Needles;
+use super::quotes::{quoted_parts, words};
 use super::secrets::{Reason, Secrets};
 use super::spelling::{Spellings, spellings};
 use super::taint::Genre;
@@ -33,13 +34,19 @@ pub struct Masker<'a> {
     /// Those that the texts to be masked are about, and may quote.
     records: Vec<&'a Record>,
     /// Their values for which there is no evidence.
-    unshown: OnceLock<Spellings>,
+    unshown: OnceLock<Unshown>,
     /// What their Secrets hold.
     generated: OnceLock<Needles>,
-    /// Their texts, by the mask that each may have been stored as.
-    originals: OnceLock<HashMap<String, String>>,
+    /// Their texts and whether each is a number, by the mask that it may have been stored as.
+    originals: OnceLock<HashMap<String, (String, bool)>>,
     earlier: Option<&'a Masker<'a>>,
     hidden: &'a [Path],
+}
+
+struct Unshown {
+    spellings: Spellings,
+    /// Those of their words that no readable value or name has.
+    words: HashSet<String>,
 }
 
 /// What a text is, which decides what is looked for in it. Each takes in those before.
@@ -104,21 +111,23 @@ impl<'a> Masker<'a> {
     }
 
     fn scalar(&self, located: &Located) -> Option<String> {
-        let Located { location, text, exposure } = *located;
+        let Located { location, text, exposure, .. } = *located;
         let is_assumed = self.hidden.iter().any(|path| location.path.starts_with(path));
         match exposure {
             Exposure::Exempt if !is_assumed => None,
-            _ if is_assumed || !self.has_evidence(located) => Some(self.by_line(text)),
+            _ if is_assumed || !self.has_evidence(located) => {
+                Some(self.hide(text, located.is_number))
+            }
             _ => self.recognised(located, Context::Value),
         }
     }
 
     /// Stored findings and rows come with masks, which other rules may have made.
     fn masked_scalar(&self, located: &Located) -> Option<String> {
-        if let Some(text) = self.originals().get(located.text) {
-            let masked = self.scalar(&Located { text, ..*located });
+        if let Some(&(ref text, is_number)) = self.originals().get(located.text) {
+            let masked = self.scalar(&Located { text, is_number, ..*located });
             // A number would come back as a text.
-            return masked.or_else(|| text.parse::<f64>().is_err().then(|| text.clone()));
+            return masked.or_else(|| (!is_number).then(|| text.clone()));
         }
         let pieces = around_masks(located.text);
         if pieces.iter().all(|piece| piece.trim().is_empty()) {
@@ -142,7 +151,7 @@ impl<'a> Masker<'a> {
     }
 
     fn recognised(&self, located: &Located, context: Context) -> Option<String> {
-        let Located { location, text, exposure } = *located;
+        let Located { location, text, exposure, .. } = *located;
         match (exposure, self.secrets.reason(text, location.label())) {
             (Exposure::Sensitive(_), Some(Reason::Cleared))
                 if self.policy.is_sensitive(&location.path).is_none() =>
@@ -152,7 +161,7 @@ impl<'a> Masker<'a> {
             (Exposure::Open, None | Some(Reason::Cleared)) => {
                 self.within(text, located.sensitive_parts(Genre::Unknown), context)
             }
-            _ => Some(self.by_line(text)),
+            _ => Some(self.hide(text, located.is_number)),
         }
     }
 
@@ -175,9 +184,16 @@ impl<'a> Masker<'a> {
         {
             return text.into();
         }
-        let located = Located { location: &Location::root(), text, exposure: Exposure::Open };
-        self.within(text, located.sensitive_parts(Genre::Message), Context::Private)
-            .unwrap_or_else(|| text.to_owned())
+        let (location, exposure) = (&Location::root(), Exposure::Open);
+        let mut ranges =
+            Located { location, text, is_number: false, exposure }.sensitive_parts(Genre::Message);
+        ranges.extend(quoted_parts(text, &self.unshown().words));
+        self.within(text, ranges, Context::Private).unwrap_or_else(|| text.to_owned())
+    }
+
+    /// Masks copies of sensitive values, short ones too, in a name within a Secret.
+    pub fn private(&self, text: &str) -> String {
+        self.within(text, Vec::new(), Context::Private).unwrap_or_else(|| text.to_owned())
     }
 
     /// Masks only copies of sensitive values. For our own sentences, where `password: null` is
@@ -194,6 +210,11 @@ impl<'a> Masker<'a> {
     /// The mask that stands for all of `text`.
     pub fn whole(&self, text: &str) -> String {
         format!("{MASK_OPENING}{}>", self.key.fingerprint(self.namespace, text))
+    }
+
+    /// Quoting a number changes how it is rendered, so it changes its mask too.
+    fn hide(&self, text: &str, is_number: bool) -> String {
+        if is_number { self.whole(&format!("\0number {text}")) } else { self.by_line(text) }
     }
 
     /// A mask for each line, so that a diff shows which have changed. A key in PEM changes whole.
@@ -218,14 +239,14 @@ impl<'a> Masker<'a> {
         let credentials = self.secrets.spellings();
         ranges.extend(credentials.distinctive.find(text));
         if context >= Context::Sentence {
-            ranges.extend(self.unshown().distinctive.find(text));
+            ranges.extend(self.unshown().spellings.distinctive.find(text));
         }
         if context >= Context::Resource {
             ranges.extend(words(&credentials.short));
             ranges.extend(self.generated().find(text));
         }
         if context >= Context::Private {
-            ranges.extend(words(&self.unshown().short));
+            ranges.extend(words(&self.unshown().spellings.short));
         }
         if ranges.is_empty() {
             return None;
@@ -242,7 +263,7 @@ impl<'a> Masker<'a> {
         Some(masked + &text[shown_from..])
     }
 
-    fn unshown(&self) -> &Spellings {
+    fn unshown(&self) -> &Unshown {
         self.unshown.get_or_init(|| {
             let (mut unshown, mut readable) = (BTreeSet::new(), BTreeSet::new());
             for (key, value) in self.records.iter().flat_map(|record| &record.supplied) {
@@ -262,7 +283,12 @@ impl<'a> Masker<'a> {
             }
             let mut spellings = Spellings::default();
             unshown.difference(&readable).for_each(|text| _ = spellings.add(text));
-            spellings
+            let names = self.records.iter().flat_map(|record| record.own_names());
+            let open: HashSet<_> =
+                readable.iter().map(String::as_str).chain(names).flat_map(words).collect();
+            let hidden =
+                unshown.iter().flat_map(|text| words(text)).filter(|word| !open.contains(word));
+            Unshown { spellings, words: hidden.map(str::to_owned).collect() }
         })
     }
 
@@ -274,21 +300,24 @@ impl<'a> Masker<'a> {
         })
     }
 
-    fn originals(&self) -> &HashMap<String, String> {
+    fn originals(&self) -> &HashMap<String, (String, bool)> {
         self.originals.get_or_init(|| {
             let trees = self.records.iter().flat_map(|it| [&it.supplied, &it.chart.values]);
             let mut originals = HashMap::new();
             for scalar in trees.flat_map(|tree| tree.values()).flat_map(scalars) {
                 let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned);
                 let former = format!("{MASK_OPENING}{}>", self.key.former_fingerprint(&text));
-                originals.extend([former, self.by_line(&text)].map(|mask| (mask, text.clone())));
+                let masks = [former, self.hide(&text, scalar.is_number())];
+                originals.extend(masks.map(|mask| (mask, (text.clone(), scalar.is_number()))));
             }
             originals
         })
     }
 
     pub fn reasons(&self) -> Reasons {
-        let masks = self.secrets.hidden().map(|(text, reason)| (self.by_line(text), reason));
+        let masks = self.secrets.hidden().flat_map(|(text, reason)| {
+            [false, true].map(|is_number| (self.hide(text, is_number), reason))
+        });
         Reasons(masks.collect())
     }
 }

@@ -13,6 +13,7 @@ mod learn;
 mod masker;
 mod names;
 mod needles;
+mod quotes;
 mod random;
 mod resources;
 mod secrets;

@@ -239,7 +239,11 @@ fn telling_words<'a>(texts: impl Iterator<Item = &'a str>) -> Option<AhoCorasick
 }
 
 fn documents(record: &Record) -> impl Iterator<Item = &str> {
-    record.manifests().flat_map(Manifest::documents)
+    // Neither an install nor an upgrade creates a test.
+    let is_test =
+        |hook: &&Manifest| pattern!(r#"helm\.sh/hook["']?:\s*["']?test"#).is_match(hook.text());
+    let hooks = record.hooks.iter().filter(move |hook| !is_test(hook));
+    hooks.chain([&record.manifest]).flat_map(Manifest::documents)
 }
 
 /// The names of the Secrets that resources refer to, and of the entries that they take from them.

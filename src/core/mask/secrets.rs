@@ -72,9 +72,10 @@ impl Secrets {
         let named = named.map(|(text, label)| (text, label, Reason::Recognised));
         let lessons = lessons(before, record, policy, self);
         // A resource may well speak of a credential where it refers to one.
-        let is_cleared = |(text, label, _): &Lesson| {
-            lessons.contains(&(text.clone(), label.clone(), Reason::Cleared))
-        };
+        let cleared = lessons.iter().filter(|(.., reason)| *reason == Reason::Cleared);
+        let cleared: std::collections::HashSet<_> =
+            cleared.map(|(text, label, _)| (text, label)).collect();
+        let is_cleared = |(text, label, _): &Lesson| cleared.contains(&(text, label));
         let named: Vec<_> = named.filter(|lesson| !is_cleared(lesson)).collect();
         // Masking these wherever they occur would hide the name of every resource.
         let lessons = lessons.into_iter().chain(named);

@@ -125,6 +125,7 @@ fn names_entry(text: &str) -> bool {
 pub struct Located<'a> {
     pub location: &'a Location,
     pub text: &'a str,
+    pub is_number: bool,
     pub exposure: Exposure,
 }
 
@@ -192,6 +193,7 @@ pub fn rewrite(
         visit(Located {
             location,
             text,
+            is_number: value.is_number(),
             exposure: location.exposure(text, value.is_number() && text.len() < 8, policy),
         })
         .map(Value::String)

@@ -221,7 +221,9 @@ fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -
         name: masker.known(&name),
         image: masker.known(&image),
     };
-    let about = masker.about([&now.record]);
+    // A patch that fails quotes what it would have replaced.
+    let earlier = [*previous, baseline.flatten()].into_iter().flatten();
+    let about = masker.about(earlier.map(|it| &it.record).chain([&now.record]));
     RevisionRow {
         labels: labels.map(|(name, value)| (name.clone(), about.label(name, value))).collect(),
         containers: containers.of(&now.record).into_iter().map(masked).collect(),

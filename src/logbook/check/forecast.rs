@@ -118,7 +118,11 @@ impl Forecaster<'_> {
             "Revision {} of {release} in namespace {namespace} of cluster {cluster} would open {}, and {}.",
             verdict.revision.record.revision,
             count(open().count(), "finding"),
-            if pages { "page" } else { "not page" },
+            match (pages, assumed) {
+                (true, _) => "page",
+                (false, 0) => "not page",
+                (false, _) => "not page for the values that could be compared",
+            },
         )];
         notes.extend(earlier.notes);
         notes.extend((assumed > 0).then(|| {

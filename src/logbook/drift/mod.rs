@@ -113,7 +113,11 @@ impl Question for Drift {
             sides.extend(running.iter_mut().map(|it| (release, &it.revision, &mut it.leaves)));
         }
         let keys = logbook.make_comparable(&mut sides, Layer::Computed).await?;
-        found.iter_mut().flatten().zip(keys).for_each(|(running, key)| running.key = key);
+        let scopes =
+            logbook.mask_scopes(&sides.iter().map(|side| side.0).collect::<Vec<_>>()).await?;
+        for (running, keys) in found.iter_mut().flatten().zip(keys.into_iter().zip(scopes)) {
+            (running.key, running.image_key) = keys;
+        }
 
         let (mut columns, mut compared, mut not_deployed) = (Vec::new(), Vec::new(), Vec::new());
         for (release, running) in releases.into_iter().zip(found) {
@@ -164,7 +168,7 @@ async fn may_run(
     for revision in deployed.into_iter().chain(attempt) {
         let leaves = reader.leaves(&release, &revision).await?;
         let images = reader.images(&revision).await?;
-        running.push(Running { revision, leaves, images, key: 0 });
+        running.push(Running { revision, leaves, images, key: 0, image_key: 0 });
     }
     Ok(running)
 }

@@ -15,6 +15,8 @@ pub(super) struct Running {
     pub images: Vec<[String; 3]>,
     /// The same for releases whose masks can be compared.
     pub key: usize,
+    /// The same for the masks in images, which stay as they were made.
+    pub image_key: usize,
 }
 
 /// The rows in which the `columns` are not all the same.
@@ -40,7 +42,10 @@ impl Table<'_> {
         entry: Option<&str>,
         values: impl IntoIterator<Item = &'v Value>,
     ) {
-        let keys = self.columns.iter().map(|column| column.key);
+        let keys = self
+            .columns
+            .iter()
+            .map(|it| if aspect == Aspect::Image { it.image_key } else { it.key });
         if let Some((differs, cells)) = cells(&values.into_iter().zip(keys).collect::<Vec<_>>()) {
             let (name, entry) = (name.into(), entry.map(Into::into));
             self.rows.push(DriftRow { aspect, name, entry, differs, cells });
