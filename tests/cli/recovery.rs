@@ -114,3 +114,12 @@ fn a_reinstall_with_the_same_broken_values_is_no_repair() {
     logbook.scan(&again.secrets());
     assert_eq!(pages(), json!([]));
 }
+
+#[test]
+fn another_environments_file_on_top_of_a_loss_leaves_nothing_behind() {
+    let mut app = Release::with_accident("shop-prod", "app");
+    app.deploy(json!({"image": {"tag": "1.4.1"}, "config": {"profile": "staging", "debug": true}}));
+    let mut expected = production();
+    expected["image"]["tag"] = json!("1.4.1");
+    assert_eq!(Logbook::of(&app.secrets()).json("recover-values app"), expected);
+}

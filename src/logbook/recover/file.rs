@@ -6,7 +6,8 @@ use super::lists::{fill_blanks, refill};
 use super::{Recovery, Replaced, Undo};
 use crate::audit::{Cause, FindingKey, Outcome, names_version};
 use crate::logbook::{Finding, Release, State};
-use crate::values::{Path, Tree, Value, insert, leaves, remove, same, same_or_absent};
+use crate::store::Leaves;
+use crate::values::{Path, Tree, Value, insert, is_blank, leaves, remove, same, same_or_absent};
 
 #[derive(Default)]
 pub struct File {
@@ -33,6 +34,23 @@ pub struct Sides {
 impl File {
     pub fn new(values: Tree) -> Self {
         Self { values, ..Self::default() }
+    }
+
+    /// Another environment's file on top of the latest loss loses nothing more, so it has no finding
+    /// of its own. It shows by keys that are supplied anew and yet outstanding. This takes out what
+    /// else came with those, by the positions of the `running` leaves.
+    pub fn clear_later_files(&mut self, finding: &Finding, sides: &Sides, running: &Leaves) {
+        let is_wrong = |path: &&Path| {
+            !is_blank(path.get(&self.values)) && !self.is_as_in(&sides.accident, path)
+        };
+        let wrong = finding.outstanding.iter().filter(is_wrong);
+        let positions: HashSet<_> = wrong.filter_map(|path| Some(running.get(path)?.0)).collect();
+        for (path, (since, _)) in running {
+            let is_new = [&sides.baseline, &sides.accident].iter().all(|it| path.get(it).is_none());
+            if positions.contains(since) && is_new && !names_version(path) {
+                self.take_out(path);
+            }
+        }
     }
 
     /// Puts back what `finding` still lacks.

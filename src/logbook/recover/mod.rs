@@ -121,15 +121,22 @@ impl RecoverValues {
             None
         };
         let running = running.filter(|running| running.installation == latest.installation);
-        let mut file = File::new(reader.chosen(running.as_ref().unwrap_or(&latest)).await?);
-        for finding in &findings {
+        let base = running.unwrap_or(latest);
+        let mut file = File::new(reader.chosen(&base).await?);
+        for (index, finding) in findings.iter().enumerate() {
             let Some(sides) = reader.sides(finding).await? else { continue };
+            if self.undo == Undo::All && self.finding.is_none() && index == 0 {
+                file.clear_later_files(
+                    finding,
+                    &sides,
+                    &logbook.reader.leaves(&release, &base).await?,
+                );
+            }
             file.undo(finding, &sides, self.undo);
             if self.undo == Undo::All {
                 file.clear_away(finding, &sides);
             }
         }
-        let base = running.unwrap_or(latest);
         let mut recovery = file.finish(release.clone().into(), base.revision, &findings);
         if large_numbers::are_among(&recovery.values) {
             let sources = match reader.records(&base, &findings).await {
