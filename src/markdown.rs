@@ -9,17 +9,46 @@ use regex::Regex;
 
 use crate::audit::FindingKey;
 use crate::logbook::{Delta, Finding};
-use crate::text::{enumerate, is_command, printable};
+use crate::text::{count, enumerate, is_command, printable};
 use crate::values::{Change, Value};
+
+/// GitHub counts characters, of which a text never has more than bytes.
+const LONGEST_COMMENT: usize = 65_536;
 
 /// A finding that is on record, with every key.
 pub fn finding(finding: &Finding) -> String {
     heading(finding) + &paragraph(&finding.standing()) + &body(finding)
 }
 
-/// A finding that a dry run would open. It has no id and no time worth showing.
-pub fn foreseen(finding: &Finding) -> String {
-    heading(finding) + &body(finding)
+/// The verdicts on dry runs and the findings that those would open, which have no id and no time
+/// worth showing. It fits a comment on GitHub.
+pub fn comment(verdicts: &[String], findings: &[&Finding]) -> String {
+    let in_full = |finding: &Finding| heading(finding) + &body(finding);
+    let verdicts = || verdicts.iter().map(|verdict| paragraph(verdict));
+    let whole: String = verdicts().chain(findings.iter().map(|it| in_full(it))).collect();
+    if whole.len() <= LONGEST_COMMENT {
+        return whole;
+    }
+
+    let mut worst_first = findings.to_vec();
+    worst_first.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let share = LONGEST_COMMENT / (findings.len() + 1);
+    let within_share = |finding: &Finding| {
+        Some(in_full(finding)).filter(|text| text.len() <= share).unwrap_or_else(|| {
+            let detail = &finding.detail;
+            heading(finding) + &paragraph(&detail.summary) + &paragraph(&detail.advice)
+        })
+    };
+    let mut comment = paragraph(&format!(
+        "This is shortened to fit a comment. Without `-o markdown`, `check` prints its {} in full.",
+        count(findings.len(), "finding")
+    ));
+    for block in worst_first.into_iter().map(within_share).chain(verdicts()) {
+        if comment.len() + block.len() <= LONGEST_COMMENT {
+            comment += &block;
+        }
+    }
+    comment
 }
 
 fn heading(finding: &Finding) -> String {

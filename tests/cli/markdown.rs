@@ -1,6 +1,6 @@
 //! `-o markdown`.
 
-use crate::support::{Logbook, Release};
+use crate::support::{Logbook, Release, production};
 
 fn logbook() -> Logbook {
     Logbook::of(&Release::with_accident("shop", "app").secrets())
@@ -41,4 +41,16 @@ fn other_commands_name_those_that_have_markdown() {
         let error = logbook.run(format!("{command} -o markdown")).error();
         assert!(error.contains("only check, diff, findings and scan"), "{error}");
     }
+}
+
+#[test]
+fn the_verdict_on_many_dry_runs_fits_a_comment() {
+    let dry_run = |number| {
+        let mut app = Release::new("shop", &format!("app-{number}"));
+        format!("{}\n", app.deploy(production()).status("pending-install").record)
+    };
+    let dry_runs: String = (0..1000).map(dry_run).collect();
+    let comment = Logbook::new().run_with_input("check -o markdown", dry_runs).success();
+    assert!((60_000..=65_536).contains(&comment.len()), "{}", comment.len());
+    assert!(comment.starts_with("This is shortened"), "{comment}");
 }

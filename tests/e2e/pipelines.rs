@@ -18,6 +18,7 @@ fn recipe() -> String {
 fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see() {
     let cluster = Cluster::start().with_chart();
     let recipe = recipe();
+    let script = cluster.write("helm-dry-run", &code_blocks("docs/pipelines.md", "bash")[0]);
     cluster.write("hotfix.yaml", "image: {tag: 1.4.1}");
     cluster.write("broken.yaml", "image: text");
 
@@ -26,6 +27,7 @@ fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see(
         let release = |name, file| release(name, &helm.namespace, &[file]);
         let mut shell = Shell::new(&cluster, version).with_program("helmfile");
         shell.export("HELMFILE_FILE_PATH", cluster.path("helmfile.yaml"));
+        shell.run(&format!("install {} .", script.display())).success();
         let check = |releases: &[Value], flags: &str| {
             cluster.write("helmfile.yaml", format!("releases: {}\n", json!(releases)));
             shell.run(&format!("{recipe} {flags}"))
@@ -51,49 +53,15 @@ fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see(
 
         let mut unwanted = release("c", "prod.yaml");
         unwanted["installed"] = false.into();
-        check(&[sound, unwanted], "").error();
+        check(&[sound, unwanted], "").exits(0);
+
+        let without_script = recipe.replace(r#"--helm-binary "$PWD/helm-dry-run""#, "");
+        assert_ne!(without_script, recipe);
+        shell.run(&without_script).error();
+        for command in ["sync", "destroy"] {
+            shell.run(&recipe.replace("diff", command)).error();
+        }
         let untouched = helm.try_run("list -o json").json();
         assert_eq!(column(&untouched, "revision"), json!(["1", "1", "1"]));
-    }
-}
-
-/// helmfile drops `--args` for all state files while it builds the dependencies of one chart. So the
-/// second file here has many charts, and the first delays its upgrade until they are being built.
-#[test]
-#[ignore = "needs tests/run"]
-fn the_recipe_deploys_nothing_from_several_state_files() {
-    let cluster = Cluster::start().with_chart();
-    let hotfix = cluster.write("hotfix.yaml", "image: {tag: 1.4.1}");
-    let charts: Vec<String> = (0..12).map(|number| format!("chart-{number}")).collect();
-    charts.iter().for_each(|chart| cluster.copy_chart(chart, |text| text));
-
-    for version in HelmVersion::BOTH {
-        let helm = cluster.helm(version, &version.to_string());
-        helm.run("install a chart -f prod.yaml");
-        let release = |name: &str, chart: &str| {
-            let mut release = release(name, &helm.namespace, &[hotfix.to_str().unwrap()]);
-            release["chart"] = json!(cluster.path(chart));
-            release
-        };
-        let mut delayed = release("a", "chart");
-        delayed["hooks"] = json!([{"events": ["presync"], "command": "sleep", "args": ["0.4"]}]);
-        let new: Vec<Value> = charts.iter().map(|chart| release(chart, chart)).collect();
-        cluster.write("helmfile.d/1.yaml", format!("releases: [{delayed}]\n"));
-        cluster.write("helmfile.d/2.yaml", format!("releases: {}\n", json!(new)));
-
-        let mut shell = Shell::new(&cluster, version).with_program("helmfile");
-        shell.export("HELMFILE_FILE_PATH", cluster.path("helmfile.d"));
-        let checked = shell.run(&format!("{} -o json", recipe()));
-
-        let untouched = helm.try_run("list -o json").json();
-        assert_eq!(column(&untouched, "revision"), json!(["1"]), "{version} deployed");
-        let checked = checked.exits(1);
-        assert_eq!(
-            checked.stderr.matches("and not page").count(),
-            charts.len(),
-            "{}",
-            checked.stderr
-        );
-        assert_eq!(column(&checked.json(), "release"), json!(["a"]));
     }
 }

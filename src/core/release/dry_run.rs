@@ -22,7 +22,7 @@ pub enum DryRunError {
     #[error("it is Helm's output for people: add `-o json` to the Helm command")]
     Table,
     #[error(
-        "it holds no release: pass what `helm upgrade --dry-run=server -o json` prints. From helmfile, that takes `2>&1` and no --quiet"
+        "it holds no release: pass what `helm upgrade --dry-run=server -o json` prints. From helmfile, that takes the --helm-binary of the manual's page on pipelines"
     )]
     NoRelease,
     #[error("it is cut short, or not valid {0}, at line {1}")]

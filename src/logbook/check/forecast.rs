@@ -84,7 +84,8 @@ impl Forecaster<'_> {
         };
         let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);
         let is_pruned = situation.timeline.first().is_some_and(|first| first.number != 1);
-        if self.must_repair && earlier.notes.is_empty() && is_pruned {
+        // Only the daemon judges blind, and its findings outlast Helm's pruning.
+        if self.must_repair && earlier.notes.is_empty() && is_pruned && !self.is_blind {
             return Err(LogbookError::Invalid(format!(
                 "Helm has pruned revisions of {release}, and those that are left show no loss to \
                  repair: leave out --repairs, and ask `helm-logbook findings` after the upgrade"

@@ -67,10 +67,7 @@ impl Args {
         options.output.print_with_markdown(
             &findings,
             |findings| findings.iter().copied().map(render).collect::<Vec<_>>().join("\n"),
-            |findings| {
-                let verdicts = notes.iter().map(|note| markdown::paragraph(note));
-                verdicts.chain(findings.iter().copied().map(markdown::foreseen)).collect()
-            },
+            |findings| markdown::comment(&notes, findings),
         )?;
         notes.iter().for_each(|note| output::note(note));
 
