@@ -82,6 +82,24 @@ impl Postgres {
         self.server = Some(server);
     }
 
+    /// PgBouncer in front of it, with its defaults, and the owner's URL there.
+    pub fn behind_pgbouncer(&self) -> (Server, String) {
+        let address = free_address();
+        self.write("users.txt", format!("\"postgres\" \"{}\"\n", Self::PASSWORD));
+        let settings = format!(
+            "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
+             listen_port = {}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users.txt\n",
+            self.port(),
+            address.port()
+        );
+        let mut command = self.as_its_user("pgbouncer");
+        command.arg(self.write("pgbouncer.ini", settings));
+        let mut server = Server::start(&mut command, &self.folder.path().join("pgbouncer.log"));
+        let url = self.url().replace(&self.address.to_string(), &address.to_string());
+        server.wait_until("PgBouncer answers", || self.psql(&url, "SELECT").code == Some(0));
+        (server, url)
+    }
+
     /// Every process ends at once, with no checkpoint, as in a crash.
     pub fn crash(&mut self) {
         if let Some(mut server) = self.server.take() {

@@ -9,19 +9,6 @@ use reqwest::Url;
 use sqlx::ConnectOptions;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 
-const SESSION: [(&str, &str); 7] = [
-    ("search_path", "store"),
-    ("TimeZone", "UTC"),
-    ("bytea_output", "hex"),
-    // Compiling takes longer than any of our statements.
-    ("jit", "off"),
-    // A filter's values decide which index serves it.
-    ("plan_cache_mode", "force_custom_plan"),
-    // A daemon that has vanished must soon give up its cluster's name.
-    ("tcp_keepalives_idle", "30"),
-    ("tcp_keepalives_interval", "5"),
-];
-
 #[derive(Clone)]
 pub struct ArchiveAddress(Arc<PgConnectOptions>);
 
@@ -59,7 +46,9 @@ impl ArchiveAddress {
             PgSslMode::Allow | PgSslMode::Prefer | PgSslMode::Require => PgSslMode::VerifyFull,
             chosen => chosen,
         };
-        let options = options.ssl_mode(mode).application_name("helm-logbook").options(SESSION);
+        // PgBouncer refuses `extra_float_digits`, and PostgreSQL's default is exact.
+        let options =
+            options.ssl_mode(mode).application_name("helm-logbook").extra_float_digits(None);
         Ok(Self(Arc::new(options.disable_statement_logging())))
     }
 

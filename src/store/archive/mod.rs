@@ -19,7 +19,7 @@ mod step;
 use std::time::Duration;
 
 use sqlx::postgres::PgPoolOptions;
-use sqlx::{Connection, PgConnection, PgPool};
+use sqlx::{Connection, Executor, PgConnection, PgPool};
 
 pub use self::address::{ArchiveAddress, read_password};
 pub use self::roles::Duty;
@@ -33,6 +33,18 @@ const MIGRATIONS: [&str; 2] = [
 ];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// Sent once connected, since PgBouncer refuses settings at the start.
+const SESSION: &str = "
+    SET search_path = store;
+    SET TimeZone = 'UTC';
+    SET bytea_output = hex;
+    -- Compiling takes longer than any of our statements.
+    SET jit = off;
+    -- A filter's values decide which index serves it.
+    SET plan_cache_mode = force_custom_plan;
+    -- A daemon that has vanished must soon give up its cluster's name.
+    SET tcp_keepalives_idle = 30;
+    SET tcp_keepalives_interval = 5";
 
 #[derive(Clone)]
 pub struct Archive {
@@ -98,6 +110,9 @@ impl Archive {
     /// Connects to nothing yet.
     pub fn new(address: ArchiveAddress) -> Self {
         let pool = PgPoolOptions::new().max_connections(4).acquire_timeout(CONNECT_LIMIT);
+        let pool = pool.after_connect(|connection, _| {
+            Box::pin(async move { connection.execute(SESSION).await.map(drop) })
+        });
         Self { pool: pool.connect_lazy_with(address.options()), address }
     }
 
@@ -124,7 +139,11 @@ impl Archive {
     /// A connection of its own. Unlike the pool, this says why there is none.
     async fn connect(&self) -> Result<PgConnection> {
         let options = self.address.options();
-        let connected = tokio::time::timeout(CONNECT_LIMIT, PgConnection::connect_with(&options));
+        let connected = tokio::time::timeout(CONNECT_LIMIT, async {
+            let mut connection = PgConnection::connect_with(&options).await?;
+            connection.execute(SESSION).await?;
+            Ok::<_, sqlx::Error>(connection)
+        });
         let cause = match connected.await {
             Ok(Ok(connection)) => return Ok(connection),
             Ok(Err(error)) => error.to_string(),

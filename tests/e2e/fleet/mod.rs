@@ -7,6 +7,7 @@ mod drift;
 mod live;
 mod masks;
 mod pages_last;
+mod pgbouncer;
 mod questions;
 mod retention;
 mod unwatched;
