@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::http::StatusCode;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use serde_json::json;
@@ -88,6 +89,11 @@ impl Authority {
         }
         if sees_all {
             return Ok(Visibility::All);
+        }
+        let sees_nothing = visible.is_empty() && !on_record.is_empty();
+        if let Some(why) = user.why_no_groups.as_ref().filter(|_| sees_nothing) {
+            let message = format!("{} may see no namespace, and has no groups: {why}", user.name());
+            return Err(Problem::new(StatusCode::FORBIDDEN, message));
         }
         Ok(Visibility::Only(visible.into_iter().cloned().collect()))
     }

@@ -64,6 +64,6 @@ impl TokenReviews {
             .filter_map(|(cluster, info)| Some((cluster.name.clone(), info?)))
             .collect();
         let info = accounts.first().map(|(_, info)| info.clone());
-        Ok(info.map(|info| Arc::new(User { info, accounts: Some(accounts) })))
+        Ok(info.map(|info| Arc::new(User { info, accounts: Some(accounts), why_no_groups: None })))
     }
 }

@@ -47,6 +47,8 @@ pub struct User {
     /// Who the user is to each cluster that accepted the token, since one name can mean different
     /// accounts in two clusters. `None` if the company's provider vouches for `info` everywhere.
     accounts: Option<Vec<(String, UserInfo)>>,
+    /// Set if the provider said nothing of the user's groups.
+    why_no_groups: Option<String>,
 }
 
 impl User {

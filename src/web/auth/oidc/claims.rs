@@ -6,6 +6,8 @@ use crate::values::Value;
 
 /// Kubernetes keeps these names for itself, and `system:masters` may do anything.
 const RESERVED: &str = "system:";
+/// The API server puts each of its own users into this group.
+const AUTHENTICATED: &str = "system:authenticated";
 
 #[derive(Clone, clap::Args)]
 pub struct ClaimNames {
@@ -56,7 +58,27 @@ impl ClaimNames {
         };
         let groups =
             groups.iter().filter_map(|group| prefixed(&self.groups_prefix, group.as_str()?));
+        let groups = groups.chain([AUTHENTICATED.into()]);
         Ok(UserInfo { username: Some(name), groups: Some(groups.collect()), ..UserInfo::default() })
+    }
+
+    /// Why the token says nothing of the user's groups, if that is so.
+    pub fn why_no_groups(&self, claims: &Value) -> Option<String> {
+        let claim = &self.groups_claim;
+        if !claims[claim].is_null() {
+            None
+        } else if !claims["_claim_names"][claim].is_null() || claims["hasgroups"] == true {
+            Some(
+                "the provider left your groups out of the ID token, as Entra ID does above 200. Have \
+                 it send only the groups that are assigned to the application"
+                    .into(),
+            )
+        } else {
+            Some(format!(
+                "the ID token has no claim {claim:?}. Dex and others send it only if --oidc-scope \
+                 includes `groups`, and --oidc-groups-claim names another claim"
+            ))
+        }
     }
 }
 
@@ -91,7 +113,30 @@ mod tests {
         #[case] expected: &[&str],
     ) {
         let user = names("sub", prefix).user(&json!({"sub": "dev", "teams": teams})).unwrap();
-        assert_eq!(user.groups.unwrap(), expected);
+        assert_eq!(user.groups.unwrap(), [expected, &[AUTHENTICATED]].concat());
+    }
+
+    #[rstest]
+    #[case(json!({"teams": []}), None)]
+    #[case(json!({}), Some("--oidc-scope"))]
+    #[case(json!({"_claim_names": {"teams": "src1"}}), Some("above 200"))]
+    fn missing_groups_are_explained(#[case] claims: Value, #[case] expected: Option<&str>) {
+        let why = names("sub", None).why_no_groups(&claims);
+        assert_eq!(why.is_some(), expected.is_some());
+        assert!(why.unwrap_or_default().contains(expected.unwrap_or_default()));
+    }
+
+    #[rstest]
+    #[case("true", true)]
+    #[case("false", false)]
+    fn a_time_and_a_boolean_may_come_as_text(#[case] verified: &str, #[case] is_let_in: bool) {
+        let claims = json!({
+            "iss": "https://login.example.org/", "aud": "logbook", "sub": "auth0|1", "exp": 2, "iat": 1,
+            "email": "dev@example.org", "email_verified": verified, "updated_at": "2026-03-02T09:00:00.000Z",
+        });
+        let claims: openidconnect::core::CoreIdTokenClaims =
+            serde_json::from_value(claims).unwrap();
+        assert_eq!(names("email", None).user(&json!(claims)).is_ok(), is_let_in);
     }
 
     #[rstest]

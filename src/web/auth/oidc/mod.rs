@@ -162,7 +162,8 @@ impl Provider {
         let claims =
             verdict.map_err(|why| unauthorized(format!("that ID token is not valid ({why})")))?;
         let info = self.options.claims.user(&claims).map_err(unauthorized)?;
-        Ok(Arc::new(User { info, accounts: None }))
+        let why_no_groups = self.options.claims.why_no_groups(&claims);
+        Ok(Arc::new(User { info, accounts: None, why_no_groups }))
     }
 
     /// With the provider's endpoints and keys as they were at most `age` ago.
