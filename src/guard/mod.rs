@@ -203,7 +203,8 @@ impl Guard {
         _turn: OwnedSemaphorePermit,
     ) -> Result<Verdict, Decision> {
         let Candidate { user, namespace, release, number, status, driver, object } = candidate;
-        let record = object.record(*driver).map_err(|_| Decision::Unreadable)?;
+        let mut record = object.record(*driver).map_err(|_| Decision::Unreadable)?;
+        history.undo_reset_times(&mut record, object.client());
         if (&record.name, record.revision, record.status) != (release, *number, *status) {
             return Err(Decision::Unreadable);
         } else if !record.is_new_at(Timestamp::now()) {

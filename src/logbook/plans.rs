@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Finding, Logbook, Result, State};
-use crate::audit::{Kind, Origin, Severity, Verdict, names_version};
+use crate::audit::{ControllerKind, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation, deleted_claims};
 use crate::release::Driver;
 use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
@@ -238,6 +238,7 @@ fn entry(revision: &StoredRevision) -> PastRevision {
         installation: revision.installation,
         was_deployed: revision.was_deployed,
         in_cluster: revision.in_cluster,
+        controller: revision.client.as_deref().and_then(ControllerKind::of_client),
         driver: revision.driver,
         chart_version: revision.chart_version.clone(),
         app_version: revision.app_version.clone(),

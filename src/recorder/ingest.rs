@@ -24,8 +24,8 @@ pub async fn store(
     for run in events.chunk_by(|a, b| a.seen().is_some() && b.seen().is_some()) {
         match &run[0] {
             Event::Seen(_) => {
-                let seen: Vec<&Decoded> =
-                    run.iter().filter_map(Event::seen).map(Box::as_ref).collect();
+                let identified = identified(transaction, run).await?;
+                let seen: Vec<&Decoded> = identified.iter().collect();
                 ingested.seen += seen.len();
                 ingested.revisions += record(transaction, &seen).await?;
                 let unreadable = newly_unreadable(transaction, seen).await?;
@@ -55,6 +55,28 @@ impl Ingested {
         counters.records_unreadable.inc_by(self.unreadable.len() as u64);
         counters.revisions_recorded.inc_by(self.revisions as u64);
     }
+}
+
+/// What `events` saw, with the ids under which it is stored. It is a copy, since a transaction may
+/// be tried again.
+async fn identified(
+    transaction: &mut Transaction,
+    events: &[Event<Box<Decoded>>],
+) -> Result<Vec<Decoded>> {
+    let copy = |seen: &Decoded| Decoded {
+        seen_in: seen.seen_in,
+        state: seen.state.clone(),
+        observation: seen.observation.clone(),
+        parsed: None,
+    };
+    let mut seen: Vec<_> = events.iter().filter_map(Event::seen).map(|it| copy(it)).collect();
+    let mut observations: Vec<_> =
+        seen.iter_mut().filter_map(|it| it.observation.as_mut()).collect();
+    transaction.undo_reset_times(&mut observations).await?;
+    for Decoded { state, observation, .. } in &mut seen {
+        state.revision = observation.as_ref().map(|it| it.id().to_owned());
+    }
+    Ok(seen)
 }
 
 /// Returns how many revisions are new. One that retention has removed comes back only if it runs.

@@ -48,7 +48,8 @@ impl Handover {
                     resume: json!({"spec": {"suspend": false}}),
                 }),
                 holding: "Flux would undo the fix, so that suspends its HelmRelease, unless Git \
-                          says `suspend: false`."
+                          says `suspend: false`. With `kubeConfig` that is in another cluster, \
+                          where you must suspend it yourself."
                     .into(),
                 source: "The cause is in Git: in the HelmRelease's `values` or chart version, or \
                          in a ConfigMap or Secret that its `valuesFrom` names.",
@@ -96,6 +97,22 @@ impl Handover {
                 resuming: "Correct it and apply. Until then a plan may show no change, and yet the \
                            next update brings the loss back.",
             },
+            ControllerKind::Werf => Self {
+                switch: None,
+                holding: "werf or nelm deploys from its own files again, so hold its pipeline."
+                    .into(),
+                source: "The cause is in the values files, secret values or `--set` flags that the \
+                         pipeline gives werf or nelm.",
+                resuming: "Correct them and deploy again.",
+            },
+            ControllerKind::Operator => Self {
+                switch: None,
+                holding: "The operator undoes the fix at once, unless you scale it to zero first."
+                    .into(),
+                source: "The cause is in the `spec` of the custom resource that owns the release, \
+                         or in the chart or `overrideValues` of a new version of the operator.",
+                resuming: "Once it is corrected there, start the operator again.",
+            },
         }
     }
 }
@@ -117,17 +134,11 @@ impl Switch {
 
 /// How to say that a loss is meant. No controller can pass `--labels`, but all can supply a value.
 pub fn way_through_the_guard(controller: Option<&Controller>) -> String {
-    let place = match controller.map(|controller| controller.kind) {
-        None => {
-            return format!(
-                "add --labels {INTENT_LABEL}=TICKET, with a value that this release has not had before. A controller \
-                 supplies the value global.{INTENT_LABEL} instead."
-            );
-        }
-        Some(ControllerKind::Flux) => "the HelmRelease's values",
-        Some(ControllerKind::Terraform) => "the helm_release's values",
-        Some(ControllerKind::Fleet) => "helm.values in fleet.yaml",
-        Some(ControllerKind::K3s) => "the HelmChart's valuesContent",
+    let Some(place) = controller.map(|controller| controller.kind.place_of_values()) else {
+        return format!(
+            "add --labels {INTENT_LABEL}=TICKET, with a value that this release has not had before. A controller \
+             supplies the value global.{INTENT_LABEL} instead."
+        );
     };
     format!(
         "set global.{INTENT_LABEL} in {place} to a ticket that this release has not had before. If the chart's schema \

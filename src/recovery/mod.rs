@@ -16,7 +16,7 @@ pub use commands::{Address, Deployment, Vantage, Whereabouts};
 pub use controllers::{Handover, Switch, way_through_the_guard};
 pub use plan::{Edit, Plan, Route};
 
-use crate::audit::{Detail, Kind, Verdict};
+use crate::audit::{ControllerKind, Detail, Kind, Verdict};
 use crate::release::Driver;
 
 #[derive(Default)]
@@ -35,6 +35,7 @@ pub struct PastRevision {
     pub was_deployed: bool,
     pub in_cluster: bool,
     pub driver: Driver,
+    pub controller: Option<ControllerKind>,
     pub chart_version: String,
     pub app_version: String,
 }
@@ -76,6 +77,7 @@ impl Situation {
             was_deployed: revision.entry.was_deployed,
             in_cluster: true,
             driver,
+            controller: revision.entry.controller.as_ref().map(|controller| controller.kind),
             chart_version: revision.chart_version().into(),
             app_version: revision.record.chart.metadata.app_version.clone(),
         });

@@ -2,7 +2,7 @@
 
 use super::claims::deleted_claims;
 use super::{Address, Handover, Loss, PastRevision, Situation};
-use crate::audit::{Cause, Kind, breaking_steps};
+use crate::audit::{Cause, ControllerKind, Kind, breaking_steps};
 use crate::text::{count, enumerate};
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -20,7 +20,7 @@ words! {
         Rollback = "rollback",
         /// No rollback reaches the target, so Helm upgrades with the recovered values.
         Upgrade = "upgrade",
-        /// Helm's own commands would misplace the resources, so whatever wrote the release must.
+        /// Helm's own commands would misplace the resources or not last, so whatever wrote the release must.
         Source = "source",
     }
 }
@@ -51,6 +51,10 @@ enum Obstacle {
     NumberTaken,
     /// Helm's command would put resources into the namespace of the record.
     RunsElsewhere(String),
+    /// An operator undoes a rollback at once.
+    Operator,
+    /// werf rewrites the times by which `fix` knows a revision again.
+    Werf,
     /// The loss that was asked about came on top of an accident, which must not come back with it.
     FollowsAnAccident,
 }
@@ -83,7 +87,7 @@ impl Planner<'_> {
         let handover = controller.map(|it| Handover::with(it, address.namespace, address.release));
         let (route, outcome) = match self.obstacle() {
             None => (Route::Rollback, self.describe_rollback(edits)),
-            Some(obstacle @ Obstacle::RunsElsewhere(_)) => {
+            Some(obstacle @ (Obstacle::RunsElsewhere(_) | Obstacle::Operator | Obstacle::Werf)) => {
                 (Route::Source, self.describe(&obstacle))
             }
             Some(obstacle) => (Route::Upgrade, self.describe(&obstacle) + NAME_THE_CHART),
@@ -117,7 +121,10 @@ impl Planner<'_> {
                         address.program()
                     )
                 });
-                alternative.into_iter().chain(self.correction()).reduce(|a, b| format!("{a} {b}"))
+                [alternative, self.correction(), self.earlier_controller()]
+                    .into_iter()
+                    .flatten()
+                    .reduce(|a, b| format!("{a} {b}"))
             }
         };
         let steps = [deleted_claims(&claims), Some(outcome.clone()), besides];
@@ -148,8 +155,15 @@ impl Planner<'_> {
             .iter()
             .any(|entry| entry.was_deployed);
 
+        let controller = self.open.iter().find_map(|loss| loss.detail.controller.as_ref());
+        let is_by = |kind| controller.is_some_and(|controller| controller.kind == kind);
+
         if let Some(namespace) = namespaces.find(|namespace| *namespace != self.address.namespace) {
             Some(Obstacle::RunsElsewhere(namespace.into()))
+        } else if is_by(ControllerKind::Operator) {
+            Some(Obstacle::Operator)
+        } else if is_by(ControllerKind::Werf) {
+            Some(Obstacle::Werf)
         } else if skips_deployments && self.open.iter().all(|loss| !loss.is_critical) {
             Some(Obstacle::FollowsAnAccident)
         } else if target.in_cluster {
@@ -182,6 +196,14 @@ impl Planner<'_> {
                  `helm-logbook recover-values` prints the values.",
                 self.address.namespace
             ),
+            Obstacle::Operator => "The operator would undo a rollback at once. \
+                                   `helm-logbook recover-values` prints the values."
+                .into(),
+            Obstacle::Werf => {
+                "werf or nelm applies this release, so deploy with that and not with \
+                               Helm. `helm-logbook recover-values` prints the values."
+                    .into()
+            }
             Obstacle::FollowsAnAccident => {
                 "The revision before this loss had a critical one, so do not roll back.".into()
             }
@@ -230,6 +252,18 @@ impl Planner<'_> {
             true => text + ".",
             false => format!("{text}. It also takes {}.", enumerate(changes, most)),
         }
+    }
+
+    /// An upgrade by hand does not take a release away from its controller.
+    fn earlier_controller(&self) -> Option<String> {
+        let (number, kind) = (self.situation.timeline.iter().rev())
+            .take_while(|it| it.installation == self.latest.installation)
+            .find_map(|it| Some((it.number, it.controller?)))?;
+        Some(format!(
+            "A controller ({kind}) wrote revision {number}. If it still manages the release, put \
+             whatever is to stay in {}.",
+            kind.place_of_values()
+        ))
     }
 
     /// Either fix lasts only until the next deployment from the same source.

@@ -15,6 +15,7 @@ fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
         was_deployed: true,
         in_cluster: true,
         driver: Driver::Secret,
+        controller: None,
         chart_version: "1.0.0".into(),
         app_version: String::new(),
     };
@@ -175,4 +176,26 @@ fn a_daemon_is_told_the_cluster_where_the_context_has_another_name() {
         address.diff("1", "2"),
         "helm-logbook diff app 1 2 -n shop --cluster prod --server https://logbook --kubeconfig-token --context eks-7"
     );
+}
+
+#[rstest]
+#[case(ControllerKind::Werf, "werf or nelm")]
+#[case(ControllerKind::Operator, "custom resource")]
+fn werf_and_an_operator_are_left_to_deploy_the_repair(
+    #[case] kind: ControllerKind,
+    #[case] source: &str,
+) {
+    let mut situation = situation(2, &[(2, None)]);
+    situation.losses[0].detail.controller = Some(Controller { kind, namespace: None, name: None });
+    let Plan { advice, steps, .. } = plan(&situation);
+    assert_eq!(advice, "Put the values of revision 1 back where the controller reads them.");
+    assert!(steps[1].contains(source), "{steps:?}");
+}
+
+#[test]
+fn terraform_is_remembered_after_upgrades_by_hand() {
+    let mut situation = situation(3, &[(3, None)]);
+    situation.timeline[0].controller = Some(ControllerKind::Terraform);
+    let steps = plan(&situation).steps;
+    assert!(steps[1].contains("(terraform) wrote revision 1"), "{steps:?}");
 }

@@ -14,7 +14,7 @@ use super::{Result, Store, Transaction};
 use crate::release::{Driver, Scope};
 
 /// An object as it is now.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ObjectState {
     pub cluster: String,
     pub driver: Driver,

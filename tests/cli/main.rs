@@ -12,6 +12,7 @@ mod changes;
 mod clusters;
 mod commands;
 mod demo;
+mod deployers;
 mod diff;
 mod docs;
 mod drift;

@@ -15,6 +15,40 @@ words! {
         Terraform = "terraform",
         Fleet = "fleet",
         K3s = "k3s",
+        Werf = "werf",
+        Operator = "operator",
+    }
+}
+
+impl ControllerKind {
+    /// By the field manager of a revision's object.
+    pub fn of_client(client: &str) -> Option<Self> {
+        let prefixes = [
+            ("helm-controller", Self::Flux),
+            ("terraform-provider-helm", Self::Terraform),
+            ("fleet", Self::Fleet),
+            ("werf", Self::Werf),
+            ("nelm", Self::Werf),
+            ("helm-operator", Self::Operator),
+        ];
+        prefixes.into_iter().find(|(prefix, _)| client.starts_with(prefix)).map(|(_, kind)| kind)
+    }
+
+    /// Whether `client` sets both of a record's times to now whenever it writes the record.
+    pub fn resets_times(client: &str) -> bool {
+        Self::of_client(client) == Some(Self::Werf)
+    }
+
+    /// Where its users write a release's values.
+    pub fn place_of_values(self) -> &'static str {
+        match self {
+            Self::Flux => "the HelmRelease's values",
+            Self::Terraform => "the helm_release's values",
+            Self::Fleet => "helm.values in fleet.yaml",
+            Self::K3s => "the HelmChart's valuesContent",
+            Self::Werf => "the values files of werf or nelm",
+            Self::Operator => "the spec of the operator's custom resource",
+        }
     }
 }
 
@@ -38,20 +72,20 @@ impl Controller {
         client: Option<&str>,
         actor: Option<&str>,
     ) -> Option<Self> {
-        let is_client = |name: &str| client.is_some_and(|client| client.starts_with(name));
+        let by_client = client.and_then(ControllerKind::of_client);
         let bundle = record.chart.metadata.annotations["fleet.cattle.io/bundle-id"].as_str();
         let job_namespace = actor.and_then(|actor| k3s_job_namespace(actor, &record.name));
         let helm_release = flux_label(record, "name");
 
-        let (kind, namespace, name) = if is_client("helm-controller") || helm_release.is_some() {
+        // An upgrade by hand inherits the label, so it counts only where the user is not known.
+        let has_k3s_label = labels.contains_key("helmcharts.helm.cattle.io/configHash");
+
+        let is_flux = by_client == Some(ControllerKind::Flux) || helm_release.is_some();
+        let (kind, namespace, name) = if is_flux {
             (ControllerKind::Flux, flux_label(record, "namespace"), helm_release)
-        } else if is_client("terraform-provider-helm") {
-            (ControllerKind::Terraform, None, None)
-        } else if is_client("fleet") || bundle.is_some() {
-            (ControllerKind::Fleet, None, bundle.map(str::to_owned))
-        } else if job_namespace.is_some()
-            || labels.contains_key("helmcharts.helm.cattle.io/configHash")
-        {
+        } else if let Some(kind) = by_client.or(bundle.map(|_| ControllerKind::Fleet)) {
+            (kind, None, bundle.filter(|_| kind == ControllerKind::Fleet).map(str::to_owned))
+        } else if job_namespace.is_some() || (has_k3s_label && actor.is_none()) {
             (ControllerKind::K3s, job_namespace, None)
         } else {
             return None;
@@ -97,6 +131,8 @@ mod tests {
         "Helm", "", json!(["fleet", null, "shop-app"]),
     )]
     #[case(Fixture::new(1), "Helm", "system:serviceaccount:kube-system:helm-app", json!(["k3s", "kube-system", null]))]
+    #[case(Fixture::new(1), "nelm", "", json!(["werf", null, null]))]
+    #[case(Fixture::new(1), "helm-operator", "", json!(["operator", null, null]))]
     fn a_controller_is_told_by_its_marks(
         #[case] revision: Fixture,
         #[case] client: &str,
@@ -109,5 +145,17 @@ mod tests {
             json!(controller.map(|found| (found.kind, found.namespace, found.name))),
             expected
         );
+    }
+
+    #[rstest]
+    #[case(None, Some(ControllerKind::K3s))]
+    #[case(Some("kim"), None)]
+    fn a_user_who_inherits_the_label_of_k3s_is_not_k3s(
+        #[case] actor: Option<&str>,
+        #[case] expected: Option<ControllerKind>,
+    ) {
+        let labels = [("helmcharts.helm.cattle.io/configHash".into(), "a".into())].into();
+        let controller = Controller::of(&Fixture::new(2).record(), &labels, Some("Helm"), actor);
+        assert_eq!(controller.map(|found| found.kind), expected);
     }
 }

@@ -137,6 +137,8 @@ fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
             "Deploy from the branch that revision {} came from, brought up to date.",
             baseline.record.revision
         )
+    } else if let Some(controller) = &now.entry.controller {
+        format!("Put these values back in {}.", controller.kind.place_of_values())
     } else if baseline.entry.installation != now.entry.installation {
         format!("Pass {files}.")
     } else if all_are(Outcome::Shrunk) {

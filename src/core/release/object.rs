@@ -116,7 +116,12 @@ impl Object {
 
     /// The program that wrote the object, such as `helm` or `helm-controller`.
     pub fn client(&self) -> Option<&str> {
-        self.metadata.managed_fields.iter().flatten().find_map(|entry| entry.manager.as_deref())
+        self.clients().next()
+    }
+
+    /// That, and those that have updated it.
+    pub fn clients(&self) -> impl Iterator<Item = &str> {
+        self.metadata.managed_fields.iter().flatten().filter_map(|entry| entry.manager.as_deref())
     }
 
     /// Changes whenever the object does. A resource version may repeat in a cluster that was

@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use super::limits::{Estimate, MOST_MEBIBYTES, MOST_RESOURCES};
 use super::record::{Chart, ChartFile, Metadata, Record};
+use super::status::with_rollback_target;
 use super::{Charts, Manifest, Size, Status, Unreadable, base64};
 use crate::values::NullRules;
 
@@ -63,6 +64,7 @@ struct Info<'a> {
     status: Raw<'a>,
     description: Raw<'a>,
     notes: Raw<'a>,
+    rollback_revision: Raw<'a>,
 }
 
 #[derive(Deserialize)]
@@ -148,7 +150,10 @@ impl<'a> RawRecord<'a> {
                 .unwrap_or(first_deployed),
             uninstalled_at: time(info.deleted, "info.deleted")?,
             status: status.try_into().unwrap_or(Status::Unknown),
-            description: optional(info.description, "info.description")?,
+            description: with_rollback_target(
+                optional(info.description, "info.description")?,
+                optional(info.rollback_revision, "info.rollback_revision").unwrap_or_default(),
+            ),
             chart: self.chart.parse(charts)?,
             supplied: optional(top.config, "config")?,
             manifest: Manifest::new(optional(top.manifest, "manifest")?),

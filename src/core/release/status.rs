@@ -2,6 +2,8 @@
 
 use crate::words::words;
 
+const OWN_DESCRIPTION: &str = ", described as: ";
+
 words! {
     /// In the order in which a revision goes through them.
     pub enum Status {
@@ -50,10 +52,7 @@ impl Status {
             if status.is_pending() {
                 return status == Self::PendingRollback;
             }
-            let names_target = description
-                .strip_prefix("Rollback to ")
-                .is_some_and(|to| to.parse::<u32>().is_ok());
-            is_described_so |= names_target
+            is_described_so |= names_rollback_target(description)
                 || (description.starts_with("Rollback ") && is_unfinished(description));
         }
         is_described_so
@@ -65,6 +64,20 @@ impl Status {
         let mut descriptions = seen.into_iter().map(|(_, description)| description);
         descriptions.any(|it| it.starts_with("Release \"") && is_unfinished(it))
     }
+}
+
+/// `rollback --description` replaces the words by which a rollback is known, so this puts them
+/// back in front. `target` is `info.rollback_revision`, which is 0 for any other revision.
+pub(super) fn with_rollback_target(description: String, target: u32) -> String {
+    if target == 0 || names_rollback_target(&description) || is_unfinished(&description) {
+        return description;
+    }
+    format!("Rollback to {target}{OWN_DESCRIPTION}{description}")
+}
+
+fn names_rollback_target(description: &str) -> bool {
+    let helms_own = description.split(OWN_DESCRIPTION).next().unwrap_or_default();
+    helms_own.strip_prefix("Rollback to ").is_some_and(|to| to.parse::<u32>().is_ok())
 }
 
 fn is_unfinished(description: &str) -> bool {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::audit::Preview;
+use crate::audit::{ControllerKind, Preview};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
-use crate::release::{Charts, Record};
+use crate::release::{Charts, Record, Status};
 use crate::review::{Plan, Rehearsal};
 use crate::seal::Key;
 use crate::store::{Result, Store, Stored};
@@ -21,6 +21,7 @@ pub struct RecentHistory {
     records: Vec<Stored>,
     secrets: Secrets,
     current: Node,
+    has_reset_times: bool,
 }
 
 impl RecentHistory {
@@ -43,13 +44,23 @@ impl RecentHistory {
         let is_finished = head.statuses.iter().any(|seen| !seen.status.is_pending());
         let is_expected = number.is_none_or(|number| number == head.number);
         let current = plan.timeline.current;
+        let has_reset_times = (plan.revisions.values())
+            .any(|it| it.client.as_deref().is_some_and(ControllerKind::resets_times));
         let rehearsal = rehearse(plan);
         let wanted: Vec<_> = rehearsal.wanted().iter().map(|recorded| recorded.record).collect();
         if !is_finished || !is_expected || wanted.len() > MOST_READ {
             return Ok(None);
         }
         let records = store.records(key, &wanted).await?;
-        Ok(Some(Self { rehearsal, records, secrets, current }))
+        Ok(Some(Self { rehearsal, records, secrets, current, has_reset_times }))
+    }
+
+    /// Gives an upgrade the `first_deployed` of its installation, where werf has reset that.
+    pub fn undo_reset_times(&self, upgrade: &mut Record, client: Option<&str>) {
+        let is_reset = self.has_reset_times || client.is_some_and(ControllerKind::resets_times);
+        if is_reset && upgrade.status != Status::PendingInstall {
+            upgrade.first_deployed = self.current.link.first_deployed;
+        }
     }
 
     /// Whether `upgrade` goes on from it. If not, the cluster has been restored unseen.

@@ -65,6 +65,24 @@ fn accident_after_installation(guarded: &Guarded) -> Revision {
 
 #[test]
 #[ignore = "needs tests/run"]
+fn an_upgrade_by_nelm_is_judged_although_it_resets_the_time_of_the_install() {
+    let guarded = Guarded::start("--guard deny", "");
+    let mut accident = accident_after_installation(&guarded);
+    accident.record["info"]["first_deployed"] = accident.record["info"]["last_deployed"].clone();
+    let mut secret = accident.secret();
+    secret["metadata"]["managedFields"] = json!([{"manager": "nelm"}]);
+    assert!(!guarded.allows(&review(secret.clone())));
+
+    let answer = eventually("the guard refuses in time", || {
+        let answer =
+            guarded.post("guard", None, review(secret.clone()).to_string()).unwrap().json();
+        answer["response"]["status"]["message"].as_str().map(String::from)
+    });
+    assert!(answer.contains("Fix: Put these values back in the values files of werf"), "{answer}");
+}
+
+#[test]
+#[ignore = "needs tests/run"]
 fn only_a_new_upgrade_on_top_of_the_latest_finished_revision_is_ever_refused() {
     let guarded = Guarded::start("--guard deny", "");
     let accident = accident_after_installation(&guarded);

@@ -1,5 +1,7 @@
 //! Recording revisions. Observations in any order, with repeats, leave the same facts.
 
+mod reset_times;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -11,6 +13,7 @@ use sqlx::types::Json;
 use super::parts::seal_inline;
 use super::sql::Stamp;
 use super::{Result, SplitRecord, Transaction};
+use crate::audit::ControllerKind;
 use crate::release::{Driver, Object, Record, Scope, Size, Status};
 use crate::seal::ContentId;
 use crate::text::hex;
@@ -26,8 +29,11 @@ pub enum SeenIn {
 }
 
 /// One look at one revision.
+#[derive(Clone)]
 pub struct Observation {
     header: Header,
+    /// Whether its times are those of the last write, and not of the deployment.
+    has_reset_times: bool,
     is_in_cluster: bool,
     status: Status,
     status_at: Stamp,
@@ -37,7 +43,7 @@ pub struct Observation {
     record: Arc<SplitRecord>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Header {
     id: String,
     cluster: String,
@@ -96,6 +102,7 @@ impl Observation {
         let uninstalled_at = record.uninstalled_at.filter(|_| record.status == Status::Uninstalled);
         Self {
             header,
+            has_reset_times: object.clients().any(ControllerKind::resets_times),
             is_in_cluster: seen_in == SeenIn::Cluster,
             status: record.status,
             status_at: uninstalled_at.unwrap_or_else(Timestamp::now).into(),
