@@ -24,7 +24,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let (now, baseline) = (case.now, case.baseline?);
     let is_reinstall = baseline.entry.installation != now.entry.installation;
     let is_a_repair = case.open.iter().any(|open| open.is_left_by(now));
-    if is_reinstall || is_a_repair || now.record.manifest == baseline.record.manifest {
+    if is_reinstall || now.record.manifest == baseline.record.manifest {
         return None;
     }
     let edits = edits_in_force(baseline, now);
@@ -34,7 +34,12 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     if now.entry.is_rollback {
         returns_to = Some(case.past.accidents_returned_to(now).filter(|_| loses_data)?);
     }
-    let rotated = rotated(&baseline.record.manifest, &now.record.manifest, &edits);
+    let mut rotated = rotated(&baseline.record.manifest, &now.record.manifest, &edits);
+    // Going back to the chart before takes away what the later one made, which may hold data by now.
+    if is_a_repair {
+        gone.retain(|gone| gone.harm == Harm::Data);
+        rotated.clear();
+    }
     if gone.is_empty() && rotated.is_empty() {
         return None;
     }
@@ -43,8 +48,12 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let harms = gone.iter().map(|gone| gone.harm).chain(rotated.first().map(|_| Harm::Access));
     let texts = gone.iter().map(|gone| &gone.text).chain(rotated.iter().map(|entry| &entry.text));
     let effects: Vec<_> = texts.cloned().collect();
+    // Beside a new chart, an ordinary edit is the less likely cause.
+    let is_suspect = |edit: &&Difference| {
+        may_remove_resources(edit) && (baseline.has_chart_of(now) || is_switch(edit))
+    };
     let suspects: Vec<_> =
-        edits.iter().filter(|edit| !gone.is_empty() && may_remove_resources(edit)).collect();
+        edits.iter().filter(|edit| !gone.is_empty() && is_suspect(edit)).collect();
     let keys = changed_defaults(baseline, now, &gone, &rotated);
     let (what, cause, advice) = if !suspects.is_empty() {
         let paths = enumerate(suspects.iter().map(|edit| &edit.path), 3);
@@ -67,10 +76,16 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         )
     };
     let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
-    let (returns_to, reason) = returns_to.unwrap_or((Vec::new(), cause));
+    let (returns_to, mut reason) = returns_to.unwrap_or((Vec::new(), cause));
+    let (harm, pages) = (harms.max(), loses_data && suspects.is_empty() && !is_a_repair);
+    let mut severity = if pages { Severity::Critical } else { Severity::Warning };
+    if let Some(earlier) = harm.and_then(|harm| case.past.effects_meant_before(&effects, harm)) {
+        severity = Severity::Info;
+        reason = format!("Revision {earlier} did the same, and that was meant.");
+    }
     let detail = Detail {
         summary: format!("Revision {revision}{chart} {what}: {}.", enumerate(&effects, MOST_NAMED)),
-        harm: harms.max(),
+        harm,
         reasons: vec![reason],
         returns_to,
         effects,
@@ -78,8 +93,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         keys,
         ..Detail::for_undoing(baseline, now)
     };
-    let pages = loses_data && suspects.is_empty();
-    Some(Report { severity: if pages { Severity::Critical } else { Severity::Warning }, detail })
+    Some(Report { severity, detail })
 }
 
 fn edits_in_force(baseline: &Revision, now: &Revision) -> Vec<Difference> {
@@ -97,12 +111,36 @@ fn may_remove_resources(edit: &Difference) -> bool {
     !names_version(&edit.path) && !is_amount(&edit.after)
 }
 
+/// Whether it turns something on or off, or chooses what kind of thing is made.
+fn is_switch(edit: &Difference) -> bool {
+    static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(?i)persist|storage|volume|claim|crd|name|kind|type|mode|architecture")
+            .expect("the pattern is tested")
+    });
+    let sides = [&edit.before, &edit.after];
+    edit.after.is_null()
+        || sides.iter().any(|side| !(side.is_string() || side.is_null()) || **side == "")
+        || CHOICE.is_match(&edit.path.to_string())
+}
+
 /// A resource that went, or that lost some of its persistent volumes.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Removed {
     kind: String,
     name: String,
-    claims: usize,
+    claims: Vec<String>,
+}
+
+impl Removed {
+    fn of(resource: &Resource) -> Self {
+        let claims = harm::claims(resource).into_iter().map(str::to_owned).collect();
+        Self { kind: resource.kind.clone(), name: resource.name.clone(), claims }
+    }
+
+    fn has_claims_in(&self, resource: &Resource) -> bool {
+        let present = harm::claims(resource);
+        self.claims.iter().all(|claim| present.contains(&claim.as_str()))
+    }
 }
 
 struct Gone {
@@ -128,9 +166,24 @@ pub(super) fn are_back(removed: &[Removed], now: &Revision) -> bool {
     }
     let nothing = Manifest::new(String::new());
     let resources = manifest.changed_resources(&nothing, |document| KINDS.is_match(document));
-    let claims: HashMap<_, _> =
-        resources.iter().map(|it| ((&it.kind, &it.name), harm::claims(it).len())).collect();
-    removed.iter().all(|it| claims.get(&(&it.kind, &it.name)) >= Some(&it.claims))
+    let present: HashMap<_, _> = resources.iter().map(|it| ((&it.kind, &it.name), it)).collect();
+    removed
+        .iter()
+        .all(|it| present.get(&(&it.kind, &it.name)).is_some_and(|now| it.has_claims_in(now)))
+}
+
+/// What the revision of `case` made or gave a volume. Its repair takes that away again.
+pub(super) fn added(case: &Case) -> Vec<Removed> {
+    let Some(baseline) = case.baseline else { return Vec::new() };
+    let (old, new) = (&baseline.record.manifest, &case.now.record.manifest);
+    let is_of_interest = |document: &str| KINDS.is_match(document);
+    let before = old.changed_resources(new, is_of_interest);
+    let before = Resource::by_identity(&before);
+    let added = |resource: &Resource| {
+        let it = Removed::of(resource);
+        before.get(&resource.identity()).is_none_or(|old| !it.has_claims_in(old)).then_some(it)
+    };
+    new.changed_resources(old, is_of_interest).iter().filter_map(added).collect()
 }
 
 /// The kinds whose going is reported, and the field that mounts a claim.
@@ -153,9 +206,7 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
         !word.ends_with("StatefulSet") && WORKLOADS.iter().any(|it| word.ends_with(it))
     };
     let has_state = !old_words.iter().all(is_stateless);
-    // A repair takes away what the accident had made.
-    let may_repair = is_edited && case.open.iter().any(|open| open.is_accident(case.past));
-    if may_repair || (!has_state && (is_edited || old_words == words(new))) {
+    if !has_state && (is_edited || old_words == words(new)) {
         return Vec::new();
     }
 
@@ -167,9 +218,13 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
     // A StatefulSet that someone takes out leaves its claims behind.
     let is_chosen = is_edited && baseline.has_chart_of(case.now);
     let gone = |resource: &Resource| {
-        let (kind, claims) = (resource.kind.as_str(), harm::claims(resource).len());
+        let (kind, removed) = (resource.kind.as_str(), Removed::of(resource));
+        let mut accidents = case.open.iter().filter(|open| open.is_accident(case.past));
+        if is_edited && accidents.any(|accident| accident.has_added(&removed)) {
+            return None;
+        }
         let (harm, text) = match successors.get(&resource.identity()) {
-            Some(successor) if harm::claims(successor).len() < claims && !is_chosen => {
+            Some(successor) if !removed.has_claims_in(successor) && !is_chosen => {
                 (Harm::Data, format!("{resource} lost a persistent volume"))
             }
             Some(_) => return None,
@@ -183,8 +238,7 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
                     || (WORKLOADS.contains(&kind) && has.get(kind) < had.get(kind))
             }
         };
-        let resource = Removed { kind: kind.into(), name: resource.name.clone(), claims };
-        matters.then_some(Gone { resource, harm, text })
+        matters.then_some(Gone { resource: removed, harm, text })
     };
     before.iter().filter_map(gone).collect()
 }
@@ -357,6 +411,7 @@ mod tests {
 
     #[rstest]
     #[case::by_the_chart_alone(json!({"tag": "2"}), Severity::Critical)]
+    #[case::beside_an_edit_of_the_same_chart(json!({"log": "debug"}), Severity::Warning)]
     #[case::with_a_switch(json!({"other": true}), Severity::Warning)]
     fn deleted_data_stays_open_until_the_resource_is_back(
         #[case] supplied: Value,
@@ -372,6 +427,53 @@ mod tests {
         let mut resolved =
             |manifest| deploy(&mut history, supplied.clone(), manifest).resolved.len();
         assert_eq!(["kind: B", "kind: C", "kind: D", &resource].map(&mut resolved), [0, 0, 0, 1]);
+    }
+
+    const DEFINITION: &str = "kind: CustomResourceDefinition\nmetadata: {name: a}";
+
+    fn severity(verdict: &Verdict) -> Option<Severity> {
+        verdict.find(Kind::ChartEffect).map(|finding| finding.severity)
+    }
+
+    #[test]
+    fn a_new_chart_that_deletes_data_pages_beside_an_edit_but_not_once_that_was_meant() {
+        let mut history = History::new(json!({}));
+        for expected in [Severity::Critical, Severity::Info] {
+            deploy(&mut history, json!({"log": "info"}), DEFINITION);
+            let next =
+                history.next(json!({"log": "debug"})).with("/chart/metadata/version", "2.0.0");
+            let verdict = history.judge(next.with("/manifest", "kind: A"));
+            assert_eq!(severity(&verdict), Some(expected));
+            history.say(verdict.find(Kind::ChartEffect).unwrap(), true);
+        }
+    }
+
+    #[test]
+    fn a_claim_template_with_another_name_starts_empty() {
+        let named = |name| DATABASE.replace("[{}]", &format!("[{{metadata: {{name: {name}}}}}]"));
+        let mut history = History::new(json!({}));
+        deploy(&mut history, json!({}), &named("data"));
+        assert_eq!(
+            severity(&deploy(&mut history, json!({}), &named("storage"))),
+            Some(Severity::Critical)
+        );
+    }
+
+    #[rstest]
+    #[case::that_was_there_before(DEFINITION, Some(Severity::Warning))]
+    #[case::that_the_accident_made("kind: A", None)]
+    fn an_open_accident_excuses_deleting_only_data(
+        #[case] first: &str,
+        #[case] expected: Option<Severity>,
+    ) {
+        let mut history = History::new(json!({"password": ""}));
+        deploy(&mut history, json!({"password": "hunter2", "a": 1}), first);
+        deploy(&mut history, json!({"password": "", "a": 1}), &format!("{DEFINITION}\nx: 1"));
+        assert_eq!(history.open_pages(), 1);
+        assert_eq!(
+            severity(&deploy(&mut history, json!({"a": 1, "b": true}), "kind: B")),
+            expected
+        );
     }
 
     #[test]

@@ -46,6 +46,9 @@ pub struct OpenFinding {
     /// What a chart took away.
     #[serde(default)]
     removed: Vec<Removed>,
+    /// What an accident made.
+    #[serde(default)]
+    added: Vec<Removed>,
     keys: Vec<Outstanding>,
     /// The other keys of a loss, which a rollback may take away again.
     put_right: Vec<Outstanding>,
@@ -144,6 +147,10 @@ impl OpenFinding {
                 .unwrap_or_default(),
             effects: digest_of(&finding.detail.effects),
             removed: if is_chart_effect { chart_effect::removed(case) } else { Vec::new() },
+            added: match finding.severity {
+                Severity::Critical => chart_effect::added(case),
+                _ => Vec::new(),
+            },
             keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case, lost_from),
             put_right: Vec::new(),
         }
@@ -175,6 +182,10 @@ impl OpenFinding {
     /// Whether `now` goes back to the chart from before this finding, which is that chart's doing.
     pub(super) fn is_left_by(&self, now: &Revision) -> bool {
         self.kind == Kind::ChartEffect && self.has_baseline_chart(now) && now.chart() != self.chart
+    }
+
+    pub(super) fn has_added(&self, resource: &Removed) -> bool {
+        self.added.contains(resource)
     }
 
     pub(super) fn is_rolled_back(&self) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::footing::Footing;
 use super::versions::names_version;
 use super::{
-    Acknowledger, Cause, Finding, FindingKey, Harm, Kind, OpenFinding, Outcome, Revision, Severity,
+    Acknowledger, Cause, Finding, FindingKey, Harm, Kind, OpenFinding, Revision, Severity,
 };
 use crate::release::{Digest, digest_of};
 use crate::text::enumerate;
@@ -52,12 +52,12 @@ struct EarlierLoss {
     has_label: bool,
 }
 
-/// The same for two losses that do the same to the same keys. Every `--set` without the values
+/// The same for two losses that do the same to the same values. Every `--set` without the values
 /// files does that, so there it takes the very same values too.
 fn change_digest(now: &Revision, keys: &[FindingKey], cause: Option<Cause>) -> Digest {
     let change = |key: &FindingKey| {
-        let lost_entries_of = (key.outcome == Some(Outcome::Shrunk)).then_some(&key.before);
-        digest_of(&(&key.path, key.outcome, lost_entries_of, &key.after))
+        let before = (!names_version(&key.path)).then_some(&key.before);
+        digest_of(&(&key.path, key.outcome, before, &key.after))
     };
     let changes: BTreeSet<_> = keys.iter().filter(|key| key.counts()).map(change).collect();
     digest_of(&(changes, (cause == Some(Cause::HandSet)).then_some(now.supplied_digest)))
@@ -149,7 +149,15 @@ impl Past {
         cause: Cause,
         harm: Harm,
     ) -> Option<u32> {
-        let change = change_digest(now, keys, Some(cause));
+        self.meant_change(change_digest(now, keys, Some(cause)), harm)
+    }
+
+    /// The same for what a chart did.
+    pub fn effects_meant_before(&self, effects: &[String], harm: Harm) -> Option<u32> {
+        self.meant_change(digest_of(&effects), harm)
+    }
+
+    fn meant_change(&self, change: Digest, harm: Harm) -> Option<u32> {
         let is_same =
             |it: &&EarlierLoss| it.change == change && it.harm.is_none_or(|it| it >= harm);
         let mut same = self.losses.iter().filter(is_same);
@@ -280,12 +288,14 @@ impl Past {
     }
 
     fn remember_loss(&mut self, now: &Revision, findings: &[Finding]) {
-        let is_doubted =
-            |it: &&Finding| it.kind == Kind::ValuesLost && it.severity > Severity::Info;
+        let is_doubted = |it: &&Finding| it.kind.is_loss() && it.severity > Severity::Info;
         self.losses.extend(findings.iter().filter(is_doubted).map(|loss| EarlierLoss {
             finding: loss.id.clone(),
             revision: now.record.revision,
-            change: change_digest(now, &loss.detail.keys, loss.detail.cause),
+            change: match loss.kind {
+                Kind::ChartEffect => digest_of(&loss.detail.effects),
+                _ => change_digest(now, &loss.detail.keys, loss.detail.cause),
+            },
             harm: loss.detail.harm,
             has_label: loss.acknowledgement.as_ref().is_some_and(|it| it.by == Acknowledger::Label),
         }));

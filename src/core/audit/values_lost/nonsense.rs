@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexSet};
 
 use crate::audit::Revision;
+use crate::audit::versions::names_version;
+use crate::mask::names_credential;
 use crate::text::stands_alone;
 use crate::values::{Path, Value, scalars};
 
@@ -22,6 +24,13 @@ const LEFT_BY_TOOLS: [&str; 5] = [
     // Reminders.
     r"(?i)^<?((change|replace)[-_ ]?(me|this|it)|todo|fixme|placeholder)>?$|^<[a-z]+([-_ ][a-z]+)+>$",
 ];
+/// The positions among those of the texts that differ each time, and that a release may well read.
+const CIPHERTEXT: usize = 1;
+const REFERENCE: usize = 2;
+/// Words that a setting may have among its choices.
+const CHOICES: [&str; 6] = ["null", "nil", "placeholder", "hidden", "masked", "todo"];
+/// Those of nginx's own variables that stand in addresses.
+const OF_NGINX: [&str; 6] = ["host", "scheme", "uri", "request_uri", "http_host", "remote_addr"];
 /// Variables in the spellings of shells, templates and pipelines. The first group is the name.
 const VARIABLE: &str = r"(?x)
       \$?\{\{ \s* ([^{}]*?) \s* \}\}
@@ -58,11 +67,18 @@ pub fn describe(
     };
     let is_command = path.keys().any(|key| ["command", "args"].contains(&key));
     if let Some(tool) = TOOLS.matches(after).iter().next() {
-        let is_new = !is_usual(&|text| TOOLS.matches(text).matched(tool));
+        let is_new = !is_usual(&|text| match tool {
+            CIPHERTEXT | REFERENCE => TOOLS.matches(text).matched(tool),
+            _ => text == after && !text.starts_with('<'),
+        });
+        let is_a_choice = CHOICES.contains(&after)
+            && before.chars().all(char::is_alphabetic)
+            && !(names_credential(path) || names_version(path));
         // This webhook looks its references up in the pod.
         let is_looked_up =
             after.starts_with("vault:") && now.record.manifest.text().contains("vault.security.");
-        (is_new && !is_looked_up && !names_reference(path))
+        let holds_a_reference = tool == REFERENCE && ends_in(path, &["ref", "path"]);
+        (is_new && !is_looked_up && !is_a_choice && !holds_a_reference)
             .then_some("a tool's placeholder, mask or ciphertext")
     } else if let Some((variable, name)) = lone_variable(after) {
         let opening = |variable: &str| variable.replace(char::is_alphanumeric, "");
@@ -70,7 +86,9 @@ pub fn describe(
             lone_variable(text).is_some_and(|(other, _)| opening(other) == opening(variable))
         };
         // Programs have templates of their own, for titles and the like.
-        let was_a_phrase = before.contains(' ') || before.chars().all(char::is_alphabetic);
+        let is_a_programs =
+            before.contains(' ') || name.starts_with('.') || OF_NGINX.contains(&name);
+        let is_by_chance = names_credential(path) && variable != after && !variable.contains('{');
         let is_of_a_pipeline = variable.starts_with("${{")
             || !name.contains(char::is_lowercase)
             || [".Values", ".Env", ".Release"].iter().any(|start| name.starts_with(start));
@@ -80,14 +98,17 @@ pub fn describe(
             keys.any(|key| key.to_lowercase().contains("envfrom"))
         };
         let is_meant = is_command
-            || (was_a_phrase && !is_of_a_pipeline)
+            || is_by_chance
+            || (is_a_programs && !is_of_a_pipeline)
             || VARIABLES.is_match(&before)
             || comes_with_its_source()
             || is_usual(&is_alike);
         (!is_meant && is_left_unfilled(variable, name, now))
             .then_some("a variable that nothing has filled in")
     } else {
-        has_lost_a_part(&before, after).then_some("a text with a part missing")
+        let is_a_part = ends_in(path, &["prefix", "suffix", "cookiedomain"])
+            || (after.ends_with('/') && ends_in(path, &["path", "dir"]));
+        (!is_a_part && has_lost_a_part(&before, after)).then_some("a text with a part missing")
     }
 }
 
@@ -97,10 +118,10 @@ pub fn placeholders(value: &Value) -> usize {
     texts.filter(|text| TOOLS.is_match(text) || lone_variable(text).is_some()).count()
 }
 
-/// A key such as `itemPath` or `remoteRef` is there to hold a reference.
-fn names_reference(path: &Path) -> bool {
+/// Whether the key's name ends in one of these, as `itemPath` and `remoteRef` do.
+fn ends_in(path: &Path, endings: &[&str]) -> bool {
     let name = path.keys().next_back().unwrap_or_default().to_lowercase();
-    ["ref", "path"].iter().any(|ending| name.ends_with(ending))
+    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 /// The first variable and its name, unless there are several words around it, as in a script.
@@ -120,7 +141,11 @@ fn is_left_unfilled(variable: &str, name: &str, now: &Revision) -> bool {
             let end = start + name.len();
             let is_named = text[..start].trim_end_matches(['"', '\'']).ends_with("name: ");
             let is_key = text[..start].ends_with([' ', '\n']) && text[end..].starts_with(':');
-            (is_named || is_key) && stands_alone(text, &(start..end))
+            // What is set to the variable itself does not define it.
+            let mut definition = text[end..].lines().take(if is_named { 2 } else { 1 });
+            (is_named || is_key)
+                && stands_alone(text, &(start..end))
+                && !definition.any(|line| line.contains(variable))
         })
     };
     // Kubernetes fills these in, also from sources that the resources only name.
@@ -136,10 +161,13 @@ fn has_lost_a_part(before: &str, after: &str) -> bool {
     let mut rest = before.chars();
     let is_cut_from_it = after.ends_with("://") || after.chars().all(|c| rest.any(|it| it == c));
     // An address to listen on may leave out the host.
-    let listens_anywhere = before.strip_suffix(after).is_some_and(|host| host == "0.0.0.0");
+    let listens_anywhere = before
+        .strip_suffix(after)
+        .is_some_and(|host| ["0.0.0.0", "127.0.0.1", "localhost", "[::]"].contains(&host));
     // A path may become an absolute one.
     let first_part = before.split('/').next().unwrap_or_default();
-    let is_another_path = after.starts_with('/') && !first_part.contains(['.', ':']);
+    let is_another_path =
+        after.starts_with('/') && !first_part.is_empty() && !first_part.contains(['.', ':']);
     is_cut_from_it
         && !is_another_path
         && !before.contains(char::is_whitespace)

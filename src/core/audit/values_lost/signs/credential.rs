@@ -2,6 +2,9 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Reading;
 use crate::audit::footing::Reach;
@@ -100,8 +103,11 @@ fn is_made_up(path: &Path, now: &Revision) -> bool {
 
 /// Where a credential may now come from instead.
 pub struct Replacements {
-    /// Whether a new override names a credential, or an identity that needs none.
-    names_another: bool,
+    /// Whether a new override names an identity or a store of secrets, which may serve any part of
+    /// the release.
+    names_source: bool,
+    /// The maps that hold a new credential or way of access, at any depth.
+    with_access: HashSet<Path>,
     /// The maps that hold a new override, at any depth.
     with_additions: HashSet<Path>,
     /// Those that hold a reference to a Secret, which may have come in an earlier step.
@@ -118,14 +124,19 @@ impl Replacements {
             (from..path.segments().len()).map(|length| path.prefix(length)).collect()
         };
         let (added, references) = (&losses.added, now.overrides.iter().filter(refers_to_secret));
-        let names_identity = |path: &Path| {
-            let path = path.to_string().to_lowercase();
-            ["serviceaccount", "identity", "role", "iam"].iter().any(|word| path.contains(word))
-        };
-        let is_another =
-            |path| names_credential(path) || names_access(path) || names_identity(path);
+        static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
+            let words = r"service-?account|role-?arn|identity|(^|[./])iam|vault|envfrom";
+            let pattern = format!("(?i){words}|(external|sealed|existing)-?secret");
+            Regex::new(&pattern).expect("the pattern is tested")
+        });
+        let grants_access = |path: &&Path| names_credential(path) || names_access(path);
         Self {
-            names_another: added.iter().any(is_another),
+            names_source: added.iter().any(|path| SOURCE.is_match(&path.to_string())),
+            with_access: added
+                .iter()
+                .filter(grants_access)
+                .flat_map(|path| above(path, 1))
+                .collect(),
             with_additions: added.iter().flat_map(|path| above(path, 1)).collect(),
             with_references: references.flat_map(|path| above(path, 0)).collect(),
         }
@@ -136,7 +147,9 @@ impl Replacements {
     }
 
     pub fn replace(&self, path: &Path) -> bool {
-        self.names_another
+        let section = path.prefix(path.segments().len().saturating_sub(2).max(1));
+        self.names_source
+            || self.with_access.contains(&section)
             || self.with_additions.contains(&path.parent())
             || self.has_reference_beside(path)
     }

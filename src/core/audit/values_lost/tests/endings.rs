@@ -108,8 +108,8 @@ fn an_acknowledgement_excuses(
     let mut history = running(window("hunter2"));
     let change = history.upgrade(prod());
     history.say(change.find(Kind::ValuesLost).unwrap(), is_meant);
-    history.upgrade(window("hunter3"));
-    (0..60).for_each(|_| _ = history.upgrade(window("hunter3")));
+    history.upgrade(window("hunter2"));
+    (0..60).for_each(|_| _ = history.upgrade(window("hunter2")));
     let again = more.iter().fold(prod(), |values, pointer| without(values, pointer));
     assert_eq!(severity(&history.upgrade(again)), Some(expected));
 }
@@ -122,4 +122,30 @@ fn one_hand_run_set_that_was_meant_does_not_excuse_the_next() {
     history.upgrade(prod());
     let next = json!({"image": {"tag": "1.4.2"}});
     assert_eq!(severity(&history.upgrade(next)), Some(Severity::Critical));
+}
+
+#[rstest]
+#[case::the_same_password("window-5512", Severity::Info)]
+#[case::another_password("real-99812", Severity::Critical)]
+fn what_was_meant_excuses_only_the_loss_of(#[case] password: &str, #[case] expected: Severity) {
+    let having = |password| with(prod(), "database.password", json!(password));
+    let mut history = running(having("window-5512"));
+    let meant = history.upgrade(prod());
+    history.say(meant.find(Kind::ValuesLost).unwrap(), true);
+    history.upgrade(having(password));
+    assert_eq!(severity(&history.upgrade(prod())), Some(expected));
+}
+
+#[rstest]
+#[case("nodeSelector.role", Severity::Critical)]
+#[case("ingress.tls", Severity::Critical)]
+#[case("sites.miami", Severity::Critical)]
+#[case("serviceAccount.name", Severity::Info)]
+#[case("database.auth.method", Severity::Info)]
+fn a_password_gives_way_only_to_what_can_replace_it(
+    #[case] added: &str,
+    #[case] expected: Severity,
+) {
+    let mut history = running(with(prod(), "database.password", json!("hunter2")));
+    assert_eq!(severity(&history.upgrade(with(prod(), added, json!("x")))), Some(expected));
 }

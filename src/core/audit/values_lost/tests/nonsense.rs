@@ -18,6 +18,8 @@ fn upgrade(before: &str, after: &str) -> (History, Verdict) {
 #[case(HOST, "${{ vars.DB_HOST }}")]
 #[case(HOST, "__DB_HOST__")]
 #[case(HOST, "<no value>")]
+#[case("postgres", "${db_host}")]
+#[case("/data/acme/files", "/data//files")]
 #[case(HOST, "db..org")]
 #[case(HOST, ".example.org")]
 #[case(URL, "https://")]
@@ -50,6 +52,10 @@ fn nonsense_pages_until_a_real_value_is_supplied(#[case] before: &str, #[case] a
 #[case::a_shorter_address(URL, "https://pay.example.org/")]
 #[case::an_absolute_path("var/data", "/data")]
 #[case::any_interface("0.0.0.0:8080", ":8080")]
+#[case::not_only_loopback("localhost:8080", ":8080")]
+#[case::a_choice("smtp", "null")]
+#[case::a_format("json-v2", "{{.Message}}")]
+#[case::of_nginx(URL, "https://${host}/v2")]
 #[case::a_pattern("^a$", "^(a|b)$")]
 fn an_edit_is_no_nonsense(#[case] before: &str, #[case] after: &str) {
     assert_eq!(severity(&upgrade(before, after).1), None);
@@ -63,4 +69,16 @@ fn a_variable_is_meant_if_it_is(#[case] after: &str, #[case] manifest: &str) {
     let mut history = running(with(prod(), "config.target", json!(HOST)));
     let next = history.next(with(prod(), "config.target", json!(after)));
     assert_eq!(severity(&history.judge(next.with("/manifest", manifest))), None);
+}
+
+#[rstest]
+#[case("kind: A\nenv:\n- name: DB_HOST\n  value: ${DB_HOST}")]
+#[case("kind: A\ndata:\n  DB_HOST: ${DB_HOST}")]
+fn a_variable_does_not_define_itself(#[case] manifest: &str) {
+    let mut history = running(with(prod(), "config.target", json!(HOST)));
+    let next = history.next(with(prod(), "config.target", json!("${DB_HOST}")));
+    assert_eq!(
+        severity(&history.judge(next.with("/manifest", manifest))),
+        Some(Severity::Critical)
+    );
 }
