@@ -318,6 +318,10 @@ impl Team {
 
     fn have(&mut self, accident: Accident) {
         let action = Action::Accident(accident);
+        // On top of another accident, one that only replaces values cannot be told from an edit.
+        if accident == Accident::SwappedFiles && !running(&self.steps).is_sound {
+            self.edit();
+        }
         if accident == Accident::StaleCheckout {
             let old = self.steps[0].meant.clone();
             // To take back one or two edits may be a revert.
