@@ -425,6 +425,7 @@ mod tests {
 
     #[rstest]
     #[case::field("verbose", "kind: A\nlevel: verbose", true)]
+    #[case::exponent("1500000", "kind: A\nsize: \"1.5e+06\"", true)]
     #[case::flag("warn", "kind: A\nargs: [--level=warn]", true)]
     #[case::setting("warn", "kind: A\nfile: |\n  level = warn\n  port = 1", true)]
     #[case::long_part("orders-europe", "kind: A\nurl: amqp://mq/orders-europe/in", true)]

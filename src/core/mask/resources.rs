@@ -16,6 +16,7 @@ use super::taint::Genre;
 use super::walk::{Exposure, Located, Location, visit};
 use crate::release::{ChartFile, Manifest, Record};
 use crate::text::stands_alone;
+use crate::values::with_exponent;
 
 const SHORTEST_LONG_TEXT: usize = 10;
 /// Kubernetes stores no ConfigMap that is larger.
@@ -234,7 +235,12 @@ fn telling_words<'a>(texts: impl Iterator<Item = &'a str>) -> Option<AhoCorasick
         &word[..word.len().min(24)]
     };
     let parts = texts.flat_map(lines).flat_map(|line| around_actions(line).unwrap_or(vec![line]));
-    let words: BTreeSet<_> = parts.map(longest_word).collect();
+    // Helm may print a large number with an exponent.
+    let spellings = |part: &'a str| {
+        let exponent = part.parse::<u64>().ok().and_then(|number| with_exponent(number as f64));
+        exponent.into_iter().chain([longest_word(part).to_owned()])
+    };
+    let words: BTreeSet<_> = parts.flat_map(spellings).collect();
     AhoCorasick::new(&words).ok().filter(|_| !words.is_empty())
 }
 
