@@ -48,10 +48,11 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let harms = gone.iter().map(|gone| gone.harm).chain(rotated.first().map(|_| Harm::Access));
     let texts = gone.iter().map(|gone| &gone.text).chain(rotated.iter().map(|entry| &entry.text));
     let effects: Vec<_> = texts.cloned().collect();
-    // Beside a new chart, an ordinary edit is the less likely cause.
-    let is_suspect = |edit: &&Difference| {
-        may_remove_resources(edit) && (baseline.has_chart_of(now) || is_switch(edit))
-    };
+    // An ordinary edit may change what a workload mounts. Of a deletion, a new chart is the more
+    // likely cause.
+    let blames_chart = !baseline.has_chart_of(now) && gone.iter().any(|gone| gone.is_deleted);
+    let is_suspect =
+        |edit: &&Difference| may_remove_resources(edit) && (!blames_chart || is_switch(edit));
     let suspects: Vec<_> =
         edits.iter().filter(|edit| !gone.is_empty() && is_suspect(edit)).collect();
     let keys = changed_defaults(baseline, now, &gone, &rotated);
@@ -145,6 +146,7 @@ impl Removed {
 
 struct Gone {
     resource: Removed,
+    is_deleted: bool,
     harm: Harm,
     text: String,
 }
@@ -238,7 +240,8 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
                     || (WORKLOADS.contains(&kind) && has.get(kind) < had.get(kind))
             }
         };
-        matters.then_some(Gone { resource: removed, harm, text })
+        let is_deleted = !successors.contains_key(&resource.identity());
+        matters.then_some(Gone { resource: removed, is_deleted, harm, text })
     };
     before.iter().filter_map(gone).collect()
 }
