@@ -62,7 +62,8 @@ fn check_gives_the_verdict_that_the_logbook_then_gives() {
             let yaml = helm.run(format!("{command} --dry-run=server -o yaml"));
             let from_yaml = checker.run_with_input("check -o json", yaml).exits(exit).json();
             helm.run(command);
-            let recorded = logbook.json(format!("scan -n {}", helm.namespace));
+            logbook.json(format!("scan -n {}", helm.namespace));
+            let recorded = logbook.json("findings --state all");
 
             assert_eq!(
                 verdicts(&foreseen, revision),

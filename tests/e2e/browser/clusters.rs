@@ -27,7 +27,7 @@ fn each_row_names_its_cluster_and_a_notice_names_the_one_that_stops_answering() 
     browser.click(".offers a[href$=west]");
     browser.shows(".crumbs", "west / shop");
     browser.click("a.finding");
-    browser.shows("#fix", "--kube-context west");
+    browser.shows("#fix", "--context west");
     browser.enter("[name=reason]", "the west is idle");
     browser.shows("#state", "acknowledged");
     assert_eq!(places("/findings"), "in east / shop");

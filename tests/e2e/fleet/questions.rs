@@ -57,7 +57,7 @@ fn every_question_gives_the_same_json_after_each_step() {
         .extend(["blame app-1 env", "values app-2 --at 2026-03-02T11:30:00Z"].map(String::from));
     questions.extend(["recover-values app-3", "changes -n shoq", "history ap"].map(String::from));
     // Advice names the database that it was given by.
-    let place = regex::Regex::new(r" --db [^ ]+").unwrap();
+    let place = regex::Regex::new(r#" --db [^ "]+"#).unwrap();
     for question in questions {
         let [own, archived] = [&logbook, &archive].map(|asked| {
             let outcome = asked.run(format!("{question} -o json"));
@@ -98,6 +98,8 @@ fn text_that_postgresql_cannot_hold_stops_nothing() {
     let mut random = fastrand::Rng::with_seed(1);
     let long: String = std::iter::repeat_with(|| random.alphabetic()).take(9000).collect();
     let mut app = Release::new("shop", "app");
+    // The chart's own text is not masked.
+    app.defaults["nul"] = json!("a\u{0}b");
     app.deploy(json!({"nul": "a\u{0}b", "k\u{0}": 1, long: 2, "replicaCount": 7}))
         .description("x\u{0}");
     app.deploy(json!({}));

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::losses::Losses;
+use super::losses::{Losses, Repairs};
 use super::signs::{CredentialFinder, Replacements};
 use crate::audit::effects::{self, Effect};
 use crate::audit::footing::Reach;
@@ -262,8 +262,10 @@ fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool
 /// The latest deployment, before the baseline, that had these very values, or had them but for the
 /// versions.
 fn repeated_revision(case: &Case, losses: &Losses) -> Option<Repeat> {
+    // What was deployed since an accident is no edit that its repair takes back.
+    let undone = Repairs::of(case).deployments_undone(case);
     let find = |digest: fn(&Summary) -> Digest, wanted: Digest| {
-        let mut states: Vec<_> = case.past.deployed().collect();
+        let mut states: Vec<_> = case.past.deployed().skip(undone).collect();
         states.dedup_by_key(|earlier| digest(earlier));
         let edits_undone = states
             .iter()

@@ -191,6 +191,11 @@ impl<'a> Repairs<'a> {
         Self { restored, undone }
     }
 
+    /// How many there have been since the earliest accident that is being undone, itself included.
+    pub fn deployments_undone(&self, case: &Case) -> usize {
+        self.undone.iter().min().map_or(0, |first| case.past.deployments() - first) as usize
+    }
+
     /// Whether the baseline's value at `path` came with an accident that is being undone.
     fn undo_the_setting_of(&self, case: &Case, path: &Path) -> bool {
         case.past.age(path).is_some_and(|age| self.undone.contains(&age.held_since))

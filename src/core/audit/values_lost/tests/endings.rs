@@ -149,3 +149,16 @@ fn a_password_gives_way_only_to_what_can_replace_it(
     let mut history = running(with(prod(), "database.password", json!("hunter2")));
     assert_eq!(severity(&history.upgrade(with(prod(), added, json!("x")))), Some(expected));
 }
+
+#[test]
+fn the_repair_of_an_accident_that_lasted_is_no_stale_checkout() {
+    let mut history = running(prod());
+    let weeks_later = |fixture: crate::release::fixture::Fixture| {
+        fixture.with("/info/last_deployed", "2026-06-01T00:00:00Z")
+    };
+    for tag in ["1.4.1", "2", "3"] {
+        history.upgrade(json!({"image": {"tag": tag}}));
+    }
+    assert_eq!(severity(&history.judge(weeks_later(history.next(prod())))), None);
+    assert_eq!(history.open_pages(), 0);
+}
