@@ -122,7 +122,7 @@ impl Address<'_> {
         cluster.unwrap_or_default() + &self.server()
     }
 
-    fn server(&self) -> String {
+    pub(super) fn server(&self) -> String {
         let Whereabouts::Daemon { url, takes_kubeconfig_token } = &self.vantage.logbook else {
             return String::new();
         };

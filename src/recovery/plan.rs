@@ -117,8 +117,9 @@ impl Planner<'_> {
                 let alternative = (route == Route::Rollback).then(|| {
                     format!(
                         "To keep what the upgrade was for, run `{} fix` with `--keep-upgrade \
-                         --chart CHART{named}` instead.",
-                        address.program()
+                         --chart CHART{named}{}` instead.",
+                        address.program(),
+                        address.server()
                     )
                 });
                 [alternative, self.correction(), self.earlier_controller()]
