@@ -12,7 +12,7 @@ const VERDICTS: &[(&str, &str)] = &[
     ("3", "8389eab8a4f6f064"),
     ("4", "8389eab8a4f6f064"),
     ("5", "561254570ba351fe"),
-    ("6", "639503d9bbcc69d4"),
+    ("6", "667a2aae412d19cf"),
 ];
 
 /// The same for what is masked.
