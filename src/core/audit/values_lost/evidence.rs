@@ -50,7 +50,12 @@ pub struct Repeat {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn gather(case: &'a Case<'a>, baseline: &'a Revision, losses: &'a Losses) -> Self {
+    pub fn gather(
+        case: &'a Case<'a>,
+        baseline: &'a Revision,
+        losses: &'a Losses,
+        repairs: &Repairs,
+    ) -> Self {
         let now = case.now;
         let has_older_chart = has_older_chart(case, baseline);
         let lost_a_subchart = lost_a_subchart(baseline, now, losses);
@@ -75,7 +80,7 @@ impl<'a> Evidence<'a> {
             has_older_chart,
             lost_a_subchart,
             is_one_decision: false,
-            repeats: repeated_revision(case, losses),
+            repeats: repeated_revision(case, losses, repairs),
             section_depth: section_depth(baseline),
             effects: OnceCell::new(),
             harm: OnceCell::new(),
@@ -261,9 +266,9 @@ fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool
 
 /// The latest deployment, before the baseline, that had these very values, or had them but for the
 /// versions.
-fn repeated_revision(case: &Case, losses: &Losses) -> Option<Repeat> {
+fn repeated_revision(case: &Case, losses: &Losses, repairs: &Repairs) -> Option<Repeat> {
     // What was deployed since an accident is no edit that its repair takes back.
-    let undone = Repairs::of(case).deployments_undone(case);
+    let undone = repairs.deployments_undone(case);
     let find = |digest: fn(&Summary) -> Digest, wanted: Digest| {
         let mut states: Vec<_> = case.past.deployed().skip(undone).collect();
         states.dedup_by_key(|earlier| digest(earlier));

@@ -1,7 +1,6 @@
 //! Which of the baseline's values are no longer in force, and by which route.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::blanks;
@@ -33,7 +32,7 @@ pub struct Losses {
 }
 
 impl Losses {
-    pub fn between(baseline: &Revision, case: &Case) -> Self {
+    pub fn between(baseline: &Revision, case: &Case, repairs: &Repairs) -> Self {
         let now = case.now;
         // If the baseline's defaults may hold the user's own values, the new revision's are the
         // better guess.
@@ -54,7 +53,6 @@ impl Losses {
         added.retain(|path| !blanked.contains_key(path));
         changed.extend(blanked.into_values());
 
-        let repairs = LazyCell::new(|| Repairs::of(case));
         let mut moves = Moves::new(baseline, now, case.past);
         for key in changed {
             // What the baseline's chart did not read cannot be lost again.

@@ -20,7 +20,7 @@ use std::collections::{HashMap, HashSet};
 pub use self::cause::Cause;
 use self::evidence::Evidence;
 pub(super) use self::evidence::amount;
-use self::losses::Losses;
+use self::losses::{Losses, Repairs};
 pub(super) use self::moves::is_telling;
 pub(super) use self::nonsense::placeholders;
 use self::ruling::Ruling;
@@ -43,14 +43,15 @@ const VITAL_WORDS: [&str; 9] =
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
     let (now, baseline) = (case.now, case.baseline?);
-    let losses = Losses::between(baseline, case);
-    let pinned = pinned::changes(baseline, case);
+    let repairs = Repairs::of(case);
+    let losses = Losses::between(baseline, case, &repairs);
+    let pinned = pinned::changes(baseline, case, &repairs);
     let has_casualties = losses.casualties().next().is_some();
     if !has_casualties && losses.replaced.is_empty() && losses.added.is_empty() && pinned.is_empty()
     {
         return None;
     }
-    let evidence = Evidence::gather(case, baseline, &losses);
+    let evidence = Evidence::gather(case, baseline, &losses, &repairs);
     let mut ruling = Ruling::on(&evidence, &pinned);
     log(now, &ruling);
     // An ordinary change of values is no finding at all.

@@ -8,7 +8,7 @@ use crate::values::{is_empty_map, leaves, same_or_absent};
 
 /// The pinned leaves whose computed value changed, other than back to what an open finding says
 /// that it was.
-pub fn changes(baseline: &Revision, case: &Case) -> Vec<FindingKey> {
+pub fn changes(baseline: &Revision, case: &Case, repairs: &Repairs) -> Vec<FindingKey> {
     if !case.policy.pins_any() {
         return Vec::new();
     }
@@ -28,6 +28,5 @@ pub fn changes(baseline: &Revision, case: &Case) -> Vec<FindingKey> {
         };
         Some(FindingKey { accidental: key.outcome == Some(Outcome::Replaced), ..key })
     });
-    let repairs = Repairs::of(case);
     keys.filter(|key| !repairs.restore(&key.path)).collect()
 }
