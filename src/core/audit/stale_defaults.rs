@@ -1,6 +1,6 @@
 //! `--reuse-values` with another chart, whose own defaults Helm then ignores.
 
-use super::{Case, Detail, FindingKey, Report, Revision, Severity};
+use super::{Case, ControllerKind, Detail, FindingKey, Report, Revision, Severity};
 use crate::values::{Tree, is_blank, leaves, same_or_absent};
 
 pub(super) fn inspect(case: &Case) -> Option<Report> {
@@ -19,6 +19,18 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             "The new chart's defaults are in no record, so a default that it changed cannot be named.",
         ),
     };
+    let controller = now.entry.controller.as_ref().map(|controller| controller.kind);
+    let setting = match controller {
+        None => "`helm upgrade --reuse-values`",
+        Some(ControllerKind::Terraform) => "`reuse_values`",
+        Some(ControllerKind::Flux) => "`upgrade.preserveValues`",
+        Some(_) => "the setting that reuses values",
+    };
+    let advice = match controller.map(ControllerKind::place_of_values) {
+        Some(place) => format!("Put all that is to stay in {place}, and turn off {setting}."),
+        None => "Upgrade again with --reset-then-reuse-values, which keeps your values and takes the new defaults."
+            .into(),
+    };
     Some(Report {
         severity: Severity::Warning,
         detail: Detail {
@@ -27,12 +39,12 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
                 now.record.revision, now.record.chart.metadata.version, stale.chart_version
             ),
             reasons: vec![
-                "Its defaults are an earlier revision's computed values: probably `helm upgrade --reuse-values`."
-                    .into(),
+                format!(
+                    "Its defaults are an earlier revision's computed values: probably {setting}."
+                ),
                 knowledge.into(),
             ],
-            advice: "Upgrade again with --reset-then-reuse-values, which keeps your values and takes the new defaults."
-                .into(),
+            advice,
             keys,
             ..Detail::default()
         },

@@ -87,6 +87,14 @@ impl Cause {
     }
 
     pub(super) fn describe(self, evidence: &Evidence) -> String {
+        if let (Self::HandSet | Self::FileLeftOut, Some(controller)) =
+            (self, &evidence.now.entry.controller)
+        {
+            return format!(
+                "Probably they were left out of {}.",
+                controller.kind.place_of_values()
+            );
+        }
         let sentence = match self {
             Self::HandSet => return describe_hand_set(evidence),
             Self::ReuseLeftOut => {
