@@ -24,6 +24,7 @@ mod pipelines;
 mod recovery;
 mod scenarios;
 mod teams;
+mod terraform;
 mod timeline;
 mod watching;
 mod workflows;
