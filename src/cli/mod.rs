@@ -4,6 +4,7 @@ mod commands;
 mod logging;
 mod options;
 mod output;
+mod time;
 
 use std::process::ExitCode;
 
@@ -12,7 +13,6 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use self::commands::Command;
 use self::options::Options;
 use crate::text::printable;
-use crate::time;
 
 /// Keeps every Helm revision, and pages when an upgrade loses values by accident.
 #[derive(Parser)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::release::Status;
 use crate::store::Order;
-use crate::time::Typed;
+use crate::time::{Typed, in_utc};
 use crate::values::PathPattern;
 
 /// Changes of computed values, each against the revision that was running.
@@ -36,9 +36,13 @@ pub struct Timeline {
     /// Oldest first, with those of one revision together.
     pub changes: Vec<ValueChange>,
     pub gaps: Vec<Gap>,
+    /// Only where `path` names nothing that these releases have ever had: the nearest that they
+    /// have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub near_paths: Option<Vec<String>>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct ValueChange {
     pub cluster: String,
     pub namespace: String,
@@ -67,6 +71,22 @@ pub struct ValueChange {
 impl ValueChange {
     pub fn time(&self) -> Timestamp {
         self.written_at.unwrap_or(self.deployed_at)
+    }
+}
+
+impl Changes {
+    /// The sentence for an answer that has `near_paths`.
+    pub fn unknown_path(&self) -> String {
+        let path = self.path.as_ref().map(ToString::to_string).unwrap_or_default();
+        let release = self.release.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
+        format!("No revision on record{release} in {} has a value at `{path}`.", self.selector)
+    }
+
+    /// The sentence for a period that is empty because it has not begun.
+    pub fn future_start(&self) -> Option<String> {
+        let start = self.since?.start();
+        (start > Timestamp::now())
+            .then(|| format!("The period begins in the future, at {}.", in_utc(start)))
     }
 }
 
@@ -102,6 +122,7 @@ impl Listing for Changes {
         let total = if is_whole { changes.len() } else { matches.count(period).await? };
         let gaps = logbook.gaps(&selector, self.release.as_deref(), period).await?;
         let next = next.map(|bookmark| bookmark.to_string());
-        Ok(Paged { answer: Timeline { changes, gaps }, total, next })
+        let near_paths = if total == 0 { matches.near_paths().await? } else { None };
+        Ok(Paged { answer: Timeline { changes, gaps, near_paths }, total, next })
     }
 }

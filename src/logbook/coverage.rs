@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::{Logbook, Question, Result, Selector};
 use crate::store::{MissingRevisions, Period, ReleaseFilter};
+use crate::time::in_utc;
 use crate::words::words;
 
 /// A daemon notes only now and then that it is still watching.
@@ -150,8 +151,7 @@ fn unwatched(stretches: &[(Timestamp, Timestamp)], now: Timestamp) -> Vec<Period
 
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = |time: Timestamp| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string();
-        let when = match (self.since.map(time), self.until.map(time)) {
+        let when = match (self.since.map(in_utc), self.until.map(in_utc)) {
             (Some(since), Some(until)) => format!(" between {since} and {until}"),
             (Some(since), None) => format!(" after {since}"),
             (None, Some(until)) => format!(" before {until}"),
@@ -173,7 +173,10 @@ impl fmt::Display for Gap {
         };
         let [release, namespace] =
             [release, namespace].map(|name| name.as_deref().unwrap_or_default());
-        write!(f, "{which} of {release} in {namespace}, from{when}, {verb} not on record.")
+        write!(
+            f,
+            "{which} of {release} in {namespace} of cluster {cluster}, written{when}, {verb} not on record."
+        )
     }
 }
 

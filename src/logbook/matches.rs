@@ -73,6 +73,25 @@ impl<'a> Matches<'a> {
         Ok(count)
     }
 
+    /// `None` unless the pattern names nothing that the releases have ever had, when "no change" would
+    /// mislead. Then it is the patterns most like it that do.
+    pub async fn near_paths(&self) -> Result<Option<Vec<String>>> {
+        let Some(Paths { pattern, covered, named_lists, other_lists }) = &self.paths else {
+            return Ok(None);
+        };
+        let releases = self.filter.releases;
+        if !self.reader.paths_of(releases, Some(covered)).await?.is_empty() {
+            return Ok(None);
+        }
+        for (lists, text) in [(named_lists, ""), (other_lists, pattern.fragment())] {
+            let lists = self.reader.values_at(releases, lists, text).await?;
+            if lists.iter().any(|(path, list)| !pattern.find(path, list).is_empty()) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(pattern.nearest(&self.reader.paths_of(releases, None).await?)))
+    }
+
     /// Those that come `after` a bookmark, until they are enough or at an end. They are whole
     /// revisions, and `about` so many are expected to be enough.
     pub async fn read(

@@ -49,7 +49,7 @@ pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
 pub use findings::{Findings, Headlines};
 pub use full_history::{FullHistory, OneRevision, ReleaseHistory};
 pub use history::{History, Releases};
-pub use journal::{Entry, Journal};
+pub use journal::{Entry, Journal, JournalPage};
 pub use model::{Finding, Release, Revision};
 pub use paging::{Listing, Page, PageOf, Paged};
 pub use places::{Cluster, Clusters, Namespaces};

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::State;
+use super::{Namespace, State};
 use crate::audit::{Acknowledgement, Detail, Harm, Kind, Severity};
 use crate::recovery::Route;
 use crate::release::{Driver, Labels, Status};
@@ -36,6 +36,12 @@ pub struct Release {
     pub open_findings: u32,
     /// Why its latest revision has no verdict, so that `open_findings` may be too low.
     pub unjudged: Option<String>,
+}
+
+impl Release {
+    pub fn place(&self) -> Namespace {
+        Namespace { cluster: self.cluster.clone(), namespace: self.namespace.clone() }
+    }
 }
 
 impl From<StoredRelease> for Release {

@@ -81,6 +81,37 @@ impl Reader {
         self.statement(sql).with(prefix).and_contains("path", part).push(")").all().await
     }
 
+    /// Those at which one of `releases` has had a value, of all or `among` some.
+    pub async fn paths_of(
+        &self,
+        releases: ReleaseFilter<'_>,
+        among: Option<&[i64]>,
+    ) -> Result<Vec<Path>> {
+        let mut select = self.statement(
+            "SELECT path FROM path p WHERE EXISTS (SELECT 1 FROM leaf v WHERE v.path = p.pk",
+        );
+        select.of_releases_in("+v.release", releases).push(")");
+        if let Some(paths) = among {
+            select.and_among("p.pk", paths.to_vec());
+        }
+        Ok(select.all().await?.into_iter().map(|(Text(path),)| path).collect())
+    }
+
+    /// Each value that `releases` have had at `paths`, if its JSON holds `text`.
+    pub async fn values_at(
+        &self,
+        releases: ReleaseFilter<'_>,
+        paths: &[i64],
+        text: &str,
+    ) -> Result<Vec<(Path, Value)>> {
+        let sql =
+            "SELECT DISTINCT p.path, v.value FROM path p CROSS JOIN leaf v WHERE v.path = p.pk";
+        let mut select = self.statement(sql);
+        select.and_among("p.pk", paths.to_vec()).and_contains("v.value", text);
+        let rows = select.of_releases_in("+v.release", releases).all().await?.into_iter();
+        Ok(rows.filter_map(|(Text(path), JsonText(value))| Some((path, value?))).collect())
+    }
+
     /// In no order.
     pub async fn changes(&self, filter: ChangeFilter<'_>) -> Result<Vec<LeafChange>> {
         let mut select = self.statement(format!("SELECT {COLUMNS} FROM "));

@@ -133,6 +133,8 @@ pub enum StoreError {
     Unreadable(#[from] Unreadable),
     #[error("helm-logbook failed on one of its records: please report this as a bug")]
     Panic,
+    #[error("the archive's PostgreSQL does not answer: {0}")]
+    ArchiveDown(String),
     #[error("database: {0}")]
     Sql(sqlx::Error),
 }

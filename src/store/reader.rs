@@ -9,6 +9,7 @@ use std::sync::Arc;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqlitePool};
 
+use super::archive::explain;
 use super::either::{Argument, Row, for_postgres, for_sqlite};
 use super::{Archive, Result};
 
@@ -118,8 +119,10 @@ impl Statement<'_> {
             Database::Sqlite { readers, .. } => {
                 sqlx::query_as_with(sql, for_sqlite(&self.arguments)?).fetch_all(readers).await?
             }
-            Database::Postgres(Archive { pool, .. }) => {
-                sqlx::query_as_with(sql, for_postgres(&self.arguments)?).fetch_all(pool).await?
+            Database::Postgres(archive) => {
+                let mut connection = archive.acquire().await?;
+                let query = sqlx::query_as_with(sql, for_postgres(&self.arguments)?);
+                query.fetch_all(&mut *connection).await.map_err(explain)?
             }
         })
     }
@@ -148,8 +151,10 @@ impl Statement<'_> {
                     .await?;
                 connection.close().await?;
             }
-            Database::Postgres(Archive { pool, .. }) => {
-                sqlx::query_with(sql, for_postgres(&self.arguments)?).execute(pool).await?;
+            Database::Postgres(archive) => {
+                let mut connection = archive.acquire().await?;
+                let query = sqlx::query_with(sql, for_postgres(&self.arguments)?);
+                query.execute(&mut *connection).await.map_err(explain)?;
             }
         }
         Ok(())

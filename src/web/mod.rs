@@ -95,7 +95,9 @@ async fn admit(gate: Arc<Gate>, mut request: Request, next: Next) -> Result<Resp
     };
     request.extensions_mut().insert(site.clone());
     let response = next.run(request).await;
-    match problem_on_page(&response, &uri) {
+    // A frame asks the database too, and would wait for it once more.
+    let is_available = |problem: &Problem| problem.status != StatusCode::SERVICE_UNAVAILABLE;
+    match problem_on_page(&response, &uri).filter(is_available) {
         Some(problem) => Ok(Frame::new(&site, &uri).await?.problem(&problem)),
         None => Ok(response),
     }

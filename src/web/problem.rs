@@ -52,6 +52,7 @@ impl From<LogbookError> for Problem {
             | NoFinding(_) => StatusCode::NOT_FOUND,
             Forbidden(_) => StatusCode::FORBIDDEN,
             ListChanged => StatusCode::CONFLICT,
+            Store(StoreError::ArchiveDown(_)) => StatusCode::SERVICE_UNAVAILABLE,
             Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::BAD_REQUEST,
         };

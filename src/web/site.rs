@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use super::auth::{Authenticator, Authority, Caller, Cookie, Method, Sessions};
 use super::{AccessRules, Problem};
@@ -32,6 +32,7 @@ pub struct Gate {
     logbook: Logbook,
     health: Arc<Health>,
     permits: Semaphore,
+    acknowledging: Mutex<()>,
 }
 
 impl Gate {
@@ -42,6 +43,7 @@ impl Gate {
             logbook,
             health,
             permits: Semaphore::new(QUESTIONS_AT_ONCE),
+            acknowledging: Mutex::default(),
         }
     }
 
@@ -126,6 +128,15 @@ impl Site {
             Caller::Nameless => Ok(verb != Verb::Reveal),
             Caller::User(user) => self.gate.admission.authority.allows(user, verb, place).await,
         }
+    }
+
+    pub async fn may_reveal(&self, place: &Namespace) -> Result<bool, Problem> {
+        Ok(self.has_key() && self.may(Verb::Reveal, place).await?)
+    }
+
+    /// While it is held, no other form acknowledges anything, so each sees what the last one did.
+    pub async fn turn_to_acknowledge(&self) -> MutexGuard<'_, ()> {
+        self.gate.acknowledging.lock().await
     }
 
     /// The caller can see `place`, so this tells them nothing new.

@@ -1,6 +1,8 @@
 //! The pages, as far as they can be told without a browser.
 
+mod changes;
 mod crawl;
+mod drift;
 mod findings;
 mod release;
 

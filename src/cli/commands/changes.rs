@@ -1,8 +1,8 @@
 use crate::cli::output::{self, deltas::Deltas};
-use crate::cli::{Exit, Options};
+use crate::cli::{Exit, Options, time};
 use crate::logbook::{Changes, Source, ValueChange};
 use crate::text::count;
-use crate::time::Typed;
+use crate::time::{Typed, is_in_future};
 use crate::values::{Change, PathPattern};
 
 /// List the changes of computed values across releases, oldest first
@@ -15,11 +15,11 @@ pub struct Args {
     release: Option<String>,
 
     /// From this time on: RFC 3339, a date, or an age such as 90m
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = time::typed)]
     since: Option<Typed>,
 
     /// Up to and including this day, minute or second
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = time::typed)]
     until: Option<Typed>,
 
     /// Only at and below the paths that match; `*` stands for any text
@@ -40,7 +40,14 @@ impl Args {
         let shows_all = question.path.is_some() || source.is_some();
         let names_clusters = options.names_clusters().await;
         options.output.print(&timeline.changes, |it| table(it, shows_all, names_clusters))?;
-        if timeline.changes.is_empty() {
+        if let Some(near) = &timeline.near_paths {
+            output::note(&question.unknown_path());
+            if !near.is_empty() {
+                output::note(&format!("The nearest on record: {}", near.join(", ")));
+            }
+        } else if let Some(remark) = question.future_start() {
+            output::note(&remark);
+        } else if timeline.changes.is_empty() {
             output::note(&format!("No such change is on record in {}.", question.selector));
             output::note("`events` lists uninstalls, and upgrades that changed no value.");
         }
@@ -62,6 +69,9 @@ fn table(changes: &[ValueChange], shows_all: bool, names_clusters: bool) -> Stri
         if !group[0].was_deployed {
             let outcome = if status.is_pending() { status.as_str() } else { "failed" };
             heading += &format!(" ({outcome})");
+        }
+        if is_in_future(group[0].time()) {
+            heading += " (dated in the future)";
         }
         if group[0].follows_gap {
             heading += ", or a revision just before it that is not on record";

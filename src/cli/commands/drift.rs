@@ -3,6 +3,7 @@ use jiff::Timestamp;
 use crate::cli::output::{self, Cell, Table};
 use crate::cli::{Exit, Options, time};
 use crate::logbook::{Drift, DriftCell, Spread};
+use crate::time::in_utc;
 
 /// More columns than this go on in another table, so that each stays wide enough to read.
 const COLUMNS_SIDE_BY_SIDE: usize = 4;
@@ -37,7 +38,9 @@ impl Args {
                 );
             }
         }
-        spread.remarks().iter().for_each(|remark| output::remark(remark));
+        let instant = at.map(|at| format!("This is what was deployed at {}.", in_utc(at)));
+        let remarks = spread.odd_ones().into_iter().chain(instant).chain(spread.remarks());
+        remarks.for_each(|remark| output::remark(&remark));
         output::gaps(&spread.gaps);
         Ok(Exit::Clean)
     }

@@ -1,5 +1,5 @@
 use crate::cli::output::{self, Cell, Table};
-use crate::cli::{Exit, Options};
+use crate::cli::{Exit, Options, time};
 use crate::logbook::{Event, EventKind, Events, LabelSelector};
 use crate::time::Typed;
 
@@ -13,11 +13,11 @@ pub struct Args {
     release: Option<String>,
 
     /// From this time on: RFC 3339, a date, or an age such as 90m
-    #[arg(long, env = "HELM_LOGBOOK_SINCE", value_name = "TIME")]
+    #[arg(long, env = "HELM_LOGBOOK_SINCE", value_name = "TIME", value_parser = time::typed)]
     since: Option<Typed>,
 
     /// Up to and including this day, minute or second
-    #[arg(long, env = "HELM_LOGBOOK_UNTIL", value_name = "TIME")]
+    #[arg(long, env = "HELM_LOGBOOK_UNTIL", value_name = "TIME", value_parser = time::typed)]
     until: Option<Typed>,
 
     /// Only events of this kind

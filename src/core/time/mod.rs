@@ -1,4 +1,8 @@
 //! Times as people type them, and as Helm, kubectl and this program print them.
+//!
+//! The crates that read English dates guess: they take `03/02/2026` and `CST` one way or the other,
+//! `Dec 29` as the next one, and the `a` of `a week ago` as a time zone. So the shapes are ours, and
+//! jiff does the rest.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,9 +11,14 @@ use std::sync::LazyLock;
 use jiff::civil::{Date, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Span, Timestamp, ToSpan};
+use jiff::{SignedDuration, Span, Timestamp, ToSpan, Zoned};
 use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize};
+
+/// How far a machine's clock may be ahead before its dates are called wrong.
+const CLOCK_ALLOWANCE: SignedDuration = SignedDuration::from_mins(5);
+/// A date without a year may lie so far ahead, as the end of a period or the day in another zone.
+const DAYS_AHEAD: i64 = 31;
 
 /// A time and how much it takes in: `2026-12-18` names a day, and `2026-12-18 14:07` a minute.
 ///
@@ -23,10 +32,17 @@ pub struct Typed {
     span: SignedDuration,
 }
 
+/// What a text was taken to mean.
+pub struct Reading {
+    pub time: Typed,
+    /// The text named no day or no year, so its writer should be told which was taken.
+    pub is_completed: bool,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum TimeError {
     #[error(
-        "expected a time such as 2026-03-02T14:07:00Z, '2026-03-02 14:07' (in UTC) or '2026-03-02 15:07 +0100', a date such as 2026-03-02 or yesterday, or an age such as 90m or 7d"
+        "expected a time such as 14:07 or '2026-03-02 14:07' (in UTC) or '2026-03-02 15:07 GMT+1', a date such as 2026-03-02, 'Mar 2' or yesterday, or an age such as 90m or 7d"
     )]
     Unreadable,
     #[error(
@@ -52,6 +68,19 @@ pub fn parse(text: &str) -> Result<Timestamp, TimeError> {
     text.parse().map(Typed::start)
 }
 
+pub fn read(text: &str) -> Result<Reading, TimeError> {
+    Reading::at(text, Timestamp::now())
+}
+
+pub fn is_in_future(time: Timestamp) -> bool {
+    time.duration_since(Timestamp::now()) > CLOCK_ALLOWANCE
+}
+
+/// To the second, in a form that [`parse`] reads.
+pub fn in_utc(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
 /// [`parse`], for `#[serde(default, deserialize_with)]`.
 pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
     Ok(Option::deserialize(deserializer)?.map(Typed::start))
@@ -74,20 +103,27 @@ impl Typed {
         let rest = (self.span - SignedDuration::from_nanos(1)).max(SignedDuration::ZERO);
         self.start.checked_add(rest).unwrap_or(Timestamp::MAX)
     }
+}
 
-    fn parse_at(text: &str, now: Timestamp) -> Result<Self, TimeError> {
+impl Reading {
+    fn at(text: &str, now: Timestamp) -> Result<Self, TimeError> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        // As a page puts the local time beside UTC.
+        let text = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(&text);
+        let whole = |time| Self { time, is_completed: false };
         if text.eq_ignore_ascii_case("now") {
-            return Ok(now.into());
+            return Ok(whole(now.into()));
         }
         if let Some((start, span)) = text.strip_suffix(']').and_then(|t| t.split_once("[span=")) {
             let span = span.parse::<SignedDuration>()?.max(SignedDuration::ZERO);
-            return Ok(Self { start: start.parse()?, span });
+            return Ok(whole(Typed { start: start.parse()?, span }));
         }
-        match Calendar::read(&text, now)? {
-            Some(calendar) => calendar.resolve(),
-            None => ago(&text, now).map(Self::from),
-        }
+        Ok(match Calendar::read(text, now)? {
+            Some(calendar) => {
+                Self { is_completed: calendar.is_completed, time: calendar.resolve()? }
+            }
+            None => whole(ago(text, now)?.into()),
+        })
     }
 }
 
@@ -97,42 +133,50 @@ struct Calendar {
     /// With the length of its last unit.
     time: Option<(Time, SignedDuration)>,
     zone: TimeZone,
+    is_completed: bool,
 }
 
 impl Calendar {
-    /// `None` if the text names no date.
+    /// `None` if the text names neither a date nor a time of day.
     fn read(text: &str, now: Timestamp) -> Result<Option<Self>, TimeError> {
-        static SHAPES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            let time = r"(?<time>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?)";
+        static SHAPES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+            let weekday = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*";
+            let month = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+            let day = format!(r"(?<day>{month} \d\d?|\d\d? {month})");
+            let date = r"(?<date>\d{4}[-/.]\d\d?[-/.]\d\d?|today|yesterday)";
+            let clock = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?";
+            let time = format!(r"(?<time>(?:{clock}|\d\d?) ?[ap]m\b|{clock})");
             [
-                format!(r"(?<date>\d{{4}}-\d\d?-\d\d?|today|yesterday)(?:[T ]{time})? ?(?<zone>\D.*)?"),
                 // `helm history`, and `date` with its zone.
-                format!(r"[a-z]{{3}} (?<date>[a-z]{{3}} \d\d?) {time}(?: (?<zone>\S+))? (?<year>\d{{4}})"),
-                // `kubectl describe`.
-                format!(r"[a-z]{{3}}, (?<date>\d\d? [a-z]{{3}}) (?<year>\d{{4}}) {time} (?<zone>\S+)"),
+                format!(r"{weekday} {day} {time}(?: (?<zone>\S+))? (?<year>\d{{4}})"),
+                format!(
+                    r"(?:{date}|(?:{weekday},? )?{day}(?:,? (?<year>\d{{4}}))?)?(?:(?:^|T|,? (?:at )?){time})? ?(?<zone>\D.*)?"
+                ),
             ]
             .map(|shape| Regex::new(&format!("(?i)^{shape}$")).expect("the shapes are tested"))
         });
         let parts = SHAPES.iter().find_map(|shape| shape.captures(text));
         let part = |name| parts.as_ref()?.name(name).map(|part| part.as_str());
+        let is_named = part("date").or(part("day")).or(part("time")).is_some();
         let zone = part("zone").map_or(Ok(TimeZone::UTC), read_zone);
-        let (date, zone) = match (part("date"), zone, Pieces::parse(text)) {
-            (Some(date), Ok(zone), _) => (date.to_ascii_lowercase(), zone),
-            (_, _, Ok(pieces)) => return Self::from_iso_8601(&pieces).map(Some),
-            (Some(_), Err(error), _) if part("time").is_some() => return Err(error),
+        let zone = match (zone, Pieces::parse(text)) {
+            (Ok(zone), _) if is_named => zone,
+            (_, Ok(pieces)) => return Self::from_iso_8601(&pieces).map(Some),
+            (Err(error), _) if part("time").is_some() => return Err(error),
             _ => return Ok(None),
         };
-        let today = zone.to_datetime(now).date();
-        let date = match (date.as_str(), part("year")) {
-            ("today", _) => today,
-            ("yesterday", _) => today.yesterday()?,
-            (date, None) => Date::strptime("%Y-%m-%d", date)?,
-            (day, Some(year)) => {
-                let date = format!("{day} {year}");
-                Date::strptime("%b %d %Y", &date).or_else(|_| Date::strptime("%d %b %Y", &date))?
-            }
+        let (time, now) = (part("time").map(read_time).transpose()?, now.to_zoned(zone.clone()));
+        let date = match (part("date").map(str::to_ascii_lowercase).as_deref(), part("day")) {
+            (Some("today"), _) => now.date(),
+            (Some("yesterday"), _) => now.date().yesterday()?,
+            (Some(date), _) => Date::strptime("%Y-%m-%d", date.replace(['/', '.'], "-"))?,
+            (None, Some(day)) => read_day(day, part("year"), &now)?,
+            // A time of day alone is the last that there was.
+            (None, None) if time.is_some_and(|(time, _)| time <= now.time()) => now.date(),
+            (None, None) => now.date().yesterday()?,
         };
-        Ok(Some(Self { date, time: part("time").map(read_time).transpose()?, zone }))
+        let is_completed = part("date").or(part("year")).is_none();
+        Ok(Some(Self { date, time, zone, is_completed }))
     }
 
     /// The rarer forms of the standard, such as `20261218T140711Z`.
@@ -144,7 +188,7 @@ impl Calendar {
             }
         };
         let time = pieces.time().map(|time| (time, SignedDuration::ZERO));
-        Ok(Self { date: pieces.date(), time, zone })
+        Ok(Self { date: pieces.date(), time, zone, is_completed: false })
     }
 
     fn resolve(self) -> Result<Typed, TimeError> {
@@ -162,29 +206,57 @@ impl Calendar {
     }
 }
 
+/// `Dec 29` or `29 December`. Without a `year`, it is the latest that is not far ahead.
+fn read_day(day: &str, year: Option<&str>, now: &Zoned) -> Result<Date, TimeError> {
+    let in_year = |year: i16| {
+        let formats = ["%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y"];
+        formats.iter().find_map(|format| Date::strptime(format, format!("{day} {year:04}")).ok())
+    };
+    let latest = now.date().checked_add(DAYS_AHEAD.days())?;
+    let date = match year {
+        Some(year) => year.parse().ok().and_then(in_year),
+        None => {
+            [0, 1].iter().filter_map(|ago| in_year(latest.year() - ago)).find(|it| *it <= latest)
+        }
+    };
+    date.ok_or(TimeError::Unreadable)
+}
+
 fn read_time(text: &str) -> Result<(Time, SignedDuration), TimeError> {
-    let padding = if text.find(':') == Some(1) { "0" } else { "" };
-    let padded = format!("{padding}{text}");
-    let span = match padded.len() {
-        5 => SignedDuration::from_mins(1),
-        8 => SignedDuration::from_secs(1),
+    let clock = text.trim_end_matches(char::is_alphabetic).trim_end();
+    let (hour, rest) = clock.split_once(':').unwrap_or((clock, "00"));
+    let hour = match text[clock.len()..].trim() {
+        "" => hour.to_owned(),
+        half => Time::strptime("%I %p", format!("{hour} {half}"))?.hour().to_string(),
+    };
+    let span = match rest.len() {
+        2 => SignedDuration::from_mins(1),
+        5 => SignedDuration::from_secs(1),
         _ => SignedDuration::ZERO,
     };
-    Ok((padded.parse()?, span))
+    Ok((format!("{hour:0>2}:{rest}").parse()?, span))
 }
 
 /// An offset decides, whatever name follows it, as in `+0100 CET` from `helm list`. An abbreviation
-/// alone is refused, since several zones share most of them.
+/// alone is refused, since several zones share most of them. `GMT+1` is ahead of UTC, as browsers
+/// write it.
 fn read_zone(text: &str) -> Result<TimeZone, TimeError> {
-    let name = text.trim_start_matches('[').split([' ', '[', ']']).next().unwrap_or_default();
-    let is_alone = !text.contains(' ');
-    let zone = if name.starts_with(['+', '-']) {
-        let parser = jiff::fmt::temporal::DateTimeParser::new();
-        parser.parse_time_zone(name).ok()
-    } else if ["Z", "UTC", "GMT"].iter().any(|utc| name.eq_ignore_ascii_case(utc)) && is_alone {
+    static SHAPES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        // After UTC, a page has the same instant in local time.
+        [r"(?:GMT|UTC)?([+-])(\d\d?)(?::?(\d\d))?(?:[ \[].*)?", r"Z|GMT|UTC(?: \(\d.*)?"]
+            .map(|shape| Regex::new(&format!("(?i)^(?:{shape})$")).expect("the shapes are tested"))
+    });
+    let [offset, utc] = &*SHAPES;
+    let zone = if let Some(parts) = offset.captures(text) {
+        // `+130` could be an hour and a half, or thirteen.
+        let minutes = parts.get(3).map_or("00", |minutes| minutes.as_str());
+        let is_clear = parts[2].len() == 2 || parts.get(3).is_none() || text.contains(':');
+        let offset = format!("{}{:0>2}:{minutes}", &parts[1], &parts[2]);
+        jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(offset).ok().filter(|_| is_clear)
+    } else if utc.is_match(text) {
         Some(TimeZone::UTC)
-    } else if (name.contains('/') || text.starts_with('[')) && is_alone {
-        TimeZone::get(name).ok()
+    } else if text.contains('/') || text.starts_with('[') {
+        TimeZone::get(text.trim_matches(['[', ']'])).ok()
     } else {
         None
     };
@@ -203,7 +275,7 @@ fn ago(text: &str, now: Timestamp) -> Result<Timestamp, TimeError> {
 }
 
 fn length(text: &str) -> Result<Span, TimeError> {
-    // As a span, `14:07:11` would be fourteen hours ago, but it is a time of day without its date.
+    // jiff would take `1:30:00` for a length, but people mean a time of day.
     if text.contains(':') {
         return Err(TimeError::Unreadable);
     }
@@ -211,7 +283,11 @@ fn length(text: &str) -> Result<Span, TimeError> {
     if number.is_some_and(|number| number.trim().parse::<f64>().is_ok()) {
         return Err(TimeError::MinutesOrMonths);
     }
-    Ok(text.to_ascii_lowercase().parse()?)
+    let text = text.to_ascii_lowercase();
+    Ok(match text.split_once(' ') {
+        Some(("a" | "an", unit)) => format!("1 {unit}").parse()?,
+        _ => text.parse()?,
+    })
 }
 
 impl From<Timestamp> for Typed {
@@ -224,7 +300,7 @@ impl FromStr for Typed {
     type Err = TimeError;
 
     fn from_str(text: &str) -> Result<Self, TimeError> {
-        Self::parse_at(text, Timestamp::now())
+        Ok(read(text)?.time)
     }
 }
 

@@ -4,8 +4,12 @@ use rstest::rstest;
 
 use super::*;
 
+fn reading(text: &str) -> Result<Reading, TimeError> {
+    Reading::at(text, "2026-03-09T23:30:00Z".parse().unwrap())
+}
+
 fn read(text: &str) -> Result<Typed, TimeError> {
-    Typed::parse_at(text, "2026-03-09T23:30:00Z".parse().unwrap())
+    Ok(reading(text)?.time)
 }
 
 #[rstest]
@@ -33,14 +37,25 @@ fn read(text: &str) -> Result<Typed, TimeError> {
 #[case("today", "2026-03-09T00:00:00Z", "24h")]
 #[case("today +0100", "2026-03-09T23:00:00Z", "24h")]
 #[case("Yesterday 9:15", "2026-03-08T09:15:00Z", "1m")]
+#[case::a_page("2026-12-29 03:00 GMT+1", "2026-12-29T02:00:00Z", "1m")]
+#[case::a_page("2026-12-29 02:00 UTC (03:00 GMT+1)", "2026-12-29T02:00:00Z", "1m")]
+#[case::a_page("(2026-12-28 22:30 GMT-3:30)", "2026-12-29T02:00:00Z", "1m")]
+#[case("2026-12-29 03:00 UTC+01:00", "2026-12-29T02:00:00Z", "1m")]
+#[case("2026/12/29", "2026-12-29T00:00:00Z", "24h")]
+#[case("December 29, 2025, 2:00:07 PM", "2025-12-29T14:00:07Z", "1s")]
+#[case("2026-12-18 12:05am", "2026-12-18T00:05:00Z", "1m")]
+#[case("yesterday at 12 pm", "2026-03-08T12:00:00Z", "1m")]
+#[case("2026-12-18 9:00 America/New_York", "2026-12-18T14:00:00Z", "1m")]
+#[case("a week ago", "2026-03-02T23:30:00Z", "0s")]
+#[case("An hour ago", "2026-03-09T22:30:00Z", "0s")]
 #[case("90m", "2026-03-09T22:00:00Z", "0s")]
 #[case("7D", "2026-03-02T23:30:00Z", "0s")]
 #[case("2 hours ago", "2026-03-09T21:30:00Z", "0s")]
 #[case("PT1H30M", "2026-03-09T22:00:00Z", "0s")]
 #[case("1y", "2025-03-09T23:30:00Z", "0s")]
 fn reads_and_writes(#[case] text: &str, #[case] start: Timestamp, #[case] span: SignedDuration) {
-    let time = read(text).unwrap();
-    assert_eq!(time, Typed { start, span });
+    let Reading { time, is_completed } = reading(text).unwrap();
+    assert_eq!((time, is_completed), (Typed { start, span }, false));
     assert_eq!(read(&time.to_string()).unwrap(), time);
     assert_eq!(
         time.to_string().parse::<Timestamp>().unwrap(),
@@ -50,13 +65,36 @@ fn reads_and_writes(#[case] text: &str, #[case] start: Timestamp, #[case] span: 
 }
 
 #[rstest]
+#[case("14:00", "2026-03-09T14:00:00Z")]
+#[case("2:00 PM", "2026-03-09T14:00:00Z")]
+#[case("23:30", "2026-03-09T23:30:00Z")]
+#[case("23:45:10", "2026-03-08T23:45:10Z")]
+#[case::past_midnight_there("0:15 GMT+1", "2026-03-09T23:15:00Z")]
+#[case::past_midnight_there("14:00 Europe/Berlin", "2026-03-09T13:00:00Z")]
+#[case("Dec 29", "2025-12-29T00:00:00Z")]
+#[case("3 mar 00:00 GMT+14", "2026-03-02T10:00:00Z")]
+#[case::tomorrow("March 10", "2026-03-10T00:00:00Z")]
+fn completes_a_missing_day_or_year_and_says_so(#[case] text: &str, #[case] start: Timestamp) {
+    let Reading { time, is_completed } = reading(text).unwrap();
+    assert_eq!((time.start, is_completed), (start, true));
+}
+
+#[rstest]
 #[case("03/02/2026", "expected a time")]
 #[case("2026-02-30", "expected a time")]
 #[case("2026-12-18 25:00", "expected a time")]
-#[case("14:00", "expected a time")]
-#[case("14:07:11", "expected a time")]
+#[case("12/29", "expected a time")]
+#[case("1400", "expected a time")]
+#[case("14:00 PM", "expected a time")]
+#[case("0:30 am", "expected a time")]
+#[case("Dec 2025", "expected a time")]
+#[case("Dec 29 25", "expected a time")]
+#[case("Feb 29", "expected a time")]
+#[case("5 decades", "expected a time")]
+#[case("last week", "expected a time")]
 #[case("", "expected a time")]
-#[case("2026-12-18 3:00 PM", "unknown time zone")]
+#[case("2026-12-18 15:00 (CET)", "unknown time zone")]
+#[case("15:00 GMT+130", "unknown time zone")]
 #[case("2026-12-18 15:00 CST", "unknown time zone")]
 #[case("2026-12-18 15:00 UTC +1", "unknown time zone")]
 #[case("2026-12-18T15:00[Europe/Atlantis]", "unknown time zone")]
@@ -80,7 +118,7 @@ proptest! {
 
     #[test]
     fn fuzzed_text_is_refused_or_else_survives_being_sent(
-        text in r"(2026-12-18|9999-12-30|0000-1-1|today|7)([T ](9:00|23:59:60|٣:٠٠))?( ?(Z|\+25|-0130|d|é|\[|\[UTC\]|\[span=-?PT9999999999H\])){0,2}"
+        text in r"(2026-12-18|9999-12-30|0000-1-1|today|7|Dec 31|Dec 31 9999|)([T ](9:00|23:59:60|٣:٠٠|٣))?( ?(Z|pm|GMT|\+25|-0130|d|é|\[|\[UTC\]|\[span=-?PT9999999999H\])){0,2}"
     ) {
         if let Ok(time) = read(&text) {
             prop_assert!(time.start() <= time.end());

@@ -1,5 +1,6 @@
 //! Paths as people type them in a question.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -10,6 +11,7 @@ use super::path::{ESCAPED, PathError};
 use super::{Path, Value, same};
 
 const LONGEST: usize = 1000;
+const PATTERNS_OFFERED: usize = 3;
 /// One character of a written path, with its backslash if it has one.
 const CHARACTER: &str = r"(?:\\.|[^\\])";
 /// A dot between keys or within one. The indices of lists before it may be left out.
@@ -84,6 +86,41 @@ impl PathPattern {
         // Digits alone may be an index, which is in neither.
         let words = words.filter(|word| word.contains(|c: char| c.is_ascii_alphabetic()));
         words.max_by_key(|word| word.len()).unwrap_or_default()
+    }
+
+    /// The few patterns most like it that name one of `leaves`, or a map above one. What is typed
+    /// may be only the end of a path, so each end counts too, after `*.`.
+    pub fn nearest(&self, leaves: &[Path]) -> Vec<String> {
+        let typed = split_lead(self.typed.trim_end()).1.to_lowercase();
+        let (is_anywhere, typed) =
+            typed.strip_prefix("*.").map_or((false, &*typed), |it| (true, it));
+        let length = typed.split('.').count();
+        let mut candidates = BTreeSet::new();
+        for leaf in leaves {
+            let keys: Vec<_> = leaf.keys().collect();
+            for end in 1..=keys.len() {
+                let start = end.saturating_sub(length);
+                let written = |keys: &[&str]| {
+                    keys.iter().fold(Path::root(), |path, key| path.key(key)).to_string()
+                };
+                candidates.insert((is_anywhere, written(&keys[..end])));
+                candidates.insert((is_anywhere || start > 0, written(&keys[start..end])));
+            }
+        }
+        let most = (typed.len() / 2).max(2);
+        let rank = |(anywhere, path): (bool, String)| {
+            let is_above = typed
+                .strip_prefix(&path.to_lowercase())
+                .is_some_and(|rest| rest.starts_with(['.', '[']));
+            let distance = (path.len().abs_diff(typed.len()) <= most)
+                .then(|| strsim::osa_distance(typed, &path.to_lowercase()))
+                .filter(|distance| *distance <= most)
+                // The slip may be within a list, which is one leaf.
+                .or(is_above.then(|| most + typed.len().saturating_sub(path.len())))?;
+            Some((distance, anywhere, if anywhere { format!("*.{path}") } else { path }))
+        };
+        let ranked: BTreeSet<_> = candidates.into_iter().filter_map(rank).collect();
+        ranked.into_iter().take(PATTERNS_OFFERED).map(|(.., pattern)| pattern).collect()
     }
 }
 

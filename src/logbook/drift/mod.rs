@@ -3,6 +3,8 @@
 mod compare;
 mod rows;
 
+use std::cmp::Reverse;
+
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -10,14 +12,18 @@ use utoipa::ToSchema;
 
 use self::rows::Running;
 use super::{
-    Cluster, Clusters, Gap, Layer, Logbook, Question, Release, Result, Revision, Selector,
+    Cluster, Clusters, EventKind, Gap, Layer, Logbook, Question, Release, Result, Revision,
+    Selector,
 };
-use crate::store::{Period, StoredRelease, StoredRevision, Which};
+use crate::store::{EventFilter, Order, Period, StoredRelease, StoredRevision, Which};
+use crate::text::{count, enumerate};
+use crate::time::{in_utc, is_in_future};
 use crate::values::Value;
 use crate::words::words;
 
 /// An archive answers over a network, but other questions need its connections too.
 const READ_AT_ONCE: usize = 4;
+const MOST_NAMED: usize = 4;
 
 /// The charts, images and computed values that differ between the releases of one name.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
@@ -33,12 +39,20 @@ pub struct Drift {
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Spread {
+    /// The instant that `at` was taken to mean. Null for now.
+    #[serde(default)]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub at: Option<Timestamp>,
     /// By cluster and namespace, with an attempt after the revision that it was to replace.
     pub columns: Vec<DriftColumn>,
     /// The chart first, then images, then values.
     pub rows: Vec<DriftRow>,
-    /// The releases that have no column, since no revision on record was deployed.
+    /// The releases that have no column, since no revision on record was deployed. Their
+    /// `uninstalled_at` is as of `at`.
     pub not_deployed: Vec<Release>,
+    /// With `at`: the releases whose latest revision may have run then, since its date is wrong.
+    #[serde(default)]
+    pub dated_in_future: Vec<Release>,
     /// The clusters that have no column, since they were no longer watched.
     pub gone: Vec<Cluster>,
     /// Where something else may have been running than the record says.
@@ -119,10 +133,16 @@ impl Question for Drift {
             (running.key, running.image_key) = keys;
         }
 
+        let is_misdated = |release: &&StoredRelease| {
+            self.at.is_some_and(|at| at < release.deployed_at) && is_in_future(release.deployed_at)
+        };
+        let dated_in_future =
+            releases.iter().filter(is_misdated).cloned().map(Release::from).collect();
         let (mut columns, mut compared, mut not_deployed) = (Vec::new(), Vec::new(), Vec::new());
         for (release, running) in releases.into_iter().zip(found) {
             if running.is_empty() {
-                not_deployed.push(release.into());
+                let uninstalled_at = last_uninstall(logbook, &release, self.at).await?;
+                not_deployed.push(Release { uninstalled_at, ..release.into() });
                 continue;
             }
             columns.extend(running.iter().map(|Running { revision, .. }| DriftColumn {
@@ -135,7 +155,15 @@ impl Question for Drift {
         }
         let period = Period { since: Some(moment), until: Some(moment) };
         let gaps = logbook.gaps(&selector, Some(&self.release), period).await?;
-        Ok(Spread { columns, rows: rows::all(&compared), not_deployed, gone, gaps })
+        Ok(Spread {
+            at: self.at,
+            columns,
+            rows: rows::all(&compared),
+            not_deployed,
+            dated_in_future,
+            gone,
+            gaps,
+        })
     }
 }
 
@@ -173,6 +201,22 @@ async fn may_run(
     Ok(running)
 }
 
+/// The release may have been installed again since `at`, or been removed only later.
+async fn last_uninstall(
+    logbook: &Logbook,
+    release: &StoredRelease,
+    at: Option<Timestamp>,
+) -> Result<Option<Timestamp>> {
+    let filter = EventFilter {
+        releases: release.filter(),
+        period: Period { since: None, until: at },
+        kind: Some(EventKind::Uninstall),
+        ..EventFilter::default()
+    };
+    let mut latest = logbook.reader.events(filter, Order::LatestFirst, None, 1).await?;
+    Ok(latest.pop().map(|event| event.at))
+}
+
 impl DriftColumn {
     /// What has become of an attempt. Helm may have relabelled it since.
     fn outcome(&self) -> Option<&'static str> {
@@ -199,9 +243,31 @@ impl Spread {
         self.columns.iter().all(|column| column.cluster == first).then_some(first)
     }
 
+    /// Names the columns that differ from most, the oddest first.
+    pub fn odd_ones(&self) -> Option<String> {
+        let mut odd: Vec<(_, Vec<_>)> = Vec::new();
+        for (index, column) in self.columns.iter().enumerate() {
+            let rows = self.rows.iter().filter(|row| row.cells[index].is_odd);
+            odd.push((self.heading(column), rows.map(DriftRow::label).collect()));
+        }
+        odd.retain(|(_, rows)| !rows.is_empty());
+        odd.sort_by_key(|(_, rows)| Reverse(rows.len()));
+        let (first, most) = odd.first()?;
+        let in_rows = |(name, rows): &(_, Vec<_>)| format!("{name} ({})", count(rows.len(), "row"));
+        Some(match odd.len() {
+            1 => format!("The odd one out is {first}, in {}.", enumerate(most, MOST_NAMED)),
+            _ => {
+                format!("The odd ones out are {}.", enumerate(odd.iter().map(in_rows), MOST_NAMED))
+            }
+        })
+    }
+
     /// What a reader must know beside the rows, in whole sentences.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
+        if self.at.is_some_and(is_in_future) {
+            remarks.push("That time is in the future, and more may be deployed by then.".into());
+        }
         if self.columns.len() < 2 {
             remarks.push("There is nothing to compare: that takes two deployed releases.".into());
         } else if self.rows.is_empty() {
@@ -216,9 +282,17 @@ impl Spread {
                 revision.revision
             ))
         }));
+        remarks.extend(self.dated_in_future.iter().map(|release| {
+            let Release { cluster, namespace, revision, .. } = release;
+            format!("Revision {revision} in {cluster}/{namespace} is dated in the future, and may have run then.")
+        }));
         let absent = |release: &Release| {
-            let Release { cluster, namespace, .. } = release;
-            format!("Left out: {cluster}/{namespace}, where no revision on record was deployed.")
+            let Release { cluster, namespace, uninstalled_at, .. } = release;
+            let why = match uninstalled_at {
+                Some(at) => format!("it was uninstalled at {}", in_utc(*at)),
+                None => "no revision on record was deployed".into(),
+            };
+            format!("Left out: {cluster}/{namespace}, where {why}.")
         };
         remarks.extend(self.not_deployed.iter().map(absent));
         let gone =

@@ -18,8 +18,9 @@ mod step;
 
 use std::time::Duration;
 
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::PgPoolOptions;
-use sqlx::{Connection, Executor, PgConnection, PgPool};
+use sqlx::{Connection, Executor, PgConnection, PgPool, Postgres};
 
 pub use self::address::{ArchiveAddress, read_password};
 pub use self::roles::Duty;
@@ -33,6 +34,9 @@ const MIGRATIONS: [&str; 2] = [
 ];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// How long a question waits for the pool before it asks why, and then for the answer to that.
+const POOL_PATIENCE: Duration = Duration::from_millis(250);
+const PROBE_LIMIT: Duration = Duration::from_secs(5);
 /// Sent once connected, since PgBouncer refuses settings at the start.
 const SESSION: &str = "
     SET search_path = store;
@@ -133,7 +137,27 @@ impl Archive {
     }
 
     pub async fn is_reachable(&self) -> bool {
-        sqlx::query("SELECT FROM format").execute(&self.pool).await.is_ok()
+        self.reader().statement("SELECT FROM format").execute().await.is_ok()
+    }
+
+    /// A connection of the pool. That tries a server which is down again and again, and then does
+    /// not say why it failed, so while it is slow the server is tried directly.
+    pub(super) async fn acquire(&self) -> Result<PoolConnection<Postgres>, StoreError> {
+        let outage = async {
+            tokio::time::sleep(POOL_PATIENCE).await;
+            let options = self.address.options();
+            let probe = tokio::time::timeout(PROBE_LIMIT, PgConnection::connect_with(&options));
+            match probe.await.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(explain) {
+                Err(outage @ StoreError::ArchiveDown(_)) => return outage,
+                Ok(connection) => _ = connection.close().await,
+                Err(_) => {}
+            }
+            std::future::pending().await
+        };
+        tokio::select! {
+            connection = self.pool.acquire() => connection.map_err(explain),
+            outage = outage => Err(outage),
+        }
     }
 
     /// A connection of its own. Unlike the pool, this says why there is none.
@@ -174,6 +198,19 @@ impl Archive {
         }
         Ok(transaction.commit().await?)
     }
+}
+
+/// Tells a server that is not there from a statement that failed.
+pub(super) fn explain(error: sqlx::Error) -> StoreError {
+    StoreError::ArchiveDown(match error {
+        sqlx::Error::PoolTimedOut => "timed out".into(),
+        sqlx::Error::Io(error) => error.to_string(),
+        // It is starting, stopping or recovering from a crash.
+        sqlx::Error::Database(error) if error.code().is_some_and(|it| it.starts_with("57P")) => {
+            error.message().into()
+        }
+        other => return other.into(),
+    })
 }
 
 /// 0 for a database that is no archive yet.

@@ -10,17 +10,18 @@ use serde::Deserialize;
 
 use super::address::ReleaseAddress;
 use super::link::Link;
-use super::mistake::{Mistake, Notice};
-use super::{Frame, PageResult, QueryString, diff, filled, show};
+use super::mistake::{Mistake, Notice, Offer};
+use super::pager::Pager;
+use super::{Frame, QueryString, StatusAndPage, diff, filled, show};
 use crate::logbook::{
-    Changes, Cluster, Clusters, Entry, EventKind, Gap, Journal, Page, Releases, Selector,
+    Changes, Cluster, Entry, EventKind, Gap, Journal, JournalPage, Page, Release, Releases,
+    Selector,
 };
-use crate::time::Typed;
+use crate::time::{Typed, is_in_future};
 use crate::web::{Problem, Site};
 
 const ENTRIES_SHOWN: usize = 25;
 const CHANGES_SHOWN: usize = 12;
-const GAPS_SHOWN: usize = 20;
 const USUAL_PERIOD: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// As it was typed, so that the form can show it again.
@@ -41,16 +42,15 @@ pub struct ChangesQuery {
 #[template(path = "changes.html")]
 struct ChangesPage<'a> {
     search: &'a ChangesQuery,
+    question: &'a Changes,
     problem: Option<Notice<'a>>,
     /// This page with ages turned into times.
     pinned: Link,
     clusters: &'a [Cluster],
     /// Latest first.
     entries: Vec<(ReleaseAddress, &'a Entry)>,
-    total: usize,
     gaps: &'a [Gap],
-    latest: Option<Link>,
-    earlier: Option<Link>,
+    pager: Pager,
 }
 
 impl ChangesQuery {
@@ -78,51 +78,54 @@ pub async fn page(
     site: Site,
     frame: Frame,
     QueryString(mut search): QueryString<ChangesQuery>,
-) -> Result<(StatusCode, PageResult), Problem> {
-    if ["since", "until", "path", "release"].iter().all(|name| frame.here.parameter(name).is_none())
-    {
-        search.since = usual_start(&site).await?;
+) -> StatusAndPage {
+    let here = &frame.here;
+    if ["since", "until", "path", "release"].iter().all(|name| here.parameter(name).is_none()) {
+        search.since = usual_start(&site, &here.selector()).await?;
     }
     let question = search.question();
     let answer = match &question {
-        Ok(changes) => {
-            let cursor = Some(search.page.as_str()).filter(|cursor| cursor.contains('_'));
-            let page = Page { size: ENTRIES_SHOWN, cursor };
-            site.ask(&Journal { changes, page, most_changes: CHANGES_SHOWN }).await
-        }
-        Err(problem) => Err(problem.clone()),
+        Ok(changes) => read(&site, changes, &search.page).await,
+        Err(problem) => Err(problem.clone().into()),
     };
-    let (paged, gaps) = answer.as_ref().ok().map(|(paged, gaps)| (paged, &gaps[..])).unzip();
-    let entries = paged.iter().flat_map(|paged| &paged.answer);
+    let (question, empty) = (question.unwrap_or_default(), JournalPage::default());
+    let journal = answer.as_ref().unwrap_or(&empty);
     let address = |Entry { event, .. }: &Entry| {
         ReleaseAddress::new(&event.cluster, &event.namespace, &event.release)
     };
-
-    let Changes { since, until, .. } = question.unwrap_or_default();
-    let since = since.map(|since| format!("{:.0}", since.start())).unwrap_or_default();
-    let until = format!("{:.0}", until.map_or_else(Timestamp::now, Typed::end));
-    let mistake = answer.as_ref().err().cloned().map(Mistake::from);
+    let since = question.since.map(|since| format!("{:.0}", since.start())).unwrap_or_default();
+    let until = format!("{:.0}", question.until.map_or_else(Timestamp::now, Typed::end));
     let page = ChangesPage {
         search: &search,
-        problem: mistake.as_ref().map(|mistake| mistake.notice(&frame.here)),
-        pinned: frame.here.with("since", since).with("until", until),
-        clusters: &site.ask(&Clusters {}).await?,
-        entries: entries.map(|entry| (address(entry), entry)).collect(),
-        total: paged.map_or(0, |paged| paged.total),
-        gaps: gaps.unwrap_or_default(),
-        latest: filled(&search.page).map(|_| frame.here.with("page", "")),
-        earlier: paged.and_then(|paged| Some(frame.here.with("page", paged.next.as_ref()?))),
+        question: &question,
+        problem: answer.as_ref().err().map(|mistake| mistake.notice(here)),
+        pinned: here.with("since", since).with("until", until),
+        clusters: &frame.clusters,
+        entries: journal.entries.iter().map(|entry| (address(entry), entry)).collect(),
+        gaps: &journal.gaps,
+        pager: Pager::of_journal(here, journal),
     };
-    Ok((
-        mistake.as_ref().map_or(StatusCode::OK, |problem| problem.status),
-        frame.show("Changes", &page),
-    ))
+    Ok((Mistake::status_of(&answer), frame.show("Changes", &page)?))
 }
 
-/// A week before the latest revision, so that a quiet cluster still has something to show.
-async fn usual_start(site: &Site) -> Result<String, Problem> {
+async fn read(site: &Site, changes: &Changes, cursor: &str) -> Result<JournalPage, Mistake> {
+    let page = Page { size: ENTRIES_SHOWN, cursor: Some(cursor).filter(|it| it.contains('_')) };
+    let journal = site.ask(&Journal { changes, page, most_changes: CHANGES_SHOWN }).await?;
+    let Some(near) = journal.near_paths else { return Ok(journal) };
+    let offers = near.iter().map(|path| Offer::parameter(path, "path", path));
+    Err(Mistake::new(StatusCode::NOT_FOUND, changes.unknown_path()).offering(offers))
+}
+
+/// A week before the latest revision, so that a quiet place still has something to show. One that a
+/// wrong clock dated in the future would hide all others.
+async fn usual_start(site: &Site, selector: &Selector) -> Result<String, Problem> {
     let releases = site.ask(&Releases { selector: Selector::default() }).await?;
-    let latest = releases.iter().map(|release| release.deployed_at).max();
+    let is_selected = |release: &&Release| {
+        selector.cluster.as_ref().is_none_or(|name| *name == release.cluster)
+            && selector.namespace.as_ref().is_none_or(|name| *name == release.namespace)
+    };
+    let times = releases.iter().filter(is_selected).map(|release| release.deployed_at);
+    let latest = times.filter(|time| !is_in_future(*time)).max();
     let start = latest.and_then(|latest| latest.checked_sub(USUAL_PERIOD).ok());
     Ok(start.map(|start| start.strftime("%Y-%m-%d").to_string()).unwrap_or_default())
 }

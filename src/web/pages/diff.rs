@@ -18,6 +18,7 @@ use crate::logbook::{
     Compared, Comparison, Delta, Diff, Layer, Revision, RevisionRef, Source, Values,
 };
 use crate::markdown;
+use crate::release::Status;
 use crate::values::{Change, Path, Tree, Value, leaves};
 use crate::web::Site;
 
@@ -38,6 +39,8 @@ struct DiffPage<'a> {
     /// This page with both revisions named, so that it stays the same after the next upgrade.
     pinned: &'a Link,
     reveal: Option<DiffButton>,
+    /// Without the key, there are no resources to compare.
+    has_key: bool,
     /// `None` where there is nothing to compare with.
     answer: Result<Option<SideBySide<'a>>, &'a Mistake>,
 }
@@ -49,8 +52,8 @@ struct SideBySide<'a> {
     pinned: &'a Link,
     comparison: &'a Comparison,
     layer: Compared,
-    /// One group for each resource, or one for all values.
-    groups: Vec<&'a [Delta]>,
+    has_key: bool,
+    differences: Differences<'a>,
     pager: Pager,
     unchanged: Vec<(Path, &'a Value)>,
 }
@@ -79,11 +82,12 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
     let pinned = revisions.address.diff(&choice.to).with("from", &choice.from);
     let pinned = pinned.with("layer", choice.layer);
     let side_by_side = |(comparison, values)| {
-        SideBySide::new(&frame.here, &revisions, &pinned, choice.layer, comparison, values)
+        SideBySide::new(&site, &frame.here, &revisions, &pinned, choice.layer, comparison, values)
     };
     let shown = answer.as_ref().map(|found| found.as_ref().map(|(a, b)| side_by_side((a, b))));
     let page = DiffPage {
         reveal,
+        has_key: site.has_key(),
         here: &frame.here,
         revisions: &revisions,
         choice: &choice,
@@ -140,6 +144,7 @@ async fn compare(
 
 impl<'a> SideBySide<'a> {
     fn new(
+        site: &Site,
         here: &Link,
         revisions: &'a Revisions,
         pinned: &'a Link,
@@ -148,12 +153,16 @@ impl<'a> SideBySide<'a> {
         values: &'a Tree,
     ) -> Self {
         let (shown, pager) = Pager::paginate(here, &comparison.differences, DIFFERENCES_SHOWN);
+        let name = |revision: &Revision| format!("Revision {}", revisions.name(&revision.id));
+        let from = comparison.from.as_ref().map_or("Before the install".into(), name);
+        let (address, sides) = (&revisions.address, [from, name(&comparison.to)]);
         Self {
             revisions,
             pinned,
             comparison,
             layer,
-            groups: shown.chunk_by(|a, b| a.resource == b.resource).collect(),
+            has_key: site.has_key(),
+            differences: Differences { address, sides, shown, total: pager.total },
             pager,
             unchanged: untouched(values, &comparison.differences),
         }
@@ -195,6 +204,25 @@ fn untouched<'a>(values: &'a Tree, differences: &[Delta]) -> Vec<(Path, &'a Valu
             || (1..leaf.segments().len()).any(|length| changed.contains(&leaf.prefix(length)))
     };
     leaves(values).into_iter().filter(|(path, _)| !is_touched(path)).collect()
+}
+
+#[derive(Template)]
+#[template(path = "differences.html")]
+pub struct Differences<'a> {
+    pub address: &'a ReleaseAddress,
+    /// The headings of the columns before and after.
+    pub sides: [String; 2],
+    pub shown: &'a [Delta],
+    pub total: usize,
+}
+
+impl HtmlSafe for Differences<'_> {}
+
+impl Differences<'_> {
+    /// One for each resource, or one for all values.
+    fn groups(&self) -> impl Iterator<Item = &[Delta]> {
+        self.shown.chunk_by(|a, b| a.resource == b.resource)
+    }
 }
 
 /// A row of a table with the columns path, before and after.

@@ -6,7 +6,7 @@ use axum::extract::Path;
 use axum::extract::rejection::FormRejection;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
@@ -19,17 +19,20 @@ use super::plot::Plot;
 use super::reveal::DiffButton;
 use super::revisions::Revisions;
 use super::{Frame, PageResult, filled, show};
-use crate::audit::{Acknowledger, FindingKey, Kind, Outcome};
+use crate::audit::{Acknowledgement, Acknowledger, FindingKey, Kind, Outcome};
 use crate::logbook::{Acknowledge, Compared, Finding, Findings, Headlines, LogbookError, State};
-use crate::markdown;
+use crate::policy::Verb;
 use crate::text::is_command;
 use crate::web::{Problem, Site};
+use crate::{markdown, time};
 
 const KEYS_SHOWN: usize = 200;
-/// Of the keys and of the effects, so many go above the fix. It must stay on a phone's screen.
+/// Of the effects and of the keys, so many go beside the fix. It must stay on a phone's screen.
+const EFFECTS_SHOWN: usize = 3;
 const WORST_SHOWN: usize = 2;
 /// How many revisions the plot shows on each side of a finding's.
 const CONTEXT: usize = 9;
+const RESENT_WITHIN: SignedDuration = SignedDuration::from_mins(1);
 const DURATIONS: [(&str, &str); 4] =
     [("", "for good"), ("4h", "4 hours"), ("1d", "a day"), ("7d", "a week")];
 
@@ -42,6 +45,8 @@ struct FindingPage<'a> {
     revisions: &'a Revisions,
     diff: Link,
     reveal: Option<DiffButton>,
+    may_acknowledge: bool,
+    has_key: bool,
     keys: &'a [FindingKey],
     pager: Pager,
     plot: Plot<'a>,
@@ -66,7 +71,7 @@ pub struct AckForm {
 }
 
 pub async fn page(site: Site, frame: Frame, Path(id): Path<String>) -> PageResult {
-    render(&site, &frame, &find(&site, id).await?, None).await
+    render(&site, &frame, &id, None).await
 }
 
 pub async fn acknowledge(
@@ -76,36 +81,54 @@ pub async fn acknowledge(
     form: Result<Form<AckForm>, FormRejection>,
 ) -> Result<Response, Problem> {
     let Form(form) = form?;
-    let finding = find(&site, id).await?;
-    let Err(mistake) = submit(&site, &finding, &form).await else {
-        return Ok(Redirect::to(&Link::finding(&finding.id).to_string()).into_response());
+    let Err(mistake) = submit(&site, &id, &form).await else {
+        return Ok(Redirect::to(&Link::finding(&id).to_string()).into_response());
     };
     let status = mistake.status;
-    let page = render(&site, &frame, &finding, Some(&Refusal { mistake, form })).await?;
+    let page = render(&site, &frame, &id, Some(&Refusal { mistake, form })).await?;
     Ok((status, page).into_response())
 }
 
-async fn submit(site: &Site, finding: &Finding, form: &AckForm) -> Result<(), Mistake> {
-    if finding.acknowledgement.as_ref().is_some_and(|given| Some(given.at) != form.replaces) {
-        let message = "Nothing was changed: this finding was acknowledged while you had it open.";
-        return Err(Mistake::new(StatusCode::CONFLICT, message));
+async fn submit(site: &Site, id: &str, form: &AckForm) -> Result<(), Mistake> {
+    let _turn = site.turn_to_acknowledge().await;
+    let finding = find(site, id).await?;
+    match finding.acknowledgement.filter(|given| Some(given.at) != form.replaces) {
+        Some(given) if form.is_done(&given, site.viewer().user) => Ok(()),
+        Some(_) => {
+            let message =
+                "Nothing was changed: this finding was acknowledged while you had it open.";
+            Err(Mistake::new(StatusCode::CONFLICT, message))
+        }
+        None => {
+            let (reason, lasts) = (form.reason.clone(), filled(&form.lasts));
+            site.ask(&Acknowledge { id: finding.id, reason, lasts }).await?;
+            Ok(())
+        }
     }
-    let (reason, lasts) = (form.reason.clone(), filled(&form.lasts));
-    site.ask(&Acknowledge { id: finding.id.clone(), reason, lasts }).await?;
-    Ok(())
 }
 
-async fn find(site: &Site, id: String) -> Result<Finding, Problem> {
-    let mut found = site.ask(&Findings { id: Some(id.clone()), ..Findings::default() }).await?;
-    Ok(found.pop().ok_or(LogbookError::NoFinding(id))?)
+impl AckForm {
+    /// Whether `given` is what this form of `user` leads to, as after a double click.
+    fn is_done(&self, given: &Acknowledgement, user: Option<String>) -> bool {
+        let is_by_person = given.by == Acknowledger::Person;
+        let Some(reason) = &self.reason else { return !is_by_person };
+        let lasts_as_long = match (given.until, filled(&self.lasts)) {
+            (Some(until), Some(lasts)) => {
+                time::ahead(&lasts).is_ok_and(|end| end.duration_since(until).abs() < RESENT_WITHIN)
+            }
+            (until, lasts) => until.is_none() && lasts.is_none(),
+        };
+        is_by_person && given.user == user && given.reason == reason.trim() && lasts_as_long
+    }
 }
 
-async fn render(
-    site: &Site,
-    frame: &Frame,
-    finding: &Finding,
-    refusal: Option<&Refusal>,
-) -> PageResult {
+async fn find(site: &Site, id: &str) -> Result<Finding, Problem> {
+    let mut found = site.ask(&Findings { id: Some(id.into()), ..Findings::default() }).await?;
+    Ok(found.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))?)
+}
+
+async fn render(site: &Site, frame: &Frame, id: &str, refusal: Option<&Refusal>) -> PageResult {
+    let finding = &find(site, id).await?;
     let address = ReleaseAddress::of_finding(finding);
     let revisions = Revisions::load(site, &address).await?;
     let others = site.ask(&Headlines(&address.findings())).await?;
@@ -121,6 +144,8 @@ async fn render(
     let (from, to) = (finding.baseline_id.as_deref(), &finding.revision_id);
     let page = FindingPage {
         reveal: DiffButton::new(site, &revisions.release, from, to, Compared::Computed).await?,
+        may_acknowledge: site.may(Verb::Acknowledge, &revisions.release.place()).await?,
+        has_key: site.has_key(),
         here: &frame.here,
         finding,
         title: &title,
@@ -157,7 +182,7 @@ impl FindingPage<'_> {
 
     /// After a refusal, the form is at the top instead.
     fn asks_for_reason(&self) -> bool {
-        self.finding.state == State::Open && self.typed_reason().is_none()
+        self.may_acknowledge && self.finding.state == State::Open && self.typed_reason().is_none()
     }
 
     fn outcome(&self, key: &FindingKey) -> &'static str {

@@ -105,6 +105,7 @@ impl Frame {
         let title = match problem.status {
             StatusCode::NOT_FOUND => "Not on record",
             StatusCode::FORBIDDEN => "Refused",
+            StatusCode::SERVICE_UNAVAILABLE => "No answer for now",
             status if status.is_client_error() => "That cannot be answered",
             _ => "Something went wrong",
         };
@@ -113,8 +114,13 @@ impl Frame {
         (problem.status, self.show(title, &page)).into_response()
     }
 
-    fn sections(&self) -> [(&'static str, &'static str, bool); 3] {
-        let sections = [("Overview", "/"), ("Findings", "/findings"), ("Changes", "/changes")];
+    fn sections(&self) -> [(&'static str, &'static str, bool); 4] {
+        let sections = [
+            ("Overview", "/"),
+            ("Findings", "/findings"),
+            ("Changes", "/changes"),
+            ("Drift", "/drift"),
+        ];
         sections.map(|(name, path)| (name, path, self.here.path() == path))
     }
 }

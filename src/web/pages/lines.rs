@@ -2,7 +2,9 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
+use regex::Regex;
 
+use super::highlight::Highlighted;
 use crate::logbook::Hunk;
 use crate::text::{count, printable};
 use crate::values::Value;
@@ -63,12 +65,12 @@ impl Mark {
 pub struct Line {
     pub number: Option<usize>,
     pub mark: Mark,
-    pub text: String,
+    pub text: Highlighted,
 }
 
 impl Line {
     fn new(number: Option<usize>, mark: Mark, text: &str) -> Self {
-        Self { number, mark, text: visible(text) }
+        Self { number, mark, text: visible(text).into() }
     }
 
     /// Those of a hunk, numbered as in the later text, or if they went as in the earlier one.
@@ -82,7 +84,15 @@ impl Line {
                 Self::new(after.next(), Mark::Same, text)
             }
         };
-        hunk.lines.iter().map(read).collect()
+        let mut lines: Vec<_> = hunk.lines.iter().map(read).collect();
+        for run in lines.chunk_by_mut(|a, b| a.mark != Mark::Same && b.mark != Mark::Same) {
+            let (went, came): (Vec<_>, Vec<_>) =
+                run.iter_mut().partition(|it| it.mark == Mark::Went);
+            for (went, came) in went.into_iter().zip(came) {
+                Highlighted::mark_changes(&mut went.text, &mut came.text);
+            }
+        }
+        lines
     }
 }
 
@@ -117,18 +127,16 @@ impl HtmlSafe for Lines {}
 
 enum Part {
     Line(Line),
-    Fold { summary: String, mark: Mark, text: String },
+    Fold(Vec<Line>),
 }
 
 impl Lines {
     /// All of a `value`, with one `mark`.
     pub fn whole(value: &Value, mark: Mark) -> Self {
         let text = text_of(value);
-        let lines: Vec<_> = text.split_terminator('\n').collect();
-        let (first, rest) = lines.split_at(lines.len().min(LINES_SHOWN));
-        let mut shown = Self { parts: Vec::new() };
-        shown.push_lines(first, 1, mark);
-        shown.push_folded(rest, first.len() + 1, mark);
+        let mut lines = numbered(&text, mark).into_iter();
+        let mut shown = Self { parts: lines.by_ref().take(LINES_SHOWN).map(Part::Line).collect() };
+        shown.push_folded(lines.as_slice());
         shown
     }
 
@@ -141,7 +149,16 @@ impl Lines {
             _ if before == after => vec![Self::whole(after, Mark::Same)],
             _ => match Self::compared(before, after) {
                 Some(compared) => vec![compared],
-                None => vec![Self::whole(before, Mark::Went), Self::whole(after, Mark::Came)],
+                None => {
+                    let mut sides =
+                        [Self::whole(before, Mark::Went), Self::whole(after, Mark::Came)];
+                    if let [[Part::Line(went)], [Part::Line(came)]] =
+                        sides.each_mut().map(|side| &mut side.parts[..])
+                    {
+                        Highlighted::mark_changes(&mut went.text, &mut came.text);
+                    }
+                    sides.into()
+                }
             },
         })
     }
@@ -152,18 +169,18 @@ impl Lines {
         let text = text_of(after);
         let hunks = Hunk::between(&text_of(before), &text);
         hunks.first()?;
-        let lines: Vec<_> = text.split_terminator('\n').collect();
+        let lines = numbered(&text, Mark::Same);
         let mut shown = Self { parts: Vec::new() };
         let mut done = 0;
         for hunk in &hunks {
             let skipped = lines.get(done..hunk.after_line - 1).unwrap_or_default();
-            shown.push_folded(skipped, done + 1, Mark::Same);
+            shown.push_folded(skipped);
             let changed = Line::all_of(hunk);
             let length = changed.iter().filter(|line| line.mark != Mark::Went).count();
             done = hunk.after_line - 1 + length;
             shown.parts.extend(changed.into_iter().map(Part::Line));
         }
-        shown.push_folded(lines.get(done..).unwrap_or_default(), done + 1, Mark::Same);
+        shown.push_folded(lines.get(done..).unwrap_or_default());
         Some(shown)
     }
 
@@ -173,18 +190,38 @@ impl Lines {
         self
     }
 
-    fn push_lines(&mut self, lines: &[&str], first_number: usize, mark: Mark) {
-        let numbered = (first_number..).zip(lines);
-        self.parts.extend(numbered.map(|(n, text)| Part::Line(Line::new(Some(n), mark, text))));
+    /// Marks what `search` finds, and takes each line that has it out of its fold.
+    pub fn searched(self, search: &Regex) -> Self {
+        let mut shown = Self { parts: Vec::new() };
+        for part in self.parts {
+            match part {
+                Part::Line(line) => shown.parts.push(Part::Line(line)),
+                Part::Fold(lines) => {
+                    let is_hit = |line: &Line| search.is_match(&line.text.text);
+                    for run in lines.chunk_by(|a, b| !is_hit(a) && !is_hit(b)) {
+                        shown.push_folded(run);
+                    }
+                }
+            }
+        }
+        for part in &mut shown.parts {
+            if let Part::Line(line) = part {
+                line.text.mark_hits(search);
+            }
+        }
+        shown
     }
 
-    fn push_folded(&mut self, lines: &[&str], first_number: usize, mark: Mark) {
-        if lines.len() < FEWEST_FOLDED {
-            return self.push_lines(lines, first_number, mark);
+    fn push_folded(&mut self, lines: &[Line]) {
+        match lines.len() {
+            ..FEWEST_FOLDED => self.parts.extend(lines.iter().cloned().map(Part::Line)),
+            _ => self.parts.push(Part::Fold(lines.into())),
         }
-        let text = lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n");
-        self.parts.push(Part::Fold { summary: count(lines.len(), "more line"), mark, text });
     }
+}
+
+fn numbered(text: &str, mark: Mark) -> Vec<Line> {
+    (1..).zip(text.split_terminator('\n')).map(|(n, line)| Line::new(Some(n), mark, line)).collect()
 }
 
 #[cfg(test)]
@@ -217,11 +254,11 @@ mod tests {
             for part in Lines::compared(&before, &after).unwrap().without_removed().parts {
                 match part {
                     Part::Line(line) => {
-                        assert_eq!(line.mark == Mark::Came, line.text == "new");
+                        assert_eq!(line.mark == Mark::Came, line.text.text == "new");
                         assert_eq!(line.number, Some(shown.len() + 1));
-                        shown.push(line.text);
+                        shown.push(line.text.text);
                     }
-                    Part::Fold { text, .. } => shown.extend(text.lines().map(String::from)),
+                    Part::Fold(lines) => shown.extend(lines.into_iter().map(|it| it.text.text)),
                 }
             }
             assert_eq!(shown, new);

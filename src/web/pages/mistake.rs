@@ -11,6 +11,7 @@ use super::address::ReleaseAddress;
 use super::link::Link;
 use super::show;
 use crate::logbook::{LogbookError, Namespace};
+use crate::store::StoreError;
 use crate::web::Problem;
 
 pub struct Mistake {
@@ -133,6 +134,13 @@ fn explain(error: &LogbookError) -> Option<(String, Vec<Offer>)> {
         LogbookError::NoFinding(id) => (
             format!("No finding {id} is on record."),
             vec![Offer::page("All findings", Link::local("/findings?state=all"))],
+        ),
+        LogbookError::Store(StoreError::ArchiveDown(cause)) => (
+            format!(
+                "The archive's PostgreSQL does not answer: {cause}. Recording and alerts do not \
+                 depend on it, and each cluster's own daemon shows that cluster's findings."
+            ),
+            vec![Offer::parameter("Try again", "page", "")],
         ),
         _ => return None,
     })

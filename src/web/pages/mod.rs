@@ -11,6 +11,7 @@ mod finding;
 mod finding_list;
 mod findings;
 mod frame;
+mod highlight;
 mod lines;
 mod link;
 mod mistake;

@@ -1,6 +1,7 @@
 //! What is open, every release, and how fresh each cluster is.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use askama::Template;
 
@@ -9,7 +10,7 @@ use super::finding_list::FindingList;
 use super::link::Link;
 use super::pager::Pager;
 use super::plot::{SPARKLINE_LENGTH, Sparkline};
-use super::{Frame, PageResult, show};
+use super::{Frame, PageResult, drift, show};
 use crate::audit::Severity;
 use crate::logbook::{
     Cluster, Finding, Findings, Headlines, RecentRevisions, Release, Releases, Selector,
@@ -37,6 +38,8 @@ struct Overview<'a> {
     search: &'a str,
     has_clusters: bool,
     releases: Vec<(&'a Release, Sparkline<'a>)>,
+    /// The names that have a drift to look at.
+    places: BTreeMap<String, usize>,
     pager: Pager,
     clusters: Vec<&'a Cluster>,
     frame: &'a Frame,
@@ -62,6 +65,10 @@ pub async fn page(site: Site, mut frame: Frame) -> PageResult {
     let mut releases = site.ask(&Releases { selector: selector.clone() }).await?;
     let revisions = releases.iter().map(|release| release.revisions as usize).sum();
     let on_record = (releases.len(), revisions);
+    let places = match selector.cluster.as_ref().or(selector.namespace.as_ref()) {
+        Some(_) => drift::comparable(&site).await?,
+        None => drift::places(&releases),
+    };
     let has_clusters = frame.has_clusters();
 
     let search = here.parameter("q").unwrap_or_default();
@@ -85,6 +92,7 @@ pub async fn page(site: Site, mut frame: Frame) -> PageResult {
         search: &search,
         has_clusters,
         releases: shown.iter().zip(recent.iter().map(|steps| Sparkline::new(steps))).collect(),
+        places,
         pager,
         clusters: frame.clusters.iter().filter(is_selected).collect(),
         frame: &frame,

@@ -6,16 +6,15 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::link::Link;
+use crate::logbook::JournalPage;
 
 #[derive(Template)]
 #[template(path = "pager.html")]
 pub struct Pager {
-    here: Link,
-    /// Counts from 1.
-    number: usize,
-    last: usize,
     pub total: usize,
     pub range: Range<usize>,
+    /// Each has no link where there is no such page.
+    links: Vec<(&'static str, Option<Link>)>,
 }
 
 impl HtmlSafe for Pager {}
@@ -25,13 +24,24 @@ impl Pager {
     pub fn new(here: &Link, total: usize, size: usize) -> Self {
         let last = total.div_ceil(size).max(1);
         let number = number_in(here).min(last);
-        Self {
-            here: here.clone(),
-            number,
-            last,
-            total,
-            range: (number - 1) * size..total.min(number * size),
-        }
+        let link = |other: usize| {
+            ((1..=last).contains(&other) && other != number).then(|| here.with("page", other))
+        };
+        let pages = [("First", 1), ("Previous", number - 1), ("Next", number + 1), ("Last", last)];
+        let links = pages.map(|(name, number)| (name, link(number))).into();
+        Self { total, range: (number - 1) * size..total.min(number * size), links }
+    }
+
+    /// The journal grows at its start, so its pages go by cursors, which stay in place.
+    pub fn of_journal(here: &Link, page: &JournalPage) -> Self {
+        let JournalPage { range, total, previous, next, .. } = page;
+        let back = |cursor| here.filled("page").map(|_| here.with("page", cursor));
+        let links = vec![
+            ("First", back("")),
+            ("Previous", back(previous.as_deref().unwrap_or_default())),
+            ("Next", next.as_ref().map(|cursor| here.with("page", cursor))),
+        ];
+        Self { total: *total, range: range.clone(), links }
     }
 
     /// How much of a list must be read to reach the end of the page that `here` names.
@@ -45,18 +55,11 @@ impl Pager {
     }
 
     pub fn is_first(&self) -> bool {
-        self.number == 1
+        self.range.start == 0
     }
 
-    fn links(&self) -> [(&'static str, Option<Link>); 4] {
-        let link = |number| (1..=self.last).contains(&number) && number != self.number;
-        [
-            ("First", 1),
-            ("Previous", self.number - 1),
-            ("Next", self.number + 1),
-            ("Last", self.last),
-        ]
-        .map(|(name, number)| (name, link(number).then(|| self.here.with("page", number))))
+    fn has_other_pages(&self) -> bool {
+        self.links.iter().any(|(_, link)| link.is_some())
     }
 }
 

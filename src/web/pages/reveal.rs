@@ -8,13 +8,12 @@ use axum::response::Redirect;
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
-use super::diff::row;
+use super::diff::Differences;
 use super::link::Link;
 use super::{Frame, PageResult};
 use crate::logbook::{
-    Compared, Delta, Diff, Layer, Namespace, Release, RevealDiff, RevealValues, RevisionRef, Values,
+    Compared, Diff, Layer, Release, RevealDiff, RevealValues, RevisionRef, Values,
 };
-use crate::policy::Verb;
 use crate::values::{Path, Value};
 use crate::web::{Problem, Site};
 
@@ -39,9 +38,7 @@ struct RevealPage<'a> {
 #[template(path = "reveal_diff.html")]
 struct RevealedDiff<'a> {
     title: &'a str,
-    address: &'a ReleaseAddress,
-    total: usize,
-    groups: Vec<&'a [Delta]>,
+    differences: Differences<'a>,
     back: Link,
 }
 
@@ -66,9 +63,7 @@ impl DiffButton {
         to: &str,
         layer: Compared,
     ) -> Result<Option<Self>, Problem> {
-        let place =
-            Namespace { cluster: release.cluster.clone(), namespace: release.namespace.clone() };
-        let may_reveal = site.has_key() && site.may(Verb::Reveal, &place).await?;
+        let may_reveal = site.may_reveal(&release.place()).await?;
         let (address, from) = (ReleaseAddress::of(release), from.map(Into::into));
         Ok(may_reveal.then(|| Self { address, from, to: to.into(), layer }))
     }
@@ -109,11 +104,10 @@ async fn diff_page(site: &Site, frame: &Frame, address: &ReleaseAddress, diff: D
     let from = comparison.from.as_ref().map_or("", |from| &from.id);
     let title =
         &format!("{}: revealed diff of revision {}", address.release, comparison.to.revision);
+    let (sides, shown) = (["Before", "After"].map(String::from), &comparison.differences);
     let page = RevealedDiff {
         title,
-        address,
-        total: comparison.differences.len(),
-        groups: comparison.differences.chunk_by(|a, b| a.resource == b.resource).collect(),
+        differences: Differences { address, sides, shown, total: shown.len() },
         back: address.diff(&comparison.to.id).with("from", from).with("layer", layer),
     };
     frame.show(title, &page)

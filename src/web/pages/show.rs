@@ -3,14 +3,18 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 use jiff::Timestamp;
+use regex::Regex;
 
+use super::highlight::Highlighted;
 use super::lines::{Lines, Mark, large_text};
+use crate::logbook::Gap;
 use crate::mask::holds_mask;
 use crate::text::printable;
-use crate::values::{Path, Value};
+use crate::values::Value;
 
 /// How many characters of a folded value stay in view.
 const OPENING: usize = 60;
+const GAPS_SHOWN: usize = 20;
 
 #[derive(Template)]
 #[template(
@@ -23,27 +27,47 @@ const OPENING: usize = 60;
 )]
 pub struct ShownValue {
     class: &'static str,
-    line: String,
+    line: Highlighted,
     whole: Option<Lines>,
 }
 
 /// As JSON, so that `"6"` and `6` differ.
 pub fn value(value: &Value) -> ShownValue {
-    let line = printable(&value.to_string()).into_owned();
+    let line = printable(&value.to_string()).into_owned().into();
     let Some(text) = large_text(value) else {
         let class = if holds_mask(value) { "masked" } else { "value" };
         return ShownValue { class, line, whole: None };
     };
     let opening = printable(text.trim_start().lines().next().unwrap_or_default());
     let whole = Some(Lines::whole(value, Mark::Same));
-    ShownValue { class: "value", line: opening.chars().take(OPENING).collect(), whole }
+    ShownValue {
+        class: "value",
+        line: opening.chars().take(OPENING).collect::<String>().into(),
+        whole,
+    }
+}
+
+/// Both sides of a change that fits its cells, with the words marked that differ.
+pub fn changed(before: &Value, after: &Value) -> [ShownValue; 2] {
+    let [mut before, mut after] = [before, after].map(value);
+    if before.class == "value" && after.class == "value" {
+        Highlighted::mark_changes(&mut before.line, &mut after.line);
+    }
+    [before, after]
+}
+
+impl ShownValue {
+    pub fn searched(mut self, search: Option<&Regex>) -> Self {
+        search.into_iter().for_each(|search| self.line.mark_hits(search));
+        self
+    }
 }
 
 /// The start of a [`side`], on one line.
 pub fn glimpse(value: &Value) -> ShownValue {
     match side(value) {
         ShownValue { class, line, whole: Some(_) } => {
-            ShownValue { class, line: line + "…", whole: None }
+            ShownValue { class, line: (line.text + "…").into(), whole: None }
         }
         short => short,
     }
@@ -52,7 +76,7 @@ pub fn glimpse(value: &Value) -> ShownValue {
 /// Where null stands for absent.
 pub fn side(side: &Value) -> ShownValue {
     if side.is_null() {
-        ShownValue { class: "absent", line: "not set".into(), whole: None }
+        ShownValue { class: "absent", line: "not set".to_owned().into(), whole: None }
     } else {
         value(side)
     }
@@ -68,7 +92,7 @@ pub struct ShownPath {
 }
 
 /// It breaks after a dot, if it must.
-pub fn path(path: &Path) -> ShownPath {
+pub fn path(path: &impl ToString) -> ShownPath {
     ShownPath { text: printable(&path.to_string()).into() }
 }
 
@@ -112,6 +136,19 @@ pub fn markdown(text: String) -> Markdown {
     Markdown { text }
 }
 
+#[derive(Template)]
+#[template(path = "gaps.html")]
+pub struct Gaps<'a> {
+    gaps: &'a [Gap],
+    is_open: bool,
+}
+
+/// They are folded, unless the answer is empty and so could read as an all-clear.
+pub fn gaps(gaps: &[Gap], is_answer_empty: bool) -> Gaps<'_> {
+    Gaps { gaps, is_open: is_answer_empty }
+}
+
+impl HtmlSafe for Gaps<'_> {}
 impl HtmlSafe for Markdown {}
 impl HtmlSafe for ShownValue {}
 impl HtmlSafe for ShownPath {}

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
+use regex::{Regex, RegexBuilder};
 
 use super::address::ReleaseAddress;
 use super::lines::{Lines, Mark, large_text};
@@ -11,11 +12,8 @@ use super::pager::Pager;
 use super::revisions::Revisions;
 use super::{Frame, StatusAndPage, show};
 use crate::audit::Origin;
-use crate::logbook::{
-    Attribution, Blame, Blamed, Holding, Namespace, Revision, RevisionRef, WhyMasked,
-};
+use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionRef, WhyMasked};
 use crate::mask::{Reasons, holds_mask};
-use crate::policy::Verb;
 use crate::release::Status;
 use crate::text::printable;
 use crate::values::Path;
@@ -47,6 +45,7 @@ struct ValueTree<'a> {
     address: &'a ReleaseAddress,
     answer: &'a Attribution,
     nodes: Vec<Node<'a>>,
+    search: Option<Regex>,
     may_reveal: bool,
     reasons: Option<Reasons>,
     pager: Pager,
@@ -86,10 +85,6 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
     answer.values.retain(|value| origin.is_none() || value.holding.origin == origin);
 
     let (shown, pager) = Pager::paginate(here, &answer.values, VALUES_SHOWN);
-    let place = Namespace {
-        cluster: revisions.release.cluster.clone(),
-        namespace: revisions.release.namespace.clone(),
-    };
     let why =
         WhyMasked { selector: revisions.address.selector(), release: address.release.clone() };
     let tree = ValueTree {
@@ -97,7 +92,10 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
         address: &revisions.address,
         answer: &answer,
         nodes: nodes(shown),
-        may_reveal: site.has_key() && site.may(Verb::Reveal, &place).await?,
+        search: here.filled("q").and_then(|text| {
+            RegexBuilder::new(&regex::escape(&text)).case_insensitive(true).build().ok()
+        }),
+        may_reveal: site.may_reveal(&revisions.release.place()).await?,
         pager,
     };
     let pinned = revisions.address.values(&revision.id).with("q", &search);
@@ -129,14 +127,13 @@ fn mentions(value: &Blamed, search: &str) -> bool {
 }
 
 /// A value that does not fit its cell, and whether the lines that the default lacks are marked.
-fn large(holding: &Holding) -> Option<(Lines, bool)> {
+fn large(holding: &Holding, search: Option<&Regex>) -> Option<(Lines, bool)> {
     let Holding { value, chart_default, .. } = holding;
     large_text(value)?;
     let compared = large_text(chart_default).and_then(|_| Lines::compared(chart_default, value));
-    Some(match compared {
-        Some(lines) => (lines.without_removed(), true),
-        None => (Lines::whole(value, Mark::Same), false),
-    })
+    let is_marked = compared.is_some();
+    let lines = compared.map_or_else(|| Lines::whole(value, Mark::Same), Lines::without_removed);
+    Some((search.into_iter().fold(lines, Lines::searched), is_marked))
 }
 
 /// The leaves, each after those maps above it that the one before is not in.

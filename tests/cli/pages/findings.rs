@@ -133,6 +133,21 @@ fn a_second_reason_replaces_the_first_only_once_its_writer_has_seen_that() {
 }
 
 #[test]
+fn a_double_click_acknowledges_once_and_is_no_conflict() {
+    let (logbook, finding) = with_accident();
+    let daemon = logbook.demo("");
+    let click = || post(&daemon, &finding, "reason=night+mode+&for=4h").status;
+    let together = std::thread::scope(|scope| {
+        [scope.spawn(click), scope.spawn(click)].map(|thread| thread.join().unwrap())
+    });
+    assert_eq!((together, click()), ([303, 303], 303));
+    assert_eq!(logbook.json("events app --kind acknowledgement").as_array().unwrap().len(), 1);
+    for other in ["reason=night+mode", "reason=night+mode&for=7d"] {
+        assert_eq!(post(&daemon, &finding, other).status, 409, "{other}");
+    }
+}
+
+#[test]
 fn a_reason_that_is_refused_stays_in_the_form() {
     let (logbook, finding) = with_accident();
     let reason = "x".repeat(2001);

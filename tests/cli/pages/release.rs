@@ -188,3 +188,39 @@ fn a_mistake_keeps_the_form_with_what_was_typed_and_offers_what_there_is() {
     let blame = daemon.any_page(&format!("{APP}/blame?path=env%5Bx"));
     assert!(blame.status == 400 && blame.html.contains(r#"name="path" value="env[x""#));
 }
+
+#[test]
+fn the_cause_of_a_failure_is_whole_in_the_list_and_beside_its_diff() {
+    let cause = format!("Upgrade failed: {}field is immutable", "cannot patch it: ".repeat(30));
+    let mut app = Release::new("shop", "app");
+    app.deploy(production());
+    app.deploy(production()).status("failed").description(&cause);
+    let (daemon, _logbook) = serving(&app.secrets());
+    daemon.page(APP).says(&cause);
+    daemon.page(&format!("{APP}/diff")).says(&cause);
+}
+
+#[test]
+fn a_hit_deep_in_a_long_value_is_marked_and_out_of_its_fold() {
+    let lines = |number| "keep = true\n".repeat(number);
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({"settings": format!("{}Timeout = 30\n{}", lines(40), lines(20))}));
+    let (daemon, _logbook) = serving(&app.secrets());
+    let page = daemon.page(&format!("{APP}/values?q=timeout+%3D"));
+    assert_eq!(page.texts("<mark>(.*?)</mark>"), ["Timeout ="]);
+    assert_eq!(page.texts("<summary>(.*?)</summary>"), ["28 more lines", "20 more lines"]);
+}
+
+#[test]
+fn the_words_that_changed_in_a_long_line_are_marked() {
+    let values = |number: u32| {
+        let line = |length| format!("{}--pool={number} --retry", "--verbose ".repeat(length));
+        json!({"cell": line(3), "line": line(30), "text": format!("first\n{}\n", line(30))})
+    };
+    let mut app = Release::new("shop", "app");
+    app.deploy(values(8));
+    app.deploy(values(16));
+    let (daemon, _logbook) = serving(&app.secrets());
+    let marks = daemon.page(&format!("{APP}/diff")).texts("<mark>(.*?)</mark>");
+    assert_eq!(marks, ["8", "16"].repeat(3));
+}

@@ -96,7 +96,7 @@ fn what_matters_is_on_the_first_screen_and_every_page_is_legible(
 
     let finding = demo_finding(&logbook);
     browser.open(&daemon.url(&finding));
-    for part in ["#lost", "#effect", "#fix"] {
+    for part in ["#harm", "#effect", "#fix", "#lost"] {
         assert!(browser.is_on_first_screen(part), "{part}");
     }
     browser.enter("[name=reason]", "night mode");
@@ -168,14 +168,40 @@ fn the_keyboard_alone_filters_copies_and_acknowledges() {
 fn local_time_stands_beside_utc_with_its_day_where_that_differs() {
     let logbook = Logbook::of(&Release::with_accident("shop", "app").secrets());
     let (daemon, browser) = (logbook.demo(""), Browser::start());
-    browser.emulate("setLocaleOverride", json!({"locale": "en-GB"}));
     for (zone, shown) in [
         ("UTC", "2026-03-02 10:00 UTC"),
-        ("Europe/Berlin", "2026-03-02 10:00 UTC (11:00 CET)"),
-        ("Pacific/Kiritimati", "2026-03-02 10:00 UTC (3 Mar 00:00 GMT+14)"),
+        ("Europe/Berlin", "2026-03-02 10:00 UTC (11:00 GMT+1)"),
+        ("America/St_Johns", "2026-03-02 10:00 UTC (06:30 GMT-3:30)"),
+        ("Pacific/Kiritimati", "2026-03-02 10:00 UTC (2026-03-03 00:00 GMT+14)"),
     ] {
         browser.emulate("setTimezoneOverride", json!({"timezoneId": zone}));
         browser.open(&daemon.url("/releases/shop/app"));
         assert_eq!(browser.evaluate("document.querySelector('.revisions td').innerText"), shown);
     }
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn on_a_phone_pins_stay_apart_and_the_headings_of_drift_stay_in_view() {
+    let mut app = Release::new("shop", "app");
+    for number in 0..60 {
+        app.deploy(Value::from_iter((number..70).map(|key| (format!("key{key}"), key))));
+    }
+    let mut other = Release::new("other", "app");
+    other.deploy(Value::from_iter((0..80).map(|number| (format!("other{number}"), 1))));
+    let logbook = Logbook::of(&[app.secrets(), other.secrets()].concat());
+    let (daemon, browser) = (logbook.demo(""), Browser::start());
+    browser.resize((375, 700));
+
+    browser.open(&daemon.url("/releases/shop/app"));
+    let edges = "[...document.querySelectorAll('.plot > svg .pin')]
+        .map((pin) => pin.getBoundingClientRect()).flatMap((box) => [box.left, box.right])";
+    let edges: Vec<f64> = serde_json::from_value(browser.evaluate(edges)).unwrap();
+    assert!(edges.len() > 100 && edges.is_sorted_by(|a, b| a < b), "{edges:?}");
+
+    browser.open(&daemon.url("/drift?release=app"));
+    browser.evaluate("document.querySelector('.drift tbody tr:last-child').scrollIntoView(false)");
+    let top =
+        browser.evaluate("document.querySelector('.drift thead').getBoundingClientRect().top");
+    assert!(top.as_f64().unwrap() >= 0.0 && browser.is_on_first_screen(".drift thead"), "{top}");
 }

@@ -6,6 +6,7 @@ mod delivery;
 mod drift;
 mod live;
 mod masks;
+mod pages;
 mod pages_last;
 mod pgbouncer;
 mod questions;

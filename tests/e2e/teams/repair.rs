@@ -116,3 +116,21 @@ fn a_page_says_why_a_value_is_masked_and_only_reveal_shows_a_whole_revision_or_d
     let reveals = "SELECT reason FROM events WHERE kind = 'reveal'";
     assert_eq!(rows(&logbook.json(["query", reveals])).len(), 3);
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_finding_offers_only_what_its_reader_may_do() {
+    let cluster = two_teams();
+    let accounts = [("reader", &["get"][..]), ("owner", &["get", "acknowledge", "reveal"])];
+    let accounts = accounts.map(|(name, verbs)| cluster.account("shop", name, verbs));
+    let (logbook, daemon) = serve(&cluster);
+    let id = finding_in(&logbook, "shop");
+    let finding = daemon.url(&format!("/findings/{id}"));
+    let offered = |words: &str| accounts.each_ref().map(|it| it.get(&finding).body.contains(words));
+
+    assert_eq!(offered("helm rollback app 1"), [true, true]);
+    assert_eq!(offered(r#"id="acknowledge""#), [false, true]);
+
+    logbook.run(["ack", &id, "--reason", "meant"]).success();
+    assert_eq!(offered("Take back"), [false, true]);
+}
