@@ -13,6 +13,9 @@ ALTER TABLE review ADD COLUMN summary BLOB;
 -- Counts the times that Helm has deleted a revision which only the archive still has.
 ALTER TABLE lineage ADD COLUMN deletions INTEGER NOT NULL DEFAULT 0;
 
+-- Where the release runs. It is null until a revision is recorded in this format.
+ALTER TABLE release ADD COLUMN resource_namespace TEXT;
+
 -- Why the last review could not judge the release, or null.
 ALTER TABLE release ADD COLUMN problem TEXT;
 

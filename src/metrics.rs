@@ -74,14 +74,21 @@ impl Labels {
         Self::default().and(pairs)
     }
 
-    /// The namespace stands twice, since some scrapes overwrite `namespace` with the daemon's own.
-    fn of_release(cluster: &str, namespace: &str, release: &str) -> Self {
-        Self::of(&[
+    /// Alerts are routed by where a release runs. That stands twice, since some scrapes overwrite
+    /// `namespace` with the daemon's own.
+    fn of_release(cluster: &str, stored_in: &str, runs_in: Option<&str>, release: &str) -> Self {
+        let namespace = runs_in.unwrap_or(stored_in);
+        let labels = Self::of(&[
             ("kube_cluster", cluster),
             ("namespace", namespace),
             ("release_namespace", namespace),
             ("release", release),
-        ])
+        ]);
+        if namespace == stored_in {
+            labels
+        } else {
+            labels.and(&[("storage_namespace", stored_in)])
+        }
     }
 
     fn and(&self, pairs: &[(&str, &str)]) -> Self {
@@ -157,7 +164,9 @@ impl Page {
     }
 
     fn add_release(&mut self, release: &ReleaseGauges, is_unjudged: bool) {
-        let own = &Labels::of_release(&release.cluster, &release.namespace, &release.release);
+        let runs_in = release.resource_namespace.as_deref();
+        let own =
+            &Labels::of_release(&release.cluster, &release.namespace, runs_in, &release.release);
         let ReleaseGauges { chart, chart_version, app_version, status, .. } = release;
         let info = [
             ("chart", &**chart),
@@ -193,8 +202,10 @@ impl Page {
     }
 
     fn add_finding(&mut self, finding: &OpenCritical, first_sync: Option<Timestamp>) {
-        let own = &Labels::of_release(&finding.cluster, &finding.namespace, &finding.release)
-            .and(&[("id", &finding.id)]);
+        let runs_in = finding.resource_namespace.as_deref();
+        let own =
+            &Labels::of_release(&finding.cluster, &finding.namespace, runs_in, &finding.release)
+                .and(&[("id", &finding.id)]);
         let (revision, baseline) = (
             finding.revision.to_string(),
             finding.baseline.map(|number| number.to_string()).unwrap_or_default(),

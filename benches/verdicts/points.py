@@ -14,6 +14,7 @@ WARNS_AT = 4
 NOT_FITTED = {
     "hand-set",
     "credential-gone",
+    "values-file",
     "blanked",
     "slipped",
     "unusual-deployer",

@@ -14,6 +14,7 @@ ALTER TABLE release ADD COLUMN deployment_offset bigint, ADD COLUMN event_offset
 -- As in a logbook. They are null for what the release before has published.
 ALTER TABLE revision ADD COLUMN rules text COLLATE "C", ADD COLUMN follows_first_sync boolean,
                      ADD COLUMN uid text COLLATE "C";
+ALTER TABLE release ADD COLUMN resource_namespace text COLLATE "C";
 
 -- JSON: the releases whose latest revision has no verdict.
 ALTER TABLE cluster ADD COLUMN unjudged text COLLATE "C";

@@ -130,24 +130,41 @@ impl Guard {
 
     /// With the finding, if it is to be warned of or refused.
     async fn decide(self: &Arc<Self>, candidate: &Arc<Candidate>) -> (Decision, Option<Accident>) {
-        let Candidate { namespace, release, status, .. } = &**candidate;
-        let mode = self.policy.guard_mode(&self.cluster, namespace, release).unwrap_or(self.mode);
+        let Candidate { namespace, status, .. } = &**candidate;
         let is_watched = self.namespaces.is_empty() || self.namespaces.contains(namespace);
-        if *status == Status::PendingRollback || mode == GuardMode::Record || !is_watched {
+        if *status == Status::PendingRollback || !is_watched {
             return (Decision::Exempt, None);
         }
-        match timeout(BUDGET, self.judge_when_caught_up(candidate))
-            .await
-            .unwrap_or(Err(Decision::Late))
-        {
-            Ok(None) => (Decision::Passed, None),
+        let judged = async {
+            match self.mode_for(candidate).await {
+                GuardMode::Record => Err(Decision::Exempt),
+                mode => Ok((mode, self.judge_when_caught_up(candidate).await?)),
+            }
+        };
+        match timeout(BUDGET, judged).await.unwrap_or(Err(Decision::Late)) {
+            Ok((_, None)) => (Decision::Passed, None),
             // While a release is not installed, refusing would only keep it down.
-            Ok(loss) if mode == GuardMode::Deny && *status == Status::PendingUpgrade => {
+            Ok((GuardMode::Deny, loss)) if *status == Status::PendingUpgrade => {
                 (Decision::Refused, loss)
             }
-            Ok(loss) => (Decision::Warned, loss),
+            Ok((_, loss)) => (Decision::Warned, loss),
             Err(unjudged) => (unjudged, None),
         }
+    }
+
+    /// Rules go by where the release runs, which only its record says.
+    async fn mode_for(&self, candidate: &Arc<Candidate>) -> GuardMode {
+        if !self.policy.sets_guard_mode() {
+            return self.mode;
+        }
+        let (turn, read) = (self.turns.clone().acquire_owned().await, candidate.clone());
+        let runs_in = blocking::run(move || {
+            let (_turn, Candidate { namespace, driver, object, .. }) = (turn, &*read);
+            object.record(*driver).map_or(namespace.clone(), |it| it.runs_in(namespace).into())
+        });
+        self.policy
+            .guard_mode(&self.cluster, &runs_in.await, &candidate.release)
+            .unwrap_or(self.mode)
     }
 
     async fn judge_when_caught_up(
@@ -213,13 +230,13 @@ impl Guard {
             return Err(Decision::Behind);
         }
         let id = revision_id(&self.cluster, namespace, &record);
+        let policy = self.policy.for_release(&self.cluster, record.runs_in(namespace), release);
         let labels = object.metadata.labels.clone().unwrap_or_default();
         let observed = Observed {
             actor: Some(user.clone()).filter(|user| !user.is_empty()),
             client: object.client().map(Into::into),
             ..Observed::once(id, record, labels)
         };
-        let policy = self.policy.for_release(&self.cluster, namespace, release);
         let preview = history.preview(&policy).map_err(unreadable_history)?;
         Ok(preview.conclude(observed, &self.key))
     }

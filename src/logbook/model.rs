@@ -85,6 +85,9 @@ pub struct Revision {
     pub actor: Option<String>,
     /// The program that wrote it.
     pub client: Option<String>,
+    /// Of the Secret or ConfigMap that held it.
+    #[serde(default)]
+    pub uid: Option<String>,
     /// False once Helm has deleted it.
     pub in_cluster: bool,
     pub driver: Driver,
@@ -124,6 +127,7 @@ impl From<StoredRevision> for Revision {
             description: row.description,
             actor: row.actor,
             client: row.client,
+            uid: row.uid,
             in_cluster: row.in_cluster,
             driver: row.driver,
             is_rollback: row.is_rollback,
@@ -235,7 +239,8 @@ impl Finding {
 }
 
 impl From<StoredFinding> for Finding {
-    fn from(row: StoredFinding) -> Self {
+    fn from(mut row: StoredFinding) -> Self {
+        row.detail.summary.extend(row.detail.retries.map(|it| format!(" {}", it.describe())));
         Self {
             id: row.id,
             cluster: row.cluster,

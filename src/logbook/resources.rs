@@ -37,8 +37,8 @@ impl Logbook {
         for Side { release, revision } in [Some(to), from].into_iter().flatten() {
             let (record, mut secrets) =
                 (self.record(revision).await?, store.secrets(&key, release).await?);
-            let policy =
-                self.policy.for_release(&release.cluster, &release.namespace, &release.release);
+            let runs_in = record.runs_in(&release.namespace);
+            let policy = self.policy.for_release(&release.cluster, runs_in, &release.release);
             secrets.learn(&record, &policy);
             sides.push((release.namespace.as_str(), record, secrets, policy));
         }

@@ -77,6 +77,7 @@ mod tests {
             cluster: "prod".into(),
             namespace: "shop".into(),
             name: "app".into(),
+            resource_namespace: None,
             driver: Driver::Secret,
             ticket: Some(1),
             rules: rules.map(Into::into),

@@ -184,7 +184,7 @@ fn just_written(plan: &Plan, now: Timestamp) -> Vec<Timestamp> {
 
 impl Shared {
     fn with_rules<T>(&self, release: &StaleRelease, apply: impl FnOnce(Rules) -> T) -> T {
-        let policy = self.policy.for_release(&release.cluster, &release.namespace, &release.name);
+        let policy = release.policy(&self.policy);
         apply(Rules { policy: &policy, key: self.writer.key(), namespace: &release.namespace })
     }
 }

@@ -51,8 +51,8 @@ impl Handover {
                           says `suspend: false`. With `kubeConfig` that is in another cluster, \
                           where you must suspend it yourself."
                     .into(),
-                source: "The cause is in Git: in the HelmRelease's `values` or chart version, or \
-                         in a ConfigMap or Secret that its `valuesFrom` names.",
+                source: "The cause is in Git: in the HelmRelease's `values`, `valuesFiles` or \
+                         chart, or in a ConfigMap or Secret that its `valuesFrom` names.",
                 resuming: "Once it is corrected there, resume the HelmRelease.",
             },
             ControllerKind::K3s => {
@@ -113,6 +113,20 @@ impl Handover {
                          or in the chart or `overrideValues` of a new version of the operator.",
                 resuming: "Once it is corrected there, start the operator again.",
             },
+        }
+    }
+
+    /// Where the cause is, and how a controller that has rolled back comes to deploy again.
+    pub fn redeploying(&self) -> String {
+        match &self.switch {
+            Some(Switch { kind: "HelmRelease", namespace, name, .. }) => format!(
+                "{} If you only revert the commit, Flux has nothing to deploy: then run \
+                 `flux reconcile helmrelease {} -n {} --force`.",
+                self.source,
+                shell_word(name),
+                shell_word(namespace)
+            ),
+            _ => self.source.into(),
         }
     }
 }

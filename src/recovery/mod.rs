@@ -78,7 +78,7 @@ impl Situation {
             in_cluster: true,
             driver,
             controller: revision.entry.controller.as_ref().map(|controller| controller.kind),
-            chart_version: revision.chart_version().into(),
+            chart_version: revision.record.chart.metadata.version.clone(),
             app_version: revision.record.chart.metadata.app_version.clone(),
         });
     }
@@ -87,9 +87,16 @@ impl Situation {
     /// critical one.
     ///
     /// Retention may have removed that. Then it is the latest before the open losses, whatever else
-    /// it lacked.
+    /// it lacked. A loss that its controller has rolled back leaves nothing to go back from.
     pub fn target(&self) -> Option<usize> {
-        let first_loss = self.open().map(|loss| loss.position).min()?;
+        let first_loss = self
+            .open()
+            .map(
+                |loss| {
+                    if loss.detail.is_remediated() { self.timeline.len() } else { loss.position }
+                },
+            )
+            .min()?;
         let deployed =
             || (0..first_loss).rev().filter(|&position| self.timeline[position].was_deployed);
         deployed()
@@ -110,6 +117,9 @@ impl Situation {
         let lasts = move |loss: &&Loss| {
             loss.position <= position && loss.ended_at.is_none_or(|end| position < end)
         };
-        self.losses.iter().filter(|loss| loss.is_critical).filter(lasts)
+        self.losses
+            .iter()
+            .filter(|loss| loss.is_critical && !loss.detail.is_remediated())
+            .filter(lasts)
     }
 }

@@ -53,7 +53,7 @@ enum Obstacle {
     RunsElsewhere(String),
     /// An operator undoes a rollback at once.
     Operator,
-    /// werf rewrites the times by which `fix` knows a revision again.
+    /// werf applies resources in its own way, and not as Helm would.
     Werf,
     /// The loss that was asked about came on top of an accident, which must not come back with it.
     FollowsAnAccident,
@@ -73,10 +73,35 @@ impl Situation {
     /// `None` if no loss is open, or no revision from before one is on record.
     pub fn plan(&self, address: &Address, edits: &[Edit]) -> Option<Plan> {
         let position = self.target()?;
-        let mut open: Vec<_> = self.open().collect();
+        let (remediated, mut open): (Vec<_>, Vec<_>) =
+            self.open().partition(|loss| loss.detail.is_remediated());
         open.sort_by_key(|loss| std::cmp::Reverse(loss.position));
         let (target, latest) = (&self.timeline[position], self.timeline.last()?);
+        if open.is_empty() {
+            return Some(after_remediation(&remediated, target, address));
+        }
         Some(Planner { situation: self, address, position, target, latest, open }.plan(edits))
+    }
+}
+
+/// The controller has rolled back to `running`, so only its source is left to correct.
+fn after_remediation(losses: &[&Loss], running: &PastRevision, address: &Address) -> Plan {
+    let outcome = format!(
+        "Revision {} is the controller's own rollback, so nothing is left to undo in the cluster. \
+         The finding ends when a sound revision is deployed.",
+        running.number
+    );
+    let controller = losses.iter().find_map(|loss| loss.detail.controller.as_ref());
+    let handover = controller.map(|it| Handover::with(it, address.namespace, address.release));
+    let claims: Vec<_> = losses.iter().flat_map(|it| it.detail.deleted_claims.clone()).collect();
+    let steps =
+        [deleted_claims(&claims), Some(outcome.clone()), handover.map(|it| it.redeploying())];
+    Plan {
+        target: running.clone(),
+        route: Route::Source,
+        advice: "Correct the upgrade where the controller reads it.".into(),
+        outcome,
+        steps: steps.into_iter().flatten().collect(),
     }
 }
 

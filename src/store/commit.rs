@@ -89,7 +89,8 @@ impl Transaction {
         let Derivation { release, timeline, leaves_at_horizon, .. } = derivation;
         let (secrets, before) = (derivation.secrets(&self.key)?, timeline.start.position());
         let mut logbook = Either::Logbook(&mut self.sql);
-        logbook.remask(release.pk, before, release.names(), secrets, &self.key, policy).await?;
+        let policy = release.policy(policy);
+        logbook.remask(release.pk, before, release.names(), secrets, &self.key, &policy).await?;
 
         let sql = "
             UPDATE leaf SET origin = new.value ->> 3, value = new.value ->> 4,
@@ -226,7 +227,8 @@ impl Transaction {
                    resolved_revision = value ->> 'resolved_revision',
                    outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted',
                    detail = json_set(detail, '$.kept', value -> 'is_kept',
-                                     '$.not_read', value -> 'not_read')
+                                     '$.not_read', value -> 'not_read',
+                                     '$.retries', value -> 'retries')
             FROM jsonb_each($2) WHERE finding.id = value ->> 'id'";
         let Settlement { standings, retracted, .. } = settlement;
         let standings = standings.iter().map(|(id, standing)| {
@@ -238,6 +240,7 @@ impl Transaction {
                 "defaulted": standing.defaulted,
                 "is_kept": standing.is_kept,
                 "not_read": standing.not_read,
+                "retries": standing.retries,
             })
         });
         let query = sqlx::query(sql).bind(json_text(retracted));

@@ -33,6 +33,7 @@ pub struct ReleaseGauges {
     pk: i64,
     pub cluster: String,
     pub namespace: String,
+    pub resource_namespace: Option<String>,
     pub release: String,
     pub revision: u32,
     pub status: String,
@@ -59,6 +60,7 @@ pub struct OpenCount {
 pub struct OpenCritical {
     pub cluster: String,
     pub namespace: String,
+    pub resource_namespace: Option<String>,
     pub release: String,
     pub id: String,
     pub kind: String,
@@ -92,7 +94,8 @@ impl Store {
         const RELEASES: &str = "
             SELECT json_group_array(json_object(
                 'pk', l.pk, 'cluster', cluster, 'namespace', namespace, 'release', name, 'revision', number, 'status', l.status,
-                'chart', chart, 'chart_version', chart_version, 'app_version', app_version, 'deployed_at', deployed_at))
+                'chart', chart, 'chart_version', chart_version, 'app_version', app_version, 'deployed_at', deployed_at,
+                'resource_namespace', resource_namespace))
             FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
         const OPEN: &str = "
             SELECT json_group_array(json_object(
@@ -106,6 +109,7 @@ impl Store {
             SELECT json_group_array(json_object(
                 'cluster', cluster, 'namespace', namespace, 'release', release, 'id', id, 'kind', kind, 'harm', harm, 'revision', revision,
                 'baseline', baseline, 'deployed_at', deployed_at, 'outstanding', json((SELECT outstanding FROM finding WHERE id = v.id)),
+                'resource_namespace', (SELECT resource_namespace FROM release l WHERE (l.name, l.namespace, l.cluster) = (v.release, v.namespace, v.cluster)),
                 'follows_first_sync', json(iif((SELECT follows_first_sync FROM revision WHERE id = v.revision_id), 'true', 'false'))))
             FROM findings v WHERE resolved_at IS NULL AND state = 'open' AND severity = 'critical'";
         const UNREADABLE: &str =

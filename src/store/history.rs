@@ -59,6 +59,7 @@ pub struct StoredRevision {
     pub description: String,
     pub actor: Option<String>,
     pub client: Option<String>,
+    pub uid: Option<String>,
     pub in_cluster: bool,
     #[sqlx(try_from = "String")]
     pub driver: Driver,
@@ -179,7 +180,7 @@ impl Reader {
         let sql = "
             SELECT id AS revision_id, number AS revision, installation, shown_status AS status,
                    chart, chart_version, app_version, deployed_at, recorded_at, description, actor,
-                   client, deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides,
+                   client, uid, deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides,
                    position, was_deployed, has_known_past, missing_from, labels,
                    (SELECT id FROM revision b WHERE b.pk = r.baseline) AS baseline_id
             FROM revision r WHERE +position IS NOT NULL AND release = $1";

@@ -17,6 +17,7 @@ pub struct Unpublished {
     pub cluster: String,
     pub namespace: String,
     pub name: String,
+    pub resource_namespace: String,
     /// Its own row, as JSON.
     pub row: String,
     pub has_horizon: bool,
@@ -33,9 +34,11 @@ pub struct Unpublished {
 /// Selects at most `$2` of cluster `$1`, those that have waited longest, once they are reviewed.
 pub const UNPUBLISHED: &str = "
     SELECT l.pk, l.cluster, l.namespace, l.name, u.*, l.horizon IS NOT NULL AS has_horizon,
+           coalesce(l.resource_namespace, l.namespace) AS resource_namespace,
            json_object('cluster', l.cluster, 'namespace', l.namespace, 'name', l.name,
                        'driver', l.driver, 'rules', l.rules,
                        'status', l.status, 'uninstalled_at', l.uninstalled_at,
+                       'resource_namespace', l.resource_namespace,
                        'head', (SELECT id FROM revision WHERE pk = l.head),
                        'current', (SELECT id FROM revision WHERE pk = l.current)) AS row
     FROM unpublished u CROSS JOIN release l ON l.pk = u.release

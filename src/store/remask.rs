@@ -11,7 +11,7 @@ use super::either::{Argument, Either};
 use super::sql::json_text;
 use crate::audit::{Detail, Kind};
 use crate::mask::{Masker, Secrets};
-use crate::policy::Policy;
+use crate::policy::ReleasePolicy;
 use crate::release::{Charts, Record};
 use crate::seal::Key;
 use crate::values::{Path, Tree, Value, is_leaf};
@@ -24,12 +24,11 @@ impl Either<'_> {
         &mut self,
         release: i64,
         before: i64,
-        [cluster, namespace, name]: [&str; 3],
+        [cluster, namespace, _]: [&str; 3],
         mut secrets: Secrets,
         key: &Arc<Key>,
-        policy: &Policy,
+        policy: &ReleasePolicy<'_>,
     ) -> Result<()> {
-        let policy = policy.for_release(cluster, namespace, name);
         let sql = "SELECT id, position, record FROM revision
                    WHERE release = $1 AND position < $2 ORDER BY position";
         let revisions: Vec<(String, i64, Vec<u8>)> =
@@ -41,7 +40,7 @@ impl Either<'_> {
         for (.., root) in &revisions {
             let record = self.record(key, cluster, root, &charts).await?;
             if let Some(record) = &record {
-                secrets.learn_after(previous.as_ref(), record, &policy);
+                secrets.learn_after(previous.as_ref(), record, policy);
             }
             previous = record;
         }
@@ -49,7 +48,7 @@ impl Either<'_> {
         let (mut previous, mut masked_up_to) = (None, -1);
         for (id, position, root) in &revisions {
             let record = self.record(key, cluster, root, &charts).await?;
-            let masker = Masker::new(key, namespace, &secrets, &policy);
+            let masker = Masker::new(key, namespace, &secrets, policy);
             let masker = masker.about(previous.iter().chain(&record));
             // A leaf may be older than the first revision that is left.
             self.mask_leaves(release, [masked_up_to, *position], record.as_ref(), &masker).await?;

@@ -20,6 +20,7 @@ pub struct StaleRelease {
     pub cluster: String,
     pub namespace: String,
     pub name: String,
+    pub resource_namespace: Option<String>,
     #[sqlx(try_from = "String")]
     pub driver: Driver,
     pub ticket: Option<i64>,
@@ -32,6 +33,11 @@ impl StaleRelease {
     /// Its cluster, namespace and name.
     pub fn names(&self) -> [&str; 3] {
         [&self.cluster, &self.namespace, &self.name]
+    }
+
+    pub fn policy<'a>(&self, policy: &'a Policy) -> ReleasePolicy<'a> {
+        let runs_in = self.resource_namespace.as_ref().unwrap_or(&self.namespace);
+        policy.for_release(&self.cluster, runs_in, &self.name)
     }
 
     pub fn is_in(&self, scope: &Scope) -> bool {
@@ -60,7 +66,7 @@ impl Transaction {
         let releases: Vec<StaleRelease> = query.fetch_all(&mut *self.sql).await?;
         let mut outdated = Vec::new();
         for release in releases {
-            let policy = policy.for_release(&release.cluster, &release.namespace, &release.name);
+            let policy = release.policy(policy);
             if release.rules != Some(digest_of_rules(&policy)) {
                 self.acknowledge_by_policy(release.pk, &policy).await?;
                 outdated.push(release.pk);

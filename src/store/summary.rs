@@ -52,8 +52,7 @@ impl Store {
             let (policy, release, charts) = (policy.clone(), release.clone(), charts.clone());
             summarizer = blocking::run(move || -> Result<_> {
                 let records = stored.into_iter().map(|it| Stored::parse(it, &charts));
-                let policy =
-                    policy.for_release(&release.cluster, &release.namespace, &release.name);
+                let policy = release.policy(&policy);
                 summarizer.feed(records.collect::<Result<_, _>>()?, &policy);
                 Ok(summarizer)
             })

@@ -1,5 +1,7 @@
 //! `-o markdown`.
 
+use serde_json::{Value, json};
+
 use crate::support::{Logbook, Release, production};
 
 fn logbook() -> Logbook {
@@ -53,4 +55,24 @@ fn the_verdict_on_many_dry_runs_fits_a_comment() {
     let comment = Logbook::new().run_with_input("check -o markdown", dry_runs).success();
     assert!((60_000..=65_536).contains(&comment.len()), "{}", comment.len());
     assert!(comment.starts_with("This is shortened"), "{comment}");
+}
+
+#[test]
+fn a_shortened_comment_has_the_worst_findings_first_and_sums_up_a_long_one() {
+    let dry_run = |name: &str, default: Value, supplied: Value, keys: usize| {
+        let each = |value: &Value| (0..keys).map(|n| (format!("key{n}"), value.clone())).collect();
+        let mut app = Release::new("shop", name);
+        app.defaults = each(&default);
+        format!("{}\n", app.deploy(each(&supplied)).status("pending-install").record)
+    };
+    let dry_runs = [
+        dry_run("a-mild", json!(["a", "b"]), json!(["a"]), 1),
+        dry_run("b-long", json!({"a": 1}), json!({}), 2000),
+    ];
+    let comment = Logbook::new().run_with_input("check -o markdown", dry_runs.concat()).success();
+    assert!(comment.starts_with("This is shortened") && comment.len() <= 65_536, "{comment}");
+    let (long, mild) = comment.split_once("### info list-replaced: `shop/a-mild`").unwrap();
+    assert!(long.contains("### warning no-effect: `shop/b-long`"), "{long}");
+    assert!(long.contains("an empty map") && !long.contains("| `key0` |"), "{long}");
+    assert!(mild.contains("| `key0` |") && mild.contains("would open 1 finding"), "{mild}");
 }

@@ -6,7 +6,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import Provider from "oidc-provider";
 
 const [port, issuer, callback] = process.argv.slice(2);
-const teams: Record<string, string[]> = { dev: ["pay"] };
+const teams: Record<string, string[]> = { dev: ["pay"], brief: [] };
 const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 
 const provider = new Provider(issuer, {
@@ -19,7 +19,7 @@ const provider = new Provider(issuer, {
   ttl: { IdToken: (_, token) => (token.available.sub === "brief" ? 20 : 3600) },
   findAccount: (_, sub) => ({
     accountId: sub,
-    claims: () => ({ sub, email: `${sub}@example.org`, teams: teams[sub] ?? [] }),
+    claims: () => ({ sub, email: `${sub}@example.org`, teams: teams[sub] }),
   }),
 });
 

@@ -4,6 +4,7 @@
 # kept for rulers that see several Prometheus servers.
 #
 # Texts name a release's namespace by `release_namespace`, since OpenShift overwrites `namespace` with the daemon's own.
+# Commands need `storage_namespace`, which a release has only if it is stored elsewhere than it runs.
 groups:
   - name: helm-logbook.values
     rules:
@@ -48,8 +49,8 @@ groups:
 
       - alert: HelmValuesLostEarlier
         expr: |
-          count by (cluster, kube_cluster, namespace, release_namespace, release) (
-            group by (cluster, kube_cluster, namespace, release_namespace, release, id) (helm_logbook_finding_paging == 0)
+          count by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (
+            group by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release, id) (helm_logbook_finding_paging == 0)
           )
         keep_firing_for: 10m
         labels:
@@ -59,10 +60,10 @@ groups:
           description: They are still missing. Put them back, or acknowledge the finding.
           command: &findings >-
             kubectl exec -n helm-logbook deploy/helm-logbook --
-            helm-logbook findings {{ $labels.release }} -n {{ $labels.release_namespace }}
+            helm-logbook findings {{ $labels.release }} -n {{ or $labels.storage_namespace $labels.release_namespace }}
 
       - alert: HelmValuesNearlyLost
-        expr: max by (cluster, kube_cluster, namespace, release_namespace, release) (helm_logbook_findings_nearly_paged) > 0
+        expr: max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (helm_logbook_findings_nearly_paged) > 0
         for: 15m
         keep_firing_for: 10m
         labels:
@@ -74,7 +75,7 @@ groups:
 
       - alert: HelmChartEffect
         expr: |
-          max by (cluster, kube_cluster, namespace, release_namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (
             helm_logbook_findings_open{kind="chart-effect", severity="warning"}
           ) > 0
         for: 15m
@@ -88,7 +89,7 @@ groups:
 
       - alert: HelmStaleDefaults
         expr: |
-          max by (cluster, kube_cluster, namespace, release_namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (
             helm_logbook_findings_open{kind="stale-defaults"}
           ) > 0
         for: 15m
@@ -102,7 +103,7 @@ groups:
 
       - alert: HelmUnreadKeys
         expr: |
-          max by (cluster, kube_cluster, namespace, release_namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (
             helm_logbook_findings_open{kind="unread-key"}
           ) > 0
         for: 15m
@@ -119,8 +120,8 @@ groups:
       # By the revision's age, so that one slow upgrade after another does not add up.
       - alert: HelmReleaseStuck
         expr: |
-          time() - max by (cluster, kube_cluster, namespace, release_namespace, release) (helm_logbook_release_deployed_timestamp_seconds) > 1800
-          and on (cluster, kube_cluster, namespace, release_namespace, release) helm_logbook_release_info{status=~"pending-.+"}
+          time() - max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (helm_logbook_release_deployed_timestamp_seconds) > 1800
+          and on (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) helm_logbook_release_info{status=~"pending-.+"}
         for: 5m
         keep_firing_for: 10m
         labels:
@@ -130,10 +131,10 @@ groups:
           description: Helm was probably interrupted, and refuses further upgrades until the release is rolled back.
           command: &history >-
             kubectl exec -n helm-logbook deploy/helm-logbook --
-            helm-logbook history {{ $labels.release }} -n {{ $labels.release_namespace }}
+            helm-logbook history {{ $labels.release }} -n {{ or $labels.storage_namespace $labels.release_namespace }}
 
       - alert: HelmReleaseFailed
-        expr: group by (cluster, kube_cluster, namespace, release_namespace, release) (helm_logbook_release_info{status="failed"})
+        expr: group by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (helm_logbook_release_info{status="failed"})
         for: 15m
         keep_firing_for: 10m
         labels:
@@ -146,7 +147,7 @@ groups:
       # By the time of deployment, since revision numbers start again when a controller reinstalls.
       - alert: HelmReleaseChurning
         expr: |
-          max by (cluster, kube_cluster, namespace, release_namespace, release) (
+          max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (
             changes(helm_logbook_release_deployed_timestamp_seconds[1h])
           ) >= 10
         keep_firing_for: 30m

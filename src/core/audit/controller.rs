@@ -9,6 +9,9 @@ use utoipa::ToSchema;
 use crate::release::{Labels, Record};
 use crate::words::words;
 
+/// k3s labels each revision with a hash of the HelmChart that it deploys.
+pub(super) const CONFIG_HASH_LABEL: &str = "helmcharts.helm.cattle.io/configHash";
+
 words! {
     pub enum ControllerKind {
         Flux = "flux",
@@ -39,6 +42,11 @@ impl ControllerKind {
         Self::of_client(client) == Some(Self::Werf)
     }
 
+    /// Whether it rolls back a failed upgrade with nobody watching, and may then try it again.
+    pub(super) fn remediates(self) -> bool {
+        matches!(self, Self::Flux | Self::Fleet | Self::Operator)
+    }
+
     /// Where its users write a release's values.
     pub fn place_of_values(self) -> &'static str {
         match self {
@@ -63,6 +71,29 @@ pub struct Controller {
     pub name: Option<String>,
 }
 
+/// What a controller has done about an upgrade that loses something and fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Retries {
+    /// How often it has tried again.
+    pub count: u32,
+    /// Whether it has rolled the last attempt back. The release then has what the upgrade lost, and
+    /// the controller's source still lacks it.
+    pub is_remediated: bool,
+}
+
+impl Retries {
+    /// A sentence to follow a finding's summary.
+    pub fn describe(self) -> String {
+        let attempts = crate::text::count(self.count as usize + 1, "attempt");
+        match self.is_remediated {
+            true => format!(
+                "The controller has rolled back after {attempts}, and its source still has the fault."
+            ),
+            false => format!("The controller has made {attempts}."),
+        }
+    }
+}
+
 impl Controller {
     /// `client` is the field manager of the revision's object. k3s, and usually Fleet, write as
     /// `Helm`.
@@ -77,8 +108,8 @@ impl Controller {
         let job_namespace = actor.and_then(|actor| k3s_job_namespace(actor, &record.name));
         let helm_release = flux_label(record, "name");
 
-        // An upgrade by hand inherits the label, so it counts only where the user is not known.
-        let has_k3s_label = labels.contains_key("helmcharts.helm.cattle.io/configHash");
+        // An upgrade by hand inherits the label. The user tells that, or else the revisions before.
+        let has_k3s_label = labels.contains_key(CONFIG_HASH_LABEL);
 
         let is_flux = by_client == Some(ControllerKind::Flux) || helm_release.is_some();
         let (kind, namespace, name) = if is_flux {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::values_lost::Cause;
-use super::{Case, Controller, Harm, Kind, Revision, effects};
+use super::{Case, Controller, Harm, Kind, Retries, Revision, effects};
 use crate::mask::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -176,6 +176,9 @@ pub struct Detail {
     pub not_read: Vec<NotRead>,
     /// Of the revision, where it was not Helm's own command. Only for a loss.
     pub controller: Option<Controller>,
+    /// While it is unresolved, if that controller has tried again or rolled back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retries: Option<Retries>,
     /// Where the resources are, which under Flux need not be where the release is stored. Only for
     /// a loss.
     pub resource_namespace: Option<String>,
@@ -224,10 +227,10 @@ impl Finding {
             detail: Detail {
                 // A value trap leaves a process with other settings than were meant.
                 harm: report.detail.harm.or(Some(Harm::Configuration)),
-                chart_version: Some(case.now.chart_version().into()),
+                chart_version: Some(case.now.record.chart.metadata.version.clone()),
                 baseline_chart_version: case
                     .baseline
-                    .map(|baseline| baseline.chart_version().into()),
+                    .map(|baseline| baseline.record.chart.metadata.version.clone()),
                 ..report.detail
             },
         }
@@ -264,6 +267,10 @@ impl Detail {
             is_plain_rollback_enough: effects::is_plain_rollback_enough(records, &dropped),
             ..Self::default()
         }
+    }
+
+    pub fn is_remediated(&self) -> bool {
+        self.retries.is_some_and(|retries| retries.is_remediated)
     }
 
     /// The keys that are part of the finding, worst first.

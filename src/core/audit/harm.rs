@@ -127,7 +127,7 @@ fn repository(image: &Value) -> Option<&str> {
 }
 
 /// A number above zero, as Kubernetes writes one: `3`, `500m` or `2Gi`.
-fn quantity(value: &Value) -> Option<f64> {
+pub fn quantity(value: &Value) -> Option<f64> {
     let parse = |text: &str| {
         let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
         let base: f64 = if unit.ends_with('i') { 1024.0 } else { 1000.0 };

@@ -34,6 +34,7 @@ mod successor;
 mod swallowed;
 mod type_trap;
 mod unread_key;
+mod values_files;
 mod values_lost;
 mod versions;
 
@@ -42,7 +43,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use controller::{Controller, ControllerKind};
+pub use controller::{Controller, ControllerKind, Retries};
 pub use finding::{
     Acknowledgement, Acknowledger, Detail, Finding, FindingKey, NotRead, Outcome, Severity, Sign,
 };
@@ -68,7 +69,8 @@ use crate::release::Record;
 /// again, and keeps its verdicts.
 pub const RULES_VERSION: u32 = 6;
 
-/// A controller may retry a failing upgrade for ever.
+/// After how many findings for one loss a further attempt by hand is not news. A controller's never
+/// is, since it may retry for ever.
 const MOST_ATTEMPTS: usize = 3;
 
 /// What an inspection may look at.
@@ -146,8 +148,7 @@ pub struct Auditor<'a> {
     memory: Memory,
     baseline: Option<Arc<Revision>>,
     conditions: &'static [(Kind, Inspection)],
-    /// After how many findings for one loss a further attempt is not news.
-    most_attempts: usize,
+    reports_every_attempt: bool,
 }
 
 /// What one revision changed.
@@ -167,7 +168,7 @@ impl<'a> Auditor<'a> {
         memory: Memory,
         baseline: Option<Arc<Revision>>,
     ) -> Self {
-        Self { policy, memory, baseline, conditions: CONDITIONS, most_attempts: MOST_ATTEMPTS }
+        Self { policy, memory, baseline, conditions: CONDITIONS, reports_every_attempt: false }
     }
 
     /// For when only losses matter and time is short: the conditions read every template of the
@@ -194,7 +195,7 @@ impl<'a> Auditor<'a> {
         // the inspections report.
         let mut open = std::mem::take(&mut self.memory.open);
         let Memory { defaults, past, .. } = &self.memory;
-        let case = Case {
+        let as_written = Case {
             now: &now,
             baseline: self.baseline.as_deref(),
             past,
@@ -202,12 +203,18 @@ impl<'a> Auditor<'a> {
             defaults,
             policy: self.policy,
         };
+        let sides = as_written.baseline.and_then(|it| values_files::as_supplied(it, &now));
+        let case = match &sides {
+            Some([baseline, now]) => Case { now, baseline: Some(baseline), ..as_written },
+            None => as_written,
+        };
         findings.iter_mut().for_each(|finding| finding.unmask_values(&case));
-        let reports = self.inspect(&Case { open: &open, ..case }, &findings, is_final);
+        let cases = [case, as_written].map(|case| Case { open: &open, ..case });
+        let reports = self.inspect(&cases, &findings, is_final);
 
         let earlier_baselines = open::baselines(&open, past);
         let (mut kept, mut repaired) = (Vec::new(), Vec::new());
-        if now.entry.is_applied() || open.iter().any(OpenFinding::is_rolled_back) {
+        if now.entry.is_applied() || open.iter().any(OpenFinding::follows_failures) {
             let settlement = Settlement::new(&case, &open, &reports);
             open.retain_mut(|finding| {
                 let was_open = !finding.is_rolled_back();
@@ -227,11 +234,16 @@ impl<'a> Auditor<'a> {
                 open.push(OpenFinding::new(&case, finding, is_lasting, &earlier_baselines));
             }
         }
+        let most_attempts = match now.entry.controller {
+            _ if self.reports_every_attempt => usize::MAX,
+            Some(_) => 1,
+            None => MOST_ATTEMPTS,
+        };
         for (kind, is_lasting, mut report) in reports.into_iter().filter(|_| !is_final) {
             let id = Finding::id_of(&now, kind, is_lasting);
             if !self.policy.disables(kind)
                 && findings.iter().all(|finding| finding.id != id)
-                && open::is_news(&open, kind, is_lasting, &mut report, self.most_attempts)
+                && open::is_news(&open, kind, is_lasting, &mut report, most_attempts)
             {
                 let acknowledgement = intent::acknowledge(&case, kind, &mut report);
                 let mut finding = Finding::new(&case, kind, is_lasting, report, acknowledgement);
@@ -278,8 +290,19 @@ impl<'a> Auditor<'a> {
             .filter(|baseline| baseline.entry.installation == entry.installation);
         let source = self.memory.defaults.learn(&entry, &record, baseline);
         let mut now = Revision::new(entry, record, source);
-        let is_a_copy = || self.memory.past.recent().any(|earlier| earlier.is_repeated_by(&now));
-        now.entry.is_rollback |= now.entry.timed_out && is_a_copy();
+        let Memory { past, open, .. } = &self.memory;
+        if baseline.is_some() && past.explains_config_hash(&now) {
+            now.entry
+                .controller
+                .take_if(|it| it.kind == ControllerKind::K3s && now.entry.actor.is_none());
+        }
+        // A person's rollback copies the marks of a controller too.
+        let follows_failure = past.recent().next().is_some_and(|latest| !latest.was_deployed);
+        now.entry.is_remediation &= now.entry.client.is_some() || follows_failure;
+        let is_a_copy = || past.recent().any(|earlier| earlier.is_repeated_by(&now));
+        let may_revert = now.entry.controller.is_some() && baseline.is_some();
+        now.entry.is_rollback |=
+            (now.entry.timed_out && is_a_copy()) || (may_revert && past.is_reverted_by(&now, open));
         now
     }
 
@@ -287,7 +310,7 @@ impl<'a> Auditor<'a> {
     /// is taken from the `recorded` findings where there is one.
     fn inspect(
         &self,
-        case: &Case,
+        [case, as_written]: &[Case; 2],
         recorded: &[Finding],
         is_final: bool,
     ) -> Vec<(Kind, bool, Report)> {
@@ -303,9 +326,9 @@ impl<'a> Auditor<'a> {
         let is_wanted = |kind| may_find(kind) || case.open.iter().any(|it| it.is_condition(kind));
         let conditions = self.conditions.iter().filter(|(kind, _)| is_wanted(*kind));
         let conditions =
-            conditions.filter_map(|(kind, inspect)| Some((*kind, true, inspect(case)?)));
+            conditions.filter_map(|(kind, inspect)| Some((*kind, true, inspect(as_written)?)));
         let mut reports = events.chain(conditions).collect();
-        overlap::leave_to_the_loss(&mut reports, case);
+        overlap::leave_to_the_loss(&mut reports, as_written);
         reports
     }
 }

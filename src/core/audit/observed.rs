@@ -1,7 +1,8 @@
 //! From what was seen of a revision to its place in the release's history.
 
-use super::{Controller, Entry, INTENT_LABEL};
-use crate::release::{Labels, Record, Status};
+use super::controller::CONFIG_HASH_LABEL;
+use super::{Controller, ControllerKind, Entry, INTENT_LABEL};
+use crate::release::{Labels, Record, Status, digest_of};
 
 /// A revision that is yet to be judged.
 pub struct Observed {
@@ -32,21 +33,26 @@ impl Observed {
         let seen =
             || self.statuses.iter().map(|(status, description)| (*status, description.as_str()));
         let is_first = self.record.first_deployed == self.record.last_deployed;
+        let is_rollback = Status::is_rollback(seen());
+        let timed_out = !is_first && Status::timed_out(seen());
+        let client = self.client.as_deref();
+        let controller = Controller::of(&self.record, &self.labels, client, self.actor.as_deref());
+        let writer =
+            client.map_or(controller.as_ref().map(|it| it.kind), ControllerKind::of_client);
         Entry {
             id: self.id.clone(),
             installation,
             was_deployed: Status::was_deployed(seen()),
-            is_rollback: Status::is_rollback(seen()),
-            timed_out: !is_first && Status::timed_out(seen()),
+            is_rollback,
+            timed_out,
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),
-            controller: Controller::of(
-                &self.record,
-                &self.labels,
-                self.client.as_deref(),
-                self.actor.as_deref(),
-            ),
+            controller,
+            is_remediation: (is_rollback || timed_out)
+                && writer.is_some_and(ControllerKind::remediates),
+            config_hash: self.labels.get(CONFIG_HASH_LABEL).map(digest_of),
             actor: self.actor.clone(),
+            client: self.client.clone(),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::footing::Footing;
 use super::outstanding::Outstanding;
 use super::past::{Past, Repaired};
 use super::restoration::Restoration;
-use super::{Case, Finding, Kind, NotRead, Outcome, Report, Revision, Severity};
+use super::{Case, Finding, Kind, NotRead, Outcome, Report, Retries, Revision, Severity};
 use crate::release::{Digest, digest_of};
 use crate::values::Path;
 
@@ -31,6 +31,9 @@ pub struct OpenFinding {
     /// A rollback has undone the loss and then timed out. Helm's deployed revision still has it,
     /// and the next upgrade may reuse that one's values, so the finding can open again.
     is_rolled_back: bool,
+    /// Only for a loss that a controller wrote.
+    #[serde(default)]
+    retries: Option<Retries>,
     /// How many revisions, and how many deployments, came before its revision.
     revision: u32,
     deployment: u32,
@@ -135,6 +138,8 @@ impl OpenFinding {
             is_warning: finding.severity == Severity::Warning && finding.detail.harm.is_some(),
             is_declared: finding.acknowledgement.is_some(),
             is_rolled_back: false,
+            retries: (finding.kind.is_loss() && case.now.entry.controller.is_some())
+                .then(Retries::default),
             revision: case.past.revisions(),
             deployment: case.past.deployments(),
             kept_by: 0,
@@ -192,6 +197,16 @@ impl OpenFinding {
         self.is_rolled_back
     }
 
+    /// Whether a revision that failed, or is pending, bears on it.
+    pub(super) fn follows_failures(&self) -> bool {
+        self.is_rolled_back || self.retries.is_some()
+    }
+
+    /// `None` until the controller has retried or rolled back.
+    pub fn retries(&self) -> Option<Retries> {
+        self.retries.filter(|retries| *retries != Retries::default())
+    }
+
     /// What is to be remembered of it once it has ended.
     pub(super) fn as_repaired(&self) -> Option<Repaired> {
         let repaired = || Repaired { finding: self.id.clone(), since: self.revision };
@@ -227,6 +242,9 @@ impl OpenFinding {
     /// Says if the revision ends the finding for good.
     pub(super) fn settle(&mut self, settlement: &Settlement) -> Option<Ending> {
         let entry = &settlement.now.entry;
+        if self.outlasts_remediation(settlement) {
+            return None;
+        }
         if entry.was_deployed {
             self.is_rolled_back = false;
             return self.apply(settlement);
@@ -239,6 +257,26 @@ impl OpenFinding {
         let was_never_deployed = self.deployment == settlement.past.deployments();
         self.is_rolled_back = is_undone && !was_never_deployed;
         (is_undone && was_never_deployed).then_some(Ending::Repaired)
+    }
+
+    /// Counts a controller's retry. Its own rollback repairs nothing in its source, so where that
+    /// would end the finding, this says so instead.
+    fn outlasts_remediation(&mut self, settlement: &Settlement) -> bool {
+        let entry = &settlement.now.entry;
+        let Some(Retries { count, is_remediated }) = self.retries else { return false };
+        let awaits_retry = is_remediated || self.deployment == settlement.past.deployments();
+        if !awaits_retry && !entry.is_remediation {
+            return false;
+        }
+        let is_undone = self.clone().apply(settlement) == Some(Ending::Repaired);
+        if entry.is_remediation && is_undone {
+            let is_remediated = is_remediated || entry.is_applied();
+            (self.retries, self.kept_by) = (Some(Retries { count, is_remediated }), 0);
+        } else if !is_undone {
+            let count = count + u32::from(entry.controller.is_some() && !entry.is_remediation);
+            self.retries = Some(Retries { count, is_remediated: false });
+        }
+        entry.is_remediation && is_undone
     }
 
     /// Drops the keys that the revision puts right, given what it was found to do.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::footing::Footing;
@@ -18,6 +18,8 @@ use crate::values::Path;
 const REVISIONS_KEPT: usize = 50;
 const FORMER_VALUES_KEPT: usize = 8;
 const LOSSES_KEPT: usize = 32;
+/// Nobody reverts a commit that has run for longer. Its values are more likely lost.
+const REVERTED_WITHIN: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Past {
@@ -91,6 +93,13 @@ pub struct Summary {
     pub at: Option<Timestamp>,
     pub chart: Digest,
     pub supplied: Digest,
+    /// Of the record's `chart.values`.
+    #[serde(default)]
+    defaults: Option<Digest>,
+    #[serde(default)]
+    is_remediation: bool,
+    #[serde(default)]
+    config_hash: Option<Digest>,
     /// Of its overrides other than versions, which a pipeline sets anew on each run.
     pub settings: Digest,
     /// Of the paths that it overrode, whatever their values.
@@ -109,11 +118,19 @@ impl Summary {
     /// Whether `revision` has the very chart and values that this one had.
     pub fn is_repeated_by(&self, revision: &Revision) -> bool {
         (self.chart, self.supplied) == (revision.chart(), revision.supplied_digest)
+            && self.defaults.is_none_or(|it| it == revision.record.chart.values_digest())
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (self.chart, self.supplied, self.defaults) == (other.chart, other.supplied, other.defaults)
     }
 }
 
 pub fn settings_digest(revision: &Revision) -> Digest {
-    let settings = revision.overrides.iter().filter(|path| !names_version(path));
+    let settings = revision
+        .overrides
+        .iter()
+        .filter(|path| !names_version(path) && !revision.overrides_in_chart(path));
     digest_of(&settings.map(|path| (path, revision.computed(path))).collect::<Vec<_>>())
 }
 
@@ -171,6 +188,33 @@ impl Past {
         states.dedup();
         let distance = |at: usize| states[at + 1..].iter().position(|it| *it == states[at]);
         (0..states.len()).filter_map(distance).any(|edits_undone| edits_undone >= 2)
+    }
+
+    /// Whether `now` is an exact return to what ran before the latest change, as after `git revert`.
+    pub fn is_reverted_by(&self, now: &Revision, open: &[OpenFinding]) -> bool {
+        let Some(running) = self.deployed().next() else { return false };
+        let changed =
+            self.deployed().take_while(|it| it.is_like(running)).last().unwrap_or(running);
+        let Some(before) = self.deployed().find(|it| !it.is_like(running)) else { return false };
+        // A rollback that brings back a repaired warning would not warn again.
+        let was_repaired = |loss: &EarlierLoss| {
+            loss.revision == before.revision && open.iter().all(|open| open.id != loss.finding)
+        };
+        let is_recent = |at| now.record.last_deployed.duration_since(at) <= REVERTED_WITHIN;
+        before.is_repeated_by(now)
+            && !changed.is_remediation
+            && (self.accidents_returned_to(now).is_some()
+                || (changed.at.is_some_and(is_recent) && !self.losses.iter().any(was_repaired)))
+    }
+
+    /// Whether Helm may have copied the label of k3s to `now`. k3s itself deploys a new hash, or
+    /// repeats an upgrade that failed.
+    pub fn explains_config_hash(&self, now: &Revision) -> bool {
+        let has_it = |earlier: &Summary| earlier.config_hash == now.entry.config_hash;
+        let is_retried = |latest: &Summary| !latest.was_deployed && latest.is_repeated_by(now);
+        now.entry.is_rollback
+            || self.deployed().next().is_some_and(has_it)
+            || self.recent().next().is_some_and(|latest| has_it(latest) && !is_retried(latest))
     }
 
     /// The ids of the accidents, since repaired, that were open while the latest revision ran that
@@ -272,6 +316,9 @@ impl Past {
             at: Some(now.record.last_deployed),
             chart: now.chart(),
             supplied: now.supplied_digest,
+            defaults: Some(now.record.chart.values_digest()),
+            is_remediation: now.entry.is_remediation,
+            config_hash: now.entry.config_hash,
             settings: settings_digest(now),
             overridden,
         });

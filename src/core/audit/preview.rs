@@ -49,7 +49,8 @@ impl<'a> Preview<'a> {
     pub fn conclude(mut self, candidate: Observed, key: &seal::Key) -> Verdict {
         self.learn(&candidate.record);
         let baseline = self.auditor.baseline.clone();
-        let verdict = self.judge_candidate(candidate);
+        let entry = self.place(&candidate);
+        let verdict = self.judge_candidate(entry, candidate.record);
         let now = verdict.revision.clone();
         let sides = baseline.iter().chain([&now]).map(|side| &side.record);
         let masker = Masker::new(key, &now.record.namespace, &self.secrets, self.auditor.policy);
@@ -70,16 +71,19 @@ impl<'a> Preview<'a> {
         let mut own = Secrets::default();
         own.learn(&given, policy);
         let masker = Masker::new(key, "candidate", &own, policy).about([&given]);
-        (masked(self.judge_candidate(candidate), &masker.after(&earlier, &assumed)), assumed.len())
+        // With a controller's marks, a guess among the chart's defaults would be compared.
+        let entry = Entry { controller: None, ..self.place(&candidate) };
+        let verdict = self.judge_candidate(entry, candidate.record);
+        (masked(verdict, &masker.after(&earlier, &assumed)), assumed.len())
     }
 
-    fn judge_candidate(&mut self, candidate: Observed) -> Verdict {
+    fn judge_candidate(&mut self, entry: Entry, record: Record) -> Verdict {
         // A retry of a failed upgrade may be no news to the logbook, but it would lose the values
         // all the same.
-        self.auditor.most_attempts = usize::MAX;
+        self.auditor.reports_every_attempt = true;
         let baseline = self.auditor.baseline.clone();
-        let entry = Entry { was_deployed: true, ..self.place(&candidate) };
-        let mut verdict = self.auditor.judge(entry, candidate.record, Default::default());
+        let entry = Entry { was_deployed: true, ..entry };
+        let mut verdict = self.auditor.judge(entry, record, Default::default());
         for finding in &mut verdict.findings {
             if let (Kind::ValuesLost, Some(baseline)) = (finding.kind, &baseline) {
                 finding.detail.advice = remedy(&finding.detail, baseline, &verdict.revision);
@@ -117,6 +121,7 @@ fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
         lost().filter_map(|key| Some(format!("{} to {}", key.path, key.moved_to.as_ref()?))),
         3,
     );
+    let were_in_chart = lost().all(|key| !baseline.overrides.contains(&key.path));
     let files =
         format!("the -f files and --set flags that revision {} had", baseline.record.revision);
     if !moves.is_empty() && all_are(Outcome::Ignored) {
@@ -137,6 +142,11 @@ fn remedy(detail: &Detail, baseline: &Revision, now: &Revision) -> String {
             "Deploy from the branch that revision {} came from, brought up to date.",
             baseline.record.revision
         )
+    } else if were_in_chart && baseline.record.chart.has_values_files() {
+        "Put these values, or the file that held them, back in the HelmRelease's valuesFiles."
+            .into()
+    } else if were_in_chart && now.entry.controller.is_some() {
+        "Put these values back in the chart's values.yaml, or supply them.".into()
     } else if let Some(controller) = &now.entry.controller {
         format!("Put these values back in {}.", controller.kind.place_of_values())
     } else if baseline.entry.installation != now.entry.installation {

@@ -5,8 +5,9 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::Controller;
 use super::chart_index::ChartIndex;
-use super::defaults::DefaultsSource;
+use super::defaults::{Defaults, DefaultsSource};
 use super::intent::is_declaration;
+use super::values_files::InChart;
 use crate::release::{Digest, Record, digest_of};
 use crate::values::{Path, Tree, Value, is_empty_map, leaves, same_or_absent};
 use crate::words::words;
@@ -25,8 +26,14 @@ pub struct Entry {
     /// The value of the label `logbook-intended`.
     pub intent: Option<String>,
     pub controller: Option<Controller>,
+    /// Whether it is a controller's own rollback of an upgrade that failed.
+    pub is_remediation: bool,
+    /// Of the label that k3s sets.
+    pub config_hash: Option<Digest>,
     /// The user who wrote it, where the guard saw that.
     pub actor: Option<String>,
+    /// The program that wrote it, unless a dump left that out.
+    pub client: Option<String>,
 }
 
 impl Entry {
@@ -54,6 +61,8 @@ pub struct Revision {
     pub overrides: BTreeSet<Path>,
     pub(super) source: DefaultsSource,
     pub(super) supplied_digest: Digest,
+    /// Only while changed defaults are judged as supplied values.
+    pub(super) in_chart: Option<InChart>,
     edition: Digest,
     state: Digest,
     subcharts: HashSet<String>,
@@ -74,6 +83,7 @@ impl Revision {
             overrides: BTreeSet::new(),
             source,
             supplied_digest,
+            in_chart: None,
             edition,
             state: digest_of(&(edition, supplied_digest)),
             subcharts,
@@ -82,6 +92,28 @@ impl Revision {
         };
         revision.overrides = revision.overrides_of(revision.defaults());
         revision
+    }
+
+    /// The same revision, with its values divided otherwise between the user and the chart.
+    pub(super) fn read_with(&self, supplied: Tree, values: Tree, in_chart: InChart) -> Self {
+        let own = &*self.source.defaults;
+        let defaults = Defaults { values, chart_version: own.chart_version.clone(), ..*own };
+        Self {
+            entry: self.entry.clone(),
+            record: Record { supplied, ..self.record.clone() },
+            computed: self.computed.clone(),
+            overrides: &self.overrides | &in_chart.overrides,
+            source: DefaultsSource { defaults: Arc::new(defaults), ..self.source },
+            in_chart: Some(in_chart),
+            subcharts: self.subcharts.clone(),
+            supplies_the_defaults_file: OnceLock::new(),
+            chart_index: OnceLock::new(),
+            ..*self
+        }
+    }
+
+    pub(super) fn overrides_in_chart(&self, path: &Path) -> bool {
+        self.in_chart.as_ref().is_some_and(|it| it.overrides.contains(path))
     }
 
     /// The chart's own defaults, which after `--reuse-values` are not what the record calls so.
@@ -108,7 +140,9 @@ impl Revision {
     pub(super) fn has_chart_of(&self, other: &Self) -> bool {
         let switches_subchart =
             || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
-        self.edition() == other.edition() || (self.chart() == other.chart() && switches_subchart())
+        self.edition() == other.edition()
+            || self.in_chart.is_some()
+            || (self.chart() == other.chart() && switches_subchart())
     }
 
     /// Whether this top-level key holds the values of an enabled subchart.
@@ -120,8 +154,8 @@ impl Revision {
         path.keys().next().is_some_and(|key| self.has_subchart(key))
     }
 
-    pub fn chart_version(&self) -> &str {
-        &self.record.chart.metadata.version
+    pub(super) fn chart_version(&self) -> &str {
+        self.record.chart.plain_version()
     }
 
     /// Words to follow `Revision 8` in a sentence, if the chart's version changed.

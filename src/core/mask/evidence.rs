@@ -62,7 +62,7 @@ impl Evidence {
     pub fn gather(&mut self, before: Option<&Record>, record: &Record) -> Vec<(String, String)> {
         let mut sought = BTreeSet::new();
         self.read_defaults(before, record, &mut sought);
-        for (key, value) in &record.supplied {
+        for (key, value) in record.users_values().flatten() {
             visit(&Location::root().key(key, None), value, |located| {
                 self.seek(&located, Basis::Missing, record, &mut sought);
             });
@@ -88,7 +88,7 @@ impl Evidence {
         sought: &mut BTreeSet<Sought>,
     ) {
         let digest = Some(record.chart.values_digest());
-        if self.trusted_defaults == digest {
+        if self.trusted_defaults == digest || record.chart.has_values_files() {
             return;
         }
         let (reuse, mut trusts_all) = (Reuse::of(before, record), true);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Masker, holds_mask};
 use crate::release::{Manifest, Record, Resource};
-use crate::values::{ENTRY_NAMES, Path, Value, insert, is_blank, leaves, same};
+use crate::values::{ENTRY_NAMES, Path, Tree, Value, insert, is_blank, leaves, same};
 
 /// Two namespaces mask one value differently. Wherever both sides mask the same value in the same
 /// place, this gives `masked` the mask of `other`. Each comes with what it hides.
@@ -93,23 +93,37 @@ pub fn assume_unchanged(
     masker: &Masker,
     plausible: Plausible,
 ) -> (Record, Vec<Path>) {
-    let (mut supplied, mut assumed) = (candidate.supplied.clone(), Vec::new());
-    let recorded = leaves(&baseline.supplied);
-    // A value may have slipped or moved to another path.
-    let gone = recorded.iter().filter(|(path, _)| path.get(&candidate.supplied).is_none());
-    let gone: HashMap<_, _> = gone.map(|it| (it.0.keys().next_back(), it)).collect();
-    for (path, value) in leaves(&candidate.supplied) {
-        let moved = || gone.get(&path.keys().next_back()).map(|(from, value)| (from, *value));
-        let same_path = path.get(&baseline.supplied).map(|value| (&path, value));
-        let Some((from, recorded)) = same_path.or_else(moved) else { continue };
-        let mut value = value.clone();
-        if assume(&mut value, recorded, &masker.value(from, recorded), plausible) {
-            insert(&mut supplied, &path, value);
-            assumed.push(path);
+    let mut assumed = Vec::new();
+    let mut assume_in = |given: &Tree, recorded: &Tree, present: &Tree| {
+        // A value may have slipped or moved to another path.
+        let all = leaves(recorded);
+        let gone = all.iter().filter(|(path, _)| path.get(present).is_none());
+        let gone: HashMap<_, _> = gone.map(|it| (it.0.keys().next_back(), it)).collect();
+        let mut blind = given.clone();
+        for (path, value) in leaves(given) {
+            let moved = || gone.get(&path.keys().next_back()).map(|(from, value)| (from, *value));
+            let same_path = path.get(recorded).map(|value| (&path, value));
+            let Some((from, recorded)) = same_path.or_else(moved) else { continue };
+            let mut value = value.clone();
+            if assume(&mut value, recorded, &masker.value(from, recorded), plausible) {
+                insert(&mut blind, &path, value);
+                assumed.push(path);
+            }
         }
-    }
+        blind
+    };
+    let Record { supplied, chart, .. } = candidate;
+    let (supplied, chart) = if baseline.chart.has_values_files() {
+        let values = assume_in(&chart.values, &baseline.chart.values, &chart.values);
+        let supplied = assume_in(supplied, &baseline.computed(), &candidate.computed());
+        (supplied, chart.with_values(values).into())
+    } else {
+        (assume_in(supplied, &baseline.supplied, supplied), chart.clone())
+    };
 
-    let keeps_values = recorded.iter().all(|(path, value)| path.get(&supplied) == Some(*value));
+    let is_kept = |(path, value): &(Path, &Value)| path.get(&supplied) == Some(*value);
+    let keeps_values = leaves(&baseline.supplied).iter().all(is_kept)
+        && (!baseline.chart.has_values_files() || chart.values == baseline.chart.values);
     let secrets = secrets_of(baseline);
     let blind = |manifest: &Manifest| {
         // What lies between the documents stays, since manifests are compared as texts.
@@ -126,7 +140,7 @@ pub fn assume_unchanged(
         name: candidate.name.clone(),
         namespace: candidate.namespace.clone(),
         description: candidate.description.clone(),
-        chart: candidate.chart.clone(),
+        chart,
         supplied,
         manifest: blind(&candidate.manifest),
         hooks: candidate.hooks.iter().map(blind).collect(),

@@ -37,7 +37,11 @@ pub fn lessons(
         Learner { record, policy, known, references: OnceCell::new(), lessons: Vec::new() };
     let layers = [
         (&record.supplied, before.map(|before| &before.supplied), true),
-        (&record.chart.values, before.map(|before| &before.chart.values), false),
+        (
+            &record.chart.values,
+            before.map(|before| &before.chart.values),
+            record.chart.has_values_files(),
+        ),
     ];
     for (tree, before, is_supplied) in layers {
         for (key, value) in unlike(tree, before) {

@@ -266,7 +266,7 @@ impl<'a> Masker<'a> {
     fn unshown(&self) -> &Unshown {
         self.unshown.get_or_init(|| {
             let (mut unshown, mut readable) = (BTreeSet::new(), BTreeSet::new());
-            for (key, value) in self.records.iter().flat_map(|record| &record.supplied) {
+            for (key, value) in self.records.iter().flat_map(|it| it.users_values()).flatten() {
                 rewrite(&Location::root().key(key, None), value, self.policy, &mut |located| {
                     let Located { text, exposure, .. } = located;
                     if exposure == Exposure::Exempt || self.has_evidence(&located) {

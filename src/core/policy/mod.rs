@@ -118,7 +118,8 @@ impl Policy {
         Ok(policy)
     }
 
-    /// Without the rules that only set the guard's mode, which changes no finding.
+    /// `namespace` is where the release runs. This leaves out the rules that only set the guard's
+    /// mode, which changes no finding.
     pub fn for_release(&self, cluster: &str, namespace: &str, release: &str) -> ReleasePolicy<'_> {
         ReleasePolicy(
             self.matching(cluster, namespace, release)
@@ -126,6 +127,10 @@ impl Policy {
                 .filter(|rule| rule.bears_on_findings())
                 .collect(),
         )
+    }
+
+    pub fn sets_guard_mode(&self) -> bool {
+        self.rules.iter().any(|rule| rule.guard.is_some())
     }
 
     /// The mode of the most specific rule that gives one. Of two that only overlap, the milder

@@ -14,6 +14,7 @@ use crate::values::{Value, read_resource};
 const SEPARATOR: &str = "\n---";
 
 /// YAML documents as text. Parsing them is slow, so only those that a question needs are parsed.
+#[derive(Clone)]
 pub struct Manifest {
     text: String,
     secret_contents: OnceLock<Vec<String>>,

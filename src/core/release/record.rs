@@ -10,6 +10,7 @@ use super::{Charts, Manifest, RawRecord, Resource, Status, Unreadable, base64};
 use crate::values::{NullRules, Tree, Value, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
+#[derive(Clone)]
 pub struct Record {
     pub name: String,
     /// Where the resources go. Under Flux, the record itself may be stored elsewhere.
@@ -33,6 +34,17 @@ pub struct Record {
 impl Record {
     pub fn parse(json: &[u8]) -> Result<Self, Unreadable> {
         RawRecord::new(json)?.0.record(&Charts::default())
+    }
+
+    /// The namespace that the policy and the alerts go by. Not every writer names one.
+    pub fn runs_in<'a>(&'a self, stored_in: &'a str) -> &'a str {
+        if self.namespace.is_empty() { stored_in } else { &self.namespace }
+    }
+
+    /// The trees that hold what the user wrote.
+    pub fn users_values(&self) -> impl Iterator<Item = &Tree> {
+        std::iter::once(&self.supplied)
+            .chain(self.chart.has_values_files().then_some(&self.chart.values))
     }
 
     /// What `helm get values --all` prints.
@@ -85,9 +97,11 @@ impl Record {
     }
 }
 
+#[derive(Clone)]
 pub struct Chart {
     pub metadata: Metadata,
-    /// The defaults; but after `--reuse-values`, the computed values of the revision before.
+    /// The defaults; but after `--reuse-values`, the computed values of the revision before, and
+    /// under Flux its merged `valuesFiles`.
     pub values: Tree,
     /// `values.schema.json` in base64, or empty.
     pub schema: String,
@@ -108,11 +122,32 @@ impl Chart {
         *self.values_digest.get_or_init(|| digest_of(&self.values))
     }
 
+    /// Without the `+…`, where Flux puts a digest or a generation.
+    pub fn plain_version(&self) -> &str {
+        self.metadata.version.split('+').next().unwrap_or_default()
+    }
+
+    /// Set if Flux has merged `valuesFiles` into `values`. It then ends the version with `+3` or
+    /// `+COMMIT.3`, the generation of the object that lists those files.
+    pub fn values_files_generation(&self) -> Option<u32> {
+        let (_, build) = self.metadata.version.split_once('+')?;
+        let is_hash = |it: &str| it.len() >= 7 && it.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let generation = build.split_once('.').filter(|it| is_hash(it.0)).map_or(build, |it| it.1);
+        generation.parse().ok().filter(|_| !is_hash(generation))
+    }
+
+    pub fn has_values_files(&self) -> bool {
+        self.values_files_generation().is_some()
+    }
+
+    pub fn with_values(&self, values: Tree) -> Self {
+        Self { values, values_digest: OnceLock::new(), ..self.clone() }
+    }
+
     fn hash_files(&self) -> Digest {
-        let Metadata { name, version, .. } = &self.metadata;
         let files =
-            self.templates.iter().chain(&self.files).flat_map(|file| [&file.name, &file.data]);
-        let texts: Vec<_> = [name, version, &self.schema]
+            self.templates.iter().chain(&self.files).flat_map(|file| [&*file.name, &file.data]);
+        let texts: Vec<_> = [&*self.metadata.name, self.plain_version(), &self.schema]
             .into_iter()
             .chain(files)
             .flat_map(|text| [text, "\0"])
@@ -131,7 +166,7 @@ impl Chart {
 }
 
 /// `Chart.yaml`.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
     pub name: String,
@@ -144,15 +179,17 @@ pub struct Metadata {
     pub dependencies: Vec<Dependency>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Dependency {
     pub name: String,
+    pub version: Value,
     pub alias: Option<String>,
     /// The paths of the values that switch it on or off, with commas between them.
     pub condition: Option<String>,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct ChartFile {
     pub name: String,
     /// In base64.

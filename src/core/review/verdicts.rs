@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::Recorded;
-use crate::audit::{Finding, Kind, NotRead, OpenFinding, Outcome, Severity, Verdict};
+use crate::audit::{Finding, Kind, NotRead, OpenFinding, Outcome, Retries, Severity, Verdict};
 use crate::mask::Masker;
 use crate::text::enumerate;
 use crate::timeline::RevisionPk;
@@ -28,6 +28,7 @@ pub struct Standing {
     /// How many of those fell back to a default.
     pub defaulted: usize,
     pub not_read: Vec<NotRead>,
+    pub retries: Option<Retries>,
 }
 
 /// A finding that is new and still open, for the log.
@@ -111,6 +112,7 @@ impl Standing {
             outstanding: keys.iter().map(|key| key.path.clone()).collect(),
             defaulted: keys.iter().filter(|key| key.outcome == Some(Outcome::Default)).count(),
             not_read: open.not_read(),
+            retries: open.retries(),
             ..Self::default()
         }
     }

@@ -8,7 +8,7 @@ use crate::logbook::{Finding, LogbookError, Result, State};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
 use crate::recovery::{Address, Situation, Vantage};
-use crate::release::{Driver, Labels, Record};
+use crate::release::{Driver, Labels, Object, Record};
 use crate::seal::Key;
 use crate::store::revision_id;
 use crate::text::count;
@@ -44,9 +44,12 @@ impl<'a> Past<'a> {
     }
 
     /// Takes in the next of the revisions that a cluster has.
-    pub fn follow(&mut self, cluster: &str, record: Record, labels: Labels, driver: Driver) {
+    pub fn follow(&mut self, cluster: &str, record: Record, object: Object, driver: Driver) {
         let id = revision_id(cluster, &self.namespace, &record);
-        let verdict = self.preview.follow(Observed::once(id, record, labels.clone()));
+        let client = object.client().map(Into::into);
+        let labels = object.metadata.labels.unwrap_or_default();
+        let observed = Observed { client, ..Observed::once(id, record, labels.clone()) };
+        let verdict = self.preview.follow(observed);
         self.situation.follow(&verdict, driver);
         self.labels = labels;
     }

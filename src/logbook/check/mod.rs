@@ -62,9 +62,9 @@ impl Question for Check {
     async fn answer(&self, logbook: &Logbook) -> Result<Forecast> {
         logbook.store()?;
         let (place, release) = self.locate(logbook).await?;
-        let candidate = self.candidate().await?;
+        let mut candidate = self.candidate().await?;
         let on_record = match release {
-            Some(release) => Some(logbook.leading_to(&release, &candidate).await?),
+            Some(release) => Some(logbook.leading_to(&release, &mut candidate).await?),
             None if candidate.status == Status::PendingInstall => None,
             None => {
                 return Err(LogbookError::Invalid(format!(
@@ -79,7 +79,8 @@ impl Question for Check {
             (logbook.clone(), self.intended.clone(), self.repairs);
         blocking::run(move || {
             let Namespace { cluster, namespace } = place;
-            let policy = logbook.policy.for_release(&cluster, &namespace, &candidate.name);
+            let runs_in = candidate.runs_in(&namespace);
+            let policy = logbook.policy.for_release(&cluster, runs_in, &candidate.name);
             let past = match on_record {
                 Some(OnRecord { history, situation, labels }) => {
                     Past { namespace, preview: history.preview(&policy)?, situation, labels }
@@ -166,7 +167,11 @@ impl Check {
 
 impl Logbook {
     /// A verdict against any other history than the one that Helm saw would be wrong.
-    async fn leading_to(&self, release: &StoredRelease, candidate: &Record) -> Result<OnRecord> {
+    async fn leading_to(
+        &self,
+        release: &StoredRelease,
+        candidate: &mut Record,
+    ) -> Result<OnRecord> {
         let store = self.store()?;
         let key = store.key().await?;
         let names = [&release.cluster, &release.namespace, &release.release].map(String::as_str);
@@ -175,7 +180,10 @@ impl Logbook {
 
         let last_look = Instant::now() + CATCHING_UP;
         let history = loop {
-            match RecentHistory::load(store, &key, names, predecessor, Rehearsal::new).await? {
+            let history =
+                RecentHistory::load(store, &key, names, predecessor, Rehearsal::new).await?;
+            history.iter().for_each(|history| history.undo_reset_times(candidate, None));
+            match history {
                 Some(history) if is_install || history.leads_to(candidate) => break history,
                 _ if Instant::now() < last_look => sleep(BETWEEN_LOOKS).await,
                 _ => {

@@ -57,7 +57,7 @@ impl File {
     pub fn undo(
         &mut self,
         finding: &Finding,
-        Sides { baseline, computed, .. }: &Sides,
+        Sides { baseline, computed, accident, .. }: &Sides,
         undo: Undo,
     ) {
         let outstanding: HashSet<_> = finding.outstanding.iter().collect();
@@ -82,7 +82,10 @@ impl File {
             let was_edited = key.outcome == Some(Outcome::Ignored) && now.is_some();
             if !is_still_lost || was_edited || (undo == Undo::LostOnly && holds_another_value) {
                 self.replaced.insert(key.path.clone(), before);
-            } else if holds_another_value && key.path.get(baseline).is_none() {
+            } else if holds_another_value
+                && key.path.get(baseline).is_none()
+                && key.path.get(accident).is_some()
+            {
                 self.take_out(&key.path);
             } else {
                 self.restore(key, before);

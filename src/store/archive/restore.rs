@@ -23,8 +23,11 @@ const OF_REVISION: (&str, &str) =
 /// What an event needs beside its plain columns, given the names of its release.
 pub const ACT: [(&str, &str); 3] = [("id", "t.value ->> 'id'"), RELEASE, OF_REVISION];
 
-const RELEASES: Columns =
-    Columns { table: "release", plain: "cluster namespace name driver rules", blobs: "" };
+const RELEASES: Columns = Columns {
+    table: "release",
+    plain: "cluster namespace name driver rules resource_namespace",
+    blobs: "",
+};
 const REVIEWS: Columns = Columns { table: "review", plain: "", blobs: "secrets summary" };
 const PATHS: Columns = Columns { table: "path", plain: "path has_list", blobs: "" };
 const PARTS: Columns = Columns { table: "part", plain: "", blobs: "id sealed" };

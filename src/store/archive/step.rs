@@ -47,13 +47,14 @@ impl<'a> Step<'a> {
     ) -> Result<Self> {
         let sql = "
             INSERT INTO release (cluster, namespace, name, driver, rules, head, current, status,
-                                 uninstalled_at)
-            SELECT cluster, namespace, name, driver, rules, head, current, status, uninstalled_at
+                                 uninstalled_at, resource_namespace)
+            SELECT cluster, namespace, name, driver, rules, head, current, status, uninstalled_at,
+                   resource_namespace
             FROM json_populate_record(null::release, $1::json)
             ON CONFLICT (name, namespace, cluster) DO UPDATE
-            SET (driver, rules, head, current, status, uninstalled_at) =
+            SET (driver, rules, head, current, status, uninstalled_at, resource_namespace) =
                 (excluded.driver, excluded.rules, excluded.head, excluded.current, excluded.status,
-                 excluded.uninstalled_at)
+                 excluded.uninstalled_at, excluded.resource_namespace)
             RETURNING pk, deployment_offset, event_offset, summary_of";
         let row = sqlx::query_as(sql).bind(replace_nul(release.row.clone()));
         let (pk, deployments, events, summary_of): (_, Option<i64>, Option<i64>, _) =
@@ -258,8 +259,10 @@ impl<'a> Step<'a> {
             let sealed: Sealed = query.bind(self.release.pk).fetch_one(&mut *self.logbook).await?;
             let secrets: Secrets = sealed.open(key).unwrap_or_default();
             let (before, names) = (self.overlap.archived_from(), self.release.names());
+            let Unpublished { cluster, resource_namespace, name, .. } = &self.release;
+            let policy = policy.for_release(cluster, resource_namespace, name);
             Either::Archive(self.archive)
-                .remask(self.pk, before, names, secrets, key, policy)
+                .remask(self.pk, before, names, secrets, key, &policy)
                 .await?;
         }
         Ok(())

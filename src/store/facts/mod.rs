@@ -48,6 +48,7 @@ struct Header {
     id: String,
     cluster: String,
     namespace: String,
+    resource_namespace: String,
     release: String,
     driver: Driver,
     number: u32,
@@ -85,6 +86,7 @@ impl Observation {
             id: revision_id(&scope.cluster, namespace, record),
             cluster: scope.cluster.clone(),
             namespace: namespace.clone(),
+            resource_namespace: record.runs_in(namespace).into(),
             release: record.name.clone(),
             driver: scope.driver,
             number: record.revision,
@@ -309,11 +311,12 @@ impl Transaction {
         statuses: &[StatusRow<'_>],
     ) -> Result<()> {
         let sql = "
-            INSERT INTO release (cluster, namespace, name, driver, ticket)
+            INSERT INTO release (cluster, namespace, name, driver, resource_namespace, ticket)
             SELECT value ->> 'cluster', value ->> 'namespace', value ->> 'release',
-                   value ->> 'driver', $4
+                   value ->> 'driver', value ->> 'resource_namespace', $4
             FROM jsonb_each($1) WHERE true
-            ON CONFLICT DO UPDATE SET driver = excluded.driver, ticket = $4;
+            ON CONFLICT DO UPDATE SET driver = excluded.driver, ticket = $4,
+                resource_namespace = excluded.resource_namespace;
 
             INSERT INTO revision (
                 id, release, number, first_deployed, deployed_at, recorded_at, driver, record,

@@ -146,7 +146,7 @@ tests:
   - name: stale defaults and unread keys are reported after a while, across a restart, and never page
     interval: 1m
     input_series:
-      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", kind="stale-defaults", severity="warning"}
+      - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", storage_namespace="flux", release="api", kind="stale-defaults", severity="warning"}
         values: 1x20 stale _x3 1x10
       - series: helm_logbook_findings_open{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", kind="unread-key", severity="warning"}
         values: 2x20 stale _x3 2x10
@@ -159,11 +159,11 @@ tests:
       - eval_time: 23m
         alertname: HelmStaleDefaults
         exp_alerts:
-          - exp_labels: {severity: warning, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api}
+          - exp_labels: {severity: warning, kube_cluster: prod, namespace: pay, release_namespace: pay, storage_namespace: flux, release: api}
             exp_annotations:
               summary: api in pay runs a new chart on an old chart's defaults
               description: It was probably upgraded with --reuse-values. Upgrade it again with its values files.
-              command: *findings
+              command: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings api -n flux
       - eval_time: 23m
         alertname: HelmUnreadKeys
         exp_alerts:

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{PROD, assert_says};
 use crate::recovery::app::{App, HOTFIX, INSTALL, step, text, with_each_helm};
 use crate::recovery::charts::Chart;
-use crate::support::{Outcome, eventually};
+use crate::support::{Cluster, HelmVersion, Outcome, decode, encode, eventually};
 
 /// Creates a controller's object, and its definition if need be.
 fn create(app: &App, group: &str, kind: &str, metadata: &Value) {
@@ -118,4 +118,51 @@ fn a_release_that_terraform_replaced_gets_its_values_back() {
         assert_eq!(app.descriptions_after(1), ["Recovered the values of revision 1"]);
         app.assert_no_page();
     });
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_release_whose_times_nelm_has_reset_is_known_again() {
+    let cluster = Cluster::start().with_chart();
+    let app = App::new(&cluster, HelmVersion::V3, "shop");
+    let reset = |revision: u32| {
+        let mut secret = app.get(&format!("secret sh.helm.release.v1.app.v{revision}"));
+        let (mut record, now) = (decode(&secret), json!(jiff::Timestamp::now()));
+        (record["info"]["first_deployed"], record["info"]["last_deployed"]) = (now.clone(), now);
+        secret["data"]["release"] = encode(record.to_string()).into();
+        cluster
+            .kubectl_with_input("replace --field-manager=nelm -f -", secret.to_string())
+            .success();
+    };
+    app.helm.run("install app chart -f prod.yaml");
+    app.helm.run("upgrade app chart --set image.tag=1.4.1");
+    (1..=2).for_each(|revision| rewrite_as(&app, "nelm", revision));
+    assert_eq!(app.pages().len(), 1);
+    (1..=2).for_each(reset);
+
+    let refused = app.fix(&format!("--yes {}", app.db())).exits(2);
+    assert_says(&refused, &["werf or nelm applies this release"]);
+    let dry_run = app.helm.run("upgrade app chart -f prod.yaml --dry-run=server -o json");
+    let checked = app.logbook.run_with_input("check --repairs", dry_run).exits(0);
+    assert_says(&checked, &["would repair the loss of revision 2"]);
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn what_flux_has_rolled_back_is_not_rolled_back_again() {
+    let cluster = Cluster::start().with_chart();
+    let app = App::new(&cluster, HelmVersion::V4, "shop");
+    for command in [
+        "install app chart -f prod.yaml",
+        "upgrade app chart --set image.tag=1.4.1",
+        "rollback app 1",
+    ] {
+        app.helm.run(command);
+    }
+    (1..=3).for_each(|revision| rewrite_as(&app, "helm-controller", revision));
+    assert_eq!(app.pages().len(), 1);
+
+    let fixed = app.fix(&format!("--yes {}", app.db())).exits(0);
+    assert_says(&fixed, &["The cause is in Git", "The live objects match revision 3"]);
+    assert!(app.descriptions_after(3).is_empty());
 }

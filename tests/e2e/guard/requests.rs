@@ -83,6 +83,43 @@ fn an_upgrade_by_nelm_is_judged_although_it_resets_the_time_of_the_install() {
 
 #[test]
 #[ignore = "needs tests/run"]
+fn the_mode_is_that_of_the_namespace_in_which_a_release_runs() {
+    let guarded = Guarded::start("--guard record", "rules: [{namespace: '*-prod', guard: deny}]");
+    let mut accident = accident_after_installation(&guarded);
+    assert!(guarded.allows(&review(accident.secret())));
+    accident.record["namespace"] = json!("shop-prod");
+    assert!(!guarded.allows(&review(accident.secret())));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn flux_may_revert_a_commit_but_not_drop_a_values_file() {
+    let guarded = Guarded::start("--guard deny", "");
+    let mut app = Release::new("shop", "app");
+    let plain = app.defaults.clone();
+    app.defaults.as_object_mut().unwrap().extend(production().as_object().unwrap().clone());
+    (app.chart_version, app.clock) = ("1.0.0+1".into(), Timestamp::now());
+    let database = json!({"database": {"password": "Xk39fj2mQp7zLw81"}});
+    app.deploy(json!({}));
+    app.clock = Timestamp::now();
+    app.deploy(database.clone());
+    guarded.cluster.namespace("shop");
+    guarded.cluster.create(&app.secrets());
+    guarded.catch_up("shop", 2);
+
+    let allows = |mut app: Release, supplied: Value, manager: &str| {
+        let mut secret = app.deploy(supplied).status("pending-upgrade").secret();
+        secret["metadata"]["managedFields"] = json!([{"manager": manager}]);
+        guarded.allows(&review(secret))
+    };
+    assert!(allows(app.clone(), json!({}), "helm-controller"));
+    assert!(!allows(app.clone(), json!({}), "Helm"));
+    (app.chart_version, app.defaults) = ("1.0.0+2".into(), plain);
+    assert!(!allows(app, database, "helm-controller"));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
 fn only_a_new_upgrade_on_top_of_the_latest_finished_revision_is_ever_refused() {
     let guarded = Guarded::start("--guard deny", "");
     let accident = accident_after_installation(&guarded);

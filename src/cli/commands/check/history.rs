@@ -4,6 +4,7 @@ use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
+use crate::audit::ControllerKind;
 use crate::cluster::{Access, Cluster, ClusterError, Listing};
 use crate::release::{Driver, Metadata, Object, Record, Scope, Status};
 use crate::text::{enumerate, printable};
@@ -16,8 +17,8 @@ pub struct History {
 
 /// It is unpacked again when its turn comes: a release may keep thousands of revisions.
 pub struct Packed {
-    first_deployed: Timestamp,
-    number: u32,
+    pub first_deployed: Timestamp,
+    pub number: u32,
     status: Status,
     pub driver: Driver,
     pub object: Object,
@@ -69,6 +70,12 @@ impl Histories {
         for namespace in &namespaces {
             let (mut revisions, refusal) = list(cluster, namespace, name).await?;
             forbidden = forbidden.or(refusal);
+            // werf gives each revision a time of its own, and Helm copies one to the dry run.
+            if revisions.iter().any(Packed::has_reset_times)
+                && revisions.iter().any(|packed| packed.first_deployed == *first_deployed)
+            {
+                revisions.iter_mut().for_each(|packed| packed.first_deployed = *first_deployed);
+            }
             revisions.retain(|packed| packed.first_deployed == *first_deployed);
             let Some(latest) = revisions.iter().map(|packed| packed.number).max() else {
                 continue;
@@ -135,6 +142,10 @@ struct UnreadableRecord {
 }
 
 impl Packed {
+    pub fn has_reset_times(&self) -> bool {
+        self.object.clients().any(ControllerKind::resets_times)
+    }
+
     fn new(driver: Driver, object: Object) -> Result<Self, UnreadableRecord> {
         match object.record(driver) {
             Ok(Record { first_deployed, revision: number, status, .. }) => {

@@ -135,11 +135,12 @@ fn from_cluster(
     candidate: Record,
     History { namespace, revisions }: History,
 ) -> anyhow::Result<Forecast> {
-    let policy = policy.for_release(forecaster.cluster, &namespace, &candidate.name);
+    let policy =
+        policy.for_release(forecaster.cluster, candidate.runs_in(&namespace), &candidate.name);
     let mut past = Past::empty(namespace, &policy);
-    for Packed { driver, object, .. } in revisions {
-        let record = object.record(driver)?;
-        past.follow(forecaster.cluster, record, object.metadata.labels.unwrap_or_default(), driver);
+    for Packed { driver, object, first_deployed, .. } in revisions {
+        let record = Record { first_deployed, ..object.record(driver)? };
+        past.follow(forecaster.cluster, record, object, driver);
     }
     Ok(forecaster.forecast(candidate, past)?)
 }

@@ -1,6 +1,7 @@
 mod goal;
 mod source;
 
+use std::collections::HashMap;
 use std::io::IsTerminal;
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -62,6 +63,8 @@ struct Release {
     namespace: String,
     /// Oldest first, and at least one.
     records: Vec<Record>,
+    /// The UIDs of the objects whose times werf has reset, by their revisions' numbers.
+    uids: HashMap<u32, String>,
     driver: Driver,
     /// How the latest was applied.
     is_server_side: bool,
@@ -88,7 +91,11 @@ impl Args {
         goal: &Goal<'_>,
     ) -> anyhow::Result<Exit> {
         let helm = Helm::find(&release.access, &release.namespace, &self.release, release.driver)?;
-        let Some(target) = &goal.target else {
+        let undone = || goal.losses.iter().filter(|it| it.is_undone_by(self.finding.as_deref()));
+        let remediated =
+            undone().next_back().filter(|_| undone().all(|it| it.detail.is_remediated()));
+        remediated.iter().flat_map(|loss| &loss.steps).for_each(|step| say(DOUBTFUL, step));
+        let Some(target) = goal.target.as_ref().filter(|_| remediated.is_none()) else {
             return self.without_loss(options, release, goal, &helm).await;
         };
         release.ensure_helm_may_act(target.number)?;
@@ -180,6 +187,12 @@ impl Args {
         helm: &Helm,
     ) -> anyhow::Result<(Upgrade, Record)> {
         ensure!(
+            self.keep_upgrade || target.route != Route::Source,
+            "{} Put the values of revision {} back where the controller reads them",
+            target.outcome.as_deref().unwrap_or_default(),
+            target.number
+        );
+        ensure!(
             self.keep_upgrade,
             "no rollback reaches revision {}: add --keep-upgrade and --chart",
             target.number
@@ -206,7 +219,7 @@ impl Args {
         let moving = moving.filter_map(|loss| release.record(loss.revision));
         let base = moving.chain([release.running()]).max_by_key(|record| record.revision);
         let base = base.unwrap_or(release.running());
-        let (name, version) = (&base.chart.metadata.name, version_of(base));
+        let (name, version) = (&base.chart.metadata.name, base.chart.plain_version());
         let not_read = open.iter().flat_map(|loss| &loss.detail.not_read);
         let ignored = not_read.filter(|key| key.moved_to.is_none()).map(|key| &key.path);
         let ignored = enumerate(ignored, 5);
@@ -227,13 +240,19 @@ impl Args {
             integers,
         };
         let rendered = helm.dry_run(&upgrade)?;
-        let given = (&rendered.chart.metadata.name, version_of(&rendered));
+        let given = (&rendered.chart.metadata.name, rendered.chart.plain_version());
         ensure!(
             given == (name, version),
             "{} is {} {}, and the recovered values are for {name} {version}",
             upgrade.chart,
             given.0,
             given.1
+        );
+        ensure!(
+            !base.chart.has_values_files() || base.chart.values == rendered.chart.values,
+            "Flux has merged valuesFiles into the chart that runs, and {} lacks their values: leave \
+             out --keep-upgrade",
+            upgrade.chart
         );
         Ok((upgrade, rendered))
     }
@@ -371,7 +390,10 @@ impl Release {
         let (driver, is_server_side) = (*driver, latest["apply_method"] == "ssa");
         let records = revisions.iter().map(|packed| packed.object.record(packed.driver));
         let records = records.collect::<Result<_, _>>()?;
-        Ok(Self { access, cluster, namespace, records, driver, is_server_side })
+        let reset = revisions.iter().filter(|packed| packed.has_reset_times());
+        let uids =
+            reset.filter_map(|it| Some((it.number, it.object.metadata.uid.clone()?))).collect();
+        Ok(Self { access, cluster, namespace, records, uids, driver, is_server_side })
     }
 
     fn latest(&self) -> &Record {
@@ -389,13 +411,20 @@ impl Release {
     }
 
     fn has(&self, revision: &Revision) -> bool {
-        self.record(revision.revision).is_some_and(|record| is_same(record, revision))
+        self.record(revision.revision).is_some_and(|record| self.is_same(record, revision))
+    }
+
+    fn is_same(&self, record: &Record, revision: &Revision) -> bool {
+        let has_uid = |uid| revision.uid.as_ref() == Some(uid);
+        record.revision == revision.revision
+            && (record.last_deployed == revision.deployed_at
+                || self.uids.get(&record.revision).is_some_and(has_uid))
     }
 
     /// Whether `history` has the latest revision, in the status that it has now.
     fn is_as_in(&self, history: &[Revision]) -> bool {
         let latest = self.latest();
-        history.iter().any(|it| is_same(latest, it) && it.status == latest.status)
+        history.iter().any(|it| self.is_same(latest, it) && it.status == latest.status)
     }
 
     fn ensure_runs_where_it_is_stored(&self) -> anyhow::Result<()> {
@@ -430,19 +459,9 @@ impl Release {
     }
 }
 
-fn is_same(record: &Record, revision: &Revision) -> bool {
-    (record.revision, record.last_deployed) == (revision.revision, revision.deployed_at)
-}
-
 fn record_in(object: &Value) -> anyhow::Result<Record> {
     let object: Object = serde_json::from_value(object.clone())?;
     Ok(object.record(object.driver().context("the logbook gave no record of Helm's")?)?)
-}
-
-/// Flux adds `+GENERATION` to a chart's version.
-fn version_of(record: &Record) -> &str {
-    let version = &record.chart.metadata.version;
-    version.split_once('+').map_or(version, |(version, _)| version)
 }
 
 fn confirm() -> anyhow::Result<()> {

@@ -11,7 +11,7 @@ use crate::values::{Change, Path, Value, edits_at, is_emptied, is_empty_text, le
 
 /// Whether the value was an override or not.
 pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, FindingKey> {
-    if baseline.supplied_digest == now.supplied_digest {
+    if baseline.supplied_digest == now.supplied_digest && now.in_chart.is_none() {
         return BTreeMap::new();
     }
     let may_be_blank =

@@ -199,8 +199,8 @@ impl<'a> Evidence<'a> {
         if self.changed.len() < 2 || !self.survivors().any(is_own_setting) {
             return false;
         }
-        let in_use: HashSet<_> =
-            self.now.overrides.iter().flat_map(|path| self.ancestors(path)).collect();
+        let chosen = self.now.overrides.iter().filter(|path| !self.now.overrides_in_chart(path));
+        let in_use: HashSet<_> = chosen.flat_map(|path| self.ancestors(path)).collect();
         let mut sizes = HashMap::<Path, usize>::new();
         for key in &self.changed {
             let is_gone = |subtree: &Path| {
@@ -247,11 +247,10 @@ pub fn amount(value: &Value) -> Option<f64> {
 }
 
 fn has_older_chart(case: &Case, baseline: &Revision) -> bool {
-    let (old, new) = (&baseline.record.chart.metadata, &case.now.record.chart.metadata);
+    let (old, new) = (baseline.chart_version(), case.now.chart_version());
     // A chart that lives beside the values often keeps its version for ever.
     let ran_before = || case.past.deployed().any(|earlier| earlier.chart == case.now.chart());
-    is_older(&new.version, &old.version)
-        || (new.version == old.version && case.now.chart() != baseline.chart() && ran_before())
+    is_older(new, old) || (new == old && case.now.chart() != baseline.chart() && ran_before())
 }
 
 /// A subchart takes its defaults along when it goes. If nobody switched it off, that is not the

@@ -192,7 +192,9 @@ fn summarize(evidence: &Evidence, keys: &[FindingKey]) -> String {
     if baseline.entry.installation != now.entry.installation {
         source += " of the installation before";
     }
-    let lost = match counted.iter().all(|key| baseline.overrides.contains(&key.path)) {
+    let lost = match now.in_chart.is_none()
+        && counted.iter().all(|key| baseline.overrides.contains(&key.path))
+    {
         true => format!(
             "{} of the {} that {source} overrode",
             counted.len(),

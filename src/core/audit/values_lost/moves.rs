@@ -128,7 +128,11 @@ impl<'a> Moves<'a> {
         }
         // Where the chart names neither place, a section that joins its neighbour is more often a
         // slip than not.
-        let joins_neighbour = || is_deeper && baseline.supplied(&to.prefix(shared + 1)).is_some();
+        let joins_neighbour = || {
+            let neighbour = to.prefix(shared + 1);
+            let is_in_chart = baseline.in_chart.is_some() && baseline.default(&neighbour).is_some();
+            is_deeper && (is_in_chart || baseline.supplied(&neighbour).is_some())
+        };
         now.expects(&old_section) || (!baseline.expects(&old_section) && joins_neighbour())
     }
 

@@ -45,6 +45,11 @@ impl Company {
 
     /// Opens `path` in a browser that has no cookies, and gives the ID token of the sign-in.
     fn sign_in(&self, browser: &Browser, user: &str, path: &str) -> String {
+        self.authorize(browser, user, path, (".top", &format!("{user}@example.org")))
+    }
+
+    /// The same, where the page then shows this text in this element.
+    fn authorize(&self, browser: &Browser, user: &str, path: &str, shown: (&str, &str)) -> String {
         let forget = json!({"cmd": "Network.clearBrowserCookies", "params": {}});
         browser.command("goog/cdp/execute", forget);
         browser.open(&format!("{}{path}", self.site));
@@ -53,7 +58,7 @@ impl Company {
         browser.enter("[name=password]", "any");
         browser.shows("h1", "Authorize");
         browser.click("button");
-        browser.shows(".top", &format!("{user}@example.org"));
+        browser.shows(shown.0, shown.1);
         let log = self.provider.log();
         log.lines().rev().find_map(|line| line.strip_prefix("ID token: ")).unwrap().into()
     }
@@ -87,6 +92,19 @@ fn in_a_cluster_its_roles_decide_for_the_providers_users() {
     let given = laptop.json("findings --state acknowledged")[0]["acknowledgement"].take();
     assert_eq!([&given["user"], &given["reason"]], ["dev@example.org", "typed before"]);
     assert!(!company.daemon.log().contains(&token));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_user_whose_token_names_no_groups_is_told_why_nothing_shows() {
+    let logbook = Logbook::of(&accident("till", "app").secrets());
+    logbook.write("policy.yaml", "access: [{groups: [pay], namespace: '*', verbs: [get]}]");
+    let (company, browser) = (Company::start(&logbook, "demo --config policy.yaml"), browser());
+
+    let token = company.authorize(&browser, "stranger", "/", ("main", "has no claim"));
+    assert_eq!(status(&company.daemon, &token), 403);
+    let refusal = laptop(&company.daemon, &token).run("releases").error();
+    assert!(refusal.contains("has no groups") && refusal.contains("--oidc-scope"), "{refusal}");
 }
 
 #[test]

@@ -16,8 +16,9 @@ const SIZE_OF_A_SET: usize = 6;
 
 /// Helm keeps none of the earlier values once any is given.
 pub fn hand_set(evidence: &Evidence) -> Reading {
-    let Evidence { now, losses, .. } = evidence;
-    let dropped = losses.lost.iter().filter(|key| now.supplied(&key.path).is_none()).count();
+    let Evidence { baseline, now, losses, .. } = evidence;
+    let is_dropped = |path| now.supplied(path).is_none() && !baseline.overrides_in_chart(path);
+    let dropped = losses.lost.iter().filter(|key| is_dropped(&key.path)).count();
     let supplied = (dropped > 0).then(|| count_leaves(&now.record.supplied))?;
     // The same tag may well be typed again.
     let keeps_nothing = evidence.survivors().all(|path| dropped >= 2 && names_version(path));
@@ -25,6 +26,20 @@ pub fn hand_set(evidence: &Evidence) -> Reading {
         let supplied = count(supplied, "value");
         (1, format!("None of the earlier settings was kept, and {supplied} would fit a `--set`."))
     })
+}
+
+/// The ages and the number of such values are not known, so the signs that go by those say little.
+pub fn values_file(evidence: &Evidence) -> Reading {
+    evidence.now.in_chart.as_ref().filter(|it| it.loses_file)?;
+    let sections = evidence.sections(evidence.lost.iter().map(|key| &key.path));
+    let strength = match sections.len() {
+        4.. => 2,
+        2.. if evidence.harm() >= Harm::Capacity => 2,
+        3 => 1,
+        _ => return None,
+    };
+    let sections = enumerate(sections, 4);
+    Some((strength, format!("One of Flux's `valuesFiles` seems to be gone: {sections} fell back.")))
 }
 
 pub fn blanked(evidence: &Evidence) -> Reading {

@@ -39,6 +39,7 @@ words! {
     pub enum SignName {
         HandSet = "hand-set",
         CredentialGone = "credential-gone",
+        ValuesFile = "values-file",
         Blanked = "blanked",
         Slipped = "slipped",
         UnusualDeployer = "unusual-deployer",
@@ -65,6 +66,7 @@ type Rule = (SignName, &'static [i32], fn(&Evidence) -> Reading);
 const PLAIN: &[Rule] = &[
     (SignName::HandSet, &[24], extent::hand_set),
     (SignName::CredentialGone, &[15], credential::gone),
+    (SignName::ValuesFile, &[4, 10], extent::values_file),
     (SignName::Blanked, &[7, 14], extent::blanked),
     (SignName::Slipped, &[14], extent::slipped),
     (SignName::UnusualDeployer, &[10], history::unusual_deployer),

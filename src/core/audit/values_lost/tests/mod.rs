@@ -1,4 +1,5 @@
 mod chart;
+mod controllers;
 mod endings;
 mod harm;
 mod nonsense;
