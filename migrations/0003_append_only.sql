@@ -52,6 +52,16 @@ UPDATE revision SET uid = nullif(substr(o.version, 1, instr(o.version, '/') - 1)
 FROM object o WHERE o.revision = revision.id;
 CREATE INDEX release_set_aside ON release (pk) WHERE problem IS NOT NULL;
 
+-- In bytes, as Kubernetes counts them against its limit. Each latest record is read again for it.
+ALTER TABLE object ADD COLUMN size INTEGER;
+UPDATE object SET version = version || '/'
+WHERE revision IN (SELECT r.id FROM release l JOIN revision r ON r.pk = l.head);
+
+-- A keyed hash of the supplied values as they were last seen, which shows that they were rewritten.
+ALTER TABLE revision ADD COLUMN supplied TEXT;
+
+CREATE INDEX finding_critical ON finding (release) WHERE severity = 'critical';
+
 -- A wrong policy file may have acknowledged an open finding, so a person can take that back.
 CREATE TRIGGER withdrawal_ends_declaration AFTER INSERT ON event WHEN new.kind = 'withdrawal' BEGIN
     UPDATE finding SET declaration = NULL

@@ -1,4 +1,4 @@
-//! Findings and differences as GitHub's Markdown, for a pull request or a post-mortem.
+//! Findings, differences and events as GitHub's Markdown, for a pull request or a post-mortem.
 //!
 //! Users' text gets in only through [`text`], [`code`] and [`block`], so it cannot become markup,
 //! a link or a mention.
@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::audit::FindingKey;
-use crate::logbook::{Delta, Finding};
+use crate::logbook::{Delta, Event, Finding};
 use crate::text::{count, enumerate, is_command, printable};
 use crate::values::{Change, Value};
 
@@ -88,6 +88,23 @@ fn key_row(key: &FindingKey) -> [String; 5] {
         key.outcome.map(|outcome| outcome.to_string()).unwrap_or_default(),
         key.note.as_deref().map(text).unwrap_or_default(),
     ]
+}
+
+/// A timeline. Its times have seconds, since a page follows its cause within one.
+pub fn events(events: &[Event], names_clusters: bool) -> String {
+    let row = |event: &Event| {
+        [
+            event.at.strftime("%Y-%m-%d %H:%M:%S").to_string(),
+            code(if names_clusters { &event.cluster } else { "" }),
+            code(&format!("{}/{}", event.namespace, event.release)),
+            event.revision.map(|number| number.to_string()).unwrap_or_default(),
+            event.kind.to_string(),
+            event.actor.as_deref().map(code).unwrap_or_default(),
+            text(&event.remarks().join("; ")),
+        ]
+    };
+    let header = ["Time (UTC)", "Cluster", "Release", "Revision", "Event", "Actor", "Remarks"];
+    table(header, events.iter().map(row))
 }
 
 /// A table of the differences, and below it the changed lines of each longer text.

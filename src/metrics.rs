@@ -36,6 +36,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ),
     ("release_deployed_timestamp_seconds", "When the latest revision was deployed."),
     ("release_info", "Always 1, with the chart and status of the latest revision."),
+    ("release_record_bytes", "Size of the latest record, as Kubernetes counts it against 1 MiB."),
     ("release_revision", "The number of the latest revision."),
     ("releases_unjudged", "Releases whose latest revision has no verdict."),
     ("store_size_bytes", "Size of the database and its write-ahead log."),
@@ -177,6 +178,9 @@ impl Page {
         self.add("release_info", &own.and(&info), 1);
         self.add("release_revision", own, release.revision);
         self.add("release_deployed_timestamp_seconds", own, seconds(release.deployed_at));
+        if let Some(bytes) = release.record_bytes {
+            self.add("release_record_bytes", own, bytes);
+        }
         for open in &release.open {
             let labels =
                 own.and(&[("kind", open.kind.as_str()), ("severity", open.severity.as_str())]);

@@ -14,7 +14,7 @@ use crate::release::{Labels, Status};
 use crate::store::{EventFilter, Order, StoredEvent};
 use crate::time::Typed;
 
-/// Deploys, failures, uninstalls, refusals, and what people did about findings.
+/// Deploys, failures, uninstalls, refusals, pages, and what people did about them.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Events {
     #[serde(flatten)]
@@ -26,7 +26,7 @@ pub struct Events {
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Typed>,
     pub kind: Option<EventKind>,
-    /// Only the acknowledgements and withdrawals of the finding with this id.
+    /// Only those of the finding with this id.
     pub finding: Option<String>,
     /// Only those of the revisions that have all these labels: `git-sha=1f2e3d,ticket=CHG-7`.
     #[schema(value_type = Option<String>)]
@@ -56,9 +56,9 @@ pub struct Event {
     pub at: Timestamp,
     /// Who did it, where the guard or a server saw that.
     pub actor: Option<String>,
-    /// Why it was acknowledged or refused, or what was revealed.
+    /// Why it paged, ended or was acknowledged or refused, or what was revealed or rewritten.
     pub reason: Option<String>,
-    /// The id of the finding that an acknowledgement or a withdrawal is about.
+    /// The id of the finding that it is about.
     pub finding: Option<String>,
     /// When an acknowledgement runs out.
     #[schema(value_type = Option<String>, format = DateTime)]
@@ -132,17 +132,30 @@ impl Logbook {
         page: Page<'_>,
     ) -> Result<Paged<Vec<Event>>> {
         let after = page.cursor.map(|cursor| read_cursor(cursor).ok_or_else(bad_cursor));
-        let mut rows = self.reader.events(filter, order, after.transpose()?, page.size + 1).await?;
-        let has_more = rows.len() > page.size;
-        rows.truncate(page.size);
-        let last = rows.last().filter(|_| has_more);
-        let next = last.map(|last| format!("{}_{}", last.at.as_nanosecond(), last.id));
-        let is_whole = page.cursor.is_none() && !has_more;
-        let total = if is_whole { rows.len() } else { self.reader.count_events(filter).await? };
+        let after = after.transpose()?;
+        let rows = self.reader.events(filter, order, after, page.size + 1).await?;
+        let mut of_findings = self.finding_events(filter).await?;
+        let is_whole = after.is_none() && rows.len() <= page.size;
+        let stored = if is_whole { rows.len() } else { self.reader.count_events(filter).await? };
+        let total = stored + of_findings.len();
+
+        of_findings
+            .retain(|it| after.is_none_or(|last| order.compare(&(it.at, &*it.id), &last).is_gt()));
+        of_findings.sort_by(|a, b| order.compare(&(a.at, &a.id), &(b.at, &b.id)));
+        of_findings.truncate(page.size + 1);
+        let mut events = self.spell_out(of_findings).await?;
         let ids = rows.iter().map(|row| row.id.clone()).collect();
         let undelivered = self.reader.undelivered(ids).await?;
-        let event = |row: StoredEvent| Event::new(!undelivered.contains(&row.id), row);
-        Ok(Paged { answer: rows.into_iter().map(event).collect(), total, next })
+        let event =
+            |row: StoredEvent| (row.id.clone(), Event::new(!undelivered.contains(&row.id), row));
+        events.extend(rows.into_iter().map(event));
+        events.sort_by(|a, b| order.compare(&(a.1.at, &a.0), &(b.1.at, &b.0)));
+
+        let has_more = events.len() > page.size;
+        events.truncate(page.size);
+        let last = events.last().filter(|_| has_more);
+        let next = last.map(|(id, event)| format!("{}_{id}", event.at.as_nanosecond()));
+        Ok(Paged { answer: events.into_iter().map(|(_, event)| event).collect(), total, next })
     }
 }
 

@@ -11,6 +11,7 @@ mod drift;
 mod events;
 mod export;
 mod files;
+mod finding_events;
 mod findings;
 mod full_history;
 mod history;

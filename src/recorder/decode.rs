@@ -83,6 +83,7 @@ impl Decoded {
             namespace: object.metadata.namespace.clone(),
             name: object.metadata.name.clone(),
             version: object.version(),
+            size: object.counted_size(scope.driver),
             revision: read.as_ref().ok().map(|(observation, _)| observation.id().to_owned()),
             problem: read.as_ref().err().map(Unreadable::to_string),
         };

@@ -85,6 +85,7 @@ mod tests {
         };
         let mut lists = Lists::awaiting(&[Arc::new(scope.clone())]);
         lists.pass(&ObjectState {
+            size: 0,
             cluster: "prod".into(),
             driver: Driver::Secret,
             namespace: namespace.into(),

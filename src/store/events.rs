@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
 use super::{Order, Period, Reader, ReleaseFilter, Result, StoreError, StoredRelease};
+use crate::audit::Acknowledgement;
 use crate::release::{Labels, Status};
 use crate::text::hex;
 use crate::timeline::EventKind;
@@ -40,6 +41,24 @@ pub struct StoredEvent {
     pub follows_gap: bool,
     #[sqlx(try_from = "Number")]
     pub changes: Option<u32>,
+}
+
+/// When a critical finding began and ended.
+#[derive(sqlx::FromRow)]
+pub struct FindingTimes {
+    pub id: String,
+    /// That of its revision's own event.
+    #[sqlx(try_from = "Stamp")]
+    pub written_at: Timestamp,
+    pub follows_first_sync: bool,
+    #[sqlx(try_from = "Stamp")]
+    pub detected_at: Timestamp,
+    #[sqlx(try_from = "Stamp")]
+    pub resolved_at: Option<Timestamp>,
+    #[sqlx(try_from = "JsonText<Acknowledgement>")]
+    pub declaration: Option<Acknowledgement>,
+    #[sqlx(try_from = "JsonText<Labels>")]
+    pub labels: Option<Labels>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -113,6 +132,18 @@ impl Reader {
         self.statement("SELECT count(*)").matching_events(filter).count().await
     }
 
+    /// Of the critical findings that match, whatever the filter's period and kind.
+    pub async fn finding_times(&self, filter: EventFilter<'_>) -> Result<Vec<FindingTimes>> {
+        let mut select = self.statement(
+            "SELECT e.id, coalesce(r.written_at, r.deployed_at) AS written_at, e.detected_at,
+                    coalesce(r.follows_first_sync, false) AS follows_first_sync, e.resolved_at,
+                    e.declaration, r.labels
+             FROM finding e CROSS JOIN revision r
+             WHERE r.pk = e.revision AND e.severity = 'critical'",
+        );
+        select.and("e.id =", filter.finding).of_revisions(filter).all().await
+    }
+
     pub async fn note(&self, release: &StoredRelease, act: Act<'_>) -> Result<()> {
         // The last word on a finding counts, whichever machine's clock dated the one before.
         let sql = "SELECT max(at) FROM event WHERE finding = $1";
@@ -133,8 +164,14 @@ impl Reader {
 impl Statement<'_> {
     fn matching_events(&mut self, filter: EventFilter<'_>) -> &mut Self {
         self.push(" FROM event e WHERE +e.release IS NOT NULL");
-        self.of_releases_in("e.release", filter.releases).during("e.at", filter.period);
+        self.during("e.at", filter.period);
         self.and("e.kind =", filter.kind.map(EventKind::as_str)).and("e.finding =", filter.finding);
+        self.of_revisions(filter)
+    }
+
+    /// Keeps the rows, called `e`, whose release and revision match.
+    fn of_revisions(&mut self, filter: EventFilter<'_>) -> &mut Self {
+        self.of_releases_in("e.release", filter.releases);
         if let Some(ids) = filter.revision_ids {
             self.push(" AND e.revision IN (SELECT pk FROM revision WHERE true");
             self.and_among("id", ids.to_vec()).push(")");

@@ -31,6 +31,10 @@ pub enum Order {
 }
 
 impl Period {
+    pub fn contains(self, time: Timestamp) -> bool {
+        self.overlaps(Self { since: Some(time), until: Some(time) })
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         let precedes =
             |a: Self, b: Self| a.until.zip(b.since).is_some_and(|(end, start)| end < start);

@@ -41,6 +41,8 @@ pub struct ReleaseGauges {
     pub chart_version: String,
     pub app_version: String,
     pub deployed_at: Timestamp,
+    /// `None` if only a dump has shown it.
+    pub record_bytes: Option<u32>,
     #[serde(skip)]
     pub open: Vec<OpenCount>,
 }
@@ -95,7 +97,9 @@ impl Store {
             SELECT json_group_array(json_object(
                 'pk', l.pk, 'cluster', cluster, 'namespace', namespace, 'release', name, 'revision', number, 'status', l.status,
                 'chart', chart, 'chart_version', chart_version, 'app_version', app_version, 'deployed_at', deployed_at,
-                'resource_namespace', resource_namespace))
+                'resource_namespace', resource_namespace,
+                'record_bytes', (SELECT size FROM object o WHERE (o.cluster, o.driver, o.namespace, o.name)
+                    = (l.cluster, r.driver, l.namespace, 'sh.helm.release.v1.' || l.name || '.v' || r.number))))
             FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
         const OPEN: &str = "
             SELECT json_group_array(json_object(

@@ -51,7 +51,7 @@ pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, StoredPath};
 pub use commit::Derivation;
 pub use coverage::{MissingRevisions, StoredCluster, StoredUnjudged};
-pub use events::{Act, EventFilter, StoredEvent};
+pub use events::{Act, EventFilter, FindingTimes, StoredEvent};
 pub use facts::{Observation, SeenIn, revision_id};
 pub use filter::{Order, Period, ReleaseFilter};
 pub use findings::{FindingFilter, State, StoredFinding};

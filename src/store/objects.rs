@@ -21,6 +21,8 @@ pub struct ObjectState {
     pub namespace: String,
     pub name: String,
     pub version: String,
+    /// In bytes, as Kubernetes counts them.
+    pub size: usize,
     /// The id of the revision that it holds, if it can be read.
     pub revision: Option<String>,
     pub problem: Option<String>,
@@ -61,12 +63,12 @@ impl Transaction {
                 SELECT 1 FROM object o WHERE (o.cluster, o.driver, o.namespace, o.name, o.problem) =
                     (value ->> 'cluster', value ->> 'driver', value ->> 'namespace', value ->> 'name', value ->> 'problem'));
 
-            INSERT INTO object (cluster, driver, namespace, name, version, revision, problem)
+            INSERT INTO object (cluster, driver, namespace, name, version, revision, problem, size)
             SELECT value ->> 'cluster', value ->> 'driver', value ->> 'namespace', value ->> 'name', value ->> 'version',
-                   value ->> 'revision', value ->> 'problem'
+                   value ->> 'revision', value ->> 'problem', value ->> 'size'
             FROM jsonb_each($1) WHERE true
             ON CONFLICT DO UPDATE SET version = excluded.version, problem = excluded.problem,
-                                      revision = coalesce(excluded.revision, revision)";
+                                      revision = coalesce(excluded.revision, revision), size = excluded.size";
         Ok(sqlx::query_scalar(sql).bind(Json(objects)).fetch_all(&mut *self.sql).await?)
     }
 

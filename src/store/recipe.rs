@@ -23,7 +23,7 @@ const LONGEST_PART: usize = 32 << 10;
 /// A record with its parts located and named. Nothing is compressed until the store turns out to
 /// lack it.
 pub struct SplitRecord {
-    json: Vec<u8>,
+    pub(super) json: Vec<u8>,
     spans: Vec<(ContentId, Span)>,
     recipes: Vec<(ContentId, Vec<u8>)>,
     pub(super) root: ContentId,

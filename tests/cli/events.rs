@@ -1,8 +1,10 @@
 //! `events`, labels, images and the trail of acknowledgements.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use crate::support::{Logbook, Release, column, eventually_eq, get, production};
+use crate::support::{Logbook, Release, column, eventually_eq, get, hotfix, production, rows, run};
 
 #[test]
 fn all_that_happened_is_an_event_in_the_command_the_view_and_the_page() {
@@ -33,6 +35,53 @@ fn all_that_happened_is_an_event_in_the_command_the_view_and_the_page() {
             assert!(text.contains(words), "{words} in {text}");
         }
     }
+}
+
+#[test]
+fn a_page_and_its_end_are_on_the_timeline_of_a_post_mortem() {
+    let mut app = Release::with_accident("shop", "app");
+    app.rollback(1);
+    app.deploy(hotfix()).label("logbook-intended", "CHG-1");
+    let logbook = Logbook::of(&app.secrets());
+
+    let events = logbook.json("events");
+    let kinds = ["install", "upgrade", "page", "rollback", "resolution", "upgrade"];
+    assert_eq!(column(&events, "kind"), json!(kinds));
+    assert_eq!(events[2]["finding"], logbook.json("findings --state resolved")[0]["id"]);
+    assert_eq!(logbook.json("events --kind resolution"), json!([events[4]]));
+    assert_eq!(column(&logbook.json("events --since 2026-03-02T10:30"), "kind"), json!(kinds[3..]));
+
+    let document = logbook.run("events -o markdown").success();
+    for row in [
+        "| 2026-03-02 10:00:00 | `shop/app` | 2 | page | finding ",
+        "Harm: capacity. Found afterwards. |",
+        "| 2026-03-02 11:00:00 | `shop/app` | 2 | resolution | finding ",
+        "Revision 3 put it right. |",
+    ] {
+        assert!(document.contains(row), "{row} in {document}");
+    }
+    let page = get(&logbook.demo("").url("/changes?release=app")).unwrap().body;
+    assert!(page.contains("6 events") && page.contains("Revision 3 put it right."), "{page}");
+}
+
+#[test]
+fn values_that_were_rewritten_in_place_are_one_event_unless_helm_did_it() {
+    let mut app = Release::new("shop", "app");
+    app.deploy(json!({"id": 9_007_199_254_740_993_u64, "size": 1, "db": {"password": "hunter2"}}));
+    let logbook = Logbook::of(&app.secrets());
+    let mut rewrite = |key: &str, value| {
+        app.revisions[0].record["config"][key] = value;
+        logbook.scan(&app.secrets());
+        column(&logbook.json("events --kind rewrite"), "reason")
+    };
+    assert_eq!(rewrite("id", json!(9_007_199_254_740_992_u64)), json!([]));
+    assert_eq!(rewrite("size", json!(null)), json!([]));
+    let event = json!([
+        "Its values were changed in place, at db.password. The logbook keeps those that it saw first."
+    ]);
+    assert_eq!(rewrite("db", json!({"password": "hunter3"})), event);
+    assert_eq!(rewrite("id", json!(null)), event);
+    assert_eq!(logbook.json("values app --reveal")["db"]["password"], "hunter2");
 }
 
 #[test]
@@ -85,8 +134,10 @@ fn no_word_on_a_finding_is_lost_and_one_that_was_given_for_a_time_runs_out() {
     assert_eq!(ack("--reason second")["acknowledgement"]["reason"], "second");
     assert_eq!(ack("--undo")["state"], "open");
     let trail = logbook.json(format!("events --finding {id}"));
-    assert_eq!(column(&trail, "kind"), json!(["acknowledgement", "acknowledgement", "withdrawal"]));
-    assert_eq!(column(&trail, "reason"), json!(["first", "second", null]));
+    assert_eq!(column(&trail, "kind"), json!(["page", "acknowledgement", "acknowledgement", "withdrawal"]));
+    assert_eq!(rows(&column(&trail, "reason"))[1..], [json!("first"), json!("second"), json!(null)]);
+    let user = run(Command::new("id").arg("-un")).success();
+    assert_eq!(column(&trail, "actor"), json!([null, user.trim(), user.trim(), user.trim()]));
 
     ack("--reason briefly --for 1s");
     eventually_eq(json!([id]), || column(&logbook.json("findings"), "id"));

@@ -41,7 +41,7 @@ fn other_commands_name_those_that_have_markdown() {
     let logbook = logbook();
     for command in ["history app", "values app", "recover-values app"] {
         let error = logbook.run(format!("{command} -o markdown")).error();
-        assert!(error.contains("only check, diff, findings and scan"), "{error}");
+        assert!(error.contains("only check, diff, events, findings and scan"), "{error}");
     }
 }
 

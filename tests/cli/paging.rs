@@ -24,6 +24,7 @@ fn pages_add_up_to_the_whole_list_and_to_its_count() {
         ("changes", "path=podAnnotations.example.org/team&release=app-3"),
         ("events", ""),
         ("events", "kind=failure"),
+        ("events", "kind=page"),
     ] {
         let url = daemon.url(&format!("/api/v1/{list}?{filter}&page_size="));
         let whole = get(&format!("{url}10000")).unwrap().json()[list].clone();

@@ -7,6 +7,7 @@ mod monitoring;
 use std::collections::BTreeSet;
 use std::fs;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::{SignedDuration, Timestamp};
 use regex::Regex;
 use rstest::rstest;
@@ -101,6 +102,33 @@ fn what_comes_after_the_first_sync_pages_whatever_the_deployers_clock_says() {
     assert_eq!(all, [0.0, 1.0, 1.0, 1.0].map(Some));
 }
 
+#[test]
+#[ignore = "needs tests/run"]
+fn a_record_is_measured_as_the_api_server_measures_it() {
+    const LIMIT: usize = 1 << 20;
+    let cluster = Cluster::start();
+    // Helm also reads a record that is not compressed, and JSON may end in spaces.
+    let of_size = |name: &str, bytes: usize| {
+        let mut release = Release::new("default", name);
+        let revision = release.deploy(production());
+        let mut json = revision.record.to_string();
+        json += &" ".repeat(bytes / 4 * 3 - json.len());
+        let mut secret = revision.secret();
+        secret["data"]["release"] = BASE64_STANDARD.encode(BASE64_STANDARD.encode(json)).into();
+        secret
+    };
+    cluster.create(&[of_size("listed", LIMIT)]);
+    let logbook = Logbook::on(&cluster);
+    let daemon = logbook.serve("");
+    cluster.create(&[of_size("watched", LIMIT - 4)]);
+    let size = |release| daemon.metrics().find("release_record_bytes", &[("release", release)]);
+    eventually_eq([LIMIT, LIMIT - 4].map(|it| Some(it as f64)), || ["listed", "watched"].map(size));
+
+    cluster.write("over.json", of_size("over", LIMIT + 4).to_string());
+    let refused = cluster.kubectl(["create", "-f", cluster.path("over.json").to_str().unwrap()]);
+    assert!(refused.exits(1).stderr.contains("Too long"));
+}
+
 #[rstest]
 #[ignore = "needs tests/run"]
 fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
@@ -157,4 +185,9 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
         (json!(["firing", "resolved", "firing", "resolved"]), json!([id, id, second, second]));
     eventually_eq(expected, || story(monitoring.notified(4).into()));
     assert_ne!(second, id);
+
+    let events = logbook.json("events app");
+    let timeline = "install upgrade page upgrade rollback resolution upgrade page acknowledgement";
+    assert_eq!(column(&events, "kind"), timeline.split(' ').collect::<Value>());
+    assert_eq!(events[2]["at"], logbook.json(["findings", "--id", id])[0]["detected_at"]);
 }

@@ -158,6 +158,19 @@ groups:
           description: A controller is probably retrying, or two deployers are undoing each other's work.
           command: *history
 
+      - alert: HelmReleaseNearSizeLimit
+        expr: |
+          max by (cluster, kube_cluster, namespace, release_namespace, storage_namespace, release) (helm_logbook_release_record_bytes)
+          / (1024 * 1024) >= 0.9
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.release }} in {{ $labels.release_namespace }} is at {{ $value | humanizePercentage }} of Helm's size limit"
+          description: Helm cannot upgrade a release whose record would pass 1 MiB. Take files out of the chart, or split the release.
+          command: *history
+
   # Here `namespace` is the daemon's own, if the scrape adds it.
   - name: helm-logbook.daemon
     rules:

@@ -1,6 +1,6 @@
 use crate::audit::Acknowledger;
 use crate::cli::{Exit, Options, output};
-use crate::logbook::Acknowledge;
+use crate::logbook::{Acknowledge, Visibility};
 
 /// Acknowledge a finding, so that it no longer pages
 #[derive(clap::Args)]
@@ -27,7 +27,15 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { id, reason, lasts, .. } = self;
-        let finding = options.ask(&Acknowledge { id, reason, lasts }).await?;
+        let question = Acknowledge { id, reason, lasts };
+        let finding = match options.daemon().await? {
+            Some(daemon) => daemon.ask(&question).await?,
+            // No server is there to say who asks, so the operating system does.
+            None => {
+                let user = whoami::username().ok();
+                options.logbook().await?.for_caller(user, Visibility::All).ask(&question).await?
+            }
+        };
         let until = finding.acknowledgement.as_ref().and_then(|it| it.until);
         let until = until.map(|at| format!(" until {} UTC", output::time(at))).unwrap_or_default();
         let warning = finding.delivery_warning();

@@ -1,12 +1,14 @@
 use crate::cli::output::{self, Cell, Table};
 use crate::cli::{Exit, Options, time};
 use crate::logbook::{Event, EventKind, Events, LabelSelector};
+use crate::markdown;
 use crate::time::Typed;
 
 /// List what happened and who did it, oldest first
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   helm-logbook events -A --since yesterday
+  helm-logbook events payments-api --since 2026-12-18 -o markdown
   helm-logbook events -A --labels ticket=CHG-1042")]
 pub struct Args {
     /// Only this release
@@ -24,7 +26,7 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     kind: Option<EventKind>,
 
-    /// Only the acknowledgements and withdrawals of this finding
+    /// Only this finding's page, acknowledgements and end
     #[arg(long, value_name = "ID")]
     finding: Option<String>,
 
@@ -40,10 +42,20 @@ impl Args {
         let question = Events { selector, release, since, until, kind, finding, labels };
         let chronicle = options.ask(&question).await?;
         let names_clusters = options.names_clusters().await;
-        options.output.print(&chronicle.events, |events| table(events, names_clusters))?;
-        if chronicle.events.is_empty() {
-            output::note(&format!("No such event is on record in {}.", question.selector));
-        }
+        let none = (chronicle.events.is_empty())
+            .then(|| format!("No such event is on record in {}.", question.selector));
+        options.output.print_with_markdown(
+            &chronicle.events,
+            |events| table(events, names_clusters),
+            // A document gets only the standard output, and must not hide a gap.
+            |events| {
+                let gaps = chronicle.gaps.iter().map(ToString::to_string);
+                let notes = none.iter().chain(&chronicle.notes).cloned().chain(gaps);
+                let notes: String = notes.map(|note| markdown::paragraph(&note)).collect();
+                markdown::events(events, names_clusters) + &notes
+            },
+        )?;
+        none.iter().for_each(|none| output::note(none));
         chronicle.notes.iter().for_each(|note| output::remark(note));
         output::gaps(&chronicle.gaps);
         Ok(Exit::Clean)
@@ -54,7 +66,10 @@ fn table(events: &[Event], names_clusters: bool) -> String {
     let mut table =
         Table::new(["TIME (UTC)", "CLUSTER", "RELEASE", "REV", "EVENT", "ACTOR", "REMARKS"]);
     for event in events {
-        let is_trouble = matches!(event.kind, EventKind::Failure | EventKind::Refusal);
+        let is_trouble = matches!(
+            event.kind,
+            EventKind::Failure | EventKind::Refusal | EventKind::Page | EventKind::Rewrite
+        );
         table.row([
             Cell::plain(output::time(event.at)),
             Cell::plain(if names_clusters { &event.cluster } else { "" }),

@@ -80,7 +80,7 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 pub fn document(format: Format, answer: &impl Serialize) -> anyhow::Result<String> {
     anyhow::ensure!(
         format != Format::Markdown,
-        "only check, diff, findings and scan print Markdown: choose another format with -o"
+        "only check, diff, events, findings and scan print Markdown: choose another format with -o"
     );
     if format != Format::Json {
         let yaml = serde_saphyr::to_string(answer)?;

@@ -55,7 +55,7 @@ pub struct Acknowledgement {
     pub reason: String,
     #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
-    /// Who gave it, where a server knew that.
+    /// Who gave it: a server's user, or the operating system's.
     #[serde(default)]
     pub user: Option<String>,
     /// When the finding is open again, if it was given for a time.

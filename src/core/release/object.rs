@@ -142,6 +142,18 @@ impl Object {
         self.packed().map_or(0, <[u8]>::len)
     }
 
+    /// What Kubernetes counts against its limit of 1 MiB: Helm's own base64, without the second
+    /// layer that JSON and YAML put around a Secret's data.
+    pub fn counted_size(&self, driver: Driver) -> usize {
+        let text = self.packed().unwrap_or_default();
+        let padding = text.iter().rev().take_while(|byte| **byte == b'=').count();
+        if self.is_encoded_twice(driver) { (text.len() - padding) * 3 / 4 } else { text.len() }
+    }
+
+    fn is_encoded_twice(&self, driver: Driver) -> bool {
+        driver == Driver::Secret && self.data.as_ref().is_some_and(|data| data.bare.is_none())
+    }
+
     pub fn record(&self, driver: Driver) -> Result<Record, Unreadable> {
         Record::parse(&self.unpack(driver)?)
     }
@@ -158,7 +170,7 @@ impl Object {
             return Err(too_large);
         }
         let mut bytes = decode(self.packed().ok_or(Unreadable::NoData)?)?;
-        if driver == Driver::Secret && self.data.as_ref().is_some_and(|data| data.bare.is_none()) {
+        if self.is_encoded_twice(driver) {
             bytes = decode(&bytes)?;
         }
         // Helm reads a record without the gzip magic as plain JSON.

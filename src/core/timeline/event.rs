@@ -22,6 +22,12 @@ words! {
         Withdrawal = "withdrawal",
         /// A server showed someone a sensitive value.
         Reveal = "reveal",
+        /// Someone changed the values in a revision's Secret, without a new revision.
+        Rewrite = "rewrite",
+        /// A critical finding opened.
+        Page = "page",
+        /// A critical finding was resolved.
+        Resolution = "resolution",
     }
 }
 

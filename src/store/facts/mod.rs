@@ -1,6 +1,7 @@
 //! Recording revisions. Observations in any order, with repeats, leave the same facts.
 
 mod reset_times;
+mod rewrites;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::parts::seal_inline;
 use super::sql::Stamp;
 use super::{Result, SplitRecord, Transaction};
 use crate::audit::ControllerKind;
-use crate::release::{Driver, Object, Record, Scope, Size, Status};
+use crate::release::{Digest, Driver, Object, Record, Scope, Size, Status, digest_of};
 use crate::seal::ContentId;
 use crate::text::hex;
 use crate::values::NullRules;
@@ -40,6 +41,7 @@ pub struct Observation {
     /// Who set that status.
     status_by: Option<String>,
     description: String,
+    supplied: Digest,
     record: Arc<SplitRecord>,
 }
 
@@ -110,6 +112,7 @@ impl Observation {
             status_at: uninstalled_at.unwrap_or_else(Timestamp::now).into(),
             status_by: None,
             description: record.description.clone(),
+            supplied: digest_of(&record.supplied),
             record: Arc::new(split),
         }
     }
@@ -162,6 +165,7 @@ struct Known {
     #[sqlx(json)]
     statuses: Vec<Status>,
     is_in_cluster: bool,
+    supplied: Option<String>,
     #[sqlx(skip)]
     is_damaged: bool,
 }
@@ -176,6 +180,7 @@ struct RevisionRow<'a> {
     status: Status,
     is_in_cluster: bool,
     is_altered: bool,
+    supplied: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -197,6 +202,7 @@ impl Known {
             status: observation.status,
             statuses: Vec::new(),
             is_in_cluster: false,
+            supplied: None,
             is_damaged: false,
         }
     }
@@ -236,6 +242,7 @@ impl Known {
             status: latest,
             is_in_cluster,
             is_altered: is_new_status && !is_retirement,
+            supplied: self.supplied.clone(),
         })
     }
 }
@@ -249,9 +256,11 @@ impl Transaction {
         let mut records = Vec::new();
         let mut revisions = Vec::new();
         let mut statuses = Vec::new();
+        let mut suspects = Vec::new();
         for &observation in observations {
             let id = observation.id();
             let known = known.entry(id.into()).or_insert_with(|| Known::nothing(observation));
+            suspects.extend(known.take_values(observation, &self.key));
             if known.take_record(observation) {
                 records.push(observation.record.clone());
             }
@@ -267,6 +276,9 @@ impl Transaction {
             self.put_parts(records).await?;
             self.put_revisions(&revisions, &statuses).await?;
             self.displace_rivals(observations).await?;
+        }
+        for suspect in suspects {
+            self.note_rewrite(suspect).await?;
         }
         Ok(known.len() - already_known)
     }
@@ -292,7 +304,7 @@ impl Transaction {
 
     async fn known(&mut self, observations: &[&Observation]) -> Result<HashMap<String, Known>> {
         let sql = "
-            SELECT id, record, record_size, record_values, status,
+            SELECT id, record, record_size, record_values, status, supplied,
                    was_seen_in_cluster AND deleted_at IS NULL AS is_in_cluster,
                    (SELECT json_group_array(status) FROM status WHERE revision = pk) AS statuses
             FROM revision WHERE id IN (SELECT value FROM jsonb_each(?))";
@@ -321,7 +333,7 @@ impl Transaction {
             INSERT INTO revision (
                 id, release, number, first_deployed, deployed_at, recorded_at, driver, record,
                 record_size, record_values, status, chart, chart_version, app_version, subcharts,
-                helm, client, actor, was_seen_in_cluster, ticket, is_altered, uid,
+                helm, client, actor, was_seen_in_cluster, ticket, is_altered, uid, supplied,
                 follows_first_sync)
             SELECT value ->> 'id', l.pk, value ->> 'number', value ->> 'first_deployed',
                    value ->> 'deployed_at', $3, value ->> 'driver', unhex(value ->> 'record'),
@@ -329,6 +341,7 @@ impl Transaction {
                    value ->> 'chart', value ->> 'chart_version', value ->> 'app_version',
                    value -> 'subcharts', value ->> 'helm', value ->> 'client', value ->> 'actor',
                    value ->> 'is_in_cluster', $4, value ->> 'is_altered', value ->> 'uid',
+                   value ->> 'supplied',
                    value ->> 'is_in_cluster' AND EXISTS (
                        SELECT 1 FROM watch w WHERE w.namespace IN ('', l.namespace)
                            AND (w.cluster, w.driver) = (l.cluster, value ->> 'driver'))

@@ -38,6 +38,23 @@ tests:
               description: Some of it may have been applied all the same. Fix the cause and upgrade, or roll back.
               command: *history
 
+  - name: a record at nine tenths of the limit is a ticket, until an upgrade shrinks it
+    interval: 1m
+    input_series:
+      - {series: 'helm_logbook_release_record_bytes{namespace="pay", release_namespace="pay", release="api"}', values: 943719x20 500000x20}
+      - {series: 'helm_logbook_release_record_bytes{namespace="pay", release_namespace="pay", release="fits"}', values: 943718x40}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: HelmReleaseNearSizeLimit}
+      - eval_time: 16m
+        alertname: HelmReleaseNearSizeLimit
+        exp_alerts:
+          - exp_labels: *release
+            exp_annotations:
+              summary: api in pay is at 90% of Helm's size limit
+              description: Helm cannot upgrade a release whose record would pass 1 MiB. Take files out of the chart, or split the release.
+              command: *history
+      - {eval_time: 35m, alertname: HelmReleaseNearSizeLimit}
+
   - name: ten deploys in an hour are churn, and a few are not
     interval: 1m
     input_series:

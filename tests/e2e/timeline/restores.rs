@@ -169,7 +169,7 @@ fn changes_and_events_put_an_upgrade_by_a_fast_clock_in_the_same_period() {
         app.cluster.create(&release.secrets()[1..]);
         look(app);
         app.await_pages(&[2]);
-        for question in ["events app", "changes app --path replicaCount"] {
+        for question in ["events app --kind upgrade", "changes app --path replicaCount"] {
             let answer = app.ask(&format!("{question} --since 1h --until now"));
             assert_eq!(column(&answer, "revision"), json!([2]), "{question}");
         }

@@ -1,0 +1,114 @@
+//! A page and its end as events. They are read from the finding, so the two cannot disagree.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use super::{Event, EventKind, Finding, Logbook, Result};
+use crate::audit::Acknowledger;
+use crate::release::Labels;
+use crate::store::{EventFilter, FindingFilter, FindingTimes};
+
+/// An event of a critical finding, before the finding has been read.
+pub(super) struct FindingEvent {
+    pub at: Timestamp,
+    /// It sorts after the ids of stored events, and so after the revision that caused it.
+    pub id: String,
+    kind: EventKind,
+    finding: String,
+    /// What the finding itself does not say.
+    remark: Option<String>,
+    labels: Labels,
+}
+
+impl Logbook {
+    pub(super) async fn finding_events(&self, filter: EventFilter<'_>) -> Result<Vec<FindingEvent>> {
+        let mut events: Vec<_> =
+            self.reader.finding_times(filter).await?.into_iter().flat_map(life_of).collect();
+        events.retain(|event| {
+            filter.kind.is_none_or(|kind| kind == event.kind) && filter.period.contains(event.at)
+        });
+        Ok(events)
+    }
+
+    /// Each event with its id.
+    pub(super) async fn spell_out(&self, events: Vec<FindingEvent>) -> Result<Vec<(String, Event)>> {
+        if events.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ids: Vec<_> = events.iter().map(|event| event.finding.clone()).collect();
+        let findings = self.findings(FindingFilter { ids: Some(&ids), ..Default::default() }).await?;
+        let by_id: HashMap<_, _> = findings.iter().map(|finding| (&finding.id, finding)).collect();
+        let spell = |event: FindingEvent| {
+            let finding = by_id.get(&event.finding)?;
+            Some((event.id.clone(), event.of(finding)))
+        };
+        Ok(events.into_iter().filter_map(spell).collect())
+    }
+}
+
+fn life_of(finding: FindingTimes) -> Vec<FindingEvent> {
+    let FindingTimes { id, written_at, detected_at, resolved_at, declaration, labels, .. } = finding;
+    // A loss that was declared beforehand woke nobody.
+    if declaration.as_ref().is_some_and(|it| it.by != Acknowledger::Policy || it.at < detected_at) {
+        return Vec::new();
+    }
+    // One that was found in past history belongs beside its revision, and not at the time of a scan.
+    let was_watched = finding.follows_first_sync && resolved_at.is_none_or(|end| end > detected_at);
+    let start = if was_watched { detected_at.max(written_at) } else { written_at };
+    let life = [
+        Some((EventKind::Page, start, (!was_watched).then(|| "Found afterwards.".into()))),
+        declaration.map(|rule| {
+            (EventKind::Acknowledgement, rule.at, Some(format!("By the policy: {}", rule.reason)))
+        }),
+        resolved_at.map(|end| (EventKind::Resolution, end.max(start), None)),
+    ];
+    let event = |(kind, at, remark)| FindingEvent {
+        at,
+        id: format!("of-{id}-{kind}"),
+        kind,
+        finding: id.clone(),
+        remark,
+        labels: labels.clone().unwrap_or_default(),
+    };
+    life.into_iter().flatten().map(event).collect()
+}
+
+impl FindingEvent {
+    fn of(self, finding: &Finding) -> Event {
+        let said = match (self.kind, finding.resolved_revision) {
+            (EventKind::Page, _) => {
+                let harm = finding.harm_done().map(|harm| format!(" Harm: {harm}."));
+                Some(format!("{}{}", finding.detail.summary, harm.unwrap_or_default()))
+            }
+            (EventKind::Resolution, Some(number)) => Some(format!("Revision {number} put it right.")),
+            (EventKind::Resolution, None) => {
+                Some("It ended with an uninstall, an install or a restore.".into())
+            }
+            _ => None,
+        };
+        Event {
+            cluster: finding.cluster.clone(),
+            namespace: finding.namespace.clone(),
+            release: finding.release.clone(),
+            kind: self.kind,
+            at: self.at,
+            actor: None,
+            reason: said.into_iter().chain(self.remark).reduce(|a, b| format!("{a} {b}")),
+            finding: Some(self.finding),
+            until: None,
+            is_delivered: true,
+            installation: Some(finding.installation),
+            revision: Some(finding.revision),
+            revision_id: Some(finding.revision_id.clone()),
+            status: None,
+            chart: None,
+            chart_version: finding.detail.chart_version.clone(),
+            baseline_chart_version: finding.detail.baseline_chart_version.clone(),
+            description: None,
+            labels: self.labels,
+            follows_gap: false,
+            changes: None,
+        }
+    }
+}
