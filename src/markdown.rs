@@ -65,9 +65,7 @@ fn body(finding: &Finding) -> String {
     }
     page.extend(finding.delivery_warning().map(|warning| paragraph(&warning)));
     page += &paragraph(&detail.summary);
-    page += &table(["Key", "Before", "After", "Outcome", "Note"], detail.keys.iter().map(key_row));
     page += &list("Effect", &detail.effects);
-    page += &list("Why", &detail.reasons);
     page += "**Fix**\n\n";
     for step in std::iter::once(&detail.advice).chain(steps) {
         page += &if is_command(step) { block("sh", [step]) } else { paragraph(step) };
@@ -76,7 +74,9 @@ fn body(finding: &Finding) -> String {
         let ids = enumerate(also_open, 5);
         page += &paragraph(&format!("The release still has a critical loss: {ids}."));
     }
-    page
+    page += &list("Why", &detail.reasons);
+    let [before, after] = finding.sides();
+    page + &table(["Key", before, after, "Outcome", "Note"], detail.keys.iter().map(key_row))
 }
 
 fn key_row(key: &FindingKey) -> [String; 5] {

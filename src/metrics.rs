@@ -10,18 +10,25 @@ use jiff::Timestamp;
 use prometheus::TextEncoder;
 
 use crate::audit::{Harm, Kind, Severity};
+use crate::logbook::{Finding, Keys};
 use crate::recorder::Health;
+use crate::recovery::deleted_claims;
 use crate::store::{Gauges, OpenCritical, ReleaseGauges};
+use crate::text::{is_command, printable};
 
 const PREFIX: &str = "helm_logbook_";
 /// How many of a finding's keys get a series, for the text of its alert.
 const KEYS_NAMED: usize = 3;
 /// A key is the user's text, and may be of any length.
 const LONGEST_PATH: usize = 120;
+const RESOURCES_NAMED: usize = 5;
+/// Mimir refuses a series with a label of more than 2,048 bytes.
+const LONGEST_TEXT: usize = 1000;
 
 /// Each gauge's name, after the prefix, with its help.
 const FAMILIES: &[(&str, &str)] = &[
     ("build_info", "Always 1, with the version of helm-logbook."),
+    ("finding_info", "Always 1, with the text of the alert for a finding that pages."),
     ("finding_key_info", "Always 1, for each of the worst few keys of an open critical finding."),
     ("finding_keys", "Keys of an open critical finding that are not yet put right."),
     ("finding_paging", "1 if an open critical finding pages; 0 if it was old at the first sync."),
@@ -53,7 +60,12 @@ struct Page(BTreeMap<&'static str, String>);
 #[derive(Default)]
 struct Labels(String);
 
-pub fn render(gauges: Option<&Gauges>, health: &Health) -> prometheus::Result<String> {
+/// `paging` are the findings whose alerts get a text.
+pub fn render(
+    gauges: Option<&Gauges>,
+    paging: &[Finding],
+    health: &Health,
+) -> prometheus::Result<String> {
     let mut page = Page::default();
     page.add_health(health);
     if let Some(gauges) = gauges {
@@ -65,6 +77,7 @@ pub fn render(gauges: Option<&Gauges>, health: &Health) -> prometheus::Result<St
             page.add_finding(finding, gauges.first_sync.get(&finding.cluster).copied());
         }
     }
+    paging.iter().for_each(|finding| page.add_text(finding));
     // The default registry holds the process metrics, on Linux.
     let own = [health.counters.gather(), prometheus::gather()].concat();
     Ok(page.finish(&TextEncoder::new().encode_to_string(&own)?))
@@ -227,13 +240,49 @@ impl Page {
         }
         self.add("finding_keys", own, finding.outstanding.len());
         for (rank, path) in (1..=KEYS_NAMED).zip(&finding.outstanding) {
-            let path = crate::text::printable(&path[..path.floor_char_boundary(LONGEST_PATH)]);
+            let path = printable(&path[..path.floor_char_boundary(LONGEST_PATH)]);
             self.add(
                 "finding_key_info",
                 &own.and(&[("rank", &rank.to_string()), ("path", &path)]),
                 1,
             );
         }
+    }
+
+    /// What somebody who has only a phone must know. It names resources and keys, and no value.
+    fn add_text(&mut self, finding: &Finding) {
+        let Finding { cluster, namespace, release, id, detail, .. } = finding;
+        let (harmed, keys) = (detail.harmed_resources(), Keys::of(finding));
+        let (named, others) = harmed.split_at(harmed.len().min(RESOURCES_NAMED));
+        let others = (!others.is_empty()).then(|| format!("and {} more", others.len()));
+        let texts = [
+            ("summary", detail.summary.clone()),
+            ("effects", named.iter().cloned().chain(others).collect::<Vec<_>>().join("; ")),
+            (
+                "keys",
+                if keys.all.is_empty() {
+                    String::new()
+                } else {
+                    format!("{}: {}", keys.label, keys.outline())
+                },
+            ),
+            ("cause", detail.reasons.first().cloned().unwrap_or_default()),
+            ("caution", deleted_claims(&detail.deleted_claims).unwrap_or_default()),
+        ];
+        let runs_in = detail.resource_namespace.as_deref();
+        let mut labels =
+            Labels::of_release(cluster, namespace, runs_in, release).and(&[("id", id)]);
+        for (name, text) in texts {
+            let text = printable(&text);
+            labels = labels.and(&[(name, &text[..text.floor_char_boundary(LONGEST_TEXT)])]);
+        }
+        // A command that was cut short would do something else.
+        if let Some(target) = finding.target.filter(|_| detail.advice.len() <= LONGEST_TEXT) {
+            let target =
+                if is_command(&detail.advice) { target.to_string() } else { String::new() };
+            labels = labels.and(&[("target", &target), ("fix", &detail.advice)]);
+        }
+        self.add("finding_info", &labels, 1);
     }
 }
 

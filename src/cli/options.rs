@@ -265,8 +265,11 @@ impl Options {
     }
 
     pub fn logbook_in(&self, archive: &Archive) -> anyhow::Result<Logbook> {
-        let logbook = Logbook::without_key(archive.reader());
-        Ok(logbook.with_policy(self.policy()?).seen_from(self.vantage(&[])))
+        let mut vantage = self.vantage(&[]);
+        if self.runs_in.is_none() {
+            vantage.logbook = Whereabouts::Archive;
+        }
+        Ok(Logbook::without_key(archive.reader()).with_policy(self.policy()?).seen_from(vantage))
     }
 
     /// The logbook that `recorder` writes, of the clusters that `accesses` reach.

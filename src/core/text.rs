@@ -23,6 +23,16 @@ pub fn enumerate<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -
     }
 }
 
+/// How many of `items` come to at most `room` bytes. The first always counts.
+pub fn fitting(items: &[String], room: usize) -> usize {
+    let mut length = 0;
+    let fits = |(position, item): &(usize, &String)| {
+        length += item.len();
+        *position == 0 || length <= room
+    };
+    items.iter().enumerate().take_while(fits).count()
+}
+
 /// Whether a terminal would obey `c` rather than show it. Bidirectional overrides reorder a line.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()

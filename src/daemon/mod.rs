@@ -97,8 +97,8 @@ impl Daemon {
             metrics_address: metrics.local_addr()?,
             tasks: JoinSet::new(),
         };
-        daemon.serve(web, web::server(logbook, backend.health.clone(), admission));
-        daemon.serve(metrics, probes::server(backend));
+        daemon.serve(web, web::server(logbook.clone(), backend.health.clone(), admission));
+        daemon.serve(metrics, probes::server(backend, logbook));
         Ok(daemon)
     }
 

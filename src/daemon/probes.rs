@@ -9,14 +9,18 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
+use crate::logbook::Logbook;
 use crate::metrics;
 use crate::recorder::{Health, Recorder};
 use crate::server::{Limits, Server};
-use crate::store::{Archive, Store};
+use crate::store::{Archive, Gauges, Store};
 
 /// Scrapers and kubelets ask as soon as they have connected.
 const LIMITS: Limits =
     Limits { connections: 128, opening: Duration::from_secs(2), exchange: Duration::from_mins(1) };
+
+/// Each takes a plan, and a scrape must stay quick when a whole fleet pages.
+const MOST_ALERT_TEXTS: usize = 50;
 
 /// What a daemon answers from.
 #[derive(Clone)]
@@ -45,9 +49,9 @@ impl From<&Archive> for Backend {
     }
 }
 
-pub fn server(backend: Backend) -> Server {
+pub fn server(backend: Backend, logbook: Logbook) -> Server {
     let router = Router::new()
-        .route("/metrics", get(scrape))
+        .route("/metrics", get(move |backend| scrape(backend, logbook)))
         .route("/livez", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .with_state(backend);
@@ -56,13 +60,22 @@ pub fn server(backend: Backend) -> Server {
 
 /// If the database cannot be read, the scrape fails: a page without the findings would resolve
 /// their alerts. An archive's server exports none, since each cluster pages for itself.
-async fn scrape(State(Backend { database, health }): State<Backend>) -> Response {
+async fn scrape(State(Backend { database, health }): State<Backend>, logbook: Logbook) -> Response {
     let page = async {
         let gauges = match database {
             Database::Own(store) => Some(store.gauges().await?),
             Database::Archive(_) => None,
         };
-        anyhow::Ok(metrics::render(gauges.as_ref(), &health)?)
+        let ids: Vec<_> = gauges.iter().flat_map(Gauges::paging).take(MOST_ALERT_TEXTS).collect();
+        let mut paging = Vec::new();
+        // An alert with a shorter text is better than none.
+        if !ids.is_empty() {
+            match logbook.findings_with_ids(&ids).await {
+                Ok(findings) => paging = findings,
+                Err(error) => tracing::error!("cannot word the alerts: {error}"),
+            }
+        }
+        anyhow::Ok(metrics::render(gauges.as_ref(), &paging, &health)?)
     };
     match page.await {
         Ok(page) => ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page)

@@ -1,5 +1,7 @@
 //! What differs between two revisions, of one release or of two.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -9,8 +11,11 @@ use super::values::tree_of;
 use super::{
     Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
 };
+use crate::audit::is_version_label;
 use crate::review::Choices;
 use crate::store::{Leaves, StoredRelease, StoredRevision, Which};
+use crate::text::{count, enumerate};
+use crate::values::{Change, Value};
 use crate::words::words;
 
 words! {
@@ -53,6 +58,27 @@ pub struct Comparison {
     pub from: Option<Revision>,
     pub to: Revision,
     pub differences: Vec<Delta>,
+}
+
+impl Comparison {
+    /// Takes out the labels that any new chart changes in each of its resources, and gives a
+    /// sentence in their place.
+    pub fn fold_version_labels(&mut self) -> Option<String> {
+        let is_bump = |delta: &mut Delta| {
+            delta.resource.is_some()
+                && delta.change == Change::Changed
+                && is_version_label(&delta.path)
+        };
+        let bumps: Vec<_> = self.differences.extract_if(.., is_bump).collect();
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let step =
+            |Delta { before, after, .. }: &Delta| format!("{} to {}", text(before), text(after));
+        let steps: BTreeSet<_> = bumps.iter().map(step).collect();
+        let resources: BTreeSet<_> = bumps.iter().map(|delta| &delta.resource).collect();
+        let resources = count(resources.len(), "resource");
+        (!bumps.is_empty())
+            .then(|| format!("Version labels of {resources}: {}.", enumerate(steps, 6)))
+    }
 }
 
 /// One of the two things that are compared.

@@ -22,7 +22,10 @@ pub(super) struct FindingEvent {
 }
 
 impl Logbook {
-    pub(super) async fn finding_events(&self, filter: EventFilter<'_>) -> Result<Vec<FindingEvent>> {
+    pub(super) async fn finding_events(
+        &self,
+        filter: EventFilter<'_>,
+    ) -> Result<Vec<FindingEvent>> {
         let mut events: Vec<_> =
             self.reader.finding_times(filter).await?.into_iter().flat_map(life_of).collect();
         events.retain(|event| {
@@ -32,12 +35,16 @@ impl Logbook {
     }
 
     /// Each event with its id.
-    pub(super) async fn spell_out(&self, events: Vec<FindingEvent>) -> Result<Vec<(String, Event)>> {
+    pub(super) async fn spell_out(
+        &self,
+        events: Vec<FindingEvent>,
+    ) -> Result<Vec<(String, Event)>> {
         if events.is_empty() {
             return Ok(Vec::new());
         }
         let ids: Vec<_> = events.iter().map(|event| event.finding.clone()).collect();
-        let findings = self.findings(FindingFilter { ids: Some(&ids), ..Default::default() }).await?;
+        let findings =
+            self.findings(FindingFilter { ids: Some(&ids), ..Default::default() }).await?;
         let by_id: HashMap<_, _> = findings.iter().map(|finding| (&finding.id, finding)).collect();
         let spell = |event: FindingEvent| {
             let finding = by_id.get(&event.finding)?;
@@ -48,7 +55,8 @@ impl Logbook {
 }
 
 fn life_of(finding: FindingTimes) -> Vec<FindingEvent> {
-    let FindingTimes { id, written_at, detected_at, resolved_at, declaration, labels, .. } = finding;
+    let FindingTimes { id, written_at, detected_at, resolved_at, declaration, labels, .. } =
+        finding;
     // A loss that was declared beforehand woke nobody.
     if declaration.as_ref().is_some_and(|it| it.by != Acknowledger::Policy || it.at < detected_at) {
         return Vec::new();
@@ -81,7 +89,9 @@ impl FindingEvent {
                 let harm = finding.harm_done().map(|harm| format!(" Harm: {harm}."));
                 Some(format!("{}{}", finding.detail.summary, harm.unwrap_or_default()))
             }
-            (EventKind::Resolution, Some(number)) => Some(format!("Revision {number} put it right.")),
+            (EventKind::Resolution, Some(number)) => {
+                Some(format!("Revision {number} put it right."))
+            }
             (EventKind::Resolution, None) => {
                 Some("It ended with an uninstall, an install or a restore.".into())
             }

@@ -103,6 +103,14 @@ impl Logbook {
         Ok(self.reader.findings(filter).await?.into_iter().map(Finding::from).collect())
     }
 
+    /// With their advice.
+    pub async fn findings_with_ids(&self, ids: &[String]) -> Result<Vec<Finding>> {
+        let mut findings =
+            self.findings(FindingFilter { ids: Some(ids), ..Default::default() }).await?;
+        self.advise(&mut findings).await?;
+        Ok(findings)
+    }
+
     pub(super) async fn headline(&self, id: &str) -> Result<Finding> {
         let ids = [id.trim().to_ascii_lowercase()];
         let filter = FindingFilter { ids: Some(&ids), ..FindingFilter::default() };

@@ -2,6 +2,7 @@
 //! logic of its own.
 
 mod blame;
+mod brief;
 mod changes;
 mod check;
 mod coverage;
@@ -35,9 +36,11 @@ mod values;
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use jiff::Timestamp;
 
 pub use blame::{Attribution, Blame, Blamed, Holding};
+pub use brief::Keys;
 pub use changes::{Changes, Timeline, ValueChange};
 pub use check::{Check, Forecast, Forecaster, Past, RecentHistory};
 pub use coverage::{Coverage, Gap};
@@ -95,7 +98,11 @@ pub struct Logbook {
     user: Option<Arc<str>>,
     policy: Arc<Policy>,
     vantage: Arc<Vantage>,
+    /// Whether the caller has [`Verb::Reveal`] in a namespace, where a server decides that.
+    may_reveal: Option<Arc<MayReveal>>,
 }
+
+type MayReveal = dyn Fn(Namespace) -> BoxFuture<'static, bool> + Send + Sync;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LogbookError {
@@ -170,7 +177,14 @@ impl Logbook {
     }
 
     pub fn without_key(reader: Reader) -> Self {
-        Self { reader, store: None, user: None, policy: Arc::default(), vantage: Arc::default() }
+        Self {
+            reader,
+            store: None,
+            user: None,
+            policy: Arc::default(),
+            vantage: Arc::default(),
+            may_reveal: None,
+        }
     }
 
     /// The logbook as one caller may see it, and in whose name it acts.
@@ -190,13 +204,13 @@ impl Logbook {
         Self { vantage: Arc::new(vantage), ..self }
     }
 
-    /// Has its advice reveal values from there. An archive has none to reveal.
-    pub fn reached_at(self, logbook: Whereabouts) -> Self {
+    /// Has its advice reveal values from there, where the caller may. An archive has none to reveal.
+    pub fn reached_at(self, logbook: Whereabouts, may_reveal: Arc<MayReveal>) -> Self {
         if self.store.is_none() {
             return self;
         }
         let contexts = self.vantage.contexts.clone();
-        self.seen_from(Vantage { logbook, contexts })
+        Self { may_reveal: Some(may_reveal), ..self.seen_from(Vantage { logbook, contexts }) }
     }
 
     pub fn store(&self) -> Result<&Store> {

@@ -262,7 +262,7 @@ impl From<StoredFinding> for Finding {
             acknowledgement: row.acknowledgement,
             is_delivered: row.is_delivered,
             actor: row.actor,
-            detail: row.detail,
+            detail: row.detail.as_it_stands(),
             outstanding: row.outstanding,
             steps: Vec::new(),
             route: None,

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{Finding, Logbook, Result, State};
+use super::{Finding, Logbook, Namespace, Result, State};
 use crate::audit::{ControllerKind, Kind, Origin, Severity, Verdict, names_version};
-use crate::recovery::{Address, Edit, Loss, PastRevision, Plan, Situation, deleted_claims};
+use crate::recovery::{
+    Address, Edit, Loss, PastRevision, Plan, Situation, Vantage, Whereabouts, deleted_claims,
+};
 use crate::release::Driver;
 use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
-use crate::values::{Path, same_or_absent};
+use crate::values::{Path, is_empty_map, same_or_absent};
 
 /// Other questions need the database's connections too.
 const PLANNED_AT_ONCE: usize = 3;
@@ -124,6 +126,8 @@ impl Logbook {
         if unresolved.is_empty() {
             return Ok(());
         }
+        let vantage = self.vantage_on(&address).await;
+        let address = Address { vantage: &vantage, ..address };
         let Some(records) = self.records(&address).await? else { return Ok(()) };
         let shared = self.plan(&records, &address, None).await?;
         for finding in unresolved {
@@ -134,6 +138,19 @@ impl Logbook {
             }
         }
         Ok(())
+    }
+
+    /// With the caller's rights in that namespace, so that no command is offered in vain.
+    async fn vantage_on(&self, Address { cluster, namespace, .. }: &Address<'_>) -> Vantage {
+        let mut vantage = Vantage::clone(&self.vantage);
+        if let (Whereabouts::Daemon { may_reveal, .. }, Some(ask)) =
+            (&mut vantage.logbook, &self.may_reveal)
+        {
+            *may_reveal =
+                ask(Namespace { cluster: cluster.to_string(), namespace: namespace.to_string() })
+                    .await;
+        }
+        vantage
     }
 
     /// The plan for a release once a revision that is not on record has had this `verdict`.
@@ -260,7 +277,10 @@ fn edits(then: &Leaves, now: &Leaves, situation: &Situation) -> Vec<Edit> {
     let edit = |path: &Path| {
         let [then, now] =
             [then, now].map(|leaves| leaves.get(path).and_then(|(_, leaf)| leaf.computed.as_ref()));
-        let is_as_lost = lost.get(path).is_some_and(|after| same_or_absent(Some(after), now));
+        let [then, now] = [then, now].map(|value| value.filter(|value| !is_empty_map(value)));
+        let is_as_lost = lost.get(path).is_some_and(|after| {
+            same_or_absent(Some(*after).filter(|after| !is_empty_map(after)), now)
+        });
         let [then, now] = [then, now].map(|value| value.cloned().unwrap_or_default());
         (!is_as_lost && !same_or_absent(Some(&then), Some(&now))).then(|| Edit {
             path: path.clone(),

@@ -26,11 +26,14 @@ pub enum Whereabouts {
         key: Option<PathBuf>,
     },
     Pod(Deployment),
-    /// Behind a daemon that knows its reader by name, and so may reveal.
+    /// Behind a daemon that knows its reader by name.
     Daemon {
         url: String,
         takes_kubeconfig_token: bool,
+        may_reveal: bool,
     },
+    /// An archive has no key. That is with the cluster's daemon.
+    Archive,
 }
 
 impl Default for Whereabouts {
@@ -122,8 +125,33 @@ impl Address<'_> {
         cluster.unwrap_or_default() + &self.server()
     }
 
-    pub(super) fn server(&self) -> String {
-        let Whereabouts::Daemon { url, takes_kubeconfig_token } = &self.vantage.logbook else {
+    /// The flags with which `fix` gets at sealed values.
+    pub(super) fn way_to_the_key(&self) -> String {
+        match self.vantage.logbook {
+            Whereabouts::Archive => " --runs-in helm-logbook/helm-logbook".into(),
+            _ => self.server(),
+        }
+    }
+
+    /// Whether the daemon would refuse its reader the sealed values.
+    pub(super) fn is_refused_the_key(&self) -> bool {
+        matches!(self.vantage.logbook, Whereabouts::Daemon { may_reveal: false, .. })
+    }
+
+    /// How to see the values that are to be put back.
+    pub(super) fn recovering_values(&self) -> String {
+        let condition = match self.vantage.logbook {
+            Whereabouts::Archive => ", if it asks the cluster's daemon and not the archive",
+            _ if self.is_refused_the_key() => {
+                " for somebody with the verb `reveal`, which you lack"
+            }
+            _ => "",
+        };
+        format!("`{} recover-values` prints the values{condition}.", self.program())
+    }
+
+    fn server(&self) -> String {
+        let Whereabouts::Daemon { url, takes_kubeconfig_token, .. } = &self.vantage.logbook else {
             return String::new();
         };
         let token = if *takes_kubeconfig_token {
@@ -163,7 +191,8 @@ impl Address<'_> {
                     line += &format!(" {flag} {}", shell_word(&file.to_string_lossy()));
                 }
             }
-            Whereabouts::Local { .. } => {}
+            Whereabouts::Archive if needs_key => line += &self.way_to_the_key(),
+            Whereabouts::Local { .. } | Whereabouts::Archive => {}
         }
         line
     }

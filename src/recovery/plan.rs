@@ -3,11 +3,13 @@
 use super::claims::deleted_claims;
 use super::{Address, Handover, Loss, PastRevision, Situation};
 use crate::audit::{Cause, ControllerKind, Kind, breaking_steps};
-use crate::text::{count, enumerate};
+use crate::text::{count, enumerate, fitting};
 use crate::values::{Path, Value};
 use crate::words::words;
 
 const MOST_NAMED: usize = 5;
+/// In bytes, for the edits that a rollback undoes.
+const ROOM_FOR_EDITS: usize = 180;
 const LONGEST_VALUE: usize = 60;
 /// Helm does not record where a chart came from.
 const NAME_THE_CHART: &str =
@@ -115,13 +117,26 @@ impl Planner<'_> {
             Some(obstacle @ (Obstacle::RunsElsewhere(_) | Obstacle::Operator | Obstacle::Werf)) => {
                 (Route::Source, self.describe(&obstacle))
             }
+            Some(obstacle) if address.is_refused_the_key() => {
+                (Route::Upgrade, self.describe(&obstacle))
+            }
             Some(obstacle) => (Route::Upgrade, self.describe(&obstacle) + NAME_THE_CHART),
         };
         // Without a finding, `fix` undoes the open critical ones.
         let named = self.open.iter().find(|loss| !loss.is_critical);
         let named = named.map(|loss| format!(" --finding {}", loss.id)).unwrap_or_default();
+        let needs_sealed_values = route == Route::Upgrade || !target.in_cluster;
         let advice = match route {
             Route::Rollback if self.is_plain_rollback_enough() => address.roll_back(target),
+            Route::Rollback | Route::Upgrade
+                if needs_sealed_values && address.is_refused_the_key() =>
+            {
+                format!(
+                    "Going back to revision {} takes the verb `reveal` in namespace {}, which you lack: \
+                 somebody who has it gets the command here.",
+                    target.number, address.namespace
+                )
+            }
             Route::Rollback => address.fix(target, &named, !target.in_cluster || !named.is_empty()),
             Route::Upgrade => address.fix(target, &format!("{named} --keep-upgrade"), true),
             Route::Source => format!(
@@ -139,14 +154,15 @@ impl Planner<'_> {
                 Some("Before the pipeline runs again, read the new chart's upgrade notes.".into())
             }
             (None, _) => {
-                let alternative = (route == Route::Rollback).then(|| {
-                    format!(
-                        "To keep what the upgrade was for, run `{} fix` with `--keep-upgrade \
+                let alternative =
+                    (route == Route::Rollback && !address.is_refused_the_key()).then(|| {
+                        format!(
+                            "To keep what the upgrade was for, run `{} fix` with `--keep-upgrade \
                          --chart CHART{named}{}` instead.",
-                        address.program(),
-                        address.server()
-                    )
-                });
+                            address.program(),
+                            address.way_to_the_key()
+                        )
+                    });
                 [alternative, self.correction(), self.earlier_controller()]
                     .into_iter()
                     .flatten()
@@ -205,7 +221,7 @@ impl Planner<'_> {
     }
 
     fn describe(&self, obstacle: &Obstacle) -> String {
-        let number = self.target.number;
+        let (number, recovering) = (self.target.number, self.address.recovering_values());
         match obstacle {
             Obstacle::OtherInstallation => {
                 format!(
@@ -219,17 +235,15 @@ impl Planner<'_> {
             }
             Obstacle::RunsElsewhere(namespace) => format!(
                 "The release runs in {namespace} and is stored in {}, where `helm rollback` would put its resources. \
-                 `helm-logbook recover-values` prints the values.",
+                 {recovering}",
                 self.address.namespace
             ),
-            Obstacle::Operator => "The operator would undo a rollback at once. \
-                                   `helm-logbook recover-values` prints the values."
-                .into(),
-            Obstacle::Werf => {
-                "werf or nelm applies this release, so deploy with that and not with \
-                               Helm. `helm-logbook recover-values` prints the values."
-                    .into()
+            Obstacle::Operator => {
+                format!("The operator would undo a rollback at once. {recovering}")
             }
+            Obstacle::Werf => format!(
+                "werf or nelm applies this release, so deploy with that and not with Helm. {recovering}"
+            ),
             Obstacle::FollowsAnAccident => {
                 "The revision before this loss had a critical one, so do not roll back.".into()
             }
@@ -270,10 +284,12 @@ impl Planner<'_> {
             let (from, to) = (&now.app_version, &target.app_version);
             changes.push(format!("the application's version from {from} to {to}"));
         }
-        let most = changes.len() + MOST_NAMED;
-        changes.extend(edits.iter().map(|edit| {
+        let undone = |edit: &Edit| {
             format!("{} from {} to {}", edit.path, brief(&edit.now), brief(&edit.then))
-        }));
+        };
+        let edits: Vec<_> = edits.iter().map(undone).collect();
+        let most = changes.len() + fitting(&edits, ROOM_FOR_EDITS);
+        changes.extend(edits);
         match changes.is_empty() {
             true => text + ".",
             false => format!("{text}. It also takes {}.", enumerate(changes, most)),

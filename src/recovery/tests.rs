@@ -111,6 +111,7 @@ fn the_plan_says_what_else_it_undoes() {
     "--db '/my data/l.db'",
 )]
 #[case::on_a_laptop(Whereabouts::Pod("audit/logbook".parse().unwrap()), "--runs-in audit/logbook")]
+#[case::at_the_archive(Whereabouts::Archive, "--runs-in helm-logbook/helm-logbook")]
 fn for_a_pruned_target_the_command_names_the_logbook(
     #[case] logbook: Whereabouts,
     #[case] flags: &str,
@@ -162,8 +163,11 @@ fn a_controller_is_stopped_and_its_source_corrected(
 
 #[test]
 fn a_daemon_is_told_the_cluster_where_the_context_has_another_name() {
-    let logbook =
-        Whereabouts::Daemon { url: "https://logbook".into(), takes_kubeconfig_token: true };
+    let logbook = Whereabouts::Daemon {
+        url: "https://logbook".into(),
+        takes_kubeconfig_token: true,
+        may_reveal: true,
+    };
     let vantage = Vantage { logbook, contexts: [("prod".into(), "eks-7".into())].into() };
     let address = Address {
         cluster: "prod",

@@ -228,7 +228,8 @@ impl Transaction {
                    outstanding = value -> 'outstanding', defaulted = value ->> 'defaulted',
                    detail = json_set(detail, '$.kept', value -> 'is_kept',
                                      '$.not_read', value -> 'not_read',
-                                     '$.retries', value -> 'retries')
+                                     '$.retries', value -> 'retries',
+                                     '$.effects_put_right', value -> 'effects_put_right')
             FROM jsonb_each($2) WHERE finding.id = value ->> 'id'";
         let Settlement { standings, retracted, .. } = settlement;
         let standings = standings.iter().map(|(id, standing)| {
@@ -241,6 +242,7 @@ impl Transaction {
                 "is_kept": standing.is_kept,
                 "not_read": standing.not_read,
                 "retries": standing.retries,
+                "effects_put_right": standing.effects_put_right,
             })
         });
         let query = sqlx::query(sql).bind(json_text(retracted));

@@ -75,6 +75,15 @@ pub struct OpenCritical {
 }
 
 impl Gauges {
+    /// The ids of the findings that page, the latest first.
+    pub fn paging(&self) -> impl Iterator<Item = String> {
+        let pages =
+            |it: &&OpenCritical| self.first_sync.get(&it.cluster).is_some_and(|at| it.pages(*at));
+        let mut paging: Vec<_> = self.critical.iter().filter(pages).collect();
+        paging.sort_by_key(|finding| std::cmp::Reverse(finding.deployed_at));
+        paging.into_iter().map(|finding| finding.id.clone())
+    }
+
     pub fn is_unjudged(&self, release: &ReleaseGauges) -> bool {
         let ReleaseGauges { cluster, namespace, release, .. } = release;
         self.unjudged.contains(&(cluster.clone(), namespace.clone(), release.clone()))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
+use futures::FutureExt;
 use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use super::auth::{Authenticator, Authority, Caller, Cookie, Method, Sessions};
@@ -73,8 +74,19 @@ impl Gate {
         let daemon = Whereabouts::Daemon {
             url: self.admission.rules.address(headers)?.to_string(),
             takes_kubeconfig_token: matches!(self.method(), Method::Kubernetes(_)),
+            may_reveal: true,
         };
-        let logbook = self.logbook.for_caller(viewer.user.clone(), visibility).reached_at(daemon);
+        let asker = (gate.clone(), user.clone());
+        let may_reveal = Arc::new(move |place: Namespace| {
+            let (gate, user) = asker.clone();
+            // If the cluster cannot say, the command may still work.
+            async move {
+                gate.admission.authority.allows(&user, Verb::Reveal, &place).await.unwrap_or(true)
+            }
+            .boxed()
+        });
+        let logbook =
+            self.logbook.for_caller(viewer.user.clone(), visibility).reached_at(daemon, may_reveal);
         Ok(Site { gate, logbook, caller, viewer })
     }
 

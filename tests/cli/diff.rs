@@ -63,9 +63,31 @@ fn a_long_text_is_compared_line_by_line_and_stays_text_on_a_terminal() {
     assert!(
         shown.contains(r"+ \u{1b}[2J")
             && !shown.contains("line 7")
-            && shown.lines().all(|line| line.len() <= 100),
+            && shown.contains(&"x".repeat(200)),
         "{shown}"
     );
+}
+
+#[test]
+fn the_version_labels_of_a_new_chart_are_one_line_for_people() {
+    let mut app = Release::new("shop", "app");
+    for version in [1, 2] {
+        let labels = json!({"helm.sh/chart": format!("app-{version}.0.0")});
+        let metadata = json!({"name": "app", "labels": labels});
+        let spec = json!({"selector": {"matchLabels": labels}, "template": {"metadata": metadata}});
+        let deployment = json!({"kind": "Deployment", "metadata": metadata, "spec": spec});
+        let service = json!({"kind": "Service", "metadata": metadata});
+        app.deploy(json!({})).manifest(&format!("{deployment}\n---\n{service}"));
+    }
+    let logbook = Logbook::of(&app.secrets());
+    assert_eq!(logbook.json("diff app --manifest").as_array().unwrap().len(), 4);
+    let page = logbook.demo("").page("/releases/shop/app/diff?layer=manifest").text();
+    let printed =
+        ["table", "markdown"].map(|it| logbook.run(format!("diff app --manifest -o {it}")));
+    for text in printed.map(|it| it.success()).into_iter().chain([page]) {
+        assert!(text.contains("Version labels of 2 resources: app-1.0.0 to app-2.0.0."), "{text}");
+        assert!(text.contains("matchLabels") && !text.contains("Service"), "{text}");
+    }
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn clusters_in_one_database_share_a_key_and_only_flags_narrow_the_question() {
     assert_eq!(column(cells, "is_comparable"), json!(vec![true; 6]));
     let shown = logbook.run("drift app").success();
     assert!(shown.contains("c5/shop") && !shown.contains("passphrase"), "{shown}");
-    assert!(shown.lines().all(|line| line.len() <= 100), "{shown}");
+    assert_eq!(shown.matches("password").count(), 1, "in a pipe, a row is one line: {shown}");
     assert_eq!(
         column(&logbook.json("drift app --cluster c2")["columns"], "cluster"),
         json!(["c2"])

@@ -134,8 +134,14 @@ fn no_word_on_a_finding_is_lost_and_one_that_was_given_for_a_time_runs_out() {
     assert_eq!(ack("--reason second")["acknowledgement"]["reason"], "second");
     assert_eq!(ack("--undo")["state"], "open");
     let trail = logbook.json(format!("events --finding {id}"));
-    assert_eq!(column(&trail, "kind"), json!(["page", "acknowledgement", "acknowledgement", "withdrawal"]));
-    assert_eq!(rows(&column(&trail, "reason"))[1..], [json!("first"), json!("second"), json!(null)]);
+    assert_eq!(
+        column(&trail, "kind"),
+        json!(["page", "acknowledgement", "acknowledgement", "withdrawal"])
+    );
+    assert_eq!(
+        rows(&column(&trail, "reason"))[1..],
+        [json!("first"), json!("second"), json!(null)]
+    );
     let user = run(Command::new("id").arg("-un")).success();
     assert_eq!(column(&trail, "actor"), json!([null, user.trim(), user.trim(), user.trim()]));
 

@@ -18,6 +18,7 @@ mod docs;
 mod drift;
 mod dumps;
 mod events;
+mod findings;
 mod links;
 mod markdown;
 mod masking;

@@ -12,7 +12,7 @@ const VERDICTS: &[(&str, &str)] = &[
     ("3", "8389eab8a4f6f064"),
     ("4", "8389eab8a4f6f064"),
     ("5", "561254570ba351fe"),
-    ("6", "667a2aae412d19cf"),
+    ("6", "310fc80894659674"),
 ];
 
 /// The same for what is masked.

@@ -50,7 +50,11 @@ fn every_alert_has_a_test_and_a_runbook_section() {
 #[ignore = "needs tests/run"]
 fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() {
     let cluster = Cluster::start();
-    cluster.create(&Release::with_accident("default", "app").secrets());
+    let mut app = Release::new("default", "app");
+    app.clock = Timestamp::now() - SignedDuration::from_mins(70);
+    app.deploy(production());
+    app.deploy(hotfix());
+    cluster.create(&app.secrets());
     cluster.create(&Release::with_near_miss("default", "other").secrets());
     let logbook = Logbook::on(&cluster);
     crate::guard::certify(&logbook, "guard");
@@ -147,8 +151,20 @@ fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
     let page = monitoring.notified(1).remove(0);
     let id = page["labels"]["id"].as_str().unwrap();
     let says = |annotation: &str| page["annotations"][annotation].as_str().unwrap();
-    assert_eq!(says("summary"), "app in shop lost 8 values in revision 2 (harm: capacity)");
-    assert!(says("description").contains("that revision 1 had: replicaCount, "), "{page:#}");
+    assert_eq!(
+        says("summary"),
+        "app in shop lost 8 values in revision 2 (harm: capacity). \
+         Deployment/app: replicas, memory limits, cpu requests and memory requests fell by half or more"
+    );
+    for line in [
+        "\nLost: replicaCount, resources.{limits,requests}, config.{gatewayTimeout,gatewayUrl,profile}",
+        "\nCause: Only image.tag was supplied: probably `helm upgrade --set` without the values files.",
+        "\nFix, back to revision 1: helm-logbook fix app -n shop --to ",
+    ] {
+        assert!(says("description").contains(line), "{line} in {page:#}");
+    }
+    let scraped = daemon.metrics().text;
+    assert!(["pay.example.org", "500m", "2Gi", "1.4.1"].iter().all(|it| !scraped.contains(it)));
     let command = says("command")
         .strip_prefix("kubectl exec -n ops deploy/logbook -- helm-logbook ")
         .unwrap();

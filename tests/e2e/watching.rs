@@ -157,3 +157,22 @@ fn a_scan_says_what_keeps_it_from_the_cluster() {
     let message = Logbook::on(&cluster).run("scan").error();
     assert!(message.contains(&cluster.address.to_string()), "{message}");
 }
+
+#[rstest]
+#[ignore = "needs tests/run"]
+fn only_a_rewrite_by_hand_is_an_event(#[values(V3, V4)] version: HelmVersion) {
+    let cluster = Cluster::start().with_chart();
+    let helm = cluster.helm(version, "shop");
+    let logbook = Logbook::on(&cluster);
+    let _daemon = logbook.serve("");
+    helm.run("install app chart -f prod.yaml --set config.account=9007199254740993");
+    helm.run("upgrade app chart --reuse-values --set config.profile=null,resources=null,a.b=null");
+    helm.run("rollback app 1");
+
+    let mut secret = cluster.kubectl("get secret -n shop sh.helm.release.v1.app.v3 -o json").json();
+    let mut record = crate::support::decode(&secret);
+    record["config"]["replicaCount"] = json!(1);
+    secret["data"]["release"] = crate::support::encode(record.to_string()).into();
+    cluster.kubectl_with_input("replace -f -", secret.to_string()).success();
+    eventually_eq(json!([3]), || column(&logbook.json("events --kind rewrite"), "revision"));
+}

@@ -25,7 +25,16 @@ groups:
             unless on (cluster, kube_cluster) helm_logbook_first_sync_timestamp_seconds
           )
 
-      # The count and the keys are annotations. As labels, they would page anew after a partial repair.
+      # Its text, which lasts as long as it pages.
+      - record: finding:helm_logbook_finding_info:paging
+        expr: |
+          (
+            group by (id, summary, effects, keys, cause, caution, target, fix) (helm_logbook_finding_info)
+            or on (id) finding:helm_logbook_finding_info:paging
+          )
+          and on (id) finding:helm_logbook_finding_keys:paging
+
+      # The count and the text are annotations. As labels, they would page anew after a partial repair.
       - alert: HelmValuesLost
         expr: finding:helm_logbook_finding_keys:paging
         labels:
@@ -35,15 +44,20 @@ groups:
             {{ $labels.release }} in {{ $labels.release_namespace }} lost
             {{ if eq $labels.kind "chart-effect" }}resources{{ else }}{{ $value }} value{{ if ne $value 1.0 }}s{{ end }}{{ end }}
             in revision {{ $labels.revision }}{{ with $labels.harm }} (harm: {{ . }}){{ end }}
-          description: >-
-            Revision {{ $labels.revision }} of {{ $labels.release }} ({{ $labels.release_namespace }}, {{ $labels.kube_cluster }})
-            {{ if eq $labels.kind "chart-effect" }}has a chart that deleted resources which hold data{{ else -}}
-            runs without {{ $value }} value{{ if ne $value 1.0 }}s{{ end }} that revision {{ $labels.baseline }} had
-            {{- with printf "group by (rank, path) (helm_logbook_finding_key_info{id=%q})" $labels.id | query }}
-            {{- range $i, $key := sortByLabel "rank" . }}{{ if $i }},{{ else }}:{{ end }} {{ $key.Labels.path }}{{ end }}
-            {{- if gt $value 3.0 }} and more{{ end }}
-            {{- end }}{{ end }}. It looks like an accident. To see why, and how to undo it:
-            kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
+            {{- with printf "finding:helm_logbook_finding_info:paging{id=%q}" $labels.id | query }}
+            {{- with first . | label "effects" }}. {{ reReplaceAll "; .*" "" . }}{{ end }}{{ end }}
+          description: |-
+            {{ with printf "finding:helm_logbook_finding_info:paging{id=%q}" $labels.id | query }}{{ $text := (first .).Labels -}}
+            {{ $labels.release }} ({{ $labels.release_namespace }}, {{ $labels.kube_cluster }}): {{ $text.summary }}
+            {{ with $text.effects }}Effect: {{ . }}
+            {{ end }}{{ with $text.keys }}{{ . }}
+            {{ end }}{{ with $text.cause }}Cause: {{ . }}
+            {{ end }}{{ with $text.caution }}{{ . }}
+            {{ end }}{{ with $text.fix }}Fix{{ with $text.target }}, back to revision {{ . }}{{ end }}: {{ . }}
+            {{ end }}{{ else -}}
+            Revision {{ $labels.revision }} of {{ $labels.release }} ({{ $labels.release_namespace }}, {{ $labels.kube_cluster }}) looks like an accident.
+            {{ end -}}
+            In full: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
           command: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id {{ $labels.id }}
           link: http://127.0.0.1:9731/findings/{{ $labels.id }}
 

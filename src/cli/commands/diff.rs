@@ -1,4 +1,4 @@
-use crate::cli::output::{self, deltas::Deltas};
+use crate::cli::output::{self, Format, deltas::Deltas};
 use crate::cli::{Exit, Options};
 use crate::logbook::{Compared, Comparison, Delta, Diff, Release, Revision, RevisionRef};
 use crate::markdown;
@@ -51,7 +51,7 @@ impl Args {
             _ => (Compared::Supplied, "supplied values"),
         };
         let selector = options.selector()?;
-        let comparison = options
+        let mut comparison = options
             .ask(&Diff {
                 selector,
                 release,
@@ -71,10 +71,19 @@ impl Args {
         };
         let summary = format!("{}: the {subject} {verdict}.", sides(&comparison));
         output::remark(&summary);
+        let is_for_people = matches!(options.output, Format::Table | Format::Markdown);
+        let folded = if is_for_people { comparison.fold_version_labels() } else { None };
         options.output.print_with_markdown(
             &comparison.differences,
-            |differences| table(differences),
-            |differences| markdown::paragraph(&summary) + &markdown::differences(differences),
+            |differences| {
+                let folded = folded.as_ref().map(|line| output::paragraph("~  ", line));
+                table(differences) + &folded.unwrap_or_default()
+            },
+            |differences| {
+                let said = [&summary].into_iter().chain(&folded);
+                said.map(|it| markdown::paragraph(it)).collect::<String>()
+                    + &markdown::differences(differences)
+            },
         )?;
         Ok(Exit::found_if(self.exit_code && differs))
     }

@@ -5,8 +5,8 @@ use crate::cli::{Exit, Options, time};
 use crate::logbook::{Drift, DriftCell, Spread};
 use crate::time::in_utc;
 
-/// More columns than this go on in another table, so that each stays wide enough to read.
-const COLUMNS_SIDE_BY_SIDE: usize = 4;
+/// On a terminal, the columns that would get less than this go on in another table.
+const NARROWEST_COLUMN: usize = 20;
 
 /// Compare one release across namespaces and clusters
 #[derive(clap::Args)]
@@ -48,13 +48,15 @@ impl Args {
 
 fn tables(spread: &Spread) -> String {
     let mut tables = Vec::new();
-    for (band, columns) in spread.columns.chunks(COLUMNS_SIDE_BY_SIDE).enumerate() {
+    let fitting = |width: usize| (width * 3 / 5 / NARROWEST_COLUMN).max(2);
+    let side_by_side = output::width().map_or(usize::MAX, fitting);
+    for (band, columns) in spread.columns.chunks(side_by_side).enumerate() {
         let headings: Vec<_> = columns.iter().map(|column| spread.heading(column)).collect();
         let mut table = Table::new([""].into_iter().chain(headings.iter().map(String::as_str)));
         let revisions = columns.iter().map(|column| Cell::plain(column.revision.revision));
         table.row([Cell::styled("revision", output::FAINT)].into_iter().chain(revisions));
         for row in &spread.rows {
-            let cells = row.cells[band * COLUMNS_SIDE_BY_SIDE..][..columns.len()].iter().map(cell);
+            let cells = row.cells[band * side_by_side..][..columns.len()].iter().map(cell);
             table.row([Cell::plain(row.label()).unbroken()].into_iter().chain(cells));
         }
         tables.push(table.to_string());

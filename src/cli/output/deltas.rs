@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{BAD, Cell, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Table, WIDTH, paragraph, value};
+use super::{BAD, Cell, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Table, paragraph, value};
 use crate::logbook::Delta;
 use crate::text::{count, printable};
 use crate::values::{Change, Value};
@@ -91,7 +91,7 @@ fn mark(change: Change) -> (&'static str, Style) {
     }
 }
 
-/// A long line goes on below, since the difference may be at its end.
+/// It is never cut, since the difference may be at its end.
 fn hunk_line(line: &str) -> String {
     let (sign, text) = line.split_at(line.ceil_char_boundary(1));
     let style = match sign {
@@ -99,16 +99,5 @@ fn hunk_line(line: &str) -> String {
         "-" => BAD,
         _ => PLAIN,
     };
-    let (mut shown, mut column) =
-        (format!("{:HUNK_INDENT$}{style}{} ", "", printable(sign)), HUNK_INDENT + 2);
-    for c in printable(text).chars() {
-        let width = unicode_width::UnicodeWidthChar::width(c).unwrap_or(0);
-        if column + width > WIDTH {
-            column = HUNK_INDENT + 2;
-            shown += &format!("\n{:column$}", "");
-        }
-        shown.push(c);
-        column += width;
-    }
-    format!("{shown}{style:#}\n")
+    format!("{:HUNK_INDENT$}{style}{} {}{style:#}\n", "", printable(sign), printable(text))
 }

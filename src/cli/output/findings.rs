@@ -1,17 +1,21 @@
 //! Findings for people.
 
+use std::collections::HashSet;
+
 use anstyle::Style;
 
 use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
-use crate::audit::{Acknowledgement, FindingKey, Severity};
-use crate::logbook::{Finding, UnjudgedRelease};
+use crate::audit::{Acknowledgement, Severity};
+use crate::logbook::{Finding, Keys, State, UnjudgedRelease};
 use crate::markdown;
-use crate::text::{count, enumerate, is_command, printable};
+use crate::text::{count, enumerate, fitting, is_command, printable};
 
-/// With more keys than this, those of one subtree are shown as one line.
-const KEYS_SHOWN: usize = 12;
+/// Of a finding in brief.
+const EFFECTS_SHOWN: usize = 6;
+const ROOM_FOR_EFFECTS: usize = 300;
+const KEYS_SHOWN: usize = 5;
 
-/// `in_full` shows every key.
+/// Unless `in_full`, each fits a screen.
 pub fn render(findings: &[Finding], in_full: bool) -> String {
     findings
         .iter()
@@ -70,76 +74,84 @@ fn heading(finding: &Finding) -> String {
     text
 }
 
+/// The harm and the fix come first.
 pub fn body(finding: &Finding, in_full: bool) -> String {
-    let Finding { detail, severity, steps, also_open, .. } = finding;
-    let mut text = paragraph("  ", &detail.summary) + &keys(&detail.keys, in_full).to_string();
-    let mut section = |label: &str, lines: &[String]| {
-        for (position, line) in lines.iter().enumerate() {
-            text += &paragraph(&format!("  {:8}", if position == 0 { label } else { "" }), line);
+    let Finding { id, kind, state, detail, steps, outcome, also_open, .. } = finding;
+    let keys = Keys::of(finding);
+    let (mut effects, mut steps, mut reasons) = (&*detail.effects, &**steps, &*detail.reasons);
+    let mut left_out = Vec::new();
+    if !in_full {
+        effects = &effects[..fitting(effects, ROOM_FOR_EFFECTS).min(EFFECTS_SHOWN)];
+        left_out.extend((effects.len() < detail.effects.len()).then_some("more effects"));
+        reasons = &reasons[..reasons.len().min(1)];
+        // What is at risk and what else the fix undoes must be seen, and so must a controller that
+        // would undo it.
+        let last = steps.iter().position(|step| Some(step) == outcome.as_ref());
+        if let Some(last) =
+            last.filter(|last| detail.controller.is_none() && last + 1 < steps.len())
+        {
+            steps = &steps[..=last];
+            left_out.push("more advice");
         }
-    };
-    if in_full || *severity == Severity::Critical {
-        section("Effect", &detail.effects);
-        section("Why", &detail.reasons);
+        left_out.extend((reasons.len() < detail.reasons.len()).then_some("all reasons"));
+        left_out.extend((kind.is_loss() && !keys.all.is_empty()).then_some("the values"));
+        left_out.extend((!kind.is_loss() && keys.all.len() > KEYS_SHOWN).then_some("all keys"));
     }
-    text += &advice("  Fix     ", &detail.advice);
-    // Whoever is given a rollback must see what else it undoes.
-    let shown = if in_full || *severity == Severity::Critical { steps.len() } else { 0 };
-    text.extend(steps[..shown].iter().map(|step| advice("          ", step)));
-    if shown < steps.len() {
-        text += &paragraph("          ", "--id shows what else that undoes, and another way.");
-    }
+
+    let mut text = paragraph("  ", &detail.summary) + &section("Effect", effects);
+    let is_over = *state == State::Resolved && finding.has_plan();
+    text += &advice(if is_over { "See" } else { "Fix" }, &detail.advice);
+    text.extend(steps.iter().map(|step| advice("", step)));
     if !also_open.is_empty() {
-        text += &paragraph(
-            "  Open    ",
-            &format!("The release still has a critical loss: {}.", enumerate(also_open, 5)),
-        );
+        let ids = enumerate(also_open, 5);
+        text += &section("Open", &[format!("The release still has a critical loss: {ids}.")]);
+    }
+    text += &section("Why", reasons);
+    if in_full || !kind.is_loss() {
+        text += &table(finding, if in_full { usize::MAX } else { KEYS_SHOWN }).to_string();
+    } else if !keys.all.is_empty() {
+        text += &section(keys.label, &[keys.outline()]);
+    }
+    if !left_out.is_empty() {
+        text += &section("More", &[format!("`--id {id}` shows {}.", enumerate(left_out, 4))]);
     }
     text
 }
 
+fn lead(label: &str) -> String {
+    format!("  {label:7} ")
+}
+
+fn section(label: &str, lines: &[String]) -> String {
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    labels.zip(lines).map(|(label, line)| paragraph(&lead(label), line)).collect()
+}
+
 /// A command must stay on one line to be copied.
-fn advice(lead: &str, text: &str) -> String {
+fn advice(label: &str, text: &str) -> String {
     if is_command(text) {
-        format!("{lead}{STRONG}{}{STRONG:#}\n", printable(text))
+        format!("{}{STRONG}{}{STRONG:#}\n", lead(label), printable(text))
     } else {
-        paragraph(lead, text)
+        paragraph(&lead(label), text)
     }
 }
 
-fn keys(keys: &[FindingKey], in_full: bool) -> Table {
-    let mut table = Table::new(["KEY", "BEFORE", "AFTER", "OUTCOME", "NOTE"]).indented(4);
-    let is_folded = !in_full && keys.len() > KEYS_SHOWN;
-    let groups: Vec<_> = keys
-        .chunk_by(|a, b| {
-            is_folded && a.path.prefix(1) == b.path.prefix(1) && a.counts() == b.counts()
-        })
-        .collect();
-    let shown = if is_folded { groups.len().min(KEYS_SHOWN) } else { groups.len() };
-    for group in &groups[..shown] {
-        let mut outcomes: Vec<_> =
-            group.iter().filter_map(|key| Some(key.outcome?.as_str())).collect();
-        outcomes.sort_unstable();
-        outcomes.dedup();
-        let (path, before, after, note) = match group {
-            [key] => {
-                (key.path.to_string(), value(&key.before), value(&key.after), key.note.clone())
-            }
-            _ => (
-                format!("{}.*", FindingKey::common_ancestor(group)),
-                count(group.len(), "value"),
-                String::new(),
-                None,
-            ),
+fn table(finding: &Finding, most: usize) -> Table {
+    let [before, after] = finding.sides().map(str::to_uppercase);
+    let mut table = Table::new(["KEY", &before, &after, "OUTCOME", "NOTE"]).indented(4);
+    let left: HashSet<_> = Keys::of(finding).all.iter().map(|key| &key.path).collect();
+    for key in finding.detail.keys.iter().take(most) {
+        let outcome = match key.counts() && !left.contains(&key.path) {
+            true => "put right",
+            false => key.outcome.map_or("", |outcome| outcome.as_str()),
         };
-        table.row(
-            [path, before, after, outcomes.join(", "), note.unwrap_or_default()].map(Cell::plain),
-        );
-    }
-    if is_folded {
-        let hidden: usize = groups[shown..].iter().map(|group| group.len()).sum();
-        let more = if hidden > 0 { format!("{hidden} more; ") } else { String::new() };
-        table.row([Cell::styled(format!("({more}--id lists every key)"), FAINT)]);
+        table.row([
+            Cell::plain(&key.path).unbroken(),
+            Cell::plain(value(&key.before)),
+            Cell::plain(value(&key.after)),
+            Cell::plain(outcome),
+            Cell::plain(key.note.as_deref().unwrap_or_default()),
+        ]);
     }
     table
 }

@@ -11,6 +11,8 @@ mod table;
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
@@ -21,9 +23,6 @@ use crate::logbook::Gap;
 use crate::release::Status;
 use crate::text::{count, is_unprintable, printable};
 use crate::values::Value;
-
-/// Output for people fits this many columns.
-pub const WIDTH: usize = 100;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -69,6 +68,16 @@ impl Format {
     pub fn print_document(self, answer: &impl Serialize) -> anyhow::Result<()> {
         Ok(io::stdout().lock().write_all(document(self, answer)?.as_bytes())?)
     }
+}
+
+/// The columns of the terminal that answers go to. In a pipe there is no limit.
+pub fn width() -> Option<usize> {
+    static WIDTH: LazyLock<Option<usize>> = LazyLock::new(|| width_of(io::stdout()));
+    *WIDTH
+}
+
+fn width_of(stream: impl AsFd) -> Option<usize> {
+    terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into())
 }
 
 /// anstream drops the colours in a pipe and under NO_COLOR.
@@ -118,7 +127,7 @@ pub fn note(text: &str) {
 
 /// A [`note`] that may be longer than a line.
 pub fn remark(text: &str) {
-    anstream::eprint!("{}", paragraph("", text));
+    anstream::eprint!("{}", wrapped("", text, width_of(io::stderr())));
 }
 
 /// Says where the record behind an answer may be incomplete.
@@ -127,21 +136,23 @@ pub fn gaps(gaps: &[Gap]) {
     let (rest, shown) = gaps.split_at(gaps.len().saturating_sub(MOST_SHOWN));
     shown.iter().for_each(|gap| remark(&gap.to_string()));
     if !rest.is_empty() {
-        remark(&format!(
-            "And {}: see `helm-logbook query 'SELECT * FROM coverage'`.",
-            count(rest.len(), "earlier gap")
-        ));
+        let earlier = count(rest.len(), "earlier gap");
+        remark(&format!("And {earlier}: name a shorter period or a release to see those."));
     }
 }
 
 /// `text` wrapped at spaces, with `lead` before its first line and as much room before the others.
 pub fn paragraph(lead: &str, text: &str) -> String {
+    wrapped(lead, text, width())
+}
+
+fn wrapped(lead: &str, text: &str, room: Option<usize>) -> String {
     let indent = lead.chars().count();
     let (mut wrapped, mut column) = (lead.to_owned(), indent);
     for word in printable(text).split(' ') {
         let width = unicode_width::UnicodeWidthStr::width(word);
         if column > indent {
-            let fits = column + 1 + width <= WIDTH;
+            let fits = room.is_none_or(|room| column + 1 + width <= room);
             wrapped += &if fits { " ".to_owned() } else { format!("\n{:indent$}", "") };
             column = if fits { column + 1 } else { indent };
         }

@@ -1,18 +1,24 @@
-//! Aligned columns that fit the page.
+//! Aligned columns: wrapped to fit a terminal, and in a pipe one row a line, for `grep`.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use anstyle::Style;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use comfy_table::{ColumnConstraint, ContentArrangement, ContentLineStyle, LineStyle, TableStyle};
+use unicode_width::UnicodeWidthStr;
 
-use super::{FAINT, PLAIN, WIDTH};
+use super::{FAINT, PLAIN, width};
 use crate::text::printable;
 
-const GAP: usize = 2;
-/// A cell that needs more lines than this is cut, and `-o json` has the rest.
-const MOST_LINES: usize = 4;
+/// On a terminal, a cell that needs more lines than this is cut.
+const MOST_LINES: usize = 6;
+/// In a pipe, a wider cell pushes the rest of its own row aside, and widens no column.
+const WIDEST_ALIGNED: usize = 80;
+/// comfy-table draws these between cells and between rows. No printable text has them.
+const CELL_BREAK: char = '\u{1f}';
+const ROW_BREAK: char = '\u{1e}';
 
+#[derive(Clone, Default)]
 pub struct Cell {
     text: String,
     style: Style,
@@ -28,40 +34,12 @@ impl Cell {
         Self::styled(text, PLAIN)
     }
 
-    /// Too long for its column, it takes a line of its own. So a path can be searched for, and
-    /// copied.
+    /// Too long for its column, it takes a line of its own. So a path can be copied.
     pub fn unbroken(self) -> Self {
         Self { is_unbroken: true, ..self }
     }
-
-    /// Breaks after a space or punctuation where there is one in the second half of a line.
-    fn lines(&self, width: usize) -> Vec<String> {
-        let (mut lines, mut rest) = (Vec::new(), self.text.as_str());
-        while rest.width() > width {
-            let is_last = lines.len() + 1 == MOST_LINES;
-            let mut room = width - usize::from(is_last);
-            let overflows = |c: char| {
-                room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_none()
-            };
-            let fits = rest.find(overflows).unwrap_or(rest.len()).max(rest.ceil_char_boundary(1));
-            if is_last {
-                lines.push(format!("{}…", &rest[..fits]));
-                return lines;
-            }
-            let end = rest[..fits]
-                .rfind([' ', '.', ',', '/'])
-                .map(|at| at + 1)
-                .filter(|&end| end > fits / 2)
-                .unwrap_or(fits);
-            lines.push(rest[..end].trim_end().to_owned());
-            rest = &rest[end..];
-        }
-        lines.push(rest.to_owned());
-        lines
-    }
 }
 
-/// The widest columns give way, by wrapping, until the table fits.
 pub struct Table {
     rows: Vec<Vec<Cell>>,
     /// Finished text that follows the row with this index.
@@ -88,104 +66,133 @@ impl Table {
         self.interludes.entry(self.rows.len() - 1).or_default().push_str(lines);
     }
 
-    /// 0 for a column that has nothing under its heading, which is left out.
-    fn widths(&self) -> Vec<usize> {
-        let widest = |column: usize| {
-            let body = self.rows[1..]
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.text.width())
-                .max();
-            body.filter(|&width| width > 0)
-                .map_or(0, |width| width.max(self.rows[0][column].text.width()).min(WIDTH))
+    /// A column that has nothing under its heading is left out.
+    fn render(&self, width: Option<usize>) -> String {
+        let is_used = |at: &usize| self.rows[1..].iter().any(|row| !row[*at].text.is_empty());
+        let columns: Vec<_> = (0..self.rows[0].len()).filter(is_used).collect();
+        let rows = self.rows.iter().map(|row| columns.iter().map(|at| &row[*at]).collect());
+        let rows: Vec<Vec<_>> = rows.collect();
+        let laid_out = match width {
+            _ if columns.is_empty() => vec![Vec::new(); rows.len()],
+            Some(width) => wrap(&rows, width.saturating_sub(self.indent)),
+            None => align(&rows),
         };
-        let mut widths: Vec<_> = (0..self.rows[0].len()).map(widest).collect();
-        let total = |widths: &[usize]| {
-            widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum::<usize>()
-        };
-        while self.indent + total(&widths) > WIDTH + GAP {
-            match widths.iter_mut().max().filter(|widest| **widest > 8) {
-                Some(widest) => *widest -= 1,
-                None => break,
+        let mut text = String::new();
+        for (index, (row, lines)) in rows.iter().zip(laid_out).enumerate() {
+            for line in lines {
+                let mut padding = self.indent;
+                for (Cell { style, .. }, part) in row.iter().zip(line.split(CELL_BREAK)) {
+                    let content = part.trim_end_matches(' ');
+                    if !content.is_empty() {
+                        _ = write!(text, "{:padding$}{style}{content}{style:#}", "");
+                        padding = 0;
+                    }
+                    padding += part.len() - content.len() + 1;
+                }
+                text.push('\n');
             }
+            text += self.interludes.get(&index).map_or("", String::as_str);
         }
-        widths
+        text
     }
+}
+
+/// The one line of each row, with its cells padded.
+fn align(rows: &[Vec<&Cell>]) -> Vec<Vec<String>> {
+    let widest = |column: usize| {
+        let widths = rows.iter().map(|row| row[column].text.width());
+        widths.filter(|width| *width <= WIDEST_ALIGNED).max().unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..rows[0].len()).map(widest).collect();
+    let padded = |(Cell { text, .. }, width): (&&Cell, &usize)| {
+        format!("{text}{:1$} {CELL_BREAK}", "", width.saturating_sub(text.width()))
+    };
+    rows.iter().map(|row| vec![row.iter().zip(&widths).map(padded).collect()]).collect()
+}
+
+/// The lines of each row, with their cells padded.
+fn wrap(rows: &[Vec<&Cell>], width: usize) -> Vec<Vec<String>> {
+    let mut table = comfy_table::Table::new();
+    let style = TableStyle::new()
+        .content_lines(ContentLineStyle::none().junction(CELL_BREAK))
+        .row_separator(LineStyle::none().fill(ROW_BREAK));
+    table.load_style(style).set_truncation_indicator("…");
+    table.set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_width(width.try_into().unwrap_or(u16::MAX));
+
+    let mut laid_out = Vec::new();
+    for row in rows {
+        let overflows = |cell: &&Cell| cell.is_unbroken && cell.text.width() > width * 2 / 5;
+        let apart = row.iter().position(overflows).map_or(0, |at| at + 1);
+        let own_line = row[..apart].iter().map(|cell| format!("{} {CELL_BREAK}", cell.text));
+        laid_out.push(Vec::from_iter((apart > 0).then(|| own_line.collect::<String>())));
+        let visible = row.iter().enumerate().map(|(at, Cell { text, .. })| match at < apart {
+            true => "",
+            false => &text[..text.floor_char_boundary(width * MOST_LINES * 4)],
+        });
+        let mut row = comfy_table::Row::from(visible);
+        row.max_height(MOST_LINES);
+        table.add_row(row);
+    }
+    for (at, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 1));
+        if rows.iter().any(|row| row[at].is_unbroken) {
+            column.set_constraint(ColumnConstraint::ContentWidth);
+        }
+    }
+    let lines: Vec<_> = table.lines().collect();
+    for (row, lines) in laid_out.iter_mut().zip(lines.split(|line| line.contains(ROW_BREAK))) {
+        row.extend_from_slice(lines);
+    }
+    laid_out
 }
 
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widths = self.widths();
-        for (index, row) in self.rows.iter().enumerate() {
-            let (mut start, mut placed) = (self.indent, Vec::new());
-            for (cell, &width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
-                let overflows = cell.is_unbroken && cell.text.width() > width;
-                placed.push((
-                    start,
-                    cell.style,
-                    cell.lines(if overflows {
-                        width.max(WIDTH.saturating_sub(start))
-                    } else {
-                        width
-                    }),
-                ));
-                if overflows {
-                    write_side_by_side(f, &std::mem::take(&mut placed))?;
-                }
-                start += width + GAP;
-            }
-            write_side_by_side(f, &placed)?;
-            f.write_str(self.interludes.get(&index).map_or("", String::as_str))?;
-        }
-        Ok(())
+        f.write_str(&self.render(width()))
     }
-}
-
-/// Each cell has the column at which it starts, its style and its lines.
-fn write_side_by_side(
-    f: &mut fmt::Formatter<'_>,
-    cells: &[(usize, Style, Vec<String>)],
-) -> fmt::Result {
-    for line in 0..cells.iter().map(|(.., lines)| lines.len()).max().unwrap_or(0) {
-        let mut column = 0;
-        for (start, style, lines) in cells {
-            if let Some(text) = lines.get(line).filter(|text| !text.is_empty()) {
-                write!(f, "{:1$}{style}{text}{style:#}", "", start.saturating_sub(column))?;
-                column = start + text.width();
-            }
-        }
-        writeln!(f)?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
+    use rstest::rstest;
+
     use super::*;
 
-    fn render(rows: &[[&str; 3]]) -> String {
+    fn render(rows: &[[&str; 3]], width: Option<usize>) -> String {
         let mut table = Table::new(["A", "B", "C"]);
-        rows.iter().for_each(|row| table.row(row.map(Cell::plain)));
-        anstream::adapter::strip_str(&table.to_string()).to_string()
+        for [a, b, c] in rows {
+            table.row([Cell::plain(a).unbroken(), Cell::plain(b), Cell::plain(c)]);
+            table.interlude("-\n");
+        }
+        anstream::adapter::strip_str(&table.render(width)).to_string()
+    }
+
+    #[rstest]
+    fn columns_align_by_width_on_screen_and_an_empty_one_is_left_out(
+        #[values(None, Some(80))] width: Option<usize>,
+    ) {
+        let text = render(&[["日本", "", "x"], ["a\n", "", "y"]], width);
+        assert_eq!(text, "A     C\n日本  x\n-\na\\n   y\n-\n");
     }
 
     #[test]
-    fn columns_align_by_width_on_screen_and_an_empty_one_is_left_out() {
-        assert_eq!(render(&[["日本", "", "x"], ["a\n", "", "y"]]), "A     C\n日本  x\na\\n   y\n");
+    fn in_a_pipe_a_row_is_one_whole_line_and_widens_no_other() {
+        let long = "x".repeat(70_000);
+        let text = render(&[["a", &long, "c"], ["a", "b", "c"]], None);
+        assert_eq!(text, format!("A  B  C\na  {long}  c\n-\na  b  c\n-\n"));
     }
 
-    #[test]
-    fn an_unbroken_cell_takes_a_line_of_its_own() {
-        let (mut table, path) = (Table::new(["A", "B"]), "a.".repeat(40));
-        table.row([Cell::plain(&path).unbroken(), Cell::plain("x".repeat(49))]);
-        let text = anstream::adapter::strip_str(&table.to_string()).to_string();
-        assert_eq!(text, format!("{:51}B\n{path}\n{:51}{}\n", "A", "", "x".repeat(49)));
-    }
-
-    #[test]
-    fn long_cells_wrap_and_then_are_cut() {
-        let text = render(&[["short", &"word ".repeat(15), &"x".repeat(1000)]]);
-        assert!(text.lines().all(|line| line.width() <= WIDTH), "{text}");
-        assert_eq!((text.matches("word").count(), text.matches('…').count()), (15, 1));
+    #[rstest]
+    fn on_a_terminal_cells_wrap_and_then_are_cut_but_a_path_stays_whole(
+        #[values(60, 100, 200)] width: usize,
+    ) {
+        let (path, words, long) = ("a.".repeat(25), "word ".repeat(15), "x".repeat(70_000));
+        let text = render(&[[&path, &words, &long], ["b", "c", "d"]], Some(width));
+        let widest = text.lines().map(UnicodeWidthStr::width).max().unwrap();
+        assert!((width - 2..=width).contains(&widest), "{text}");
+        let counts = [&*path, "word", "…"].map(|part| text.matches(part).count());
+        assert_eq!(counts, [1, 15, 1], "{text}");
+        assert!(text.contains("…\n-\nb "), "{text}");
     }
 }

@@ -11,7 +11,9 @@ use super::harm::{self, WORKLOADS};
 use super::intent::is_declaration;
 use super::values_lost::amount;
 use super::versions::names_version;
-use super::{Case, Detail, FindingKey, Harm, Report, Revision, Severity, effects};
+use super::{
+    Case, Detail, Effect, EffectKind, FindingKey, Harm, Report, Revision, Severity, effects,
+};
 use crate::mask::{Needles, names_credential};
 use crate::release::{Manifest, Resource};
 use crate::text::{enumerate, stands_alone};
@@ -90,6 +92,11 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         reasons: vec![reason],
         returns_to,
         effects,
+        // No later manifest shows whether a password was put right.
+        effects_by_field: (gone.iter().filter(|_| rotated.is_empty()))
+            .map(|gone| gone.effect.clone())
+            .take(effects::MOST_KEPT)
+            .collect(),
         advice: advice.into(),
         keys,
         ..Detail::for_undoing(baseline, now)
@@ -149,6 +156,7 @@ struct Gone {
     is_deleted: bool,
     harm: Harm,
     text: String,
+    effect: Effect,
 }
 
 /// What the finding about `case` waits for.
@@ -225,13 +233,14 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
         if is_edited && accidents.any(|accident| accident.has_added(&removed)) {
             return None;
         }
-        let (harm, text) = match successors.get(&resource.identity()) {
+        let effect = match successors.get(&resource.identity()) {
             Some(successor) if !removed.has_claims_in(successor) && !is_chosen => {
-                (Harm::Data, format!("{resource} lost a persistent volume"))
+                Effect::new(resource, EffectKind::LostVolume, Harm::Data)
             }
             Some(_) => return None,
-            None => (harm::of_removal(resource, false), effects::removal(resource)),
+            None => Effect::of_removal(resource, harm::of_removal(resource, false)),
         };
+        let (harm, text) = (effect.harm, effects::describe([&effect]).concat());
         let matters = match harm {
             Harm::Data => resource.holds_data() || !is_chosen,
             _ if is_edited => false,
@@ -241,7 +250,7 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
             }
         };
         let is_deleted = !successors.contains_key(&resource.identity());
-        matters.then_some(Gone { resource: removed, is_deleted, harm, text })
+        matters.then_some(Gone { resource: removed, is_deleted, harm, text, effect })
     };
     before.iter().filter_map(gone).collect()
 }

@@ -2,22 +2,74 @@
 //! sensitive.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::FindingKey;
 use super::harm::{self, Harm, WORKLOADS};
+use super::versions::{is_older, is_version_label, names_version};
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
-use crate::values::{Difference, NullRules, Path, Value, edits_at};
+use crate::values::{Difference, NullRules, Path, Value, edits_at, is_blank};
+use crate::words::words;
 
 const MOST_SHOWN: usize = 12;
+/// How many a finding keeps apart.
+pub const MOST_KEPT: usize = 100;
 
+words! {
+    pub enum EffectKind {
+        Gone = "gone",
+        /// It left the release, and `helm.sh/resource-policy` kept it.
+        Kept = "kept",
+        New = "new",
+        LostVolume = "lost-volume",
+        LostField = "lost-field",
+        Changed = "changed",
+    }
+}
+
+/// What happened to one resource, or to the fields of one name in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Effect {
+    /// `Kind/name`.
+    pub resource: String,
+    pub kind: EffectKind,
     pub harm: Harm,
-    pub text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub field: String,
+    /// Before and after, of a field that is safe to quote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub values: Option<(String, String)>,
+}
+
+/// Where in its resource an effect shows.
+pub(super) enum Site<'a> {
+    Absence,
+    Presence,
+    Claim(&'a str),
+    Field(&'a Difference),
 }
 
 /// Worst first. If a switch that `was_off` is among the losses, a new workload is a harm.
 pub fn between(before: &Record, after: &Record, was_off: bool) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    visit(before, after, was_off, |effect, _, _| effects.push(effect));
+    effects.sort_by_key(|effect| (Reverse(effect.harm), effect.is_merged()));
+    let mut seen = HashSet::new();
+    effects.retain(|effect| seen.insert(Effect { harm: Harm::None, ..effect.clone() }));
+    effects
+}
+
+/// Gives each effect with its resource, as that is `after` unless it has gone.
+pub(super) fn visit(
+    before: &Record,
+    after: &Record,
+    was_off: bool,
+    mut found: impl FnMut(Effect, &Resource, Site),
+) {
     let (old, new) = (
         before.manifest.resources_unlike(&after.manifest),
         after.manifest.resources_unlike(&before.manifest),
@@ -27,34 +79,171 @@ pub fn between(before: &Record, after: &Record, was_off: bool) -> Vec<Effect> {
     let added_kinds: HashSet<_> = added.iter().map(|resource| &resource.kind).collect();
     let kept: HashSet<_> = old.iter().filter(|it| it.is_kept()).map(|it| &*it.name).collect();
 
-    let mut effects = Vec::new();
     for resource in &old {
         let Some(successor) = successors.get(&resource.identity()) else {
             let harm = harm::of_removal(resource, added_kinds.contains(&resource.kind));
-            effects.push(Effect { harm, text: removal(resource) });
+            found(Effect::of_removal(resource, harm), resource, Site::Absence);
             continue;
         };
-        effects.extend(changes(resource, successor));
+        let differences = edits_at(&Path::root(), &resource.body, &successor.body);
+        for difference in differences.iter().filter(|it| !is_version_label(&it.path)) {
+            found(Effect::of_change(resource, difference), successor, Site::Field(difference));
+        }
         let left = harm::claims(successor);
-        if let Some(claim) = harm::claims(resource).iter().find(|claim| !left.contains(claim)) {
+        for claim in harm::claims(resource).into_iter().filter(|claim| !left.contains(claim)) {
             let harm = if kept.contains(claim) { Harm::Service } else { Harm::Data };
-            effects.push(Effect { harm, text: format!("{resource} lost a persistent volume") });
+            found(
+                Effect::new(resource, EffectKind::LostVolume, harm),
+                successor,
+                Site::Claim(claim),
+            );
         }
     }
-    effects.extend(added.iter().map(|resource| {
+    for resource in added {
         let starts = was_off && WORKLOADS.contains(&resource.kind.as_str());
         let harm = if starts { Harm::Service } else { Harm::Configuration };
-        Effect { harm, text: format!("{resource} is new") }
-    }));
-    effects.sort_by_key(|effect| Reverse(effect.harm));
-    effects
+        found(Effect::new(resource, EffectKind::New, harm), resource, Site::Presence);
+    }
 }
 
-pub fn removal(resource: &Resource) -> String {
-    match resource.is_kept() {
-        true => format!("{resource} is kept, but is no longer part of the release"),
-        false => format!("{resource} is gone"),
+/// Without the new builds that the upgrade was for. Another build is an effect of a loss only if it
+/// is older, or if one of the lost `keys` chose it.
+pub fn of_loss(effects: &[Effect], keys: &[FindingKey]) -> Vec<Effect> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let chose = |key: &FindingKey, old: &str, new: &str| {
+        let is_in = |image: &str, part: &str| !part.is_empty() && image.contains(part);
+        let (before, after) = (text(&key.before), text(&key.after));
+        is_in(&before, old)
+            || names_version(&key.path) && (is_in(old, &before) || is_in(new, &after))
+    };
+    let listed = effects.iter().filter_map(|effect| match &effect.values {
+        Some((old, new)) if effect.field == "image" && effect.harm == Harm::None => {
+            let is_lost = keys.iter().any(|key| key.counts() && chose(key, old, new));
+            let harm = Harm::Configuration;
+            (is_lost || is_older(new, old)).then(|| Effect { harm, ..effect.clone() })
+        }
+        _ => Some(effect.clone()),
+    });
+    let mut listed: Vec<_> = listed.collect();
+    listed.sort_by_key(|effect| (Reverse(effect.harm), effect.is_merged()));
+    listed
+}
+
+impl Effect {
+    pub(super) fn new(resource: &Resource, kind: EffectKind, harm: Harm) -> Self {
+        Self { resource: resource.to_string(), kind, harm, field: String::new(), values: None }
     }
+
+    pub(super) fn of_removal(resource: &Resource, harm: Harm) -> Self {
+        let kind = if resource.is_kept() { EffectKind::Kept } else { EffectKind::Gone };
+        Self::new(resource, kind, harm)
+    }
+
+    fn of_change(resource: &Resource, difference: &Difference) -> Self {
+        let Difference { path, before, after, .. } = difference;
+        let keys: Vec<_> = path.keys().collect();
+        // Every variable's field is called `value`.
+        let name = keys.iter().find(|key| **key == "env").or(keys.last());
+        let last = || name.copied().unwrap_or_default().to_owned();
+        let quotable = match keys[..] {
+            _ if resource.is_secret() || [before, after].iter().any(|it| it.is_object()) => None,
+            ["spec", "replicas" | "minReplicas" | "maxReplicas"]
+            | ["spec", .., "containers" | "initContainers", "image"]
+            | ["spec", "image"] => Some(last()),
+            ["spec", .., "resources", bound @ ("requests" | "limits"), what] => {
+                Some(format!("{what} {bound}"))
+            }
+            _ => None,
+        };
+        let shown = |value: &Value| match value {
+            Value::Null => "none".to_owned(),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        let has_gone = after.is_null() || (is_blank(Some(after)) && !is_blank(Some(before)));
+        let is_lost = has_gone && quotable.is_none();
+        let kind = if is_lost { EffectKind::LostField } else { EffectKind::Changed };
+        Self {
+            values: quotable.as_ref().map(|_| (shown(before), shown(after))),
+            field: quotable.unwrap_or_else(last),
+            ..Self::new(resource, kind, harm::of_change(resource, difference))
+        }
+    }
+
+    /// Whether it shares a line with the other fields of its resource.
+    fn is_merged(&self) -> bool {
+        !self.field.is_empty() && self.values.is_none()
+    }
+}
+
+/// One line for each resource that came or went, one for each field that is quoted, and one for the
+/// other fields of a resource.
+pub fn describe<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> Vec<String> {
+    let mut lines = Vec::<Vec<&Effect>>::new();
+    let mut more = HashSet::new();
+    for effect in effects {
+        let shares = |line: &Vec<&Effect>| {
+            effect.is_merged() && line[0].is_merged() && line[0].resource == effect.resource
+        };
+        match lines.iter().position(shares) {
+            Some(line) => lines[line].push(effect),
+            None if lines.len() < MOST_SHOWN => lines.push(vec![effect]),
+            None => _ = more.insert((&effect.resource, effect.values.as_ref().map(|_| effect))),
+        }
+    }
+    let more = (!more.is_empty()).then(|| format!("and {}", count(more.len(), "more change")));
+    lines.iter().map(|line| sentence(line)).chain(more).collect()
+}
+
+/// Of effects on one resource, worst first.
+fn sentence(effects: &[&Effect]) -> String {
+    let Effect { resource, kind, harm, field, values } = effects[0];
+    if let Some((before, after)) = values {
+        return format!("{resource}: {field} {before} to {after}");
+    }
+    let fields = |kind| {
+        // A checksum is not worth naming beside what it sums up.
+        let matters = |effect: &Effect| effect.harm > Harm::None || *harm == Harm::None;
+        let of_kind = effects.iter().filter(|effect| effect.kind == kind && matters(effect));
+        Some(enumerate(of_kind.map(|effect| &effect.field), 4)).filter(|names| !names.is_empty())
+    };
+    let mut parts = [
+        fields(EffectKind::LostField).map(|names| format!("lost {names}")),
+        fields(EffectKind::Changed).map(|names| format!("{names} changed")),
+    ];
+    match kind {
+        EffectKind::Gone => return format!("{resource} is gone"),
+        EffectKind::Kept => {
+            return format!("{resource} is kept, but is no longer part of the release");
+        }
+        EffectKind::New => return format!("{resource} is new"),
+        EffectKind::LostVolume => return format!("{resource} lost a persistent volume"),
+        EffectKind::LostField => {}
+        EffectKind::Changed => parts.reverse(),
+    }
+    format!("{resource}: {}", parts.into_iter().flatten().collect::<Vec<_>>().join(", and "))
+}
+
+/// One line for each resource that was harmed, worst first, with no value in it.
+pub fn by_resource<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> Vec<String> {
+    let mut resources = Vec::<Vec<Effect>>::new();
+    for effect in effects.into_iter().filter(|effect| effect.harm > Harm::None) {
+        let effect = Effect { values: None, ..effect.clone() };
+        match resources.iter_mut().find(|own| own[0].resource == effect.resource) {
+            Some(own) if own.iter().any(|it| it.field == effect.field) => {}
+            Some(own) => own.push(effect),
+            None => resources.push(vec![effect]),
+        }
+    }
+    let line = |own: &Vec<Effect>| {
+        let has_fallen = |it: &&Effect| it.harm == Harm::Capacity && it.kind == EffectKind::Changed;
+        let fallen = enumerate(own.iter().take_while(has_fallen).map(|it| &it.field), 4);
+        match fallen.is_empty() {
+            true => sentence(&own.iter().collect::<Vec<_>>()),
+            false => format!("{}: {fallen} fell by half or more", own[0].resource),
+        }
+    };
+    resources.iter().map(line).collect()
 }
 
 /// The resources of `before` that `after` does not have in any form.
@@ -81,55 +270,6 @@ pub fn is_plain_rollback_enough(records: [&Record; 2], dropped: &[Resource]) -> 
     records.iter().all(|record| record.null_rules == NullRules::Helm3)
         && !dropped.iter().any(may_linger)
         && (records[0].hooks == records[1].hooks || records[0].lasting_hooks().is_empty())
-}
-
-pub fn describe(effects: &[Effect]) -> Vec<String> {
-    let more = effects.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
-    let shown = effects.iter().take(MOST_SHOWN).map(|effect| effect.text.clone());
-    shown.chain(more.map(|more| format!("and {}", count(more, "more change")))).collect()
-}
-
-/// One effect for each field that is safe to quote, and one for all the others.
-fn changes(old: &Resource, new: &Resource) -> Vec<Effect> {
-    let (mut effects, mut others) = (Vec::new(), BTreeSet::new());
-    for difference in edits_at(&Path::root(), &old.body, &new.body) {
-        let harm = harm::of_change(old, &difference);
-        match quoted(&difference).filter(|_| !old.is_secret()) {
-            Some(what) => effects.push(Effect { harm, text: format!("{old}: {what}") }),
-            None => others.extend(
-                difference.path.keys().next_back().map(|it| (Reverse(harm), it.to_owned())),
-            ),
-        }
-    }
-    if let Some(&(Reverse(harm), _)) = others.first() {
-        let mut seen = HashSet::new();
-        let names = others.iter().map(|(_, name)| name).filter(|name| seen.insert(*name));
-        effects.push(Effect { harm, text: format!("{old}: {} changed", enumerate(names, 4)) });
-    }
-    effects
-}
-
-fn quoted(Difference { path, before, after, .. }: &Difference) -> Option<String> {
-    let shown = |value: &Value| match value {
-        Value::Null => "none".to_owned(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    };
-    let change = || format!("{} to {}", shown(before), shown(after));
-    let keys: Vec<_> = path.keys().collect();
-    Some(match keys[..] {
-        ["spec", field @ ("replicas" | "minReplicas" | "maxReplicas")] => {
-            format!("{field} {}", change())
-        }
-        ["spec", .., field @ ("volumes" | "rules" | "tls")] if after.is_null() => {
-            format!("lost {field}")
-        }
-        ["spec", .., "containers", "image"] => format!("image {}", change()),
-        ["spec", .., "resources", bound @ ("requests" | "limits"), what] => {
-            format!("{what} {bound} {}", change())
-        }
-        _ => return None,
-    })
 }
 
 #[cfg(test)]
@@ -188,5 +328,34 @@ mod tests {
         let [before, after] =
             [before, after].map(|text| Fixture::new(1).with("/manifest", text).record());
         assert_eq!(between(&before, &after, false)[0].harm, harm);
+    }
+
+    fn deployment(version: &str, replicas: u32) -> Record {
+        let labels =
+            format!("{{helm.sh/chart: app-{version}, app.kubernetes.io/version: {version}}}");
+        let containers = format!("{{containers: [{{name: a, image: 'app:{version}'}}]}}");
+        let manifest = format!(
+            "kind: Deployment\nmetadata: {{name: a, labels: {labels}}}\n\
+             spec: {{replicas: {replicas}, template: {{spec: {containers}}}}}"
+        );
+        Fixture::new(1).with("/manifest", manifest).record()
+    }
+
+    #[rstest]
+    #[case::the_point_of_the_upgrade("1.5.0", "replicas", None)]
+    #[case::a_tag_that_was_lost("2.0.0", "image.tag", Some("image app:1.4.0 to app:2.0.0"))]
+    #[case::an_older_build("1.3.0", "replicas", Some("image app:1.4.0 to app:1.3.0"))]
+    fn another_version_is_an_effect_only_by_accident(
+        #[case] version: &str,
+        #[case] lost: &str,
+        #[case] expected: Option<&str>,
+    ) {
+        let key = FindingKey::new(lost.parse().unwrap(), Some(&"1.4.0".into()), None);
+        let all = between(&deployment("1.4.0", 6), &deployment(version, 2), false);
+        let effects = of_loss(&all, &[key]);
+        let expected = ["replicas 6 to 2"].into_iter().chain(expected);
+        let expected: Vec<_> = expected.map(|what| format!("Deployment/a: {what}")).collect();
+        assert_eq!(describe(&effects), expected);
+        assert_eq!(by_resource(&effects), ["Deployment/a: replicas fell by half or more"]);
     }
 }

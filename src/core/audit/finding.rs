@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::values_lost::Cause;
-use super::{Case, Controller, Harm, Kind, Retries, Revision, effects};
+use super::{Case, Controller, Effect, Harm, Kind, Retries, Revision, effects};
 use crate::mask::Masker;
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -113,16 +113,6 @@ impl FindingKey {
         Self { note: Some(note.into()), ..self }
     }
 
-    /// The deepest subtree that holds all of `keys`.
-    pub fn common_ancestor(keys: &[Self]) -> Path {
-        let deepest = keys.first().map(|key| key.path.parent()).unwrap_or_default();
-        let mut ancestors =
-            (0..=deepest.segments().len()).rev().map(|length| deepest.prefix(length));
-        ancestors
-            .find(|ancestor| keys.iter().all(|key| key.path.starts_with(ancestor)))
-            .unwrap_or_default()
-    }
-
     /// Whether the key is part of the finding, rather than listed beside it.
     pub fn counts(&self) -> bool {
         self.outcome != Some(Outcome::Replaced) || self.accidental
@@ -150,6 +140,12 @@ pub struct Detail {
     pub reasons: Vec<String>,
     /// What happened to the rendered resources.
     pub effects: Vec<String>,
+    /// The worst of the same, one by one. Only for a warning or a critical loss.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects_by_field: Vec<Effect>,
+    /// The indexes of those that a partial repair has put right.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects_put_right: Vec<usize>,
     /// For `values-lost` and whatever is critical, one line for a shell wherever a command can do it.
     pub advice: String,
     /// Worst first.
@@ -278,6 +274,33 @@ impl Detail {
         self.keys.iter().filter(|key| key.counts())
     }
 
+    /// With its `effects`, worst first.
+    pub(super) fn having(self, mut effects: Vec<Effect>, severity: Severity) -> Self {
+        let described = effects::describe(&effects);
+        effects.truncate(if severity == Severity::Info { 0 } else { effects::MOST_KEPT });
+        Self { effects: described, effects_by_field: effects, ..self }
+    }
+
+    fn effects_left(&self) -> impl Iterator<Item = &Effect> {
+        let all = self.effects_by_field.iter().enumerate();
+        all.filter(|(index, _)| !self.effects_put_right.contains(index)).map(|(_, effect)| effect)
+    }
+
+    /// Takes out of `effects` what a partial repair has put right.
+    pub fn as_it_stands(mut self) -> Self {
+        if !self.effects_put_right.is_empty() {
+            self.effects = effects::describe(self.effects_left());
+            let may_have_more = self.effects_by_field.len() == effects::MOST_KEPT;
+            self.effects.extend(may_have_more.then(|| "and others, which may be put right".into()));
+        }
+        self
+    }
+
+    /// The resources that are still harmed, worst first. This quotes no value.
+    pub fn harmed_resources(&self) -> Vec<String> {
+        effects::by_resource(self.effects_left().filter(|_| !self.is_remediated()))
+    }
+
     /// Orders the findings of one severity: by harm, and then by size. Earlier formats stored only
     /// the size, which puts their findings among those of `configuration`.
     pub fn rank(&self) -> i64 {
@@ -313,7 +336,12 @@ impl Detail {
         };
         let notes =
             self.keys.iter_mut().filter(may_quote_value).filter_map(|key| key.note.as_mut());
+        let of_effects = self.effects_by_field.iter_mut().flat_map(|effect| {
+            let values = effect.values.iter_mut().flat_map(|(before, after)| [before, after]);
+            values.chain([&mut effect.resource, &mut effect.field])
+        });
         for text in notes
+            .chain(of_effects)
             .chain([&mut self.summary, &mut self.advice])
             .chain(&mut self.reasons)
             .chain(&mut self.effects)

@@ -24,6 +24,7 @@ mod outstanding;
 mod overlap;
 mod past;
 mod preview;
+mod probes;
 mod recorded;
 mod remarks;
 mod restoration;
@@ -44,10 +45,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use controller::{Controller, ControllerKind, Retries};
+pub use effects::{Effect, EffectKind};
 pub use finding::{
     Acknowledgement, Acknowledger, Detail, Finding, FindingKey, NotRead, Outcome, Severity, Sign,
 };
-pub use harm::Harm;
+pub use harm::{Harm, names_access};
 pub use intent::{INTENT_LABEL, acknowledgement_by_policy};
 pub use observed::Observed;
 pub use open::OpenFinding;
@@ -55,7 +57,7 @@ pub use preview::Preview;
 pub use recorded::RecordedVerdict;
 pub use revision::{Entry, Origin, Revision};
 pub use values_lost::Cause;
-pub use versions::{breaking_steps, names_version};
+pub use versions::{breaking_steps, is_version_label, names_version};
 
 use self::defaults::KnownDefaults;
 use self::finding::Report;

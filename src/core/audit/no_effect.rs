@@ -22,7 +22,7 @@ pub(super) fn inspect_values(case: &Case) -> Option<Report> {
             advice: "To delete the defaults, supply null instead of {}. To keep them, leave the key out.",
         },
         Pitfall {
-            keys: swallowed::keys(now),
+            keys: swallowed::keys(case),
             what: "a 0 or false that a template replaces with its own default",
             reason: "The template functions `default`, `coalesce` and `or` take 0 and false for no value.",
             advice: "Have the template test for the key with `hasKey`. Where it only prints the value, a 0 or false in quotes gets through.",

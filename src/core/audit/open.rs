@@ -9,6 +9,7 @@ use super::environments::{Words, own_words};
 use super::footing::Footing;
 use super::outstanding::Outstanding;
 use super::past::{Past, Repaired};
+use super::probes::{self, Probe};
 use super::restoration::Restoration;
 use super::{Case, Finding, Kind, NotRead, Outcome, Report, Retries, Revision, Severity};
 use crate::release::{Digest, digest_of};
@@ -55,6 +56,11 @@ pub struct OpenFinding {
     keys: Vec<Outstanding>,
     /// The other keys of a loss, which a rollback may take away again.
     put_right: Vec<Outstanding>,
+    #[serde(default)]
+    probes: Vec<Probe>,
+    /// The indexes of the effects that a partial repair has put right.
+    #[serde(default)]
+    pub effects_put_right: Vec<usize>,
 }
 
 /// The state of a release before the loss of one finding.
@@ -130,6 +136,7 @@ impl OpenFinding {
     ) -> Self {
         let lost_from = case.baseline.filter(|_| finding.kind == Kind::ValuesLost);
         let is_chart_effect = finding.kind == Kind::ChartEffect;
+        let effects = &finding.detail.effects_by_field;
         Self {
             id: finding.id.clone(),
             kind: finding.kind,
@@ -158,6 +165,10 @@ impl OpenFinding {
             },
             keys: Outstanding::each(&finding.detail.counted().collect::<Vec<_>>(), case, lost_from),
             put_right: Vec::new(),
+            probes: (case.baseline.filter(|_| !effects.is_empty()))
+                .map(|baseline| probes::of(effects, &baseline.record, &case.now.record))
+                .unwrap_or_default(),
+            effects_put_right: Vec::new(),
         }
     }
 
@@ -290,6 +301,7 @@ impl OpenFinding {
             |report: &&Reported| report.kind == self.kind && report.is_lasting == self.is_lasting;
         let report = settlement.reported.iter().find(is_alike);
         self.kept_by += 1;
+        let keys_before = self.keys.len();
 
         let is_repaired = match self.kind {
             _ if self.is_lasting => report.is_none_or(|report| self.retain_reported(report)),
@@ -316,6 +328,10 @@ impl OpenFinding {
         let can_lapse = self.kind.is_loss() && !self.is_critical && !awaits_a_look;
         if is_repaired {
             return Some(Ending::Repaired);
+        }
+        // A further accident changes a field too, and puts nothing right.
+        if !self.loses_values() || self.keys.len() != keys_before || now.entry.is_rollback {
+            self.effects_put_right = probes::put_right(&self.probes, &now.record);
         }
         (can_lapse && self.kept_by >= KEPT_AFTER).then_some(Ending::Kept)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{FindingKey, Revision};
+use super::{Case, FindingKey};
 use crate::text::count;
 use crate::values::{Path, Segment};
 
@@ -10,7 +10,7 @@ const MOST_PER_LIST: usize = 3;
 
 /// One key for each remark, in their order. Remarks on a list's entries share the list's key:
 /// positions shift between revisions, and only the whole entry shows whether a value is sensitive.
-pub fn keys(now: &Revision, remarks: impl IntoIterator<Item = (Path, String)>) -> Vec<FindingKey> {
+pub fn keys(case: &Case, remarks: impl IntoIterator<Item = (Path, String)>) -> Vec<FindingKey> {
     let mut groups = Vec::<(Path, Vec<String>)>::new();
     let mut positions = HashMap::new();
     for (path, note) in remarks {
@@ -30,8 +30,8 @@ pub fn keys(now: &Revision, remarks: impl IntoIterator<Item = (Path, String)>) -
             let left_out = notes.drain(MOST_PER_LIST..).count();
             notes.push(format!("And {} in this list.", count(left_out, "more place")));
         }
-        FindingKey::new(path.clone(), now.default(&path), now.computed(&path))
-            .noting(notes.join(" "))
+        let before = case.baseline.and_then(|baseline| baseline.computed(&path));
+        FindingKey::new(path.clone(), before, case.now.computed(&path)).noting(notes.join(" "))
     };
     groups.into_iter().map(key).collect()
 }

@@ -2,11 +2,12 @@
 //! default 1`.
 
 use super::chart_index::ChartIndex;
-use super::{FindingKey, Revision, remarks};
+use super::{Case, FindingKey, Revision, remarks};
 use crate::template::{Fallback, PathReads, Substitute};
 use crate::values::{Path, Segment, Value, is_blank};
 
-pub(super) fn keys(now: &Revision) -> Vec<FindingKey> {
+pub(super) fn keys(case: &Case) -> Vec<FindingKey> {
+    let now = case.now;
     let mut zeros = Vec::new();
     // A subchart reads its own section, whatever the parent's templates make of it.
     for path in now.overrides.iter().filter(|path| !now.is_in_subchart(path)) {
@@ -22,7 +23,7 @@ pub(super) fn keys(now: &Revision) -> Vec<FindingKey> {
         let fallback = reads.fallbacks().find(|fallback| overrules(fallback, zero, now))?;
         Some((path, note(fallback)))
     };
-    remarks::keys(now, zeros.into_iter().filter_map(remark))
+    remarks::keys(case, zeros.into_iter().filter_map(remark))
 }
 
 fn find_zeros<'a>(path: &Path, value: &'a Value, zeros: &mut Vec<(Path, &'a Value)>) {

@@ -12,6 +12,20 @@ pub fn names_version(path: &Path) -> bool {
     NAME_ENDINGS.iter().any(|ending| key.ends_with(ending))
 }
 
+/// Whether `path`, within a resource, is one of the labels in which a chart names its own version or
+/// the application's. In a selector they are more than a name.
+pub fn is_version_label(path: &Path) -> bool {
+    matches!(
+        path.keys().collect::<Vec<_>>()[..],
+        [
+            ..,
+            "metadata",
+            "labels" | "annotations",
+            "helm.sh/chart" | "chart" | "app.kubernetes.io/version"
+        ]
+    )
+}
+
 /// `1.4.0` of `example.org/app:v1.4.0@sha256:…`, or of `1.4.0+3`.
 fn bare(version: &str) -> &str {
     let tag = version.split(['@', '+']).next().and_then(|image| image.rsplit(':').next());

@@ -29,6 +29,7 @@ pub struct Standing {
     pub defaulted: usize,
     pub not_read: Vec<NotRead>,
     pub retries: Option<Retries>,
+    pub effects_put_right: Vec<usize>,
 }
 
 /// A finding that is new and still open, for the log.
@@ -113,6 +114,7 @@ impl Standing {
             defaulted: keys.iter().filter(|key| key.outcome == Some(Outcome::Default)).count(),
             not_read: open.not_read(),
             retries: open.retries(),
+            effects_put_right: open.effects_put_right.clone(),
             ..Self::default()
         }
     }

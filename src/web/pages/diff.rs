@@ -54,6 +54,7 @@ struct SideBySide<'a> {
     layer: Compared,
     has_key: bool,
     differences: Differences<'a>,
+    version_labels: Option<&'a str>,
     pager: Pager,
     unchanged: Vec<(Path, &'a Value)>,
 }
@@ -72,17 +73,20 @@ struct Choice {
 pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAndPage {
     let revisions = Revisions::load(&site, &address).await?;
     let (choice, mistake) = Choice::read(&site, &frame.here, &revisions).await;
-    let answer = match mistake {
+    let mut answer = match mistake {
         Some(mistake) => Err(mistake),
         None => compare(&site, &revisions, &choice).await,
     };
+    let found = answer.as_mut().ok().and_then(Option::as_mut);
+    let version_labels = found.and_then(|(comparison, _)| comparison.fold_version_labels());
 
     let from = Some(choice.from.as_str()).filter(|from| !from.is_empty());
     let reveal = DiffButton::new(&site, &revisions.release, from, &choice.to, choice.layer).await?;
     let pinned = revisions.address.diff(&choice.to).with("from", &choice.from);
     let pinned = pinned.with("layer", choice.layer);
-    let side_by_side = |(comparison, values)| {
-        SideBySide::new(&site, &frame.here, &revisions, &pinned, choice.layer, comparison, values)
+    let side_by_side = |(comparison, values)| SideBySide {
+        version_labels: version_labels.as_deref(),
+        ..SideBySide::new(&site, &frame.here, &revisions, &pinned, choice.layer, comparison, values)
     };
     let shown = answer.as_ref().map(|found| found.as_ref().map(|(a, b)| side_by_side((a, b))));
     let page = DiffPage {
@@ -163,6 +167,7 @@ impl<'a> SideBySide<'a> {
             layer,
             has_key: site.has_key(),
             differences: Differences { address, sides, shown, total: pager.total },
+            version_labels: None,
             pager,
             unchanged: untouched(values, &comparison.differences),
         }
@@ -183,6 +188,7 @@ impl<'a> SideBySide<'a> {
         if end - start < differences.len() {
             heading += &format!(" Differences {}-{end} of {}.", start + 1, differences.len());
         }
+        heading.extend(self.version_labels.map(|line| format!(" {line}")));
         let table = markdown::differences(&differences[start..end]);
         show::markdown(markdown::paragraph(&heading) + &table)
     }

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
-use super::finding_list::{Keys, acknowledger, headline};
+use super::finding_list::{acknowledger, headline};
 use super::lines::Lines;
 use super::link::Link;
 use super::mistake::Mistake;
@@ -20,7 +20,9 @@ use super::reveal::DiffButton;
 use super::revisions::Revisions;
 use super::{Frame, PageResult, filled, show};
 use crate::audit::{Acknowledgement, Acknowledger, FindingKey, Kind, Outcome};
-use crate::logbook::{Acknowledge, Compared, Finding, Findings, Headlines, LogbookError, State};
+use crate::logbook::{
+    Acknowledge, Compared, Finding, Findings, Headlines, Keys, LogbookError, State,
+};
 use crate::policy::Verb;
 use crate::text::is_command;
 use crate::web::{Problem, Site};

@@ -1,17 +1,12 @@
 //! Findings as rows, each of which says where it is, what was lost and what that did.
 
-use std::collections::HashSet;
-
 use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::link::Link;
 use super::show;
-use crate::audit::{Acknowledgement, Acknowledger, FindingKey, Kind};
-use crate::logbook::{Finding, State};
-use crate::text::{enumerate, printable};
-
-const KEYS_NAMED: usize = 3;
+use crate::audit::{Acknowledgement, Acknowledger, Kind};
+use crate::logbook::{Finding, Keys, State};
 
 #[derive(Template)]
 #[template(path = "finding_list.html")]
@@ -31,33 +26,6 @@ impl<'a> FindingList<'a> {
 
     pub fn of_one_release(findings: &'a [Finding]) -> Self {
         Self { findings, list: None, names_clusters: false }
-    }
-}
-
-/// The keys that a finding is about now, worst first.
-pub struct Keys<'a> {
-    pub label: &'static str,
-    pub all: Vec<&'a FindingKey>,
-}
-
-impl<'a> Keys<'a> {
-    /// After a partial repair, only those that are left.
-    pub fn of(finding: &'a Finding) -> Self {
-        let outstanding: HashSet<_> = finding.outstanding.iter().collect();
-        let (left, put_right): (Vec<_>, Vec<_>) =
-            finding.detail.counted().partition(|key| outstanding.contains(&key.path));
-        let is_partial = finding.resolved_at.is_none() && !left.is_empty() && !put_right.is_empty();
-        let label = match (finding.kind, is_partial) {
-            (Kind::ValuesLost, false) => "Lost",
-            (Kind::ValuesLost, true) => "Still lost",
-            (_, false) => "Keys",
-            (_, true) => "Keys left",
-        };
-        Self { label, all: if is_partial { left } else { finding.detail.counted().collect() } }
-    }
-
-    fn names(&self) -> String {
-        printable(&enumerate(self.all.iter().map(|key| &key.path), KEYS_NAMED)).into()
     }
 }
 

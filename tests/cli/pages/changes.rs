@@ -116,7 +116,7 @@ fn a_gap_names_its_cluster() {
 fn a_time_is_repeated_as_it_was_taken() {
     let logbook = Logbook::of(&Release::with_accident("shop", "app").secrets());
     let page = logbook.demo("").page("/changes?since=2026-03-02+11:00+GMT%2B1&until=2026/03/02");
-    page.says("1 event,")
+    page.says("2 events,")
         .says("Since 2026-03-02 10:00 UTC, up to and including 2026-03-02 23:59 UTC");
     for command in ["changes --since", "events --until", "values app --at", "drift app --at"] {
         let notes = logbook.run(format!("{command} '2:00 PM'")).exits(0).stderr;

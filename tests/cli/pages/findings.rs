@@ -69,7 +69,11 @@ fn the_worst_is_on_top_and_a_row_says_what_was_lost_and_what_that_did() {
     for path in ["/findings?cluster=east", "/?cluster=east"] {
         let rows = rows(&daemon.page(path));
         assert!(rows[1].starts_with("critical app-"), "{}", rows[1]);
-        for words in ["worst lost values", "and 6 more", "Deployment/worst: replicas 6 to 2"] {
+        for words in [
+            "worst lost values",
+            "resources.{limits,requests}",
+            "Deployment/worst: replicas 6 to 2",
+        ] {
             assert!(rows[0].contains(words), "{}", rows[0]);
         }
     }
@@ -85,7 +89,7 @@ fn after_a_partial_repair_only_what_is_still_lost_is_named_so() {
     let daemon = logbook.demo("");
 
     let list = daemon.page("/findings?release=app");
-    list.says(r"Still lost podAnnotations.example\.org/team Effect");
+    list.says(r"Still lost podAnnotations.example\.org/team").omits("replicas");
     let finding = daemon.page(&list.link("app lost values"));
     let lost = finding.texts(r#"<dd id="lost">(.*?)</dd>"#);
     assert_eq!(lost, [r#"podAnnotations.example\.org/team "payments" → not set"#]);

@@ -11,10 +11,10 @@ tests:
         values: _ _ 1x3 stale
       - series: &keys helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="a"}
         values: _ _ 9 9 1 1 stale
-      - {series: 'helm_logbook_finding_key_info{id="f1", rank="3", path="image.pullPolicy"}', values: _ _ 1 1 stale}
-      - {series: 'helm_logbook_finding_key_info{id="f1", rank="1", path="replicaCount"}', values: _ _ 1x3 stale}
-      - {series: 'helm_logbook_finding_key_info{id="f1", rank="2", path="ingress.enabled"}', values: _ _ 1 1 stale}
-      - {series: 'helm_logbook_finding_key_info{id="other", rank="1", path="elsewhere"}', values: 1x9}
+      - series: &text 'helm_logbook_finding_info{id="f1", summary="Revision 8 lost 9 values.", effects="Ingress/api is gone; Deployment/api: lost env", keys="Lost: env and ingress.{enabled,host}", cause="Probably a values file was left out.", caution="Do not restart the pod.", target="7", fix="helm rollback api 7 -n pay"}'
+        values: _ _ 1 1 stale
+      - {series: 'helm_logbook_finding_info{id="f1", summary="Revision 8 lost 9 values.", keys="Still lost: env"}', values: _ _ _ _ 1 1 stale}
+      - {series: 'helm_logbook_finding_info{id="other", summary="Elsewhere."}', values: 1x9}
     alert_rule_test:
       - {eval_time: 1m, alertname: HelmValuesLost}
       - eval_time: 2m
@@ -22,12 +22,16 @@ tests:
         exp_alerts:
           - exp_labels: &page
               {severity: critical, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api, id: f1, kind: values-lost, harm: capacity, revision: 8, baseline: 7}
-            exp_annotations:
-              summary: "api in pay lost 9 values in revision 8 (harm: capacity)"
-              description: >-
-                Revision 8 of api (pay, prod) runs without 9 values that revision 7 had: replicaCount, ingress.enabled,
-                image.pullPolicy and more. It looks like an accident. To see why, and how to undo it:
-                kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
+            exp_annotations: &whole_text
+              summary: "api in pay lost 9 values in revision 8 (harm: capacity). Ingress/api is gone"
+              description: |-
+                api (pay, prod): Revision 8 lost 9 values.
+                Effect: Ingress/api is gone; Deployment/api: lost env
+                Lost: env and ingress.{enabled,host}
+                Cause: Probably a values file was left out.
+                Do not restart the pod.
+                Fix, back to revision 7: helm rollback api 7 -n pay
+                In full: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
               command: &command kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
               link: &link http://127.0.0.1:9731/findings/f1
       # A partial repair changes the text, but it is the same alert.
@@ -37,10 +41,10 @@ tests:
           - exp_labels: *page
             exp_annotations:
               summary: "api in pay lost 1 value in revision 8 (harm: capacity)"
-              description: >-
-                Revision 8 of api (pay, prod) runs without 1 value that revision 7 had: replicaCount. It looks like an
-                accident. To see why, and how to undo it:
-                kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
+              description: |-
+                api (pay, prod): Revision 8 lost 9 values.
+                Still lost: env
+                In full: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
               command: *command
               link: *link
       - {eval_time: 6m, alertname: HelmValuesLost}
@@ -64,10 +68,9 @@ tests:
               {severity: critical, kube_cluster: prod, namespace: pay, release_namespace: pay, release: api, id: f1, kind: chart-effect, harm: data, revision: 8, baseline: 7}
             exp_annotations:
               summary: "api in pay lost resources in revision 8 (harm: data)"
-              description: >-
-                Revision 8 of api (pay, prod) has a chart that deleted resources which hold data. It looks like an accident.
-                To see why, and how to undo it:
-                kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
+              description: |-
+                Revision 8 of api (pay, prod) looks like an accident.
+                In full: kubectl exec -n helm-logbook deploy/helm-logbook -- helm-logbook findings --id f1
               command: *command
               link: *link
 
@@ -77,12 +80,15 @@ tests:
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="a"}', values: 0x4 stale}
       - {series: *finding, values: 1x4 stale}
       - {series: *keys, values: 9x4 stale}
+      - {series: *text, values: 1x4 stale}
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="prod", pod="b"}', values: _x45 0x15}
       - series: helm_logbook_finding_paging{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", kind="values-lost", harm="capacity", revision="8", baseline="7", pod="b"}
         values: _x45 1x15
       - series: helm_logbook_finding_keys{kube_cluster="prod", namespace="pay", release_namespace="pay", release="api", id="f1", pod="b"}
         values: _x45 9x15
       - {series: 'helm_logbook_first_sync_timestamp_seconds{kube_cluster="staging", pod="c"}', values: 0x60}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: HelmValuesLost, exp_alerts: [{exp_labels: *page, exp_annotations: *whole_text}]}
     promql_expr_test:
       - expr: &minutes_paged sum by (id) (count_over_time(ALERTS{alertname="HelmValuesLost", alertstate="firing"}[2d]))
         eval_time: 1h

@@ -57,7 +57,7 @@ fn every_question_gives_the_same_json_after_each_step() {
         .extend(["blame app-1 env", "values app-2 --at 2026-03-02T11:30:00Z"].map(String::from));
     questions.extend(["recover-values app-3", "changes -n shoq", "history ap"].map(String::from));
     // Advice names the database that it was given by.
-    let place = regex::Regex::new(r#" --db [^ "]+"#).unwrap();
+    let place = regex::Regex::new(r#" --(db|runs-in) [^ "`]+"#).unwrap();
     for question in questions {
         let [own, archived] = [&logbook, &archive].map(|asked| {
             let outcome = asked.run(format!("{question} -o json"));

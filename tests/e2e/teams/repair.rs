@@ -38,6 +38,10 @@ fn a_team_repairs_a_pruned_release_with_no_right_outside_its_namespace(
     let page = dev.get(&daemon.url(&format!("/findings/{}", finding["id"].as_str().unwrap())));
     assert!(page.body.contains("--kubeconfig-token") && !page.body.contains(PASSWORD));
 
+    let reader = cluster.account("shop", "reader", &["get"]);
+    let told = reader.laptop(&daemon).run("findings").success();
+    assert!(told.contains("takes the verb `reveal`") && !told.contains("logbook fix"), "{told}");
+
     let mut shell = Shell::new(&cluster, version);
     shell.export("KUBECONFIG", &dev.kubeconfig);
     shell.export("CHART", cluster.path("chart"));

@@ -89,7 +89,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             summary: format!("Revision {} has values that are probably not of the type that was meant.", now.record.revision),
             reasons: vec!["YAML and --set guess a value's type from how it is written, and Helm checks it only against a schema.".into()],
             advice: "Quote what is text, or pass it with --set-string. Leave switches and numbers unquoted, and pass them with --set.".into(),
-            keys: remarks::keys(now, remarks),
+            keys: remarks::keys(case, remarks),
             ..Detail::default()
         },
     })

@@ -44,7 +44,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
         ),
         reasons: faults.iter().map(|fault| fault.reason().into()).collect(),
         advice,
-        keys: remarks::keys(now, found.into_iter().map(Unread::into_remark)),
+        keys: remarks::keys(case, found.into_iter().map(Unread::into_remark)),
         ..Detail::default()
     };
     Some(Report { severity: Severity::Warning, detail })

@@ -77,13 +77,13 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     reasons.truncate(MOST_REASONS - gap.iter().len());
     reasons.extend(gap);
     let sign = |seen: &Seen| Sign { name: seen.name.to_string(), points: seen.points };
+    let effects = effects::of_loss(evidence.effects(), &keys);
     Some(Report {
         severity: ruling.severity,
         // The advice depends on what the cluster still has, so it is given when someone asks.
         detail: Detail {
             summary: summarize(&evidence, &keys),
             harm: Some(evidence.harm()),
-            effects: effects::describe(evidence.effects()),
             score: Some(ruling.score()),
             nearly_paged: ruling.severity == Severity::Warning,
             cause: Some(ruling.cause),
@@ -91,7 +91,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
             returns_to: ruling.returns_to,
             reasons,
             keys,
-            ..Detail::for_undoing(baseline, now)
+            ..Detail::for_undoing(baseline, now).having(effects, ruling.severity)
         },
     })
 }
@@ -192,6 +192,11 @@ fn summarize(evidence: &Evidence, keys: &[FindingKey]) -> String {
     if baseline.entry.installation != now.entry.installation {
         source += " of the installation before";
     }
+    let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
+    if counted.iter().all(|key| losses.added.binary_search(&key.path).is_ok()) {
+        let values = count(counted.len(), "value");
+        return format!("Revision {revision}{chart} set {values} that {source} had left out.");
+    }
     let lost = match now.in_chart.is_none()
         && counted.iter().all(|key| baseline.overrides.contains(&key.path))
     {
@@ -202,7 +207,6 @@ fn summarize(evidence: &Evidence, keys: &[FindingKey]) -> String {
         ),
         false => format!("{} that {source} had", count(counted.len(), "value")),
     };
-    let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
     format!(
         "Revision {revision}{chart} lost {lost}{}.",
         routes.map(|routes| format!("; {routes}")).unwrap_or_default()
