@@ -87,6 +87,12 @@ impl Cause {
     }
 
     pub(super) fn describe(self, evidence: &Evidence) -> String {
+        let was_in_chart = |key: &&FindingKey| evidence.baseline.overrides_in_chart(&key.path);
+        if self == Self::FileLeftOut && evidence.lost.iter().all(was_in_chart) {
+            return "They stood among the chart's values: probably a file that is merged into those \
+                    was left out or cut short."
+                .into();
+        }
         if let (Self::HandSet | Self::FileLeftOut, Some(controller)) =
             (self, &evidence.now.entry.controller)
         {

@@ -23,8 +23,11 @@ pub fn hand_set(evidence: &Evidence) -> Reading {
     // The same tag may well be typed again.
     let keeps_nothing = evidence.survivors().all(|path| dropped >= 2 && names_version(path));
     (supplied <= SIZE_OF_A_SET && keeps_nothing && losses.moved == 0).then(|| {
-        let supplied = count(supplied, "value");
-        (1, format!("None of the earlier settings was kept, and {supplied} would fit a `--set`."))
+        let how_few = match now.entry.controller {
+            Some(_) => String::new(),
+            None => format!(", and {} would fit a `--set`", count(supplied, "value")),
+        };
+        (1, format!("None of the earlier settings was kept{how_few}."))
     })
 }
 

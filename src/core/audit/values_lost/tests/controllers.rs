@@ -66,7 +66,7 @@ fn a_values_file_that_goes_pages_until_its_values_are_back(
     let mut history = merging(old, file());
     let verdict = history.merge(new, if keeps_password { database } else { json!({}) });
     let finding = verdict.find(Kind::ValuesLost).unwrap();
-    assert!(finding.pages());
+    assert!(finding.pages() && finding.detail.reasons[0].contains("among the chart's values"));
     assert_eq!(finding.detail.counted().count(), 9 - usize::from(keeps_password));
     assert_eq!((finding.detail.cause, verdict.findings.len()), (Some(Cause::FileLeftOut), 1));
 
