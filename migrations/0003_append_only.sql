@@ -62,8 +62,22 @@ ALTER TABLE revision ADD COLUMN supplied TEXT;
 
 CREATE INDEX finding_critical ON finding (release) WHERE severity = 'critical';
 
+-- The part that this one is a delta on.
+ALTER TABLE part ADD COLUMN base BLOB;
+
+-- For `verify`: the sums of keyed hashes of a release's rows, and its names. Both are sealed. Row 0
+-- has the sums of all releases, and since when they are kept. The first writer fills it in.
+CREATE TABLE digest (release INTEGER PRIMARY KEY, sums BLOB, about BLOB);
+INSERT INTO digest (release) VALUES (0);
+
+-- An act may be made without the key. It then counts from the next writer's commit on.
+ALTER TABLE event ADD COLUMN is_in_digest INTEGER NOT NULL DEFAULT 0;
+UPDATE event SET is_in_digest = true WHERE ordinal IS NULL;
+CREATE INDEX event_not_in_digest ON event (id) WHERE ordinal IS NULL AND NOT is_in_digest;
+
 -- A wrong policy file may have acknowledged an open finding, so a person can take that back.
-CREATE TRIGGER withdrawal_ends_declaration AFTER INSERT ON event WHEN new.kind = 'withdrawal' BEGIN
+CREATE TRIGGER withdrawal_ends_declaration AFTER UPDATE OF is_in_digest ON event
+WHEN new.kind = 'withdrawal' BEGIN
     UPDATE finding SET declaration = NULL
     WHERE id = new.finding AND json_extract(declaration, '$.by') = 'policy'
       AND julianday(json_extract(declaration, '$.at'))

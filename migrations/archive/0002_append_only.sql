@@ -16,6 +16,18 @@ ALTER TABLE revision ADD COLUMN rules text COLLATE "C", ADD COLUMN follows_first
                      ADD COLUMN uid text COLLATE "C";
 ALTER TABLE release ADD COLUMN resource_namespace text COLLATE "C";
 
+-- The part that this one is a delta on.
+ALTER TABLE part ADD COLUMN base bytea;
+CREATE INDEX ON part (base) WHERE base IS NOT NULL;
+
+-- For `verify`: keyed hashes of a revision with all its rows and of a release's own row, the revision
+-- that came before, and the sealed names of the cluster's installed releases. An act counts once the
+-- cluster's daemon has seen it.
+ALTER TABLE revision ADD COLUMN digest bytea, ADD COLUMN follows text COLLATE "C";
+ALTER TABLE release ADD COLUMN digest bytea;
+ALTER TABLE cluster ADD COLUMN installed bytea;
+ALTER TABLE event ADD COLUMN is_in_digest boolean;
+
 -- JSON: the releases whose latest revision has no verdict.
 ALTER TABLE cluster ADD COLUMN unjudged text COLLATE "C";
 

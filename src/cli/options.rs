@@ -210,6 +210,10 @@ impl Options {
         ArchiveAddress::new(url, self.archive_password_file.as_deref())
     }
 
+    pub fn key_file(&self) -> Option<&std::path::Path> {
+        self.key_file.as_deref()
+    }
+
     /// The archive that `--db` names, if it names one.
     pub fn archive(&self) -> anyhow::Result<Option<ArchiveAddress>> {
         self.archive_url().map(|url| self.archive_address(url)).transpose()

@@ -74,7 +74,7 @@ pub fn take_integers(values: &mut Tree, records: &[&Record]) -> Vec<String> {
             let digits = number.unsigned_abs().to_string();
             let source = records.iter().find(|it| shows(it, &digits) || shows(it, &exponent));
             let Some(source) = source.filter(|it| !shows(it, &exponent)) else { return };
-            let mut documents = source.manifests().flat_map(Manifest::documents);
+            let mut documents = source.manifests().flat_map(Manifest::document_texts);
             if documents.any(|text| !Manifest::may_hold_secret(text) && has_number(text, &digits)) {
                 arguments.push(format!("{path}={number}"));
             } else if source.secret_contents().any(|text| has_number(text, &digits)) {

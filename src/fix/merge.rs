@@ -14,7 +14,7 @@ const SHARED_MAPS: [&str; 4] = ["metadata", "labels", "annotations", "data"];
 
 /// A resource's fields as the API server would store them.
 pub fn as_stored(resource: &Resource) -> Value {
-    let mut body = resource.body.clone();
+    let mut body = Value::clone(&resource.body);
     if resource.is_secret() {
         for (name, text) in resource.body["stringData"].as_object().into_iter().flatten() {
             let text = text.as_str().unwrap_or_default();

@@ -89,10 +89,11 @@ fn compare(before: Option<Rendering>, after: Rendering) -> Vec<Delta> {
 
 /// Each YAML document, and whether it is a hook.
 fn documents(record: &Record) -> impl Iterator<Item = (bool, &str)> {
-    let hooks = record.hooks.iter().flat_map(Manifest::documents).map(|document| (true, document));
+    let hooks =
+        record.hooks.iter().flat_map(Manifest::document_texts).map(|document| (true, document));
     record
         .manifest
-        .documents()
+        .document_texts()
         .map(|document| (false, document))
         .chain(hooks)
         .map(|(hook, text)| (hook, text.trim_end()))
@@ -111,7 +112,8 @@ fn unshared((record, masker): Rendering, other: Option<&Record>) -> BTreeMap<Ide
             let place =
                 namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
             let mut title = format!("{resource}{place}{}", if is_hook { " (hook)" } else { "" });
-            let Resource { kind, name, body: plain, .. } = resource;
+            let Resource { kind, name, body, .. } = resource;
+            let plain = std::sync::Arc::unwrap_or_clone(body);
             let name = if is_other_release { name.replacen(&record.name, "", 1) } else { name };
             let mut body = plain.clone();
             if let Some(masker) = masker {
@@ -127,11 +129,12 @@ fn unshared((record, masker): Rendering, other: Option<&Record>) -> BTreeMap<Ide
 
 /// A document that cannot be read still shows as changed, though not how.
 fn resources(document: &str, masker: Option<&Masker>) -> Vec<Resource> {
-    let resources = Manifest::new(document.into()).resources_unlike(&Manifest::new(String::new()));
+    let resources = Manifest::new(document.into()).resources();
     let has_content =
         document.lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with('#'));
     if resources.is_empty() && has_content {
-        let body = masker.map_or_else(|| document.into(), |masker| masker.whole(document)).into();
+        let body = masker.map_or_else(|| document.into(), |masker| masker.whole(document));
+        let body = Value::String(body).into();
         return vec![Resource {
             kind: "Document".into(),
             namespace: None,

@@ -1,112 +1,91 @@
-//! Turning objects into observations, in parallel and in their order.
+//! Turning objects into observations.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use futures::StreamExt;
-
-use super::memory::{ORDINARY_MEBIBYTES, Reservation};
-use super::{Event, Packed, Shared, queue, workers};
-use crate::blocking;
-use crate::release::{RawRecord, Unreadable};
+use super::memory::ORDINARY_MEBIBYTES;
+use super::run::Run;
+use crate::release::{Object, RawRecord, Scope, Unreadable};
 use crate::review::Parsed;
 use crate::store::{ObjectState, Observation, SeenIn, SplitRecord};
 
+/// How much JSON is stored in one transaction.
+const BYTES_AT_ONCE: usize = 2 << 20;
+
+pub struct Sighting {
+    pub object: Object,
+    /// Whether this is how the object was when it was deleted.
+    pub is_deleted: bool,
+}
+
 pub struct Decoded {
-    pub seen_in: SeenIn,
     pub state: ObjectState,
-    /// `None` if the state has a problem.
+    pub is_deleted: bool,
+    /// Both are `None` if the state has a problem.
     pub observation: Option<Observation>,
-    /// Kept for the review, if there is room.
-    pub parsed: Option<(Parsed, Reservation)>,
+    pub parsed: Option<Parsed>,
 }
 
-pub async fn run(
-    mut packed: queue::Receiver<Event<Packed>>,
-    decoded: queue::Sender<Event<Box<Decoded>>>,
-    shared: Arc<Shared>,
-) {
-    let events = futures::stream::poll_fn(|context| packed.poll_recv(context));
-    let decode_seen = |(event, _share)| {
-        let shared = shared.clone();
-        tokio::spawn(async move {
-            match event {
-                Event::Seen(packed) => Event::Seen(Box::new(decode(packed, shared).await)),
-                Event::Deleted { scope, namespace, name } => {
-                    Event::Deleted { scope, namespace, name }
-                }
-                Event::Listing(scope) => Event::Listing(scope),
-                Event::Listed { scope, present } => Event::Listed { scope, present },
-                Event::Watched { scope, since, until } => Event::Watched { scope, since, until },
+pub struct Decoder {
+    pub run: Arc<Run>,
+    pub scope: Arc<Scope>,
+    pub seen_in: SeenIn,
+}
+
+impl Decoder {
+    /// Takes the first few of `sightings`, and stops at a large one.
+    pub fn ordinary(&self, sightings: &mut VecDeque<Sighting>) -> Vec<Decoded> {
+        let (mut decoded, mut bytes) = (Vec::new(), 0);
+        while let Some(next) = sightings.front().filter(|_| bytes < BYTES_AT_ONCE) {
+            let json = next.object.unpack_within(self.scope.driver, ORDINARY_MEBIBYTES);
+            if matches!(json, Err(Unreadable::Limit(..))) {
+                break;
             }
-        })
-    };
-    let mut events = events.map(decode_seen).buffered(workers());
-    while let Some(event) = events.next().await {
-        // Only a panic loses an event, and the panic has been logged.
-        let Ok(event) = event else { continue };
-        let observation = event.seen().and_then(|seen| seen.observation.as_ref());
-        let bytes = observation.map_or(0, |observation| observation.size().bytes as usize);
-        if !decoded.send(event, bytes).await {
-            return;
+            bytes += json.as_ref().map_or(0, Vec::len);
+            decoded.push(self.decode(next, json));
+            sightings.pop_front();
         }
+        decoded
     }
-}
 
-async fn decode(packed: Packed, shared: Arc<Shared>) -> Decoded {
-    let pipeline = shared.clone();
-    let ordinary = blocking::run(move || {
-        match packed.object.unpack_within(packed.scope.driver, ORDINARY_MEBIBYTES) {
-            Err(Unreadable::Limit(..)) => Err(Box::new(packed)),
-            json => Ok(Decoded::new(&packed, json, &pipeline)),
-        }
-    });
-    let packed = match ordinary.await {
-        Ok(decoded) => return decoded,
-        Err(large) => large,
-    };
-    let _room = shared.memory.for_large_decoding().await;
-    blocking::run(move || Decoded::new(&packed, packed.object.unpack(packed.scope.driver), &shared))
-        .await
-}
+    pub fn one_of_any_size(&self, sightings: &mut VecDeque<Sighting>) -> Vec<Decoded> {
+        let decode = |it: Sighting| self.decode(&it, it.object.unpack(self.scope.driver));
+        sightings.pop_front().map(decode).into_iter().collect()
+    }
 
-impl Decoded {
-    fn new(packed: &Packed, json: Result<Vec<u8>, Unreadable>, shared: &Shared) -> Self {
-        let Packed { scope, seen_in, object } = packed;
+    fn decode(&self, sighting: &Sighting, json: Result<Vec<u8>, Unreadable>) -> Decoded {
+        let &Sighting { ref object, is_deleted } = sighting;
         let read = json.and_then(|json| {
-            let read = catch_unwind(AssertUnwindSafe(|| read(packed, json, shared)));
+            let read = catch_unwind(AssertUnwindSafe(|| self.read(object, json)));
             read.unwrap_or(Err(Unreadable::Panic))
         });
         let state = ObjectState {
-            cluster: scope.cluster.clone(),
-            driver: scope.driver,
+            cluster: self.scope.cluster.clone(),
+            driver: self.scope.driver,
             namespace: object.metadata.namespace.clone(),
             name: object.metadata.name.clone(),
             version: object.version(),
-            size: object.counted_size(scope.driver),
+            size: object.counted_size(self.scope.driver),
             revision: read.as_ref().ok().map(|(observation, _)| observation.id().to_owned()),
             problem: read.as_ref().err().map(Unreadable::to_string),
         };
         let (observation, parsed) = read.ok().unzip();
-        let room = observation.as_ref().and_then(|it| shared.memory.for_parsed(it.size()));
-        Self { seen_in: *seen_in, state, observation, parsed: parsed.zip(room) }
+        Decoded { state, is_deleted, observation, parsed }
     }
-}
 
-fn read(
-    packed: &Packed,
-    json: Vec<u8>,
-    shared: &Shared,
-) -> Result<(Observation, Parsed), Unreadable> {
-    let Packed { scope, seen_in, object } = packed;
-    let (raw, size) = RawRecord::new(&json)?;
-    let record = raw.record(&shared.charts)?;
-    let spans = raw.spans();
-    let labels = object.metadata.labels.clone().unwrap_or_default();
-    let split = SplitRecord::new(shared.writer.key(), &labels, json, spans, size);
-    let uid = object.metadata.uid.as_deref().unwrap_or_default();
-    let observation = Observation::new(scope, *seen_in, object, &record, split)
-        .by(shared.actors.of(uid, &record))
-        .uninstalled_by(shared.actors.uninstaller_of(uid, &record));
-    Ok((observation, Parsed { record, labels }))
+    fn read(&self, object: &Object, json: Vec<u8>) -> Result<(Observation, Parsed), Unreadable> {
+        let Self { run, scope, seen_in } = self;
+        let (raw, size) = RawRecord::new(&json)?;
+        let record = raw.record(&run.charts)?;
+        let chart = raw.chart_span();
+
+        let labels = object.metadata.labels.clone().unwrap_or_default();
+        let split = SplitRecord::new(run.writer.key(), &labels, json, chart, size);
+        let uid = object.metadata.uid.as_deref().unwrap_or_default();
+        let observation = Observation::new(scope, *seen_in, object, &record, split)
+            .by(run.actors.of(uid, &record))
+            .uninstalled_by(run.actors.uninstaller_of(uid, &record));
+        Ok((observation, Parsed { record, labels }))
+    }
 }

@@ -85,13 +85,13 @@ impl Health {
         scopes.chunk_by(|a, b| a.0.cluster == b.0.cluster).map(summarize).collect()
     }
 
-    pub(super) fn expect(&self, scopes: &[Arc<Scope>]) {
-        for scope in scopes {
+    pub(super) fn expect<'a>(&self, scopes: impl Iterator<Item = &'a Arc<Scope>>) {
+        let expected = |scope: &Arc<Scope>| {
             // It starts at 0, or `increase()` would miss the first failure.
             self.counters.watch_errors.with_label_values(&[&scope.cluster]);
-        }
-        self.state().scopes =
-            scopes.iter().map(|scope| (scope.clone(), ScopeHealth::default())).collect();
+            (scope.clone(), ScopeHealth::default())
+        };
+        self.state().scopes = scopes.map(expected).collect();
     }
 
     pub(super) fn synced(&self, scope: &Scope, until: Timestamp) {

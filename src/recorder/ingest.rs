@@ -1,10 +1,11 @@
-//! Storing a batch of events as facts.
+//! Storing decoded objects as facts.
 
 use std::collections::HashSet;
 
+use super::Counters;
 use super::decode::Decoded;
-use super::{Counters, Event};
-use crate::store::{Result, SeenIn, Transaction};
+use crate::release::Scope;
+use crate::store::{ObjectState, Observation, Result, SeenIn, Transaction};
 use crate::text::printable;
 
 /// What a batch added, to be made known once it is committed.
@@ -18,29 +19,18 @@ pub struct Ingested {
 
 pub async fn store(
     transaction: &mut Transaction,
-    events: &[Event<Box<Decoded>>],
+    scope: &Scope,
+    seen_in: SeenIn,
+    decoded: &[Decoded],
 ) -> Result<Ingested> {
-    let mut ingested = Ingested::default();
-    for run in events.chunk_by(|a, b| a.seen().is_some() && b.seen().is_some()) {
-        match &run[0] {
-            Event::Seen(_) => {
-                let identified = identified(transaction, run).await?;
-                let seen: Vec<&Decoded> = identified.iter().collect();
-                ingested.seen += seen.len();
-                ingested.revisions += record(transaction, &seen).await?;
-                let unreadable = newly_unreadable(transaction, seen).await?;
-                ingested.unreadable.extend(unreadable.into_iter().map(complaint));
-            }
-            Event::Deleted { scope, namespace, name } => {
-                transaction.delete_objects(scope, &[(namespace.clone(), name.clone())]).await?;
-            }
-            Event::Listed { scope, present: Some(present) } => {
-                transaction.reconcile(scope, present).await?;
-            }
-            Event::Watched { scope, since, until } => {
-                transaction.put_watch(scope, *since, *until).await?;
-            }
-            Event::Listing(_) | Event::Listed { .. } => {}
+    let mut ingested = Ingested { seen: decoded.len(), ..Ingested::default() };
+    for run in decoded.split_inclusive(|decoded| decoded.is_deleted) {
+        let (states, observations) = identified(transaction, run).await?;
+        ingested.revisions += record(transaction, seen_in, &states, &observations).await?;
+        ingested.unreadable.extend(note_objects(transaction, seen_in, &states).await?);
+        if let Some(Decoded { state, is_deleted: true, .. }) = run.last() {
+            let name = (state.namespace.clone(), state.name.clone());
+            transaction.delete_objects(scope, &[name]).await?;
         }
     }
     Ok(ingested)
@@ -57,60 +47,58 @@ impl Ingested {
     }
 }
 
-/// What `events` saw, with the ids under which it is stored. It is a copy, since a transaction may
-/// be tried again.
+/// What was decoded, with the ids under which it is stored. It is a copy, since a transaction may be
+/// tried again.
 async fn identified(
     transaction: &mut Transaction,
-    events: &[Event<Box<Decoded>>],
-) -> Result<Vec<Decoded>> {
-    let copy = |seen: &Decoded| Decoded {
-        seen_in: seen.seen_in,
-        state: seen.state.clone(),
-        observation: seen.observation.clone(),
-        parsed: None,
-    };
-    let mut seen: Vec<_> = events.iter().filter_map(Event::seen).map(|it| copy(it)).collect();
-    let mut observations: Vec<_> =
-        seen.iter_mut().filter_map(|it| it.observation.as_mut()).collect();
-    transaction.undo_reset_times(&mut observations).await?;
-    for Decoded { state, observation, .. } in &mut seen {
-        state.revision = observation.as_ref().map(|it| it.id().to_owned());
+    decoded: &[Decoded],
+) -> Result<(Vec<ObjectState>, Vec<Observation>)> {
+    let mut observations: Vec<_> = decoded.iter().filter_map(|it| it.observation.clone()).collect();
+    transaction.undo_reset_times(&mut Vec::from_iter(&mut observations)).await?;
+
+    let mut states: Vec<_> = decoded.iter().map(|it| it.state.clone()).collect();
+    let readable = states.iter_mut().filter(|state| state.problem.is_none());
+    for (state, observation) in readable.zip(&observations) {
+        state.revision = Some(observation.id().to_owned());
     }
-    Ok(seen)
+    Ok((states, observations))
 }
 
 /// Returns how many revisions are new. One that retention has removed comes back only if it runs.
-async fn record(transaction: &mut Transaction, seen: &[&Decoded]) -> Result<usize> {
-    let in_cluster = seen.iter().filter(|seen| seen.seen_in == SeenIn::Cluster);
-    let retired =
-        transaction.retired(&in_cluster.map(|seen| &seen.state).collect::<Vec<_>>()).await?;
-    let observations = seen.iter().filter_map(|seen| seen.observation.as_ref());
-    let wanted: Vec<_> =
-        observations.filter(|it| it.may_run() || !retired.contains(it.id())).collect();
-    transaction.record(&wanted).await
+async fn record(
+    transaction: &mut Transaction,
+    seen_in: SeenIn,
+    states: &[ObjectState],
+    observations: &[Observation],
+) -> Result<usize> {
+    let retired = match seen_in {
+        SeenIn::Cluster => transaction.retired(&Vec::from_iter(states)).await?,
+        SeenIn::Dump => HashSet::new(),
+    };
+    let wanted = observations.iter().filter(|it| it.may_run() || !retired.contains(it.id()));
+    transaction.record(&Vec::from_iter(wanted)).await
 }
 
 /// Notes the state of the objects that the cluster has, and of those that a dump has and that cannot
-/// be read. Returns those that cannot be read and have not been named before.
-async fn newly_unreadable<'a>(
+/// be read. Returns a complaint for each that cannot be read and has not been named before.
+async fn note_objects(
     transaction: &mut Transaction,
-    seen: Vec<&'a Decoded>,
-) -> Result<Vec<&'a Decoded>> {
-    let (noted, dumped): (Vec<_>, Vec<_>) = seen
-        .into_iter()
-        .partition(|seen| seen.seen_in == SeenIn::Cluster || seen.observation.is_none());
-    let states = |all: &[&'a Decoded]| all.iter().map(|seen| &seen.state).collect::<Vec<_>>();
-    transaction.forget_problems(&states(&dumped)).await?;
-    let news = transaction.put_objects(&states(&noted)).await?;
-    let mut unreadable: Vec<_> = news.into_iter().map(|index| noted[index as usize]).collect();
+    seen_in: SeenIn,
+    states: &[ObjectState],
+) -> Result<Vec<String>> {
+    let (noted, dumped): (Vec<_>, Vec<_>) =
+        states.iter().partition(|state| seen_in == SeenIn::Cluster || state.problem.is_some());
+    transaction.forget_problems(&dumped).await?;
+    if noted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let news = transaction.put_objects(&noted).await?;
     let mut named = HashSet::new();
-    unreadable.retain(|Decoded { state, .. }| {
-        named.insert((&state.cluster, state.driver, &state.namespace, &state.name))
-    });
-    Ok(unreadable)
+    let unreadable = news.into_iter().map(|index| noted[index as usize]);
+    Ok(unreadable.filter(|it| named.insert((&it.namespace, &it.name))).map(complaint).collect())
 }
 
-fn complaint(Decoded { state, .. }: &Decoded) -> String {
+fn complaint(state: &ObjectState) -> String {
     let kind = state.driver.kind();
     let problem = state.problem.as_deref().unwrap_or_default();
     let (namespace, name, cluster) = (&state.namespace, &state.name, &state.cluster);

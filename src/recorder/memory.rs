@@ -1,7 +1,5 @@
-//! The one budget for the records that are held in memory, whatever the number of cores.
-//!
-//! It has a share for each use, so that a large record never makes a small one wait. Whatever is
-//! larger than its whole share goes alone.
+//! Having large records take turns. The number of workers is bound enough for ordinary ones, so a
+//! large record never makes a small one wait.
 
 use std::sync::Arc;
 
@@ -11,70 +9,44 @@ use crate::release::Size;
 
 /// A record that unpacks to more is decoded alone, so that a run of gzip bombs takes no more memory
 /// than one.
-pub const ORDINARY_MEBIBYTES: usize = 8;
+pub const ORDINARY_MEBIBYTES: usize = 4;
 
 /// A review holds a few records at once, each with its values in several trees.
 const REVIEW_BYTES_PER_BYTE: usize = 6;
 const REVIEW_BYTES_PER_VALUE: usize = 1000;
-/// Of a record that waits for its review, most of whose text is a chart that others share.
-const PARSED_BYTES_PER_VALUE: usize = 40;
+const ORDINARY_REVIEW_BYTES: usize = 4 << 20;
+
+/// Whatever needs more than all of it goes alone.
+const BYTES: usize = 96 << 20;
 
 /// Part of the budget, which is free again when this is dropped.
 pub type Reservation = OwnedSemaphorePermit;
 
-pub struct Budget {
-    large_decoding: Share,
-    parsed: Share,
-    small_reviews: Share,
-    large_reviews: Share,
-}
-
-struct Share {
-    bytes: usize,
-    free: Arc<Semaphore>,
-}
+pub struct Budget(Arc<Semaphore>);
 
 impl Default for Budget {
     fn default() -> Self {
-        Self {
-            large_decoding: Share::of(ORDINARY_MEBIBYTES << 20),
-            parsed: Share::of(10 << 20),
-            small_reviews: Share::of(32 << 20),
-            large_reviews: Share::of(96 << 20),
-        }
+        Self(Arc::new(Semaphore::new(BYTES)))
     }
 }
 
 impl Budget {
     pub async fn for_large_decoding(&self) -> Reservation {
-        self.large_decoding.reserve(usize::MAX).await
-    }
-
-    /// For keeping a record until its review. If there is no room, that parses it again.
-    pub fn for_parsed(&self, size: Size) -> Option<Reservation> {
-        let bytes = size.bytes as usize / 2 + size.values as usize * PARSED_BYTES_PER_VALUE;
-        self.parsed.free.clone().try_acquire_many_owned(bytes as u32).ok()
+        self.reserve(BYTES / 2 + 1).await
     }
 
     /// For a review that reads records of these sizes.
-    pub async fn for_review(&self, records: impl Iterator<Item = Size>) -> Reservation {
+    pub async fn for_review(&self, records: impl Iterator<Item = Size>) -> Option<Reservation> {
         let need = |size: Size| {
             size.bytes as usize * REVIEW_BYTES_PER_BYTE
                 + size.values as usize * REVIEW_BYTES_PER_VALUE
         };
-        let bytes = records.map(need).max().unwrap_or_default();
-        let is_small = bytes <= self.small_reviews.bytes / 8;
-        if is_small { &self.small_reviews } else { &self.large_reviews }.reserve(bytes).await
-    }
-}
-
-impl Share {
-    fn of(bytes: usize) -> Self {
-        Self { bytes, free: Arc::new(Semaphore::new(bytes)) }
+        let bytes = records.map(need).max().filter(|&bytes| bytes > ORDINARY_REVIEW_BYTES)?;
+        Some(self.reserve(bytes).await)
     }
 
     async fn reserve(&self, bytes: usize) -> Reservation {
-        let reserved = self.free.clone().acquire_many_owned(bytes.min(self.bytes) as u32).await;
+        let reserved = self.0.clone().acquire_many_owned(bytes.min(BYTES) as u32).await;
         reserved.expect("the semaphore is never closed")
     }
 }

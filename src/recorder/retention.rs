@@ -2,15 +2,12 @@
 
 use std::collections::HashSet;
 use std::str::FromStr;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
-use super::Shared;
-use super::lists::Lists;
-use crate::release::Scope;
+use super::Recorder;
 use crate::store::Result;
 use crate::text::{count, printable};
 
@@ -62,33 +59,29 @@ impl Retention {
 pub struct Timetable {
     retention: Retention,
     next: Instant,
-    /// The clusters whose first list is still to come.
-    awaited: HashSet<String>,
+    /// The clusters whose first sync is over.
+    synced: HashSet<String>,
 }
 
 impl Timetable {
-    pub fn new(retention: Retention, scopes: &[Arc<Scope>]) -> Self {
-        let awaited = scopes.iter().map(|scope| scope.cluster.clone()).collect();
-        Self { retention, next: Instant::now() + retention.interval(), awaited }
+    pub fn new(retention: Retention) -> Self {
+        Self { retention, next: Instant::now() + retention.interval(), synced: HashSet::new() }
     }
 
     /// If it is time, the work of removing old history, which can run beside the recording.
-    pub fn due(
-        &mut self,
-        shared: &Arc<Shared>,
-        lists: &Lists,
-    ) -> Option<impl Future<Output = Result<()>> + use<>> {
-        let is_read = |cluster: &String| lists.has_read(cluster);
-        if self.awaited.extract_if(is_read).count() == 0 && Instant::now() < self.next {
+    pub fn due(&mut self, recorder: &Recorder) -> Option<impl Future<Output = Result<()>> + use<>> {
+        let (clusters, known) = (recorder.health.clusters(), self.synced.len());
+        self.synced.extend(clusters.into_iter().filter_map(|it| it.1.synced_at.map(|_| it.0)));
+        if self.synced.len() == known && Instant::now() < self.next {
             return None;
         }
         self.next = Instant::now() + self.retention.interval();
-        Some(retire(shared.clone(), self.retention))
+        Some(retire(recorder.clone(), self.retention))
     }
 }
 
-async fn retire(shared: Arc<Shared>, retention: Retention) -> Result<()> {
-    let Shared { writer, policy, .. } = &*shared;
+async fn retire(recorder: Recorder, retention: Retention) -> Result<()> {
+    let Recorder { writer, policy, health, .. } = &recorder;
     let cutoff = retention.cutoff(Timestamp::now());
     writer.retire_watches(cutoff).await?;
     let mut releases = writer.releases_older_than(cutoff).await?;
@@ -102,7 +95,7 @@ async fn retire(shared: Arc<Shared>, retention: Retention) -> Result<()> {
                 Err(error) if error.is_of_one_release() => {
                     let name = format!("{}/{}", release.namespace, release.name);
                     tracing::error!("cannot remove old history of {}: {error}", printable(&name));
-                    shared.health.counters.store_errors.inc();
+                    health.counters.store_errors.inc();
                 }
                 Err(error) => return Err(error),
             }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Shared;
+use super::Counters;
+use super::decode::Decoded;
 use super::memory::Reservation;
-use super::schedule::{Job, Priority};
+use super::run::{Priority, Run};
 use crate::blocking;
 use crate::review::{Learned, NewFinding, Parsed, Plan, Review, Rules, digest_of_rules};
 use crate::seal::{ContentId, Tampered};
@@ -17,8 +18,32 @@ use crate::text::printable;
 /// A revision that is older when it first turns up was restored, and not just written.
 const LONGEST_LAG: SignedDuration = SignedDuration::from_hours(1);
 
+/// How much JSON a worker keeps in its parsed form. It reads the rest from the store again.
+const MOST_PARSED_BYTES: u32 = 4 << 20;
+
 /// Records that were parsed on their way in.
-pub type ParsedRecords = HashMap<ContentId, (Parsed, Reservation)>;
+#[derive(Default)]
+pub struct ParsedRecords {
+    by_root: HashMap<ContentId, Parsed>,
+    bytes: u32,
+}
+
+impl ParsedRecords {
+    pub fn take_from(&mut self, decoded: &mut Decoded) {
+        if let Some((observation, parsed)) = decoded.observation.as_ref().zip(decoded.parsed.take())
+        {
+            self.bytes = self.bytes.saturating_add(observation.size().bytes);
+            if self.bytes <= MOST_PARSED_BYTES {
+                self.by_root.insert(observation.record(), parsed);
+            }
+        }
+    }
+}
+
+struct Job<'a> {
+    release: &'a StaleRelease,
+    priority: Priority,
+}
 
 pub struct Reviewed {
     pub derivation: Derivation,
@@ -39,17 +64,19 @@ enum Loaded {
     Stored(Stored),
 }
 
-/// `None` if the release has changed since the job was made, so that another job follows.
+/// `None` if the release is no longer stale.
 pub async fn review(
-    job: &Job,
+    release: &StaleRelease,
+    priority: Priority,
     parsed: &mut ParsedRecords,
-    shared: &Arc<Shared>,
+    run: &Arc<Run>,
 ) -> Result<Option<Reviewed>> {
-    let rules = shared.with_rules(&job.release, |rules| digest_of_rules(rules.policy));
+    let job = &Job { release, priority };
+    let rules = run.with_rules(release, |rules| digest_of_rules(rules.policy));
     let is_outdated = job.release.rules.as_ref().is_some_and(|last| *last != rules);
     let first = match is_outdated {
-        true => pass_over_all(job, parsed, None, shared).await?,
-        false => pass(job, Start::Checkpoint, parsed, None, shared).await?,
+        true => pass_over_all(job, parsed, None, run).await?,
+        false => pass(job, Start::Checkpoint, parsed, None, run).await?,
     };
     let Some((mut reviewed, learned)) = first else { return Ok(None) };
     if learned.spellings.is_empty() && !learned.has_unmasked {
@@ -58,7 +85,7 @@ pub async fn review(
 
     // A value that is recognised only now may stand in the clear in what was derived before.
     let is_on_record = !learned.spellings.is_empty()
-        && shared.writer.store().shows_any(&job.release, &learned.spellings).await?;
+        && run.writer.store().shows_any(job.release, &learned.spellings).await?;
     let keeps_old_rows = reviewed.derivation.timeline.start.position() > 0;
     let must_repeat = learned.has_unmasked
         || (is_on_record && keeps_old_rows)
@@ -66,7 +93,7 @@ pub async fn review(
     if must_repeat {
         reviewed.room = None;
         let first = Some(&reviewed.derivation);
-        let second = pass_over_all(job, parsed, first, shared).await?;
+        let second = pass_over_all(job, parsed, first, run).await?;
         let Some((again, _)) = second else { return Ok(None) };
         reviewed = again;
     }
@@ -79,14 +106,14 @@ pub async fn review(
 /// For masking all rows anew. An old record that cannot be read must not keep new ones from being
 /// judged, so the rows before the checkpoint are then masked where they stand.
 async fn pass_over_all(
-    job: &Job,
+    job: &Job<'_>,
     parsed: &mut ParsedRecords,
     earlier: Option<&Derivation>,
-    shared: &Arc<Shared>,
+    run: &Arc<Run>,
 ) -> Result<Option<(Reviewed, Learned)>> {
-    match pass(job, Start::FirstRevision, parsed, earlier, shared).await {
+    match pass(job, Start::FirstRevision, parsed, earlier, run).await {
         Err(error) if error.is_of_one_release() => {
-            pass(job, Start::Checkpoint, parsed, earlier, shared).await
+            pass(job, Start::Checkpoint, parsed, earlier, run).await
         }
         result => result,
     }
@@ -94,16 +121,20 @@ async fn pass_over_all(
 
 /// It knows from its start the sensitive values that an `earlier` pass has recognised.
 async fn pass(
-    job: &Job,
+    job: &Job<'_>,
     start: Start,
     parsed: &mut ParsedRecords,
     earlier: Option<&Derivation>,
-    shared: &Arc<Shared>,
+    run: &Arc<Run>,
 ) -> Result<Option<(Reviewed, Learned)>> {
-    let Shared { writer, memory, health, .. } = &**shared;
+    let (writer, memory, health) = (&run.writer, &run.memory, &run.health);
     let now = Timestamp::now();
     let snapshot = writer.store().snapshot(writer.key(), job.release.names()).await?;
-    let Some(mut snapshot) = snapshot.filter(|it| it.release.ticket == job.release.ticket) else {
+    // A change since the earlier pass brings a review of its own.
+    let is_wanted = |it: &StaleRelease| {
+        it.ticket.is_some() && earlier.is_none_or(|earlier| earlier.release.ticket == it.ticket)
+    };
+    let Some(mut snapshot) = snapshot.filter(|it| is_wanted(&it.release)) else {
         return Ok(None);
     };
     let secrets = match earlier {
@@ -122,25 +153,21 @@ async fn pass(
     let written =
         if job.priority == Priority::Urgent { just_written(&plan, now) } else { Vec::new() };
 
-    let _turn = match job.priority {
-        Priority::Backlog => Some(shared.backlog_workers.acquire().await),
-        Priority::Urgent => None,
-    };
     let room = memory.for_review(plan.revisions.values().map(|recorded| recorded.size)).await;
     let _timer = health.counters.review_duration.start_timer();
     let mut review = Review::new(plan, secrets.unwrap_or_default());
     let mut spool = writer.spool();
     loop {
         let wanted: Vec<_> = review.wanted().iter().map(|recorded| recorded.record).collect();
-        let records = load(&wanted, parsed, shared).await?;
-        let (shared, release) = (shared.clone(), release.clone());
+        let records = load(&wanted, parsed, run).await?;
+        let (run, release) = (run.clone(), release.clone());
         (review, spool) = blocking::run(move || -> Result<_> {
             let parse = |loaded| match loaded {
                 Loaded::Parsed(parsed) => Ok(*parsed),
-                Loaded::Stored(stored) => Stored::parse(stored, &shared.charts),
+                Loaded::Stored(stored) => Stored::parse(stored, &run.charts),
             };
             let records = records.into_iter().map(parse).collect::<Result<_, _>>()?;
-            spool.push(&shared.with_rules(&release, |rules| review.feed(records, rules)))?;
+            spool.push(&run.with_rules(&release, |rules| review.feed(records, rules)))?;
             Ok((review, spool))
         })
         .await?;
@@ -149,26 +176,22 @@ async fn pass(
         }
     }
 
-    let shared = shared.clone();
+    let run = run.clone();
     let conclude = move || {
-        let mut conclusion = shared.with_rules(&release, |rules| review.conclude(rules));
+        let mut conclusion = run.with_rules(&release, |rules| review.conclude(rules));
         let learned = std::mem::take(&mut conclusion.learned);
         let release = Arc::unwrap_or_clone(release);
-        let derivation = Derivation::new(release, spool, conclusion, shared.writer.key());
-        (Reviewed { derivation, written, room: Some(room) }, learned)
+        let derivation = Derivation::new(release, spool, conclusion, run.writer.key());
+        (Reviewed { derivation, written, room }, learned)
     };
     Ok(Some(blocking::run(conclude).await))
 }
 
-async fn load(
-    wanted: &[ContentId],
-    parsed: &mut ParsedRecords,
-    shared: &Shared,
-) -> Result<Vec<Loaded>> {
-    let at_hand: Vec<_> = wanted.iter().map(|id| parsed.remove(id).map(|(it, _)| it)).collect();
+async fn load(wanted: &[ContentId], parsed: &mut ParsedRecords, run: &Run) -> Result<Vec<Loaded>> {
+    let at_hand: Vec<_> = wanted.iter().map(|id| parsed.by_root.remove(id)).collect();
     let missing = wanted.iter().zip(&at_hand).filter(|(_, parsed)| parsed.is_none());
     let missing: Vec<_> = missing.map(|(id, _)| *id).collect();
-    let writer = &shared.writer;
+    let writer = &run.writer;
     let mut stored = writer.store().records(writer.key(), &missing).await?.into_iter();
     let either = |parsed: Option<Parsed>| {
         parsed.map(Box::new).map(Loaded::Parsed).or_else(|| stored.next().map(Loaded::Stored))
@@ -182,7 +205,7 @@ fn just_written(plan: &Plan, now: Timestamp) -> Vec<Timestamp> {
     times.filter(|at| now.duration_since(*at) < LONGEST_LAG).collect()
 }
 
-impl Shared {
+impl Run {
     fn with_rules<T>(&self, release: &StaleRelease, apply: impl FnOnce(Rules) -> T) -> T {
         let policy = release.policy(&self.policy);
         apply(Rules { policy: &policy, key: self.writer.key(), namespace: &release.namespace })
@@ -191,8 +214,7 @@ impl Shared {
 
 impl Reviewed {
     /// Once it is committed.
-    pub fn announce(&self, shared: &Shared) {
-        let counters = &shared.health.counters;
+    pub fn announce(&self, counters: &Counters) {
         for written in &self.written {
             let lag = Timestamp::now().duration_since(*written);
             counters.verdict_lag.observe(lag.as_secs_f64().max(0.0));

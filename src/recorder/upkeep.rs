@@ -1,69 +1,68 @@
-//! Work on the database between rounds. Recording matters more, so no failure here stops that.
+//! Work on the database beside the recording, which matters more: no failure here stops that.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use tokio::task::JoinSet;
 
-use super::Shared;
-use super::lists::Lists;
-use super::retention::{self, Retention};
-use crate::release::Scope;
-use crate::store::{Derivation, Result};
+use super::retention::{Retention, Timetable};
+use super::run::Run;
+use crate::store::Result;
 
 pub struct Upkeep {
-    retention: Option<retention::Timetable>,
+    retention: Option<Timetable>,
     /// The run of retention that is under way, if any.
     retiring: JoinSet<()>,
-    /// Whether the file may hold a value that has since been masked. A process that was killed may
-    /// have left one.
-    needs_erasing: bool,
-    /// The same of the write-ahead log.
+    /// Whether the write-ahead log may hold a value that has since been masked.
     needs_scrub: bool,
 }
 
 impl Upkeep {
-    pub fn new(retention: Option<Retention>, scopes: &[Arc<Scope>]) -> Self {
-        Self {
-            retention: retention.map(|retention| retention::Timetable::new(retention, scopes)),
-            retiring: JoinSet::new(),
-            needs_erasing: true,
-            needs_scrub: true,
-        }
+    pub fn new(retention: Option<Retention>) -> Self {
+        let retention = retention.map(Timetable::new);
+        Self { retention, retiring: JoinSet::new(), needs_scrub: true }
     }
 
-    pub fn note(&mut self, committed: &Derivation) {
-        self.needs_erasing |= committed.masks_anew;
-    }
-
-    /// Does what is due. What rewrites much of the file waits until the pipeline `is_quiet`.
-    pub async fn run(&mut self, shared: &Arc<Shared>, lists: &Lists, is_quiet: bool) {
-        self.retiring.try_join_next();
-        if is_quiet
-            && self.retiring.is_empty()
-            && let Some(work) = self.retention.as_mut().and_then(|it| it.due(shared, lists))
-        {
-            let shared = shared.clone();
-            self.retiring.spawn(async move {
-                tolerate(work.await, &shared, "remove old history", "when it is next due");
-            });
-        }
-        if is_quiet && std::mem::take(&mut self.needs_erasing) {
-            self.needs_scrub = true;
-            let erased = shared.writer.erase_old_copies().await;
-            let work = "erase what is left of newly masked values";
-            tolerate(erased, shared, work, "at the next start");
-        }
-        if self.needs_scrub {
-            let scrubbed = shared.writer.scrub().await;
-            self.needs_scrub = !tolerate(scrubbed, shared, "empty the write-ahead log", "shortly");
-        }
+    pub async fn end(&mut self) {
+        self.retiring.shutdown().await;
     }
 }
 
-fn tolerate<T: Default>(result: Result<T>, shared: &Shared, work: &str, again: &str) -> T {
-    result.unwrap_or_else(|error| {
-        shared.health.counters.store_errors.inc();
-        tracing::error!("cannot {work}: {error}. Trying again {again}");
-        T::default()
-    })
+impl Run {
+    /// Erases what is left of newly masked values. That rewrites much of the file, so it waits for
+    /// the end of a backlog, which may mask more.
+    pub async fn erase(&self) {
+        let mut upkeep = self.upkeep.lock().await;
+        if !self.has_backlog() && self.needs_erasing.swap(false, Ordering::Relaxed) {
+            upkeep.needs_scrub = true;
+            let work = "erase what is left of newly masked values";
+            self.tolerate(self.writer.erase_old_copies().await, work, "at the next start");
+        }
+        if upkeep.needs_scrub {
+            let scrubbed = self.writer.scrub().await;
+            upkeep.needs_scrub = !self.tolerate(scrubbed, "empty the write-ahead log", "shortly");
+        }
+    }
+
+    pub async fn retire_if_due(self: &Arc<Self>) {
+        let Upkeep { retention, retiring, .. } = &mut *self.upkeep.lock().await;
+        retiring.try_join_next();
+        if retiring.is_empty()
+            && !self.has_backlog()
+            && let Some(work) = retention.as_mut().and_then(|timetable| timetable.due(self))
+        {
+            let run = self.clone();
+            retiring.spawn(async move {
+                run.tolerate(work.await, "remove old history", "when it is next due");
+            });
+        }
+    }
+
+    fn tolerate<T: Default>(&self, result: Result<T>, work: &str, again: &str) -> T {
+        result.unwrap_or_else(|error| {
+            self.health.counters.store_errors.inc();
+            tracing::error!("cannot {work}: {error}. Trying again {again}");
+            T::default()
+        })
+    }
 }

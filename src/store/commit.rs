@@ -5,7 +5,7 @@ use serde_json::json;
 use super::either::Either;
 use super::spool::{Chunk, LeafColumns};
 use super::sql::{Stamp, json_text};
-use super::{Result, Sealed, Spool, StaleRelease, Transaction};
+use super::{Result, Sealed, Spool, StaleRelease, Transaction, digests};
 use crate::mask::Secrets;
 use crate::policy::Policy;
 use crate::release::Status;
@@ -77,7 +77,11 @@ impl Transaction {
         {
             self.mask_earlier_rows(derivation, policy).await?;
         }
-        for chunk in derivation.rows.chunks()? {
+        for (done, chunk) in derivation.rows.chunks()?.enumerate() {
+            // The list of changed rows is in memory.
+            if done % 16 == 15 {
+                digests::update(&mut self.sql, &self.key).await?;
+            }
             self.put_chunk(derivation.release.pk, &derivation.rules, chunk?).await?;
         }
         self.put_settlement(&derivation.settlement).await

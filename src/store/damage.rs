@@ -1,14 +1,16 @@
 //! Finding sealed content that no longer opens.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use futures::TryStreamExt;
-use sqlx::SqliteConnection;
 
-use super::parts::{open_inline, parts_of};
-use super::{Result, Store, StoreError};
-use crate::seal::{ContentId, Key};
+use super::either::Either;
+use super::records::{root_from, runs};
+use super::sealed::open_inline;
+use super::{Result, Store};
+use crate::seal::Key;
 use crate::text::enumerate;
 
 /// A release of which something is damaged.
@@ -17,7 +19,7 @@ pub struct Damage {
     namespace: String,
     release: String,
     /// The numbers of the damaged revisions. If there is none, it is the state of its review.
-    revisions: BTreeSet<u32>,
+    revisions: BTreeSet<i64>,
 }
 
 impl fmt::Display for Damage {
@@ -34,65 +36,60 @@ impl fmt::Display for Damage {
 
 impl Store {
     /// Opens all that is sealed, as it is at one moment.
-    pub async fn damage(&self, key: &Key) -> Result<Vec<Damage>> {
+    pub async fn damage(&self, key: &Arc<Key>) -> Result<Vec<Damage>> {
         let mut snapshot = self.readers.begin().await?;
-        let mut damaged = BTreeMap::<i64, BTreeSet<u32>>::new();
-
-        let sound = sound_parts(&mut snapshot, key).await?;
-        let sql = "SELECT release, number, record FROM revision";
-        let records: Vec<(i64, u32, Vec<u8>)> =
-            sqlx::query_as(sql).fetch_all(&mut *snapshot).await?;
-        for (release, number, root) in records {
-            if !is_whole(&mut snapshot, key, &root, &sound).await? {
-                damaged.entry(release).or_default().insert(number);
-            }
-        }
+        let mut damaged = Either::Logbook(&mut snapshot).damaged_records(key, None).await?;
 
         let sql = "SELECT release, number, status.description
                    FROM status JOIN revision ON pk = status.revision
-                   UNION ALL SELECT release, NULL, checkpoint FROM review
+                   UNION ALL SELECT release, NULL, checkpoint FROM review WHERE checkpoint IS NOT NULL
                    UNION ALL SELECT release, NULL, secrets FROM review
                    UNION ALL SELECT release, NULL, summary FROM review WHERE summary IS NOT NULL";
         let mut values =
-            sqlx::query_as::<_, (i64, Option<u32>, Vec<u8>)>(sql).fetch(&mut *snapshot);
+            sqlx::query_as::<_, (i64, Option<i64>, Vec<u8>)>(sql).fetch(&mut *snapshot);
         while let Some((release, number, sealed)) = values.try_next().await? {
             if open_inline(key, &sealed).is_err() {
                 damaged.entry(release).or_default().extend(number);
             }
         }
         drop(values);
+        Either::Logbook(&mut snapshot).name_damage(damaged).await
+    }
+}
 
+/// The numbers of the damaged revisions, by the key of their release.
+type Damaged = BTreeMap<i64, BTreeSet<i64>>;
+
+impl Either<'_> {
+    /// In the archive, those of one `cluster`.
+    pub async fn damaged_records(
+        &mut self,
+        key: &Arc<Key>,
+        cluster: Option<&str>,
+    ) -> Result<Damaged> {
+        let sql = "SELECT release, number, record, record_size FROM revision WHERE release IN
+                       (SELECT pk FROM release WHERE cluster = coalesce($1, cluster))
+                   ORDER BY release, position";
+        let revisions: Vec<(i64, i64, Vec<u8>, i64)> = self.all(sql, &[cluster.into()]).await?;
+        let mut damaged = Damaged::new();
+        for run in Vec::from_iter(runs(&revisions, |(.., size)| *size)) {
+            let roots: Vec<_> = run.iter().map(|(_, _, root, _)| root_from(root)).collect();
+            let records = self.intact_records(key, cluster.unwrap_or_default(), &roots).await?;
+            for ((release, number, ..), _) in run.iter().zip(records).filter(|it| it.1.is_none()) {
+                damaged.entry(*release).or_default().insert(*number);
+            }
+        }
+        Ok(damaged)
+    }
+
+    pub async fn name_damage(&mut self, damaged: Damaged) -> Result<Vec<Damage>> {
         let mut named = Vec::new();
         for (pk, revisions) in damaged {
-            let query = sqlx::query_as("SELECT cluster, namespace, name FROM release WHERE pk = ?");
-            let (cluster, namespace, release) = query.bind(pk).fetch_one(&mut *snapshot).await?;
-            named.push(Damage { cluster, namespace, release, revisions });
+            let sql = "SELECT cluster, namespace, name FROM release WHERE pk = $1";
+            if let Some((cluster, namespace, release)) = self.all(sql, &[pk.into()]).await?.pop() {
+                named.push(Damage { cluster, namespace, release, revisions });
+            }
         }
         Ok(named)
-    }
-}
-
-async fn sound_parts(sql: &mut SqliteConnection, key: &Key) -> Result<HashSet<ContentId>> {
-    let mut sound = HashSet::new();
-    let mut parts =
-        sqlx::query_as::<_, (Vec<u8>, Vec<u8>)>("SELECT id, sealed FROM part").fetch(sql);
-    while let Some((id, sealed)) = parts.try_next().await? {
-        sound.extend(ContentId::try_from(id).ok().filter(|id| key.open(id, &sealed).is_ok()));
-    }
-    Ok(sound)
-}
-
-/// Whether every part of the record with this `root` is there and `sound`.
-async fn is_whole(
-    sql: &mut SqliteConnection,
-    key: &Key,
-    root: &[u8],
-    sound: &HashSet<ContentId>,
-) -> Result<bool> {
-    let Ok(root) = root.try_into() else { return Ok(false) };
-    match parts_of(sql, key, &[root]).await {
-        Ok(records) => Ok(records.iter().all(|parts| parts.is_subset(sound))),
-        Err(StoreError::Tampered(_)) => Ok(false),
-        Err(error) => Err(error),
     }
 }

@@ -2,7 +2,7 @@
 //! them leaves behind.
 
 use futures::TryStreamExt;
-use sqlx::Connection;
+use sqlx::{ConnectOptions, Connection};
 
 use super::{Result, StaleRelease, Store, Writer};
 use crate::mask::Needles;
@@ -44,20 +44,14 @@ impl Writer {
         {
             return Ok(());
         }
-        // Foreign keys are off so that nothing cascades from the revisions. A failure must not
-        // leave them so.
-        let mut connection = self.connection.acquire().await?;
-        let rewritten = async {
-            sqlx::raw_sql("PRAGMA foreign_keys = off").execute(&mut *connection).await?;
-            let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-            sqlx::raw_sql(REWRITE).execute(&mut *transaction).await?;
-            transaction.commit().await?;
-            sqlx::raw_sql("PRAGMA foreign_keys = on").execute(&mut *connection).await
-        };
-        if let Err(error) = rewritten.await {
-            connection.close_on_drop();
-            return Err(error.into());
-        }
+        // On this connection nothing cascades from the revisions, and the digests stay as they are.
+        let _writer = self.connection.acquire().await?;
+        let mut connection =
+            self.store.location.for_writing().foreign_keys(false).connect().await?;
+        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+        sqlx::raw_sql(REWRITE).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        connection.close().await?;
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::reader::Statement;
+use super::reader::{Database, Statement};
 use super::sql::{JsonText, Number, Stamp};
 use super::{Order, Period, Reader, ReleaseFilter, Result, StoreError, StoredRelease};
 use crate::audit::Acknowledgement;
@@ -157,7 +157,11 @@ impl Reader {
             VALUES ($1, $2, (SELECT pk FROM revision WHERE id = $3), $4, $5, $6, $7, $8, $9)";
         let insert = self.statement(sql).with(hex(&id).as_str()).with(release.pk);
         let insert = insert.with(act.revision_id).with(act.kind.as_str()).with(at).with(act.actor);
-        insert.with(act.reason).with(act.finding).with(act.until).execute().await
+        insert.with(act.reason).with(act.finding).with(act.until).execute().await?;
+        match &self.database {
+            Database::Sqlite { store, .. } => store.add_acts_to_digests().await,
+            Database::Postgres(_) => Ok(()),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use sqlx::Sqlite;
 use sqlx::types::Json;
 
-use super::parts::open_inline;
+use super::sealed::open_inline;
 use super::sql::{JsonText, Stamp};
 use super::{Result, Sealed, StaleRelease, Store};
 use crate::audit::{Acknowledgement, Detail, Finding, Kind, Severity};

@@ -12,6 +12,7 @@ mod changes;
 mod commit;
 mod coverage;
 mod damage;
+mod digests;
 mod either;
 mod erase;
 mod events;
@@ -19,7 +20,6 @@ mod facts;
 mod filter;
 mod findings;
 mod gauges;
-mod healing;
 mod history;
 mod keys;
 mod load;
@@ -32,14 +32,17 @@ mod query;
 mod reader;
 mod recent;
 mod recipe;
+mod records;
 mod remask;
 mod retention;
+mod sealed;
 mod sessions;
 mod spool;
 mod sql;
 mod stale;
 mod summary;
 mod trim;
+mod verify;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -59,16 +62,17 @@ pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
 pub use history::{Leaves, StoredRelease, StoredRevision, Which};
 pub use objects::{ObjectState, fingerprint};
 pub use open::Location;
-pub use parts::Stored;
 pub use query::Table;
 pub use reader::{Namespace, Reader, Visibility};
 pub use recent::Recent;
 pub use recipe::SplitRecord;
+pub use records::Stored;
 pub use sessions::Sessions;
 pub use spool::Spool;
 pub use stale::StaleRelease;
+pub use verify::Verification;
 
-use self::parts::Sealed;
+use self::sealed::Sealed;
 use crate::release::Unreadable;
 use crate::seal::{Key, KeyError, Tampered};
 
@@ -87,8 +91,6 @@ pub struct Writer {
     store: Store,
     key: Arc<Key>,
     connection: SqlitePool,
-    /// The row of the last part that was there when the database was opened.
-    last_old_part: i64,
     _lock: std::fs::File,
 }
 
@@ -98,7 +100,6 @@ pub struct Transaction {
     key: Arc<Key>,
     /// Marks what it changes, for a review.
     ticket: i64,
-    last_old_part: i64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -165,10 +166,19 @@ impl Writer {
     }
 
     pub async fn begin(&self) -> Result<Transaction> {
-        let mut sql = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+        self.begin_with("PRAGMA synchronous = full; BEGIN IMMEDIATE").await
+    }
+
+    /// A power cut may undo this one, until a later one has waited for the disk.
+    pub async fn begin_without_sync(&self) -> Result<Transaction> {
+        self.begin_with("PRAGMA synchronous = normal; BEGIN IMMEDIATE").await
+    }
+
+    async fn begin_with(&self, statement: &'static str) -> Result<Transaction> {
+        let mut sql = self.connection.begin_with(statement).await?;
         let next = "SELECT coalesce(max(ticket), 0) + 1 FROM release WHERE ticket IS NOT NULL";
         let ticket = sqlx::query_scalar(next).fetch_one(&mut *sql).await?;
-        Ok(Transaction { sql, key: self.key.clone(), ticket, last_old_part: self.last_old_part })
+        Ok(Transaction { sql, key: self.key.clone(), ticket })
     }
 
     /// Empties the write-ahead log, where overwritten text lingers. False if a reader still needs
@@ -193,7 +203,8 @@ impl Writer {
 }
 
 impl Transaction {
-    pub async fn commit(self) -> Result<()> {
+    pub async fn commit(mut self) -> Result<()> {
+        digests::update(&mut self.sql, &self.key).await?;
         Ok(self.sql.commit().await?)
     }
 }

@@ -11,14 +11,14 @@ use sqlx::migrate::Migrator;
 use sqlx::sqlite::{
     SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous,
 };
-use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use super::backup::folder_of;
 use super::reader::Database;
-use super::{Reader, Result, Store, StoreError, Visibility, Writer};
+use super::{Reader, Result, Store, StoreError, Visibility, Writer, digests};
 use crate::seal::{ContentId, Key, KeyError};
 
-static MIGRATIONS: Migrator = sqlx::migrate!();
+pub(super) static MIGRATIONS: Migrator = sqlx::migrate!();
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"HLog") as i64;
 const UPGRADED_COPY: &str = "logbook.db";
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -51,6 +51,16 @@ impl Location {
             .filename(&self.database)
             .busy_timeout(BUSY_TIMEOUT)
             .disable_statement_logging()
+    }
+
+    pub(super) fn for_writing(&self) -> SqliteConnectOptions {
+        self.options()
+            .journal_mode(SqliteJournalMode::Wal)
+            .auto_vacuum(SqliteAutoVacuum::Incremental)
+            // A value that is masked after the fact must not stay behind in a free page.
+            .pragma("secure_delete", "on")
+            .pragma("journal_size_limit", "4194304")
+            .pragma("temp_store", "memory")
     }
 
     fn cannot_open(&self, cause: impl Into<Box<dyn Error + Send + Sync>>) -> StoreError {
@@ -98,10 +108,9 @@ fn is_not_a_database(error: &sqlx::Error) -> bool {
 }
 
 /// Connections stay open: closing the last one would checkpoint and delete the log.
-fn pool(options: SqliteConnectOptions, connections: u32) -> SqlitePool {
-    let pool =
-        SqlitePoolOptions::new().max_connections(connections).idle_timeout(None).max_lifetime(None);
-    pool.test_before_acquire(false).connect_lazy_with(options)
+fn pool(connections: u32) -> SqlitePoolOptions {
+    let pool = SqlitePoolOptions::new().max_connections(connections);
+    pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false)
 }
 
 impl Store {
@@ -135,7 +144,7 @@ impl Store {
         self.readers.close().await;
 
         let options = copy.options().synchronous(SqliteSynchronous::Off);
-        let connection = pool(options, 1);
+        let connection = pool(1).connect_lazy_with(options);
         MIGRATIONS.run(&connection).await?;
         connection.close().await;
         Ok(Self {
@@ -147,7 +156,7 @@ impl Store {
 
     fn unchecked(location: Location) -> Self {
         Self {
-            readers: pool(location.options().read_only(true), 4),
+            readers: pool(4).connect_lazy_with(location.options().read_only(true)),
             location,
             upgraded: None,
             held_key: None,
@@ -160,9 +169,15 @@ impl Store {
     }
 
     pub fn reader(&self) -> Reader {
-        let writing = Arc::new(self.location.options().filename(self.file()));
-        let database = Database::Sqlite { readers: self.readers.clone(), writing };
+        let database =
+            Database::Sqlite { readers: self.readers.clone(), store: Arc::new(self.clone()) };
         Reader { database, visibility: Visibility::All }
+    }
+
+    /// For the few writes that people make, beside the writer.
+    pub(super) async fn connect_to_write(&self) -> Result<SqliteConnection> {
+        let options = self.location.options().filename(self.file());
+        Ok(options.pragma("temp_store", "memory").connect().await?)
     }
 
     pub fn is_in_earlier_format(&self) -> bool {
@@ -219,30 +234,23 @@ impl Writer {
         // A connection from before a migration would expect the old columns.
         store.readers.close().await;
 
-        let options = location
-            .options()
-            .journal_mode(SqliteJournalMode::Wal)
-            .auto_vacuum(SqliteAutoVacuum::Incremental);
-        // A value that is masked after the fact must not stay behind in a free page.
-        let options = options
-            .pragma("secure_delete", "on")
-            .pragma("journal_size_limit", "4194304")
-            .pragma("temp_store", "memory");
-        // Parts and long values waste less of a large page.
-        let connection = pool(options.page_size(8192), 1);
-        MIGRATIONS
-            .run(&connection)
-            .await
-            .map_err(|error| location.cannot_open(error.to_string()))?;
+        let mut migrating = location.for_writing().connect().await?;
+        let migrated = MIGRATIONS.run(&mut migrating).await;
+        migrated.map_err(|error| location.cannot_open(error.to_string()))?;
         if !has_key {
             sqlx::query("INSERT INTO key_check VALUES (?)")
                 .bind(&key_check(&key)[..])
-                .execute(&connection)
+                .execute(&mut migrating)
                 .await?;
         }
-        let last_part = sqlx::query_scalar("SELECT coalesce(max(rowid), 0) FROM part");
-        let last_old_part = last_part.fetch_one(&connection).await?;
-        Ok(Self { store: Store::unchecked(location), key, connection, last_old_part, _lock: lock })
+        digests::begin(&mut migrating, &key).await?;
+        migrating.close().await?;
+
+        let connection = pool(1)
+            .after_connect(|connection, _| Box::pin(digests::follow_changes(connection)))
+            .connect_with(location.for_writing())
+            .await?;
+        Ok(Self { store: Store::unchecked(location), key, connection, _lock: lock })
     }
 }
 

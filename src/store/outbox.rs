@@ -78,7 +78,11 @@ impl Writer {
     pub async fn next_attempt(&self, cluster: &str) -> Result<i64> {
         let sql =
             "UPDATE lineage SET attempted = attempted + 1 WHERE cluster = ? RETURNING attempted";
-        Ok(sqlx::query_scalar(sql).bind(cluster).fetch_one(&self.connection).await?)
+        let mut transaction = self.begin().await?;
+        let attempt =
+            sqlx::query_scalar(sql).bind(cluster).fetch_one(&mut *transaction.sql).await?;
+        transaction.commit().await?;
+        Ok(attempt)
     }
 
     /// For an archive that is new, or has lost some of what it was sent.

@@ -1,75 +1,112 @@
-//! Compressing parts. One byte in front of each says whether base64 was taken off first.
+//! Compressing a part with zstd, against the part before it or else against a dictionary. One byte
+//! in front says how its base64 was taken off first, since base64 compresses badly.
 
 use std::sync::LazyLock;
 
 use base64::Engine;
-use zstd::bulk::{Compressor, Decompressor};
-use zstd::dict::{DecoderDictionary, EncoderDictionary};
+use zstd::zstd_safe::{CCtx, CParameter, DCtx, compress_bound, get_frame_content_size};
 
-use super::recipe::Part;
 use super::sql::json_text;
-use crate::release::base64;
+use crate::release::{ChartSpan, base64};
 use crate::seal::Tampered;
 
 const PLAIN: u8 = 0;
+/// One file of a chart, as formats 1 and 2 stored it.
 const BASE64: u8 = 1;
+/// Counted pieces: a literal and a decoded file in turns.
+const CHART: u8 = 2;
 
-/// Most parts are too small to repeat themselves, so they are compressed against text that charts
-/// and manifests tend to hold, as it is and as a JSON string spells it. It is part of the format:
-/// other text needs other values of the first byte.
+/// Beyond this distance, zstd finds a match only if it is told to look.
+const NEAR: usize = 1 << 20;
+
+/// Text that charts and manifests tend to hold, as it is and as a JSON string spells it. It is part
+/// of the format: other text needs other values of the first byte.
 static DICTIONARY: LazyLock<String> = LazyLock::new(|| {
     let text = include_str!("dictionary.txt");
     json_text(&text) + text
 });
-static FOR_PACKING: LazyLock<EncoderDictionary> = LazyLock::new(|| {
-    EncoderDictionary::copy(DICTIONARY.as_bytes(), zstd::DEFAULT_COMPRESSION_LEVEL)
-});
-static FOR_UNPACKING: LazyLock<DecoderDictionary> =
-    LazyLock::new(|| DecoderDictionary::copy(DICTIONARY.as_bytes()));
 
-pub struct Packer(Compressor<'static>);
+/// A part as it is compressed.
+pub struct Content {
+    form: u8,
+    pub bytes: Vec<u8>,
+}
 
-impl Packer {
-    pub fn new() -> Self {
-        Self(
-            Compressor::with_prepared_dictionary(&FOR_PACKING)
-                .expect("a new context takes a dictionary"),
-        )
+impl Content {
+    pub fn plain(bytes: Vec<u8>) -> Self {
+        Self { form: PLAIN, bytes }
     }
 
-    pub fn pack_part(&mut self, part: &Part) -> Vec<u8> {
-        // The decoder accepts only canonical base64, so encoding gives the same text back.
-        match part.is_base64.then(|| base64().decode(part.bytes)) {
-            Some(Ok(decoded)) => self.pack_as(BASE64, &decoded),
-            _ => self.pack(part.bytes),
+    pub fn of_chart(json: &[u8], ChartSpan { range, files }: &ChartSpan) -> Self {
+        let (mut bytes, mut done) = (Vec::with_capacity(range.len()), range.start);
+        for file in files {
+            // The decoder accepts only canonical base64, so encoding gives the same text back.
+            let Ok(decoded) = base64().decode(&json[file.clone()]) else { continue };
+            push_counted(&mut bytes, &json[done..file.start]);
+            push_counted(&mut bytes, &decoded);
+            done = file.end;
+        }
+        push_counted(&mut bytes, &json[done..range.end]);
+        Self { form: CHART, bytes }
+    }
+
+    /// The part as it stood in the record.
+    pub fn into_original(self) -> Vec<u8> {
+        match self.form {
+            BASE64 => base64().encode(self.bytes).into_bytes(),
+            CHART => {
+                let (mut original, mut rest) = (Vec::new(), &self.bytes[..]);
+                while let Some((literal, after)) = split_counted(rest) {
+                    let file;
+                    (file, rest) = split_counted(after).unwrap_or_default();
+                    original.extend(literal);
+                    original.extend(base64().encode(file).as_bytes());
+                }
+                original
+            }
+            _ => self.bytes,
         }
     }
 
-    pub fn pack(&mut self, bytes: &[u8]) -> Vec<u8> {
-        self.pack_as(PLAIN, bytes)
+    pub fn pack(&self, base: Option<&Self>) -> Vec<u8> {
+        let (prefix, mut context) = (prefix(base), CCtx::create());
+        let reach = prefix.len() + self.bytes.len();
+        let mut compressed = Vec::with_capacity(compress_bound(self.bytes.len()));
+        let mut compress = || {
+            if reach > NEAR {
+                context.set_parameter(CParameter::WindowLog(reach.ilog2() + 1))?;
+                context.set_parameter(CParameter::EnableLongDistanceMatching(true))?;
+            }
+            context.ref_prefix(prefix)?;
+            context.compress2(&mut compressed, &self.bytes)
+        };
+        compress().expect("the parameters are valid, and the buffer is large enough");
+        [&[self.form], &compressed[..]].concat()
     }
 
-    fn pack_as(&mut self, form: u8, bytes: &[u8]) -> Vec<u8> {
-        let compressed = self.0.compress(bytes).expect("zstd sizes its own buffer");
-        [&[form], compressed.as_slice()].concat()
+    pub fn unpack(packed: &[u8], base: Option<&Self>) -> Result<Self, Tampered> {
+        let (&form, compressed) = packed.split_first().ok_or(Tampered)?;
+        let size = get_frame_content_size(compressed).ok().flatten().ok_or(Tampered)?;
+        let (mut bytes, mut context) = (Vec::with_capacity(size as usize), DCtx::create());
+        context.ref_prefix(prefix(base)).or(Err(Tampered))?;
+        context.decompress(&mut bytes, compressed).or(Err(Tampered))?;
+        Ok(Self { form, bytes })
     }
 }
 
-pub struct Unpacker(Decompressor<'static>);
+fn prefix(base: Option<&Content>) -> &[u8] {
+    base.map_or(DICTIONARY.as_bytes(), |base| &base.bytes)
+}
 
-impl Unpacker {
-    pub fn new() -> Self {
-        Self(
-            Decompressor::with_prepared_dictionary(&FOR_UNPACKING)
-                .expect("a new context takes a dictionary"),
-        )
-    }
+/// Adds the length of `piece` as a little-endian `u32`, and then `piece`.
+pub fn push_counted(bytes: &mut Vec<u8>, piece: &[u8]) {
+    let length = u32::try_from(piece.len()).expect("a record is limited to far less than 4 GiB");
+    bytes.extend(length.to_le_bytes());
+    bytes.extend(piece);
+}
 
-    pub fn unpack(&mut self, packed: &[u8]) -> Result<Vec<u8>, Tampered> {
-        let (&form, compressed) = packed.split_first().ok_or(Tampered)?;
-        let size =
-            zstd::zstd_safe::get_frame_content_size(compressed).ok().flatten().ok_or(Tampered)?;
-        let bytes = self.0.decompress(compressed, size as usize).map_err(|_| Tampered)?;
-        Ok(if form == BASE64 { base64().encode(bytes).into_bytes() } else { bytes })
-    }
+/// The first piece, and what follows it.
+pub fn split_counted(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    rest.split_at_checked(u32::from_le_bytes(*length) as usize)
 }

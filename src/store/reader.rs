@@ -6,12 +6,11 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqlitePool};
+use sqlx::{AssertSqlSafe, Connection, SqlitePool};
 
 use super::archive::explain;
 use super::either::{Argument, Row, for_postgres, for_sqlite};
-use super::{Archive, Result};
+use super::{Archive, Result, Store};
 
 /// Answers questions about what its caller may see, and takes the few writes that people make.
 #[derive(Clone)]
@@ -22,7 +21,7 @@ pub struct Reader {
 
 #[derive(Clone)]
 pub(super) enum Database {
-    Sqlite { readers: SqlitePool, writing: Arc<SqliteConnectOptions> },
+    Sqlite { readers: SqlitePool, store: Arc<Store> },
     Postgres(Archive),
 }
 
@@ -144,8 +143,8 @@ impl Statement<'_> {
     pub async fn execute(&mut self) -> Result<()> {
         let sql = AssertSqlSafe(self.sql.as_str());
         match &self.reader.database {
-            Database::Sqlite { writing, .. } => {
-                let mut connection = writing.connect().await?;
+            Database::Sqlite { store, .. } => {
+                let mut connection = store.connect_to_write().await?;
                 sqlx::query_with(sql, for_sqlite(&self.arguments)?)
                     .execute(&mut connection)
                     .await?;

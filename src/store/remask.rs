@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::Result;
 use super::either::{Argument, Either};
+use super::records::root_from;
 use super::sql::json_text;
 use crate::audit::{Detail, Kind};
 use crate::mask::{Masker, Secrets};
@@ -66,11 +67,8 @@ impl Either<'_> {
         root: &[u8],
         charts: &Charts,
     ) -> Result<Option<Record>> {
-        match self.records(key, cluster, &[root.try_into().unwrap_or_default()]).await {
-            Ok(mut stored) => Ok(stored.pop().and_then(|it| Some(it.parse(charts).ok()?.record))),
-            Err(error) if error.is_of_one_release() => Ok(None),
-            Err(error) => Err(error),
-        }
+        let stored = self.intact_records(key, cluster, &[root_from(root)]).await?.pop().flatten();
+        Ok(stored.and_then(|stored| Some(stored.parse(charts).ok()?.record)))
     }
 
     /// Those that begin after one position and up to another, which is that of `record`.

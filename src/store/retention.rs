@@ -1,6 +1,6 @@
 //! Removing from a logbook the history that is older than a cutoff, by the rule in `trim`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::TryStreamExt;
@@ -8,15 +8,15 @@ use jiff::Timestamp;
 use sqlx::types::Json;
 
 use super::either::Either;
-use super::parts::parts_of;
+use super::parts::add_bases;
+use super::records::{root_from, runs};
 use super::sql::Stamp;
 use super::summary::Summary;
 use super::trim::Trim;
 use super::{ObjectState, Result, StaleRelease, Transaction, Writer};
 use crate::policy::Policy;
-use crate::seal::ContentId;
-
-const ROOTS_AT_ONCE: usize = 256;
+use crate::seal::{ContentId, Key};
+use crate::text::hex;
 
 /// A revision that is reviewed and has no position arrived after retention had passed it. An archive
 /// that has not been sent everything must find out what it has missed.
@@ -97,13 +97,44 @@ impl Writer {
     /// Drops the parts and paths that nothing has any more, and gives the free pages back to the
     /// file system.
     pub async fn shrink(&self) -> Result<()> {
+        // Most records are read before the transaction, so that they hold up no recording.
+        let mut needs = Needs::default();
+        needs.add(Either::Logbook(&mut *self.store.readers.acquire().await?), &self.key).await?;
+
         let mut transaction = self.begin().await?;
-        transaction.sweep_parts().await?;
+        needs.add(Either::Logbook(&mut transaction.sql), &self.key).await?;
+        transaction.sweep_parts(needs.parts).await?;
         transaction.commit().await?;
+
         let sql =
             "DELETE FROM path WHERE NOT EXISTS (SELECT 1 FROM leaf WHERE leaf.path = path.pk);
                    PRAGMA incremental_vacuum";
         sqlx::query(sql).execute(&self.connection).await?;
+        Ok(())
+    }
+}
+
+/// The parts that the records with these roots are made of.
+#[derive(Default)]
+struct Needs {
+    roots: HashSet<ContentId>,
+    parts: HashSet<ContentId>,
+}
+
+impl Needs {
+    /// Takes in the records that it has not seen.
+    async fn add(&mut self, mut logbook: Either<'_>, key: &Arc<Key>) -> Result<()> {
+        let sql = "SELECT record, record_size FROM revision ORDER BY release, number";
+        let mut records: Vec<(Vec<u8>, i64)> = logbook.all(sql, &[]).await?;
+        records.retain(|(root, _)| !self.roots.contains(&root_from(root)));
+        for run in Vec::from_iter(runs(&records, |(_, size)| *size)) {
+            let roots: Vec<_> = run.iter().map(|(root, _)| root_from(root)).collect();
+            for (root, parts) in roots.iter().zip(logbook.parts_of(key, &roots).await?) {
+                // One that is damaged may be healed before the second look.
+                self.roots.extend((parts.len() > 1).then_some(*root));
+                self.parts.extend(parts);
+            }
+        }
         Ok(())
     }
 }
@@ -143,22 +174,18 @@ impl Transaction {
         Ok(sqlx::query_scalar(sql).bind(Json(names)).fetch(&mut *self.sql).try_collect().await?)
     }
 
-    /// Removes each part that no record is made of.
-    async fn sweep_parts(&mut self) -> Result<()> {
-        let roots: Vec<Vec<u8>> =
-            sqlx::query_scalar("SELECT record FROM revision").fetch_all(&mut *self.sql).await?;
-        let roots: Vec<_> = roots.into_iter().flat_map(ContentId::try_from).collect();
-        let mut needed = HashSet::new();
-        for roots in roots.chunks(ROOTS_AT_ONCE) {
-            needed.extend(parts_of(&mut self.sql, &self.key, roots).await?.into_iter().flatten());
-        }
-        let unneeded = |(row, id): (i64, Vec<u8>)| {
-            std::future::ready(Ok((!needed.contains(&id[..])).then_some(row)))
+    /// Removes each part that is not `needed`, unless it is the base of one that is.
+    async fn sweep_parts(&mut self, mut needed: HashSet<ContentId>) -> Result<()> {
+        let parts = sqlx::query_as("SELECT id, base FROM part").fetch(&mut *self.sql);
+        let ids = |(id, base): (Vec<u8>, Option<Vec<u8>>)| {
+            (root_from(&id), base.as_deref().map(root_from))
         };
-        let parts = sqlx::query_as("SELECT rowid, id FROM part").fetch(&mut *self.sql);
-        let rows: Vec<_> = parts.try_filter_map(unneeded).try_collect().await?;
-        let sql = "DELETE FROM part WHERE rowid IN (SELECT value FROM jsonb_each(?))";
-        sqlx::query(sql).bind(Json(rows)).execute(&mut *self.sql).await?;
+        let bases: HashMap<_, _> = parts.map_ok(ids).try_collect().await?;
+        add_bases(&mut needed, |id| *bases.get(id)?);
+
+        let unneeded = bases.keys().filter(|id| !needed.contains(*id)).map(|id| hex(id));
+        let sql = "DELETE FROM part WHERE id IN (SELECT unhex(value) FROM jsonb_each(?))";
+        sqlx::query(sql).bind(Json(Vec::from_iter(unneeded))).execute(&mut *self.sql).await?;
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tempfile::SpooledTempFile;
 
-use super::parts::{open_inline, seal_inline};
+use super::sealed::{open_inline, seal_inline};
 use super::sql::{Stamp, json_text};
 use super::{Result, StoreError, Writer};
 use crate::audit::{Kind, Origin, Severity};

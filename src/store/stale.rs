@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use sqlx::types::Json;
 
 use super::sql::json_text;
-use super::{Result, Transaction, Writer};
+use super::{Result, Store, Transaction};
 use crate::audit::{Kind, acknowledgement_by_policy};
 use crate::policy::{Policy, ReleasePolicy};
 use crate::release::{Driver, Scope};
@@ -45,10 +45,15 @@ impl StaleRelease {
     }
 }
 
-impl Writer {
-    pub async fn stale_releases(&self) -> Result<Vec<StaleRelease>> {
-        let query = sqlx::query_as("SELECT * FROM release WHERE ticket IS NOT NULL");
-        Ok(query.fetch_all(&self.connection).await?)
+impl Store {
+    /// Those in `scope`, or all.
+    pub async fn stale_releases(&self, scope: Option<&Scope>) -> Result<Vec<StaleRelease>> {
+        let sql =
+            "SELECT * FROM release WHERE ticket IS NOT NULL AND ($1 IS NULL OR namespace = $1)";
+        let query = sqlx::query_as(sql).bind(scope.and_then(|scope| scope.namespace.as_deref()));
+        let mut releases: Vec<StaleRelease> = query.fetch_all(&self.readers).await?;
+        releases.retain(|release| scope.is_none_or(|scope| release.is_in(scope)));
+        Ok(releases)
     }
 }
 
@@ -57,6 +62,13 @@ impl Transaction {
     pub async fn changed_releases(&mut self) -> Result<Vec<StaleRelease>> {
         let query = sqlx::query_as("SELECT * FROM release WHERE ticket = ? ORDER BY pk");
         Ok(query.bind(self.ticket).fetch_all(&mut *self.sql).await?)
+    }
+
+    /// Sets `release` aside, and says whether that is news. Its next review that succeeds ends this.
+    pub async fn set_aside(&mut self, release: &StaleRelease, problem: &str) -> Result<bool> {
+        let sql = "UPDATE release SET problem = $2 WHERE pk = $1 AND problem IS NOT $2";
+        let query = sqlx::query(sql).bind(release.pk).bind(problem);
+        Ok(query.execute(&mut *self.sql).await?.rows_affected() > 0)
     }
 
     /// Marks each release whose last review had other rules or another policy, so that it is masked

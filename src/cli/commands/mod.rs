@@ -22,6 +22,7 @@ mod restore;
 mod scan;
 mod serve;
 mod values;
+mod verify;
 
 pub use self::recover_values::fail_the_reader;
 use super::{Exit, Options};
@@ -47,6 +48,7 @@ pub enum Command {
     ExportSecret(export_secret::Args),
     Query(query::Args),
     Completions(completions::Args),
+    Verify(verify::Args),
     Backup(backup::Args),
     Restore(restore::Args),
     ArchiveRole(archive_role::Args),
@@ -74,6 +76,7 @@ impl Command {
             Self::ExportSecret(args) => args.run(options).await,
             Self::Query(args) => args.run(options).await,
             Self::Completions(args) => args.run(),
+            Self::Verify(args) => args.run(options).await,
             Self::Backup(args) => args.run(options).await,
             Self::Restore(args) => args.run(options).await,
             Self::ArchiveRole(args) => args.run(options).await,

@@ -45,6 +45,31 @@ pub struct Footing {
 }
 
 impl Footing {
+    /// Those of `paths` whose footing may be lost in `now`. Searching all resources for each value is
+    /// slow, and a new chart changes few lines.
+    pub fn at_risk<'a>(baseline: &Revision, now: &Revision, paths: &[&'a Path]) -> Vec<&'a Path> {
+        let (before, after) = (&baseline.record, &now.record);
+        let added = after.manifest.documents_unlike(&before.manifest);
+        let kept: HashSet<_> = added.flat_map(|document| document.text.lines()).collect();
+        let removed = before.manifest.documents_unlike(&after.manifest);
+        let mut gone: Vec<_> = removed.flat_map(|document| document.text.lines()).collect();
+        gone.retain(|line| !kept.contains(line));
+        gone.extend(before.hooks.iter().filter(|it| !after.hooks.contains(it)).map(Manifest::text));
+        gone.extend(before.secret_contents());
+
+        let traces: Vec<_> =
+            paths.iter().map(|path| Trace::of(path, baseline.computed(path)?)).collect();
+        let in_gone_lines = Trace::count_in(&traces, &[&gone.join("\n")]);
+        let is_at_risk = |(path, in_gone_lines): &(&&Path, usize)| {
+            *in_gone_lines > 0
+                || baseline.computed(path) != now.computed(path)
+                || now.overruling_subchart(path).is_some()
+                || (baseline.declares(path), baseline.reach(path))
+                    != (now.declares(path), now.reach(path))
+        };
+        paths.iter().zip(in_gone_lines).filter(is_at_risk).map(|(path, _)| *path).collect()
+    }
+
     /// One for each of `paths`, with the value that `revision` has there.
     pub fn of(revision: &Revision, paths: &[&Path]) -> Vec<Self> {
         let traces: Vec<_> =
@@ -158,6 +183,14 @@ impl Trace {
     /// How often each of `traces` stands in what `record` rendered, the contents of its Secrets
     /// included.
     pub fn count(traces: &[Option<Self>], record: &Record) -> Vec<usize> {
+        if traces.is_empty() {
+            return Vec::new();
+        }
+        let rendered = record.manifests().map(Manifest::text).chain(record.secret_contents());
+        Self::count_in(traces, &Vec::from_iter(rendered))
+    }
+
+    fn count_in(traces: &[Option<Self>], rendered: &[&str]) -> Vec<usize> {
         let (mut texts, mut short_values) = (HashMap::new(), HashSet::new());
         for trace in traces.iter().flatten() {
             match trace {
@@ -165,7 +198,7 @@ impl Trace {
                 Self::Setting { value, .. } => _ = short_values.insert(value.as_str()),
             }
         }
-        let rendered = || record.manifests().map(Manifest::text).chain(record.secret_contents());
+        let rendered = || rendered.iter().copied();
 
         if !texts.is_empty() {
             let needles = Needles::new(texts.keys().map(|&text| text.to_owned()));

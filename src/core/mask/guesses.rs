@@ -128,7 +128,7 @@ pub fn assume_unchanged(
     let blind = |manifest: &Manifest| {
         // What lies between the documents stays, since manifests are compared as texts.
         let (mut text, mut rest) = (String::new(), manifest.text());
-        for document in manifest.documents() {
+        for document in manifest.document_texts() {
             let (between, after) = rest.split_once(document).unwrap_or(("", rest));
             text += between;
             text += &with_entries_of(&secrets, document, keeps_values);
@@ -176,7 +176,7 @@ fn assume(value: &mut Value, recorded: &Value, masked: &Value, plausible: Plausi
 
 /// Each Secret with the document that holds it.
 fn secrets_of(record: &Record) -> Vec<(Resource, &str)> {
-    let documents = record.manifests().flat_map(Manifest::documents);
+    let documents = record.manifests().flat_map(Manifest::document_texts);
     let documents = documents.filter(|document| Manifest::may_hold_secret(document));
     let resources = documents.flat_map(|document| {
         Manifest::new(document.into()).resources().into_iter().map(move |it| (it, document))
@@ -201,7 +201,9 @@ fn with_entries_of(secrets: &[(Resource, &str)], document: &str, keeps_values: b
         let mut plain = recorded.secret_entries();
         plain.retain(|_, text| !text.is_empty());
         for field in Resource::SECRET_FIELDS {
-            let entries = resource.body.get_mut(field).and_then(Value::as_object_mut);
+            let entries = std::sync::Arc::make_mut(&mut resource.body)
+                .get_mut(field)
+                .and_then(Value::as_object_mut);
             for (name, entry) in entries.into_iter().flatten() {
                 let Some(text) = plain.get(name.as_str()).filter(|_| !is_blank(Some(entry))) else {
                     continue;

@@ -3,6 +3,7 @@
 //! A long text counts where it is not part of a longer word. A short one could stand there by
 //! chance, so it must be a whole value: of a field, a flag, or a setting in a file.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use super::needles::Needles;
 use super::spelling::escapings;
 use super::taint::Genre;
 use super::walk::{Exposure, Located, Location, visit};
-use crate::release::{ChartFile, Manifest, Record};
+use crate::release::{ChartFile, Document, Manifest, Record};
 use crate::text::stands_alone;
 use crate::values::with_exponent;
 
@@ -97,21 +98,21 @@ impl Sightings<'_> {
         self.credentials.contains(text.trim())
     }
 
-    fn read(&mut self, document: &str, needles: &Needles) {
-        let resources = Manifest::new(document.into()).resources();
+    fn read(&mut self, document: Document, needles: &Needles) {
+        let (resources, document) = (document.resources().unwrap_or_default(), document.text);
         // A custom resource may hold a Secret at any depth.
         let is_open = |body: &str| {
             !Manifest::may_hold_secret(body)
                 || !pattern!(r#"\b(?:data|stringData)\\?"?:"#).is_match(body)
         };
+        let is_all_open = is_open(document);
         for resource in resources.iter().filter(|it| !it.is_secret()) {
-            if is_open(document) || is_open(&resource.body.to_string()) {
+            if is_all_open || is_open(&resource.body.to_string()) {
                 visit(&Location::root(), &resource.body, |it| self.read_scalar(&it, needles));
             }
         }
         // A text may also have become YAML of the resource itself. Comments never reach the cluster.
-        if !resources.is_empty() && resources.iter().all(|it| !it.is_secret()) && is_open(document)
-        {
+        if !resources.is_empty() && resources.iter().all(|it| !it.is_secret()) && is_all_open {
             for line in document.lines().filter(|line| !line.trim_start().starts_with('#')) {
                 self.note(line.split(" #").next().unwrap_or(line), needles);
             }
@@ -206,25 +207,39 @@ fn worth_parsing<'a, 'b>(
     before: Option<&Record>,
     new: impl Iterator<Item = &'b str>,
     old: impl Iterator<Item = &'b str>,
-) -> Vec<&'a str> {
+) -> Vec<Document<'a>> {
     let (new, old) = (telling_words(new), telling_words(old));
     if new.is_none() && old.is_none() {
         return Vec::new();
     }
-    let now: Vec<_> = documents(record).collect();
-    let earlier: HashSet<_> = before.into_iter().flat_map(documents).collect();
-    let kept: HashSet<_> = now.iter().copied().collect();
-    let earlier_lines: HashSet<_> = earlier.difference(&kept).flat_map(|it| it.lines()).collect();
-    let has = |words: &Option<AhoCorasick>, text: &str| {
-        words.as_ref().is_some_and(|it| it.is_match(text))
-    };
+    let earlier: BTreeSet<_> = before.into_iter().flat_map(documents).map(|it| it.text).collect();
+    let earlier_lines = LazyCell::new(|| {
+        let kept: BTreeSet<_> = documents(record).map(|it| it.text).collect();
+        earlier.difference(&kept).flat_map(|it| it.lines()).collect::<HashSet<_>>()
+    });
     let gains_word = |document: &str| {
-        !earlier.contains(document)
-            && document.lines().any(|line| has(&old, line) && !earlier_lines.contains(line))
+        let words = old.iter().filter(|_| !earlier.contains(document));
+        let mut places = words.flat_map(|words| words.find_iter(document));
+        let mut read_up_to = 0;
+        places.any(|place| {
+            place.start() >= read_up_to && {
+                let start = document[..place.start()].rfind('\n').map_or(0, |at| at + 1);
+                let line = document[start..].lines().next().unwrap_or_default();
+                read_up_to = start + line.len() + 1;
+                !earlier_lines.contains(line)
+            }
+        })
     };
-    let wanted = now.iter().copied().filter(|it| has(&new, it) || gains_word(it));
-    let is_secret = |document: &str| document.lines().any(|line| line.trim_end() == "kind: Secret");
-    wanted.filter(|it| !Manifest::is_schema(it) && !is_secret(it)).collect()
+    let is_secret = |document: &str| {
+        document.contains("kind: Secret")
+            && document.lines().any(|it| it.trim_end() == "kind: Secret")
+    };
+    let is_wanted = |Document { text, .. }: &Document| {
+        (new.as_ref().is_some_and(|words| words.is_match(text)) || gains_word(text))
+            && !Manifest::is_schema(text)
+            && !is_secret(text)
+    };
+    documents(record).filter(is_wanted).collect()
 }
 
 /// Finds the longest word of any line of `texts`, which no escaping or folding changes.
@@ -244,7 +259,7 @@ fn telling_words<'a>(texts: impl Iterator<Item = &'a str>) -> Option<AhoCorasick
     AhoCorasick::new(&words).ok().filter(|_| !words.is_empty())
 }
 
-fn documents(record: &Record) -> impl Iterator<Item = &str> {
+fn documents(record: &Record) -> impl Iterator<Item = Document<'_>> {
     // Neither an install nor an upgrade creates a test.
     let is_test =
         |hook: &&Manifest| pattern!(r#"helm\.sh/hook["']?:\s*["']?test"#).is_match(hook.text());
@@ -257,7 +272,7 @@ pub fn references(record: &Record) -> HashSet<&str> {
     let reference = pattern!(
         r"secretName:.*|(?:secret(?:Key)?|remote)Ref:(?:\s+(?:name|key|property|optional):.*){{1,3}}"
     );
-    let references = documents(record).flat_map(|document| reference.find_iter(document));
+    let references = documents(record).flat_map(|document| reference.find_iter(document.text));
     let lines = references.flat_map(|reference| reference.as_str().lines());
     lines
         .filter_map(|line| Some(line.split_once(':')?.1.trim().trim_matches(['"', '\''])))

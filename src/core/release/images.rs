@@ -1,9 +1,6 @@
 //! The images that a revision's resources and hooks run.
 
-use std::collections::HashMap;
-
-use super::manifest::parse;
-use super::{Manifest, Record};
+use super::{Document, Manifest, Record};
 use crate::values::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,32 +11,19 @@ pub struct Container {
     pub image: String,
 }
 
-/// Reads a release's records in turn, and parses only the documents that the last one lacked.
-#[derive(Default)]
-pub struct Containers(HashMap<blake3::Hash, Vec<Container>>);
-
-impl Containers {
-    pub fn of(&mut self, record: &Record) -> Vec<Container> {
-        let mut before = std::mem::take(&mut self.0);
-        let mut all = Vec::new();
-        let documents = record.manifests().flat_map(Manifest::documents);
-        for document in documents.filter(|document| may_have_containers(document)) {
-            let digest = blake3::hash(document.as_bytes());
-            let containers = before.remove(&digest).unwrap_or_else(|| read(document));
-            all.extend(containers.iter().cloned());
-            self.0.insert(digest, containers);
-        }
-        all
+impl Record {
+    pub fn containers(&self) -> Vec<Container> {
+        self.manifests().flat_map(read).collect()
     }
 }
 
-fn may_have_containers(document: &str) -> bool {
-    document.contains("ontainers") && document.contains("image") && !Manifest::is_schema(document)
-}
-
-fn read(document: &str) -> Vec<Container> {
+fn read(manifest: &Manifest) -> Vec<Container> {
+    let may_have_containers = |Document { text, .. }: &Document| {
+        text.contains("ontainers") && text.contains("image") && !Manifest::is_schema(text)
+    };
+    let documents = manifest.documents().filter(may_have_containers);
     let mut containers = Vec::new();
-    for resource in parse(document).into_iter().flatten() {
+    for resource in documents.filter_map(Document::resources).flatten() {
         find(&resource.body, &resource.to_string(), &mut containers);
     }
     containers
@@ -76,7 +60,7 @@ spec:
       initContainers: [{name: migrate, image: 'tools:2'}]
       containers: [{name: app, image: 'web:1'}, {name: patched}]
   image: not-a-container";
-        let found = read(document);
+        let found = read(&Manifest::new(document.into()));
         let found: Vec<_> = found.iter().map(|it| [&*it.resource, &it.name, &it.image]).collect();
         assert!(found.contains(&["Rollout/web", "migrate", "tools:2"]));
         assert!(found.contains(&["Rollout/web", "app", "web:1"]));

@@ -1,7 +1,8 @@
 //! The resources that a revision rendered.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{LazyLock, OnceLock};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::{fmt, mem};
 
 use base64::Engine;
@@ -13,11 +14,33 @@ use crate::values::{Value, read_resource};
 
 const SEPARATOR: &str = "\n---";
 
-/// YAML documents as text. Parsing them is slow, so only those that a question needs are parsed.
+/// YAML documents as text. Parsing them is slow, so each is parsed when it is first needed, and only
+/// once for all the revisions that have it.
 #[derive(Clone)]
 pub struct Manifest {
     text: String,
+    documents: OnceLock<Vec<(Range<usize>, Parsed)>>,
     secret_contents: OnceLock<Vec<String>>,
+}
+
+type Parsed = Arc<OnceLock<Option<Vec<Resource>>>>;
+
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    pub text: &'a str,
+    parsed: &'a Parsed,
+}
+
+impl<'a> Document<'a> {
+    /// `None` if it is not YAML. A `List` has several.
+    pub fn resources(self) -> Option<&'a [Resource]> {
+        self.parsed.get_or_init(|| parse(self.text)).as_deref()
+    }
+
+    /// Orders by length first, so that few comparisons read the text.
+    fn key(text: &str) -> (usize, &str) {
+        (text.trim_end().len(), text.trim_end())
+    }
 }
 
 impl PartialEq for Manifest {
@@ -26,12 +49,13 @@ impl PartialEq for Manifest {
     }
 }
 
+#[derive(Clone)]
 pub struct Resource {
     pub kind: String,
     /// `None` stands for the release's own.
     pub namespace: Option<String>,
     pub name: String,
-    pub body: Value,
+    pub body: Arc<Value>,
 }
 
 /// What names an object in the cluster: its kind, namespace and name.
@@ -39,23 +63,53 @@ type Identity<'a> = (&'a str, Option<&'a str>, &'a str);
 
 impl Manifest {
     pub fn new(text: String) -> Self {
-        Self { text, secret_contents: OnceLock::new() }
+        Self { text, documents: OnceLock::new(), secret_contents: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    pub fn documents(&self) -> impl Iterator<Item = &str> {
-        let text = self.text.strip_prefix("---").unwrap_or(&self.text);
-        let ends = memmem::find_iter(text.as_bytes(), SEPARATOR).chain([text.len()]);
-        ends.scan(0, |start, end| Some(&text[mem::replace(start, end + SEPARATOR.len())..end]))
-            .map(|document| document.trim_start_matches(['\r', '\n']))
-            .filter(|document| !document.is_empty())
+    pub fn document_texts(&self) -> impl Iterator<Item = &str> {
+        self.documents().map(|document| document.text)
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = Document<'_>> {
+        let documents = self.documents.get_or_init(|| self.cut(&BTreeMap::new())).iter();
+        documents.map(|(range, parsed)| Document { text: &self.text[range.clone()], parsed })
+    }
+
+    /// Shares the parsing of the documents that `earlier` has too. It must come before any is read.
+    pub fn follow(&self, earlier: &Self) {
+        self.documents.get_or_init(|| self.cut(&earlier.by_text()));
+    }
+
+    fn by_text(&self) -> BTreeMap<(usize, &str), &Parsed> {
+        self.documents().map(|it| (Document::key(it.text), it.parsed)).collect()
+    }
+
+    fn cut(&self, known: &BTreeMap<(usize, &str), &Parsed>) -> Vec<(Range<usize>, Parsed)> {
+        let (text, mut documents) = (&self.text, Vec::new());
+        let mut start = if text.starts_with("---") { 3 } else { 0 };
+        for end in memmem::find_iter(text.as_bytes(), SEPARATOR).chain([text.len()]) {
+            let document = text[start..end].trim_start_matches(['\r', '\n']);
+            if !document.is_empty() {
+                let parsed = known.get(&Document::key(document)).copied().cloned();
+                documents.push((end - document.len()..end, parsed.unwrap_or_default()));
+            }
+            start = end + SEPARATOR.len();
+        }
+        documents
+    }
+
+    /// Those that `other` does not have.
+    pub fn documents_unlike(&self, other: &Self) -> impl Iterator<Item = Document<'_>> {
+        let shared = other.by_text();
+        self.documents().filter(move |it| !shared.contains_key(&Document::key(it.text)))
     }
 
     pub fn resources(&self) -> Vec<Resource> {
-        self.documents().filter_map(parse).flatten().collect()
+        self.documents().filter_map(Document::resources).flatten().cloned().collect()
     }
 
     /// The resources that `other` does not have in just this form. A document that is not YAML has
@@ -70,14 +124,8 @@ impl Manifest {
         other: &Self,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<Resource> {
-        if !is_wanted(&self.text) {
-            return Vec::new();
-        }
-        let shared: HashSet<_> = other.documents().map(str::trim_end).collect();
-        let changed = self
-            .documents()
-            .filter(|document| is_wanted(document) && !shared.contains(document.trim_end()));
-        changed.filter_map(parse).flatten().collect()
+        let changed = self.documents_unlike(other).filter(|document| is_wanted(document.text));
+        changed.filter_map(Document::resources).flatten().cloned().collect()
     }
 
     pub fn may_hold_secret(text: &str) -> bool {
@@ -88,7 +136,8 @@ impl Manifest {
 
     /// A schema speaks of containers and credentials at great length, and has none.
     pub fn is_schema(document: &str) -> bool {
-        document.lines().any(|line| line.trim_end() == "kind: CustomResourceDefinition")
+        const KIND: &str = "kind: CustomResourceDefinition";
+        document.contains(KIND) && document.lines().any(|line| line.trim_end() == KIND)
     }
 
     /// What the Secrets among the resources hold: each entry as written and, where that is base64,
@@ -102,10 +151,10 @@ impl Manifest {
             return Vec::new();
         }
         let mut contents = Vec::new();
-        for document in self.documents().filter(|document| Self::may_hold_secret(document)) {
-            let Some(resources) = parse(document) else {
+        for document in self.documents().filter(|document| Self::may_hold_secret(document.text)) {
+            let Some(resources) = document.resources() else {
                 // There is no telling which part of it is the data.
-                contents.push(document.to_owned());
+                contents.push(document.text.to_owned());
                 continue;
             };
             for secret in resources.iter().filter(|resource| resource.is_secret()) {
@@ -176,7 +225,7 @@ impl Resource {
             kind: text(&body["kind"])?,
             namespace: text(&body["metadata"]["namespace"]),
             name: text(&body["metadata"]["name"]).unwrap_or_default(),
-            body,
+            body: Arc::new(body),
         })
     }
 }
@@ -187,8 +236,7 @@ impl fmt::Display for Resource {
     }
 }
 
-/// The resources of one document, which may be a `List`.
-pub(super) fn parse(document: &str) -> Option<Vec<Resource>> {
+fn parse(document: &str) -> Option<Vec<Resource>> {
     let mut body = read_resource(document.trim_end())?;
     let is_list = body["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     let bodies = match body.get_mut("items") {

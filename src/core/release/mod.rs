@@ -19,11 +19,11 @@ mod yaml_size;
 
 pub use charts::Charts;
 pub use dry_run::DryRuns;
-pub use images::{Container, Containers};
+pub use images::Container;
 pub use limits::Size;
-pub use manifest::{Manifest, Resource};
+pub use manifest::{Document, Manifest, Resource};
 pub use object::{Data, Driver, HELMS_LABELS, Labels, Manager, Metadata, Object, base64, pack};
-pub use raw::{RawRecord, Span};
+pub use raw::{ChartSpan, RawRecord};
 pub use record::{Chart, ChartFile, Dependency, Digest, Record, digest_of};
 pub use scope::Scope;
 pub use status::Status;

@@ -33,10 +33,11 @@ pub struct RawRecord<'a> {
     hooks: Vec<Hook<'a>>,
 }
 
-/// A stretch of the JSON that tends to recur in other revisions.
-pub struct Span {
+/// The stretch of the JSON that the chart takes up, which other revisions tend to share.
+pub struct ChartSpan {
     pub range: Range<usize>,
-    pub is_base64: bool,
+    /// Where its files stand, in base64, in the order of the JSON.
+    pub files: Vec<Range<usize>>,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +64,6 @@ struct Info<'a> {
     deleted: Raw<'a>,
     status: Raw<'a>,
     description: Raw<'a>,
-    notes: Raw<'a>,
     rollback_revision: Raw<'a>,
 }
 
@@ -170,40 +170,20 @@ impl<'a> RawRecord<'a> {
         })
     }
 
-    /// Each chart file, values document and manifest resource, in the order of the JSON and without
-    /// overlap.
-    pub fn spans(&self) -> Vec<Span> {
-        let documents = [self.chart.metadata, self.chart.values, self.top.config, self.info.notes];
-        let documents = documents.into_iter().chain(self.hooks.iter().map(|hook| hook.manifest));
-        let mut spans: Vec<_> = documents
-            .flatten()
-            .map(|raw| Span { range: self.range(raw), is_base64: false })
-            .collect();
+    pub fn chart_span(&self) -> ChartSpan {
+        let ChartFields { metadata, values, schema, templates, files } = &self.chart;
+        let encoded = templates.iter().chain(files).flatten().map(|file| file.data);
+        let encoded: Vec<_> = encoded.chain([*schema]).flatten().collect();
 
-        let files = self
-            .chart
-            .templates
-            .iter()
-            .chain(&self.chart.files)
-            .flatten()
-            .map(|file| file.data)
-            .chain([self.chart.schema]);
-        for raw in files.flatten().filter(|raw| raw.get().starts_with('"')) {
-            let quoted = self.range(raw);
-            spans.push(Span { range: quoted.start + 1..quoted.end - 1, is_base64: true });
-        }
+        let all = || metadata.iter().chain(values).chain(&encoded).map(|raw| self.range(raw));
+        let start = all().map(|range| range.start).min().unwrap_or(0);
+        let range = start..all().map(|range| range.end).max().unwrap_or(0);
 
-        if let Some(manifest) = self.top.manifest.map(|raw| self.range(raw)) {
-            let mut start = manifest.start;
-            for end in
-                self.resource_starts().map(|offset| manifest.start + offset).chain([manifest.end])
-            {
-                spans.push(Span { range: start..end, is_base64: false });
-                start = end;
-            }
-        }
-        spans.sort_by_key(|span| span.range.start);
-        spans
+        let quoted = encoded.iter().filter(|raw| raw.get().starts_with('"'));
+        let mut files: Vec<_> =
+            quoted.map(|raw| self.range(raw)).map(|it| it.start + 1..it.end - 1).collect();
+        files.sort_by_key(|file| file.start);
+        ChartSpan { range, files }
     }
 
     fn resource_starts(&self) -> impl Iterator<Item = usize> {

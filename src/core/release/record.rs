@@ -69,6 +69,17 @@ impl Record {
         self.hooks.iter().chain([&self.manifest])
     }
 
+    /// Saves parsing again what the revision before rendered too.
+    pub fn follow(&self, earlier: &Self) {
+        self.manifest.follow(&earlier.manifest);
+        self.hooks.iter().zip(&earlier.hooks).for_each(|(hook, earlier)| hook.follow(earlier));
+    }
+
+    /// A generous estimate of the memory that its resources take once they are parsed.
+    pub fn resource_bytes(&self) -> usize {
+        self.manifests().map(|manifest| super::yaml_size::tree_bytes(manifest.text())).sum()
+    }
+
     /// The resources that its hooks write on an upgrade and leave in the cluster. A rollback does not
     /// put those back.
     pub fn lasting_hooks(&self) -> Vec<Resource> {

@@ -19,10 +19,20 @@ const DEEPEST: usize = 100;
 
 /// For all the documents in `text`, and for the largest that one of their texts may hold.
 pub fn tree_bytes(text: &str) -> usize {
-    static ANCHOR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:^|[\s\[{,])&[^\s&]").expect("valid"));
-    let rough = rough_bytes(text);
-    if rough <= ROUGH_ENOUGH && !(text.contains('&') && ANCHOR.is_match(text)) {
+    static ALIAS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\s\[{,:]\*[^\s*]").expect("valid"));
+
+    // An alias at most doubles its document, texts included.
+    let with_aliases = |document: &str| {
+        let aliases = ALIAS.find_iter(document).take(usize::BITS as usize).count();
+        let copies = 2_usize.saturating_pow(aliases as u32);
+        (rough_bytes(document) + 2 * document.len()).saturating_mul(copies)
+    };
+    let rough = match text.contains('&') && text.contains('*') {
+        true => text.split("\n---").map(with_aliases).fold(0, usize::saturating_add),
+        false => rough_bytes(text),
+    };
+    if rough <= ROUGH_ENOUGH {
         return rough;
     }
     let mut largest_text = 0;

@@ -26,12 +26,15 @@ pub use self::verdicts::{NewFinding, Settlement, Written};
 use crate::audit::{Memory, Preview, RULES_VERSION, Revision};
 use crate::mask::{Masker, Secrets};
 use crate::policy::ReleasePolicy;
-use crate::release::{Container, Containers, HELMS_LABELS, Labels, Status};
+use crate::release::{Container, HELMS_LABELS, Labels, Status};
 use crate::seal::Key;
 use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 
 /// How much JSON is parsed and held at once.
 const BYTES_PER_CHUNK: usize = 1 << 20;
+
+/// The masker reads ahead of the auditor, and the resources that it parses are kept until then.
+const RESOURCE_BYTES_AT_ONCE: usize = 24 << 20;
 
 /// What a release is judged and masked by.
 #[derive(Clone, Copy)]
@@ -49,7 +52,6 @@ pub struct Review {
     secrets: Secrets,
     learned: Learned,
     has_derived: bool,
-    containers: Containers,
 }
 
 /// What one chunk of records yields, with sensitive values masked.
@@ -109,7 +111,6 @@ impl Review {
             at_horizon: None,
             secrets,
             learned: Learned::default(),
-            containers: Containers::default(),
         }
     }
 
@@ -118,17 +119,33 @@ impl Review {
         self.replay.wanted(BYTES_PER_CHUNK)
     }
 
-    pub fn feed(&mut self, records: Vec<Parsed>, Rules { policy, key, namespace }: Rules) -> Rows {
+    pub fn feed(&mut self, mut records: Vec<Parsed>, rules: Rules) -> Rows {
+        let mut rows = Rows::default();
+        loop {
+            let mut bytes = 0;
+            let is_full = |parsed: &Parsed| {
+                bytes += parsed.record.resource_bytes();
+                bytes >= RESOURCE_BYTES_AT_ONCE
+            };
+            let length = records.iter().position(is_full).map_or(records.len(), |last| last + 1);
+            self.derive(records.drain(..length).collect(), rules, &mut rows);
+            if records.is_empty() {
+                return rows;
+            }
+        }
+    }
+
+    fn derive(&mut self, records: Vec<Parsed>, rules: Rules, rows: &mut Rows) {
+        let Rules { policy, key, namespace } = rules;
         let learned = self.replay.learn(&records, &mut self.secrets, policy);
         self.learned.came_late |= self.has_derived && !learned.is_empty();
         self.learned.spellings.extend(learned);
         self.learned.has_unmasked |= self.secrets.has_unmasked();
 
         let masker = Masker::new(key, namespace, &self.secrets, policy);
-        let mut rows = Rows::default();
         self.replay.advance(records, policy, |progress| match progress {
             Progress::Judged(judged) => {
-                rows.revisions.push(revision_row(&judged, &mut self.containers, &masker));
+                rows.revisions.push(revision_row(&judged, &masker));
                 let now = judged.verdict.revision.clone();
                 let sides = judged.baseline.into_iter().chain([&*now]);
                 let masker = masker.about(sides.map(|side| &side.record));
@@ -138,7 +155,6 @@ impl Review {
             Progress::Restored { at, ended } => self.settlement.restore(at, ended),
         });
         self.has_derived |= !rows.revisions.is_empty();
-        rows
     }
 
     pub fn conclude(mut self, rules: Rules) -> Conclusion {
@@ -211,7 +227,7 @@ impl Rehearsal {
     }
 }
 
-fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -> RevisionRow {
+fn revision_row(judged: &Judged, masker: &Masker) -> RevisionRow {
     let Judged { placement, recorded, labels, verdict, previous, baseline } = judged;
     let now = &verdict.revision;
     let baseline = placement.has_known_past.then_some(*baseline);
@@ -226,7 +242,7 @@ fn revision_row(judged: &Judged, containers: &mut Containers, masker: &Masker) -
     let about = masker.about(earlier.map(|it| &it.record).chain([&now.record]));
     RevisionRow {
         labels: labels.map(|(name, value)| (name.clone(), about.label(name, value))).collect(),
-        containers: containers.of(&now.record).into_iter().map(masked).collect(),
+        containers: now.record.containers().into_iter().map(masked).collect(),
         placement: placement.clone(),
         written_at: placement.written_at.unwrap_or(recorded.facts.deployed_at),
         was_deployed: now.entry.was_deployed,

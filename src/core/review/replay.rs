@@ -155,6 +155,7 @@ impl Replay {
         let mut before = self.previous.as_ref().map(|previous| &previous.record);
         let tasks = self.tasks.iter().filter(|task| task.record().is_some());
         for (task, Parsed { record, .. }) in tasks.zip(records) {
+            before.inspect(|before| record.follow(before));
             if task.brings_in_revision() {
                 learned.extend(secrets.learn_after(before, record, policy));
             }

@@ -110,8 +110,16 @@ impl Heap {
 
     /// What `container` holds under any of `keys`.
     pub fn get(&mut self, container: &Possible, keys: &Possible) -> Possible {
-        let keys = self.keys(keys);
         let mut found = Possible::default();
+        // Nearly every field is taken from one known map.
+        if let Some((atom, key @ Atom::Text(_))) = container.only().zip(keys.only())
+            && !matches!(atom, Atom::Container(id) if !self.containers[id.0].bases.is_empty())
+            && self.spend(4)
+        {
+            self.look_up(atom, key, &mut found);
+            return found;
+        }
+        let keys = self.keys(keys);
         for atom in self.with_bases(container).iter() {
             for key in keys.iter() {
                 if !self.spend(1) {

@@ -44,7 +44,8 @@ impl Atom {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Possible {
     least: Option<Atom>,
-    others: BTreeSet<Atom>,
+    /// Never empty. Even an empty set is slow to drop.
+    others: Option<BTreeSet<Atom>>,
 }
 
 impl Possible {
@@ -52,9 +53,11 @@ impl Possible {
     pub fn insert(&mut self, atom: Atom) -> bool {
         match &self.least {
             Some(least) if atom == *least => false,
-            Some(least) if atom > *least => self.others.insert(atom),
+            Some(least) if atom > *least => self.others.get_or_insert_default().insert(atom),
             _ => {
-                self.others.extend(self.least.replace(atom));
+                if let Some(former) = self.least.replace(atom) {
+                    self.others.get_or_insert_default().insert(former);
+                }
                 true
             }
         }
@@ -66,16 +69,16 @@ impl Possible {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Atom> {
-        self.least.iter().chain(&self.others)
+        self.least.iter().chain(self.others.iter().flatten())
     }
 
     /// The one thing that it is, unless it can be several.
     pub fn only(&self) -> Option<&Atom> {
-        self.least.as_ref().filter(|_| self.others.is_empty())
+        self.least.as_ref().filter(|_| self.others.is_none())
     }
 
     pub fn len(&self) -> usize {
-        usize::from(self.least.is_some()) + self.others.len()
+        usize::from(self.least.is_some()) + self.others.as_ref().map_or(0, BTreeSet::len)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -85,7 +88,7 @@ impl Possible {
 
 impl From<Atom> for Possible {
     fn from(atom: Atom) -> Self {
-        Self { least: Some(atom), others: BTreeSet::new() }
+        Self { least: Some(atom), others: None }
     }
 }
 

@@ -16,11 +16,10 @@ use std::time::Duration;
 use self::inventory::Inventory;
 use self::pass::Pass;
 use self::watch::Watch;
-use super::sources::{Events, send};
-use super::{Actors, Health, RecordError};
+use super::RecordError;
+use super::intake::Intake;
 use crate::cluster::{Cluster, ClusterError};
-use crate::release::{Object, Scope};
-use crate::store::{SeenIn, Store};
+use crate::release::Scope;
 use crate::text::printable;
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
@@ -29,10 +28,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(30);
 pub struct Follower {
     pub cluster: Cluster,
     pub scope: Arc<Scope>,
-    pub store: Store,
-    pub health: Arc<Health>,
-    pub actors: Arc<Actors>,
-    pub damage: tokio::sync::watch::Receiver<()>,
+    intake: Arc<Intake>,
 }
 
 enum State {
@@ -41,30 +37,34 @@ enum State {
 }
 
 impl Follower {
+    pub fn new(cluster: Cluster, intake: Arc<Intake>) -> Self {
+        Self { cluster, scope: intake.scope.clone(), intake }
+    }
+
     /// Lists once.
-    pub async fn scan(&self, events: &Events) -> Result<(), ClusterError> {
+    pub async fn scan(&self) -> Result<(), ClusterError> {
         let mut inventory = self.inventory().await;
-        Pass::new(&inventory).run(self, &mut inventory, events).await.map(drop)
+        Pass::new(&inventory).run(self, &mut inventory).await.map(drop)
     }
 
     /// Goes on for ever. It starts over when a release is found damaged, to read its objects again.
-    pub async fn follow(&self, events: &Events) {
-        let mut damage = self.damage.clone();
+    pub async fn follow(&self) {
+        let mut damage = self.intake.run.damage.subscribe();
         loop {
             tokio::select! {
-                never = self.list_and_watch(events) => match never {},
+                never = self.list_and_watch() => match never {},
                 Ok(()) = damage.changed() => {}
             }
         }
     }
 
     /// Backs off after each failure.
-    async fn list_and_watch(&self, events: &Events) -> Infallible {
+    async fn list_and_watch(&self) -> Infallible {
         let mut inventory = self.inventory().await;
         let mut state = State::Listing(Pass::new(&inventory));
         let mut failures = 0;
         loop {
-            let Err(error) = self.run(&mut state, &mut inventory, &mut failures, events).await;
+            let Err(error) = self.run(&mut state, &mut inventory, &mut failures).await;
             if state.is_lost_by(&error) {
                 state = State::Listing(Pass::new(&inventory));
             }
@@ -81,16 +81,15 @@ impl Follower {
         state: &mut State,
         inventory: &mut Inventory,
         failures: &mut u32,
-        events: &Events,
     ) -> Result<Infallible, ClusterError> {
         loop {
             match state {
                 State::Listing(pass) => {
-                    let version = pass.run(self, inventory, events).await?;
+                    let version = pass.run(self, inventory).await?;
                     *state = State::Watching(Watch::new(version, pass.started()));
                 }
                 State::Watching(watch) => {
-                    watch.run(self, inventory, events).await?;
+                    watch.run(self, inventory).await?;
                     *failures = 0;
                 }
             }
@@ -99,17 +98,14 @@ impl Follower {
 
     async fn inventory(&self) -> Inventory {
         // If the store cannot say what it has, everything is merely downloaded again.
-        Inventory::new(self.store.known_objects(&self.scope).await.unwrap_or_default())
-    }
-
-    async fn send(&self, events: &Events, object: Object) {
-        send(events, &self.scope, SeenIn::Cluster, object).await;
+        let known = self.intake.run.writer.store().known_objects(&self.scope).await;
+        Inventory::new(known.unwrap_or_default())
     }
 
     /// A scope that stays forbidden is logged only once.
     pub fn report(&self, error: &ClusterError, delay: Duration) {
         let is_forbidden = matches!(error, ClusterError::Forbidden(_));
-        let was_forbidden = self.health.failed(&self.scope, is_forbidden);
+        let was_forbidden = self.intake.run.health.failed(&self.scope, is_forbidden);
         if !(is_forbidden && was_forbidden) {
             let error = error.to_string();
             let cause = printable(&error);

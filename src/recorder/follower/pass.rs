@@ -1,7 +1,6 @@
 //! One pass over the objects of a scope, which sends on those that are new or have changed.
 //!
-//! A pass opens with [`Event::Listing`]. From there to [`Event::Listed`] its objects come in the
-//! server's order, however often it breaks off. If it has to start over, it opens again.
+//! Its objects come in the server's order, however often it breaks off, unless it has to start over.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -12,8 +11,6 @@ use jiff::Timestamp;
 use super::Follower;
 use super::inventory::{Inventory, name_of};
 use crate::cluster::{ClusterError, Cursor, Listing};
-use crate::recorder::Event;
-use crate::recorder::sources::Events;
 use crate::release::{Object, Scope};
 
 /// With more changes than this, one list of everything is quicker than a request for each.
@@ -56,29 +53,24 @@ impl Pass {
         &mut self,
         follower: &Follower,
         inventory: &mut Inventory,
-        events: &Events,
     ) -> Result<String, ClusterError> {
-        let scope = || follower.scope.clone();
+        let intake = &follower.intake;
         if self.is_at_start() {
+            intake.finish().await;
             self.started = Timestamp::now();
             self.present.clear();
             self.changed.clear();
-            events.send(Event::Listing(scope()), 0).await;
         }
-        let result = self.fetch(follower, inventory, events).await;
+        let result = self.fetch(follower, inventory).await;
         match result {
             Ok(_) => {
                 inventory.retain(&self.present);
-                let present = Some(std::mem::take(&mut self.present));
-                events.send(Event::Listed { scope: scope(), present }, 0).await;
+                intake.end_list(Some(std::mem::take(&mut self.present))).await;
                 // Only the watch can vouch for the time that the list took.
-                let (since, until) = (self.started, self.started);
-                events.send(Event::Watched { scope: scope(), since, until }, 0).await;
+                intake.watched(self.started, self.started).await;
             }
             // The rest will not come, so what is on record may as well be judged.
-            Err(ClusterError::Forbidden(_)) => {
-                events.send(Event::Listed { scope: scope(), present: None }, 0).await;
-            }
+            Err(ClusterError::Forbidden(_)) => intake.end_list(None).await,
             Err(_) => {}
         }
         result
@@ -95,7 +87,6 @@ impl Pass {
         &mut self,
         follower: &Follower,
         inventory: &mut Inventory,
-        events: &Events,
     ) -> Result<String, ClusterError> {
         let Follower { cluster, scope, .. } = follower;
         let Self { step, present, changed, .. } = self;
@@ -126,14 +117,14 @@ impl Pass {
                         return Ok(version.clone());
                     };
                     let scope = Scope { namespace: Some(namespace.clone()), ..Scope::clone(scope) };
-                    let send = |object| send_if_changed(follower, inventory, events, object);
+                    let send = |object| send_if_changed(follower, inventory, object);
                     cluster.list(&scope, Listing::Named(name), send).await?;
                     changed.pop_front();
                 }
                 Step::FetchAll(cursor) => {
                     let send = |object: Object| {
                         present.insert(name_of(&object));
-                        send_if_changed(follower, inventory, events, object)
+                        send_if_changed(follower, inventory, object)
                     };
                     return cluster.list_from(scope, Listing::Whole, cursor, send).await;
                 }
@@ -145,10 +136,9 @@ impl Pass {
 fn send_if_changed<'a>(
     follower: &'a Follower,
     inventory: &mut Inventory,
-    events: &'a Events,
     object: Object,
 ) -> impl Future<Output = ()> + use<'a> {
     let is_changed = !inventory.has(&object);
     inventory.insert(&object);
-    OptionFuture::from(is_changed.then(|| follower.send(events, object))).map(drop)
+    OptionFuture::from(is_changed.then(|| follower.intake.listed(object))).map(drop)
 }

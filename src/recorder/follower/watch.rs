@@ -13,20 +13,23 @@ use std::collections::HashSet;
 use std::pin::pin;
 use std::time::Duration;
 
-use futures::{FutureExt, TryStreamExt};
+use futures::stream::TryReadyChunksError;
+use futures::{FutureExt, StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use tokio::time::{Instant, sleep};
 
 use super::inventory::{Inventory, name_of};
 use super::{FIRST_DELAY, Follower};
 use crate::cluster::{ClusterError, Listing, WATCH_SECONDS, WatchEvent};
-use crate::recorder::Event;
-use crate::recorder::sources::Events;
+use crate::recorder::decode::Sighting;
 
 /// The pause after a list is this many times as long as the list took, so that verifying takes the
 /// same small share of the API server's time in a cluster of any size.
 const PAUSE_PER_LIST: u32 = 100;
 const LONGEST_PAUSE: Duration = Duration::from_mins(15);
+
+/// Those that have arrived together share a transaction.
+const CHANGES_AT_ONCE: usize = 16;
 
 pub struct Watch {
     /// The resource version from which to go on.
@@ -57,17 +60,15 @@ impl Watch {
         &mut self,
         follower: &Follower,
         inventory: &mut Inventory,
-        events: &Events,
     ) -> Result<(), ClusterError> {
-        let result = self.watch_and_verify(follower, inventory, events).await;
+        let result = self.watch_and_verify(follower, inventory).await;
         self.is_broken = result.is_err();
         let watched_until = match result {
             Ok(until) => until,
             Err(ClusterError::Diverged) => self.verified_at,
             Err(error) => return Err(error),
         };
-        let scope = follower.scope.clone();
-        events.send(Event::Watched { scope, since: self.since, until: watched_until }, 0).await;
+        follower.intake.watched(self.since, watched_until).await;
         result.map(drop)
     }
 
@@ -76,7 +77,6 @@ impl Watch {
         &mut self,
         follower: &Follower,
         inventory: &mut Inventory,
-        events: &Events,
     ) -> Result<Timestamp, ClusterError> {
         let Follower { cluster, scope, .. } = follower;
         if self.is_broken {
@@ -90,7 +90,7 @@ impl Watch {
         let list = async { if is_list_due { list(follower).await.map(Some) } else { Ok(None) } };
         // A proxy that ends every watch at once must not make this a busy loop.
         let pause = sleep(FIRST_DELAY);
-        let watch = self.forward_changes(follower, inventory, events);
+        let watch = self.forward_changes(follower, inventory);
         let (changed, listed, ()) = tokio::try_join!(watch, list.map(Ok), pause.map(Ok))?;
         // If a full disk kept this waiting, the server ended the watch long ago and has said
         // nothing of the time since.
@@ -116,36 +116,40 @@ impl Watch {
         &mut self,
         follower: &Follower,
         inventory: &mut Inventory,
-        events: &Events,
     ) -> Result<HashSet<u64>, ClusterError> {
-        let mut changes = pin!(follower.cluster.watch(&follower.scope, &self.version).await?);
+        let changes = follower.cluster.watch(&follower.scope, &self.version).await?;
+        let mut changes = pin!(changes.try_ready_chunks(CHANGES_AT_ONCE));
         let mut changed = HashSet::new();
-        while let Some(change) = changes.try_next().await? {
-            if let Some(version) = change.resource_version() {
-                self.version.clone_from(version);
-            }
-            if let WatchEvent::Added(object) = &change {
-                follower.actors.note_creation(object);
-            }
-            match change {
-                WatchEvent::Added(object) | WatchEvent::Modified(object) => {
-                    changed.insert(name_of(&object));
-                    inventory.insert(&object);
-                    follower.send(events, object).await;
+        while let Some(arrived) = changes.next().await {
+            let (arrived, failure) = match arrived {
+                Ok(arrived) => (arrived, None),
+                Err(TryReadyChunksError(arrived, error)) => (arrived, Some(error)),
+            };
+            let mut sightings = Vec::new();
+            for change in arrived {
+                if let Some(version) = change.resource_version() {
+                    self.version.clone_from(version);
                 }
-                WatchEvent::Deleted(object) => {
-                    changed.insert(name_of(&object));
-                    inventory.remove(&object);
-                    let deleted = Event::Deleted {
-                        scope: follower.scope.clone(),
-                        namespace: object.metadata.namespace.clone(),
-                        name: object.metadata.name.clone(),
-                    };
-                    follower.send(events, object).await;
-                    events.send(deleted, 0).await;
+                if let WatchEvent::Added(object) = &change {
+                    follower.intake.run.actors.note_creation(object);
                 }
-                WatchEvent::Bookmark(_) => {}
+                let (object, is_deleted) = match change {
+                    WatchEvent::Added(object) | WatchEvent::Modified(object) => (object, false),
+                    WatchEvent::Deleted(object) => (object, true),
+                    WatchEvent::Bookmark(_) => continue,
+                };
+                changed.insert(name_of(&object));
+                if is_deleted {
+                    inventory.remove(&object)
+                } else {
+                    inventory.insert(&object)
+                }
+                sightings.push(Sighting { object, is_deleted });
             }
+            if !sightings.is_empty() {
+                follower.intake.changed(sightings).await;
+            }
+            failure.map_or(Ok(()), Err)?;
         }
         Ok(changed)
     }

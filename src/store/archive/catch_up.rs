@@ -6,6 +6,8 @@ use sqlx::{PgConnection, SqliteConnection};
 
 use super::Result;
 use super::columns::patiently;
+use super::digests::Digests;
+use crate::seal::Key;
 use crate::store::either::Either;
 use crate::store::sql::Stamp;
 use crate::store::trim::BRIDGE_GAPS;
@@ -45,16 +47,20 @@ pub async fn uninstall_absent_releases(
     logbook: &mut SqliteConnection,
     archive: &mut PgConnection,
     cluster: &str,
+    key: &Key,
 ) -> Result<()> {
     let sql = "SELECT json_group_array(namespace || '/' || name) FROM release WHERE cluster = ?";
     let Json(present): Json<Vec<String>> =
         sqlx::query_scalar(sql).bind(cluster).fetch_one(logbook).await?;
-    let sql = "UPDATE release SET status = 'uninstalled', uninstalled_at = $3
-               WHERE cluster = $1 AND uninstalled_at IS NULL AND namespace || '/' || name <> ALL($2)
-               RETURNING pk";
-    let query = sqlx::query_scalar(sql).bind(cluster).bind(present).bind(Stamp::now().text());
+    let sql = "SELECT pk FROM release WHERE cluster = $1 AND uninstalled_at IS NULL
+               AND namespace || '/' || name <> ALL($2) FOR UPDATE";
+    let query = sqlx::query_scalar(sql).bind(cluster).bind(present);
     for release in patiently(query.fetch_all(&mut *archive)).await? {
+        let altered = Digests::read(archive, key, release).await?.altered();
+        let sql = "UPDATE release SET status = 'uninstalled', uninstalled_at = $2 WHERE pk = $1";
+        Either::Archive(archive).execute(sql, &[release.into(), Timestamp::now().into()]).await?;
         Either::Archive(archive).close_what_ended_unseen(release, Vec::new()).await?;
+        Digests::renew(archive, key, release, &altered).await?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@
 mod address;
 mod catch_up;
 mod columns;
+mod digests;
 mod leaves;
 mod overlap;
 mod publication;
@@ -88,6 +89,8 @@ pub enum ArchiveError {
     NoCluster(String),
     #[error("that is not the key with which cluster {0} was sealed: name it with --key-file")]
     WrongKey(String),
+    #[error("no cluster that this role may see was sealed with that key: name one with --key-file")]
+    NoClusterWithKey,
     #[error("the archive did not answer within {0} seconds")]
     Silent(u64),
     #[error(transparent)]

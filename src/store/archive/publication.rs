@@ -14,6 +14,7 @@ use crate::policy::Policy;
 use crate::store::Writer;
 use crate::store::open::key_check;
 use crate::store::outbox::{Lineage, UNPUBLISHED, Unpublished};
+use crate::store::sealed::Sealed;
 
 const RELEASES_AT_ONCE: i64 = 16;
 
@@ -31,6 +32,7 @@ pub struct Publication {
     /// The logbook's count of deletions, and its releases without a verdict, as last sent.
     sent_deletions: Option<i64>,
     sent_unjudged: Option<String>,
+    has_sent_installed: bool,
 }
 
 /// A time in which a scope was watched. Only the last of a scope can change, and it may also shrink.
@@ -77,7 +79,8 @@ impl Archive {
                 let mut logbook = writer.store.readers.acquire().await?;
                 let mut transaction = patiently(archive.begin()).await?;
                 register(&mut transaction, cluster, &own, writer).await?;
-                uninstall_absent_releases(&mut logbook, &mut transaction, cluster).await?;
+                uninstall_absent_releases(&mut logbook, &mut transaction, cluster, writer.key())
+                    .await?;
                 patiently(transaction.commit()).await?;
                 own
             }
@@ -93,6 +96,7 @@ impl Archive {
             sent_stretches: Vec::new(),
             sent_deletions: None,
             sent_unjudged: None,
+            has_sent_installed: false,
         })
     }
 }
@@ -129,9 +133,14 @@ impl Publication {
         let marks: Vec<_> = releases.iter().map(|release| (release.pk, release.version)).collect();
         if releases.is_empty() {
             *sent_stretches = send_watches(&mut snapshot, archive, cluster, sent_stretches).await?;
+            if !self.has_sent_installed {
+                send_installed(&mut snapshot, archive, cluster, writer).await?;
+                self.has_sent_installed = true;
+            }
             snapshot.rollback().await?;
             return Ok(0);
         }
+        self.has_sent_installed = false;
         send_paths(&mut snapshot, archive, &marks).await?;
 
         let attempt = writer.next_attempt(cluster).await?;
@@ -143,7 +152,7 @@ impl Publication {
             return Err(ArchiveError::Occupied(cluster.clone()));
         }
         for release in releases {
-            let step = Step::begin(&mut snapshot, &mut transaction, release).await?;
+            let step = Step::begin(&mut snapshot, &mut transaction, release, writer.key()).await?;
             step.send(writer, policy).await?;
         }
         snapshot.rollback().await?;
@@ -189,7 +198,9 @@ impl Publication {
             return Ok(());
         };
         let insert = EVENT.insert_into_logbook(&super::restore::ACT);
-        sqlx::query(AssertSqlSafe(insert)).bind(acts).execute(&self.writer.connection).await?;
+        let mut transaction = self.writer.begin().await?;
+        sqlx::query(AssertSqlSafe(insert)).bind(acts).execute(&mut *transaction.sql).await?;
+        transaction.commit().await?;
         let delivered = sqlx::query("UPDATE event SET is_delivered = true WHERE id = ANY($1)");
         patiently(delivered.bind(ids).execute(&mut self.archive)).await.map(drop)
     }
@@ -212,6 +223,23 @@ async fn send_paths(
         GROUP BY path ORDER BY 1
         ON CONFLICT (pk) DO UPDATE SET has_list = excluded.has_list";
     send(sqlx::query_scalar(select).bind(Json(releases)).fetch(logbook), insert, archive).await
+}
+
+/// For `verify`, which could not otherwise tell that a release is gone from the archive.
+async fn send_installed(
+    logbook: &mut SqliteConnection,
+    archive: &mut PgConnection,
+    cluster: &str,
+    writer: &Writer,
+) -> Result<()> {
+    let sql = "SELECT namespace, name FROM release WHERE cluster = ? AND uninstalled_at IS NULL
+               AND ticket IS NULL ORDER BY pk";
+    let installed: Vec<(String, String)> =
+        sqlx::query_as(sql).bind(cluster).fetch_all(logbook).await?;
+    let sql =
+        "UPDATE cluster SET installed = $2 WHERE cluster = $1 AND installed IS DISTINCT FROM $2";
+    let update = sqlx::query(sql).bind(cluster).bind(Sealed::new(writer.key(), &installed));
+    patiently(update.execute(archive)).await.map(drop)
 }
 
 /// They say that nothing is missing, so they go only when no release waits. Each scope's go from

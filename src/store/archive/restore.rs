@@ -9,9 +9,9 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 use super::columns::*;
 use super::{Archive, ArchiveError, Result};
 use crate::seal::Key;
-use crate::store::Writer;
 use crate::store::open::key_check;
 use crate::store::sql::Stamp;
+use crate::store::{Writer, digests};
 
 const RELEASE: (&str, &str) = (
     "release",
@@ -30,7 +30,7 @@ const RELEASES: Columns = Columns {
 };
 const REVIEWS: Columns = Columns { table: "review", plain: "", blobs: "secrets summary" };
 const PATHS: Columns = Columns { table: "path", plain: "path has_list", blobs: "" };
-const PARTS: Columns = Columns { table: "part", plain: "", blobs: "id sealed" };
+const PARTS: Columns = Columns { table: "part", plain: "", blobs: "id base sealed" };
 const LINEAGE: Columns = Columns { table: "lineage", plain: "cluster logbook sequence", blobs: "" };
 
 impl Archive {
@@ -50,7 +50,12 @@ impl Archive {
         let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         let mut snapshot = connection.begin_with(begin).await?;
         let mut transaction = writer.begin().await?;
-        let mut copy = Copy { archive: &mut snapshot, logbook: &mut transaction.sql, cluster };
+        let mut copy = Copy {
+            archive: &mut snapshot,
+            logbook: &mut transaction.sql,
+            cluster,
+            key: writer.key(),
+        };
 
         copy.of_cluster("cluster", &LINEAGE, &[("attempted", "t.value ->> 'sequence'")]).await?;
         copy.of_cluster("watch", &WATCH, &[]).await?;
@@ -98,6 +103,7 @@ struct Copy<'a> {
     archive: &'a mut PgConnection,
     logbook: &'a mut SqliteConnection,
     cluster: &'a str,
+    key: &'a Key,
 }
 
 impl Copy<'_> {
@@ -172,6 +178,8 @@ impl Copy<'_> {
                 .bind(batch)
                 .execute(&mut *self.logbook)
                 .await?;
+            // The list of changed rows is in memory.
+            digests::update(self.logbook, self.key).await?;
         }
         Ok(())
     }

@@ -16,8 +16,11 @@ const TIDY: [&str; 3] = [
     "DELETE FROM part_use WHERE release = $1
      AND used_at < (SELECT min(deployed_at) FROM revision WHERE release = $1)",
 ];
+/// A part that the logbook has stored anew may have another base here, of which it notes no use. So
+/// a base goes only in a later round than the last delta on it.
 const UNUSED_PARTS: &str = "DELETE FROM part p
-    WHERE NOT EXISTS (SELECT FROM part_use u WHERE (u.id, u.cluster) = (p.id, p.cluster))";
+    WHERE NOT EXISTS (SELECT FROM part_use u WHERE (u.id, u.cluster) = (p.id, p.cluster))
+      AND NOT EXISTS (SELECT FROM part d WHERE (d.base, d.cluster) = (p.id, p.cluster))";
 
 impl Archive {
     /// Returns how many revisions it has removed.
@@ -41,7 +44,7 @@ impl Archive {
             transaction.commit().await?;
         }
         let mut archive = Either::Archive(&mut connection);
-        archive.execute(UNUSED_PARTS, &[]).await?;
+        while archive.execute(UNUSED_PARTS, &[]).await? > 0 {}
         archive.trim_watches(cutoff).await?;
         Ok(removed)
     }

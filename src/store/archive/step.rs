@@ -7,6 +7,7 @@ use sqlx::{AssertSqlSafe, PgConnection, SqliteConnection};
 
 use super::Result;
 use super::columns::*;
+use super::digests::{Altered, Digests};
 use super::overlap::{Overlap, PLACED, Placed};
 use crate::mask::Secrets;
 use crate::policy::Policy;
@@ -14,7 +15,7 @@ use crate::seal::Key;
 use crate::store::Writer;
 use crate::store::either::Either;
 use crate::store::outbox::Unpublished;
-use crate::store::parts::Sealed;
+use crate::store::sealed::Sealed;
 
 /// The id of the revision with a key.
 fn id_of(key: &str) -> String {
@@ -36,6 +37,7 @@ pub struct Step<'a> {
     /// that all from the overlap on is sent.
     ordinal_offsets: Option<[i64; 2]>,
     summary_of: Option<String>,
+    altered: Altered,
 }
 
 impl<'a> Step<'a> {
@@ -44,7 +46,17 @@ impl<'a> Step<'a> {
         logbook: &'a mut SqliteConnection,
         archive: &'a mut PgConnection,
         release: Unpublished,
+        key: &Key,
     ) -> Result<Self> {
+        let sql =
+            "SELECT pk FROM release WHERE (name, namespace, cluster) = ($1, $2, $3) FOR UPDATE";
+        let query = sqlx::query_scalar(sql).bind(&release.name).bind(&release.namespace);
+        let altered =
+            match patiently(query.bind(&release.cluster).fetch_optional(&mut *archive)).await? {
+                Some(pk) => Digests::read(archive, key, pk).await?.altered(),
+                None => Altered::default(),
+            };
+
         let sql = "
             INSERT INTO release (cluster, namespace, name, driver, rules, head, current, status,
                                  uninstalled_at, resource_namespace)
@@ -61,7 +73,8 @@ impl<'a> Step<'a> {
             patiently(row.fetch_one(&mut *archive)).await?;
         let ordinal_offsets = deployments.zip(events).map(Into::into);
         let overlap = Overlap::default();
-        let mut step = Self { logbook, archive, release, pk, overlap, ordinal_offsets, summary_of };
+        let mut step =
+            Self { logbook, archive, release, pk, overlap, ordinal_offsets, summary_of, altered };
 
         match step.overlap_at_change().await? {
             Some(overlap) => step.overlap = overlap,
@@ -112,6 +125,7 @@ impl<'a> Step<'a> {
         if self.ordinal_offsets.is_none() {
             self.close_what_ended_unseen().await?;
         }
+        Digests::renew(self.archive, writer.key(), self.pk, &self.altered).await?;
         self.summary(writer, policy).await
     }
 

@@ -11,7 +11,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::types::Json;
 
-use super::parts::seal_inline;
+use super::either::Either;
+use super::records::root_from;
+use super::sealed::seal_inline;
 use super::sql::Stamp;
 use super::{Result, SplitRecord, Transaction};
 use crate::audit::ControllerKind;
@@ -262,7 +264,7 @@ impl Transaction {
             let known = known.entry(id.into()).or_insert_with(|| Known::nothing(observation));
             suspects.extend(known.take_values(observation, &self.key));
             if known.take_record(observation) {
-                records.push(observation.record.clone());
+                records.push(observation);
             }
             if !known.statuses.contains(&observation.status) {
                 let sealed = seal_inline(&self.key, observation.description.as_bytes());
@@ -273,7 +275,10 @@ impl Transaction {
             revisions.extend(known.update(observation));
         }
         if !revisions.is_empty() {
-            self.put_parts(records).await?;
+            for own in records.chunk_by(|a, b| a.release() == b.release()) {
+                let records = own.iter().map(|observation| observation.record.clone());
+                self.put_parts(own[0].release(), records.collect()).await?;
+            }
             self.put_revisions(&revisions, &statuses).await?;
             self.displace_rivals(observations).await?;
         }
@@ -311,8 +316,10 @@ impl Transaction {
         let ids: Vec<_> = observations.iter().map(|observation| observation.id()).collect();
         let mut rows: Vec<Known> =
             sqlx::query_as(sql).bind(Json(ids)).fetch_all(&mut *self.sql).await?;
-        for known in &mut rows {
-            known.is_damaged = !self.is_whole(&known.record).await?;
+        let roots: Vec<_> = rows.iter().map(|known| root_from(&known.record)).collect();
+        let records = Either::Logbook(&mut self.sql).intact_records(&self.key, "", &roots).await?;
+        for (known, record) in rows.iter_mut().zip(records) {
+            known.is_damaged = record.is_none();
         }
         Ok(rows.into_iter().map(|known| (known.id.clone(), known)).collect())
     }

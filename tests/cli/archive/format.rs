@@ -90,6 +90,7 @@ fn assert_answers(logbook: &Logbook) {
     let changes = logbook.json("changes app --since 2026-03-02T09:30:00Z --path replicaCount");
     assert_eq!(column(&changes, "before"), json!([6, 2, 6]));
 
+    assert_eq!(logbook.json("verify")["problems"], json!([]));
     let mut database = Database::read(&logbook.db());
     database.assert_sound();
     let findings = "SELECT concat_ws(' ', id, release, revision, state, first_severity, acknowledgement ->> 'reason')

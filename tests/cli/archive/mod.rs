@@ -39,3 +39,4 @@ fn permissions(file: &Path) -> u32 {
 fn holds(bytes: &[u8], text: &str) -> bool {
     memchr::memmem::find(bytes, text.as_bytes()).is_some()
 }
+mod verify;

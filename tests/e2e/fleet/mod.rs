@@ -13,6 +13,7 @@ mod questions;
 mod retention;
 mod unwatched;
 mod upsets;
+mod verify;
 mod watches;
 
 use serde_json::Value;
@@ -78,4 +79,10 @@ fn assert_same(one: &[String], other: &[String]) {
 #[track_caller]
 fn assert_archived(logbook: &Logbook, postgres: &Postgres) {
     assert_same(&contents(logbook, &VIEWS), &contents(&asker(postgres), &VIEWS));
+    logbook.run("verify").exits(0);
+    verify_archive(logbook, postgres).exits(0);
+}
+
+fn verify_archive(logbook: &Logbook, postgres: &Postgres) -> Outcome {
+    logbook.run(["verify", "--db", &postgres.url(), "--key-file", "logbook.key"])
 }

@@ -13,7 +13,7 @@ pub fn rendered_as_text<'a>(record: &'a Record, numbers: &HashSet<String>) -> Ha
     else {
         return HashSet::new();
     };
-    let documents = record.manifests().flat_map(|manifest| manifest.documents());
+    let documents = record.manifests().flat_map(|manifest| manifest.document_texts());
     let lines = documents.filter(|document| needles.is_match(document)).flat_map(lines_with_text);
     let words = lines
         .filter(|line| needles.is_match(line))

@@ -34,10 +34,13 @@ impl Speller {
     ) -> Option<&'a str> {
         let (key, allowed) = (plain(key), if key.len() < 10 { 1 } else { 2 });
         let similar_length = self.afford(names).filter(|name| name.len().abs_diff(key.len()) <= 4);
-        let length = key.chars().count();
+        let (length, letters) = (key.chars().count(), letters_in(&key));
         let distances = similar_length.filter_map(|name| {
+            // The distance is slow to work out. Each slip adds one letter at most, and takes one.
+            if name.is_ascii() && (letters ^ letters_in(name)).count_ones() as usize > 2 * allowed {
+                return None;
+            }
             let other = plain(name);
-            // The distance is slow to work out, and at least the difference in length.
             let may_be_near = other.chars().count().abs_diff(length) <= allowed;
             may_be_near.then(|| (osa_distance(&key, &other), name))
         });
@@ -77,6 +80,12 @@ fn is_typo(key: &str, name: &str) -> bool {
     });
     key.eq_ignore_ascii_case(name)
         || (osa_distance(key, name) == 1 && stem(key) != stem(name) && !is_series)
+}
+
+/// A bit for each letter of the English alphabet that `text` has.
+fn letters_in(text: &str) -> u32 {
+    let letters = text.bytes().filter(u8::is_ascii_alphabetic);
+    letters.fold(0, |bits, letter| bits | 1 << (letter.to_ascii_lowercase() - b'a'))
 }
 
 fn plain(key: &str) -> String {

@@ -48,6 +48,7 @@ pub fn between(
     if paths.is_empty() {
         return Vec::new();
     }
+    let paths = Footing::at_risk(baseline, now, &paths);
     let footings = Footing::of(baseline, &paths).into_iter().zip(Footing::of(now, &paths));
 
     let mut ignored = Vec::new();

@@ -1,0 +1,123 @@
+//! Checking that a logbook is whole.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::Serialize;
+use sqlx::{Connection, SqliteConnection};
+
+use super::digests::{SUBJECTS, Sums, TOTAL, sums_on_file};
+use super::open::MIGRATIONS;
+use super::sealed::open_inline;
+use super::{Result, Store};
+use crate::seal::Key;
+use crate::text::{count, enumerate};
+
+#[derive(Default, Serialize)]
+pub struct Verification {
+    pub releases: i64,
+    pub revisions: i64,
+    /// A sentence for each thing that is not as it was recorded.
+    pub problems: Vec<String>,
+    /// A sentence for each thing that could not be checked.
+    pub notes: Vec<String>,
+}
+
+impl Store {
+    pub async fn verify(&self, key: &Arc<Key>) -> Result<Verification> {
+        let mut snapshot = self.readers.begin().await?;
+        let mut found = Verification::default();
+        let sql = "PRAGMA integrity_check(1)";
+        let verdict: String = sqlx::query_scalar(sql).fetch_one(&mut *snapshot).await?;
+        if verdict != "ok" {
+            found.problems.push(format!("The file is damaged: {verdict}."));
+        }
+
+        let sql = "SELECT (SELECT count(*) FROM release), (SELECT count(*) FROM revision)";
+        (found.releases, found.revisions) = sqlx::query_as(sql).fetch_one(&mut *snapshot).await?;
+        if self.is_in_earlier_format() {
+            found
+                .notes
+                .push("An earlier format has no digests, so only its records were checked.".into());
+        } else {
+            found.compare_digests(&mut snapshot, key).await?;
+            found.compare_views(&mut snapshot).await?;
+        }
+        drop(snapshot);
+        found.problems.extend(self.damage(key).await?.iter().map(ToString::to_string));
+        Ok(found)
+    }
+}
+
+impl Verification {
+    async fn compare_digests(&mut self, sql: &mut SqliteConnection, key: &Key) -> Result<()> {
+        let mut actual = sums_on_file(sql, key).await?;
+        let total = actual.values().copied().fold(Sums::default(), Sums::plus);
+
+        let select = "
+            SELECT pk, CAST(sums AS BLOB), CAST(about AS BLOB),
+                   name || ' in ' || namespace || ' of cluster ' || cluster
+            FROM (SELECT pk FROM release UNION SELECT release FROM digest)
+            LEFT JOIN digest ON release = pk LEFT JOIN release USING (pk)";
+        type Row = (i64, Option<Vec<u8>>, Option<Vec<u8>>, Option<String>);
+        let (mut has_total, known) = (false, self.problems.len());
+        for (release, sums, about, names) in
+            sqlx::query_as::<_, Row>(select).fetch_all(&mut *sql).await?
+        {
+            let recorded = sums.and_then(|sealed| Sums::open(key, &sealed));
+            let about = about.and_then(|it| String::from_utf8(open_inline(key, &it).ok()?).ok());
+            if release == TOTAL {
+                has_total = recorded == Some(total);
+                self.notes.extend(about.map(|since| format!("Digests are kept since {since}.")));
+                continue;
+            }
+
+            let actual = actual.remove(&release).unwrap_or_default();
+            let differ = |recorded: Sums| {
+                let subjects = SUBJECTS.iter().zip(recorded.0.into_iter().zip(actual.0));
+                enumerate(subjects.filter(|(_, (a, b))| a != b).map(|(subject, _)| subject), 4)
+            };
+            let problem = match recorded {
+                Some(recorded) if recorded == actual => continue,
+                _ if names.is_none() => "was removed".into(),
+                Some(recorded) => {
+                    format!("is altered: its {} are not as recorded", differ(recorded))
+                }
+                None => "cannot be vouched for: its digest is damaged or missing".into(),
+            };
+            let names = about.or(names).unwrap_or("A release".into());
+            self.problems.push(format!("{names} {problem}."));
+        }
+        if !has_total && self.problems.len() == known {
+            self.problems.push(
+                "The releases do not add up to the logbook's digest: one was removed whole or put \
+                 back to an earlier state, or that digest is damaged."
+                    .into(),
+            );
+        }
+
+        let select = "SELECT count(*) FROM event WHERE ordinal IS NULL AND NOT is_in_digest";
+        self.note_unsealed_acts(sqlx::query_scalar(select).fetch_one(sql).await?);
+        Ok(())
+    }
+
+    pub(super) fn note_unsealed_acts(&mut self, acts: i64) {
+        if acts > 0 {
+            let acts = count(acts as usize, "act");
+            self.notes.push(format!("Not checked: {acts} that no holder of the key has seen yet."));
+        }
+    }
+
+    /// A view that was redefined would give other answers from the same rows.
+    async fn compare_views(&mut self, sql: &mut SqliteConnection) -> Result<()> {
+        let mut blank = SqliteConnection::connect("sqlite::memory:").await?;
+        MIGRATIONS.run(&mut blank).await.map_err(sqlx::Error::from)?;
+        let views = || sqlx::query_as("SELECT name, sql FROM sqlite_schema WHERE type = 'view'");
+        let actual: BTreeSet<(String, String)> =
+            views().fetch_all(sql).await?.into_iter().collect();
+        let expected = views().fetch_all(&mut blank).await?;
+        let altered = expected.into_iter().filter(|view| !actual.contains(view));
+        self.problems.extend(altered.map(|(name, _)| format!("The view {name} is altered.")));
+        Ok(())
+    }
+}
