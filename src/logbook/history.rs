@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Logbook, Question, Release, Result, Revision, Selector};
+use crate::store::{ReleaseFilter, StoredRelease};
 
 /// Every release on record, uninstalled ones too.
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
@@ -20,7 +21,18 @@ impl Question for Releases {
         let selector = logbook.resolve(&self.selector).await?;
         logbook.ensure_known(&Selector { namespace: None, ..selector.clone() }).await?;
         let releases = logbook.reader.releases(selector.filter(None)).await?;
-        let unjudged = logbook.unjudged(selector.filter(None)).await?.into_iter();
+        logbook.with_unjudged_causes(releases, selector.filter(None)).await
+    }
+}
+
+impl Logbook {
+    /// All of `releases` match `filter`.
+    pub(super) async fn with_unjudged_causes(
+        &self,
+        releases: Vec<StoredRelease>,
+        filter: ReleaseFilter<'_>,
+    ) -> Result<Vec<Release>> {
+        let unjudged = self.unjudged(filter).await?.into_iter();
         let mut causes: HashMap<_, _> =
             unjudged.map(|it| ([it.cluster, it.namespace, it.release], it.cause)).collect();
         let with_cause = |release: Release| {

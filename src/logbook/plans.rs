@@ -10,11 +10,13 @@ use crate::recovery::{
     Address, Edit, Loss, PastRevision, Plan, Situation, Vantage, Whereabouts, deleted_claims,
 };
 use crate::release::Driver;
-use crate::store::{FindingFilter, Leaves, ReleaseFilter, StoredRelease, StoredRevision};
+use crate::store::{Ancestor, FindingFilter, Leaves, ReleaseFilter, StoredRelease};
 use crate::values::{Path, is_empty_map, same_or_absent};
 
 /// Other questions need the database's connections too.
 const PLANNED_AT_ONCE: usize = 3;
+/// How many releases have their histories read in one go.
+const LOADED_AT_ONCE: usize = 50;
 /// A plan holds several copies of each lost key, so larger losses take turns.
 const MANY_KEYS: usize = 5000;
 
@@ -24,8 +26,8 @@ type Names = [String; 3];
 /// What is on record of one release.
 struct Records {
     release: StoredRelease,
-    revisions: Vec<StoredRevision>,
-    losses: Vec<Finding>,
+    revisions: Vec<Ancestor>,
+    critical: Vec<Finding>,
     positions: HashMap<String, usize>,
 }
 
@@ -61,24 +63,43 @@ impl Logbook {
     /// While a critical loss is open, every unresolved loss of the release has the same plan.
     pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
         let is_among_several_clusters = self.has_several_clusters().await?;
+        let address = |names| self.address(names, is_among_several_clusters);
         let is_large = findings.iter().any(|finding| finding.detail.keys.len() > MANY_KEYS);
-        let at_once = if is_large { 1 } else { PLANNED_AT_ONCE };
-        let mut by_release = BTreeMap::<_, Vec<_>>::new();
-        for finding in findings.iter_mut().filter(|finding| finding.has_plan()) {
-            by_release.entry(finding.names()).or_default().push(finding);
+        let mut findings: Vec<_> = findings.iter_mut().filter(|it| it.has_plan()).collect();
+        let names: Vec<_> = findings.iter().map(|finding| finding.names()).collect();
+        let resolved = findings.iter().zip(&names).filter(|(it, _)| it.state == State::Resolved);
+        let with_resolved = BTreeSet::from_iter(resolved.map(|(_, names)| names));
+        let paging = self.paging_among(with_resolved.into_iter()).await?;
+
+        let mut unresolved = BTreeMap::<_, Vec<_>>::new();
+        for (finding, names) in findings.iter_mut().zip(&names) {
+            let baseline = finding.baseline_id.as_deref().unwrap_or_default();
+            finding.detail.advice = address(names).diff(baseline, &finding.revision_id);
+            if finding.state == State::Resolved {
+                finding.also_open = paging.get(names).cloned().unwrap_or_default();
+                // A rollback ends the finding, and leaves the claim terminating.
+                finding.steps.extend(deleted_claims(&finding.detail.deleted_claims));
+            } else {
+                unresolved.entry(names).or_default().push(&mut **finding);
+            }
         }
-        let is_resolved = |finding: &&mut Finding| finding.state == State::Resolved;
-        let with_resolved = by_release.iter().filter(|(_, own)| own.iter().any(is_resolved));
-        let paging = self.paging_among(with_resolved.map(|(names, _)| names)).await?;
-        let advising = by_release.iter_mut().map(|(names, findings)| {
-            let [cluster, namespace, release] = names;
-            let vantage = &self.vantage;
-            let address =
-                Address { cluster, namespace, release, is_among_several_clusters, vantage };
-            self.advise_release(address, findings, paging.get(names).map_or(&[], Vec::as_slice))
-        });
-        let advising: Vec<_> = advising.collect();
-        stream::iter(advising).buffer_unordered(at_once).try_collect().await
+
+        let mut unresolved = Vec::from_iter(unresolved);
+        for some in unresolved.chunks_mut(if is_large { 1 } else { LOADED_AT_ONCE }) {
+            let ids = some.iter().map(|(_, findings)| findings[0].id.clone()).collect();
+            let records = self.records(self.reader.releases_with_findings(ids).await?).await?;
+            let advising = some.iter_mut().filter_map(|(names, findings)| {
+                Some(self.advise_release(records.get(*names)?, address(names), findings))
+            });
+            let advising = stream::iter(Vec::from_iter(advising));
+            advising.buffer_unordered(PLANNED_AT_ONCE).try_collect::<()>().await?;
+        }
+        Ok(())
+    }
+
+    fn address<'a>(&'a self, names: &'a Names, is_among_several_clusters: bool) -> Address<'a> {
+        let ([cluster, namespace, release], vantage) = (names, &self.vantage);
+        Address { cluster, namespace, release, is_among_several_clusters, vantage }
     }
 
     /// The ids of the findings that page, for at least these releases.
@@ -106,34 +127,17 @@ impl Logbook {
 
     async fn advise_release(
         &self,
+        records: &Records,
         address: Address<'_>,
-        findings: &mut [&mut Finding],
-        paging: &[String],
+        unresolved: &mut [&mut Finding],
     ) -> Result<()> {
-        let mut unresolved = Vec::new();
-        for finding in findings {
-            let baseline = finding.baseline_id.as_deref().unwrap_or_default();
-            finding.detail.advice = address.diff(baseline, &finding.revision_id);
-            match finding.state {
-                State::Resolved => {
-                    finding.also_open = paging.to_vec();
-                    // A rollback ends the finding, and leaves the claim terminating.
-                    finding.steps.extend(deleted_claims(&finding.detail.deleted_claims));
-                }
-                _ => unresolved.push(finding),
-            }
-        }
-        if unresolved.is_empty() {
-            return Ok(());
-        }
         let vantage = self.vantage_on(&address).await;
         let address = Address { vantage: &vantage, ..address };
-        let Some(records) = self.records(&address).await? else { return Ok(()) };
-        let shared = self.plan(&records, &address, None).await?;
+        let shared = self.plan(records, &address, None).await?;
         for finding in unresolved {
             if let Some(plan) = &shared {
                 finding.follow(plan);
-            } else if let Some(plan) = self.plan(&records, &address, Some(finding)).await? {
+            } else if let Some(plan) = self.plan(records, &address, Some(finding)).await? {
                 finding.follow(&plan);
             }
         }
@@ -156,49 +160,38 @@ impl Logbook {
     /// The plan for a release once a revision that is not on record has had this `verdict`.
     pub async fn plan_after(
         &self,
-        [cluster, namespace, release]: [&str; 3],
+        names: [&str; 3],
         verdict: &Verdict,
         driver: Driver,
     ) -> Result<Option<Plan>> {
-        let address = Address {
-            cluster,
-            namespace,
-            release,
-            is_among_several_clusters: self.has_several_clusters().await?,
-            vantage: &self.vantage,
-        };
-        let Some(records) = self.records(&address).await? else { return Ok(None) };
-        let mut situation = records.situation(None);
+        let [cluster, namespace, release] = names.map(Some);
+        let mut found = self.reader.releases(ReleaseFilter { cluster, namespace, release }).await?;
+        let Some(release) = found.pop() else { return Ok(None) };
+        let mut situation = self.situation(&release).await?;
         situation.follow(verdict, driver);
-        Ok(situation.plan(&address, &[]))
+        let names = names.map(String::from);
+        Ok(situation.plan(&self.address(&names, self.has_several_clusters().await?), &[]))
     }
 
     pub(super) async fn situation(&self, release: &StoredRelease) -> Result<Situation> {
-        let records = self.records_of(release.filter()).await?;
+        let records = self.records(vec![release.clone()]).await?.into_values().next();
         Ok(records.map(|records| records.situation(None)).unwrap_or_default())
     }
 
-    async fn records(&self, address: &Address<'_>) -> Result<Option<Records>> {
-        let releases = ReleaseFilter {
-            cluster: Some(address.cluster),
-            namespace: Some(address.namespace),
-            release: Some(address.release),
+    async fn records(&self, releases: Vec<StoredRelease>) -> Result<HashMap<Names, Records>> {
+        let (among, severity) = (Some(&releases[..]), Some(Severity::Critical));
+        let mut critical = HashMap::<_, Vec<_>>::new();
+        for finding in self.findings(FindingFilter { among, severity, ..Default::default() }).await? {
+            critical.entry(finding.names()).or_default().push(finding);
+        }
+        let ancestries = self.reader.ancestries(&releases).await?;
+        let records = |(release, revisions): (StoredRelease, Vec<Ancestor>)| {
+            let names = [&release.cluster, &release.namespace, &release.release].map(String::clone);
+            let critical = critical.remove(&names).unwrap_or_default();
+            let positions = revisions.iter().map(|it| it.id.clone()).zip(0..).collect();
+            (names, Records { release, revisions, critical, positions })
         };
-        self.records_of(releases).await
-    }
-
-    async fn records_of(&self, releases: ReleaseFilter<'_>) -> Result<Option<Records>> {
-        let Some(release) = self.reader.releases(releases).await?.pop() else { return Ok(None) };
-        let mut losses =
-            self.findings(FindingFilter { releases, ..FindingFilter::default() }).await?;
-        losses.retain(Finding::has_plan);
-        let revisions = self.reader.ancestry(&release).await?;
-        let positions = revisions
-            .iter()
-            .enumerate()
-            .map(|(position, revision)| (revision.id.clone(), position))
-            .collect();
-        Ok(Some(Records { release, revisions, losses, positions }))
+        Ok(releases.into_iter().zip(ancestries).map(records).collect())
     }
 
     async fn plan(
@@ -211,9 +204,8 @@ impl Logbook {
         let Some((target, running)) = situation.target().zip(situation.running()) else {
             return Ok(None);
         };
-        let (target, running) = (&records.revisions[target], &records.revisions[running]);
-        let then = self.reader.leaves_unlike(&records.release, target, running).await?;
-        let now = self.reader.leaves_unlike(&records.release, running, target).await?;
+        let positions = [target, running].map(|index| records.revisions[index].position);
+        let [then, now] = self.reader.differing_leaves(&records.release, positions).await?;
         Ok(situation.plan(address, &edits(&then, &now, &situation)))
     }
 }
@@ -221,7 +213,7 @@ impl Logbook {
 impl Records {
     /// With `wanted`, which does not page, as one more loss to undo.
     fn situation(&self, wanted: Option<&Finding>) -> Situation {
-        let accidents = self.losses.iter().filter(|finding| finding.is_accident());
+        let accidents = self.critical.iter().filter(|finding| finding.is_accident());
         let critical = accidents.filter_map(|finding| self.loss(finding, true));
         let losses = critical.chain(wanted.and_then(|finding| self.loss(finding, false))).collect();
         Situation { timeline: self.revisions.iter().map(entry).collect(), losses }
@@ -229,9 +221,9 @@ impl Records {
 
     fn loss(&self, finding: &Finding, is_critical: bool) -> Option<Loss> {
         let position = *self.positions.get(&finding.revision_id)?;
-        let ends_it = |revision: &StoredRevision| {
+        let ends_it = |revision: &Ancestor| {
             revision.installation != finding.installation
-                || Some(revision.revision) == finding.resolved_revision
+                || Some(revision.number) == finding.resolved_revision
         };
         let later = &self.revisions[position + 1..];
         let ended_at = finding
@@ -248,10 +240,10 @@ impl Records {
     }
 }
 
-fn entry(revision: &StoredRevision) -> PastRevision {
+fn entry(revision: &Ancestor) -> PastRevision {
     PastRevision {
         id: revision.id.clone(),
-        number: revision.revision,
+        number: revision.number,
         installation: revision.installation,
         was_deployed: revision.was_deployed,
         in_cluster: revision.in_cluster,

@@ -12,7 +12,7 @@ use super::run::{Priority, Run};
 use crate::blocking;
 use crate::review::{Learned, NewFinding, Parsed, Plan, Review, Rules, digest_of_rules};
 use crate::seal::{ContentId, Tampered};
-use crate::store::{Derivation, Result, StaleRelease, Stored};
+use crate::store::{Derivation, PendingRows, Result, StaleRelease, Stored};
 use crate::text::printable;
 
 /// A revision that is older when it first turns up was restored, and not just written.
@@ -89,7 +89,7 @@ pub async fn review(
     let keeps_old_rows = reviewed.derivation.timeline.start.position() > 0;
     let must_repeat = learned.has_unmasked
         || (is_on_record && keeps_old_rows)
-        || (learned.came_late && reviewed.derivation.shows_any(&learned.spellings)?);
+        || (learned.came_late && reviewed.derivation.shows_any(&learned.spellings));
     if must_repeat {
         reviewed.room = None;
         let first = Some(&reviewed.derivation);
@@ -156,19 +156,19 @@ async fn pass(
     let room = memory.for_review(plan.revisions.values().map(|recorded| recorded.size)).await;
     let _timer = health.counters.review_duration.start_timer();
     let mut review = Review::new(plan, secrets.unwrap_or_default());
-    let mut spool = writer.spool();
+    let mut rows = PendingRows::default();
     loop {
         let wanted: Vec<_> = review.wanted().iter().map(|recorded| recorded.record).collect();
         let records = load(&wanted, parsed, run).await?;
         let (run, release) = (run.clone(), release.clone());
-        (review, spool) = blocking::run(move || -> Result<_> {
+        (review, rows) = blocking::run(move || -> Result<_> {
             let parse = |loaded| match loaded {
                 Loaded::Parsed(parsed) => Ok(*parsed),
                 Loaded::Stored(stored) => Stored::parse(stored, &run.charts),
             };
             let records = records.into_iter().map(parse).collect::<Result<_, _>>()?;
-            spool.push(&run.with_rules(&release, |rules| review.feed(records, rules)))?;
-            Ok((review, spool))
+            rows.push(&run.with_rules(&release, |rules| review.feed(records, rules)));
+            Ok((review, rows))
         })
         .await?;
         if review.wanted().is_empty() {
@@ -181,7 +181,7 @@ async fn pass(
         let mut conclusion = run.with_rules(&release, |rules| review.conclude(rules));
         let learned = std::mem::take(&mut conclusion.learned);
         let release = Arc::unwrap_or_clone(release);
-        let derivation = Derivation::new(release, spool, conclusion, run.writer.key());
+        let derivation = Derivation::new(release, rows, conclusion, run.writer.key());
         (Reviewed { derivation, written, room }, learned)
     };
     Ok(Some(blocking::run(conclude).await))

@@ -143,10 +143,10 @@ impl Run {
         parsed: &mut ParsedRecords,
         priority: Priority,
     ) -> Result<()> {
-        let Some(mut reviewed) = reviewer::review(release, priority, parsed, self).await? else {
+        let Some(reviewed) = reviewer::review(release, priority, parsed, self).await? else {
             return Ok(());
         };
-        let Reviewed { derivation, .. } = &mut reviewed;
+        let Reviewed { derivation, .. } = &reviewed;
         let mut transaction = self.begin(priority).await?;
         transaction.put_derivation(derivation, &self.policy).await?;
         transaction.commit().await?;

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::either::Either;
-use super::spool::{Chunk, LeafColumns};
+use super::pending_rows::{Chunk, LeafColumns};
 use super::sql::{Stamp, json_text};
-use super::{Result, Sealed, Spool, StaleRelease, Transaction, digests};
+use super::{Result, Sealed, PendingRows, StaleRelease, Transaction, digests};
 use crate::mask::Secrets;
 use crate::policy::Policy;
 use crate::release::Status;
@@ -25,7 +25,7 @@ pub struct Derivation {
     pub has_learned: bool,
     /// Whether what it replaces masks a value that it shows.
     pub has_unmasked: bool,
-    rows: Spool,
+    rows: PendingRows,
     leaves_at_horizon: Vec<LeafRow>,
     rules: String,
     checkpoint: Sealed,
@@ -33,7 +33,7 @@ pub struct Derivation {
 }
 
 impl Derivation {
-    pub fn new(release: StaleRelease, rows: Spool, conclusion: Conclusion, key: &Key) -> Self {
+    pub fn new(release: StaleRelease, rows: PendingRows, conclusion: Conclusion, key: &Key) -> Self {
         let Conclusion {
             timeline, settlement, rules, checkpoint, secrets, leaves_at_horizon, ..
         } = conclusion;
@@ -59,7 +59,7 @@ impl Derivation {
     }
 
     /// Whether any of `texts` is in the clear in its rows.
-    pub fn shows_any(&mut self, texts: &[String]) -> Result<bool> {
+    pub fn shows_any(&self, texts: &[String]) -> bool {
         self.rows.shows_any(texts)
     }
 }
@@ -67,7 +67,7 @@ impl Derivation {
 impl Transaction {
     pub async fn put_derivation(
         &mut self,
-        derivation: &mut Derivation,
+        derivation: &Derivation,
         policy: &Policy,
     ) -> Result<()> {
         self.mark_unpublished(derivation).await?;
@@ -77,12 +77,12 @@ impl Transaction {
         {
             self.mask_earlier_rows(derivation, policy).await?;
         }
-        for (done, chunk) in derivation.rows.chunks()?.enumerate() {
+        for (done, chunk) in derivation.rows.chunks().enumerate() {
             // The list of changed rows is in memory.
             if done % 16 == 15 {
                 digests::update(&mut self.sql, &self.key).await?;
             }
-            self.put_chunk(derivation.release.pk, &derivation.rules, chunk?).await?;
+            self.put_chunk(derivation.release.pk, &derivation.rules, chunk).await?;
         }
         self.put_settlement(&derivation.settlement).await
     }

@@ -4,10 +4,13 @@ use jiff::Timestamp;
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Reader, ReleaseFilter, Result};
+use super::{Reader, ReleaseFilter, Result, StoredRelease};
 use crate::audit::{Acknowledgement, Acknowledger, Detail, Kind, Severity};
 use crate::values::Path;
 use crate::words::words;
+
+const WORST_FIRST: &str = "
+    ORDER BY f.severity <> 'critical', f.severity <> 'warning', f.harm DESC, r.deployed_at DESC, f.id";
 
 words! {
     pub enum State {
@@ -90,6 +93,7 @@ impl From<LastWord> for Option<Acknowledgement> {
 #[derive(Clone, Copy, Default)]
 pub struct FindingFilter<'a> {
     pub releases: ReleaseFilter<'a>,
+    pub among: Option<&'a [StoredRelease]>,
     pub ids: Option<&'a [String]>,
     pub state: Option<State>,
     pub kind: Option<Kind>,
@@ -114,7 +118,7 @@ impl Reader {
             None => "true",
         };
         let columns = format!("{columns}, {is_delivered} AS is_delivered");
-        self.select_findings(&columns, filter).all().await
+        self.select_findings(&columns, filter).push(WORST_FIRST).all().await
     }
 
     /// Of the events with these ids, those that were made at the archive and have not yet reached
@@ -130,8 +134,12 @@ impl Reader {
 
     /// The ids of the same, which take far less to read.
     pub async fn finding_ids(&self, filter: FindingFilter<'_>) -> Result<Vec<String>> {
-        let rows: Vec<(String,)> = self.select_findings("f.id", filter).all().await?;
+        let rows: Vec<(String,)> = self.select_findings("f.id", filter).push(WORST_FIRST).all().await?;
         Ok(rows.into_iter().map(|(id,)| id).collect())
+    }
+
+    pub async fn count_findings(&self, filter: FindingFilter<'_>) -> Result<usize> {
+        self.select_findings("count(*)", filter).count().await
     }
 
     fn select_findings(&self, columns: &str, filter: FindingFilter<'_>) -> Statement<'_> {
@@ -140,6 +148,9 @@ impl Reader {
              WHERE l.pk = f.release AND r.pk = f.revision"
         ));
         select.of_releases(filter.releases);
+        if let Some(releases) = filter.among {
+            select.and_among("f.release", Vec::from_iter(releases.iter().map(|it| it.pk)));
+        }
         if let Some(ids) = filter.ids {
             select.and_among("f.id", ids.to_vec());
         }
@@ -153,10 +164,6 @@ impl Reader {
         if filter.hide_info {
             select.push(" AND f.severity <> 'info'");
         }
-        select.push(
-            " ORDER BY f.severity <> 'critical', f.severity <> 'warning', f.harm DESC,
-                       r.deployed_at DESC, f.id",
-        );
         select
     }
 }

@@ -1,4 +1,4 @@
-//! Reading releases, revisions and their values.
+//! Reading revisions and their values.
 
 use std::collections::BTreeMap;
 
@@ -7,37 +7,11 @@ use sqlx::types::Text;
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Reader, ReleaseFilter, Result};
+use super::{Reader, Result, StoredRelease};
 use crate::audit::Origin;
 use crate::release::{Driver, Labels, Status};
 use crate::review::Leaf;
 use crate::values::{Path, Value};
-
-#[derive(Clone, sqlx::FromRow)]
-pub struct StoredRelease {
-    pub(super) pk: i64,
-    pub cluster: String,
-    pub namespace: String,
-    pub release: String,
-    #[sqlx(try_from = "i64")]
-    pub installation: u32,
-    #[sqlx(try_from = "i64")]
-    pub revision: u32,
-    pub revision_id: String,
-    #[sqlx(try_from = "String")]
-    pub status: Status,
-    pub chart: String,
-    pub chart_version: String,
-    pub app_version: String,
-    #[sqlx(try_from = "Stamp")]
-    pub deployed_at: Timestamp,
-    #[sqlx(try_from = "Stamp")]
-    pub uninstalled_at: Option<Timestamp>,
-    #[sqlx(try_from = "i64")]
-    pub revisions: u32,
-    #[sqlx(try_from = "i64")]
-    pub open_findings: u32,
-}
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct StoredRevision {
@@ -110,6 +84,11 @@ impl From<LeafRow> for LeafAt {
     }
 }
 
+fn leaves_of(rows: Vec<LeafRow>) -> Leaves {
+    let leaves = rows.into_iter().map(LeafAt::from);
+    leaves.filter_map(|it| Some((it.path, (it.position, it.leaf?)))).collect()
+}
+
 /// A way to name one revision of a release.
 #[derive(Clone, Copy)]
 pub enum Which<'a> {
@@ -117,38 +96,16 @@ pub enum Which<'a> {
     /// The record with this number that Helm has, or else the latest that it had.
     Number(u32),
     DeployedAt(Timestamp),
+    /// The last of the release's [`Reader::ancestries`].
+    Current,
     /// The revision that was running when this one was written.
     BaselineOf(&'a StoredRevision),
 }
 
 impl Reader {
-    pub async fn releases(&self, filter: ReleaseFilter<'_>) -> Result<Vec<StoredRelease>> {
-        let mut select = self.statement(
-            "SELECT l.pk, l.cluster, l.namespace, l.name AS release, r.installation,
-                    r.number AS revision, r.id AS revision_id, l.status, r.chart, r.chart_version,
-                    r.app_version, r.deployed_at, l.uninstalled_at,
-                    (SELECT count(position) FROM revision WHERE release = l.pk) AS revisions,
-                    (SELECT count(*) FROM standing f WHERE f.release = l.pk
-                     AND resolved_at IS NULL AND state = 'open' AND severity <> 'info') AS open_findings
-             FROM release l CROSS JOIN revision r WHERE r.pk = l.head",
-        );
-        select.of_releases(filter).push(" ORDER BY l.cluster, l.namespace, l.name").all().await
-    }
-
     /// Oldest first.
     pub async fn revisions(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
         self.revisions_of(release).push(" ORDER BY position").all().await
-    }
-
-    /// The path that the release has taken to where it is, oldest first. It leaves out what a
-    /// restore has undone.
-    pub async fn ancestry(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
-        let ancestors = " AND pk IN (
-            WITH RECURSIVE ancestor (pk) AS (
-                SELECT current FROM release WHERE pk = $1
-                UNION SELECT parent FROM ancestor JOIN revision USING (pk))
-            SELECT pk FROM ancestor) ORDER BY position";
-        self.revisions_of(release).push(ancestors).all().await
     }
 
     pub async fn revision(
@@ -169,6 +126,7 @@ impl Reader {
                 select.push(" AND coalesce(until, '~') > ").bind(time);
                 select.push(" ORDER BY ordinal DESC LIMIT 1)")
             }
+            Which::Current => select.push(" AND pk = (SELECT current FROM release WHERE pk = $1)"),
             Which::BaselineOf(revision) => {
                 select.push(" AND id = ").bind(revision.baseline_id.as_deref())
             }
@@ -192,29 +150,32 @@ impl Reader {
         release: &StoredRelease,
         revision: &StoredRevision,
     ) -> Result<Leaves> {
-        self.leaves_at(release, revision.position, -1).await
-    }
-
-    /// Those of `revision` that `other` does not have as they are.
-    pub async fn leaves_unlike(
-        &self,
-        release: &StoredRelease,
-        revision: &StoredRevision,
-        other: &StoredRevision,
-    ) -> Result<Leaves> {
-        self.leaves_at(release, revision.position, other.position).await
-    }
-
-    async fn leaves_at(&self, release: &StoredRelease, at: i64, not_at: i64) -> Result<Leaves> {
         let sql = "SELECT p.path, position, origin, value, supplied, chart_default
                    FROM leaf CROSS JOIN path p
                    WHERE p.pk = leaf.path AND release = $1 AND origin IS NOT NULL
-                     AND position <= $2 AND coalesce(until > $2, true)
-                     AND NOT (position <= $3 AND coalesce(until > $3, true))";
-        let rows: Vec<LeafRow> =
-            self.statement(sql).with(release.pk).with(at).with(not_at).all().await?;
-        let leaves = rows.into_iter().map(LeafAt::from);
-        Ok(leaves.filter_map(|it| Some((it.path, (it.position, it.leaf?)))).collect())
+                     AND position <= $2 AND coalesce(until > $2, true)";
+        let mut select = self.statement(sql).with(release.pk).with(revision.position);
+        Ok(leaves_of(select.all().await?))
+    }
+
+    /// Of the leaves at each of two positions, those that the other does not have as they are.
+    pub async fn differing_leaves(
+        &self,
+        release: &StoredRelease,
+        [first, second]: [i64; 2],
+    ) -> Result<[Leaves; 2]> {
+        let sql = "
+            SELECT p.path, position, origin, value, supplied, chart_default FROM (
+                SELECT * FROM leaf WHERE release = $1 AND until > $2 AND until <= $3 AND position <= $2
+                UNION ALL
+                SELECT * FROM leaf WHERE release = $1 AND position > $2 AND position <= $3
+                    AND coalesce(until > $3, true)) leaf
+            JOIN path p ON p.pk = leaf.path WHERE origin IS NOT NULL";
+        let (earlier, later) = (first.min(second), first.max(second));
+        let rows = self.statement(sql).with(release.pk).with(earlier).with(later).all().await?;
+        let is_of_first = |row: &LeafRow| (row.position <= earlier) == (first == earlier);
+        let (of_first, of_second) = rows.into_iter().partition(is_of_first);
+        Ok([of_first, of_second].map(leaves_of))
     }
 
     /// The resource, name and image of each container that `revision` rendered.
@@ -222,13 +183,5 @@ impl Reader {
         let select = self.statement("SELECT images FROM revision WHERE id = $1");
         let (JsonText(images),) = select.with(revision.id.as_str()).one().await?;
         Ok(images.unwrap_or_default())
-    }
-}
-
-impl StoredRelease {
-    /// Matches this release alone.
-    pub fn filter(&self) -> ReleaseFilter<'_> {
-        let Self { cluster, namespace, release, .. } = self;
-        ReleaseFilter { cluster: Some(cluster), namespace: Some(namespace), release: Some(release) }
     }
 }

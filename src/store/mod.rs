@@ -5,6 +5,7 @@
 //! [`Writer`] records facts and what is derived from them, each in a
 //! [`Transaction`].
 
+mod ancestry;
 mod archive;
 mod backup;
 mod blame;
@@ -28,16 +29,17 @@ mod open;
 mod outbox;
 mod packing;
 mod parts;
+mod pending_rows;
 mod query;
 mod reader;
 mod recent;
 mod recipe;
 mod records;
+mod releases;
 mod remask;
 mod retention;
 mod sealed;
 mod sessions;
-mod spool;
 mod sql;
 mod stale;
 mod summary;
@@ -49,6 +51,7 @@ use std::sync::Arc;
 
 use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 
+pub use ancestry::Ancestor;
 pub use archive::{Archive, ArchiveAddress, ArchiveError, Duty, read_password};
 pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, StoredPath};
@@ -59,16 +62,17 @@ pub use facts::{Observation, SeenIn, revision_id};
 pub use filter::{Order, Period, ReleaseFilter};
 pub use findings::{FindingFilter, State, StoredFinding};
 pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
-pub use history::{Leaves, StoredRelease, StoredRevision, Which};
+pub use history::{Leaves, StoredRevision, Which};
 pub use objects::{ObjectState, fingerprint};
 pub use open::Location;
+pub use pending_rows::PendingRows;
 pub use query::Table;
 pub use reader::{Namespace, Reader, Visibility};
 pub use recent::Recent;
 pub use recipe::SplitRecord;
 pub use records::Stored;
+pub use releases::StoredRelease;
 pub use sessions::Sessions;
-pub use spool::Spool;
 pub use stale::StaleRelease;
 pub use verify::Verification;
 
@@ -122,8 +126,6 @@ pub enum StoreError {
     Locked(PathBuf),
     #[error("cannot open the database {0}")]
     Open(PathBuf, #[source] Box<dyn std::error::Error + Send + Sync>),
-    #[error("cannot write beside the database: {0}")]
-    Spool(std::io::Error),
     #[error("the system gives no random numbers: {0}")]
     Random(getrandom::Error),
     #[error(transparent)]

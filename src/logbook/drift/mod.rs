@@ -181,7 +181,7 @@ async fn may_run(
         Some(_) => {
             reader.revisions(&release).await?.into_iter().rfind(|it| it.deployed_at <= moment)
         }
-        None => reader.ancestry(&release).await?.pop(),
+        None => reader.revision(&release, Which::Current).await?,
     };
     let still_stands = |attempt: &StoredRevision| match &deployed {
         Some(deployed) => attempt.baseline_id.as_ref() == Some(&deployed.id),

@@ -10,9 +10,9 @@ use super::link::Link;
 use super::mistake::Mistake;
 use super::pager::Pager;
 use super::{Frame, StatusAndPage, show};
-use crate::logbook::{Drift, DriftColumn, DriftRow, Release, Releases, Selector, Spread};
+use crate::logbook::{Drift, DriftChoices, DriftColumn, DriftRow, Spread};
 use crate::time;
-use crate::web::{Problem, Site};
+use crate::web::Site;
 
 /// A fleet has many columns, so a page has as many rows as this leaves room for.
 const CELLS_SHOWN: usize = 2000;
@@ -27,7 +27,7 @@ struct DriftPage<'a> {
     rows: &'a [DriftRow],
     pager: Pager,
     /// Until a release is named, those that there are to compare.
-    choices: BTreeMap<String, usize>,
+    choices: BTreeMap<String, i64>,
 }
 
 impl DriftPage<'_> {
@@ -46,7 +46,7 @@ pub async fn page(site: Site, frame: Frame) -> StatusAndPage {
     let (columns, rows) = spread.map_or((0, &[][..]), |it| (it.columns.len(), &it.rows));
     let (rows, pager) = Pager::paginate(here, rows, CELLS_SHOWN.div_ceil(columns + 1));
     let mistake = answer.as_ref().err();
-    let choices = if release.is_empty() { comparable(&site).await? } else { BTreeMap::new() };
+    let choices = if release.is_empty() { site.ask(&DriftChoices).await? } else { BTreeMap::new() };
     let page = DriftPage { here, release: &release, mistake, spread, rows, pager, choices };
     Ok((Mistake::status_of(&answer), frame.show("Drift", &page)?))
 }
@@ -59,18 +59,4 @@ async fn ask(site: &Site, here: &Link, release: &str) -> Result<Option<Spread>, 
     let at = here.filled("at").map(|text| time::parse(&text)).transpose();
     let at = at.map_err(|why| Mistake::new(StatusCode::BAD_REQUEST, format!("At: {why}.")))?;
     Ok(Some(site.ask(&Drift { selector: here.selector(), release: release.into(), at }).await?))
-}
-
-/// The names that are installed in several places, each with the number of those.
-pub fn places(releases: &[Release]) -> BTreeMap<String, usize> {
-    let mut places = BTreeMap::new();
-    for release in releases.iter().filter(|release| release.uninstalled_at.is_none()) {
-        *places.entry(release.release.clone()).or_default() += 1;
-    }
-    places.retain(|_, number| *number > 1);
-    places
-}
-
-pub async fn comparable(site: &Site) -> Result<BTreeMap<String, usize>, Problem> {
-    Ok(places(&site.ask(&Releases { selector: Selector::default() }).await?))
 }

@@ -1,35 +1,23 @@
-//! The rows of a review, as they wait for its end.
+//! The rows of a review, as they wait for its commit.
 //!
-//! A release is committed whole, and its history may be of any length. So beyond a small size the
-//! rows go to a file without a name. They are sealed, since one may show a value that the review is
-//! yet to recognise as sensitive.
+//! A release is committed whole, and its history may be of any length, so they wait compressed.
 
-use std::io::{Read, Seek, Write};
 use std::mem::take;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tempfile::SpooledTempFile;
 
-use super::sealed::{open_inline, seal_inline};
 use super::sql::{Stamp, json_text};
-use super::{Result, StoreError, Writer};
 use crate::audit::{Kind, Origin, Severity};
 use crate::mask::Needles;
 use crate::review::{LeafRow, RevisionRow, Rows, Source, Written};
-use crate::seal::{Key, Tampered};
 use crate::values::{Change, Path};
 
-const BYTES_IN_MEMORY: usize = 256 << 10;
 /// SQLite holds several copies of a chunk while it unfolds it.
 const LEAVES_PER_CHUNK: usize = 2000;
 
-pub struct Spool {
-    key: Arc<Key>,
-    file: SpooledTempFile,
-    lengths: Vec<usize>,
-}
+#[derive(Default)]
+pub struct PendingRows(Vec<[Vec<u8>; 3]>);
 
 /// One chunk, as the JSON arrays that the statements of a commit unfold.
 pub(super) struct Chunk {
@@ -90,16 +78,8 @@ struct FindingColumns<'a> {
     harm: i64,
 }
 
-impl Writer {
-    /// Its file is made beside the database, since a pod may write nowhere else.
-    pub fn spool(&self) -> Spool {
-        let file = tempfile::spooled_tempfile_in(BYTES_IN_MEMORY, self.store.location.folder());
-        Spool { key: self.key.clone(), file, lengths: Vec::new() }
-    }
-}
-
-impl Spool {
-    pub fn push(&mut self, Rows { revisions, findings }: &Rows) -> Result<()> {
+impl PendingRows {
+    pub fn push(&mut self, Rows { revisions, findings }: &Rows) {
         let mut leaves = revisions.iter().flat_map(|revision| {
             revision.leaves.iter().map(|leaf| {
                 LeafColumns::of(leaf, revision.placement.node.position, revision.written_at)
@@ -109,53 +89,32 @@ impl Spool {
         let mut findings: Vec<_> = findings.iter().map(FindingColumns::of).collect();
         loop {
             let batch: Vec<_> = leaves.by_ref().take(LEAVES_PER_CHUNK).collect();
-            self.write(Chunk {
-                revisions: json_text(&take(&mut revisions)),
-                leaves: json_text(&batch),
-                findings: json_text(&take(&mut findings)),
-            })?;
+            let (revisions, findings) = (take(&mut revisions), take(&mut findings));
+            let tables = [json_text(&revisions), json_text(&batch), json_text(&findings)];
+            let compress = |json: String| zstd::bulk::compress(json.as_bytes(), -1);
+            self.0.push(tables.map(|json| compress(json).expect("the level is valid")));
             if batch.len() < LEAVES_PER_CHUNK {
-                return Ok(());
+                return;
             }
         }
-    }
-
-    fn write(&mut self, Chunk { revisions, leaves, findings }: Chunk) -> Result<()> {
-        for table in [revisions, leaves, findings] {
-            let sealed = seal_inline(&self.key, table.as_bytes());
-            self.file.write_all(&sealed).map_err(StoreError::Spool)?;
-            self.lengths.push(sealed.len());
-        }
-        Ok(())
     }
 
     /// Whether any of `texts` is in the clear in the rows so far.
-    pub fn shows_any(&mut self, texts: &[String]) -> Result<bool> {
+    pub fn shows_any(&self, texts: &[String]) -> bool {
         let escaped = texts.iter().map(json_text).map(|json| json[1..json.len() - 1].to_owned());
         let needles = Needles::new(escaped);
-        for chunk in self.chunks()? {
-            let Chunk { revisions, leaves, findings } = chunk?;
-            if [revisions, leaves, findings].iter().any(|it| needles.find(it).next().is_some()) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let mut tables = self.chunks().flat_map(|it| [it.revisions, it.leaves, it.findings]);
+        tables.any(|table| needles.find(&table).next().is_some())
     }
 
-    pub(super) fn chunks(&mut self) -> Result<impl Iterator<Item = Result<Chunk>>> {
-        self.file.rewind().map_err(StoreError::Spool)?;
-        let mut read = |length: usize| -> Result<String> {
-            let mut sealed = vec![0; length];
-            self.file.read_exact(&mut sealed).map_err(StoreError::Spool)?;
-            Ok(String::from_utf8(open_inline(&self.key, &sealed)?).or(Err(Tampered))?)
-        };
-        Ok(self.lengths.as_chunks().0.iter().map(move |&[revisions, leaves, findings]| {
-            Ok(Chunk {
-                revisions: read(revisions)?,
-                leaves: read(leaves)?,
-                findings: read(findings)?,
-            })
-        }))
+    pub(super) fn chunks(&self) -> impl Iterator<Item = Chunk> {
+        self.0.iter().map(|tables| {
+            let [revisions, leaves, findings] = tables.each_ref().map(|compressed| {
+                let json = zstd::decode_all(&compressed[..]).expect("`push` has compressed it");
+                String::from_utf8(json).expect("JSON is text")
+            });
+            Chunk { revisions, leaves, findings }
+        })
     }
 }
 
