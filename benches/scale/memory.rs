@@ -1,4 +1,4 @@
-//! Peak memory on the largest records that the limits in `docs/upkeep.md` let through.
+//! Peak memory on the largest records that the limits in `docs/install.md` let through.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use crate::generate::write_dump;
 use crate::measure::{Report, wall_and_peak};
 use crate::support::Logbook;
 
-/// What `docs/performance.md` tells people to give the daemon.
+/// What `docs/install.md` tells people to give the daemon.
 const MOST_MIB: f64 = 256.0;
 
 /// A revision of some size. All of its bulk differs from one round to the next.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 PAGES_AT = 10
 WARNS_AT = 4
-# Their points stay as the binary has them: docs/findings.md says why they are not fitted.
+# Their points stay as the binary has them: benches/README.md says why they are not fitted.
 NOT_FITTED = {
     "hand-set",
     "credential-gone",

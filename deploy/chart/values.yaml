@@ -67,7 +67,7 @@ web:
   # Where the links in alerts and on the dashboard lead.
   url: http://127.0.0.1:9731
 
-# Who says who a caller is: docs/teams.md. With kubernetes or oidc, Roles decide who sees which namespace.
+# Who says who a caller is: docs/security.md. With kubernetes or oidc, Roles decide who sees which namespace.
 auth:
   # token, kubernetes or oidc.
   mode: token
@@ -89,7 +89,7 @@ auth:
     userPrefix: ""
     groupsPrefix: ""
 
-# The admission webhook that records who deployed, and warns of or refuses an upgrade that would page: docs/guard.md.
+# The admission webhook that records who deployed, and warns of or refuses an upgrade that would page: docs/prevention.md.
 guard:
   enabled: false
   # record, warn or deny. A rule of the policy may set another with `guard`.

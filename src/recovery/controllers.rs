@@ -1,6 +1,7 @@
 //! All that a recovery knows of the controllers that write releases, and would undo a rollback.
 //!
-//! `docs/after-an-incident.md` names the source of each fact.
+//! The facts come from the source of fluxcd/helm-controller, k3s-io/helm-controller, rancher/fleet
+//! and hashicorp/terraform-provider-helm.
 
 use serde_json::json;
 

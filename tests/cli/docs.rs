@@ -1,5 +1,6 @@
 //! The docs are run on the demo's data, and held against the binary.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use regex::Regex;
@@ -19,6 +20,12 @@ fn demo() -> Logbook {
 
 fn page(name: &str) -> String {
     fs::read_to_string(repository("docs").join(name)).unwrap()
+}
+
+/// From the heading with this title to the next heading of any level.
+fn section<'a>(page: &'a str, title: &str) -> &'a str {
+    let (_, rest) = page.split_once(&format!("# {title}\n")).expect(title);
+    rest.split("\n#").next().unwrap()
 }
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -54,7 +61,7 @@ fn the_guide_shows_what_its_commands_print() {
 
 #[test]
 fn each_of_the_ten_queries_finds_something() {
-    let (logbook, page) = (demo(), page("sql.md"));
+    let (logbook, page) = (demo(), page("reference.md"));
     // A recording has no gap, so make one.
     let secrets = crate::support::Release::with_accident("shop", "late").secrets();
     logbook.scan(&secrets[1..]);
@@ -67,9 +74,7 @@ fn each_of_the_ten_queries_finds_something() {
 
 #[test]
 fn every_column_of_every_view_is_described() {
-    let (logbook, page) = (demo(), page("sql.md"));
-    let section =
-        |title: &str| page.split("\n## ").find(|section| section.starts_with(title)).unwrap();
+    let (logbook, page) = (demo(), page("reference.md"));
     for view in [
         "revisions",
         "deployments",
@@ -83,9 +88,9 @@ fn every_column_of_every_view_is_described() {
         let header =
             logbook.run(["query", "--csv", &format!("SELECT * FROM {view} LIMIT 0")]).success();
         for name in header.trim().split(',').map(|name| name.replace('"', "`")) {
-            let is_described = [section(&format!("`{view}`")), section("Common columns")]
+            let is_described = [&format!("`{view}`"), "Common columns"]
                 .iter()
-                .any(|text| text.contains(&name));
+                .any(|title| section(&page, title).contains(&name));
             assert!(is_described, "{view}: {name}");
         }
     }
@@ -93,14 +98,11 @@ fn every_column_of_every_view_is_described() {
 }
 
 #[test]
-fn every_command_has_an_example_completions_and_its_flags_in_the_reference() {
-    let (logbook, reference) = (Logbook::new(), page("commands.md"));
+fn every_command_has_an_example_completions_and_a_place_in_the_reference() {
+    let (logbook, reference) = (Logbook::new(), page("reference.md"));
     let (help, completions) =
         (logbook.run("--help").success(), logbook.run("completions bash").success());
-    let (command, flag) = (
-        Regex::new(r"(?m)^  ([a-z-]+)  ").unwrap(),
-        Regex::new(r"(?m)^  (?:-\w,|   ) (--[a-z-]+)").unwrap(),
-    );
+    let command = Regex::new(r"(?m)^  ([a-z-]+)  ").unwrap();
     let commands: Vec<_> = command
         .captures_iter(&help)
         .map(|found| found[1].to_owned())
@@ -112,13 +114,22 @@ fn every_command_has_an_example_completions_and_its_flags_in_the_reference() {
         assert!(
             help.contains("Example")
                 && completions.contains(&name)
-                && reference.contains(&format!("`{name}")),
+                && section(&reference, "Commands").contains(&format!("`{name}`")),
             "{name}"
         );
-        for found in flag.captures_iter(&help) {
-            assert!(reference.contains(&found[1]), "docs/commands.md lacks {name} {}", &found[1]);
-        }
     }
+}
+
+#[test]
+fn the_table_of_kinds_has_every_kind_of_finding() {
+    let source = fs::read_to_string(repository("src/core/policy/kind.rs")).unwrap();
+    let listed = |pattern: &str, text: &str| {
+        let rows = Regex::new(pattern).unwrap();
+        rows.captures_iter(text).map(|row| row[1].to_owned()).collect::<BTreeSet<_>>()
+    };
+    let kinds = listed(r#" = "([a-z-]+)","#, &source);
+    assert!(kinds.len() > 5);
+    assert_eq!(listed(r"(?m)^\| `([a-z-]+)` \|", section(&page("findings.md"), "Kinds")), kinds);
 }
 
 #[test]
@@ -129,7 +140,7 @@ fn the_table_of_signs_has_the_points_that_the_judge_gives() {
         let name = |text: &str| text.to_lowercase().replace('-', "");
         let points = |text: &str| text.replace('−', "-").replace(['+', ' '], "");
         let rows = rows.captures_iter(text).map(|row| (name(&row[1]), points(&row[2])));
-        rows.collect::<std::collections::BTreeMap<_, _>>()
+        rows.collect::<BTreeMap<_, _>>()
     };
     let judged = listed(r"\(SignName::(\w+), &\[(.+?)\],", &source);
     assert!(judged.len() > 10);

@@ -24,8 +24,9 @@ fn anchors(page: &Path) -> Vec<String> {
 #[test]
 fn every_link_has_its_file_and_its_heading() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
+    let others = ["README.md", "CHANGELOG.md", "benches/README.md"].map(repository);
     let mut broken = Vec::new();
-    for page in pages().into_iter().chain([repository("README.md")]) {
+    for page in pages().into_iter().chain(others) {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
             let target = match &found[1] {
                 "" => page.clone(),

@@ -67,12 +67,12 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
     run_with_input(program("promtool").args(["check", "metrics"]), &page).success();
 
     let exported = captured(r"# TYPE helm_logbook_(\w+)", &page);
-    let documented = captured(r"(?m)^\| `(\w+)` \|", &read("docs/metrics.md"));
+    let documented = captured(r"(?m)^\| `(\w+)` \|", &read("docs/reference.md"));
     let in_rules = captured(r"helm_logbook_(\w+)", &read("deploy/chart/files/alerts.yaml"));
     assert_eq!(
         exported.difference(&documented).collect::<Vec<_>>(),
         [""; 0],
-        "not in docs/metrics.md"
+        "not in docs/reference.md"
     );
     assert_eq!(in_rules.difference(&exported).collect::<Vec<_>>(), [""; 0], "not exported");
 }

@@ -9,7 +9,7 @@ fn release(name: &str, namespace: &str, values: &[&str]) -> Value {
 }
 
 fn recipe() -> String {
-    let recipes = code_blocks("docs/pipelines.md", "sh");
+    let recipes = code_blocks("docs/prevention.md", "sh");
     recipes.iter().find(|recipe| recipe.starts_with("helmfile")).unwrap().trim().to_owned()
 }
 
@@ -18,7 +18,7 @@ fn recipe() -> String {
 fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see() {
     let cluster = Cluster::start().with_chart();
     let recipe = recipe();
-    let script = cluster.write("helm-dry-run", &code_blocks("docs/pipelines.md", "bash")[0]);
+    let script = cluster.write("helm-dry-run", &code_blocks("docs/prevention.md", "bash")[0]);
     cluster.write("hotfix.yaml", "image: {tag: 1.4.1}");
     cluster.write("broken.yaml", "image: text");
 

@@ -109,10 +109,10 @@ backup_and_restore() {
   history_is_whole
 }
 
-# manual TEXT [OLD NEW]: runs the code block of docs/upkeep.md that has this text, with NEW in place of OLD.
+# manual TEXT [OLD NEW]: runs the code block of docs/install.md that has this text, with NEW in place of OLD.
 manual() {
   local block
-  block=$(jq -Rrse --arg text "$1" 'split("```sh\n")[1:] | map(split("```")[0] | select(contains($text)))[0]' upkeep.md)
+  block=$(jq -Rrse --arg text "$1" 'split("```sh\n")[1:] | map(split("```")[0] | select(contains($text)))[0]' install.md)
   bash -euxo pipefail -c "${block/"${2:-}"/"${3:-}"}"
 }
 

@@ -69,7 +69,7 @@ last_binary=${NODE_LAST_BINARY:-$(build "$checkout")}
 
 install_system
 mkdir "$lab"
-cp -r tests/node/{init.sh,checks.sh,shop} docs/upkeep.md CHANGELOG.md "$lab"
+cp -r tests/node/{init.sh,checks.sh,shop} docs/install.md CHANGELOG.md "$lab"
 for name in etcd kubectl kubelet kube-{apiserver,controller-manager,proxy,scheduler} helm3 helm4; do
   variable=E2E_$(tr 'a-z-' 'A-Z_' <<<"$name")
   install "${!variable}" "$root/usr/local/bin/$name"
