@@ -27,7 +27,7 @@ pub fn deep(report: &mut Report) {
     report.figure("ms per revision at 10,000", few);
     report.target("ms per revision at 100,000", many, few * 1.5);
     report.figure("peak MiB at 10,000", few_peak);
-    report.target("peak MiB at 100,000", many_peak, 64.0);
+    report.target("peak MiB at 100,000", many_peak, 48.0);
 
     let supplied = logbook.json("values app-7 --revision 1");
     let key = supplied["section0"].as_object().unwrap().keys().next().unwrap();
@@ -60,7 +60,8 @@ pub fn deep(report: &mut Report) {
     ];
     let pages = ["/", "/findings", "/changes?since=", "/changes?path=image.tag"].map(String::from);
     for path in lists.map(|list| format!("/api/v1/{list}")).into_iter().chain(pages) {
-        report.target(&format!("{path}, ms"), request_ms(&daemon.url(&path)), 100.0);
+        let most = if path == "/api/v1/findings" { 50.0 } else { 100.0 };
+        report.target(&format!("{path}, ms"), request_ms(&daemon.url(&path)), most);
     }
 }
 

@@ -20,17 +20,7 @@ pub fn typical(report: &mut Report) {
     report.figure("mean Secret, KiB", bytes / 10_000.0 / 1024.0);
 
     let helm = |namespace| cluster.helm(HelmVersion::V4, namespace);
-    let download = median((0..3).map(|_| download(&cluster)));
-    let (listing, listing_peak) = wall_and_peak(&mut helm("default").command("list -A --max 0"));
-    report.figure("bare download, s", download);
-    report.figure("helm list -A, s", listing);
-    report.figure("helm list -A, peak MiB", listing_peak);
-
-    let logbook = Logbook::on(&cluster);
-    let (mut daemon, first_sync) = sync(&logbook);
-    assert_eq!(daemon.metrics().sum("revisions_recorded_total", &[]), 10_000.0);
-    report.target("first sync, s", first_sync, listing);
-    report.figure("first sync / bare download", first_sync / download);
+    let (logbook, mut daemon, first_sync) = first_sync(report, &cluster, 10_000);
     report.target(
         "scrape of 2,000 releases, ms",
         median((0..21).map(|_| seconds(|| daemon.metrics()).1)) * 1000.0,
@@ -42,7 +32,7 @@ pub fn typical(report: &mut Report) {
         .skip(1)
         .step_by(100)
         .map(|release| write_to_metric(&cluster, &daemon, release, REVISIONS_EACH + 1));
-    report.target("slowest of 20 from write to metric, s", latencies.fold(0.0, f64::max), 0.5);
+    report.target("slowest of 20 from write to metric, s", latencies.fold(0.0, f64::max), 0.25);
     let busy = cpu_seconds(daemon.pid());
     sleep(Duration::from_secs(60));
     report.target(
@@ -50,9 +40,8 @@ pub fn typical(report: &mut Report) {
         (cpu_seconds(daemon.pid()) - busy) / 60.0 * 100.0,
         0.5,
     );
-    report.target("peak MiB", peak_mib(daemon.pid()).unwrap(), 64.0);
     daemon.terminate();
-    report.target("store / the Secrets' bytes", store_bytes(&logbook) / bytes, 0.5);
+    report.target("store / the Secrets' bytes", store_bytes(&logbook) / bytes, 0.25);
     let (daemon, restart) = sync(&logbook);
     report.target("restart / first sync", restart / first_sync, 0.25);
 
@@ -67,6 +56,27 @@ pub fn typical(report: &mut Report) {
 
     cluster.stop_api_server();
     assert_eq!(daemon.metrics().sum("release_info", &[]), 2000.0, "a scrape needs no API server");
+}
+
+/// Times the daemon's first sync beside Helm, and returns it with its seconds.
+pub fn first_sync(
+    report: &mut Report,
+    cluster: &Cluster,
+    revisions: usize,
+) -> (Logbook, Daemon, f64) {
+    let download = median((0..3).map(|_| download(cluster)));
+    let helm = cluster.helm(HelmVersion::V4, "default");
+    let (listing, listing_peak) = wall_and_peak(&mut helm.command("list -A --max 0"));
+    report.figure("bare download, s", download);
+    report.figure("helm list -A, s", listing);
+    report.figure("helm list -A, peak MiB", listing_peak);
+
+    let logbook = Logbook::on(cluster);
+    let (daemon, seconds) = sync(&logbook);
+    assert_eq!(daemon.metrics().sum("revisions_recorded_total", &[]), revisions as f64);
+    report.target("first sync, s", seconds, listing / 2.0);
+    report.target("peak MiB", peak_mib(daemon.pid()).unwrap(), 48.0);
+    (logbook, daemon, seconds)
 }
 
 /// 300 records near the limit of 1 MiB, and 200 revisions of such a chart that differ by an image
@@ -116,7 +126,7 @@ pub fn busy(report: &mut Report) {
     let latencies = releases.iter().map(|release| write_to_metric(&small, &daemon, release, 3));
     let slowest = latencies.fold(0.0, f64::max);
     assert!(!is_synced("large"), "the first sync ended too soon to show anything");
-    report.target("slowest of 10 from write to metric, s", slowest, 0.5);
+    report.target("slowest of 10 from write to metric, s", slowest, 0.25);
 }
 
 /// Returns the bytes of the Secrets.

@@ -16,6 +16,7 @@ mod measure;
 mod memory;
 mod pages;
 mod postgres;
+mod real;
 mod shapes;
 mod teams;
 
@@ -25,11 +26,14 @@ use measure::Report;
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 13] = [
+    ("cost", real::cost),
+    ("sync", real::first_sync),
     ("fleet", fleet::typical),
     ("large", fleet::large),
     ("archive", archive::deep),
     ("postgres", postgres::twenty_clusters),
+    ("overview", postgres::overview),
     ("busy", fleet::busy),
     ("loop", archive::looping),
     ("pages", pages::crowded),

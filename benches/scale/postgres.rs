@@ -69,8 +69,31 @@ pub fn twenty_clusters(report: &mut Report) {
         ["/", "/findings", "/changes", "/releases/team-0/app-7?cluster=cluster-7", &finding];
     let questions = questions.iter().map(|question| format!("/api/v1/{question}"));
     for path in questions.chain(pages.map(String::from)) {
-        report.target(&format!("{path:.46}, ms"), request_ms(&server.url(&path)), 200.0);
+        let most = if path == "/api/v1/findings" { 100.0 } else { 200.0 };
+        report.target(&format!("{path:.46}, ms"), request_ms(&server.url(&path)), most);
     }
+}
+
+/// The overview, as a fleet of 50 releases to a cluster grows.
+pub fn overview(report: &mut Report) {
+    let (postgres, source) = (Postgres::start(), Logbook::new());
+    let releases: Vec<_> = (0..50).map(|number| Generated::new(number, Size::SMALL)).collect();
+    write_dump(&source, releases.iter().flat_map(|release| release.history(3)));
+    let server = Logbook::new().env("HELM_LOGBOOK_DB", role(&postgres, "web", "--serves"));
+    let server = server.serve("");
+    let [few, many] = [0..20, 20..200].map(|clusters| {
+        for name in clusters.map(|number| format!("cluster-{number}")) {
+            let url = role(&postgres, &name, &format!("--publishes {name}"));
+            let (logbook, dump) = (Logbook::new(), source.path("dump.json"));
+            wall(
+                logbook.command(format!("scan --cluster {name} --archive {url} --file")).arg(dump),
+            );
+        }
+        postgres.sql("VACUUM ANALYZE");
+        request_ms(&server.url("/"))
+    });
+    report.figure("with 20 clusters, ms", few);
+    report.target("with 200, ms", many, few * 2.0);
 }
 
 fn role(postgres: &Postgres, name: &str, duty: &str) -> String {

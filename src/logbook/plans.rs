@@ -181,7 +181,9 @@ impl Logbook {
     async fn records(&self, releases: Vec<StoredRelease>) -> Result<HashMap<Names, Records>> {
         let (among, severity) = (Some(&releases[..]), Some(Severity::Critical));
         let mut critical = HashMap::<_, Vec<_>>::new();
-        for finding in self.findings(FindingFilter { among, severity, ..Default::default() }).await? {
+        for finding in
+            self.findings(FindingFilter { among, severity, ..Default::default() }).await?
+        {
             critical.entry(finding.names()).or_default().push(finding);
         }
         let ancestries = self.reader.ancestries(&releases).await?;

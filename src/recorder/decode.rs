@@ -11,7 +11,7 @@ use crate::review::Parsed;
 use crate::store::{ObjectState, Observation, SeenIn, SplitRecord};
 
 /// How much JSON is stored in one transaction.
-const BYTES_AT_ONCE: usize = 2 << 20;
+const BYTES_AT_ONCE: usize = 1 << 20;
 
 pub struct Sighting {
     pub object: Object,

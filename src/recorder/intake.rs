@@ -20,7 +20,7 @@ use crate::release::{Metadata, Object, Scope};
 use crate::store::{Result, SeenIn, fingerprint};
 
 /// A release with more goes to its workers in several batches.
-const MOST_GATHERED_BYTES: usize = 2 << 20;
+const MOST_GATHERED_BYTES: usize = 1 << 20;
 const MOST_GATHERED: usize = 256;
 
 pub struct Intake {

@@ -19,7 +19,7 @@ use crate::text::printable;
 const LONGEST_LAG: SignedDuration = SignedDuration::from_hours(1);
 
 /// How much JSON a worker keeps in its parsed form. It reads the rest from the store again.
-const MOST_PARSED_BYTES: u32 = 4 << 20;
+const MOST_PARSED_BYTES: u32 = 2 << 20;
 
 /// Records that were parsed on their way in.
 #[derive(Default)]

@@ -5,13 +5,14 @@ use serde_json::json;
 use super::either::Either;
 use super::pending_rows::{Chunk, LeafColumns};
 use super::sql::{Stamp, json_text};
-use super::{Result, Sealed, PendingRows, StaleRelease, Transaction, digests};
+use super::{PendingRows, Result, Sealed, StaleRelease, Transaction, digests};
 use crate::mask::Secrets;
 use crate::policy::Policy;
-use crate::release::Status;
 use crate::review::{Conclusion, LeafRow, Settlement};
 use crate::seal::Key;
 use crate::timeline::Timeline;
+
+const UNSEEN: &str = "Nobody saw it: it came at some time before the next install.";
 
 /// All that a review has to write.
 pub struct Derivation {
@@ -33,7 +34,12 @@ pub struct Derivation {
 }
 
 impl Derivation {
-    pub fn new(release: StaleRelease, rows: PendingRows, conclusion: Conclusion, key: &Key) -> Self {
+    pub fn new(
+        release: StaleRelease,
+        rows: PendingRows,
+        conclusion: Conclusion,
+        key: &Key,
+    ) -> Self {
         let Conclusion {
             timeline, settlement, rules, checkpoint, secrets, leaves_at_horizon, ..
         } = conclusion;
@@ -65,11 +71,7 @@ impl Derivation {
 }
 
 impl Transaction {
-    pub async fn put_derivation(
-        &mut self,
-        derivation: &Derivation,
-        policy: &Policy,
-    ) -> Result<()> {
+    pub async fn put_derivation(&mut self, derivation: &Derivation, policy: &Policy) -> Result<()> {
         self.mark_unpublished(derivation).await?;
         self.put_timeline(derivation).await?;
         if (derivation.masks_anew || derivation.has_unmasked)
@@ -79,7 +81,7 @@ impl Transaction {
         }
         for (done, chunk) in derivation.rows.chunks().enumerate() {
             // The list of changed rows is in memory.
-            if done % 16 == 15 {
+            if done % 4 == 3 {
                 digests::update(&mut self.sql, &self.key).await?;
             }
             self.put_chunk(derivation.release.pk, &derivation.rules, chunk).await?;
@@ -97,9 +99,9 @@ impl Transaction {
         logbook.remask(release.pk, before, release.names(), secrets, &self.key, &policy).await?;
 
         let sql = "
-            UPDATE leaf SET origin = new.value ->> 3, value = new.value ->> 4,
-                   supplied = new.value ->> 5, chart_default = new.value ->> 6
-            FROM jsonb_each($3) new CROSS JOIN path ON path.path = new.value ->> 1
+            UPDATE leaf SET origin = new.value ->> 'origin', value = new.value ->> 'computed',
+                   supplied = new.value ->> 'supplied', chart_default = new.value ->> 'chart_default'
+            FROM jsonb_each($3) new CROSS JOIN path ON path.path = new.value ->> 'path'
             WHERE leaf.release = $1 AND leaf.path = path.pk AND leaf.position < $2
               AND leaf.until IS NULL AND leaf.origin IS NOT NULL";
         // They have no changes, and so no use for a position and a time.
@@ -117,23 +119,24 @@ impl Transaction {
 
             DELETE FROM deployment WHERE release = $1 AND ordinal >= $2 ->> 'ordinal';
             INSERT INTO deployment
-            SELECT $1, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4
+            SELECT $1, value ->> 'ordinal', value ->> 'revision', value ->> 'since',
+                   value ->> 'until', value ->> 'is_restore'
             FROM jsonb_each($2, '$.deployments');
-            INSERT INTO restore
-            SELECT $1, value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each($2, '$.restores');
+            INSERT INTO restore SELECT $1, value ->> 'revision', value ->> 'after', value ->> 'at'
+            FROM jsonb_each($2, '$.restores');
 
             DELETE FROM event WHERE release = $1 AND ordinal >= $2 ->> 'first_event';
             INSERT INTO event (id, release, ordinal, revision, kind, at, reason, actor)
-            SELECT r.id || '-' || (value ->> 0), $1, value ->> 0, r.pk, value ->> 2, value ->> 3,
-                   iif(value ->> 4, 'Nobody saw it: it came at some time before the next install.', NULL),
-                   CASE value ->> 2
+            SELECT r.id || '-' || (value ->> 'ordinal'), $1, value ->> 'ordinal', r.pk,
+                   value ->> 'kind', value ->> 'at', value ->> 'reason',
+                   CASE value ->> 'kind'
                        WHEN 'restore' THEN NULL
                        WHEN 'uninstall' THEN (SELECT max(actor) FROM status WHERE revision = r.pk)
                        ELSE r.actor END
-            FROM jsonb_each($2, '$.events') CROSS JOIN revision r ON r.pk = value ->> 1;
+            FROM jsonb_each($2, '$.events') CROSS JOIN revision r ON r.pk = value ->> 'revision';
 
-            UPDATE revision SET shown_status = value ->> 1
-            FROM jsonb_each($2, '$.statuses') WHERE pk = value ->> 0;
+            UPDATE revision SET shown_status = value
+            FROM jsonb_each($2, '$.statuses') WHERE pk = CAST(key AS INTEGER);
             UPDATE revision SET ticket = NULL, is_altered = false
             WHERE release = $1 AND ticket <= $3;
 
@@ -147,13 +150,27 @@ impl Transaction {
             INSERT OR IGNORE INTO residue SELECT $1 WHERE $6";
         let Derivation { release, timeline, rules, checkpoint, secrets, .. } = derivation;
         let deployments = timeline.deployments.iter().map(|it| {
-            json!([it.ordinal, it.revision, Stamp::from(it.since), Stamp(it.until), it.is_restore])
+            json!({
+                "ordinal": it.ordinal,
+                "revision": it.revision,
+                "since": Stamp::from(it.since),
+                "until": Stamp(it.until),
+                "is_restore": it.is_restore,
+            })
         });
         let restores = timeline.new_restores.iter();
-        let restores = restores.map(|it| json!([it.revision, it.after, Stamp::from(it.at)]));
+        let restores = restores.map(
+            |it| json!({"revision": it.revision, "after": it.after, "at": Stamp::from(it.at)}),
+        );
         let events = timeline.events.iter();
         let events = events.map(|it| {
-            json!([it.ordinal, it.revision, it.kind, Stamp::from(it.at), it.is_inferred])
+            json!({
+                "ordinal": it.ordinal,
+                "revision": it.revision,
+                "kind": it.kind,
+                "at": Stamp::from(it.at),
+                "reason": it.is_inferred.then_some(UNSEEN),
+            })
         });
         let fields = json!({
             "first_event": timeline.start.events(),
@@ -162,7 +179,7 @@ impl Transaction {
             "ordinal": timeline.start.ordinal(),
             "deployments": deployments.collect::<Vec<_>>(),
             "restores": restores.collect::<Vec<_>>(),
-            "statuses": timeline.statuses.iter().collect::<Vec<(_, &Status)>>(),
+            "statuses": timeline.statuses,
             "rules": rules,
             "horizon": timeline.start.retired.horizon.map(|horizon| horizon.revision),
             "head": timeline.head,
@@ -190,19 +207,22 @@ impl Transaction {
             FROM jsonb_each($3) WHERE pk = value ->> 'pk';
 
             INSERT INTO path (path, has_list)
-            SELECT value ->> 1, coalesce(value ->> 4 LIKE '[%', false) FROM jsonb_each($4) WHERE true
+            SELECT value ->> 'path', coalesce(value ->> 'computed' LIKE '[%', false)
+            FROM jsonb_each($4) WHERE true
             ON CONFLICT DO UPDATE SET has_list = true WHERE excluded.has_list > has_list;
-            INSERT INTO leaf (release, position, path, origin, value, supplied, chart_default,
+            INSERT INTO leaf (release, position, path, until, origin, value, supplied, chart_default,
                               change, before, source, changed_at, changes)
-            SELECT $1, value ->> 0, path.pk, value ->> 3, value ->> 4, value ->> 5, value ->> 6,
-                   value ->> 7, value ->> 8, value ->> 9, value ->> 10, value ->> 11
-            FROM jsonb_each($4) CROSS JOIN path ON path.path = value ->> 1;
+            SELECT $1, value ->> 'position', path.pk, value ->> 'until', value ->> 'origin',
+                   value ->> 'computed', value ->> 'supplied', value ->> 'chart_default',
+                   value ->> 'change', value ->> 'before', value ->> 'source',
+                   value ->> 'changed_at', value ->> 'changes'
+            FROM jsonb_each($4) CROSS JOIN path ON path.path = value ->> 'path' ORDER BY 2, 3;
             WITH replaced AS MATERIALIZED (
-                SELECT path.pk AS path, value ->> 0 AS until,
+                SELECT path.pk AS path, value ->> 'position' AS until,
                        (SELECT max(position) FROM leaf WHERE leaf.path = path.pk AND release = $1
-                        AND position < new.value ->> 0) AS position
-                FROM jsonb_each($4) new CROSS JOIN path ON path.path = value ->> 1
-                WHERE value ->> 2)
+                        AND position < new.value ->> 'position') AS position
+                FROM jsonb_each($4) new CROSS JOIN path ON path.path = value ->> 'path'
+                WHERE value ->> 'replaces')
             UPDATE leaf SET until = replaced.until FROM replaced
             WHERE (release, leaf.position, leaf.path) = ($1, replaced.position, replaced.path);
 

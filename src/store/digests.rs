@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
+use super::Result;
 use super::sealed::{open_inline, seal_inline};
-use super::{Result, Store, StoreError};
 use crate::seal::Key;
 
 /// The row that has the sums of all releases.
@@ -242,20 +242,4 @@ async fn add(
         query.execute(&mut *connection).await?;
     }
     Ok(())
-}
-
-impl Store {
-    /// Without the key, this is left to the next writer.
-    pub(super) async fn add_acts_to_digests(&self) -> Result<()> {
-        let key = match self.key().await {
-            Err(StoreError::Key(_)) => return Ok(()),
-            key => key?,
-        };
-        let mut connection = self.connect_to_write().await?;
-        follow_changes(&mut connection).await?;
-        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-        update(&mut transaction, &key).await?;
-        transaction.commit().await?;
-        Ok(connection.close().await?)
-    }
 }

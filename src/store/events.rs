@@ -1,13 +1,12 @@
-//! Reading events, and adding those that people cause.
+//! Reading events.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::reader::{Database, Statement};
+use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Order, Period, Reader, ReleaseFilter, Result, StoreError, StoredRelease};
+use super::{Order, Period, Reader, ReleaseFilter, Result};
 use crate::audit::Acknowledgement;
 use crate::release::{Labels, Status};
-use crate::text::hex;
 use crate::timeline::EventKind;
 
 #[derive(sqlx::FromRow)]
@@ -72,23 +71,6 @@ pub struct EventFilter<'a> {
     pub labels: Option<&'a Labels>,
 }
 
-/// An event that no revision shows.
-#[derive(Clone, Copy)]
-pub struct Act<'a> {
-    pub kind: EventKind,
-    pub revision_id: Option<&'a str>,
-    pub actor: Option<&'a str>,
-    pub reason: Option<&'a str>,
-    pub finding: Option<&'a str>,
-    pub until: Option<Timestamp>,
-}
-
-impl<'a> Act<'a> {
-    pub fn new(kind: EventKind, actor: Option<&'a str>) -> Self {
-        Self { kind, actor, revision_id: None, reason: None, finding: None, until: None }
-    }
-}
-
 impl StoredEvent {
     pub fn status(&self) -> Option<Status> {
         self.status.clone()?.try_into().ok()
@@ -142,26 +124,6 @@ impl Reader {
              WHERE r.pk = e.revision AND e.severity = 'critical'",
         );
         select.and("e.id =", filter.finding).of_revisions(filter).all().await
-    }
-
-    pub async fn note(&self, release: &StoredRelease, act: Act<'_>) -> Result<()> {
-        // The last word on a finding counts, whichever machine's clock dated the one before.
-        let sql = "SELECT max(at) FROM event WHERE finding = $1";
-        let (Stamp(last),) = self.statement(sql).with(act.finding).one().await?;
-        let at = Some(Timestamp::now()).max(last.map(|at| at + SignedDuration::from_micros(1)));
-
-        let mut id = [0; 12];
-        getrandom::fill(&mut id).map_err(StoreError::Random)?;
-        let sql = "
-            INSERT INTO event (id, release, revision, kind, at, actor, reason, finding, until)
-            VALUES ($1, $2, (SELECT pk FROM revision WHERE id = $3), $4, $5, $6, $7, $8, $9)";
-        let insert = self.statement(sql).with(hex(&id).as_str()).with(release.pk);
-        let insert = insert.with(act.revision_id).with(act.kind.as_str()).with(at).with(act.actor);
-        insert.with(act.reason).with(act.finding).with(act.until).execute().await?;
-        match &self.database {
-            Database::Sqlite { store, .. } => store.add_acts_to_digests().await,
-            Database::Postgres(_) => Ok(()),
-        }
     }
 }
 

@@ -134,7 +134,8 @@ impl Reader {
 
     /// The ids of the same, which take far less to read.
     pub async fn finding_ids(&self, filter: FindingFilter<'_>) -> Result<Vec<String>> {
-        let rows: Vec<(String,)> = self.select_findings("f.id", filter).push(WORST_FIRST).all().await?;
+        let rows: Vec<(String,)> =
+            self.select_findings("f.id", filter).push(WORST_FIRST).all().await?;
         Ok(rows.into_iter().map(|(id,)| id).collect())
     }
 

@@ -5,6 +5,7 @@
 //! [`Writer`] records facts and what is derived from them, each in a
 //! [`Transaction`].
 
+mod acts;
 mod ancestry;
 mod archive;
 mod backup;
@@ -51,13 +52,14 @@ use std::sync::Arc;
 
 use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 
+pub use acts::Act;
 pub use ancestry::Ancestor;
 pub use archive::{Archive, ArchiveAddress, ArchiveError, Duty, read_password};
 pub use blame::{Landmark, PastLeaf};
 pub use changes::{ChangeFilter, LeafChange, StoredPath};
 pub use commit::Derivation;
 pub use coverage::{MissingRevisions, StoredCluster, StoredUnjudged};
-pub use events::{Act, EventFilter, FindingTimes, StoredEvent};
+pub use events::{EventFilter, FindingTimes, StoredEvent};
 pub use facts::{Observation, SeenIn, revision_id};
 pub use filter::{Order, Period, ReleaseFilter};
 pub use findings::{FindingFilter, State, StoredFinding};

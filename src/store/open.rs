@@ -1,5 +1,6 @@
 //! Opening a database: for reading, or with its lock, key and migrations for writing.
 
+use std::convert::Infallible;
 use std::error::Error;
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
@@ -21,6 +22,7 @@ use crate::seal::{ContentId, Key, KeyError};
 pub(super) static MIGRATIONS: Migrator = sqlx::migrate!();
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"HLog") as i64;
 const UPGRADED_COPY: &str = "logbook.db";
+const REPORT_INTERVAL: Duration = Duration::from_secs(2);
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
@@ -51,6 +53,11 @@ impl Location {
             .filename(&self.database)
             .busy_timeout(BUSY_TIMEOUT)
             .disable_statement_logging()
+    }
+
+    /// The system caches the file for all of them, so a reader keeps only 256 KiB of its own.
+    fn for_reading(&self) -> SqliteConnectOptions {
+        self.options().read_only(true).pragma("cache_size", "-256")
     }
 
     pub(super) fn for_writing(&self) -> SqliteConnectOptions {
@@ -86,6 +93,34 @@ impl Location {
             Err(StoreError::Later(self.database.clone(), format))
         } else {
             Ok(Some(format))
+        }
+    }
+}
+
+impl Location {
+    async fn migrate(&self, key: &Key, has_key: bool) -> Result<()> {
+        let mut connection = self.for_writing().connect().await?;
+        let migrated = MIGRATIONS.run(&mut connection).await;
+        migrated.map_err(|error| self.cannot_open(error.to_string()))?;
+        if !has_key {
+            let insert = sqlx::query("INSERT INTO key_check VALUES (?)");
+            insert.bind(&key_check(key)[..]).execute(&mut connection).await?;
+        }
+        digests::begin(&mut connection, key).await?;
+        Ok(connection.close().await?)
+    }
+
+    /// A step is one transaction, so the size of the log is all that shows how far it has come.
+    async fn report_upgrade(&self) -> Infallible {
+        loop {
+            tokio::time::sleep(REPORT_INTERVAL).await;
+            let mebibytes =
+                |suffix| self.companion(suffix).metadata().map_or(0, |it| it.len() >> 20);
+            let (size, written) = (mebibytes(""), mebibytes("-wal"));
+            tracing::warn!(
+                "upgrading the database of {size} MiB to format {}: this step has written {written} MiB",
+                latest_format()
+            );
         }
     }
 }
@@ -156,7 +191,7 @@ impl Store {
 
     fn unchecked(location: Location) -> Self {
         Self {
-            readers: pool(4).connect_lazy_with(location.options().read_only(true)),
+            readers: pool(4).connect_lazy_with(location.for_reading()),
             location,
             upgraded: None,
             held_key: None,
@@ -221,7 +256,8 @@ impl Writer {
         let probe = location.options().read_only(location.companion("-wal").exists());
         let mut probe =
             probe.connect().await.map_err(|error| location.cannot_open(error.to_string()))?;
-        let has_key = location.format(&mut probe).await?.is_some()
+        let format = location.format(&mut probe).await?;
+        let has_key = format.is_some()
             && sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM key_check)")
                 .fetch_one(&mut probe)
                 .await?;
@@ -234,17 +270,11 @@ impl Writer {
         // A connection from before a migration would expect the old columns.
         store.readers.close().await;
 
-        let mut migrating = location.for_writing().connect().await?;
-        let migrated = MIGRATIONS.run(&mut migrating).await;
-        migrated.map_err(|error| location.cannot_open(error.to_string()))?;
-        if !has_key {
-            sqlx::query("INSERT INTO key_check VALUES (?)")
-                .bind(&key_check(&key)[..])
-                .execute(&mut migrating)
-                .await?;
+        let is_upgrade = format.is_some_and(|format| format < latest_format());
+        tokio::select! {
+            migrated = location.migrate(&key, has_key) => migrated?,
+            never = location.report_upgrade(), if is_upgrade => match never {},
         }
-        digests::begin(&mut migrating, &key).await?;
-        migrating.close().await?;
 
         let connection = pool(1)
             .after_connect(|connection, _| Box::pin(digests::follow_changes(connection)))

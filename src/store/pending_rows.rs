@@ -2,6 +2,7 @@
 //!
 //! A release is committed whole, and its history may be of any length, so they wait compressed.
 
+use std::collections::HashMap;
 use std::mem::take;
 
 use jiff::Timestamp;
@@ -14,7 +15,7 @@ use crate::review::{LeafRow, RevisionRow, Rows, Source, Written};
 use crate::values::{Change, Path};
 
 /// SQLite holds several copies of a chunk while it unfolds it.
-const LEAVES_PER_CHUNK: usize = 2000;
+const LEAVES_PER_CHUNK: usize = 1000;
 
 #[derive(Default)]
 pub struct PendingRows(Vec<[Vec<u8>; 3]>);
@@ -47,23 +48,29 @@ struct RevisionColumns<'a> {
     chart_changes: usize,
 }
 
-/// An array, since there are many: position, path, whether it replaces a state, origin, value,
-/// supplied, default, change, before, source, time and count.
 #[derive(Serialize)]
-pub(super) struct LeafColumns<'a>(
-    i64,
-    &'a Path,
-    bool,
-    Option<Origin>,
-    Option<String>,
-    Option<String>,
-    Option<String>,
-    Option<Change>,
-    Option<String>,
-    Option<Source>,
-    Option<i64>,
-    Option<usize>,
-);
+pub(super) struct LeafColumns<'a> {
+    position: i64,
+    path: &'a Path,
+    /// Whether it ends a state that is already on file.
+    replaces: bool,
+    until: Option<i64>,
+    origin: Option<Origin>,
+    computed: Option<String>,
+    supplied: Option<String>,
+    chart_default: Option<String>,
+    #[serde(flatten)]
+    change: Option<ChangeColumns>,
+}
+
+#[derive(Serialize)]
+struct ChangeColumns {
+    change: Change,
+    before: Option<String>,
+    source: Source,
+    changed_at: i64,
+    changes: usize,
+}
 
 #[derive(Serialize)]
 struct FindingColumns<'a> {
@@ -88,7 +95,8 @@ impl PendingRows {
         let mut revisions: Vec<_> = revisions.iter().map(RevisionColumns::of).collect();
         let mut findings: Vec<_> = findings.iter().map(FindingColumns::of).collect();
         loop {
-            let batch: Vec<_> = leaves.by_ref().take(LEAVES_PER_CHUNK).collect();
+            let mut batch: Vec<_> = leaves.by_ref().take(LEAVES_PER_CHUNK).collect();
+            LeafColumns::end_replaced(&mut batch);
             let (revisions, findings) = (take(&mut revisions), take(&mut findings));
             let tables = [json_text(&revisions), json_text(&batch), json_text(&findings)];
             let compress = |json: String| zstd::bulk::compress(json.as_bytes(), -1);
@@ -154,20 +162,36 @@ impl<'a> LeafColumns<'a> {
         let LeafRow { path, leaf, replaces, change } = row;
         let (leaf, change) = (leaf.as_ref(), change.as_ref());
         let supplied_otherwise = leaf.filter(|leaf| leaf.supplied != leaf.computed);
-        Self(
+        Self {
             position,
             path,
-            *replaces,
-            leaf.map(|leaf| leaf.origin),
-            leaf.and_then(|leaf| leaf.computed.as_ref()).map(json_text),
-            supplied_otherwise.and_then(|leaf| leaf.supplied.as_ref()).map(json_text),
-            leaf.and_then(|leaf| leaf.chart_default.as_ref()).map(json_text),
-            change.map(|change| change.kind),
-            change.and_then(|change| change.before.as_ref()).map(json_text),
-            change.map(|change| change.source),
-            change.map(|_| written_at.as_second()),
-            change.map(|change| change.count),
-        )
+            replaces: *replaces,
+            until: None,
+            origin: leaf.map(|leaf| leaf.origin),
+            computed: leaf.and_then(|leaf| leaf.computed.as_ref()).map(json_text),
+            supplied: supplied_otherwise.and_then(|leaf| leaf.supplied.as_ref()).map(json_text),
+            chart_default: leaf.and_then(|leaf| leaf.chart_default.as_ref()).map(json_text),
+            change: change.map(|change| ChangeColumns {
+                change: change.kind,
+                before: change.before.as_ref().map(json_text),
+                source: change.source,
+                changed_at: written_at.as_second(),
+                changes: change.count,
+            }),
+        }
+    }
+
+    /// Ends each state that a later one among `leaves` replaces. A row that grows after it was
+    /// written splits its page, and leaves both halves half empty.
+    fn end_replaced(leaves: &mut [Self]) {
+        let mut latest = HashMap::new();
+        for index in 0..leaves.len() {
+            if let Some(earlier) = latest.insert(leaves[index].path, index)
+                && take(&mut leaves[index].replaces)
+            {
+                leaves[earlier].until = Some(leaves[index].position);
+            }
+        }
     }
 }
 

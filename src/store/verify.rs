@@ -7,9 +7,10 @@ use serde::Serialize;
 use sqlx::{Connection, SqliteConnection};
 
 use super::digests::{SUBJECTS, Sums, TOTAL, sums_on_file};
+use super::either::Either;
 use super::open::MIGRATIONS;
 use super::sealed::open_inline;
-use super::{Result, Store};
+use super::{Result, Store, acts};
 use crate::seal::Key;
 use crate::text::{count, enumerate};
 
@@ -96,15 +97,18 @@ impl Verification {
             );
         }
 
-        let select = "SELECT count(*) FROM event WHERE ordinal IS NULL AND NOT is_in_digest";
-        self.note_unsealed_acts(sqlx::query_scalar(select).fetch_one(sql).await?);
+        self.note_unsigned_acts(acts::unsigned(Either::Logbook(sql), None, key).await?);
         Ok(())
     }
 
-    pub(super) fn note_unsealed_acts(&mut self, acts: i64) {
-        if acts > 0 {
-            let acts = count(acts as usize, "act");
-            self.notes.push(format!("Not checked: {acts} that no holder of the key has seen yet."));
+    /// Takes the release of each, in order.
+    pub(super) fn note_unsigned_acts(&mut self, mut releases: Vec<String>) {
+        if !releases.is_empty() {
+            let acts = count(releases.len(), "act");
+            releases.dedup();
+            let releases = enumerate(releases, 10);
+            self.notes
+                .push(format!("Not vouched for: {acts} made without the key, on {releases}."));
         }
     }
 

@@ -1,9 +1,9 @@
 //! Harm in the rendered resources that no lost value explains: a new default took a workload or a
 //! volume away, a switch deleted a claim, or a template made up another password.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -256,7 +256,7 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
 }
 
 fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
-    let mut counts = HashMap::new();
+    let mut counts = HashMap::default();
     for resource in resources {
         *counts.entry(resource.kind.as_str()).or_default() += 1;
     }

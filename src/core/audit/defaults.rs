@@ -3,9 +3,9 @@
 //! That flag overwrites the record's `chart.values` with the computed values of the revision
 //! before. The true defaults are then known only from the revision where the reuse began.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Revision};

@@ -2,8 +2,8 @@
 //! sensitive.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -58,7 +58,7 @@ pub fn between(before: &Record, after: &Record, was_off: bool) -> Vec<Effect> {
     let mut effects = Vec::new();
     visit(before, after, was_off, |effect, _, _| effects.push(effect));
     effects.sort_by_key(|effect| (Reverse(effect.harm), effect.is_merged()));
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     effects.retain(|effect| seen.insert(Effect { harm: Harm::None, ..effect.clone() }));
     effects
 }
@@ -180,7 +180,7 @@ impl Effect {
 /// other fields of a resource.
 pub fn describe<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> Vec<String> {
     let mut lines = Vec::<Vec<&Effect>>::new();
-    let mut more = HashSet::new();
+    let mut more = HashSet::default();
     for effect in effects {
         let shares = |line: &Vec<&Effect>| {
             effect.is_merged() && line[0].is_merged() && line[0].resource == effect.resource

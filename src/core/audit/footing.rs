@@ -4,8 +4,7 @@
 //! defaults do not list, and a switch never shows in the manifest. So a value's [`Footing`] holds
 //! what each of the three says.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Revision;
@@ -191,7 +190,7 @@ impl Trace {
     }
 
     fn count_in(traces: &[Option<Self>], rendered: &[&str]) -> Vec<usize> {
-        let (mut texts, mut short_values) = (HashMap::new(), HashSet::new());
+        let (mut texts, mut short_values) = (HashMap::default(), HashSet::default());
         for trace in traces.iter().flatten() {
             match trace {
                 Self::Text(text) => _ = texts.insert(text.as_str(), 0),
@@ -208,7 +207,7 @@ impl Trace {
                 }
             }
         }
-        let mut settings = HashMap::new();
+        let mut settings = HashMap::default();
         if !short_values.is_empty() {
             let longest = short_values.iter().map(|value| value.len()).fold(0, usize::max);
             let is_wanted = |value: &str| value.len() <= longest && short_values.contains(value);

@@ -39,9 +39,9 @@ mod values_files;
 mod values_lost;
 mod versions;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use controller::{Controller, ControllerKind, Retries};

@@ -1,7 +1,6 @@
 //! Following a finding until the release no longer suffers from it.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::chart_effect::{self, Removed};
@@ -378,7 +377,7 @@ impl OpenFinding {
 
 /// Those of the open accidents, the oldest first.
 pub(super) fn baselines(open: &[OpenFinding], past: &Past) -> Vec<Baseline> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let all = open.iter().filter(|open| open.is_accident(past)).flat_map(|open| &open.baselines);
     all.filter(|it| seen.insert(it.state)).take(BASELINES_KEPT).cloned().collect()
 }

@@ -1,7 +1,9 @@
 //! One fault is one finding: what a loss explains, no other kind reports again.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::intent::is_declaration;
 use super::{Case, Harm, Kind, OpenFinding, Outcome, Report};

@@ -1,7 +1,8 @@
 //! Whether the effects of an open finding still show in a later revision's resources.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::effects::{self, Effect, Site};

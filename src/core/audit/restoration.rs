@@ -4,7 +4,8 @@
 //! all open findings together.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::footing::{Footing, Reach, Trace, plain_name};
 use super::outstanding::Outstanding;

@@ -1,7 +1,9 @@
 //! A revision as the auditor reads it: with the chart's true defaults, and so with its overrides.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
+
+use foldhash::HashSet;
 
 use super::Controller;
 use super::chart_index::ChartIndex;

@@ -3,7 +3,9 @@
 //! `recover-values` puts the value at that path, so a wrong guess is worse than none.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use crate::audit::Revision;
 use crate::audit::footing::plain_name;
@@ -41,8 +43,8 @@ impl<'a> Successors<'a> {
         let mut successors = Self {
             baseline,
             now,
-            by_name: HashMap::new(),
-            by_parent: HashMap::new(),
+            by_name: HashMap::default(),
+            by_parent: HashMap::default(),
             known: RefCell::default(),
         };
         successors.index(&Path::root(), now.defaults());

@@ -5,7 +5,9 @@
 //! that did are judged as supplied values. The true defaults are in no record, so this guesses
 //! whether a value was set anew or fell back.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::Revision;
 use super::harm::quantity;

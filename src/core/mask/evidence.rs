@@ -3,7 +3,9 @@
 //! It holds for a text under one key throughout a release's history. So a value is masked in all
 //! revisions or in none, and a mask never reads as a change.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
 
 use super::resources::{Sought, search};
 use super::walk::{Located, Location, visit};

@@ -1,6 +1,6 @@
 //! Comparing masked values for somebody who may not see them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Masker, holds_mask};
 use crate::release::{Manifest, Record, Resource};

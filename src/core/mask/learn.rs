@@ -1,7 +1,8 @@
 //! Recognising the credentials among a record's values.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use super::appearance::{is_distinctive, pattern};
 use super::evidence::Basis;

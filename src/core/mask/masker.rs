@@ -1,8 +1,10 @@
 //! Replacing sensitive values with masks.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
 
 use super::appearance::{MASK_OPENING, around_masks, is_distinctive, masks_in, pattern};
 use super::evidence::Basis;
@@ -303,7 +305,7 @@ impl<'a> Masker<'a> {
     fn originals(&self) -> &HashMap<String, (String, bool)> {
         self.originals.get_or_init(|| {
             let trees = self.records.iter().flat_map(|it| [&it.supplied, &it.chart.values]);
-            let mut originals = HashMap::new();
+            let mut originals = HashMap::default();
             for scalar in trees.flat_map(|tree| tree.values()).flat_map(scalars) {
                 let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned);
                 let former = format!("{MASK_OPENING}{}>", self.key.former_fingerprint(&text));

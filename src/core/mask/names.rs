@@ -1,7 +1,8 @@
 //! What the name of a key, variable or flag says about its value.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::appearance::{
     is_setting_or_place, looks_random, may_hold_token, pattern, resembles_password,

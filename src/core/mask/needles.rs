@@ -4,8 +4,10 @@
 //! this is a sorted set, which can grow, rather than an automaton, which would be built again.
 
 use std::cmp::min;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::ops::{Bound, Range};
+
+use foldhash::{HashMap, HashSet};
 
 const LONG: usize = 256;
 
@@ -35,7 +37,7 @@ impl Needles {
             Some(start)
         });
         // For each beginning of a long needle, how far the text has been compared with it.
-        let mut compared = HashMap::<&[u8], usize>::new();
+        let mut compared = HashMap::<&[u8], usize>::default();
         starts.flat_map(move |start| {
             let mut rest = &text[start..];
             if let Some(beginning) = rest.get(..LONG).filter(|it| self.long.contains(*it)) {

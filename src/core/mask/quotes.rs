@@ -1,7 +1,8 @@
 //! What Helm and the API server quote when they refuse something. It may be any piece of a value.
 
-use std::collections::HashSet;
 use std::ops::Range;
+
+use foldhash::HashSet;
 
 use super::appearance::pattern;
 

@@ -4,10 +4,11 @@
 //! chance, so it must be a whole value: of a field, a flag, or a setting in a file.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
+use foldhash::HashSet;
 
 use super::appearance::{is_distinctive, is_setting_or_place, may_hold_token, pattern};
 use super::names::NameClass;

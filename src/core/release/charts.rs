@@ -1,44 +1,26 @@
-//! Charts that have been parsed. Many revisions and releases share one, and it is most of a record.
+//! The charts of the records that are in memory. Many revisions share one, and it is most of a record.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::Chart;
 
-const MOST_BYTES: usize = 6 << 20;
-
-/// The most recently used is last.
+/// By the hash of their JSON.
 #[derive(Default)]
-pub struct Charts(Mutex<VecDeque<Kept>>);
-
-struct Kept {
-    source: blake3::Hash,
-    /// Roughly what it takes in memory.
-    bytes: usize,
-    chart: Arc<Chart>,
-}
+pub struct Charts(Mutex<HashMap<blake3::Hash, Weak<Chart>>>);
 
 impl Charts {
-    fn kept(&self) -> MutexGuard<'_, VecDeque<Kept>> {
+    fn in_use(&self) -> MutexGuard<'_, HashMap<blake3::Hash, Weak<Chart>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The chart whose JSON has this hash.
     pub(super) fn get(&self, source: blake3::Hash) -> Option<Arc<Chart>> {
-        let mut kept = self.kept();
-        let position = kept.iter().rposition(|it| it.source == source)?;
-        let found = kept.remove(position)?;
-        Some(kept.push_back_mut(found).chart.clone())
+        self.in_use().get(&source)?.upgrade()
     }
 
-    pub(super) fn keep(&self, source: blake3::Hash, bytes: usize, chart: &Arc<Chart>) {
-        let mut kept = self.kept();
-        kept.push_back(Kept { source, bytes, chart: chart.clone() });
-        let mut total: usize = kept.iter().map(|it| it.bytes).sum();
-        while total > MOST_BYTES
-            && let Some(oldest) = kept.pop_front()
-        {
-            total -= oldest.bytes;
-        }
+    pub(super) fn share(&self, source: blake3::Hash, chart: &Arc<Chart>) {
+        let mut in_use = self.in_use();
+        in_use.retain(|_, chart| chart.strong_count() > 0);
+        in_use.insert(source, Arc::downgrade(chart));
     }
 }

@@ -21,8 +21,6 @@ type Raw<'a> = Option<&'a RawValue>;
 
 /// The separator of a manifest's resources, as it reads inside a JSON string.
 const SEPARATOR: &[u8] = br"\n---\n";
-/// How many times larger a tree of values is than its JSON.
-const TREE_OVERHEAD: usize = 8;
 const LONGEST_NAME: usize = 253;
 
 pub struct RawRecord<'a> {
@@ -198,7 +196,7 @@ impl<'a> RawRecord<'a> {
 
 impl ChartFields<'_> {
     fn parse(&self, charts: &Charts) -> Result<Arc<Chart>, Unreadable> {
-        let (source, bytes) = self.fingerprint();
+        let source = self.fingerprint();
         if let Some(known) = charts.get(source) {
             return Ok(known);
         }
@@ -217,12 +215,12 @@ impl ChartFields<'_> {
             digest: OnceLock::new(),
             values_digest: OnceLock::new(),
         });
-        charts.keep(source, bytes + text_of(self.values).len() * TREE_OVERHEAD, &chart);
+        charts.share(source, &chart);
         Ok(chart)
     }
 
-    /// The hash and the length of all that [`Self::parse`] reads.
-    fn fingerprint(&self) -> (blake3::Hash, usize) {
+    /// The hash of all that [`Self::parse`] reads.
+    fn fingerprint(&self) -> blake3::Hash {
         let mut texts = [self.metadata, self.values, self.schema].map(text_of).to_vec();
         for files in [&self.templates, &self.files] {
             texts.extend(files.iter().flatten().flat_map(|file| [&*file.name, text_of(file.data)]));
@@ -234,7 +232,7 @@ impl ChartFields<'_> {
             joined.extend(text.len().to_le_bytes());
             joined.extend(text.as_bytes());
         }
-        (blake3::hash(&joined), joined.len())
+        blake3::hash(&joined)
     }
 }
 

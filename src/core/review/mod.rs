@@ -31,7 +31,7 @@ use crate::seal::Key;
 use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 
 /// How much JSON is parsed and held at once.
-const BYTES_PER_CHUNK: usize = 1 << 20;
+const BYTES_PER_CHUNK: usize = 512 << 10;
 
 /// The masker reads ahead of the auditor, and the resources that it parses are kept until then.
 const RESOURCE_BYTES_AT_ONCE: usize = 24 << 20;

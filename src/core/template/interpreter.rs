@@ -1,8 +1,9 @@
 //! Runs templates without data: every branch once, and a loop again only if one round can affect
 //! the next.
 
-use std::collections::HashMap;
 use std::mem;
+
+use foldhash::HashMap;
 
 use super::fallback::Conditions;
 use super::heap::Heap;
@@ -24,7 +25,7 @@ pub fn run(program: &Program) -> Reads {
         outermost_assigned: usize::MAX,
         loop_start: 0,
         calls: Vec::new(),
-        followed: HashMap::new(),
+        followed: HashMap::default(),
         tpl_contexts: Possible::default(),
         in_snippet: false,
         depth: 0,

@@ -1,9 +1,10 @@
 //! The syntax tree of a chart's templates, after the grammar of Go's `text/template/parse`.
 
-use std::collections::HashMap;
 use std::iter::Peekable;
 use std::rc::Rc;
 use std::{mem, vec};
+
+use foldhash::HashMap;
 
 use super::is_snippet;
 use super::lexer::{LONGEST_NAME, Lexeme, Lexer, Malformed};

@@ -1,7 +1,9 @@
 //! Which entry of one list became which of another.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Value, same};
 
@@ -78,7 +80,7 @@ fn naming_field(before: &[Value], after: &[Value]) -> Option<&'static str> {
 /// For each entry of `before`, the position in `after` of one with the same `field`, or without a
 /// field, of an equal one.
 fn partners(before: &[Value], after: &[Value], field: Option<&str>) -> Vec<Option<usize>> {
-    let mut unpaired: HashMap<&Value, Vec<usize>> = HashMap::new();
+    let mut unpaired: HashMap<&Value, Vec<usize>> = HashMap::default();
     for (position, entry) in after.iter().enumerate().rev() {
         unpaired.entry(field.map_or(entry, |field| &entry[field])).or_default().push(position);
     }
@@ -115,7 +117,7 @@ fn anchors(before: &[Value], after: &[Value], field: Option<&str>) -> Vec<(usize
     // By the position in `after` at which a chain ends: its weight, which rises with that position.
     let mut chains: BTreeMap<usize, usize> = BTreeMap::new();
     // By position in `after`: the partner, and the position before it in its chain.
-    let mut links = HashMap::new();
+    let mut links = HashMap::default();
     for (old, new) in partners(before, after, field).into_iter().enumerate() {
         let Some(new) = new else { continue };
         let previous = chains.range(..new).next_back();

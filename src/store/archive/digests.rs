@@ -14,6 +14,7 @@ use sqlx::{Connection, PgConnection};
 use super::columns::patiently;
 use super::{Archive, ArchiveError, Result};
 use crate::seal::{ContentId, Key};
+use crate::store::acts;
 use crate::store::either::Either;
 use crate::store::open::key_check;
 use crate::store::sealed::{Sealed, open_inline};
@@ -258,9 +259,9 @@ impl Verification {
         let damage = Either::Archive(archive).name_damage(damaged).await?;
         self.problems.extend(damage.iter().map(ToString::to_string));
 
-        let sql = "SELECT count(*) FROM event JOIN release l ON l.pk = release
-                   WHERE cluster = $1 AND ordinal IS NULL AND is_in_digest IS NULL";
-        self.note_unsealed_acts(sqlx::query_scalar(sql).bind(cluster).fetch_one(archive).await?);
+        self.note_unsigned_acts(
+            acts::unsigned(Either::Archive(archive), Some(cluster), key).await?,
+        );
         Ok(())
     }
 }

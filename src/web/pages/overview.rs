@@ -9,7 +9,8 @@ use super::pager::Pager;
 use super::plot::{SPARKLINE_LENGTH, Sparkline};
 use super::{Frame, PageResult, show};
 use crate::logbook::{
-    Cluster, CountCritical, CountReleases, Findings, Headlines, LatestReleases, Page, PageOf, ReleaseSummary, Selector,
+    Cluster, CountCritical, CountReleases, Findings, Headlines, LatestReleases, Page, PageOf,
+    ReleaseSummary, Selector,
 };
 use crate::text::count;
 use crate::web::Site;

@@ -138,6 +138,6 @@ fn an_old_record_that_stays_damaged_keeps_no_new_revision_from_being_judged_or_m
     app.deploy(crate::support::hotfix());
     let policy = logbook.write("policy.yaml", "rules: [{sensitive: [config.gatewayUrl]}]");
     let logbook = logbook.env("HELM_LOGBOOK_CONFIG", policy);
-    assert_eq!(column(&logbook.scan(&app.secrets()[3..]), "severity"), json!(["critical"]));
+    assert_eq!(column(&logbook.scan(&app.secrets()[1..]), "severity"), json!(["critical"]));
     assert!(!super::holds(&logbook.stored_bytes(), "pay.example.org"));
 }

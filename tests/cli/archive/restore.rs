@@ -109,7 +109,11 @@ fn a_damaged_backup_is_taken_where_there_is_no_database_and_its_damage_is_named(
     Database::write(&logbook.path("backup.db"))
         .texts("DELETE FROM part WHERE id = (SELECT record FROM revision WHERE number = 1)");
     let said = logbook.run("restore backup.db --db new.db").exits(0).stderr;
-    assert!(said.contains("early in shop") && said.contains("damaged: revision 1"), "{said}");
+    // The second is a delta on the first.
+    assert!(
+        said.contains("early in shop") && said.contains("damaged: revisions 1 and 2"),
+        "{said}"
+    );
     assert_eq!(logbook.json("history early --db new.db"), logbook.json("history early"));
 }
 

@@ -26,6 +26,7 @@ fn a_logbook_and_its_backup_are_whole() {
     let logbook = logbook();
     let found = logbook.json("verify");
     assert_eq!((&found["revisions"], &found["problems"]), (&json!(4), &json!([])));
+    assert!(!found["notes"].to_string().contains("Not vouched"), "{found}");
 
     logbook.run("backup copy.db").exits(0);
     assert_eq!(logbook.json("verify --db copy.db --key-file logbook.key"), found);
@@ -90,14 +91,15 @@ fn a_damaged_record_and_a_redefined_view_are_found() {
 }
 
 #[test]
-fn an_acknowledgement_without_the_key_counts_from_the_next_writer_on() {
+fn an_acknowledgement_without_the_key_is_never_vouched_for_but_cannot_be_removed() {
     let logbook = Logbook::of(&app().secrets());
     let page = logbook.json("findings app")[0]["id"].as_str().unwrap().to_owned();
     logbook.run(["ack", &page, "--reason", "meant", "--key-file", "absent.key"]).success();
-    assert!(logbook.run("verify").exits(0).stdout.contains("Not checked: 1 act"));
+    let note = "Not vouched for: 1 act made without the key, on app in shop.";
+    assert!(logbook.run("verify").exits(0).stdout.contains(note));
 
     logbook.scan(&[]);
-    assert!(!logbook.run("verify").exits(0).stdout.contains("Not checked"));
+    assert!(logbook.run("verify").exits(0).stdout.contains(note));
     Database::write(&logbook.db()).texts("DELETE FROM event WHERE ordinal IS NULL");
     logbook.run("verify").exits(1);
 }

@@ -8,7 +8,8 @@ mod rendering;
 mod tests;
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use self::rendering::rendered_as_text;
 use super::{Case, Detail, Report, Revision, Severity, remarks};

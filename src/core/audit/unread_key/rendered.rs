@@ -2,7 +2,8 @@
 //! stored.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use crate::audit::Revision;
 use crate::text::stands_alone;

@@ -1,8 +1,9 @@
 //! What the signs have to go on: the losses of one revision, measured once.
 
 use std::cell::{LazyCell, OnceCell};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::losses::{Losses, Repairs};
@@ -201,7 +202,7 @@ impl<'a> Evidence<'a> {
         }
         let chosen = self.now.overrides.iter().filter(|path| !self.now.overrides_in_chart(path));
         let in_use: HashSet<_> = chosen.flat_map(|path| self.ancestors(path)).collect();
-        let mut sizes = HashMap::<Path, usize>::new();
+        let mut sizes = HashMap::<Path, usize>::default();
         for key in &self.changed {
             let is_gone = |subtree: &Path| {
                 !in_use.contains(subtree) && self.now.supplied(&key.path).is_none()

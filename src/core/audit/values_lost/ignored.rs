@@ -1,7 +1,8 @@
 //! Values that are still supplied, and that the new chart no longer reads.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use super::losses::Losses;
 use super::moves::Moves;

@@ -1,7 +1,9 @@
 //! Which of the baseline's values are no longer in force, and by which route.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::blanks;
 use super::ignored::{self, Ignored};
@@ -177,7 +179,7 @@ pub struct Repairs<'a> {
 
 impl<'a> Repairs<'a> {
     pub fn of(case: &Case<'a>) -> Self {
-        let (mut restored, mut undone) = (HashSet::new(), HashSet::new());
+        let (mut restored, mut undone) = (HashSet::default(), HashSet::default());
         for open in case.open.iter().filter(|open| open.is_accident(case.past)) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
             for key in changed.filter(|key| key.has_former_value_in(case.now)) {

@@ -15,7 +15,8 @@ mod signs;
 mod tests;
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 pub use self::cause::Cause;
 use self::evidence::Evidence;
@@ -223,7 +224,7 @@ fn sort_worst_first(keys: &mut [FindingKey], baseline: &Revision) {
             VITAL_WORDS.iter().position(|word| path.contains(word)).unwrap_or(VITAL_WORDS.len());
         if credentials.include(&key.path, &key.before) { 0 } else { 1 + vital }
     };
-    let mut sections = HashMap::new();
+    let mut sections = HashMap::default();
     for key in keys.iter().filter(|key| key.counts()) {
         let (worst, size) = sections.entry(key.path.prefix(1)).or_insert((usize::MAX, Reverse(0)));
         *worst = harm(key).min(*worst);

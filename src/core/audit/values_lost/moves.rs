@@ -2,7 +2,9 @@
 //! does nothing.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::audit::footing::{Reach, plain_name};
 use crate::audit::past::Past;
@@ -39,7 +41,7 @@ pub fn is_telling(value: &Value) -> bool {
 
 impl<'a> Moves<'a> {
     pub fn new(baseline: &'a Revision, now: &'a Revision, past: &'a Past) -> Self {
-        Self { baseline, now, past, arrivals: OnceCell::new(), taken: HashSet::new() }
+        Self { baseline, now, past, arrivals: OnceCell::new(), taken: HashSet::default() }
     }
 
     /// The key, if its value is now supplied one level deeper or higher or under a misspelled key,

@@ -1,9 +1,10 @@
 //! From YAML's events to a tree: anchors, merge keys and repeated keys.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use serde_saphyr::granit_parser::{
     ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag, options,
 };
@@ -98,7 +99,7 @@ impl<'a> YamlReader<'a> {
         );
         Self {
             parser,
-            anchors: HashMap::new(),
+            anchors: HashMap::default(),
             file: ValuesFile::default(),
             room: MOST_MEBIBYTES << 20,
         }

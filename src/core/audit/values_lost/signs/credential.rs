@@ -1,9 +1,9 @@
 //! The sign that a password, token or key went while something still needs it.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::Reading;
@@ -50,7 +50,7 @@ impl<'a> CredentialFinder<'a> {
                 .filter_map(|path| revision.computed(path)?.as_str())
                 .collect();
             let copied = texts.iter().filter(|text| words.contains(*text)).count();
-            if copied >= 3 && copied * 2 > texts.len() { HashSet::new() } else { entries }
+            if copied >= 3 && copied * 2 > texts.len() { HashSet::default() } else { entries }
         })
     }
 }

@@ -1,0 +1,122 @@
+//! What people do beside the daemon: acknowledging, revealing and the like.
+//!
+//! Acknowledging needs no key. Where the key is at hand, an act's id is a keyed hash of the act, by
+//! which `verify` tells it from one that anybody who can write to the file may have added.
+
+use jiff::{SignedDuration, Timestamp};
+use sqlx::Connection;
+
+use super::either::Either;
+use super::reader::Database;
+use super::sql::{Stamp, json_text};
+use super::{Reader, Result, StoreError, StoredRelease, digests};
+use crate::seal::Key;
+use crate::text::hex;
+use crate::timeline::EventKind;
+
+/// An event that no revision shows.
+#[derive(Clone, Copy)]
+pub struct Act<'a> {
+    pub kind: EventKind,
+    pub revision_id: Option<&'a str>,
+    pub actor: Option<&'a str>,
+    pub reason: Option<&'a str>,
+    pub finding: Option<&'a str>,
+    pub until: Option<Timestamp>,
+}
+
+impl<'a> Act<'a> {
+    pub fn new(kind: EventKind, actor: Option<&'a str>) -> Self {
+        Self { kind, actor, revision_id: None, reason: None, finding: None, until: None }
+    }
+}
+
+/// The columns of an act that its id vouches for.
+#[derive(serde::Serialize, sqlx::FromRow)]
+struct Signed {
+    namespace: String,
+    name: String,
+    kind: String,
+    at: Stamp,
+    actor: Option<String>,
+    reason: Option<String>,
+    finding: Option<String>,
+    until: Stamp,
+}
+
+impl Signed {
+    fn id(&self, key: &Key) -> String {
+        hex(&key.name(json_text(self).as_bytes()))
+    }
+}
+
+impl Reader {
+    pub async fn note(&self, release: &StoredRelease, act: Act<'_>) -> Result<()> {
+        // The last word on a finding counts, whichever machine's clock dated the one before.
+        let sql = "SELECT max(at) FROM event WHERE finding = $1";
+        let (Stamp(last),) = self.statement(sql).with(act.finding).one().await?;
+        let at = Some(Timestamp::now()).max(last.map(|at| at + SignedDuration::from_micros(1)));
+
+        let signed = Signed {
+            namespace: release.namespace.clone(),
+            name: release.release.clone(),
+            kind: act.kind.as_str().into(),
+            at: Stamp(at),
+            actor: act.actor.map(Into::into),
+            reason: act.reason.map(Into::into),
+            finding: act.finding.map(Into::into),
+            until: Stamp(act.until),
+        };
+        let with_key = match &self.database {
+            Database::Sqlite { store, .. } => store.key().await.ok().map(|key| (store, key)),
+            Database::Postgres(_) => None,
+        };
+        let id = match &with_key {
+            Some((_, key)) => signed.id(key),
+            None => random_id()?,
+        };
+        let sql = "
+            INSERT INTO event (id, release, revision, kind, at, actor, reason, finding, until)
+            VALUES ($1, $2, (SELECT pk FROM revision WHERE id = $3), $4, $5, $6, $7, $8, $9)";
+        let insert = self.statement(sql).with(id.as_str()).with(release.pk);
+        let insert = insert.with(act.revision_id).with(act.kind.as_str()).with(at).with(act.actor);
+        insert.with(act.reason).with(act.finding).with(act.until).execute().await?;
+
+        // Without the key, the digests are left to the next writer.
+        let Some((store, key)) = with_key else { return Ok(()) };
+        let mut connection = store.connect_to_write().await?;
+        digests::follow_changes(&mut connection).await?;
+        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+        digests::update(&mut transaction, &key).await?;
+        transaction.commit().await?;
+        Ok(connection.close().await?)
+    }
+}
+
+fn random_id() -> Result<String> {
+    let mut id = [0; 12];
+    getrandom::fill(&mut id).map_err(StoreError::Random)?;
+    Ok(hex(&id))
+}
+
+/// The release of each act that was made without the key. A rewrite is noted by the writer itself.
+pub(super) async fn unsigned(
+    mut database: Either<'_>,
+    cluster: Option<&str>,
+    key: &Key,
+) -> Result<Vec<String>> {
+    #[derive(sqlx::FromRow)]
+    struct Row {
+        id: String,
+        #[sqlx(flatten)]
+        act: Signed,
+    }
+    let sql = "
+        SELECT e.*, namespace, name FROM event e JOIN release l ON l.pk = e.release
+        WHERE ordinal IS NULL AND cluster = coalesce($1, cluster)
+          AND (kind = $2 AND is_in_digest) IS NOT true ORDER BY namespace, name";
+    let arguments = [cluster.into(), EventKind::Rewrite.as_str().into()];
+    let rows = database.all::<Row>(sql, &arguments).await?.into_iter();
+    let unsigned = rows.filter(|row| row.id != row.act.id(key));
+    Ok(unsigned.map(|Row { act, .. }| format!("{} in {}", act.name, act.namespace)).collect())
+}
