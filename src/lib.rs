@@ -23,5 +23,6 @@ mod web;
 
 pub use cli::run;
 use helm_logbook_core::{
-    audit, large_numbers, mask, policy, release, review, seal, text, time, timeline, values, words,
+    audit, bom, large_numbers, mask, policy, release, review, seal, text, time, timeline, values,
+    words,
 };

@@ -3,9 +3,7 @@
 //! Users' text gets in only through [`text`], [`code`] and [`block`], so it cannot become markup,
 //! a link or a mention.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::audit::FindingKey;
 use crate::logbook::{Delta, Event, Finding};
@@ -17,7 +15,7 @@ const LONGEST_COMMENT: usize = 65_536;
 
 /// A finding that is on record, with every key.
 pub fn finding(finding: &Finding) -> String {
-    heading(finding) + &paragraph(&finding.standing()) + &body(finding)
+    heading(finding) + &paragraph(&finding.status_line()) + &body(finding)
 }
 
 /// The verdicts on dry runs and the findings that those would open, which have no id and no time
@@ -186,16 +184,15 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
 
 /// Sentences on one line. What they quote in backticks stays code.
 fn text(sentences: &str) -> String {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"`(?<quoted>[^`]+)`(?<stop>[.,:;]?)(?: |$)|[^ ]+").expect("a valid pattern")
-    });
+    let word_pattern = regex!(r"`(?<quoted>[^`]+)`(?<stop>[.,:;]?)(?: |$)|[^ ]+");
     let line = printable(sentences);
-    let words =
-        WORD.captures_iter(&line).enumerate().map(|(position, word)| match word.name("quoted") {
+    let words = word_pattern.captures_iter(&line).enumerate().map(|(position, word)| {
+        match word.name("quoted") {
             Some(quoted) => code(quoted.as_str()) + &word["stop"],
             None if is_plain(&word[0], position == 0) => word[0].to_owned(),
             None => code(&word[0]),
-        });
+        }
+    });
     words.collect::<Vec<_>>().join(" ")
 }
 

@@ -1,6 +1,7 @@
 //! The command line. Data goes to standard output, and everything else to standard error.
 
 mod commands;
+mod help;
 mod logging;
 mod options;
 mod output;
@@ -8,26 +9,11 @@ mod time;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::FromArgMatches;
 
 use self::commands::Command;
 use self::options::Options;
 use crate::text::printable;
-
-/// Keeps every Helm revision, and pages when an upgrade loses values by accident.
-#[derive(Parser)]
-#[command(
-    version,
-    max_term_width = 100,
-    after_help = "Try it without a cluster:\n  helm-logbook demo"
-)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-
-    #[command(flatten)]
-    options: Options,
-}
 
 /// How a command that did its work ended. An error is exit status 2.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,10 +42,10 @@ pub fn run() -> ExitCode {
 }
 
 fn parse_and_execute() -> ExitCode {
-    let parsed = Cli::command()
-        .try_get_matches()
-        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
-    let (Cli { command, mut options }, matches) = match parsed {
+    let parsed = help::parser().try_get_matches().and_then(|matches| {
+        Ok((Command::from_arg_matches(&matches)?, Options::from_arg_matches(&matches)?, matches))
+    });
+    let (command, mut options, matches) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => {
             _ = error.print();

@@ -1,4 +1,4 @@
-//! The flags that every command takes, and what they open.
+//! The options that commands share, and what they open.
 
 mod auth;
 mod place;
@@ -18,108 +18,89 @@ use crate::cluster::{Access, Cluster};
 use crate::logbook::{Clusters, Logbook};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
-use crate::recovery::{Deployment, Vantage, Whereabouts};
+use crate::recovery::{ClientSetup, Deployment, LogbookLocation};
 use crate::store::{Archive, ArchiveAddress, Location, Store, Writer};
 use crate::web::{Client, Endpoint, ServerUrl};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Global options")]
+#[command(next_help_heading = "Shared options")]
 pub struct Options {
     /// The database, or an archive's postgres:// URL [default: helm-logbook/logbook.db in your
     /// data folder]
-    #[arg(
-        long,
-        global = true,
-        env = "HELM_LOGBOOK_DB",
-        value_name = "PATH",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "HELM_LOGBOOK_DB", value_name = "PATH")]
     db: Option<PathBuf>,
 
     /// The password of the archive's role [default: PGPASSWORD, or ~/.pgpass]
-    #[arg(long, global = true, env = "HELM_LOGBOOK_ARCHIVE_PASSWORD_FILE", value_name = "PATH")]
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE_PASSWORD_FILE", value_name = "PATH")]
     archive_password_file: Option<PathBuf>,
 
-    /// The key that seals it [default: logbook.key beside the database]
-    #[arg(long, global = true, env = "HELM_LOGBOOK_KEY_FILE", value_name = "PATH")]
-    key_file: Option<PathBuf>,
+    /// The key that seals the database's records [default: logbook.key beside the database]
+    #[arg(long, env = "HELM_LOGBOOK_KEY_FILE", value_name = "PATH")]
+    pub key_file: Option<PathBuf>,
 
-    /// Ask this daemon instead of a database, such as http://localhost:9731
-    #[arg(long, global = true, env = "HELM_LOGBOOK_SERVER", value_name = "URL")]
+    /// Ask this daemon instead of a database, such as http://localhost:9731. The flag --db wins
+    /// over the variable
+    #[arg(long, env = "HELM_LOGBOOK_SERVER", value_name = "URL")]
     server: Option<ServerUrl>,
 
     /// The token that `serve` demands, and that --server sends
-    #[arg(long, global = true, env = "HELM_LOGBOOK_TOKEN_FILE", value_name = "PATH")]
+    #[arg(long, env = "HELM_LOGBOOK_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
 
     /// Send --server the token of the kubeconfig's user, over TLS or to localhost
-    #[arg(long, global = true, env = "HELM_LOGBOOK_KUBECONFIG_TOKEN", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = "HELM_LOGBOOK_KUBECONFIG_TOKEN", value_parser = clap::builder::FalseyValueParser::new())]
     kubeconfig_token: bool,
 
     /// Only this namespace; `serve`, `scan` and `check` take several [default: HELM_NAMESPACE, or
-    /// all]
-    #[arg(short, long, global = true, env = "HELM_LOGBOOK_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
+    /// all. For a list or a recording, HELM_NAMESPACE counts only if it is not the context's own]
+    #[arg(short, long, env = "HELM_LOGBOOK_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
     namespace: Vec<String>,
 
     /// All namespaces, whatever -n or the environment says
-    #[arg(short = 'A', long, global = true, env = "HELM_LOGBOOK_ALL_NAMESPACES", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(short = 'A', long, env = "HELM_LOGBOOK_ALL_NAMESPACES", value_parser = clap::builder::FalseyValueParser::new())]
     all_namespaces: bool,
 
     /// The kubeconfig [default: KUBECONFIG, ~/.kube/config, or the pod's service account]
-    #[arg(long, global = true, env = "HELM_LOGBOOK_KUBECONFIG", value_name = "PATH")]
+    #[arg(long, env = "HELM_LOGBOOK_KUBECONFIG", value_name = "PATH")]
     kubeconfig: Option<PathBuf>,
 
-    /// The kubeconfig's context; `serve` and `scan` take several [default: HELM_KUBECONTEXT, or
-    /// the current one]
+    /// The kubeconfig's context, which in a question means the cluster of that name; `serve` and
+    /// `scan` take several [default: HELM_KUBECONTEXT; to reach a cluster, else the current one]
     #[arg(
         long,
         visible_alias = "kube-context",
-        global = true,
         env = "HELM_LOGBOOK_CONTEXT",
         value_delimiter = ','
     )]
     context: Vec<String>,
 
-    /// The cluster's name in the logbook [default: the context's name]
-    #[arg(long, global = true, env = "HELM_LOGBOOK_CLUSTER", value_name = "NAME")]
-    cluster: Option<String>,
+    /// The cluster's name in the logbook [default: HELM_KUBEAPISERVER, or the context's name]
+    #[arg(long, env = "HELM_LOGBOOK_CLUSTER", value_name = "NAME")]
+    pub cluster: Option<String>,
 
     /// The policy file
-    #[arg(long, global = true, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
+    #[arg(long, env = "HELM_LOGBOOK_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
 
     /// The daemon's Deployment, so that `fix` reaches the database through `kubectl exec`
-    #[arg(long, global = true, env = "HELM_LOGBOOK_RUNS_IN", value_name = "NAMESPACE/NAME")]
+    #[arg(long, env = "HELM_LOGBOOK_RUNS_IN", value_name = "NAMESPACE/NAME")]
     pub runs_in: Option<Deployment>,
 
     /// How to print the answer
-    #[arg(
-        short,
-        long,
-        global = true,
-        env = "HELM_LOGBOOK_OUTPUT",
-        default_value = "table",
-        ignore_case = true
-    )]
+    #[arg(short, long, env = "HELM_LOGBOOK_OUTPUT", default_value = "table", ignore_case = true)]
     pub output: Format,
 
     /// How to write log lines
-    #[arg(
-        long,
-        global = true,
-        env = "HELM_LOGBOOK_LOG_FORMAT",
-        default_value = "text",
-        ignore_case = true
-    )]
+    #[arg(long, env = "HELM_LOGBOOK_LOG_FORMAT", default_value = "text", ignore_case = true)]
     pub log_format: LogFormat,
 
     /// Log the signs and the score of each upgrade that is judged, also where it opens no finding
-    #[arg(long, global = true, env = "HELM_LOGBOOK_LOG_SIGNS", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = "HELM_LOGBOOK_LOG_SIGNS", value_parser = clap::builder::FalseyValueParser::new())]
     pub log_signs: bool,
 
     #[arg(skip)]
     flags: HashSet<String>,
-    /// Each is made once, since that may run a plugin of the kubeconfig.
+    /// Connections are made once, since that may run an exec plugin of the kubeconfig.
     #[arg(skip)]
     connections: OnceCell<Vec<Cluster>>,
     #[arg(skip)]
@@ -130,8 +111,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Between a database and a server, and between two tokens, a flag wins over a variable. Of two
-    /// variables, the server and the kubeconfig's token do.
+    /// Resolves conflicts between a database and a server, and between two tokens. A flag wins over
+    /// a variable. Between two variables, the server and the kubeconfig's token win.
     pub fn choose_source(&mut self, matches: &clap::ArgMatches) -> anyhow::Result<()> {
         let matches = matches.subcommand().map_or(matches, |(_, of_command)| of_command);
         let is_flag = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
@@ -192,6 +173,12 @@ impl Options {
             .collect())
     }
 
+    pub fn access(&self) -> anyhow::Result<Access> {
+        let mut accesses = self.accesses()?;
+        ensure!(accesses.len() == 1, "this command takes one context");
+        Ok(accesses.remove(0))
+    }
+
     pub async fn clusters(&self) -> anyhow::Result<Vec<Cluster>> {
         let accesses = self.accesses()?;
         let connect = || futures::future::try_join_all(accesses.iter().map(Access::connect));
@@ -208,10 +195,6 @@ impl Options {
 
     pub fn archive_address(&self, url: &str) -> anyhow::Result<ArchiveAddress> {
         ArchiveAddress::new(url, self.archive_password_file.as_deref())
-    }
-
-    pub fn key_file(&self) -> Option<&std::path::Path> {
-        self.key_file.as_deref()
     }
 
     /// The archive that `--db` names, if it names one.
@@ -248,13 +231,13 @@ impl Options {
         Ok(Recorder::new(Writer::open(location).await?, policy))
     }
 
-    /// The database itself.
+    /// The database or archive, opened directly and not through a daemon.
     pub async fn logbook(&self) -> anyhow::Result<Logbook> {
         if let Some(address) = self.archive()? {
             return self.logbook_in(&Archive::open(address).await?);
         }
         let store = self.store.get_or_try_init(|| self.open_store()).await?.clone();
-        Ok(Logbook::new(store).with_policy(self.policy()?).seen_from(self.vantage(&[])))
+        Ok(Logbook::new(store).with_policy(self.policy()?).with_setup(self.setup(&[])))
     }
 
     async fn open_store(&self) -> anyhow::Result<Store> {
@@ -269,27 +252,28 @@ impl Options {
     }
 
     pub fn logbook_in(&self, archive: &Archive) -> anyhow::Result<Logbook> {
-        let mut vantage = self.vantage(&[]);
+        let mut setup = self.setup(&[]);
         if self.runs_in.is_none() {
-            vantage.logbook = Whereabouts::Archive;
+            setup.logbook = LogbookLocation::Archive;
         }
-        Ok(Logbook::without_key(archive.reader()).with_policy(self.policy()?).seen_from(vantage))
+        Ok(Logbook::without_key(archive.reader()).with_policy(self.policy()?).with_setup(setup))
     }
 
     /// The logbook that `recorder` writes, of the clusters that `accesses` reach.
     pub fn logbook_of(&self, recorder: &Recorder, accesses: &[Access]) -> Logbook {
         let logbook = Logbook::new(recorder.writer().store().clone());
-        logbook.with_policy(recorder.policy().clone()).seen_from(self.vantage(accesses))
+        logbook.with_policy(recorder.policy().clone()).with_setup(self.setup(accesses))
     }
 
-    /// A cluster goes by its context's name, unless one of `accesses` gave it another.
-    pub fn vantage(&self, accesses: &[Access]) -> Vantage {
+    /// What advice needs to write commands that work here. A cluster has its context's name, unless
+    /// one of `accesses` renames it.
+    pub fn setup(&self, accesses: &[Access]) -> ClientSetup {
         let local = || {
             // An archive has no key, and its URL may hold a password.
             let database = self.db.as_ref().filter(|_| self.archive_url().is_none());
             let [database, key] =
                 [database, self.key_file.as_ref()].map(|file| std::path::absolute(file?).ok());
-            Whereabouts::Local {
+            LogbookLocation::Local {
                 is_plugin: std::env::var_os("HELM_PLUGIN_NAME").is_some(),
                 database,
                 key,
@@ -301,13 +285,15 @@ impl Options {
             .filter_map(|access| Some((access.cluster_name(), access.context_name()?)));
         let contexts =
             known.into_iter().map(|context| (context.clone(), context)).chain(renamed).collect();
-        Vantage { logbook: self.runs_in.clone().map_or_else(local, Whereabouts::Pod), contexts }
+        ClientSetup {
+            logbook: self.runs_in.clone().map_or_else(local, LogbookLocation::Pod),
+            contexts,
+        }
     }
 
     /// Whether the rows of a table must say which cluster they are of.
-    pub async fn names_clusters(&self) -> bool {
-        // A daemon of the first release cannot say, and naming them is never wrong.
-        self.ask(&Clusters {}).await.map_or(true, |clusters| clusters.len() > 1)
+    pub async fn names_clusters(&self) -> anyhow::Result<bool> {
+        Ok(self.ask(&Clusters {}).await?.len() > 1)
     }
 
     pub async fn ask<Q: Endpoint>(&self, question: &Q) -> anyhow::Result<Q::Answer> {

@@ -2,9 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::splitter::{MOST_MEBIBYTES, Piece, Splitter};
+use crate::bom;
 use crate::release::Object;
 use crate::values::Value;
 
@@ -30,8 +29,7 @@ pub enum DumpError {
 /// Hands each object in `dump` to `each`, for as long as that returns true. JSON is read one object
 /// at a time.
 pub fn read_dump(dump: impl Read, each: &mut dyn FnMut(Object) -> bool) -> Result<(), DumpError> {
-    let text = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(dump);
-    let mut text = BufReader::with_capacity(64 << 10, text);
+    let mut text = BufReader::with_capacity(64 << 10, bom::decode(dump));
     let mut blank_lines = Vec::new();
     let first = loop {
         let buffer = text.fill_buf()?;

@@ -16,8 +16,8 @@ pub fn are_among(values: &Tree) -> bool {
     values.values().flat_map(scalars).any(|value| large(value).is_some())
 }
 
-/// Quotes the large numbers that only so render as they did in `sources`, of which the first has
-/// the chart to upgrade with. Returns the paths of those that may need `--set`.
+/// Quotes each large number that needs quotes to render as it did in `sources`. The first source
+/// has the chart to upgrade with. Returns the paths of the numbers that may need `--set`.
 pub fn keep_rendering(values: &mut Tree, sources: &[Record]) -> Vec<Path> {
     let mut needs_set = Vec::new();
     let Some(base) = sources.first() else {
@@ -63,9 +63,9 @@ pub fn keep_rendering(values: &mut Tree, sources: &[Record]) -> Vec<Path> {
     needs_set
 }
 
-/// The arguments for `--set` that have `values` render their large numbers as in the first of
-/// `records` that shows them. Anybody on a machine can read arguments, so a number that only a
-/// Secret shows becomes a text in `values` instead.
+/// The `--set` arguments that make large numbers render as in the first of `records` that shows
+/// them. Anybody on a machine can read arguments, so a number that only a Secret shows is quoted in
+/// `values` instead.
 pub fn take_integers(values: &mut Tree, records: &[&Record]) -> Vec<String> {
     let mut arguments = Vec::new();
     for (key, section) in values {

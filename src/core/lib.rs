@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod audit;
+pub mod bom;
 pub mod large_numbers;
 pub mod mask;
 pub mod policy;

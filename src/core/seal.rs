@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use aes_gcm_siv::aead::{Aead, KeyInit, Payload};
 use aes_gcm_siv::{Aes256GcmSiv, Nonce};
 
+use crate::bom;
 use crate::text::hex;
 
 /// The name of some content: a keyed hash, so that nobody without the key can confirm a guess.
@@ -47,8 +48,9 @@ impl Key {
             io::ErrorKind::NotFound => KeyError::Missing(file.into()),
             _ => KeyError::Read(file.into(), error),
         })?;
-        // An editor may add a byte order mark or a line break.
-        let material = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content).trim_ascii();
+        // An editor may add a byte order mark or a line break. A key may be binary, so it is never
+        // converted.
+        let material = bom::strip(&content).trim_ascii();
         if material.len() < SHORTEST {
             return Err(KeyError::TooShort(file.into()));
         }
@@ -100,7 +102,7 @@ impl Key {
         hasher.finalize().to_hex()[..8].to_owned()
     }
 
-    /// The fingerprint in rows that were masked up to version 4 of the rules.
+    /// The fingerprint of formats 1 and 2, by which their masks are recognised and replaced.
     pub fn former_fingerprint(&self, text: &str) -> String {
         blake3::keyed_hash(&self.fingerprinting, text.as_bytes()).to_hex()[..8].to_owned()
     }
@@ -155,5 +157,9 @@ mod tests {
         let text = std::fs::read_to_string(&file).unwrap();
         std::fs::write(&file, format!("\u{feff}{}\r\n\r\n", text.trim())).unwrap();
         assert_eq!(Key::read(&file).unwrap().name(b"x"), key.name(b"x"));
+
+        let binary = [&[0xff, 0xfe][..], &[7; 64]].concat();
+        std::fs::write(&file, &binary).unwrap();
+        assert_eq!(Key::read(&file).unwrap().name(b"x"), Key::derive(&binary).name(b"x"));
     }
 }

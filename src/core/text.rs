@@ -50,12 +50,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// `text` as one word of a POSIX shell command.
-pub fn shell_word(text: &str) -> Cow<'_, str> {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@=,".contains(c))
-    {
-        return text.into();
-    }
-    format!("'{}'", printable(text).replace('\'', r"'\''")).into()
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(&printable(text)).expect("a printable text has no NUL").into()
 }
 
 /// Whether a piece of advice is a line for a shell. Any other ends as a sentence does.
@@ -71,11 +67,7 @@ pub fn stands_alone(text: &str, range: &Range<usize>) -> bool {
 
 /// In lower case.
 pub fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
+    hex::encode(bytes)
 }
 
 #[cfg(test)]
@@ -97,6 +89,11 @@ mod tests {
     #[test]
     fn a_name_stays_one_word_in_a_shell() {
         assert_eq!(shell_word("payments-api"), "payments-api");
-        assert_eq!(shell_word("a'; $(b)"), r"'a'\''; $(b)'");
+        assert_eq!(shell_word("a'; $(b)"), r#""a'; "'$(b)'"#);
+        assert_eq!(
+            shell_word("arn:aws:eks:eu-west-1:1:cluster/a"),
+            "arn:aws:eks:eu-west-1:1:cluster/a"
+        );
+        assert_eq!([shell_word(""), shell_word("a b")], ["''", "'a b'"]);
     }
 }

@@ -19,7 +19,7 @@ words! {
 
 #[derive(clap::Args)]
 pub struct AuthOptions {
-    /// Who says who a caller is
+    /// How callers are authenticated
     #[arg(long, env = "HELM_LOGBOOK_AUTH", default_value = "token", ignore_case = true)]
     auth: AuthMode,
 

@@ -1,13 +1,12 @@
-//! The person's own Helm. Values reach it only through its standard input.
+//! Runs the user's own Helm. Values reach it only through its standard input.
 
 use std::io::{Cursor, Write};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
 use anyhow::{Context, bail, ensure};
-use regex::Regex;
 
 use crate::cluster::Access;
+use crate::mask::without_values;
 use crate::release::{Driver, DryRuns, Record};
 
 pub struct Helm {
@@ -112,37 +111,4 @@ fn output(command: &mut Command, input: &str) -> anyhow::Result<Vec<u8>> {
     let complaint = complaint.split_once("Error: ").map_or(&*complaint, |(_, error)| error);
     ensure!(output.status.success(), "Helm failed: {}", without_values(complaint));
     Ok(output.stdout)
-}
-
-/// Helm and the API server quote the object or the value that they refuse, which may be a secret.
-fn without_values(complaint: &str) -> String {
-    static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-        let text = r#""(?:\\.|[^"\\])*""#;
-        let quoted = format!(
-            r"(?s)(value:? |got |!!\w+ )(?:{text}|`[^`]*`|[^\s,{{]+)|(?:\{{.*\}}|map\[.*\]|error found in #.*)"
-        );
-        Regex::new(&quoted).expect("valid")
-    });
-    QUOTED.replace_all(complaint.trim(), "$1…").replace('\n', " ")
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case(r#""" is invalid: patch: Invalid value: "{\"stringData\":{\"a\":\"hunter2\"}}": cannot unmarshal"#, r#""" is invalid: patch: Invalid value: …: cannot unmarshal"#)]
-    #[case(
-        r#"spec.env[0]: Invalid value: core.EnvVar{Value:"hunter2"}: too long"#,
-        "spec.env[0]: Invalid value: ……: too long"
-    )]
-    #[case(
-        "ReadString: expects \", error found in #10 byte of ...|hunter2|...",
-        "ReadString: expects \", …"
-    )]
-    #[case("cannot unmarshal !!str `hunter2` into int", "cannot unmarshal !!str … into int")]
-    #[case("no Claim with the name \"data\" found", "no Claim with the name \"data\" found")]
-    fn a_complaint_keeps_its_cause_and_loses_its_values(#[case] said: &str, #[case] shown: &str) {
-        assert_eq!(super::without_values(said), shown);
-    }
 }

@@ -23,14 +23,14 @@ const HELM: &str = "helm";
 
 pub struct Live {
     client: kube::Client,
-    /// Of the resources that name none.
+    /// The namespace of the resources that name none.
     namespace: String,
     /// By `apiVersion`, or by group for its preferred version.
     kinds: Mutex<HashMap<String, Vec<(ApiResource, ApiCapabilities)>>>,
 }
 
 /// Where an object is, or would be.
-pub struct Located {
+pub struct ObjectRef {
     api: Api<DynamicObject>,
     kind: ApiResource,
     pub namespace: Option<String>,
@@ -40,7 +40,7 @@ pub struct Located {
 /// A request that failed. The API server's message about an invalid object may quote its values, so
 /// only the fields are named.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum RequestError {
     #[error("{0}")]
     Forbidden(String),
     #[error("{0} cannot be changed")]
@@ -53,7 +53,7 @@ pub enum Refusal {
     Other(String),
 }
 
-impl From<kube::Error> for Refusal {
+impl From<kube::Error> for RequestError {
     fn from(error: kube::Error) -> Self {
         let kube::Error::Api(status) = error else { return Self::Other(error.to_string()) };
         let causes = || status.details.iter().flat_map(|details| &details.causes);
@@ -77,7 +77,7 @@ impl Live {
     }
 
     /// `None` if the cluster does not serve that kind.
-    pub async fn locate(&self, resource: &Resource) -> anyhow::Result<Option<Located>> {
+    pub async fn locate(&self, resource: &Resource) -> anyhow::Result<Option<ObjectRef>> {
         let version = resource.body["apiVersion"].as_str().unwrap_or_default();
         self.locate_in(version, &resource.kind, resource.namespace.as_deref(), &resource.name).await
     }
@@ -89,7 +89,7 @@ impl Live {
         kind: &str,
         namespace: Option<&str>,
         name: &str,
-    ) -> anyhow::Result<Option<Located>> {
+    ) -> anyhow::Result<Option<ObjectRef>> {
         let mut kinds = self.kinds.lock().await;
         if !kinds.contains_key(api) {
             let served = self.discover(api).await;
@@ -104,7 +104,7 @@ impl Live {
             Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, kind),
             None => Api::all_with(self.client.clone(), kind),
         };
-        Ok(Some(Located { api, kind: kind.clone(), namespace, name: name.into() }))
+        Ok(Some(ObjectRef { api, kind: kind.clone(), namespace, name: name.into() }))
     }
 
     async fn discover(&self, api: &str) -> anyhow::Result<Vec<(ApiResource, ApiCapabilities)>> {
@@ -120,7 +120,7 @@ impl Live {
         }
     }
 
-    pub async fn volume(&self, name: &str) -> anyhow::Result<Located> {
+    pub async fn volume(&self, name: &str) -> anyhow::Result<ObjectRef> {
         let located = self.locate_in("v1", "PersistentVolume", None, name).await?;
         located.context("the cluster serves no PersistentVolumes")
     }
@@ -133,11 +133,11 @@ impl Live {
         let kind = object["kind"].as_str().unwrap_or_default();
         let place = self.locate_in("v1", kind, None, "").await?.context("its kind is unknown")?;
         let object = serde_json::from_value(object.clone())?;
-        place.api.create(&PostParams::default(), &object).await.map_err(Refusal::from)?;
+        place.api.create(&PostParams::default(), &object).await.map_err(RequestError::from)?;
         Ok(())
     }
 
-    pub async fn may(&self, verb: &str, object: &Located) -> anyhow::Result<bool> {
+    pub async fn may(&self, verb: &str, object: &ObjectRef) -> anyhow::Result<bool> {
         self.review(ResourceAttributes {
             verb: Some(verb.into()),
             group: Some(object.kind.group.clone()),
@@ -171,9 +171,9 @@ impl Live {
     }
 }
 
-impl Located {
+impl ObjectRef {
     pub async fn get(&self) -> anyhow::Result<Option<Value>> {
-        let object = self.api.get_opt(&self.name).await.map_err(Refusal::from);
+        let object = self.api.get_opt(&self.name).await.map_err(RequestError::from);
         Ok(object.with_context(|| format!("cannot read {self}"))?.as_ref().map(as_value))
     }
 
@@ -193,11 +193,16 @@ impl Located {
     }
 
     /// What the object would be after `patch`.
-    pub async fn try_patch(&self, patch: &Value) -> Result<Value, Refusal> {
+    pub async fn try_patch(&self, patch: &Value) -> Result<Value, RequestError> {
         self.send(HELM, patch, true).await
     }
 
-    async fn send(&self, manager: &str, patch: &Value, dry_run: bool) -> Result<Value, Refusal> {
+    async fn send(
+        &self,
+        manager: &str,
+        patch: &Value,
+        dry_run: bool,
+    ) -> Result<Value, RequestError> {
         let params =
             PatchParams { dry_run, field_manager: Some(manager.into()), ..PatchParams::default() };
         Ok(as_value(&self.api.patch(&self.name, &params, &Patch::Merge(patch)).await?))
@@ -205,7 +210,10 @@ impl Located {
 
     pub async fn delete(&self) -> anyhow::Result<()> {
         let deleted = self.api.delete(&self.name, &DeleteParams::background()).await;
-        deleted.map(drop).map_err(Refusal::from).with_context(|| format!("cannot delete {self}"))
+        deleted
+            .map(drop)
+            .map_err(RequestError::from)
+            .with_context(|| format!("cannot delete {self}"))
     }
 
     /// Whether both name one object, in whatever version of its API.
@@ -215,7 +223,7 @@ impl Located {
     }
 }
 
-impl fmt::Display for Located {
+impl fmt::Display for ObjectRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.kind.kind, self.name)
     }

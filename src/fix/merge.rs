@@ -5,7 +5,7 @@ use base64::Engine;
 use serde_json::{Map, json};
 
 use crate::release::{Resource, base64};
-use crate::values::{Path, Value, same};
+use crate::values::{Path, Value, as_text, same};
 
 /// The fields by which Kubernetes tells the entries of a list apart.
 const ENTRY_KEYS: [&str; 6] = ["mountPath", "devicePath", "containerPort", "port", "name", "ip"];
@@ -155,8 +155,7 @@ pub fn fields_beside(fields: &Value, wanted: &Value, path: &Path) -> Vec<Path> {
                     continue;
                 };
                 let mut entries = wanted.as_array().into_iter().flatten();
-                let label = key[name].as_str().map_or_else(|| key[name].to_string(), Into::into);
-                (path.key(&label), entries.find(|entry| entry[name] == key[name]))
+                (path.key(&as_text(&key[name])), entries.find(|entry| entry[name] == key[name]))
             }
             _ => continue,
         };

@@ -1,12 +1,12 @@
-//! Carries out a plan on the person's machine, with their own Helm and credentials.
+//! Carries out a plan on the user's machine, with their own Helm and credentials.
 //!
-//! [`Job::look`] changes nothing, and gives the [`Step`]s or says why there are none.
-//! [`Job::run`] takes a step, and [`Job::verify`] holds the live objects against the manifest.
+//! [`Job::plan`] changes nothing, and returns the [`Step`]s or the obstacles. [`Job::run`] takes a
+//! step, and [`Job::verify`] compares the live objects with the manifest.
 
 mod helm;
 mod live;
-mod look;
 mod merge;
+mod plan;
 mod verify;
 mod workloads;
 
@@ -16,7 +16,7 @@ use anyhow::Context;
 use serde_json::json;
 
 pub use self::helm::{Helm, Upgrade};
-use self::live::{Live, Located};
+use self::live::{Live, ObjectRef};
 use crate::cluster::Cluster;
 use crate::release::{Driver, Record, Resource};
 use crate::text::enumerate;
@@ -28,7 +28,7 @@ pub struct Job<'a> {
     helm: &'a Helm,
     /// What is to be live in the end.
     wanted: Vec<Resource>,
-    /// The same for what hooks write and leave, where an undone revision wrote something else.
+    /// The resources that hooks leave behind, where an undone revision wrote other ones.
     hooks: Vec<Resource>,
     /// What the revisions that are undone may have left in the cluster, the latest first.
     undone: Vec<Resource>,
@@ -37,8 +37,8 @@ pub struct Job<'a> {
     latest: Vec<Resource>,
 }
 
-/// How Helm gets there.
-pub enum Deployment {
+/// What Helm is to do.
+pub enum HelmAction {
     /// `pruned` is the revision's Secret or ConfigMap, if Helm no longer has it.
     Rollback {
         revision: u32,
@@ -50,21 +50,21 @@ pub enum Deployment {
 pub enum Step {
     /// Keeps the volume of a terminating claim from being deleted with it.
     RetainVolume {
-        volume: Located,
+        volume: ObjectRef,
         claim: String,
     },
-    /// Has a retained volume wait for the next claim of its claim's name.
+    /// Frees a retained volume for the next claim of the same name.
     ReserveVolume {
-        volume: Located,
+        volume: ObjectRef,
         claim: String,
     },
     Suspend {
-        object: Located,
+        object: ObjectRef,
         manager: &'static str,
         patch: Value,
     },
     Deploy {
-        deployment: Deployment,
+        action: HelmAction,
         flags: &'static [&'static str],
         adopted: Vec<String>,
     },
@@ -72,9 +72,9 @@ pub enum Step {
     RemoveLeftovers,
 }
 
-/// What a look at the cluster came to.
+/// The steps of a fix, and what the user must know before them.
 #[derive(Default)]
-pub struct Outlook {
+pub struct FixPlan {
     pub steps: Vec<Step>,
     /// Each is a reason to change nothing.
     pub obstacles: Vec<String>,
@@ -89,7 +89,7 @@ pub struct Outlook {
 #[derive(Default)]
 pub struct Comparison {
     pub differences: Vec<String>,
-    /// What is there besides, and is left alone.
+    /// Extra objects and fields, which are left alone.
     pub extras: Vec<String>,
 }
 
@@ -133,12 +133,10 @@ impl<'a> Job<'a> {
                 volume.patch(&json!({"spec": {"claimRef": claim}})).await?
             }
             Step::Suspend { object, manager, patch } => object.patch_as(manager, patch).await?,
-            Step::Deploy { deployment: Deployment::Upgrade(upgrade), flags, .. } => {
+            Step::Deploy { action: HelmAction::Upgrade(upgrade), flags, .. } => {
                 self.helm.upgrade(upgrade, flags)?
             }
-            Step::Deploy {
-                deployment: Deployment::Rollback { revision, pruned }, flags, ..
-            } => {
+            Step::Deploy { action: HelmAction::Rollback { revision, pruned }, flags, .. } => {
                 if let Some(object) = pruned {
                     self.live.create(object).await.context("cannot give the revision back")?;
                 }
@@ -189,15 +187,15 @@ impl fmt::Display for Step {
                 write!(f, "Reserve {volume}, which has the data, for the new claim {claim}.")
             }
             Self::Suspend { object, .. } => write!(f, "Suspend {object}."),
-            Self::Deploy { deployment, flags, adopted } => {
-                match deployment {
-                    Deployment::Rollback { revision, pruned: None } => {
+            Self::Deploy { action, flags, adopted } => {
+                match action {
+                    HelmAction::Rollback { revision, pruned: None } => {
                         write!(f, "Roll back to revision {revision}")?
                     }
-                    Deployment::Rollback { revision, pruned: Some(_) } => {
+                    HelmAction::Rollback { revision, pruned: Some(_) } => {
                         write!(f, "Give Helm back the pruned revision {revision}, and roll back")?
                     }
-                    Deployment::Upgrade(Upgrade { chart, version, .. }) => {
+                    HelmAction::Upgrade(Upgrade { chart, version, .. }) => {
                         write!(f, "Upgrade to {chart} {version} and the recovered values")?
                     }
                 }

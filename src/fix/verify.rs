@@ -1,4 +1,4 @@
-//! Holding the live objects against the manifest.
+//! Compares the live objects with the manifest.
 //!
 //! The API server fills in defaults and spells quantities its own way. So a difference counts only
 //! if a dry run of putting it right would change the object.
@@ -7,9 +7,9 @@ use std::collections::HashSet;
 
 use anyhow::Context;
 
-use super::live::{Located, Refusal, is_terminating, managers};
+use super::live::{ObjectRef, RequestError, is_terminating, managers};
 use super::merge::{as_stored, fields_beside, merged, patch};
-use super::workloads::standstill;
+use super::workloads::why_stalled;
 use super::{Comparison, Job};
 use crate::recovery::terminating_claim;
 use crate::release::Resource;
@@ -25,12 +25,12 @@ pub(super) struct Drift {
     pub patch: Value,
     pub paths: Vec<Path>,
     /// Why the API server would not take `patch`.
-    pub refusal: Option<Refusal>,
+    pub refusal: Option<RequestError>,
 }
 
 /// A live object that only an undone revision has.
 pub(super) struct Leftover {
-    pub place: Located,
+    pub place: ObjectRef,
     pub is_kept: bool,
     pub holds_data: bool,
     /// False if another release has taken it over.
@@ -60,7 +60,7 @@ impl Job<'_> {
             if !paths.is_empty() {
                 differences.push(format!("{resource} differs at {}.", enumerate(paths, 5)));
             }
-            differences.extend(standstill(resource, &live));
+            differences.extend(why_stalled(resource, &live));
             let by_hand = managers(&live).filter(|(name, _)| name.starts_with("kubectl"));
             let added: Vec<_> = by_hand
                 .flat_map(|(_, it)| fields_beside(&it["fieldsV1"], &resource.body, &Path::root()))
@@ -91,7 +91,7 @@ impl Job<'_> {
                 match place.patch(&drift.patch).await {
                     Err(error)
                         if tries_left > 0
-                            && matches!(error.downcast_ref(), Some(Refusal::Conflict)) => {}
+                            && matches!(error.downcast_ref(), Some(RequestError::Conflict)) => {}
                     patched => {
                         patched?;
                         break;
@@ -111,7 +111,7 @@ impl Job<'_> {
     pub(super) async fn drift(
         &self,
         resource: &Resource,
-        place: &Located,
+        place: &ObjectRef,
     ) -> anyhow::Result<Option<Drift>> {
         let namespace = |it: &Resource| it.namespace.clone().unwrap_or(self.helm.namespace.clone());
         let undone = self.undone.iter().chain(&self.undone_hooks).filter(|it| {
@@ -135,14 +135,14 @@ impl Job<'_> {
             patch["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"].clone();
             let (right, refusal) = match place.try_patch(&patch).await {
                 Ok(stored) => (stored, None),
-                Err(Refusal::Conflict) => continue,
+                Err(RequestError::Conflict) => continue,
                 Err(refusal) => (right, Some(refusal)),
             };
             let edits = edits_at(&Path::root(), &content(&live), &content(&right));
             let paths = edits.into_iter().map(|edit| edit.path).collect();
             return Ok(Some(Drift { live, patch, paths, refusal }));
         }
-        Err(Refusal::Conflict).with_context(|| format!("cannot compare {place}"))
+        Err(RequestError::Conflict).with_context(|| format!("cannot compare {place}"))
     }
 
     pub(super) async fn leftovers(&self) -> anyhow::Result<Vec<Leftover>> {

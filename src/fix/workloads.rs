@@ -1,7 +1,7 @@
 //! What a comparison of fields misses about workloads: their scale, and what their pods have read.
 
 use super::Job;
-use super::live::{Located, managers};
+use super::live::{ObjectRef, managers};
 use super::verify::Drift;
 use crate::release::Resource;
 use crate::text::shell_word;
@@ -14,7 +14,7 @@ impl Job<'_> {
     pub(super) async fn is_autoscaled(
         &self,
         workload: &Resource,
-        place: &Located,
+        place: &ObjectRef,
     ) -> anyhow::Result<bool> {
         let kind = "HorizontalPodAutoscaler";
         let autoscalers = self.live.locate_in("autoscaling", kind, place.namespace.as_deref(), "");
@@ -69,8 +69,9 @@ impl Job<'_> {
     }
 }
 
-/// Why a workload runs nothing new, by a field that its manifest leaves to others.
-pub(super) fn standstill(workload: &Resource, live: &Value) -> Option<String> {
+/// Why a workload does not roll out, if a field that its manifest does not set has paused it or
+/// scaled it to zero.
+pub(super) fn why_stalled(workload: &Resource, live: &Value) -> Option<String> {
     let is_set_by_others = |field: &str, value: Value| {
         RESTARTABLE.contains(&workload.kind.as_str())
             && workload.body["spec"][field].is_null()

@@ -9,6 +9,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
 
+use crate::bom;
 use crate::text::printable;
 
 pub struct CertificateFiles {
@@ -96,9 +97,8 @@ impl CertificateFiles {
 }
 
 fn pem(file: &Path, flag: &str) -> anyhow::Result<Vec<u8>> {
-    let content =
-        std::fs::read(file).with_context(|| format!("cannot read {} ({flag})", file.display()))?;
-    Ok(content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content).into())
+    let text = bom::read_to_string(file);
+    Ok(text.with_context(|| format!("cannot read {} ({flag})", file.display()))?.into())
 }
 
 fn certificates(file: &Path, flag: &str) -> anyhow::Result<Vec<CertificateDer<'static>>> {

@@ -36,7 +36,7 @@ use crate::policy::{GuardMode, Policy};
 use crate::recorder::{Actors, Intent, Recorder};
 use crate::recovery::Plan;
 use crate::release::Status;
-use crate::review::Rehearsal;
+use crate::review::Previewer;
 use crate::seal::Key;
 use crate::store::{ReleaseFilter, revision_id};
 use crate::text::printable;
@@ -197,7 +197,7 @@ impl Guard {
             return Err(Decision::Unjudged);
         }
         let store = self.logbook.store().or(Err(Decision::Failed))?;
-        let history = RecentHistory::load(store, &self.key, names, predecessor, Rehearsal::quick);
+        let history = RecentHistory::load(store, &self.key, names, predecessor, Previewer::quick);
         let history = history.await.map_err(unreadable_history)?;
         let history =
             history.ok_or(if is_install { Decision::Exempt } else { Decision::Behind })?;

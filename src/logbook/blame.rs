@@ -13,7 +13,7 @@ use crate::audit::{Kind, Origin};
 use crate::release::Status;
 use crate::review::Leaf;
 use crate::store::{
-    FindingFilter, Landmark, Leaves, PastLeaf, Period, StoredRelease, StoredRevision,
+    FindingFilter, Leaves, PastLeaf, Period, RevisionStub, StoredRelease, StoredRevision,
 };
 use crate::values::{Path, PathPattern, Segment, Value, same};
 
@@ -45,7 +45,6 @@ pub struct Attribution {
     /// The release's revisions that are not on record.
     pub gaps: Vec<Gap>,
     /// Where `--reuse-values` has kept an earlier chart's defaults: the finding that says so.
-    #[serde(default)]
     pub stale_defaults: Option<String>,
 }
 
@@ -57,7 +56,6 @@ pub struct Blamed {
     pub holding: Holding,
     /// Where the value is older than its origin, as when a default is later typed out: the revision
     /// since which it has had that origin.
-    #[serde(default)]
     pub origin_since: Option<u32>,
     /// The subchart that the value belongs to.
     pub subchart: Option<String>,
@@ -240,7 +238,7 @@ fn places(pattern: &PathPattern, states: &[PastLeaf]) -> BTreeSet<Path> {
 
 impl AfterGaps {
     /// The state of what lies `within` a leaf.
-    fn holding(&self, leaf: Option<&Leaf>, within: &[Segment], since: &Landmark) -> Holding {
+    fn holding(&self, leaf: Option<&Leaf>, within: &[Segment], since: &RevisionStub) -> Holding {
         let part = |value: Option<&Value>| Segment::follow(within, value?).cloned();
         // A supplied null has no computed value, yet it is the reason why there is none.
         let value = leaf.and_then(|leaf| {

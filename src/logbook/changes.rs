@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::matches::{Bookmark, Matches};
-use super::model::yes;
+
 use super::{
     Delta, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, Source, period,
 };
@@ -38,7 +38,7 @@ pub struct Timeline {
     pub gaps: Vec<Gap>,
     /// Only where `path` names nothing that these releases have ever had: the nearest that they
     /// have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub near_paths: Option<Vec<String>>,
 }
 
@@ -54,15 +54,13 @@ pub struct ValueChange {
     #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     /// Only where the clock of Helm's machine was plainly wrong. Periods and order then go by this.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub written_at: Option<Timestamp>,
     pub actor: Option<String>,
     /// False for an attempt that failed or is pending, whatever its status has become since.
-    #[serde(default = "yes")]
     pub was_deployed: bool,
     /// Whether revisions just before it are not on record, and may have made this change.
-    #[serde(default)]
     pub follows_gap: bool,
     #[serde(flatten)]
     pub delta: Delta,

@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub struct Delta {
     /// In a diff of manifests, `Kind/name`. The path is empty where the whole resource came or
     /// went.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
     #[schema(value_type = String)]
     pub path: Path,
@@ -28,12 +28,12 @@ pub struct Delta {
     pub before: Value,
     pub after: Value,
     /// Only for computed values.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// The name of the list entry that the path leads into.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub type_change: Option<TypeChange>,
     /// For a text of several lines, those that differ.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

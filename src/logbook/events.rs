@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::model::yes;
 use super::paging::bad_cursor;
 use super::{EventKind, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, period};
 use crate::release::{Labels, Status};
@@ -64,7 +63,6 @@ pub struct Event {
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
     /// False for what was done at the archive, until its cluster has taken it.
-    #[serde(default = "yes")]
     pub is_delivered: bool,
     /// This and the rest are of its revision. A refusal has none.
     pub installation: Option<u32>,

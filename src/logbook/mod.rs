@@ -42,7 +42,7 @@ use jiff::Timestamp;
 pub use blame::{Attribution, Blame, Blamed, Holding};
 pub use brief::Keys;
 pub use changes::{Changes, Timeline, ValueChange};
-pub use check::{Check, Forecast, Forecaster, Past, RecentHistory};
+pub use check::{Check, Forecast, Forecaster, PriorHistory, RecentHistory};
 pub use coverage::{Coverage, Gap};
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
@@ -67,7 +67,7 @@ pub use unjudged::{Unjudged, UnjudgedRelease};
 pub use values::{Layer, Values, WhyMasked};
 
 use crate::policy::{Policy, Verb};
-use crate::recovery::{Vantage, Whereabouts};
+use crate::recovery::{ClientSetup, LogbookLocation};
 pub use crate::review::Source;
 pub use crate::store::{Namespace, Recent, State, Visibility};
 use crate::store::{Reader, Sessions, Store, StoreError};
@@ -97,7 +97,7 @@ pub struct Logbook {
     /// Who asks, where a server knows that.
     user: Option<Arc<str>>,
     policy: Arc<Policy>,
-    vantage: Arc<Vantage>,
+    setup: Arc<ClientSetup>,
     /// Whether the caller has [`Verb::Reveal`] in a namespace, where a server decides that.
     may_reveal: Option<Arc<MayReveal>>,
 }
@@ -182,7 +182,7 @@ impl Logbook {
             store: None,
             user: None,
             policy: Arc::default(),
-            vantage: Arc::default(),
+            setup: Arc::default(),
             may_reveal: None,
         }
     }
@@ -200,17 +200,17 @@ impl Logbook {
     }
 
     /// Has the commands in its advice work from there.
-    pub fn seen_from(self, vantage: Vantage) -> Self {
-        Self { vantage: Arc::new(vantage), ..self }
+    pub fn with_setup(self, setup: ClientSetup) -> Self {
+        Self { setup: Arc::new(setup), ..self }
     }
 
     /// Has its advice reveal values from there, where the caller may. An archive has none to reveal.
-    pub fn reached_at(self, logbook: Whereabouts, may_reveal: Arc<MayReveal>) -> Self {
+    pub fn reached_at(self, logbook: LogbookLocation, may_reveal: Arc<MayReveal>) -> Self {
         if self.store.is_none() {
             return self;
         }
-        let contexts = self.vantage.contexts.clone();
-        Self { may_reveal: Some(may_reveal), ..self.seen_from(Vantage { logbook, contexts }) }
+        let contexts = self.setup.contexts.clone();
+        Self { may_reveal: Some(may_reveal), ..self.with_setup(ClientSetup { logbook, contexts }) }
     }
 
     pub fn store(&self) -> Result<&Store> {

@@ -86,7 +86,6 @@ pub struct Revision {
     /// The program that wrote it.
     pub client: Option<String>,
     /// Of the Secret or ConfigMap that held it.
-    #[serde(default)]
     pub uid: Option<String>,
     /// False once Helm has deleted it.
     pub in_cluster: bool,
@@ -95,19 +94,14 @@ pub struct Revision {
     /// How many values it set against the chart's defaults.
     pub overrides: u32,
     /// Orders the revisions of a release, from 0 and across installations.
-    #[serde(default)]
     pub position: i64,
     /// The revision that was running when it was written.
-    #[serde(default)]
     pub baseline_id: Option<String>,
     /// Whether it is known what ran before it. For the first install, that is nothing.
-    #[serde(default)]
     pub has_known_past: bool,
     /// The first of the revisions just before it that are not on record.
-    #[serde(default)]
     pub missing_from: Option<u32>,
     /// What `--labels` gave it, without Helm's own.
-    #[serde(default)]
     #[schema(value_type = Object)]
     pub labels: Labels,
 }
@@ -170,7 +164,6 @@ pub struct Finding {
     pub acknowledgement: Option<Acknowledgement>,
     /// False while its cluster has not taken an acknowledgement or a withdrawal that was made at
     /// the archive. Until then, that cluster's alerts go on as before.
-    #[serde(default = "yes")]
     pub is_delivered: bool,
     pub actor: Option<String>,
     #[serde(flatten)]
@@ -179,7 +172,6 @@ pub struct Finding {
     #[schema(value_type = Vec<String>)]
     pub outstanding: Vec<Path>,
     /// A few sentences that go with the advice.
-    #[serde(default)]
     pub steps: Vec<String>,
     /// How the advice brings the values back.
     pub route: Option<Route>,
@@ -189,12 +181,7 @@ pub struct Finding {
     pub target: Option<u32>,
     pub target_id: Option<String>,
     /// Of a resolved loss: the ids of the critical ones that the release still has.
-    #[serde(default)]
     pub also_open: Vec<String>,
-}
-
-pub(super) fn yes() -> bool {
-    true
 }
 
 impl Finding {
@@ -224,7 +211,7 @@ impl Finding {
     }
 
     /// Its id, its state, and when, where and by whom its revision was deployed, in one line.
-    pub fn standing(&self) -> String {
+    pub fn status_line(&self) -> String {
         let state = match (self.state, self.resolved_revision) {
             (State::Resolved, Some(revision)) if self.detail.kept => {
                 format!("closed by itself, since the deployments up to revision {revision} kept it")

@@ -7,7 +7,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::{Finding, Logbook, Namespace, Result, State};
 use crate::audit::{ControllerKind, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{
-    Address, Edit, Loss, PastRevision, Plan, Situation, Vantage, Whereabouts, deleted_claims,
+    Address, ClientSetup, Edit, LogbookLocation, Loss, PastRevision, Plan, Situation,
+    deleted_claims,
 };
 use crate::release::Driver;
 use crate::store::{Ancestor, FindingFilter, Leaves, ReleaseFilter, StoredRelease};
@@ -98,8 +99,8 @@ impl Logbook {
     }
 
     fn address<'a>(&'a self, names: &'a Names, is_among_several_clusters: bool) -> Address<'a> {
-        let ([cluster, namespace, release], vantage) = (names, &self.vantage);
-        Address { cluster, namespace, release, is_among_several_clusters, vantage }
+        let ([cluster, namespace, release], setup) = (names, &self.setup);
+        Address { cluster, namespace, release, is_among_several_clusters, setup }
     }
 
     /// The ids of the findings that page, for at least these releases.
@@ -131,8 +132,8 @@ impl Logbook {
         address: Address<'_>,
         unresolved: &mut [&mut Finding],
     ) -> Result<()> {
-        let vantage = self.vantage_on(&address).await;
-        let address = Address { vantage: &vantage, ..address };
+        let setup = self.vantage_on(&address).await;
+        let address = Address { setup: &setup, ..address };
         let shared = self.plan(records, &address, None).await?;
         for finding in unresolved {
             if let Some(plan) = &shared {
@@ -145,16 +146,16 @@ impl Logbook {
     }
 
     /// With the caller's rights in that namespace, so that no command is offered in vain.
-    async fn vantage_on(&self, Address { cluster, namespace, .. }: &Address<'_>) -> Vantage {
-        let mut vantage = Vantage::clone(&self.vantage);
-        if let (Whereabouts::Daemon { may_reveal, .. }, Some(ask)) =
-            (&mut vantage.logbook, &self.may_reveal)
+    async fn vantage_on(&self, Address { cluster, namespace, .. }: &Address<'_>) -> ClientSetup {
+        let mut setup = ClientSetup::clone(&self.setup);
+        if let (LogbookLocation::Daemon { may_reveal, .. }, Some(ask)) =
+            (&mut setup.logbook, &self.may_reveal)
         {
             *may_reveal =
                 ask(Namespace { cluster: cluster.to_string(), namespace: namespace.to_string() })
                     .await;
         }
-        vantage
+        setup
     }
 
     /// The plan for a release once a revision that is not on record has had this `verdict`.

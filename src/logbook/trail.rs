@@ -19,7 +19,7 @@ pub struct Acknowledge {
     pub id: String,
     pub reason: Option<String>,
     /// How long until the finding is open again, such as `4h` or `7d`. Null is for good.
-    #[serde(rename = "for", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
     pub lasts: Option<String>,
 }
 

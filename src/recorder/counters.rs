@@ -6,13 +6,14 @@ use prometheus::proto::MetricFamily;
 use prometheus::{Histogram, HistogramOpts, IntCounter, IntCounterVec, Opts, Registry};
 
 use crate::audit::{Kind, Severity};
+use crate::text::count;
 
 const SECONDS: [f64; 12] = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 30.0, 120.0];
 const FIXED_NAMES: &str = "the names are fixed, and each is registered once";
 
 pub struct Counters {
     registry: Registry,
-    /// These two are only for the progress and the summary of `scan`.
+    /// These two are only for progress lines and the summary of `scan`.
     pub records_seen: IntCounter,
     pub records_unreadable: IntCounter,
     pub revisions_recorded: IntCounter,
@@ -75,6 +76,13 @@ impl Default for Counters {
 }
 
 impl Counters {
+    /// How far a first sync has come. The API server does not say how much is left.
+    pub fn progress(&self) -> String {
+        let records = count(self.records_seen.get() as usize, "record");
+        let reviews = count(self.review_duration.get_sample_count() as usize, "review");
+        format!("{records} read, {reviews} done")
+    }
+
     /// Exports a counter of a part that is not always on, such as the guard.
     pub fn add<C: Collector + Clone + 'static>(&self, counter: prometheus::Result<C>) -> C {
         register(&self.registry, counter)

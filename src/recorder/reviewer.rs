@@ -220,7 +220,7 @@ impl Reviewed {
             counters.verdict_lag.observe(lag.as_secs_f64().max(0.0));
         }
         let [cluster, namespace, release] = self.derivation.release.names().map(printable);
-        for finding in &self.derivation.settlement.news {
+        for finding in &self.derivation.updates.news {
             let NewFinding { id, revision, kind, severity, .. } = finding;
             counters.findings.with_label_values(&[kind.as_str(), severity.as_str()]).inc();
             let text = printable(&finding.text);

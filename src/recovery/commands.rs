@@ -8,17 +8,17 @@ use super::PastRevision;
 use crate::release::Driver;
 use crate::text::shell_word;
 
-/// What the process that gives advice knows of how its reader reaches things.
+/// How the reader of a piece of advice reaches the logbook and the clusters.
 #[derive(Clone, Default)]
-pub struct Vantage {
-    pub logbook: Whereabouts,
+pub struct ClientSetup {
+    pub logbook: LogbookLocation,
     /// The kubeconfig's context for each cluster, where it is known.
     pub contexts: BTreeMap<String, String>,
 }
 
 /// Where the database and its key are.
 #[derive(Clone)]
-pub enum Whereabouts {
+pub enum LogbookLocation {
     /// `None` is the usual place.
     Local {
         is_plugin: bool,
@@ -32,17 +32,17 @@ pub enum Whereabouts {
         takes_kubeconfig_token: bool,
         may_reveal: bool,
     },
-    /// An archive has no key. That is with the cluster's daemon.
+    /// An archive, which has no key. Only the cluster's daemon has that.
     Archive,
 }
 
-impl Default for Whereabouts {
+impl Default for LogbookLocation {
     fn default() -> Self {
         Self::Local { is_plugin: false, database: None, key: None }
     }
 }
 
-/// The daemon's own.
+/// The Deployment that runs the daemon.
 #[derive(Clone)]
 pub struct Deployment {
     pub namespace: String,
@@ -70,14 +70,14 @@ pub struct Address<'a> {
     pub namespace: &'a str,
     pub release: &'a str,
     pub is_among_several_clusters: bool,
-    pub vantage: &'a Vantage,
+    pub setup: &'a ClientSetup,
 }
 
 impl Address<'_> {
-    /// Among several clusters, a command that named none would act on whichever context is current.
-    /// One that names a context that does not exist merely fails.
+    /// The context to name in a command. Among several clusters it is guessed if need be: a wrong
+    /// name merely fails, while none would act on whichever context is current.
     fn context(&self) -> Option<&str> {
-        let known = self.vantage.contexts.get(self.cluster).map(String::as_str);
+        let known = self.setup.contexts.get(self.cluster).map(String::as_str);
         known.or(self.is_among_several_clusters.then_some(self.cluster))
     }
 
@@ -87,11 +87,7 @@ impl Address<'_> {
 
     /// A name that begins with a dash would read as a flag.
     fn name(&self) -> String {
-        if self.release.starts_with('-') {
-            "RELEASE".into()
-        } else {
-            shell_word(self.release).into()
-        }
+        if self.release.starts_with('-') { "RELEASE".into() } else { shell_word(self.release) }
     }
 
     pub(super) fn roll_back(&self, target: &PastRevision) -> String {
@@ -102,14 +98,14 @@ impl Address<'_> {
     }
 
     pub(super) fn program(&self) -> &'static str {
-        match self.vantage.logbook {
-            Whereabouts::Local { is_plugin: true, .. } => "helm logbook",
+        match self.setup.logbook {
+            LogbookLocation::Local { is_plugin: true, .. } => "helm logbook",
             _ => "helm-logbook",
         }
     }
 
     fn is_reached_through_daemon(&self) -> bool {
-        matches!(self.vantage.logbook, Whereabouts::Daemon { .. })
+        matches!(self.setup.logbook, LogbookLocation::Daemon { .. })
     }
 
     fn selector(&self) -> String {
@@ -125,23 +121,23 @@ impl Address<'_> {
         cluster.unwrap_or_default() + &self.server()
     }
 
-    /// The flags with which `fix` gets at sealed values.
+    /// The flags that let `fix` read sealed values.
     pub(super) fn way_to_the_key(&self) -> String {
-        match self.vantage.logbook {
-            Whereabouts::Archive => " --runs-in helm-logbook/helm-logbook".into(),
+        match self.setup.logbook {
+            LogbookLocation::Archive => " --runs-in helm-logbook/helm-logbook".into(),
             _ => self.server(),
         }
     }
 
     /// Whether the daemon would refuse its reader the sealed values.
     pub(super) fn is_refused_the_key(&self) -> bool {
-        matches!(self.vantage.logbook, Whereabouts::Daemon { may_reveal: false, .. })
+        matches!(self.setup.logbook, LogbookLocation::Daemon { may_reveal: false, .. })
     }
 
     /// How to see the values that are to be put back.
     pub(super) fn recovering_values(&self) -> String {
-        let condition = match self.vantage.logbook {
-            Whereabouts::Archive => ", if it asks the cluster's daemon and not the archive",
+        let condition = match self.setup.logbook {
+            LogbookLocation::Archive => ", if it asks the cluster's daemon and not the archive",
             _ if self.is_refused_the_key() => {
                 " for somebody with the verb `reveal`, which you lack"
             }
@@ -151,7 +147,8 @@ impl Address<'_> {
     }
 
     fn server(&self) -> String {
-        let Whereabouts::Daemon { url, takes_kubeconfig_token, .. } = &self.vantage.logbook else {
+        let LogbookLocation::Daemon { url, takes_kubeconfig_token, .. } = &self.setup.logbook
+        else {
             return String::new();
         };
         let token = if *takes_kubeconfig_token {
@@ -179,20 +176,21 @@ impl Address<'_> {
         if !server.contains(" --context ") {
             line += &self.context_flag("--context");
         }
-        match &self.vantage.logbook {
-            Whereabouts::Daemon { .. } => line += &server,
-            Whereabouts::Pod(Deployment { namespace, name }) => {
+        match &self.setup.logbook {
+            LogbookLocation::Daemon { .. } => line += &server,
+            LogbookLocation::Pod(Deployment { namespace, name }) => {
                 line += &format!(" --runs-in {}", shell_word(&format!("{namespace}/{name}")))
             }
-            // Otherwise a finding reads the same from any copy of the database.
-            Whereabouts::Local { database, key, .. } if needs_key => {
+            // Paths are named only when needed, so that a finding reads the same from any copy of
+            // the database.
+            LogbookLocation::Local { database, key, .. } if needs_key => {
                 for (flag, file) in [("--db", database), ("--key-file", key)] {
                     let Some(file) = file else { continue };
                     line += &format!(" {flag} {}", shell_word(&file.to_string_lossy()));
                 }
             }
-            Whereabouts::Archive if needs_key => line += &self.way_to_the_key(),
-            Whereabouts::Local { .. } | Whereabouts::Archive => {}
+            LogbookLocation::Archive if needs_key => line += &self.way_to_the_key(),
+            LogbookLocation::Local { .. } | LogbookLocation::Archive => {}
         }
         line
     }

@@ -12,7 +12,7 @@ mod plan;
 mod tests;
 
 pub use claims::{deleted_claims, terminating_claim};
-pub use commands::{Address, Deployment, Vantage, Whereabouts};
+pub use commands::{Address, ClientSetup, Deployment, LogbookLocation};
 pub use controllers::{Handover, Switch, way_through_the_guard};
 pub use plan::{Edit, Plan, Route};
 
@@ -83,11 +83,11 @@ impl Situation {
         });
     }
 
-    /// The position of the latest deployed revision, before all open losses, that suffered from no
-    /// critical one.
+    /// The position of the revision to go back to: the latest deployed one before all open losses
+    /// that had no critical loss itself.
     ///
-    /// Retention may have removed that. Then it is the latest before the open losses, whatever else
-    /// it lacked. A loss that its controller has rolled back leaves nothing to go back from.
+    /// If retention has removed that, it is the latest deployed one before the open losses. A loss
+    /// that its controller has rolled back does not move the target.
     pub fn target(&self) -> Option<usize> {
         let first_loss = self
             .open()

@@ -57,7 +57,7 @@ enum Obstacle {
     Operator,
     /// werf applies resources in its own way, and not as Helm would.
     Werf,
-    /// The loss that was asked about came on top of an accident, which must not come back with it.
+    /// The revision before this loss had a critical one, which a rollback would bring back.
     FollowsAnAccident,
 }
 
@@ -308,7 +308,7 @@ impl Planner<'_> {
         ))
     }
 
-    /// Either fix lasts only until the next deployment from the same source.
+    /// What to correct in the pipeline, since a fix lasts only until its next deployment.
     fn correction(&self) -> Option<String> {
         let correction = match self.open.first()?.detail.cause? {
             Cause::HandSet

@@ -33,19 +33,19 @@ fn situation(latest: u32, losses: &[(usize, Option<usize>)]) -> Situation {
     }
 }
 
-fn plan_from(vantage: &Vantage, situation: &Situation, edits: &[Edit]) -> Plan {
+fn plan_from(setup: &ClientSetup, situation: &Situation, edits: &[Edit]) -> Plan {
     let address = Address {
         cluster: "prod",
         namespace: "shop",
         release: "app",
         is_among_several_clusters: false,
-        vantage,
+        setup,
     };
     situation.plan(&address, edits).unwrap()
 }
 
 fn plan(situation: &Situation) -> Plan {
-    plan_from(&Vantage::default(), situation, &[])
+    plan_from(&ClientSetup::default(), situation, &[])
 }
 
 #[rstest]
@@ -98,7 +98,7 @@ fn the_plan_says_what_else_it_undoes() {
     let edit =
         Edit { path: "image.tag".parse().unwrap(), then: json!("1.4.0"), now: json!("1.5.0") };
     assert_eq!(
-        plan_from(&Vantage::default(), &situation, &[edit]).outcome,
+        plan_from(&ClientSetup::default(), &situation, &[edit]).outcome,
         "This goes back to revision 1, the latest with no open critical loss, and undoes all of 2 \
          to 4. It also takes the chart from 3.1.0 to 1.0.0 (2 major versions: migrated data and \
          CRDs do not follow) and image.tag from \"1.5.0\" to \"1.4.0\"."
@@ -107,20 +107,20 @@ fn the_plan_says_what_else_it_undoes() {
 
 #[rstest]
 #[case::beside_the_database(
-    Whereabouts::Local { is_plugin: false, database: Some("/my data/l.db".into()), key: None },
+    LogbookLocation::Local { is_plugin: false, database: Some("/my data/l.db".into()), key: None },
     "--db '/my data/l.db'",
 )]
-#[case::on_a_laptop(Whereabouts::Pod("audit/logbook".parse().unwrap()), "--runs-in audit/logbook")]
-#[case::at_the_archive(Whereabouts::Archive, "--runs-in helm-logbook/helm-logbook")]
+#[case::on_a_laptop(LogbookLocation::Pod("audit/logbook".parse().unwrap()), "--runs-in audit/logbook")]
+#[case::at_the_archive(LogbookLocation::Archive, "--runs-in helm-logbook/helm-logbook")]
 fn for_a_pruned_target_the_command_names_the_logbook(
-    #[case] logbook: Whereabouts,
+    #[case] logbook: LogbookLocation,
     #[case] flags: &str,
 ) {
     let mut situation = situation(3, &[(2, None)]);
     situation.timeline[0].in_cluster = false;
-    let vantage = Vantage { logbook, contexts: [("prod".into(), "eu prod".into())].into() };
+    let setup = ClientSetup { logbook, contexts: [("prod".into(), "eu prod".into())].into() };
     assert_eq!(
-        plan_from(&vantage, &situation, &[]).advice,
+        plan_from(&setup, &situation, &[]).advice,
         format!("{FIX} --context 'eu prod' {flags}")
     );
 }
@@ -163,18 +163,18 @@ fn a_controller_is_stopped_and_its_source_corrected(
 
 #[test]
 fn a_daemon_is_told_the_cluster_where_the_context_has_another_name() {
-    let logbook = Whereabouts::Daemon {
+    let logbook = LogbookLocation::Daemon {
         url: "https://logbook".into(),
         takes_kubeconfig_token: true,
         may_reveal: true,
     };
-    let vantage = Vantage { logbook, contexts: [("prod".into(), "eks-7".into())].into() };
+    let setup = ClientSetup { logbook, contexts: [("prod".into(), "eks-7".into())].into() };
     let address = Address {
         cluster: "prod",
         namespace: "shop",
         release: "app",
         is_among_several_clusters: false,
-        vantage: &vantage,
+        setup: &setup,
     };
     assert_eq!(
         address.diff("1", "2"),

@@ -13,7 +13,7 @@ use crate::values::Path;
 
 /// As much of a revision as it takes to point at it.
 #[derive(Clone, sqlx::FromRow)]
-pub struct Landmark {
+pub struct RevisionStub {
     pub id: String,
     #[sqlx(try_from = "i64")]
     pub installation: u32,
@@ -32,7 +32,7 @@ pub struct Landmark {
 pub struct Held {
     /// Of its computed value.
     #[sqlx(flatten)]
-    pub since: Landmark,
+    pub since: RevisionStub,
     origin_since: Option<i64>,
 }
 
@@ -48,7 +48,7 @@ pub struct PastLeaf {
     #[sqlx(flatten, try_from = "LeafRow")]
     pub state: LeafAt,
     #[sqlx(flatten)]
-    pub revision: Landmark,
+    pub revision: RevisionStub,
 }
 
 /// What of a revision's record decides how its values are to be read.
@@ -129,7 +129,7 @@ impl Reader {
         &self,
         release: &StoredRelease,
         revision: &StoredRevision,
-    ) -> Result<Landmark> {
+    ) -> Result<RevisionStub> {
         let sql = format!(
             "SELECT {LANDMARK} FROM revision r WHERE release = $1 AND installation = $2
              ORDER BY position"

@@ -8,7 +8,7 @@ use super::sql::{Stamp, json_text};
 use super::{PendingRows, Result, Sealed, StaleRelease, Transaction, digests};
 use crate::mask::Secrets;
 use crate::policy::Policy;
-use crate::review::{Conclusion, LeafRow, Settlement};
+use crate::review::{Conclusion, FindingUpdates, LeafRow};
 use crate::seal::Key;
 use crate::timeline::Timeline;
 
@@ -19,7 +19,7 @@ pub struct Derivation {
     /// As the review found it.
     pub release: StaleRelease,
     pub timeline: Timeline,
-    pub settlement: Settlement,
+    pub updates: FindingUpdates,
     /// Whether what it replaces shows a value that it masks.
     pub masks_anew: bool,
     /// Whether it has recognised a sensitive value that was not known.
@@ -40,9 +40,8 @@ impl Derivation {
         conclusion: Conclusion,
         key: &Key,
     ) -> Self {
-        let Conclusion {
-            timeline, settlement, rules, checkpoint, secrets, leaves_at_horizon, ..
-        } = conclusion;
+        let Conclusion { timeline, updates, rules, checkpoint, secrets, leaves_at_horizon, .. } =
+            conclusion;
         Self {
             // Other rules may mask what those before left in the clear.
             masks_anew: release.rules.as_ref().is_some_and(|before| *before != rules),
@@ -50,7 +49,7 @@ impl Derivation {
             has_unmasked: false,
             release,
             timeline,
-            settlement,
+            updates,
             rows,
             leaves_at_horizon,
             rules,
@@ -86,7 +85,7 @@ impl Transaction {
             }
             self.put_chunk(derivation.release.pk, &derivation.rules, chunk).await?;
         }
-        self.put_settlement(&derivation.settlement).await
+        self.put_updates(&derivation.updates).await
     }
 
     /// Masks the rows that the review has not derived again. The values at the horizon may be in
@@ -244,7 +243,7 @@ impl Transaction {
         Ok(())
     }
 
-    async fn put_settlement(&mut self, settlement: &Settlement) -> Result<()> {
+    async fn put_updates(&mut self, updates: &FindingUpdates) -> Result<()> {
         let sql = "
             DELETE FROM finding WHERE id IN (SELECT value FROM jsonb_each($1));
             UPDATE finding SET resolved_at = value ->> 'resolved_at',
@@ -255,22 +254,22 @@ impl Transaction {
                                      '$.retries', value -> 'retries',
                                      '$.effects_put_right', value -> 'effects_put_right')
             FROM jsonb_each($2) WHERE finding.id = value ->> 'id'";
-        let Settlement { standings, retracted, .. } = settlement;
-        let standings = standings.iter().map(|(id, standing)| {
+        let FindingUpdates { statuses, retracted, .. } = updates;
+        let statuses = statuses.iter().map(|(id, status)| {
             json!({
                 "id": id,
-                "resolved_at": Stamp(standing.resolved_at),
-                "resolved_revision": standing.resolved_revision,
-                "outstanding": standing.outstanding,
-                "defaulted": standing.defaulted,
-                "is_kept": standing.is_kept,
-                "not_read": standing.not_read,
-                "retries": standing.retries,
-                "effects_put_right": standing.effects_put_right,
+                "resolved_at": Stamp(status.resolved_at),
+                "resolved_revision": status.resolved_revision,
+                "outstanding": status.outstanding,
+                "defaulted": status.defaulted,
+                "is_kept": status.is_kept,
+                "not_read": status.not_read,
+                "retries": status.retries,
+                "effects_put_right": status.effects_put_right,
             })
         });
         let query = sqlx::query(sql).bind(json_text(retracted));
-        query.bind(json_text(&standings.collect::<Vec<_>>())).execute(&mut *self.sql).await?;
+        query.bind(json_text(&statuses.collect::<Vec<_>>())).execute(&mut *self.sql).await?;
         Ok(())
     }
 }

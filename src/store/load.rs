@@ -13,7 +13,7 @@ use super::{Result, Sealed, StaleRelease, Store};
 use crate::audit::{Acknowledgement, Detail, Finding, Kind, Severity};
 use crate::mask::Secrets;
 use crate::release::{Size, Status};
-use crate::review::{Checkpoint, History, PastEnding, PastVerdict, Plan, Recorded};
+use crate::review::{Checkpoint, PastEnding, PastVerdict, Plan, PlanInput, Recorded};
 use crate::seal::{Key, Tampered};
 use crate::timeline::{Facts, Horizon, News, Restore, SeenStatus};
 
@@ -195,7 +195,7 @@ impl Snapshot {
         Ok(query.bind(stem).fetch_one(&mut *self.sql).await?)
     }
 
-    async fn history(&mut self, mut checkpoint: Checkpoint) -> Result<History> {
+    async fn history(&mut self, mut checkpoint: Checkpoint) -> Result<PlanInput> {
         let sql = "
             SELECT pk, id, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at,
                    was_seen_in_cluster, status, record, record_size, record_values, actor, client,
@@ -227,7 +227,7 @@ impl Snapshot {
         };
         let revisions = rows.into_iter().map(recorded).collect::<Result<_, _>>()?;
         let (restores, is_meant) = (self.restores().await?, self.is_meant().await?);
-        Ok(History { checkpoint, revisions, restores, is_meant, endings })
+        Ok(PlanInput { checkpoint, revisions, restores, is_meant, endings })
     }
 
     async fn findings(&mut self, of: &[RevisionRow]) -> Result<HashMap<i64, Vec<Finding>>> {

@@ -55,7 +55,7 @@ use sqlx::{AssertSqlSafe, Sqlite, SqlitePool};
 pub use acts::Act;
 pub use ancestry::Ancestor;
 pub use archive::{Archive, ArchiveAddress, ArchiveError, Duty, read_password};
-pub use blame::{Landmark, PastLeaf};
+pub use blame::{PastLeaf, RevisionStub};
 pub use changes::{ChangeFilter, LeafChange, StoredPath};
 pub use commit::Derivation;
 pub use coverage::{MissingRevisions, StoredCluster, StoredUnjudged};

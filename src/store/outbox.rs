@@ -140,9 +140,9 @@ impl Transaction {
                 deployments_from = min(deployments_from, excluded.deployments_from),
                 events_from = min(events_from, excluded.events_from),
                 has_learned = has_learned OR excluded.has_learned";
-        let Derivation { release, timeline, settlement, .. } = derivation;
+        let Derivation { release, timeline, updates, .. } = derivation;
         let revisions: Vec<_> = timeline.statuses.keys().collect();
-        let findings: Vec<_> = settlement.standings.keys().chain(&settlement.retracted).collect();
+        let findings: Vec<_> = updates.statuses.keys().chain(&updates.retracted).collect();
         let start = &timeline.start;
         let query = sqlx::query(sql).bind(release.pk).bind(Stamp::now()).bind(start.position());
         let query = query.bind(start.ordinal()).bind(start.events());

@@ -13,7 +13,7 @@ use super::{AccessRules, Problem};
 use crate::logbook::{Logbook, Namespace, Question, Visibility};
 use crate::policy::Verb;
 use crate::recorder::Health;
-use crate::recovery::Whereabouts;
+use crate::recovery::LogbookLocation;
 
 /// One fewer than the store has readers, so that a scrape never waits for a person.
 const QUESTIONS_AT_ONCE: usize = 3;
@@ -71,7 +71,7 @@ impl Gate {
             sees_nothing: matches!(&visibility, Visibility::Only(seen) if seen.is_empty()),
             ..viewer
         };
-        let daemon = Whereabouts::Daemon {
+        let daemon = LogbookLocation::Daemon {
             url: self.admission.rules.address(headers)?.to_string(),
             takes_kubeconfig_token: matches!(self.method(), Method::Kubernetes(_)),
             may_reveal: true,

@@ -1,12 +1,13 @@
 //! A token that a daemon demands, or that a client sends.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use encoding_rs_io::DecodeReaderBytes;
+
+use crate::bom;
 
 const SHARED_LENGTHS: RangeInclusive<usize> = 16..=1024;
 /// An ID token lists its user's groups, so it can be long.
@@ -60,9 +61,7 @@ impl Token {
 
 /// Without the byte order mark and the line breaks that an editor may add.
 pub(super) fn read_text(path: &Path) -> anyhow::Result<String> {
-    let mut text = String::new();
-    File::open(path)
-        .and_then(|file| DecodeReaderBytes::new(file.take(1 << 20)).read_to_string(&mut text))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').trim().into())
+    let text =
+        File::open(path).and_then(|file| io::read_to_string(bom::decode(file.take(1 << 20))));
+    Ok(text.with_context(|| format!("cannot read {}", path.display()))?.trim().into())
 }

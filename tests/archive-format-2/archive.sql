@@ -109,7 +109,8 @@ CREATE TABLE store.release (
     summary_of text COLLATE pg_catalog."C",
     deployment_offset bigint,
     event_offset bigint,
-    resource_namespace text COLLATE pg_catalog."C"
+    resource_namespace text COLLATE pg_catalog."C",
+    digest bytea
 );
 CREATE TABLE store.revision (
     pk text NOT NULL COLLATE pg_catalog."C",
@@ -154,6 +155,8 @@ CREATE TABLE store.revision (
     rules text COLLATE pg_catalog."C",
     follows_first_sync boolean,
     uid text COLLATE pg_catalog."C",
+    digest bytea,
+    follows text COLLATE pg_catalog."C",
     CONSTRAINT revision_check CHECK ((id = pk))
 );
 CREATE TABLE store.watch (
@@ -240,7 +243,8 @@ CREATE TABLE store.event (
     reason text COLLATE pg_catalog."C",
     finding text COLLATE pg_catalog."C",
     until text COLLATE pg_catalog."C",
-    is_delivered boolean DEFAULT false NOT NULL
+    is_delivered boolean DEFAULT false NOT NULL,
+    is_in_digest boolean
 );
 CREATE VIEW public.events AS
  SELECT l.cluster,
@@ -465,6 +469,7 @@ CREATE TABLE store.cluster (
     logbook text NOT NULL COLLATE pg_catalog."C",
     sequence bigint NOT NULL,
     key_check bytea NOT NULL,
+    installed bytea,
     unjudged text COLLATE pg_catalog."C"
 );
 CREATE TABLE store.format (
@@ -474,7 +479,8 @@ CREATE TABLE store.format (
 CREATE TABLE store.part (
     cluster text NOT NULL COLLATE pg_catalog."C",
     id bytea NOT NULL,
-    sealed bytea NOT NULL
+    sealed bytea NOT NULL,
+    base bytea
 );
 ALTER TABLE ONLY store.part ALTER COLUMN sealed SET STORAGE EXTERNAL;
 CREATE TABLE store.part_use (
@@ -520,19 +526,19 @@ CREATE VIEW store.unjudged AS
     unjudged_releases.name,
     unjudged_releases.cause
    FROM store.unjudged_releases() unjudged_releases(cluster, namespace, name, cause);
-COPY store.cluster (cluster, logbook, sequence, key_check, unjudged) FROM stdin;
-eu	74482ff3fd73e3e820076bbe4ddf47a4	1	\\xcf42661f6448a69e4126b325144b18ff	[]
+COPY store.cluster (cluster, logbook, sequence, key_check, installed, unjudged) FROM stdin;
+eu	759d6cc070097f76f29b63e12ecb6460	1	\\x017693bf65d83e90def2acc5863749e3	\\x5c0baa249ab63bbb577e02f62c1864481748b47fba8274018bdea13cd629b7a9e6814fc83a36b97e82650631b9fe436689f19d59801ab9333161	[]
 \.
 COPY store.deployment (release, ordinal, revision, since, until, is_restore) FROM stdin;
 1	0	2a1b8b7245991726	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	f
 1	1	eefed72bc560832a	2026-03-02T10:00:00.000000000Z	\N	f
 \.
-COPY store.event (id, release, ordinal, revision, kind, at, actor, reason, finding, until, is_delivered) FROM stdin;
-2a1b8b7245991726-0	1	0	2a1b8b7245991726	install	2026-03-02T09:00:00.000000000Z	\N	\N	\N	\N	t
-eefed72bc560832a-1	1	1	eefed72bc560832a	upgrade	2026-03-02T10:00:00.000000000Z	\N	\N	\N	\N	t
+COPY store.event (id, release, ordinal, revision, kind, at, actor, reason, finding, until, is_delivered, is_in_digest) FROM stdin;
+2a1b8b7245991726-0	1	0	2a1b8b7245991726	install	2026-03-02T09:00:00.000000000Z	\N	\N	\N	\N	t	\N
+eefed72bc560832a-1	1	1	eefed72bc560832a	upgrade	2026-03-02T10:00:00.000000000Z	\N	\N	\N	\N	t	\N
 \.
 COPY store.finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, resolved_at, resolved_revision, declaration, outstanding, defaulted, harm, detail) FROM stdin;
-2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2027-01-01T23:26:25.874018631Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	4294967306	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","harm":"capacity","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":40,"signs":[{"name":"hand-set","points":24},{"name":"extent","points":10},{"name":"long-held","points":5},{"name":"harm","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop","deleted_claims":[],"is_plain_rollback_enough":true,"retries":null}
+2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2027-01-02T03:04:02.748621307Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	4294967306	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","harm":"capacity","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"effects_by_field":[{"resource":"Deployment/app","kind":"changed","harm":"capacity","field":"replicas","values":["6","2"]},{"resource":"Deployment/app","kind":"changed","harm":"none","field":"checksum/values"}],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":40,"signs":[{"name":"hand-set","points":24},{"name":"extent","points":10},{"name":"long-held","points":5},{"name":"harm","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop","deleted_claims":[],"is_plain_rollback_enough":true,"retries":null,"effects_put_right":[]}
 \.
 COPY store.format (version, oldest_accepted) FROM stdin;
 2	1
@@ -569,27 +575,15 @@ COPY store.leaf (release, "position", path, until, changed_at, changes, origin, 
 1	1	-9054114103961165909	\N	1772445600	1	default	"256Mi"	\N	\N	changed	"1Gi"	user
 1	1	808446900710037068	\N	\N	\N	default	{}	\N	\N	\N	\N	\N
 \.
-COPY store.part (cluster, id, sealed) FROM stdin;
-eu	\\xde804e049b9324b5b63bf9ab35aa85d7	\\x608f70e3a6c3440e85915c474a19093cff025c17ed8e380941dfddf047234cfb3c98d2461aa3c0f7c12ddb87327eb10a3ac393083e66c475fc7801811f38022e4406e29b2ac7d02a69f2b6aa7b5110ef7f526d4141983954be1bb5ce28f2853ec9b8364ad8e43c5bb34c716887e4d0bb987028471c010d2409be64905b0397404ead505881ae317a391ad05c0b3dfc52205e0f78ec8d27c71d6f6a0e64d69f588bfa6264387746eb969b3a4b5430879ba54baeda7261e0d4364ae7bdfd025dd46836ff8713c705e83920f67b922a04d2672cc0b38eaab786518f3365399b0f0d9124275813581a3e08c10af7dc9789c7d389fcd5a098495836ddeb36f3eaa8f1719deb916bec66656db82e7a87bdd10a57f513b7b4edf6b5d7bc17b8b3
-eu	\\x58221816043e062fd6e251e37e00301d	\\xa201cf1559b435a2f25b5df57d2b3ff091d155503cfc3373022f511f3f1339cd76e19dc07bd3817382f219411bdb1a28c4463129ca75f4cc311fe1d7ed8e5b151b0d33b8d6a4bbe982d5e9360139a5614b644c2b645c4393640ad9777b166ce272bf24a7ec4ea10e2eca20dfb3332a121e66c3c9d2632e4fa218e3a1015073c01b7611c3b520fe0f2e4fc43f0cf91f7c7c4530cacd55935571d4d4a13c62e550831db2d3fc4c6eb6f26ecd9bd27110d80655d592b381e9cbe724226a8638218967c8f39c19077a6749aa606fa2e7e507e99051a14310f717295b69cda413b4d3e192df06fa7b3c7e3689198b61066b7152cf5884fc3767590d8c725cbff7ec060af3daab56848fb709937b05f40d9677be58883feca57e76056ec0f318d0fab1a5
-eu	\\xd9a722d933445176d56ddd79769e0d55	\\x553d0c98cf7cf23d7cb1948fe096e08526eb41656ef94e90ec0688ea60c1fa6260cf433121750c162e0d36141abe113ef9ec4d4e894bad16311ea3917dc170185f2cffd77aae97636e15b836a36575802980655ae8ef8dfb185c685f98ec61eca1c3bf4f3dfc5519db0c5c1e9fc9dd52a6311965b33a4e72de7ed128e1c039a8265003e8e9abbc2b2846ed8245682d47be558999e5e2dcd4d07ff77301143cad8bc4dd2765a557020f89d3051b6795f4cfb03ca2e8db70eb933155af8d344f0ff8cf72e86a77c253ad15883552b83e5f56aa56c0c40b6516a0fd515a387562ac4542321e3fed898a3641c9d181bf371ece6defa52a23461a50ff22a2346ac93101b003f8051ba0c89e95457bae1a612e0d231fff470778e31ca123e11969ebe5aa0e0247a6518f45ead008e26e6b0ce0e905617a7e1dab65401750ee8af2d08cb13c743cdb7ab42a7294a6f2
-eu	\\x26cd98d9eace71834360161e9a545f2b	\\xf9bf2c3f9cbbe6c12b1ffe029f5f51d5a2e8aace330f4031b9af3fd9c74d3d4637c41429b6b428b8a7090979cd531e912bca522e3b2b816541c6b61941f8d3691d576f81f5208dfaecc43c18e718da09a228cd6c2ba4b7cee8eaeaecf32b5f86
-eu	\\xaf936b192f408df13162fbb96c72b65b	\\x19e575112ebe367f7745e242e8d1e9bd821752ca1b3336992b4083a15d5c3d94199387a95b8bccdc63e4057ee3957a667ed01912c1d02cb5014cb5e7f1975f688e51cf0781ef452738f773befe946d09be35762449860a9e4cd09662f31a36d3b08218938c6f808f4b71f98d51f0941631f3fc7ee10411720bf0
-eu	\\xf7fba2fef1f1d8725e03d3f06de30921	\\x47783d9f7fe4f4d4b6c643f918b254f6b04d26a0fcaf6ac48643f68c0913863ef5593d385c0014dda00483b61a1a05979d3fb0faa11adbcd5c7a06b0a5e1eb79dd6f49cf178905e70b48b03ac6a94c92fb47c14b5694a31d10b31d6e2e0aaaa5e1f5672a6cbeb3f7301ec32e5624daf177f095b3a72370f42863
-eu	\\xcdf207a535d399d07ba686398eee0b3c	\\xfa7bc85cccc53ee1f7c0fdc9714027b0ec95a3c28dc30bccdade67c57809c5690def4bb4980b180b42d315f826813b6c8a985fcb2962efe4d5c858d1059249c9b930824d795f5e73c9011303558a0f3fe1f414925ee571995c6d4afe1da5ddd9ee49c6889ee4d4b9e734cce21dd65be275159adea494d4e72d51264a5a11942abcce8cd1ca66663ab61a7ffa9f394aa8a6f858bd936a0a72a0f7a3e239c1583f25af3e838ca11a15886639cbd2bf6f283682dca2d7365e5d0077431ef8ad6e27a2eb1141a704ee73b81d8a420ff4608edc06bf989b99a489f944ba26979e97837e8840de3417bd4438fc0d5bed6d3536135a409e645d1445ab0f3e5e6bb03ba4878391d97ce9360a6950d01769a6d1026d00e4835dcf773230c58ea0a5d3936cbfb474f89afdf5cd512d537b8b84ec81a802366e571e72e4e8652cc3ba42ce0f5a3257
-eu	\\x6c2abc0730f09dbf9acfedceb2f7780a	\\x91194393ed6eb4db7045d3d0c1cea1a783699fc8b9347f09a0758a981657dab8032a43d67a4f85d91a740cb20259c90f4f53f3bf03767e2551d9a0e827639bddd66a6c0b5a1e851d548cac82584bd944f57447c69a7b1bdd58a75c8fabc2d5cdff79c747bd99e6d24f9a1ffea05bc692eb982a493ee94da5943ac2488e81870a0c1d288ccd88bc4e61274b7a5b06c1c25d217407c1e2ff43b4192bb9cc2f1b776903417ed5e57f25297ba1e16ac131ac82d68394250441998d3c30255f1e569b05642567394bdcf65e57893b4521535d1ee12bf864b901a90d93955eebd699d092d29695f75e62887de264a1520cc247f8d42166f591cbcad03c0d536b0f3f3cc5bff0cc0818c4cc49b06d5b2d9fefabf158de07c68b04d6c22cfbbbd374
-eu	\\x7b880bf03d4124b02be79f2f05112480	\\xa7c402bd7ee3aec03563fd5741301e6360c970182784102dd230f531c22e3162005f9e78c441d2f3c368af7122721d3139fd0554b0829dfa222ee00de04cae9e09fe658762cd45f9904b5209dd9f408193e7ad93ad50af3afb879c5bda447d570a5e4fa399a0490c73beebfdf146b0a87397a26b8e2df22123748b6c09d129f093850332db336bf30dae30aef06a2202c193f8e25e12
+COPY store.part (cluster, id, sealed, base) FROM stdin;
+eu	\\xeb7d8e23299e6a15e761eaef8da06e48	\\xcb1814118ea071922ff258d48ef8791297e5bca91af092670685f0f0d7539ddc2bea32eed6c40a0ed9a38a060418cb001c74f913090bac39c60307c40c88e83aeffd068963326af29933a3f1a8f50eade029efe2b23004f8319350ae4d91fb91b61912e7773d1bdf991ef1e168388dfd534b914cc5426be5865ce6e54996243a3807dc7aa05503e7250b155c83698f570ebe65bb87ed65b77efbc337d4a40b68bf6f001313dcdbf5b9d16824f462d764611e007a64c4b6deab52b0	\\x8e3bfd02ae41d118e8daafc982728cde
+eu	\\x30ecafccedfb02242952e8b37815226c	\\x5c89ede0431f1120b4cbb4a8d48ab637545e4363f19b8b7d3acd2b9a19e6ac76059048d9af87461a1a4a41c4a5eacbe9c903b9ca673824f703d09848e1818d8fe0c0ccc67445c57cba0f89a3784af291cbe20a5562a06eeeef52f1571e0416336e11df3ee69e6a760c4b9a4d902b62f510a16e47423a587bdd3841349ec7731f8b05245af6704cf99c88e315370fc44dbbcc123411c61e3bf862327ee09117e23a886871f3a8ea9dde4e3cfad47286607f3eda1b90fee1f8450836da27a185d75f9bbb6f1360819b753bb97b7028c26b2a55b9d1821a63e8ae0bc23459265b43bd2fd3f75027580c3b4ca762ac6523fd40a514a97d0669b1fc059a9a3933d1ebe4bb08ea91b7cbacd527c3656bba6fe9b8b983829660448b60c908dbc4bb62af4a8703a9c5fc8ef93b1809b6e1b8cc4b9ca247d08310207f8f6792c6e11be5092204399560e068a6fedbfda9a661fd14f862d8d7b8cb7ba80df51cecdfed134847b519a9fa4da95dbf2bcccb91847139b0c4fe5c9adceb186b76eb1e8ea194b6e2b93d4bec97a33c3454de8019e56d58588304	\N
+eu	\\x8e3bfd02ae41d118e8daafc982728cde	\\xeb3343d846e2ebe28790b449ace327044388aea80a3b25216bb879e7bdeb3dfd8be8efde3074c36ea1688e327bbf35d8c96e6b561f02f1d0c0d24cdb2dfbafe5720905c3cb733fad7630a2442b235723792d5f2c4e21c17e845a6d81119a786eac5636c2801d5f358b8924c036ae3922e46397a25d8263790f9258e43634fc995f28def1ed6a15b83946b2074e9c25bf5d309820522701f322fcf4bdf75d334c44fc57a379028e922412e3bb05c6b7e72bfc8db1a189491b5333e28e9f362858b023ea45b7e92999248a5585056bdb124e054c9747db7a2ee74654d256b454eebc8e4f08e6c6e972f1427b7e8c8ad445cc854f7d985235bb0a61211f13e4ecd7d02805ad2b803415191c9b5e9fd32f1025ec85e130c0d935995edce2ef184416c70bd5721bd2885cfbc7ec18f99bcc08ac6c8f0af8bd96a231830a19bf0d6cb3c477c6286f7b003b66d61cb3f90f5466a1fa1e8aa6cc7541e4107d15a65d232b5588049a0f60b0eaa1f57877f95797798b1713261686a4af16e140ce66d718a53df8c51ee5182a92d9132d1b8ed5c05f3329caca32a974d74a7e6483c9270e8ddcf6f0a2d52d423695d663deb8f66accf98f40297e4433c3533be204c8e3968bfd73fe639ae910363737a29d3daddb0c634f3baf43cfc5470a6308f7d2ab2510dc56c951d4cbadd9b957071ff42407590cc48f4cc292a8f25392630af75517ad93a93f46ce98d63cab096dab7d0c786f35c24d36489ae438f5f66134d5684a92a76efcf49417568e39a8fe5e0595308501d5f87dae8584c5f624051e9a39a850ccc37d063f3eadd2e3e582154553e275e97a1f1d7aaf318c884b4949eeb59aec5d6afc26d5ed1d9d214d9e7688bf6e50f6519dd8975984120360a3e7fcf43166396b331822133e9a45b81d4e2b7b2b	\N
 \.
 COPY store.part_use (release, cluster, id, used_at) FROM stdin;
-1	eu	\\xde804e049b9324b5b63bf9ab35aa85d7	2026-03-02T10:00:00.000000000Z
-1	eu	\\x58221816043e062fd6e251e37e00301d	2026-03-02T09:00:00.000000000Z
-1	eu	\\xd9a722d933445176d56ddd79769e0d55	2026-03-02T09:00:00.000000000Z
-1	eu	\\x26cd98d9eace71834360161e9a545f2b	2026-03-02T10:00:00.000000000Z
-1	eu	\\xaf936b192f408df13162fbb96c72b65b	2026-03-02T10:00:00.000000000Z
-1	eu	\\xf7fba2fef1f1d8725e03d3f06de30921	2026-03-02T09:00:00.000000000Z
-1	eu	\\xcdf207a535d399d07ba686398eee0b3c	2026-03-02T10:00:00.000000000Z
-1	eu	\\x6c2abc0730f09dbf9acfedceb2f7780a	2026-03-02T10:00:00.000000000Z
-1	eu	\\x7b880bf03d4124b02be79f2f05112480	2026-03-02T09:00:00.000000000Z
+1	eu	\\xeb7d8e23299e6a15e761eaef8da06e48	2026-03-02T10:00:00.000000000Z
+1	eu	\\x30ecafccedfb02242952e8b37815226c	2026-03-02T10:00:00.000000000Z
+1	eu	\\x8e3bfd02ae41d118e8daafc982728cde	2026-03-02T10:00:00.000000000Z
 \.
 COPY store.path (pk, path, has_list) FROM stdin;
 -9175625720137098914	resources.requests.cpu	f
@@ -614,23 +608,23 @@ COPY store.path (pk, path, has_list) FROM stdin;
 8677840156678547627	config.maxBytes	f
 9035830819390292737	database.existingSecret	f
 \.
-COPY store.release (pk, cluster, namespace, name, driver, rules, generation, head, current, status, uninstalled_at, seam, summary, summary_of, deployment_offset, event_offset, resource_namespace) FROM stdin;
-1	eu	shop	app	secret	6-d53d18c23212ea7b	\N	eefed72bc560832a	eefed72bc560832a	deployed	\N	\N	\\xe66b362357fb9d72aae6ddbac38d194fb826de70c5425d198edb0f124070522a53c92ca24f4965baaf6737a4ef681c49231d98aaa374851359a4da65608c5730d1f1dfc30c6b7acfaf29799ac11efc4256a85523e7e241b33afaab38a2134b78b97ddb9107cecab476cf2eaf6f7b0ae9ececa832a742a13a91bbcd3262d1257a835367ffc7abcea952aab2a5caab8989648351818d5c514c9130de8295fe2fc85eb1157d23bdc1bc0c729acaac750bcbde434ddcd852e3aba833b94d7987e34682be2c5b9856931b861f08b4450c74a57c34d96549098401489131efc8450e08971eba449bb13ce078ed40ebe9d4dfa356cb3fee758ef4b3078598169671319b49e5f5147fa98b94ca59e5ee96aeefbaa3c400c2392706278c2ee386131b041ca59796fad5e23e0bee8de10f731cf5133edfc424dfa5a1c25c8f717ec3ebbddbc7d22aa2e30e65c96d82b3e5d1eee4cd46c5cd92e750568ba0790e4e21a6ad1cb73fb055125cfe7e6c7fc8671b0cf8c41d35f47712d585071bb3088fdade9d3e5b1a67fec508dc2f886cba5dc8f33175c3481acf59657979b9e1094f726da5e5cf2ef42aaf0738b5116ed34bed19cd779794c098198e0d79fcb32b79e9d87585a7f674a1888ff5e10cf5027b5fd970a720646c612fd27fc6422d5806e36248810ba3e84817c051e8b5e83df8d731391b982d46c1f87d09f92432126ca447382cf2b324cf36bf46cf1be6eccccc409d4dc3688ee127828616dceabb34ed121dfd80da3ce6d6c5d093f2df486a8ffefabebbe1d46b8bdd4dd942cfea5fea71a8b50c4ecd68a3f6ca492f9ab67760778701f4498666baf97a2f009417b4302e1b9657de44b0328460e2433d292966a15f4c0500434290e126c4b6528e6fa8e38989a24c41dae8e6199e8888ccda665b6f891eb800fa8e2f18d856776d8f75ee814a20cb779ba0c2c85742151e79d271fdcd2875d8d1ff08ddc561a68d2bf1817301cc408647914ab095d97efa85d10142fb73e137af6104cfa34102d4fee26ac27d2cd60224f073ecf0ce09dac33f867cec90aee07b366cb7f7e9afd07559443ea4dd8da62bb9b120eaf720a7a26d5d8010c8eb61850ebf518800bd3d6bfc033a2860e731be4810201da6688d2361091f471f946522e05fa6cb5f4bff6006664c672d149236da95af497835df999ff5720383520547eeff1a	2a1b8b7245991726	0	0	shop
+COPY store.release (pk, cluster, namespace, name, driver, rules, generation, head, current, status, uninstalled_at, seam, summary, summary_of, deployment_offset, event_offset, resource_namespace, digest) FROM stdin;
+1	eu	shop	app	secret	6-d53d18c23212ea7b	\N	eefed72bc560832a	eefed72bc560832a	deployed	\N	\N	\\x84c91a5b09325ee68527f0b972fa2057916b18de3cc085ca0020873b674c92bfa759c43518fd8e8d575b1290c559a23b5af6f69169cd056ad20bff42e0d080be490a1d55d44d4a762c2bec74e7a127369501d3d3302cc1f4673fe042258d5d8aaf819fb64f97c158f26403b6975cb5f863dc99fa8cab184a25ba4f3f06d500ede6ef6e3210b5c624d69ff11fad2e207f011f038311b46cea9cb1b56853cf83d4883d3b6df33efea207fd65b8e6f749974d906b0f7a19c546a0e053c8493a7e89cb1022d2020eb2c83a93d859ced4c72727c3dc7546a942d9da1b26724a428cdcd23d7d0204d236432abfc9f1ec4255013ce78495a06e6562a3c6d431d3cae51a8d435b54443dde8b7aa732063d8813f658587662fe4d08122809b09e4bacab3f398b06cd65b00dda66689eb14525c2023a2b29eb79d19c4757789bf5e327dd584b86bd953c09ba35cc97a1df73e6be2cb4dee920696a5b9655f7d95ec6bcb5f0838ac52d9178fd824a71606acee5aba0f812b1c059a384bafec4807707f128394588881b1e65656dcdde3901a5c2d4fbf27c23ec7edb12bcee0eae78f74dc09a99055fe4bd28d3990eee310239f25b1d8211d7ae0b7123a6f2d28b5202937f567b66a13a82046338a211908fd5a25758a668ee8902b961597cb0d26c42c48644080bf8b565c99164957ce31fe306cf80d24e225152442ff0a5b7d0d3a0b2df1d6f5d072f1c1330f848090a163e5d9f73c15fafb9545dce6f62b59fe59520bca1682c69335d4b1fa505a120a1b1ef1a587fc13051d7d83d168cafeedc7f445e73903028bf2dfed99076cf64fb32b5b948d87efce5d6a3b227b302908defc38e480c0f82a0748afd2a9866316d6243d6b56f4099f94bfbfc6c96f9a3bfd00d838408289e7df5f7b36f35e906c36e3befc2fe1674be811e294d71d8c7b810b53c290afd4170a090e44528ade0ed6bc88d83bea6b67244ee153421436f1090f3ff5af0f102d9af4b69e20408ee0a61f65d524143026e9eb9f7512eaa8d57b27af268df9915d5034b910ba4350ba3f833590e0ffd751cc0bcf525c701c051c41242310a0ece0574958cd86d64f75c217214b157da5f5a81a47a63e2bd1da6992777213adc725f9f9686eb77942a48abc3336e6e1430698e53e3d4e29205e0f8c464f6cd9de3fcf3b69d7df3a1e50348057f9fc44dca1734ec27bab6446a61e113	2a1b8b7245991726	0	0	shop	\\x7e3f45080a57e84362514c139e61c24b
 \.
 COPY store.restore (release, revision, after, at) FROM stdin;
 \.
 COPY store.review (release, secrets) FROM stdin;
-1	\\x9e9b0d876677e6a91c6e50265c57bd42b456cbafb593dba8b201cb05cda309c559bd1d5d01d6866ba966aa5a96e5ccfc27212b0e931069ab47dc266519961cd4251074bc02ae999bb1f5808f8027b4e5b9e177c5ec71a809183ed4daf4ed8ef7458bf369267bbf01f76ce360e259f49f80e9aa71e71ac6efe993bc5642598a9d5b3ebbc07e66b5d0c96245bfb11373a856c6aac919cafb1887f9d9a9d9a7d5470e02c06d9ee6365cd34a1500e15ec98b93b30c84d2bca5db48
+1	\\x8b77dd48e5ce7b9065cb996b7517cbb0636898d26834043a9e81f0125a3b8c66b2cdbb63f7b3c3fadf77e40387503e3a93adca9a71127d194636a69860fcd1c6eaa5ed3edc99942f12b92c6adc3c798786d667db4c0e97b56cfd59583d276b4c723b011cb62c5427e868b3a76095de43d67014e91c352ffcf4a4f80cc5f7302dbbc8dcaf9eb479a22c9c76f7bc5957465dffb81a26cd491276dbf34335a34aef52a0d69667c0f668b64f3149d302996f6d28a492fae5da0309
 \.
-COPY store.revision (pk, id, release, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at, was_seen_in_cluster, driver, record, record_size, record_values, status, chart, chart_version, app_version, subcharts, helm, client, actor, "position", installation, parent, baseline, has_known_past, shown_status, missing_from, missing_since, was_deployed, is_rollback, overrides, description, labels, images, user_changes, chart_changes, generation, rules, follows_first_sync, uid) FROM stdin;
-eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2027-01-01T23:26:25.663149754Z	\N	\N	f	secret	\\x6c2abc0730f09dbf9acfedceb2f7780a	2281	65	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	\N	6-d53d18c23212ea7b	f	\N
-2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2027-01-01T23:26:25.663149754Z	\N	\N	f	secret	\\x58221816043e062fd6e251e37e00301d	2549	78	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	\N	6-d53d18c23212ea7b	f	\N
+COPY store.revision (pk, id, release, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at, was_seen_in_cluster, driver, record, record_size, record_values, status, chart, chart_version, app_version, subcharts, helm, client, actor, "position", installation, parent, baseline, has_known_past, shown_status, missing_from, missing_since, was_deployed, is_rollback, overrides, description, labels, images, user_changes, chart_changes, generation, rules, follows_first_sync, uid, digest, follows) FROM stdin;
+2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2027-01-02T03:04:02.710356954Z	\N	\N	f	secret	\\x8e3bfd02ae41d118e8daafc982728cde	2549	78	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	\N	6-d53d18c23212ea7b	f	\N	\\xd9484456a175230431a95b5cbd72e491	\N
+eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2027-01-02T03:04:02.710356954Z	\N	\N	f	secret	\\xeb7d8e23299e6a15e761eaef8da06e48	2281	65	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	\N	6-d53d18c23212ea7b	f	\N	\\xe0313b01777260f899294c1c3ea6a5ab	2a1b8b7245991726
 \.
 COPY store.session (id, sealed, expires_at) FROM stdin;
 \.
 COPY store.status (release, revision, status, at, actor, description) FROM stdin;
-1	2a1b8b7245991726	superseded	2027-01-01T23:26:25.651643829Z	\N	\\x1b3835326d5b45fb16cdb9df5b6536e5dd36292402fdc026d779eadcf8aa0d88f822b8c2293fd6b84725700e1288eec7
-1	eefed72bc560832a	deployed	2027-01-01T23:26:25.652022419Z	\N	\\xe2c170a8391a20a8547f44249a3e5c432d1a8c7c7473ccdebbf0986de8ecf7f80b9929a0b1092a1c207a81dd3892087c
+1	2a1b8b7245991726	superseded	2027-01-02T03:04:02.708311540Z	\N	\\x02bc9e8708164a681afb3270122c495fc2a4db8da6e78ceb5efce5326a1d96b7a2c797cab14c9d7a539d0a196ddc0672
+1	eefed72bc560832a	deployed	2027-01-02T03:04:02.708536789Z	\N	\\x940c8f00486099c82516d06d1ebf11ee4ec737acc942cd82777b8622a544901a562a58916d8cc03ae6a08d285df47841
 \.
 COPY store.watch (cluster, driver, namespace, since, until) FROM stdin;
 \.
@@ -679,6 +673,7 @@ CREATE INDEX finding_release_idx ON store.finding USING btree (release) WHERE (r
 CREATE INDEX finding_release_revision_idx ON store.finding USING btree (release, revision);
 CREATE INDEX leaf_path_changed_at_release_source_changes_idx ON store.leaf USING btree (path, changed_at) INCLUDE (release, source, changes) WHERE (changes IS NOT NULL);
 CREATE INDEX leaf_release_position_idx ON store.leaf USING btree (release, "position");
+CREATE INDEX part_base_idx ON store.part USING btree (base) WHERE (base IS NOT NULL);
 CREATE INDEX part_use_id_idx ON store.part_use USING btree (id);
 CREATE INDEX release_cluster_namespace_idx ON store.release USING btree (cluster, namespace);
 CREATE INDEX revision_coalesce_written_at_deployed_at_release_user_chang_idx ON store.revision USING btree (COALESCE(written_at, deployed_at)) INCLUDE (written_at, deployed_at, release, user_changes, chart_changes);

@@ -15,7 +15,8 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", required_unless_present = "undo", conflicts_with = "undo")]
     reason: Option<String>,
 
-    /// How long until the finding is open again, such as 4h or 7d [default: for good]
+    /// How long until the finding is open again, such as 4h or 7d; `fix` still undoes it meanwhile
+    /// [default: for good]
     #[arg(long = "for", value_name = "LENGTH", conflicts_with = "undo")]
     lasts: Option<String>,
 
@@ -30,7 +31,7 @@ impl Args {
         let question = Acknowledge { id, reason, lasts };
         let finding = match options.daemon().await? {
             Some(daemon) => daemon.ask(&question).await?,
-            // No server is there to say who asks, so the operating system does.
+            // Without a server to authenticate the caller, record the operating system's user.
             None => {
                 let user = whoami::username().ok();
                 options.logbook().await?.for_caller(user, Visibility::All).ask(&question).await?

@@ -13,7 +13,7 @@ pub struct Args {
     role: String,
 
     /// The archive, as its owner. It is set up if it is empty
-    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL")]
     archive: String,
 
     /// The password to give the role

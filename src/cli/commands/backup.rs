@@ -10,7 +10,11 @@ use crate::text::count;
 
 /// Copy the database, also while the daemon writes to it
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook backup logbook-2026-03-02.db")]
+#[command(after_help = "\
+It exits with 2, after writing the copy, if the database is damaged or its key is missing. The \
+key is not in the copy.
+
+Example:\n  helm-logbook backup logbook-2026-03-02.db")]
 pub struct Args {
     /// A file that does not exist yet; - is standard output
     file: PathBuf,
@@ -19,7 +23,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let (location, logbook) = (options.location()?, options.logbook().await?);
-        // Being stopped in this way removes the unfinished copy.
+        // Cancelling the work on a signal removes the unfinished copy.
         let stop = stop_on_signal()?;
         let interrupted = "interrupted: no backup was written";
         if self.file == Path::new("-") {
@@ -56,7 +60,8 @@ impl Args {
     }
 }
 
-/// A damaged logbook is still worth a backup, but must not pass for one that replaces the last.
+/// A damaged logbook is still worth a backup, but the command must fail, so that nobody deletes the
+/// earlier ones.
 async fn ensure_sound(store: &Store) -> anyhow::Result<()> {
     let key = store.key().await.context("the backup is written, but not checked for damage")?;
     let damage = store.damage(&key).await?;

@@ -18,21 +18,23 @@ use crate::values::{Documents, PathPattern, ValuesFile};
   helm-logbook blame payments-api replicaCount -n pay-prod
   helm-logbook blame payments-api -n pay-prod -f base.yaml -f prod.yaml")]
 pub struct Args {
+    /// The release; it needs -n only if several namespaces have one of that name
     release: String,
 
-    /// Only this value or subtree, with its whole history; `*` stands for any text
+    /// Only this value or subtree, with its whole history
+    #[arg(value_name = "KEY")]
     path: Option<PathPattern>,
 
-    /// A revision's number or id [default: the latest]
+    /// A revision's number, or its id from `history` [default: the latest]
     #[arg(long, value_name = "N")]
     revision: Option<RevisionRef>,
 
-    /// The revision that was deployed then: RFC 3339, a date, or an age such as 7d
+    /// The revision that was deployed at this time
     #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
     at: Option<Timestamp>,
 
-    /// Hold these values files against the revision, in the order that Helm is given them; - is
-    /// standard input
+    /// Say which of these values files each value comes from, in the order that Helm is given them;
+    /// - is standard input. They never leave this machine, and each may have 16 MiB
     #[arg(short = 'f', long = "values", value_name = "FILE", value_delimiter = ',')]
     files: Vec<PathBuf>,
 }

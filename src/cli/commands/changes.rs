@@ -11,10 +11,10 @@ use crate::values::{Change, PathPattern};
   helm-logbook changes -A --since '2026-12-18 14:00' --until '2026-12-18 15:00'
   helm-logbook changes -A --since 2026-01-01 --path '*.replicaCount'")]
 pub struct Args {
-    /// Only this release
+    /// Only the releases of this name
     release: Option<String>,
 
-    /// From this time on: RFC 3339, a date, or an age such as 90m
+    /// From this time on
     #[arg(long, value_name = "TIME", value_parser = time::typed)]
     since: Option<Typed>,
 
@@ -22,8 +22,8 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = time::typed)]
     until: Option<Typed>,
 
-    /// Only at and below the paths that match; `*` stands for any text
-    #[arg(long, value_name = "GLOB")]
+    /// Only the values at and below this path
+    #[arg(long, value_name = "KEY")]
     path: Option<PathPattern>,
 
     /// Only what the user changed, or only what came with the chart
@@ -38,7 +38,7 @@ impl Args {
             Changes { selector: options.list_selector()?, release, since, until, path, source };
         let timeline = options.ask(&question).await?;
         let shows_all = question.path.is_some() || source.is_some();
-        let names_clusters = options.names_clusters().await;
+        let names_clusters = options.names_clusters().await?;
         options.output.print(&timeline.changes, |it| table(it, shows_all, names_clusters))?;
         if let Some(near) = &timeline.near_paths {
             output::note(&question.unknown_path());

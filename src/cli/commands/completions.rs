@@ -1,7 +1,6 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::cli::{Cli, Exit, output};
+use crate::cli::{Exit, help, output};
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -16,7 +15,7 @@ impl Args {
         let mut script = Vec::new();
         clap_complete::generate(
             self.shell,
-            &mut Cli::command(),
+            &mut help::visible(),
             env!("CARGO_PKG_NAME"),
             &mut script,
         );

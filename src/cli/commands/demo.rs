@@ -6,7 +6,10 @@ const RECORDING: &[u8] = include_bytes!("../../demo/recording.json");
 
 /// Serve a recording of an incident, with no cluster
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook demo")]
+#[command(after_help = "\
+It uses a temporary database, unless --db names one.
+
+Example:\n  helm-logbook demo")]
 pub struct Args {
     #[command(flatten)]
     listeners: Listeners,

@@ -3,21 +3,24 @@ use crate::cli::{Exit, Options};
 use crate::logbook::{Compared, Comparison, Delta, Diff, Release, Revision, RevisionRef};
 use crate::markdown;
 
-/// Compare two revisions or two releases; by default the latest revision with its baseline
+/// Compare two revisions or two releases; by default, show the latest upgrade
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   helm-logbook diff payments-api 7 8 -n pay-prod --all
   helm-logbook diff payments-api -n pay-prod --from-namespace pay-staging")]
 pub struct Args {
+    /// The release; it needs -n only if several namespaces have one of that name
     release: String,
 
-    /// A revision's number or id [default: the baseline of TO, or the latest of another release]
+    /// A revision's number, or its id from `history` [default: the one that ran before TO, or the
+    /// latest of another release]
     from: Option<RevisionRef>,
 
     /// A revision's number or id [default: the latest]
     to: Option<RevisionRef>,
 
-    /// Compare the computed values, and say whether the user or the chart changed each
+    /// Compare the computed values instead of the supplied ones, and say whether the user or the
+    /// chart changed each
     #[arg(short, long)]
     all: bool,
 
@@ -25,7 +28,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "all")]
     manifest: bool,
 
-    /// Take FROM from the release of this name
+    /// Take FROM from the release of this name; a value that only one of them masks reads as
+    /// changed
     #[arg(long, value_name = "RELEASE")]
     from_release: Option<String>,
 

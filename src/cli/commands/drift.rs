@@ -14,9 +14,10 @@ const NARROWEST_COLUMN: usize = 20;
   helm-logbook drift payments-api
   helm-logbook drift payments-api -n pay-prod --at yesterday")]
 pub struct Args {
+    /// The name of the releases to compare; -n and --cluster narrow them
     release: String,
 
-    /// The revisions that were deployed then: RFC 3339, a date, or an age such as 7d
+    /// The revisions that were deployed at this time
     #[arg(long, value_name = "TIME", value_parser = time::parse)]
     at: Option<Timestamp>,
 }

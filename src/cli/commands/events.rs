@@ -11,10 +11,10 @@ use crate::time::Typed;
   helm-logbook events payments-api --since 2026-12-18 -o markdown
   helm-logbook events -A --labels ticket=CHG-1042")]
 pub struct Args {
-    /// Only this release
+    /// Only the releases of this name
     release: Option<String>,
 
-    /// From this time on: RFC 3339, a date, or an age such as 90m
+    /// From this time on
     #[arg(long, env = "HELM_LOGBOOK_SINCE", value_name = "TIME", value_parser = time::typed)]
     since: Option<Typed>,
 
@@ -41,13 +41,13 @@ impl Args {
         let selector = options.list_selector()?;
         let question = Events { selector, release, since, until, kind, finding, labels };
         let chronicle = options.ask(&question).await?;
-        let names_clusters = options.names_clusters().await;
+        let names_clusters = options.names_clusters().await?;
         let none = (chronicle.events.is_empty())
             .then(|| format!("No such event is on record in {}.", question.selector));
         options.output.print_with_markdown(
             &chronicle.events,
             |events| table(events, names_clusters),
-            // A document gets only the standard output, and must not hide a gap.
+            // Only standard output gets into a document, so the notes and gaps go there too.
             |events| {
                 let gaps = chronicle.gaps.iter().map(ToString::to_string);
                 let notes = none.iter().chain(&chronicle.notes).cloned().chain(gaps);

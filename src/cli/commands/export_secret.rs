@@ -9,9 +9,10 @@ use crate::logbook::{ExportSecret, RevisionRef};
   helm-logbook export-secret payments-api -n pay-prod --revision 7 --reveal | kubectl create -f -
   helm rollback payments-api 7 -n pay-prod")]
 pub struct Args {
+    /// The release; it needs -n only if several namespaces have one of that name
     release: String,
 
-    /// A revision's number or id
+    /// A revision's number, or its id from `history`
     #[arg(long, value_name = "N")]
     revision: RevisionRef,
 

@@ -4,8 +4,12 @@ use crate::logbook::{Clusters, Coverage, Findings, Listing, State};
 
 /// List findings, by default the open critical ones and warnings
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook findings payments-api -n pay-prod --state all")]
+#[command(after_help = "\
+It exits with 2, after printing what it has, if a release could not be judged.
+
+Example:\n  helm-logbook findings payments-api -n pay-prod --state all")]
 pub struct Args {
+    /// Only the releases of this name
     release: Option<String>,
 
     /// This finding alone, in full and in whatever state

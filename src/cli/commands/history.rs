@@ -6,6 +6,7 @@ use crate::logbook::{History, Revision};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  helm-logbook history payments-api -n pay-prod")]
 pub struct Args {
+    /// The release; it needs -n only if several namespaces have one of that name
     release: String,
 }
 

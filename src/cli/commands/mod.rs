@@ -27,6 +27,9 @@ mod verify;
 pub use self::recover_values::fail_the_reader;
 use super::{Exit, Options};
 
+/// Between the lines that show a long first sync in a log.
+const PROGRESS_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     Serve(Box<serve::Args>),

@@ -7,11 +7,13 @@ use crate::logbook::{Clusters, Query, Rows, Selector};
 use crate::text::{enumerate, printable};
 use crate::values::Value;
 
-/// Run read-only SQL on the views revisions, value_changes, revision_values, findings and coverage
+/// Run read-only SQL on the history
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  helm-logbook query 'SELECT release, count(*) AS revisions FROM revisions GROUP BY 1'"
-)]
+#[command(after_help = "\
+The views are revisions, deployments, value_changes, revision_values, images, events, findings \
+and coverage.
+
+Example:\n  helm-logbook query 'SELECT release, count(*) AS revisions FROM revisions GROUP BY 1'")]
 pub struct Args {
     /// One SELECT statement; it reads every cluster and namespace, so narrow it with WHERE
     #[arg(allow_hyphen_values = true)]
@@ -49,7 +51,7 @@ impl Args {
     }
 }
 
-/// A query reads all that is on record, which must not be taken for the answer about one place.
+/// A query reads everything on record, so `-n` or `--cluster` would be ignored without a word.
 async fn refuse_narrowing(options: &Options) -> anyhow::Result<()> {
     let Selector { cluster, context, namespace } = options.typed_place()?;
     if let Some(name) = namespace {

@@ -10,11 +10,16 @@ use crate::values::Path;
 
 /// Print a values file that undoes an accident and keeps what the upgrade was for
 #[derive(clap::Args)]
-#[command(after_help = "Example:
+#[command(after_help = "\
+If it fails in a pipe, it prints a line that is not YAML, so that a `helm upgrade -f -` behind \
+it fails too.
+
+Example:
   helm-logbook recover-values payments-api -n pay-prod --reveal
 
 To deploy them, use `helm-logbook fix --keep-upgrade`.")]
 pub struct Args {
+    /// The release; it needs -n only if several namespaces have one of that name
     release: String,
 
     /// Undo this values-lost finding, whatever its severity and state [default: the open critical
@@ -22,7 +27,8 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     finding: Option<String>,
 
-    /// Leave replaced and blanked values as they are now
+    /// Bring back only what was lost: leave replaced, blanked and added values as they are, and
+    /// start from the latest revision even if it failed
     #[arg(long, env = "HELM_LOGBOOK_LOST_ONLY", value_parser = clap::builder::FalseyValueParser::new())]
     lost_only: bool,
 
@@ -65,7 +71,8 @@ impl Args {
     }
 }
 
-/// Makes a Helm that reads this process's output fail, if that was to be `recover-values`'.
+/// After a failed `recover-values`, prints invalid YAML, so that a Helm that reads the output fails
+/// too.
 ///
 /// Helm takes empty input for "reuse the values", and a shell reports only Helm's exit status. No
 /// YAML parser takes an alias without its anchor, and Helm's error quotes the name.

@@ -11,7 +11,7 @@ use crate::seal::Key;
 use crate::store::{Archive, Location};
 use crate::text::{count, enumerate};
 
-/// Put a backup in place of the database, or make the database anew from the archive
+/// Put a backup in place of the database, or rebuild it from the archive
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   helm-logbook restore logbook-2026-03-02.db --db logbook.db --key-file logbook.key
@@ -23,8 +23,8 @@ pub struct Args {
     #[arg(value_name = "FILE|CLUSTER")]
     sources: Vec<PathBuf>,
 
-    /// The archive
-    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    /// Rebuild the database from the archive at this postgres:// URL
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL")]
     archive: Option<String>,
 }
 
@@ -46,7 +46,7 @@ impl Args {
 
 async fn from_backup(file: &Path, options: &Options) -> anyhow::Result<()> {
     let (location, backup) = (options.location()?, open(file)?);
-    // Being stopped in this way removes the unfinished copy.
+    // Cancelling the work on a signal removes the unfinished copy.
     let restored = stop_on_signal()?.run_until_cancelled(location.restore(backup)).await;
     let restored = restored
         .context("interrupted: the database is as it was")?
@@ -80,11 +80,11 @@ fn open(file: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
 
 async fn from_archive(url: &str, clusters: &[PathBuf], options: &Options) -> anyhow::Result<()> {
     let clusters = clusters.iter().map(|name| name.to_string_lossy().into_owned());
-    let clusters: BTreeSet<_> = clusters.chain(options.cluster().map(Into::into)).collect();
+    let clusters: BTreeSet<_> = clusters.chain(options.cluster.clone()).collect();
     ensure!(!clusters.is_empty(), "name the cluster with --cluster, or several as arguments");
     let location = options.location()?;
     let file = &location.database;
-    // SQLite would lay an old log over the new file.
+    // SQLite would apply an old write-ahead log to the new file.
     for taken in [file.clone(), location.companion("-wal")] {
         ensure!(!taken.exists(), "{} exists: move it aside, or name another --db", taken.display());
     }

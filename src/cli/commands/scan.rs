@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::PROGRESS_INTERVAL;
 use crate::audit::{Acknowledger, Severity};
 use crate::blocking;
 use crate::cli::{Exit, Options, output};
@@ -18,16 +19,19 @@ use crate::text::{count, enumerate};
 
 /// Record once, from the cluster or from a dump, and print the open findings
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  kubectl get secrets -A -l owner=helm -o json | helm-logbook scan --file -"
-)]
+#[command(after_help = "\
+It exits with 2, after printing what it has, if a release could not be judged.
+
+Example:\n  kubectl get secrets -A -l owner=helm -o json | helm-logbook scan --file -")]
 pub struct Args {
-    /// What `kubectl get secrets -o json` or `-o yaml` printed; - is standard input
+    /// Read what `kubectl get secrets -o json` or `-o yaml` printed, instead of the cluster; - is
+    /// standard input. One object may have 48 MiB
     #[arg(short, long, value_name = "DUMP")]
     file: Option<PathBuf>,
 
-    /// Also publish to this PostgreSQL database, which is set up on first use
-    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    /// Also publish to this PostgreSQL database, which is set up on first use, and end once all is
+    /// published
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL")]
     archive: Option<String>,
 
     /// Exit with 1 if a finding of this severity or worse is open
@@ -122,7 +126,8 @@ impl Args {
     }
 }
 
-/// How often a daemon would have called on somebody, which a team wants to know before it has one.
+/// How often a daemon would have paged or warned, which a team wants to know before it installs
+/// one.
 fn look_back(releases: &[Release], findings: &[Finding]) -> String {
     let upgrades = releases.iter().map(|it| it.revisions.saturating_sub(1) as usize).sum();
     let was_heard = |finding: &&Finding| {
@@ -171,8 +176,8 @@ fn checked(
     Ok(Box::new(bar.wrap_read(dump)))
 }
 
-/// Draws only on a terminal. The API server does not say how long a filtered list is, so that gets
-/// a count and no bar.
+/// On a terminal it draws a bar for a file, and otherwise a spinner. Without a terminal it prints a
+/// line now and then.
 async fn with_progress(
     bar: ProgressBar,
     recorder: &Recorder,
@@ -184,14 +189,16 @@ async fn with_progress(
     } else {
         "{spinner} {msg} {elapsed}"
     })?);
+    let pause = if bar.is_hidden() { PROGRESS_INTERVAL } else { Duration::from_millis(100) };
     let redraw = async {
         loop {
-            bar.set_message(count(
-                recorder.health().counters.records_seen.get() as usize,
-                "record",
-            ));
+            tokio::time::sleep(pause).await;
+            let progress = recorder.health().counters.progress();
+            if bar.is_hidden() {
+                output::note(&format!("Scanning: {progress}."));
+            }
+            bar.set_message(progress);
             bar.tick();
-            tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
     tokio::select! {

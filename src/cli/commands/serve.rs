@@ -1,23 +1,26 @@
 use anyhow::ensure;
 
+use super::PROGRESS_INTERVAL;
 use crate::cli::{Exit, Options};
 use crate::daemon::{Daemon, GuardOptions, Listeners};
 use crate::publisher::{self, Publisher};
-use crate::recorder::Retention;
+use crate::recorder::{Recorder, Retention};
 use crate::store::{Archive, ArchiveAddress};
 use crate::text::{enumerate, printable};
 
-/// Watch Helm's releases, record every revision, and serve the metrics and the web page; or, with an
-/// archive as --db, answer for its whole fleet
+/// Record every revision as it happens, and serve the metrics and the web pages
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook serve --cluster prod -n pay-prod -n pay-staging")]
+#[command(after_help = "\
+With an archive's URL as --db, it records nothing, and answers for the whole fleet.
+
+Example:\n  helm-logbook serve --cluster prod -n pay-prod -n pay-staging")]
 pub struct Args {
     /// Remove history that is older than this, such as 400d [default: keep it for ever]
     #[arg(long, env = "HELM_LOGBOOK_RETAIN", value_name = "AGE")]
     retain: Option<Retention>,
 
     /// Also publish to this PostgreSQL database, which is set up on first use
-    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL", hide_env_values = true)]
+    #[arg(long, env = "HELM_LOGBOOK_ARCHIVE", value_name = "URL")]
     archive: Option<String>,
 
     #[command(flatten)]
@@ -81,10 +84,28 @@ impl Args {
         let names = enumerate(clusters.iter().map(|cluster| printable(&cluster.name)), 10);
         tracing::info!(database = %location.database.display(), web = %daemon.web_address, metrics = %daemon.metrics_address, "watching {watched} of {names}");
 
+        daemon.alongside(log_first_sync(recorder.clone()));
         let followed = recorder.follow(&clusters, &namespaces, &daemon.stop).await;
         daemon.shut_down().await;
         recorder.writer().close().await;
         followed?;
         Ok(Exit::Clean)
+    }
+}
+
+/// A sync that is quick logs nothing, and one that is stuck does not repeat itself.
+async fn log_first_sync(recorder: Recorder) {
+    let mut logged = None;
+    loop {
+        tokio::time::sleep(PROGRESS_INTERVAL).await;
+        let progress = recorder.health().counters.progress();
+        if recorder.health().readiness().is_ok() {
+            logged.inspect(|_| tracing::info!("the first sync is complete: {progress}"));
+            return;
+        }
+        if logged.as_ref() != Some(&progress) {
+            tracing::info!("the first sync is under way: {progress}");
+            logged = Some(progress);
+        }
     }
 }

@@ -10,13 +10,14 @@ use crate::logbook::{Coverage, Layer, RevealValues, RevisionRef, Values};
     after_help = "Example:\n  helm-logbook values payments-api -n pay-prod --at 2026-03-02 --all"
 )]
 pub struct Args {
+    /// The release; it needs -n only if several namespaces have one of that name
     release: String,
 
-    /// A revision's number or id [default: the latest]
+    /// A revision's number, or its id from `history` [default: the latest]
     #[arg(long, value_name = "N")]
     revision: Option<RevisionRef>,
 
-    /// The revision that was deployed then: RFC 3339, a date, or an age such as 7d
+    /// The revision that was deployed at this time
     #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
     at: Option<Timestamp>,
 

@@ -20,9 +20,10 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let found = match options.archive()? {
             Some(address) => {
-                let file = options.key_file().context("name a cluster's key with --key-file")?;
+                let file =
+                    options.key_file.as_ref().context("name a cluster's key with --key-file")?;
                 let key = Key::read(file)?.into();
-                Archive::open(address).await?.verify(options.cluster(), &key).await?
+                Archive::open(address).await?.verify(options.cluster.as_deref(), &key).await?
             }
             None => {
                 let logbook = options.logbook().await?;

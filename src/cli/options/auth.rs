@@ -1,6 +1,6 @@
 //! Tokens: those that a daemon takes, and the one that `--server` sends.
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 
 use super::Options;
 use crate::cluster::Cluster;
@@ -8,8 +8,8 @@ use crate::daemon::Listeners;
 use crate::web::{Admission, Authenticator, Authority, Client, ServerUrl, Token};
 
 impl Options {
-    /// The `watched` clusters decide what their users may do. They are only reached once the flags
-    /// have proved sound.
+    /// How the daemon authenticates and authorizes callers. `watched` is awaited last, so that a
+    /// wrong flag is reported without connecting.
     pub async fn admission(
         &self,
         listeners: &Listeners,
@@ -33,7 +33,7 @@ impl Options {
         })
     }
 
-    /// The one that `--server` names.
+    /// The daemon that `--server` names.
     pub async fn daemon(&self) -> anyhow::Result<Option<&Client>> {
         let Some(server) = &self.server else { return Ok(None) };
         Ok(Some(self.client.get_or_try_init(|| self.connect_to(server)).await?))
@@ -54,7 +54,6 @@ impl Options {
             "the kubeconfig's token opens the cluster, so it is not sent to {server} in the clear: \
              use https://, or `kubectl port-forward`"
         );
-        let [access] = &self.accesses()?[..] else { bail!("this command takes one context") };
-        Ok(access.token().await?.into())
+        Ok(self.access()?.token().await?.into())
     }
 }

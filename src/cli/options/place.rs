@@ -1,7 +1,7 @@
 //! Which cluster and namespaces a command is about.
 //!
-//! Helm keeps `-n` and `--kube-context` from a plugin, and hands them on in variables. Without
-//! `-n`, it hands on the context's own namespace in the same way.
+//! Helm does not pass `-n` and `--kube-context` to a plugin as flags, but as variables. Without
+//! `-n`, it sets the variable to the context's own namespace.
 
 use anyhow::ensure;
 
@@ -21,8 +21,8 @@ pub(super) fn namespace(name: &str) -> Result<String, &'static str> {
     }
 }
 
-/// The flag's values, or else Helm's own variable, which Helm sets to nothing for a plugin where it
-/// has no value.
+/// The flag's values, or else Helm's own variable. An empty one counts as unset, since that is how
+/// Helm passes it to a plugin.
 pub(super) fn or_from_helm(given: &[String], variable: &str) -> Vec<String> {
     if is_given(given) {
         given.iter().filter(|value| !value.is_empty()).cloned().collect()
@@ -49,8 +49,8 @@ impl Options {
             .collect()
     }
 
-    /// Those that the user is known to have named. Narrowing a list to any other would pass one
-    /// namespace off as the whole cluster.
+    /// The namespaces that the user chose. This leaves out the context's own, which Helm passes
+    /// even without `-n`, and which would silently narrow a list.
     fn named_namespaces(&self) -> anyhow::Result<Vec<String>> {
         let mut names = self.namespaces()?;
         if !is_given(&self.namespace) {
@@ -61,7 +61,8 @@ impl Options {
         Ok(names)
     }
 
-    /// What `scan` and `serve` read. Whoever may not list every namespace gets Helm's.
+    /// The namespaces that `scan` and `serve` read. A user who may not list all of them gets the
+    /// one that Helm passed.
     pub async fn namespaces_to_record(&self, clusters: &[Cluster]) -> anyhow::Result<Vec<String>> {
         let (named, helms) = (self.named_namespaces()?, self.namespaces()?);
         if named != helms {
@@ -100,21 +101,17 @@ impl Options {
         Ok(Selector { cluster: self.cluster.clone(), context: None, ..selector })
     }
 
-    /// What this command line names, without the variables that hold for every command.
+    /// The place that this command line names, ignoring variables from the environment.
     pub fn typed_place(&self) -> anyhow::Result<Selector> {
         let is_typed_namespace = self.is_typed("namespace", &self.namespace, "HELM_NAMESPACE");
         let mut namespaces = if is_typed_namespace { self.named_namespaces()? } else { Vec::new() };
         let Selector { cluster, context, .. } = self.selector_in(Vec::new())?;
         Ok(Selector {
             cluster: cluster.filter(|_| self.is_flag("cluster")),
-            // With a token, the context says who asks.
+            // With `--kubeconfig-token`, the context only chooses the credentials.
             context: context.filter(|_| self.is_context_typed() && !self.kubeconfig_token),
             namespace: namespaces.pop(),
         })
-    }
-
-    pub fn cluster(&self) -> Option<&str> {
-        self.cluster.as_deref()
     }
 
     fn selector_in(&self, mut namespaces: Vec<String>) -> anyhow::Result<Selector> {

@@ -1,4 +1,4 @@
-//! Values files held against a revision, for people.
+//! The table that compares values files with a revision.
 
 use super::{Cell, DOUBTFUL, PLAIN, Table, blame};
 use crate::audit::Origin;

@@ -10,7 +10,7 @@ use crate::logbook::{Finding, Keys, State, UnjudgedRelease};
 use crate::markdown;
 use crate::text::{count, enumerate, fitting, is_command, printable};
 
-/// Of a finding in brief.
+/// Limits for the short form of a finding.
 const EFFECTS_SHOWN: usize = 6;
 const ROOM_FOR_EFFECTS: usize = 300;
 const KEYS_SHOWN: usize = 5;
@@ -24,7 +24,7 @@ pub fn render(findings: &[Finding], in_full: bool) -> String {
         .join("\n")
 }
 
-/// `otherwise` stands for an empty list, since an empty comment would say nothing.
+/// Prints `otherwise` for an empty list, so that a pull request's comment is never blank.
 pub fn as_markdown(findings: &[Finding], unjudged: &[UnjudgedRelease], otherwise: &str) -> String {
     if findings.is_empty() && unjudged.is_empty() {
         return markdown::paragraph(otherwise);
@@ -33,7 +33,7 @@ pub fn as_markdown(findings: &[Finding], unjudged: &[UnjudgedRelease], otherwise
     unjudged.chain(findings.iter().map(markdown::finding)).collect()
 }
 
-/// Names each release that a list of findings cannot speak for, and fails if there is one.
+/// Names each release that is not judged, and fails if there is one.
 pub fn ensure_all_judged(unjudged: &[UnjudgedRelease]) -> anyhow::Result<()> {
     unjudged.iter().for_each(|release| super::note(&format!("{release}.")));
     anyhow::ensure!(
@@ -61,7 +61,7 @@ fn heading(finding: &Finding) -> String {
         finding.harm_note(),
     );
 
-    text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &finding.standing()));
+    text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &finding.status_line()));
     if let Some(Acknowledgement { reason, user, until, .. }) = &finding.acknowledgement {
         let mut said = reason.clone();
         said.extend(user.as_ref().map(|user| format!(" (by {user})")));
@@ -84,8 +84,8 @@ pub fn body(finding: &Finding, in_full: bool) -> String {
         effects = &effects[..fitting(effects, ROOM_FOR_EFFECTS).min(EFFECTS_SHOWN)];
         left_out.extend((effects.len() < detail.effects.len()).then_some("more effects"));
         reasons = &reasons[..reasons.len().min(1)];
-        // What is at risk and what else the fix undoes must be seen, and so must a controller that
-        // would undo it.
+        // Steps after the outcome may be left out, unless they are about a controller that would
+        // undo the fix.
         let last = steps.iter().position(|step| Some(step) == outcome.as_ref());
         if let Some(last) =
             last.filter(|last| detail.controller.is_none() && last + 1 < steps.len())

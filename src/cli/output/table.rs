@@ -34,7 +34,8 @@ impl Cell {
         Self::styled(text, PLAIN)
     }
 
-    /// Too long for its column, it takes a line of its own. So a path can be copied.
+    /// Such a cell is never wrapped, so that a path can be copied. If it is too long for its
+    /// column, it gets a line of its own.
     pub fn unbroken(self) -> Self {
         Self { is_unbroken: true, ..self }
     }

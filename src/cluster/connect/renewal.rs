@@ -13,6 +13,7 @@ use tokio::sync::Mutex;
 
 use super::ConnectError;
 use crate::blocking;
+use crate::bom;
 
 const TOKEN_FILE_LIFETIME: SignedDuration = SignedDuration::from_mins(1);
 
@@ -72,10 +73,10 @@ pub fn read_token_file(config: &mut Config) -> Result<bool, ConnectError> {
         return Ok(false);
     };
     // kube would put the file's last line break into the header.
-    let token = std::fs::read_to_string(&file).map_err(|error| {
+    let token = bom::read_to_string(&file).map_err(|error| {
         ConnectError::Client(format!("cannot read the token in {file}: {error}"))
     })?;
-    config.auth_info.token = Some(token.trim_start_matches('\u{feff}').trim().into());
+    config.auth_info.token = Some(token.trim().into());
     Ok(true)
 }
 

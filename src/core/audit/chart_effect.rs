@@ -1,10 +1,10 @@
 //! Harm in the rendered resources that no lost value explains: a new default took a workload or a
 //! volume away, a switch deleted a claim, or a template made up another password.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
-use regex::Regex;
+use regex::{Regex, regex};
 use serde::{Deserialize, Serialize};
 
 use super::harm::{self, WORKLOADS};
@@ -17,7 +17,7 @@ use super::{
 use crate::mask::{Needles, names_credential};
 use crate::release::{Manifest, Resource};
 use crate::text::{enumerate, stands_alone};
-use crate::values::{Difference, Path, Value, edits, is_blank, same_or_absent, scalars};
+use crate::values::{Difference, Path, Value, as_text, edits, is_blank, same_or_absent, scalars};
 
 const MOST_NAMED: usize = 5;
 const SHORTEST_PASSWORD: usize = 6;
@@ -121,14 +121,12 @@ fn may_remove_resources(edit: &Difference) -> bool {
 
 /// Whether it turns something on or off, or chooses what kind of thing is made.
 fn is_switch(edit: &Difference) -> bool {
-    static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("(?i)persist|storage|volume|claim|crd|name|kind|type|mode|architecture")
-            .expect("the pattern is tested")
-    });
+    let choice_pattern =
+        regex!("(?i)persist|storage|volume|claim|crd|name|kind|type|mode|architecture");
     let sides = [&edit.before, &edit.after];
     edit.after.is_null()
         || sides.iter().any(|side| !(side.is_string() || side.is_null()) || **side == "")
-        || CHOICE.is_match(&edit.path.to_string())
+        || choice_pattern.is_match(&edit.path.to_string())
 }
 
 /// A resource that went, or that lost some of its persistent volumes.
@@ -159,7 +157,7 @@ struct Gone {
     effect: Effect,
 }
 
-/// What the finding about `case` waits for.
+/// The resources that must come back for the finding to be resolved.
 pub(super) fn removed(case: &Case) -> Vec<Removed> {
     let gone = |baseline| gone(case, baseline, &edits_in_force(baseline, case.now));
     let mut gone = case.baseline.map(gone).unwrap_or_default();
@@ -182,7 +180,8 @@ pub(super) fn are_back(removed: &[Removed], now: &Revision) -> bool {
         .all(|it| present.get(&(&it.kind, &it.name)).is_some_and(|now| it.has_claims_in(now)))
 }
 
-/// What the revision of `case` made or gave a volume. Its repair takes that away again.
+/// The resources that the revision created or gave a volume. A repair may remove those without a
+/// finding of its own.
 pub(super) fn added(case: &Case) -> Vec<Removed> {
     let Some(baseline) = case.baseline else { return Vec::new() };
     let (old, new) = (&baseline.record.manifest, &case.now.record.manifest);
@@ -196,14 +195,15 @@ pub(super) fn added(case: &Case) -> Vec<Removed> {
     new.changed_resources(old, is_of_interest).iter().filter_map(added).collect()
 }
 
-/// The kinds whose going is reported, and the field that mounts a claim.
+/// Matches the kinds whose removal is reported, and the field that mounts a claim.
 static KINDS: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = format!("{}|Namespace|CustomResourceDefinition", WORKLOADS.join("|"));
     Regex::new(&format!(r#"kind["']?\s*:\s*["']?(?:{kinds})|ersistentVolume"#))
         .expect("the pattern is tested")
 });
 
-/// Where an edit may explain it, only what can never be brought back.
+/// The resources that were removed or lost a volume. If an edit may explain that, only those that
+/// held data count.
 fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
     let (old, new) = (&baseline.record.manifest, &case.now.record.manifest);
     let is_edited = edits.iter().any(may_remove_resources);
@@ -256,7 +256,7 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
 }
 
 fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
-    let mut counts = HashMap::default();
+    let mut counts = HashMap::new();
     for resource in resources {
         *counts.entry(resource.kind.as_str()).or_default() += 1;
     }
@@ -265,7 +265,7 @@ fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
 
 struct Rotated {
     text: String,
-    /// It never leaves this module.
+    /// The earlier password, which must not leave this module.
     former: String,
 }
 
@@ -282,7 +282,6 @@ fn rotated(old: &Manifest, new: &Manifest, edits: &[Difference]) -> Vec<Rotated>
     let after = new.changed_resources(old, Manifest::may_hold_secret);
     let successors = Resource::by_identity(&after);
     let edited = edits.iter().flat_map(|edit| [&edit.before, &edit.after]).flat_map(scalars);
-    let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let edited = Needles::new(edited.map(as_text));
     let is_edited = |content: &str| {
         let mut places = edited.find(content);
@@ -322,7 +321,7 @@ fn is_password(content: &str) -> bool {
         && !content.contains("$2")
 }
 
-/// The defaults in force that changed, and that could have done it.
+/// The changed defaults that may have caused the harm.
 fn changed_defaults(
     baseline: &Revision,
     now: &Revision,

@@ -33,8 +33,8 @@ impl ChartIndex {
     }
 
     fn new(chart: &Chart, snippets: Vec<&str>) -> Self {
-        // A template that is not text stands as one that does not parse, so that the scan knows of
-        // its gap.
+        // A template that is not UTF-8 is replaced by one that does not parse, so that the scan
+        // knows that it is incomplete.
         let templates: Vec<_> = chart
             .templates
             .iter()
@@ -88,10 +88,10 @@ fn remembered(digest: Digest, make: impl FnOnce() -> Arc<ChartIndex>) -> Arc<Cha
     index
 }
 
-/// Of all that [`ChartIndex::new`] reads.
+/// A digest of everything that [`ChartIndex::new`] reads.
 fn digest_of_input(chart: &Chart, snippets: &[&str]) -> Digest {
     let names: Vec<_> = chart.templates.iter().map(|file| &file.name).collect();
-    // No base64 holds a space.
+    // A space is a safe separator, since base64 has none.
     let encoded: Vec<_> = chart.templates.iter().map(|file| &*file.data).collect();
     let templates = Digest::from(blake3::hash(encoded.join(" ").as_bytes()));
     digest_of(&(names, templates, &chart.schema, snippets))

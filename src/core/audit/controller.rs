@@ -1,8 +1,6 @@
 //! The controllers that write releases, and the marks by which a revision shows which one wrote it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -65,9 +63,9 @@ impl ControllerKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Controller {
     pub kind: ControllerKind,
-    /// Of the HelmRelease or the HelmChart.
+    /// The namespace of Flux's HelmRelease or of k3s's HelmChart.
     pub namespace: Option<String>,
-    /// Of the HelmRelease or the Bundle.
+    /// The name of Flux's HelmRelease or of Fleet's Bundle.
     pub name: Option<String>,
 }
 
@@ -108,7 +106,8 @@ impl Controller {
         let job_namespace = actor.and_then(|actor| k3s_job_namespace(actor, &record.name));
         let helm_release = flux_label(record, "name");
 
-        // An upgrade by hand inherits the label. The user tells that, or else the revisions before.
+        // An upgrade by hand inherits this label. The actor tells the two apart, or else
+        // `Past::explains_config_hash` does.
         let has_k3s_label = labels.contains_key(CONFIG_HASH_LABEL);
 
         let is_flux = by_client == Some(ControllerKind::Flux) || helm_release.is_some();
@@ -127,11 +126,9 @@ impl Controller {
 
 /// Flux labels every resource with its HelmRelease.
 fn flux_label(record: &Record, wanted: &str) -> Option<String> {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\n {4}helm\.toolkit\.fluxcd\.io/(name|namespace): "?([a-z0-9][a-z0-9.-]*)"#)
-            .expect("it is tested")
-    });
-    let mut labels = LABEL.captures_iter(record.manifest.text());
+    let label_pattern =
+        regex!(r#"\n {4}helm\.toolkit\.fluxcd\.io/(name|namespace): "?([a-z0-9][a-z0-9.-]*)"#);
+    let mut labels = label_pattern.captures_iter(record.manifest.text());
     labels.find(|label| &label[1] == wanted).map(|label| label[2].to_owned())
 }
 

@@ -3,14 +3,16 @@
 //! That flag overwrites the record's `chart.values` with the computed values of the revision
 //! before. The true defaults are then known only from the revision where the reuse began.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Revision};
 use crate::release::{Digest, Record};
-use crate::values::{Path, Tree, Value, is_blank, leaves, same_or_absent, same_trees};
+use crate::values::{
+    Path, Tree, Value, is_blank, leaves, mostly_restates, same_or_absent, same_trees,
+};
 
 const CHARTS_KEPT: usize = 4;
 const REUSES_KEPT: usize = 64;
@@ -22,7 +24,7 @@ pub struct Defaults {
     pub chart_version: String,
     pub values: Tree,
     pub digest: Digest,
-    /// They may be an earlier revision's computed values, and that revision is not on record.
+    /// Whether they may really be the computed values of an earlier revision that is not on record.
     pub are_doubtful: bool,
 }
 
@@ -41,8 +43,10 @@ pub struct KnownDefaults(Vec<KnownChart>);
 #[derive(Clone, Serialize, Deserialize)]
 struct KnownChart {
     defaults: Arc<Defaults>,
-    /// The digests of the `chart.values` that stood in for them, which a rollback brings back.
-    stand_ins: Vec<Digest>,
+    /// The digests of the `chart.values` that `--reuse-values` stored in their place. A rollback
+    /// brings those back.
+    #[serde(rename = "stand_ins")]
+    reused_digests: Vec<Digest>,
 }
 
 impl KnownDefaults {
@@ -54,10 +58,10 @@ impl KnownDefaults {
     ) -> DefaultsSource {
         let (chart, stored) = (record.chart.digest(), record.chart.values_digest());
         if let Some(baseline) = baseline {
-            let stand_ins = &mut self.keep(&baseline.source.defaults).stand_ins;
-            if !stand_ins.contains(&stored) && reuses(record, chart, baseline) {
-                stand_ins.push(stored);
-                stand_ins.drain(..stand_ins.len().saturating_sub(REUSES_KEPT));
+            let reused_digests = &mut self.keep(&baseline.source.defaults).reused_digests;
+            if !reused_digests.contains(&stored) && reuses(record, chart, baseline) {
+                reused_digests.push(stored);
+                reused_digests.drain(..reused_digests.len().saturating_sub(REUSES_KEPT));
             }
         }
         let could_be_told = record.revision == 1
@@ -74,7 +78,8 @@ impl KnownDefaults {
                 record,
                 chart,
                 stored,
-                (!could_be_told || is_unchanged_doubt) && restates_defaults(record),
+                (!could_be_told || is_unchanged_doubt)
+                    && mostly_restates(&record.chart.values, &record.supplied),
             )
         });
         self.keep(&source.defaults);
@@ -96,8 +101,8 @@ impl KnownDefaults {
     }
 
     fn find(&self, chart: Digest, stored: Digest) -> Option<DefaultsSource> {
-        self.0.iter().rev().find_map(|KnownChart { defaults, stand_ins }| {
-            let is_reused = stand_ins.contains(&stored);
+        self.0.iter().rev().find_map(|KnownChart { defaults, reused_digests }| {
+            let is_reused = reused_digests.contains(&stored);
             let is_own = (defaults.chart, defaults.digest) == (chart, stored);
             (is_reused || is_own).then(|| DefaultsSource {
                 chart,
@@ -111,12 +116,12 @@ impl KnownDefaults {
         let is_same = |known: &KnownChart| {
             (known.defaults.chart, known.defaults.digest) == (defaults.chart, defaults.digest)
         };
-        let stand_ins =
-            self.0.iter().position(is_same).map(|position| self.0.remove(position).stand_ins);
+        let reused_digests =
+            self.0.iter().position(is_same).map(|position| self.0.remove(position).reused_digests);
         self.0.drain(..self.0.len().saturating_sub(CHARTS_KEPT - 1));
         self.0.push_mut(KnownChart {
             defaults: defaults.clone(),
-            stand_ins: stand_ins.unwrap_or_default(),
+            reused_digests: reused_digests.unwrap_or_default(),
         })
     }
 }
@@ -169,14 +174,4 @@ fn reuses(record: &Record, chart: Digest, baseline: &Revision) -> bool {
         && leaves(&baseline.computed).iter().all(agrees)
         && leaves(stored).iter().all(agrees)
         && (chart == baseline.chart() || is_still_supplied())
-}
-
-/// Whether at least half of what is supplied is also among the defaults, as it is after a reuse.
-fn restates_defaults(record: &Record) -> bool {
-    let supplied = leaves(&record.supplied);
-    let restated = supplied
-        .iter()
-        .filter(|(path, value)| same_or_absent(Some(value), path.get(&record.chart.values)))
-        .count();
-    restated > 0 && restated * 2 >= supplied.len()
 }

@@ -2,8 +2,8 @@
 //! sensitive.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -12,11 +12,11 @@ use super::harm::{self, Harm, WORKLOADS};
 use super::versions::{is_older, is_version_label, names_version};
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
-use crate::values::{Difference, NullRules, Path, Value, edits_at, is_blank};
+use crate::values::{Difference, NullRules, Path, Value, as_text, edits_at, is_blank};
 use crate::words::words;
 
 const MOST_SHOWN: usize = 12;
-/// How many a finding keeps apart.
+/// How many effects a finding stores one by one.
 pub const MOST_KEPT: usize = 100;
 
 words! {
@@ -41,7 +41,7 @@ pub struct Effect {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub field: String,
     /// Before and after, of a field that is safe to quote.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<(String, String)>,
 }
 
@@ -53,17 +53,18 @@ pub(super) enum Site<'a> {
     Field(&'a Difference),
 }
 
-/// Worst first. If a switch that `was_off` is among the losses, a new workload is a harm.
+/// The effects, worst first. `was_off` says that a lost value was `false`, which makes a new
+/// workload a harm.
 pub fn between(before: &Record, after: &Record, was_off: bool) -> Vec<Effect> {
     let mut effects = Vec::new();
     visit(before, after, was_off, |effect, _, _| effects.push(effect));
     effects.sort_by_key(|effect| (Reverse(effect.harm), effect.is_merged()));
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::new();
     effects.retain(|effect| seen.insert(Effect { harm: Harm::None, ..effect.clone() }));
     effects
 }
 
-/// Gives each effect with its resource, as that is `after` unless it has gone.
+/// Calls `found` for each effect with its resource, which is the later one unless it was removed.
 pub(super) fn visit(
     before: &Record,
     after: &Record,
@@ -106,13 +107,12 @@ pub(super) fn visit(
     }
 }
 
-/// Without the new builds that the upgrade was for. Another build is an effect of a loss only if it
-/// is older, or if one of the lost `keys` chose it.
+/// The effects that belong to a loss. A new image is one only if it is older than before, or if one
+/// of the lost `keys` chose it.
 pub fn of_loss(effects: &[Effect], keys: &[FindingKey]) -> Vec<Effect> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let chose = |key: &FindingKey, old: &str, new: &str| {
         let is_in = |image: &str, part: &str| !part.is_empty() && image.contains(part);
-        let (before, after) = (text(&key.before), text(&key.after));
+        let (before, after) = (as_text(&key.before), as_text(&key.after));
         is_in(&before, old)
             || names_version(&key.path) && (is_in(old, &before) || is_in(new, &after))
     };
@@ -155,11 +155,7 @@ impl Effect {
             }
             _ => None,
         };
-        let shown = |value: &Value| match value {
-            Value::Null => "none".to_owned(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
+        let shown = |value: &Value| if value.is_null() { "none".into() } else { as_text(value) };
         let has_gone = after.is_null() || (is_blank(Some(after)) && !is_blank(Some(before)));
         let is_lost = has_gone && quotable.is_none();
         let kind = if is_lost { EffectKind::LostField } else { EffectKind::Changed };
@@ -180,7 +176,7 @@ impl Effect {
 /// other fields of a resource.
 pub fn describe<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> Vec<String> {
     let mut lines = Vec::<Vec<&Effect>>::new();
-    let mut more = HashSet::default();
+    let mut more = HashSet::new();
     for effect in effects {
         let shares = |line: &Vec<&Effect>| {
             effect.is_merged() && line[0].is_merged() && line[0].resource == effect.resource
@@ -195,14 +191,14 @@ pub fn describe<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> Vec<String
     lines.iter().map(|line| sentence(line)).chain(more).collect()
 }
 
-/// Of effects on one resource, worst first.
+/// One sentence for the effects on one resource, which come worst first.
 fn sentence(effects: &[&Effect]) -> String {
     let Effect { resource, kind, harm, field, values } = effects[0];
     if let Some((before, after)) = values {
         return format!("{resource}: {field} {before} to {after}");
     }
     let fields = |kind| {
-        // A checksum is not worth naming beside what it sums up.
+        // A changed checksum is not worth naming beside the change that caused it.
         let matters = |effect: &Effect| effect.harm > Harm::None || *harm == Harm::None;
         let of_kind = effects.iter().filter(|effect| effect.kind == kind && matters(effect));
         Some(enumerate(of_kind.map(|effect| &effect.field), 4)).filter(|names| !names.is_empty())
@@ -260,8 +256,9 @@ pub fn deleted_claims(dropped: &[Resource]) -> Vec<String> {
     claims.map(|claim| claim.name.clone()).collect()
 }
 
-/// Helm 4 stops at a field that someone has changed by hand, and Helm 3 at a resource that has
-/// outlived its removal. Neither puts back what a hook has written.
+/// Whether `helm rollback` is sure to work. Helm 4 fails on a field that someone has changed by
+/// hand, Helm 3 fails on a removed resource that still exists, and neither restores what a hook
+/// wrote.
 pub fn is_plain_rollback_enough(records: [&Record; 2], dropped: &[Resource]) -> bool {
     let may_linger = |resource: &Resource| {
         let has_finalizers = !resource.body["metadata"]["finalizers"].is_null();

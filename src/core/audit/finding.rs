@@ -56,10 +56,8 @@ pub struct Acknowledgement {
     #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     /// Who gave it: a server's user, or the operating system's.
-    #[serde(default)]
     pub user: Option<String>,
     /// When the finding is open again, if it was given for a time.
-    #[serde(default)]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
 }
@@ -79,11 +77,11 @@ pub struct FindingKey {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub accidental: bool,
     /// Where the new chart looks for it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     pub moved_to: Option<Path>,
     /// Where it is supplied by mistake.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     pub slipped_to: Option<Path>,
 }
@@ -134,16 +132,15 @@ pub struct NotRead {
 pub struct Detail {
     pub summary: String,
     /// The worst that it did. Null where the verdict is older than this field.
-    #[serde(default)]
     pub harm: Option<Harm>,
     /// The probable cause, and why the finding got its severity.
     pub reasons: Vec<String>,
     /// What happened to the rendered resources.
     pub effects: Vec<String>,
-    /// The worst of the same, one by one. Only for a warning or a critical loss.
+    /// The worst effects as data. Only for a warning or a critical loss.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects_by_field: Vec<Effect>,
-    /// The indexes of those that a partial repair has put right.
+    /// The indexes in `effects_by_field` of the effects that a partial repair has put right.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects_put_right: Vec<usize>,
     /// For `values-lost` and whatever is critical, one line for a shell wherever a command can do it.
@@ -167,13 +164,13 @@ pub struct Detail {
     /// Of a rollback: the ids of the resolved findings whose loss it brings back.
     #[serde(default)]
     pub returns_to: Vec<String>,
-    /// Of the keys that are not yet put right.
+    /// The outstanding keys that the current chart does not read.
     #[serde(default)]
     pub not_read: Vec<NotRead>,
-    /// Of the revision, where it was not Helm's own command. Only for a loss.
+    /// The controller that wrote the revision, if one did. Only for a loss.
     pub controller: Option<Controller>,
     /// While it is unresolved, if that controller has tried again or rolled back.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub retries: Option<Retries>,
     /// Where the resources are, which under Flux need not be where the release is stored. Only for
     /// a loss.
@@ -198,7 +195,7 @@ pub struct Finding {
     pub id: String,
     pub kind: Kind,
     pub severity: Severity,
-    /// The number and the id of the revision that this one was held against.
+    /// The number and the id of the revision that this one was compared with.
     pub baseline: Option<(u32, String)>,
     pub acknowledgement: Option<Acknowledgement>,
     pub detail: Detail,
@@ -252,7 +249,7 @@ impl Finding {
 }
 
 impl Detail {
-    /// With all that a plan must know to undo the revision.
+    /// A detail with the fields that a recovery plan needs.
     pub(super) fn for_undoing(baseline: &Revision, now: &Revision) -> Self {
         let dropped = effects::dropped(&baseline.record, &now.record);
         let records = [&baseline.record, &now.record];
@@ -274,7 +271,7 @@ impl Detail {
         self.keys.iter().filter(|key| key.counts())
     }
 
-    /// With its `effects`, worst first.
+    /// Sets the effects, which come worst first.
     pub(super) fn having(self, mut effects: Vec<Effect>, severity: Severity) -> Self {
         let described = effects::describe(&effects);
         effects.truncate(if severity == Severity::Info { 0 } else { effects::MOST_KEPT });

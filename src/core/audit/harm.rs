@@ -1,8 +1,6 @@
 //! How bad a change of the rendered resources is.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::mask::names_credential;
 use crate::release::Resource;
@@ -34,7 +32,7 @@ const GUARDS: [&str; 6] =
     ["Secret", "NetworkPolicy", "Certificate", "Role", "RoleBinding", "ServiceAccount"];
 const SCALERS: [&str; 3] = ["Autoscaler", "ScaledObject", "DisruptionBudget"];
 
-/// Of a resource that is no longer in the manifest. It `has_successor` if another of its kind came.
+/// The harm of removing a resource. `has_successor` says that another of its kind was added.
 pub fn of_removal(resource: &Resource, has_successor: bool) -> Harm {
     let is_among = |endings: &[&str]| endings.iter().any(|ending| resource.kind.ends_with(ending));
     if resource.is_kept() {
@@ -54,7 +52,7 @@ pub fn of_removal(resource: &Resource, has_successor: bool) -> Harm {
     }
 }
 
-/// Of one field of `resource`.
+/// The harm of changing one field of `resource`.
 pub fn of_change(resource: &Resource, change: &Difference) -> Harm {
     let Difference { path, before, after, .. } = change;
     let has_gone = !is_blank(Some(before)) && is_blank(Some(after));
@@ -93,24 +91,23 @@ pub fn claims(workload: &Resource) -> Vec<&str> {
     templates.map(|it| it["metadata"]["name"].as_str().unwrap_or_default()).chain(mounted).collect()
 }
 
-/// Whether a key on the way to `path` speaks of who may get in, or of what a process may do.
+/// Whether a key in `path` is about authentication, authorization or a security context.
 pub fn names_access(path: &Path) -> bool {
     path.keys().any(is_about_access)
 }
 
 fn is_about_access(name: &str) -> bool {
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("[A-Z]?[a-z]+|[A-Z]+").expect("the pattern is tested"));
-    static ACCESS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "o?auth[nz]?|authenticat.*|authoriz.*|m?tls|ssl|oidc|saml|ldap|sso|rbac";
-        let pattern = format!("(?i)^(?:{words}|security|allowlist|whitelist)$");
-        Regex::new(&pattern).expect("the pattern is tested")
-    });
-    name.contains("OAuth") || WORD.find_iter(name).any(|word| ACCESS.is_match(word.as_str()))
+    let word_pattern = regex!("[A-Z]?[a-z]+|[A-Z]+");
+    let access = regex!(
+        "(?i)^(?:o?auth[nz]?|authenticat.*|authoriz.*|m?tls|ssl|oidc|saml|ldap|sso|rbac|\
+         security|allowlist|whitelist)$"
+    );
+    name.contains("OAuth")
+        || word_pattern.find_iter(name).any(|word| access.is_match(word.as_str()))
 }
 
-/// Controllers take their settings from the annotations of routes and accounts, and elsewhere from
-/// names under their own domain.
+/// Whether a controller is likely to read this label or annotation. That holds for any on a
+/// Service, Ingress or ServiceAccount, and elsewhere for names under a tool's domain.
 fn is_acted_on(name: &str, resource: &Resource) -> bool {
     let domain = name.split_once('/').map_or("", |(domain, _)| domain);
     if ["app.kubernetes.io", "helm.sh"].contains(&domain) || name == "chart" {

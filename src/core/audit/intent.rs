@@ -46,18 +46,19 @@ pub fn acknowledgement_by_policy<'a>(
     Some(Acknowledgement { by: Acknowledger::Policy, reason, at, user: None, until: None })
 }
 
-/// Helm copies labels to later revisions and back from a rollback's target, so a known value counts
-/// only on a retry.
+/// Whether the label's value declares this revision. Helm copies labels to later revisions and from
+/// a rollback's target, so a value that was seen before counts only on a retry.
 fn is_fresh(case: &Case, intent: &str) -> bool {
     case.past.first_state_with(intent).is_none_or(|state| state == case.now.state())
 }
 
-/// Under `global`, which most schemas leave open, or at the top.
+/// Where the declaration may be supplied as a value: under `global`, which most schemas leave open,
+/// or at the top.
 fn declarations() -> [Path; 2] {
     [Path::root().key("global").key(INTENT_LABEL), Path::root().key(INTENT_LABEL)]
 }
 
-/// Such a value is meant for us, and so is neither an override nor a key that the chart fails to
+/// Such a value is for helm-logbook, so it is neither an override nor a key that the chart fails to
 /// read.
 pub(super) fn is_declaration(path: &Path) -> bool {
     path.keys().next_back() == Some(INTENT_LABEL) && declarations().contains(path)

@@ -6,6 +6,7 @@
 
 mod chart_effect;
 mod chart_index;
+mod chart_use;
 mod controller;
 mod defaults;
 mod effects;
@@ -13,7 +14,6 @@ mod environments;
 mod finding;
 #[cfg(test)]
 mod fixture;
-mod footing;
 mod harm;
 mod intent;
 mod list_replaced;
@@ -39,9 +39,9 @@ mod values_files;
 mod values_lost;
 mod versions;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use controller::{Controller, ControllerKind, Retries};
@@ -61,7 +61,7 @@ pub use versions::{breaking_steps, is_version_label, names_version};
 
 use self::defaults::KnownDefaults;
 use self::finding::Report;
-use self::open::{Ending, Settlement};
+use self::open::{Ending, Inspected};
 use self::past::Past;
 pub use crate::policy::Kind;
 use crate::policy::ReleasePolicy;
@@ -71,15 +71,15 @@ use crate::release::Record;
 /// again, and keeps its verdicts.
 pub const RULES_VERSION: u32 = 6;
 
-/// After how many findings for one loss a further attempt by hand is not news. A controller's never
-/// is, since it may retry for ever.
+/// How many findings repeated attempts at the same loss may open. A controller gets only one, since
+/// it may retry for ever.
 const MOST_ATTEMPTS: usize = 3;
 
 /// What an inspection may look at.
 #[derive(Clone, Copy)]
 struct Case<'a> {
     now: &'a Revision,
-    /// The latest earlier revision that was deployed, be it of the installation before.
+    /// The latest earlier revision that was deployed, even if it is of the previous installation.
     baseline: Option<&'a Revision>,
     past: &'a Past,
     open: &'a [OpenFinding],
@@ -96,8 +96,8 @@ const EVENTS: &[(Kind, Inspection)] = &[
     (Kind::NoEffect, no_effect::inspect_change),
 ];
 
-/// Inspections of how a revision is. A key is one finding from the revision where it is first
-/// reported until it no longer is.
+/// Inspections of a revision's state. A key stays in one finding from the revision that first
+/// reports it until one no longer does.
 const CONDITIONS: &[(Kind, Inspection)] = &[
     (Kind::StaleDefaults, stale_defaults::inspect),
     (Kind::NoEffect, no_effect::inspect_values),
@@ -107,8 +107,8 @@ const CONDITIONS: &[(Kind, Inspection)] = &[
 ];
 
 /// All that the auditor keeps of earlier revisions. It holds chart defaults, so it is only ever
-/// stored sealed. It stands in for the history that retention has removed, so later versions must
-/// go on reading what this one writes.
+/// stored sealed. Its field names are a stored format: it replaces the history that retention has
+/// removed, and after an upgrade the guard reads the old one until the release is reviewed again.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     installation: u32,
@@ -128,7 +128,7 @@ impl Memory {
         self.open.iter().filter(|open| !open.is_rolled_back())
     }
 
-    /// Takes in which findings have been acknowledged for good, and which no longer are.
+    /// Notes which findings are acknowledged without an end, and which no longer are.
     pub fn acknowledge(&mut self, is_meant: &HashMap<String, bool>) {
         self.past.note_meant(is_meant, &self.open);
     }
@@ -138,7 +138,8 @@ impl Memory {
         self.installation = installation;
     }
 
-    /// A revision that has just been judged, or the baseline, read as it was then.
+    /// Rebuilds a revision that was judged earlier, such as the baseline, with the defaults that it
+    /// had then.
     pub fn recall(&self, entry: Entry, record: Record) -> Revision {
         let source = self.defaults.recall(&record);
         Revision::new(entry, record, source)
@@ -160,7 +161,8 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// The ids of the earlier findings that it resolved.
     pub resolved: Vec<String>,
-    /// Those among them that it did not repair, but kept once more.
+    /// The resolved findings that were not repaired, but closed because deployments kept the
+    /// change.
     pub kept: Vec<String>,
 }
 
@@ -193,8 +195,8 @@ impl<'a> Auditor<'a> {
         }
         let now = Arc::new(self.read(entry, record));
 
-        // The inspections see the open findings as they were, and those are then settled by what
-        // the inspections report.
+        // The inspections see the open findings as they were before this revision. Their reports
+        // then update those findings.
         let mut open = std::mem::take(&mut self.memory.open);
         let Memory { defaults, past, .. } = &self.memory;
         let as_written = Case {
@@ -217,10 +219,10 @@ impl<'a> Auditor<'a> {
         let earlier_baselines = open::baselines(&open, past);
         let (mut kept, mut repaired) = (Vec::new(), Vec::new());
         if now.entry.is_applied() || open.iter().any(OpenFinding::follows_failures) {
-            let settlement = Settlement::new(&case, &open, &reports);
+            let inspected = Inspected::new(&case, &open, &reports);
             open.retain_mut(|finding| {
                 let was_open = !finding.is_rolled_back();
-                let ending = finding.settle(&settlement);
+                let ending = finding.update(&inspected);
                 let id = || finding.id.clone();
                 resolved
                     .extend((was_open && (ending.is_some() || finding.is_rolled_back())).then(id));
@@ -267,9 +269,9 @@ impl<'a> Auditor<'a> {
         Verdict { revision: now, findings, resolved, kept }
     }
 
-    /// Returns the ids of the findings that end with the installation before. Unless the name now
-    /// belongs to another chart, its values are still what this one is held against, and what it
-    /// had lost is still owed.
+    /// Returns the ids of the findings that end with the previous installation. If the chart is the
+    /// same, the new installation is compared with the old one's values, and its critical losses
+    /// stay open.
     fn begin_installation(&mut self, installation: u32, record: &Record) -> Vec<String> {
         let mut ended = std::mem::take(&mut self.memory.open);
         let is_same_chart =
@@ -308,8 +310,8 @@ impl<'a> Auditor<'a> {
         now
     }
 
-    /// Each report with its kind, and whether it is of a lasting condition. What the revision did
-    /// is taken from the `recorded` findings where there is one.
+    /// Runs the inspections, and returns each report with its kind and whether it is of a lasting
+    /// condition. A `recorded` finding takes the place of an inspection of what the revision did.
     fn inspect(
         &self,
         [case, as_written]: &[Case; 2],

@@ -1,4 +1,4 @@
-//! From what was seen of a revision to its place in the release's history.
+//! Turns what was observed of a revision into the auditor's [`Entry`].
 
 use super::controller::CONFIG_HASH_LABEL;
 use super::{Controller, ControllerKind, Entry, INTENT_LABEL};

@@ -1,11 +1,12 @@
-//! Following a finding until the release no longer suffers from it.
+//! Tracks an open finding through later revisions until it is resolved.
 
-use foldhash::HashSet;
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::chart_effect::{self, Removed};
+use super::chart_use::ChartUse;
 use super::environments::{Words, own_words};
-use super::footing::Footing;
 use super::outstanding::Outstanding;
 use super::past::{Past, Repaired};
 use super::probes::{self, Probe};
@@ -24,7 +25,8 @@ pub struct OpenFinding {
     kind: Kind,
     is_lasting: bool,
     is_critical: bool,
-    /// Whether it stays until somebody has looked. The warnings of earlier rules never did.
+    /// Whether it stays open until it is acknowledged or repaired. Warnings from formats 1 and 2
+    /// still close by themselves.
     #[serde(default)]
     is_warning: bool,
     is_declared: bool,
@@ -32,7 +34,6 @@ pub struct OpenFinding {
     /// and the next upgrade may reuse that one's values, so the finding can open again.
     is_rolled_back: bool,
     /// Only for a loss that a controller wrote.
-    #[serde(default)]
     retries: Option<Retries>,
     /// How many revisions, and how many deployments, came before its revision.
     revision: u32,
@@ -41,19 +42,20 @@ pub struct OpenFinding {
     kept_by: u32,
     chart: Digest,
     baseline_chart: Option<Digest>,
-    baseline_edition: Option<Digest>,
-    /// Its own baseline, and those of the losses that were then open. Returning to one of them
-    /// undoes the accidents since, and this one with them.
+    #[serde(rename = "baseline_edition")]
+    baseline_chart_with_defaults: Option<Digest>,
+    /// Its own baseline, and those of the losses that were open when it began. A return to any of
+    /// them resolves it.
     baselines: Vec<Baseline>,
     effects: Digest,
-    /// What a chart took away.
+    /// The resources that a new chart removed.
     #[serde(default)]
     removed: Vec<Removed>,
-    /// What an accident made.
+    /// The resources that a critical loss created.
     #[serde(default)]
     added: Vec<Removed>,
     keys: Vec<Outstanding>,
-    /// The other keys of a loss, which a rollback may take away again.
+    /// The keys that are already repaired. A rollback may lose them again.
     put_right: Vec<Outstanding>,
     #[serde(default)]
     probes: Vec<Probe>,
@@ -76,8 +78,8 @@ pub enum Ending {
     Kept,
 }
 
-/// What a revision does to the open findings, as far as that is the same for all of them.
-pub(super) struct Settlement<'a> {
+/// What the inspections found in a revision, computed once for all open findings.
+pub(super) struct Inspected<'a> {
     now: &'a Revision,
     past: &'a Past,
     own_words: Words,
@@ -94,7 +96,7 @@ struct Reported<'a> {
     effects: Digest,
 }
 
-impl<'a> Settlement<'a> {
+impl<'a> Inspected<'a> {
     pub(super) fn new(
         case: &Case<'a>,
         open: &[OpenFinding],
@@ -151,7 +153,9 @@ impl OpenFinding {
             kept_by: 0,
             chart: case.now.chart(),
             baseline_chart: case.baseline.map(|baseline| baseline.chart()),
-            baseline_edition: case.baseline.map(|baseline| baseline.edition()),
+            baseline_chart_with_defaults: case
+                .baseline
+                .map(|baseline| baseline.chart_with_defaults()),
             baselines: lost_from
                 .map(|it| Baseline { finding: finding.id.clone(), state: it.state() })
                 .map(|own| [earlier_baselines, &[own]].concat())
@@ -179,7 +183,7 @@ impl OpenFinding {
         self.is_lasting && self.kind == kind
     }
 
-    /// The paths that it reports as unread, each with all below it.
+    /// The paths that it reports as unread. Each covers its whole subtree.
     pub(super) fn unread(&self) -> impl Iterator<Item = &Path> {
         let keys = if self.kind == Kind::UnreadKey { &self.keys[..] } else { &[] };
         keys.iter().map(|key| &key.path)
@@ -194,7 +198,7 @@ impl OpenFinding {
         self.is_undeclared_loss() && !past.is_meant(&self.id)
     }
 
-    /// Whether `now` goes back to the chart from before this finding, which is that chart's doing.
+    /// Whether this is a `chart-effect` finding, and `now` returns to the chart from before it.
     pub(super) fn is_left_by(&self, now: &Revision) -> bool {
         self.kind == Kind::ChartEffect && self.has_baseline_chart(now) && now.chart() != self.chart
     }
@@ -207,7 +211,7 @@ impl OpenFinding {
         self.is_rolled_back
     }
 
-    /// Whether a revision that failed, or is pending, bears on it.
+    /// Whether a failed or pending revision can change its state.
     pub(super) fn follows_failures(&self) -> bool {
         self.is_rolled_back || self.retries.is_some()
     }
@@ -217,13 +221,13 @@ impl OpenFinding {
         self.retries.filter(|retries| *retries != Retries::default())
     }
 
-    /// What is to be remembered of it once it has ended.
+    /// What the auditor remembers of it once it is resolved.
     pub(super) fn as_repaired(&self) -> Option<Repaired> {
         let repaired = || Repaired { finding: self.id.clone(), since: self.revision };
         self.is_undeclared_loss().then(repaired)
     }
 
-    /// The findings whose being meant bears on this one.
+    /// The ids of the findings whose acknowledgement affects this one.
     pub(super) fn related(&self) -> impl Iterator<Item = &String> {
         self.baselines.iter().map(|baseline| &baseline.finding).chain([&self.id])
     }
@@ -237,48 +241,48 @@ impl OpenFinding {
         &self.keys
     }
 
-    /// Those among them that the present chart does not read.
+    /// The outstanding keys that the current chart does not read.
     pub fn not_read(&self) -> Vec<NotRead> {
         let keys = self.keys.iter().filter(|key| !key.is_read);
         keys.map(|key| NotRead { path: key.path.clone(), moved_to: key.moved_to.clone() }).collect()
     }
 
-    /// The keys that are supplied in vain, with their footing in the chart that read them.
-    pub(super) fn ignored(&self) -> impl Iterator<Item = (&Path, Footing)> {
+    /// The keys that are supplied and ignored, with how the last chart that read them used them.
+    pub(super) fn ignored(&self) -> impl Iterator<Item = (&Path, ChartUse)> {
         let ignored = self.keys.iter().filter(|key| key.outcome == Some(Outcome::Ignored));
-        ignored.filter_map(|key| Some((&key.path, key.footing?)))
+        ignored.filter_map(|key| Some((&key.path, key.chart_use?)))
     }
 
-    /// Says if the revision ends the finding for good.
-    pub(super) fn settle(&mut self, settlement: &Settlement) -> Option<Ending> {
-        let entry = &settlement.now.entry;
-        if self.outlasts_remediation(settlement) {
+    /// Updates the finding for a new revision, and returns how it ended, if it did.
+    pub(super) fn update(&mut self, inspected: &Inspected) -> Option<Ending> {
+        let entry = &inspected.now.entry;
+        if self.outlasts_remediation(inspected) {
             return None;
         }
         if entry.was_deployed {
             self.is_rolled_back = false;
-            return self.apply(settlement);
+            return self.apply(inspected);
         }
         if !entry.is_applied() && !self.is_rolled_back {
             return None;
         }
-        // Later revisions are still held against the deployed one, so its keys must stay as they are.
-        let is_undone = self.clone().apply(settlement) == Some(Ending::Repaired);
-        let was_never_deployed = self.deployment == settlement.past.deployments();
+        // Later revisions are still compared with the deployed one, so this works on a copy.
+        let is_undone = self.clone().apply(inspected) == Some(Ending::Repaired);
+        let was_never_deployed = self.deployment == inspected.past.deployments();
         self.is_rolled_back = is_undone && !was_never_deployed;
         (is_undone && was_never_deployed).then_some(Ending::Repaired)
     }
 
-    /// Counts a controller's retry. Its own rollback repairs nothing in its source, so where that
-    /// would end the finding, this says so instead.
-    fn outlasts_remediation(&mut self, settlement: &Settlement) -> bool {
-        let entry = &settlement.now.entry;
+    /// Counts a controller's retry, and returns true if the revision is the controller's own
+    /// rollback. That does not correct the controller's source, so the finding stays open.
+    fn outlasts_remediation(&mut self, inspected: &Inspected) -> bool {
+        let entry = &inspected.now.entry;
         let Some(Retries { count, is_remediated }) = self.retries else { return false };
-        let awaits_retry = is_remediated || self.deployment == settlement.past.deployments();
+        let awaits_retry = is_remediated || self.deployment == inspected.past.deployments();
         if !awaits_retry && !entry.is_remediation {
             return false;
         }
-        let is_undone = self.clone().apply(settlement) == Some(Ending::Repaired);
+        let is_undone = self.clone().apply(inspected) == Some(Ending::Repaired);
         if entry.is_remediation && is_undone {
             let is_remediated = is_remediated || entry.is_applied();
             (self.retries, self.kept_by) = (Some(Retries { count, is_remediated }), 0);
@@ -290,15 +294,15 @@ impl OpenFinding {
     }
 
     /// Drops the keys that the revision puts right, given what it was found to do.
-    fn apply(&mut self, settlement: &Settlement) -> Option<Ending> {
-        let Settlement { now, past, .. } = settlement;
+    fn apply(&mut self, inspected: &Inspected) -> Option<Ending> {
+        let Inspected { now, past, .. } = inspected;
         let is_returned_to = |it: &Baseline| {
             it.state == now.state() && (it.finding == self.id || !past.is_meant(&it.finding))
         };
         let is_back_at_a_baseline = self.baselines.iter().any(is_returned_to);
         let is_alike =
             |report: &&Reported| report.kind == self.kind && report.is_lasting == self.is_lasting;
-        let report = settlement.reported.iter().find(is_alike);
+        let report = inspected.reported.iter().find(is_alike);
         self.kept_by += 1;
         let keys_before = self.keys.len();
 
@@ -306,7 +310,7 @@ impl OpenFinding {
             _ if self.is_lasting => report.is_none_or(|report| self.retain_reported(report)),
             Kind::ValuesLost if is_back_at_a_baseline => true,
             Kind::ValuesLost => {
-                self.settle_loss(settlement, report.filter(|report| report.is_critical));
+                self.update_loss(inspected, report.filter(|report| report.is_critical));
                 self.keys.is_empty()
             }
             Kind::ChartEffect => {
@@ -328,7 +332,8 @@ impl OpenFinding {
         if is_repaired {
             return Some(Ending::Repaired);
         }
-        // A further accident changes a field too, and puts nothing right.
+        // Check the effects again only after a repair, since a further accident also changes
+        // fields.
         if !self.loses_values() || self.keys.len() != keys_before || now.entry.is_rollback {
             self.effects_put_right = probes::put_right(&self.probes, &now.record);
         }
@@ -336,14 +341,15 @@ impl OpenFinding {
     }
 
     /// `accident` is the revision's own loss, if that pages.
-    fn settle_loss(&mut self, settlement: &Settlement, accident: Option<&Reported>) {
-        let Settlement { now, own_words, restoration, .. } = settlement;
+    fn update_loss(&mut self, inspected: &Inspected, accident: Option<&Reported>) {
+        let Inspected { now, own_words, restoration, .. } = inspected;
         let has_baseline_chart = self.has_baseline_chart(now);
-        // One foreign name gives away the file that all the other values came from.
+        // If one value names another environment, the others probably came from the same wrong
+        // file.
         let is_foreign = self.keys.iter().any(|key| key.turns_foreign_in(now, own_words));
         for key in &mut self.keys {
             if is_foreign || accident.is_some_and(|accident| accident.paths.contains(&key.path)) {
-                key.suffer(now);
+                key.note_further_loss(now);
             }
         }
         if now.entry.is_rollback {
@@ -358,11 +364,11 @@ impl OpenFinding {
         }));
     }
 
-    /// The defaults differ while a subchart's switch is lost. They matter only to a key that a new
-    /// subchart ignores.
+    /// Whether `now` has the baseline's chart. Losing a subchart's switch changes the defaults too,
+    /// so they are compared only if a key is ignored, which a new subchart version may cause.
     fn has_baseline_chart(&self, now: &Revision) -> bool {
         match self.ignored().next() {
-            Some(_) => self.baseline_edition == Some(now.edition()),
+            Some(_) => self.baseline_chart_with_defaults == Some(now.chart_with_defaults()),
             None => self.baseline_chart == Some(now.chart()),
         }
     }
@@ -375,9 +381,9 @@ impl OpenFinding {
     }
 }
 
-/// Those of the open accidents, the oldest first.
+/// The baselines of the open accidents, oldest first.
 pub(super) fn baselines(open: &[OpenFinding], past: &Past) -> Vec<Baseline> {
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::new();
     let all = open.iter().filter(|open| open.is_accident(past)).flat_map(|open| &open.baselines);
     all.filter(|it| seen.insert(it.state)).take(BASELINES_KEPT).cloned().collect()
 }
@@ -406,7 +412,7 @@ pub(super) fn is_news(
         let paths = || keys.iter().filter(|key| key.counts()).map(|key| &key.path);
         let attempts =
             alike.iter().filter(|open| open.keys.iter().map(|key| &key.path).eq(paths()));
-        // Milder findings must not use up the attempts of what pages.
+        // Findings of another severity are not counted, so that warnings cannot suppress a page.
         return attempts.filter(|open| is_as_severe(open)).count() < most_attempts;
     }
     let covered: HashSet<_> =

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::chart_use::{ChartUse, SearchTerm};
 use super::environments::{Words, environments_in, is_environment};
-use super::footing::{Footing, Trace};
 use super::values_lost::{is_telling, placeholders};
 use super::{Case, FindingKey, Outcome, Revision};
 use crate::release::{Digest, digest_of};
@@ -14,11 +14,13 @@ use crate::values::{Path, Value, is_empty_text, same_or_absent};
 pub struct Outstanding {
     pub path: Path,
     pub outcome: Option<Outcome>,
-    /// Of a lost value, in the baseline.
-    pub(super) footing: Option<Footing>,
-    /// What it left in the baseline's resources, if less of that is in those of the finding's
-    /// revision.
-    pub(super) trace: Option<Trace>,
+    /// How the baseline's chart used a lost value.
+    #[serde(rename = "footing")]
+    pub(super) chart_use: Option<ChartUse>,
+    /// How to find the value in the resources, if the finding's revision rendered it less often
+    /// than the baseline.
+    #[serde(rename = "trace")]
+    pub(super) term: Option<SearchTerm>,
     /// Whether the latest chart reads the path and, if not, where it looks instead.
     pub(super) is_read: bool,
     pub(super) moved_to: Option<Path>,
@@ -26,13 +28,13 @@ pub struct Outstanding {
     pub(super) slipped_to: Option<Path>,
     pub(super) before: Digest,
     after: Digest,
-    /// The values that it had before that one.
+    /// Its values from before `before`.
     former: Vec<Digest>,
     entries_before: usize,
     blanks_before: usize,
     #[serde(default)]
     placeholders_before: usize,
-    /// Those that its former value named.
+    /// The environments that its former value named.
     environments: Words,
     pub(super) is_telling: bool,
     was_supplied: bool,
@@ -49,8 +51,8 @@ impl Outstanding {
         let outstanding = |key: &&FindingKey| Self {
             path: key.path.clone(),
             outcome: key.outcome,
-            footing: None,
-            trace: None,
+            chart_use: None,
+            term: None,
             is_read: true,
             moved_to: key.moved_to.clone(),
             slipped_to: key.slipped_to.clone(),
@@ -68,16 +70,17 @@ impl Outstanding {
         let Some(baseline) = baseline else { return all };
 
         let paths: Vec<_> = keys.iter().map(|key| &key.path).collect();
-        let footings = Footing::of(baseline, &paths);
-        let traces: Vec<_> = keys.iter().map(|key| Trace::of(&key.path, &key.before)).collect();
-        let left = Trace::count(&traces, &now.record);
-        for (((key, footing), trace), left) in all.iter_mut().zip(footings).zip(traces).zip(left) {
-            key.footing = Some(footing);
-            key.trace = trace.filter(|_| left < footing.occurrences);
+        let chart_uses = ChartUse::of(baseline, &paths);
+        let terms: Vec<_> = keys.iter().map(|key| SearchTerm::of(&key.path, &key.before)).collect();
+        let left = SearchTerm::count(&terms, &now.record);
+        for (((key, chart_use), term), left) in all.iter_mut().zip(chart_uses).zip(terms).zip(left)
+        {
+            key.chart_use = Some(chart_use);
+            key.term = term.filter(|_| left < chart_use.occurrences);
         }
         if !baseline.has_chart_of(now) {
             all.iter_mut()
-                .zip(Footing::of(now, &paths))
+                .zip(ChartUse::of(now, &paths))
                 .for_each(|(key, later)| key.is_read = key.is_read_with(later));
         }
         all
@@ -100,7 +103,7 @@ impl Outstanding {
         let is_set_anew = match supplied {
             None => false,
             Some(_) if self.outcome == Some(Outcome::Ignored) => true,
-            // Another accident is no decision.
+            // A null, a placeholder or a blank is another accident, and not a new choice.
             Some(Value::Null) => false,
             Some(value) if placeholders(value) > self.placeholders_before => false,
             Some(value) if is_empty_text(Some(value)) || (value.is_array() && !is_whole(value)) => {
@@ -115,8 +118,8 @@ impl Outstanding {
         self.has_former_value_in(now) || is_set_anew
     }
 
-    /// Whether the key has just been given a text that names another environment than the release's
-    /// `own`, or than it did.
+    /// Whether the key's new text names an environment that is neither the release's `own` nor one
+    /// that its former value named.
     pub(super) fn turns_foreign_in(&self, now: &Revision, own: &Words) -> bool {
         let Some(value) = now.supplied(&self.path).filter(|_| !self.is_unchanged_in(now)) else {
             return false;
@@ -130,19 +133,20 @@ impl Outstanding {
             && !has_run
     }
 
-    /// Notes that a further accident has changed the value, which is then no more set anew than it
-    /// was.
-    pub(super) fn suffer(&mut self, now: &Revision) {
+    /// Notes that a further accident has changed the value, so that the change does not count as a
+    /// repair.
+    pub(super) fn note_further_loss(&mut self, now: &Revision) {
         self.after = now.digest_at(&self.path);
         self.was_supplied = now.supplied(&self.path).is_some();
     }
 
-    /// Whether a chart other than the baseline's, in which the path has this footing, reads it.
-    pub(super) fn is_read_with(&self, later: Footing) -> bool {
-        // A value that is not supplied leaves no trace, whether the chart would read it or not.
-        self.footing.is_none_or(|footing| match self.outcome {
-            Some(Outcome::Ignored) => !footing.is_lost_in(later),
-            _ => !footing.is_dropped_in(later),
+    /// Whether a later chart, which uses the path as `later` says, reads it.
+    pub(super) fn is_read_with(&self, later: ChartUse) -> bool {
+        // A value that is not supplied is missing from the manifest anyway, so that proves nothing
+        // about the chart.
+        self.chart_use.is_none_or(|chart_use| match self.outcome {
+            Some(Outcome::Ignored) => !chart_use.is_lost_in(later),
+            _ => !chart_use.is_dropped_in(later),
         })
     }
 }

@@ -1,9 +1,7 @@
 //! One fault is one finding: what a loss explains, no other kind reports again.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
-
-use foldhash::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::intent::is_declaration;
 use super::{Case, Harm, Kind, OpenFinding, Outcome, Report};
@@ -19,7 +17,7 @@ pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &
     let explains_effects =
         |loss: &&Report| !newly_ignored.is_empty() || loss.detail.harm == Some(Harm::Data);
     let explained = losses.map(|(.., loss)| loss).find(explains_effects).map(|loss| loss.severity);
-    // A dead key that is supplied anew is a mistake of its own, and stays one.
+    // Supplying an ignored key again after it was dropped is a new mistake, and is still reported.
     let unread = LazyCell::new(|| -> HashSet<_> {
         case.open.iter().flat_map(OpenFinding::unread).collect()
     });
@@ -37,7 +35,7 @@ pub(super) fn leave_to_the_loss(reports: &mut Vec<(Kind, bool, Report)>, case: &
 
     reports.retain_mut(|(kind, _, report)| match kind {
         Kind::ChartEffect => explained < Some(report.severity),
-        // Nobody misspelled a key that the chart read until it was upgraded.
+        // A key that the previous chart read is not misspelled.
         Kind::UnreadKey => {
             report
                 .detail

@@ -1,12 +1,11 @@
 //! What the earlier revisions of a release say about the next one.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
-use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::footing::Footing;
+use super::chart_use::ChartUse;
 use super::versions::names_version;
 use super::{
     Acknowledger, Cause, Finding, FindingKey, Harm, Kind, OpenFinding, Revision, Severity,
@@ -15,11 +14,11 @@ use crate::release::{Digest, digest_of};
 use crate::text::enumerate;
 use crate::values::Path;
 
-/// Bounded, so that the next revision of a long history costs what an early one did.
+/// These limits keep the cost of judging a revision independent of the history's length.
 const REVISIONS_KEPT: usize = 50;
 const FORMER_VALUES_KEPT: usize = 8;
 const LOSSES_KEPT: usize = 32;
-/// Nobody reverts a commit that has run for longer. Its values are more likely lost.
+/// A return to values from longer ago is more likely a loss than a revert.
 const REVERTED_WITHIN: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -33,9 +32,9 @@ pub struct Past {
     /// The same for those that the baseline lost or changed. A value that a repair brings back is
     /// not new.
     displaced: BTreeMap<Path, Age>,
-    /// The paths, overridden now or before, that the baseline's chart no longer reads, with their
-    /// footing in the last chart that did.
-    ignored: BTreeMap<Path, Footing>,
+    /// The paths, overridden now or before, that the baseline's chart no longer reads, with how the
+    /// last chart that read them used them.
+    ignored: BTreeMap<Path, ChartUse>,
     /// Each value that the label `logbook-intended` has had, with the chart and the values that it
     /// first came with.
     intents: BTreeMap<String, Digest>,
@@ -55,8 +54,8 @@ struct EarlierLoss {
     has_label: bool,
 }
 
-/// The same for two losses that do the same to the same values. Every `--set` without the values
-/// files does that, so there it takes the very same values too.
+/// A digest that is equal for two losses that change the same values in the same way. Any two
+/// `--set` without the values files would match, so for those it includes what was supplied.
 fn change_digest(now: &Revision, keys: &[FindingKey], cause: Option<Cause>) -> Digest {
     let change = |key: &FindingKey| {
         let before = (!names_version(&key.path)).then_some(&key.before);
@@ -73,8 +72,8 @@ pub struct Age {
     pub revision: u32,
     pub deployment: u32,
     pub at: Timestamp,
-    /// The last deployment in which it took an older value's place. A repair, which brings an
-    /// older setting back, is none.
+    /// The last deployment in which it replaced an older value. A repair that brings an older value
+    /// back does not count.
     pub last_change: u32,
     /// The deployment since which it has held without a break.
     pub held_since: u32,
@@ -90,20 +89,17 @@ pub struct Summary {
     pages: Vec<String>,
     repaired: Vec<Repaired>,
     pub actor: Option<String>,
-    #[serde(default)]
     pub at: Option<Timestamp>,
     pub chart: Digest,
     pub supplied: Digest,
-    /// Of the record's `chart.values`.
-    #[serde(default)]
+    /// The digest of the record's `chart.values`.
     defaults: Option<Digest>,
     #[serde(default)]
     is_remediation: bool,
-    #[serde(default)]
     config_hash: Option<Digest>,
-    /// Of its overrides other than versions, which a pipeline sets anew on each run.
+    /// The digest of its overrides other than versions, which a pipeline sets anew on each run.
     pub settings: Digest,
-    /// Of the paths that it overrode, whatever their values.
+    /// The digest of the paths that it overrode, whatever their values.
     pub overridden: Digest,
 }
 
@@ -218,8 +214,8 @@ impl Past {
             || self.recent().next().is_some_and(|latest| has_it(latest) && !is_retried(latest))
     }
 
-    /// The ids of the accidents, since repaired, that were open while the latest revision ran that
-    /// `now` is a copy of. With them comes a sentence that says so.
+    /// If `now` repeats an earlier revision: the ids of the accidents that were open while that one
+    /// ran and have been repaired since, and a sentence that says so.
     pub fn accidents_returned_to(&self, now: &Revision) -> Option<(Vec<String>, String)> {
         let (age, original) = self.recent().enumerate().find(|(_, it)| it.is_repeated_by(now))?;
         let repaired = self.recent().take(age).flat_map(|later| &later.repaired);
@@ -233,8 +229,9 @@ impl Past {
         (!accidents.is_empty()).then_some((accidents, sentence))
     }
 
-    /// Takes the last word on each of some findings. Retention removes those with the findings, so
-    /// what is known of the others stays for as long as anything refers to them.
+    /// Notes which findings are acknowledged. Retention removes acknowledgements with their
+    /// findings, so one that is missing from `words` is remembered for as long as anything refers
+    /// to it.
     pub fn note_meant(&mut self, words: &HashMap<String, bool>, open: &[OpenFinding]) {
         let repaired = self.recent.iter().flat_map(|it| &it.repaired).map(|it| &it.finding);
         let paged = self.recent.iter().flat_map(|it| &it.pages);
@@ -395,9 +392,9 @@ impl Past {
         open: &[OpenFinding],
     ) {
         if baseline.is_some_and(|baseline| !baseline.has_chart_of(now)) {
-            let footings = Footing::of(now, &self.ignored.keys().collect::<Vec<_>>());
-            let earlier = std::mem::take(&mut self.ignored).into_iter().zip(footings);
-            let is_still_ignored = |((path, then), later): &((Path, Footing), Footing)| match now
+            let chart_uses = ChartUse::of(now, &self.ignored.keys().collect::<Vec<_>>());
+            let earlier = std::mem::take(&mut self.ignored).into_iter().zip(chart_uses);
+            let is_still_ignored = |((path, then), later): &((Path, ChartUse), ChartUse)| match now
                 .overrides
                 .contains(path)
             {
@@ -410,7 +407,7 @@ impl Past {
             .iter()
             .flat_map(OpenFinding::ignored)
             .filter(|(path, _)| now.overrides.contains(path));
-        self.ignored.extend(ignored.map(|(path, footing)| (path.clone(), footing)));
+        self.ignored.extend(ignored.map(|(path, chart_use)| (path.clone(), chart_use)));
     }
 }
 

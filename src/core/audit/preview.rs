@@ -57,8 +57,9 @@ impl<'a> Preview<'a> {
         masked(verdict, &masker.about(sides))
     }
 
-    /// The same for a caller who may not see the values on record, and so must not learn whether
-    /// one of theirs equals one of those. Also returns how many were taken as unchanged for that.
+    /// Like [`Self::conclude`], for a caller who may not see the values on record, and so must not
+    /// learn whether a guess equals one. Masked values are taken as unchanged, and their number is
+    /// returned too.
     pub fn conclude_blind(mut self, mut candidate: Observed, key: &seal::Key) -> (Verdict, usize) {
         let (policy, recorded) = (self.auditor.policy, std::mem::take(&mut self.secrets));
         let Some(baseline) = self.auditor.baseline.clone() else {
@@ -71,7 +72,8 @@ impl<'a> Preview<'a> {
         let mut own = Secrets::default();
         own.learn(&given, policy);
         let masker = Masker::new(key, "candidate", &own, policy).about([&given]);
-        // With a controller's marks, a guess among the chart's defaults would be compared.
+        // A controller's changed defaults are compared as supplied values, which would let the
+        // caller test guesses.
         let entry = Entry { controller: None, ..self.place(&candidate) };
         let verdict = self.judge_candidate(entry, candidate.record);
         (masked(verdict, &masker.after(&earlier, &assumed)), assumed.len())
@@ -99,7 +101,8 @@ impl<'a> Preview<'a> {
     }
 }
 
-/// False where a glance tells two values apart, as it does those of another environment's file.
+/// False if the two values differ in a way that a finding may name anyway, such as their
+/// environment.
 fn could_equal(given: &Value, recorded: &Value) -> bool {
     given.is_number() == recorded.is_number()
         && environments_in(given) == environments_in(recorded)

@@ -1,8 +1,7 @@
 //! Whether the effects of an open finding still show in a later revision's resources.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::effects::{self, Effect, Site};
@@ -29,18 +28,18 @@ enum Test {
     IsAbsent,
     IsPresent,
     LacksClaim(String),
-    Holds(Vec<Step>, Digest),
+    Holds(Vec<PathStep>, Digest),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum Step {
+enum PathStep {
     Key(String),
     Index(usize),
     /// By its [`identity`], since a repair may shift a list.
     Entry(Digest),
 }
 
-/// For those of `listed` that the two records show.
+/// The probes for those `listed` effects that the two records show.
 pub(super) fn of(listed: &[Effect], before: &Record, after: &Record) -> Vec<Probe> {
     let mut probes = vec![Vec::new(); listed.len()];
     effects::visit(before, after, false, |found, resource, site| {
@@ -95,26 +94,26 @@ fn identity(entry: &Value) -> Digest {
     digest_of(name_of(entry).unwrap_or(entry))
 }
 
-/// The way to a difference, whose later side is in `body`.
-fn steps(Difference { path, before, after, .. }: &Difference, body: &Value) -> Vec<Step> {
+/// The steps that lead to a difference in `body`, which is its later side.
+fn steps(Difference { path, before, after, .. }: &Difference, body: &Value) -> Vec<PathStep> {
     let segments = path.segments();
     let step = |(depth, segment): (usize, &Segment)| match segment {
-        Segment::Key(key) => Step::Key(key.to_string()),
+        Segment::Key(key) => PathStep::Key(key.to_string()),
         Segment::Index(_) if depth + 1 == segments.len() => {
-            Step::Entry(identity(if after.is_null() { before } else { after }))
+            PathStep::Entry(identity(if after.is_null() { before } else { after }))
         }
         Segment::Index(index) => Segment::follow(&segments[..=depth], body)
             .and_then(name_of)
-            .map_or(Step::Index(*index), |name| Step::Entry(digest_of(name))),
+            .map_or(PathStep::Index(*index), |name| PathStep::Entry(digest_of(name))),
     };
     segments.iter().enumerate().map(step).collect()
 }
 
-fn follow<'a>(steps: &[Step], body: &'a Value) -> &'a Value {
+fn follow<'a>(steps: &[PathStep], body: &'a Value) -> &'a Value {
     steps.iter().fold(body, |value, step| match step {
-        Step::Key(key) => &value[key],
-        Step::Index(index) => &value[*index],
-        Step::Entry(wanted) => {
+        PathStep::Key(key) => &value[key],
+        PathStep::Index(index) => &value[*index],
+        PathStep::Entry(wanted) => {
             let mut entries = value.as_array().into_iter().flatten();
             entries.find(|entry| identity(entry) == *wanted).unwrap_or(&Value::Null)
         }

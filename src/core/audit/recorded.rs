@@ -17,7 +17,8 @@ impl Finding {
         self.id == Self::id_of(case.now, self.kind, true)
     }
 
-    /// The store has the values of a loss masked, and it takes the true ones to see them return.
+    /// A loss is stored with masked values. This puts the real ones back, so that their return can
+    /// be recognised.
     pub(super) fn unmask_values(&mut self, case: &Case) {
         let held_against = self.baseline.as_ref().map(|(_, id)| id);
         let baseline = case.baseline.filter(|it| Some(&it.entry.id) == held_against);

@@ -1,6 +1,6 @@
 //! Turning what is wrong at some paths into the keys of a finding.
 
-use foldhash::HashMap;
+use std::collections::HashMap;
 
 use super::{Case, FindingKey};
 use crate::text::count;
@@ -12,7 +12,7 @@ const MOST_PER_LIST: usize = 3;
 /// positions shift between revisions, and only the whole entry shows whether a value is sensitive.
 pub fn keys(case: &Case, remarks: impl IntoIterator<Item = (Path, String)>) -> Vec<FindingKey> {
     let mut groups = Vec::<(Path, Vec<String>)>::new();
-    let mut positions = HashMap::default();
+    let mut positions = HashMap::new();
     for (path, note) in remarks {
         let list = path.segments().iter().position(|segment| matches!(segment, Segment::Index(_)));
         let (path, note) = match list {

@@ -4,10 +4,9 @@
 //! all open findings together.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
-use foldhash::HashMap;
-
-use super::footing::{Footing, Reach, Trace, plain_name};
+use super::chart_use::{ChartUse, Reach, SearchTerm, plain_name};
 use super::outstanding::Outstanding;
 use super::successor::Successors;
 use super::{Case, Outcome, Revision};
@@ -17,15 +16,15 @@ use crate::values::{Path, same_or_absent};
 pub struct Restoration<'a> {
     now: &'a Revision,
     baseline: Option<&'a Revision>,
-    footings: HashMap<Path, Footing>,
-    /// How often the traces of the keys that the chart does not read stand in the resources.
-    rendered: HashMap<Trace, usize>,
+    chart_uses: HashMap<Path, ChartUse>,
+    /// How often the values of the keys that the chart does not read occur in the resources.
+    rendered: HashMap<SearchTerm, usize>,
     successors: OnceCell<Option<Successors<'a>>>,
     arrivals: OnceCell<ReadArrivals<'a>>,
 }
 
-/// The paths that the revision newly overrides and the chart reads, by their value and by its
-/// trace: a list of one host may become a text.
+/// The paths that the revision newly overrides and the chart reads. They are indexed by value and
+/// by [`SearchTerm`], since a list of one host may become a text.
 #[derive(Default)]
 struct ReadArrivals<'a> {
     by_value: HashMap<Digest, Vec<&'a Path>>,
@@ -37,16 +36,16 @@ impl<'a> Restoration<'a> {
     pub fn new(case: &Case<'a>, keys: &[&Outstanding]) -> Self {
         let now = case.now;
         let paths: Vec<_> = keys.iter().map(|key| &key.path).collect();
-        let footings = Footing::of(now, &paths);
-        let unread = keys.iter().zip(&footings).filter(|(key, later)| !key.is_read_with(**later));
-        let traces: Vec<_> = unread.map(|(key, _)| key.trace.clone()).collect();
-        let counts = Trace::count(&traces, &now.record);
-        let counted = traces.into_iter().zip(counts);
+        let chart_uses = ChartUse::of(now, &paths);
+        let unread = keys.iter().zip(&chart_uses).filter(|(key, later)| !key.is_read_with(**later));
+        let terms: Vec<_> = unread.map(|(key, _)| key.term.clone()).collect();
+        let counts = SearchTerm::count(&terms, &now.record);
+        let counted = terms.into_iter().zip(counts);
         Self {
             now,
             baseline: case.baseline,
-            footings: paths.into_iter().cloned().zip(footings).collect(),
-            rendered: counted.filter_map(|(trace, count)| Some((trace?, count))).collect(),
+            chart_uses: paths.into_iter().cloned().zip(chart_uses).collect(),
+            rendered: counted.filter_map(|(term, count)| Some((term?, count))).collect(),
             successors: OnceCell::new(),
             arrivals: OnceCell::new(),
         }
@@ -56,7 +55,7 @@ impl<'a> Restoration<'a> {
     /// Being supplied again is not enough for that.
     pub fn restores(&self, key: &mut Outstanding) -> bool {
         let now = self.now;
-        key.is_read = key.is_read_with(self.footings[&key.path]);
+        key.is_read = key.is_read_with(self.chart_uses[&key.path]);
         if key.is_read {
             let has_moved = key.outcome == Some(Outcome::Ignored) && self.is_at_successor(key);
             return key.is_set_in(now) || has_moved;
@@ -78,10 +77,11 @@ impl<'a> Restoration<'a> {
         self.successors.get_or_init(find).as_ref()
     }
 
-    /// A host's name may be back as part of a URL, and still be missing from the ingress.
+    /// It must occur as often as before: a host name may be back in a URL, and still be missing
+    /// from the Ingress.
     fn is_rendered_again(&self, key: &Outstanding) -> bool {
-        let rendered = key.trace.as_ref().map_or(0, |trace| self.rendered[trace]);
-        rendered > 0 && key.footing.is_some_and(|footing| rendered >= footing.occurrences)
+        let rendered = key.term.as_ref().map_or(0, |term| self.rendered[term]);
+        rendered > 0 && key.chart_use.is_some_and(|chart_use| rendered >= chart_use.occurrences)
     }
 
     fn is_at_successor(&self, key: &Outstanding) -> bool {
@@ -98,7 +98,7 @@ impl<'a> Restoration<'a> {
             true => arrivals.by_value.get(&digest),
             false => arrivals.by_name.get(&(digest, last_name(&key.path))),
         };
-        let digests = key.trace.iter().map(digest_of).chain([key.before]);
+        let digests = key.term.iter().map(digest_of).chain([key.before]);
         digests.filter_map(paths_with).flatten().any(|to| **to != key.path)
     }
 
@@ -111,8 +111,8 @@ impl<'a> Restoration<'a> {
             if !is_new || !(now.expects(path) || now.reach(path) == Reach::Copied) {
                 continue;
             }
-            let trace = value.and_then(|value| Trace::of(path, value));
-            let text = trace.filter(|trace| matches!(trace, Trace::Text(_)));
+            let term = value.and_then(|value| SearchTerm::of(path, value));
+            let text = term.filter(|term| matches!(term, SearchTerm::Text(_)));
             for digest in text.iter().map(digest_of).chain([digest_of(&value)]) {
                 arrivals.by_value.entry(digest).or_default().push(path);
                 arrivals.by_name.entry((digest, last_name(path))).or_default().push(path);

@@ -1,9 +1,7 @@
 //! A revision as the auditor reads it: with the chart's true defaults, and so with its overrides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, LazyLock, OnceLock};
-
-use foldhash::HashSet;
 
 use super::Controller;
 use super::chart_index::ChartIndex;
@@ -21,7 +19,7 @@ pub struct Entry {
     pub installation: u32,
     pub was_deployed: bool,
     pub is_rollback: bool,
-    /// Whether it failed as a rollback does that was applied and whose `--wait` ran out.
+    /// Whether it failed in the way of a rollback that was applied and whose `--wait` then ran out.
     pub timed_out: bool,
     /// Whether revisions just before this one are not on record.
     pub follows_gap: bool,
@@ -30,7 +28,7 @@ pub struct Entry {
     pub controller: Option<Controller>,
     /// Whether it is a controller's own rollback of an upgrade that failed.
     pub is_remediation: bool,
-    /// Of the label that k3s sets.
+    /// The digest of the label that k3s sets.
     pub config_hash: Option<Digest>,
     /// The user who wrote it, where the guard saw that.
     pub actor: Option<String>,
@@ -63,9 +61,9 @@ pub struct Revision {
     pub overrides: BTreeSet<Path>,
     pub(super) source: DefaultsSource,
     pub(super) supplied_digest: Digest,
-    /// Only while changed defaults are judged as supplied values.
+    /// Set only on the copy in which changed defaults are judged as supplied values.
     pub(super) in_chart: Option<InChart>,
-    edition: Digest,
+    chart_with_defaults: Digest,
     state: Digest,
     subcharts: HashSet<String>,
     supplies_the_defaults_file: OnceLock<bool>,
@@ -76,7 +74,7 @@ impl Revision {
     pub(super) fn new(entry: Entry, record: Record, source: DefaultsSource) -> Self {
         let computed = record.computed();
         let supplied_digest = digest_of(&record.supplied);
-        let edition = digest_of(&(source.chart, source.defaults.digest));
+        let chart_with_defaults = digest_of(&(source.chart, source.defaults.digest));
         let subcharts = record.chart.subcharts().map(str::to_owned).collect();
         let mut revision = Self {
             entry,
@@ -86,8 +84,8 @@ impl Revision {
             source,
             supplied_digest,
             in_chart: None,
-            edition,
-            state: digest_of(&(edition, supplied_digest)),
+            chart_with_defaults,
+            state: digest_of(&(chart_with_defaults, supplied_digest)),
             subcharts,
             supplies_the_defaults_file: OnceLock::new(),
             chart_index: OnceLock::new(),
@@ -118,7 +116,8 @@ impl Revision {
         self.in_chart.as_ref().is_some_and(|it| it.overrides.contains(path))
     }
 
-    /// The chart's own defaults, which after `--reuse-values` are not what the record calls so.
+    /// The chart's true defaults. After `--reuse-values`, they differ from the record's
+    /// `chart.values`.
     pub fn defaults(&self) -> &Tree {
         &self.source.defaults.values
     }
@@ -128,12 +127,12 @@ impl Revision {
         self.source.chart
     }
 
-    /// The digest of the chart with its defaults, where a new version of a subchart shows.
-    pub(super) fn edition(&self) -> Digest {
-        self.edition
+    /// The digest of the chart with its defaults, which also changes with a subchart's version.
+    pub(super) fn chart_with_defaults(&self) -> Digest {
+        self.chart_with_defaults
     }
 
-    /// The same for two revisions that have one chart and one set of values.
+    /// A digest that is equal for revisions with the same chart and the same values.
     pub(super) fn state(&self) -> Digest {
         self.state
     }
@@ -142,7 +141,7 @@ impl Revision {
     pub(super) fn has_chart_of(&self, other: &Self) -> bool {
         let switches_subchart =
             || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
-        self.edition() == other.edition()
+        self.chart_with_defaults() == other.chart_with_defaults()
             || self.in_chart.is_some()
             || (self.chart() == other.chart() && switches_subchart())
     }
@@ -199,8 +198,8 @@ impl Revision {
         }
     }
 
-    /// Typing out a default is a decision about that key. Passing the chart's own `values.yaml` is
-    /// not.
+    /// Whether most of the defaults are supplied, as when the chart's own `values.yaml` is passed.
+    /// Supplying a default then says nothing about that key.
     pub(super) fn supplies_the_defaults_file(&self) -> bool {
         *self.supplies_the_defaults_file.get_or_init(|| {
             let defaults = leaves(self.defaults());

@@ -68,8 +68,8 @@ fn missed_defaults(now: &Revision, defaults: &Tree) -> Vec<FindingKey> {
     missed.map(key).collect()
 }
 
-/// Where the chart's true defaults are not known, the keys that its templates read in vain hint at
-/// them.
+/// If the chart's true defaults are not known, the keys that its templates read and nothing defines
+/// hint at them.
 fn undefined_keys(now: &Revision) -> Vec<FindingKey> {
     let undefined = now
         .chart_index()

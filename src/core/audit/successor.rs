@@ -3,15 +3,13 @@
 //! `recover-values` puts the value at that path, so a wrong guess is worse than none.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
-
-use foldhash::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::audit::Revision;
-use crate::audit::footing::plain_name;
+use crate::audit::chart_use::plain_name;
 use crate::values::{Path, Tree, Value, same_or_absent};
 
-/// Some names stand in so many sections that finding one elsewhere says nothing.
+/// Names that occur in so many sections that finding one elsewhere says nothing.
 const COMMON_NAMES: [&str; 12] = [
     "enabled",
     "create",
@@ -43,8 +41,8 @@ impl<'a> Successors<'a> {
         let mut successors = Self {
             baseline,
             now,
-            by_name: HashMap::default(),
-            by_parent: HashMap::default(),
+            by_name: HashMap::new(),
+            by_parent: HashMap::new(),
             known: RefCell::default(),
         };
         successors.index(&Path::root(), now.defaults());

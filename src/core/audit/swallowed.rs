@@ -4,7 +4,7 @@
 use super::chart_index::ChartIndex;
 use super::{Case, FindingKey, Revision, remarks};
 use crate::template::{Fallback, PathReads, Substitute};
-use crate::values::{Path, Segment, Value, is_blank};
+use crate::values::{Path, Segment, Value, as_text, is_blank};
 
 pub(super) fn keys(case: &Case) -> Vec<FindingKey> {
     let now = case.now;
@@ -47,7 +47,7 @@ fn reads_at<'a>(chart_index: &'a ChartIndex, path: &Path) -> PathReads<'a> {
     })
 }
 
-/// Whether whatever takes the place of `zero` says something else.
+/// Whether every value that the template may use in place of `zero` contradicts it.
 fn overrules(fallback: &Fallback, zero: &Value, now: &Revision) -> bool {
     let substitutes: Vec<_> =
         fallback.iter().filter_map(|substitute| printed(substitute, now)).collect();
@@ -60,7 +60,7 @@ fn printed(substitute: &Substitute, now: &Revision) -> Option<String> {
         Substitute::Constant(text) => Some(text.clone()),
         Substitute::Value(path) => {
             let value = now.computed(path).filter(|value| !is_blank(Some(value)))?;
-            Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+            Some(as_text(value))
         }
     }
 }

@@ -5,9 +5,7 @@
 //! that did are judged as supplied values. The true defaults are in no record, so this guesses
 //! whether a value was set anew or fell back.
 
-use std::collections::BTreeSet;
-
-use foldhash::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Revision;
 use super::harm::quantity;
@@ -18,7 +16,7 @@ use crate::values::{Path, Value, insert, is_blank, is_leaf, leaves, remove, same
 /// An edit rarely takes something from so many top-level keys at once.
 const MANY_SECTIONS: usize = 3;
 
-/// What a revision has gained by being read so.
+/// What is known of a revision whose changed defaults are judged as supplied values.
 pub(super) struct InChart {
     /// The overrides that stand among its defaults.
     pub overrides: BTreeSet<Path>,
@@ -55,8 +53,8 @@ pub(super) fn as_supplied(baseline: &Revision, now: &Revision) -> Option<[Revisi
         }
     }
 
-    // Any default that stays may be the user's too, or one edit would seem to leave nothing. That
-    // must not hide a loss of what was really supplied.
+    // Unchanged defaults count as overrides too, or a single edit would look as if it left none.
+    // They do not if a supplied value was dropped, since they would hide that loss.
     let is_dropped = |path| baseline.supplied(path).is_some() && now.supplied(path).is_none();
     let mut kept = BTreeSet::new();
     if !has_true_defaults(new, old) && !baseline.overrides.iter().any(is_dropped) {
@@ -78,7 +76,8 @@ pub(super) fn as_supplied(baseline: &Revision, now: &Revision) -> Option<[Revisi
     }))
 }
 
-/// The files do not count, since the values files are among them.
+/// Whether only the values differ. The chart's files are not compared, since the values files are
+/// among them.
 fn is_same_but_for_values(old: &Chart, new: &Chart) -> bool {
     let is_upgraded = |subchart: &Dependency| {
         let mut earlier = old.metadata.dependencies.iter();

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use super::resources::{Sought, search};
 use super::walk::{Located, Location, visit};
 use crate::release::{Digest, Record, digest_of};
-use crate::values::{Path, Tree, Value, leaves, same_or_absent};
+use crate::values::{Path, Value, leaves, mostly_restates, same_or_absent};
 
 /// What is known of a text under one key.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -28,12 +28,12 @@ pub enum Basis {
 #[derive(Default)]
 pub struct Evidence {
     bases: BTreeMap<Digest, Basis>,
-    /// The last defaults that were taken in whole.
+    /// The digest of the last defaults that were all trusted, which need not be read again.
     trusted_defaults: Option<Digest>,
     /// The texts that no row has masked yet.
     new: HashSet<Digest>,
     has_unmasked: bool,
-    /// Whether the texts that rows have masked are to stay so.
+    /// Whether texts that stored rows mask must stay masked, whatever evidence comes.
     is_final: bool,
 }
 
@@ -184,12 +184,4 @@ impl<'a> Reuse<'a> {
             None => self.is_likely || path.get(&self.record.supplied).is_some(),
         }
     }
-}
-
-fn mostly_restates(defaults: &Tree, supplied: &Tree) -> bool {
-    let supplied = leaves(supplied);
-    let is_restated =
-        |(path, value): &&(Path, &Value)| same_or_absent(Some(value), path.get(defaults));
-    let restated = supplied.iter().filter(is_restated).count();
-    restated > 0 && restated * 2 >= supplied.len()
 }

@@ -6,8 +6,9 @@ use super::{Masker, holds_mask};
 use crate::release::{Manifest, Record, Resource};
 use crate::values::{ENTRY_NAMES, Path, Tree, Value, insert, is_blank, leaves, same};
 
-/// Two namespaces mask one value differently. Wherever both sides mask the same value in the same
-/// place, this gives `masked` the mask of `other`. Each comes with what it hides.
+/// Two namespaces give one value different masks. Wherever both sides mask the same value at the
+/// same place, this copies the mask of `other` into `masked`. Each side is a pair of the masked and
+/// the plain value.
 pub fn align_masks((masked, plain): (&mut Value, &Value), other: (&Value, &Value)) {
     let (other_masked, other_plain) = other;
     match masked {
@@ -38,14 +39,14 @@ pub fn align_masks((masked, plain): (&mut Value, &Value), other: (&Value, &Value
     }
 }
 
-/// Each line masked and plain, unless a mask stands for several.
+/// Pairs each masked line with its plain one. `None` if a mask covers several lines.
 fn lines<'a>(masked: &'a str, plain: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
     let lines: Vec<_> = masked.split('\n').zip(plain.split('\n')).collect();
     [masked, plain].iter().all(|text| text.split('\n').count() == lines.len()).then_some(lines)
 }
 
-/// A line is held only against those as far from the start and from the end. With more, a long text
-/// would be a list of guesses.
+/// Compares a line only with those at the same distance from the start or the end. Otherwise a long
+/// text could test a list of guesses.
 fn align_lines(own: &[(&str, &str)], other: &[(&str, &str)]) -> String {
     let aligned = own.iter().enumerate().map(|(index, &(masked, plain))| {
         let places = [Some(index), (other.len() + index).checked_sub(own.len())];
@@ -71,7 +72,8 @@ impl<'a> Counterparts<'a> {
         at.copied().unwrap_or(index)
     }
 
-    /// The same, but by its name only once, or many entries of one name would each test a guess.
+    /// Like [`Self::of`], but each name matches only once, so that many entries of one name cannot
+    /// each test a guess.
     fn take(&mut self, entry: &Value, index: usize) -> usize {
         name_of(entry).and_then(|name| self.0.remove(name)).unwrap_or(index)
     }
@@ -81,12 +83,13 @@ fn name_of(entry: &Value) -> Option<&str> {
     ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str())
 }
 
-/// Takes a candidate's value and the one on record, and goes only by what a finding may say of both.
+/// Whether a candidate's value may equal the one on record. It must use only what a finding may
+/// reveal of them.
 pub type Plausible = fn(&Value, &Value) -> bool;
 
-/// `candidate` with the masked values and the Secrets' entries of `baseline` in place of its own,
-/// so that its verdict is the same for a right guess at one as for a wrong guess. What it leaves out
-/// or blanks stays so, as does a value that is no `plausible` guess at the one on record. Also returns the paths of those values.
+/// A copy of `candidate` that has the masked values and the Secrets' entries of `baseline` in place
+/// of its own, so that a right guess and a wrong one get the same verdict. Values that are left
+/// out, blanked or not `plausible` stay as they are. Also returns the paths of the replaced values.
 pub fn assume_unchanged(
     candidate: &Record,
     baseline: &Record,

@@ -8,34 +8,34 @@ use super::appearance::{is_distinctive, pattern};
 use super::evidence::Basis;
 use super::names::Certainty;
 use super::secrets::{Reason, Secrets};
-use super::taint::Genre;
+use super::taint::TextKind;
 use super::walk::{Exposure, Located, Location, rewrite};
 use super::{resources, shapes};
 use crate::policy::{Masking, ReleasePolicy};
 use crate::release::Record;
 use crate::values::{Path, Tree, Value};
 
-/// A text, the key under which it stands, and what was concluded about it there.
-pub type Lesson = (String, String, Reason);
+/// A text, the key that holds it, and why it is or is not sensitive there.
+pub type Classified = (String, String, Reason);
 
 struct Learner<'a> {
     record: &'a Record,
     policy: &'a ReleasePolicy<'a>,
     known: &'a Secrets,
     references: OnceCell<HashSet<&'a str>>,
-    lessons: Vec<Lesson>,
+    classified: Vec<Classified>,
 }
 
-/// What `record` shares with the one `before` it is passed over. The evidence of `record` must be
-/// `known`.
-pub fn lessons(
+/// Finds the credentials in `record`, skipping what it shares with the one `before` it. `known`
+/// must already have the evidence of `record`.
+pub fn classify(
     before: Option<&Record>,
     record: &Record,
     policy: &ReleasePolicy,
     known: &Secrets,
-) -> Vec<Lesson> {
+) -> Vec<Classified> {
     let mut learner =
-        Learner { record, policy, known, references: OnceCell::new(), lessons: Vec::new() };
+        Learner { record, policy, known, references: OnceCell::new(), classified: Vec::new() };
     let layers = [
         (&record.supplied, before.map(|before| &before.supplied), true),
         (
@@ -52,7 +52,7 @@ pub fn lessons(
             });
         }
     }
-    learner.lessons
+    learner.classified
 }
 
 impl Learner<'_> {
@@ -69,7 +69,7 @@ impl Learner<'_> {
         }
         let random = located.random_parts().into_iter();
         let random = random.filter(|part| is_worth_following(&text[part.clone()]));
-        for part in located.named_parts(Genre::Unknown).chain(random) {
+        for part in located.named_parts(TextKind::Unknown).chain(random) {
             self.learn(&text[part], location, Reason::Recognised);
         }
         // A default that a supplied value hides may have come from `--reuse-values`.
@@ -83,7 +83,7 @@ impl Learner<'_> {
     }
 
     fn learn(&mut self, text: &str, location: &Location, reason: Reason) {
-        self.lessons.push((text.into(), location.label().into(), reason));
+        self.classified.push((text.into(), location.label().into(), reason));
     }
 
     /// `secretKey` or `DB_PASSWORD` may hold a credential, or name the entry of a Secret that does.
@@ -120,7 +120,7 @@ fn unlike<'a>(
 pub fn holds_credential(path: &Path, value: &Value) -> bool {
     let mut is_credential = |Located { text, exposure, .. }: Located| {
         let is_certain = exposure == Exposure::Sensitive(Certainty::Certain)
-            || shapes::find(text, Genre::Unknown)
+            || shapes::find(text, TextKind::Unknown)
                 .iter()
                 .any(|found| found.certainty == Certainty::Certain);
         is_certain.then(String::new)

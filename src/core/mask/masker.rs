@@ -13,17 +13,17 @@ use super::needles::Needles;
 use super::quotes::{quoted_parts, words};
 use super::secrets::{Reason, Secrets};
 use super::spelling::{Spellings, spellings};
-use super::taint::Genre;
+use super::taint::TextKind;
 use super::walk::{Exposure, Located, Location, may_hold_scalar, rewrite};
 use crate::policy::{Masking, ReleasePolicy};
 use crate::release::Record;
 use crate::seal::Key;
 use crate::text::stands_alone;
-use crate::values::{Path, Value, scalars};
+use crate::values::{Path, Value, as_text, scalars};
 
 /// A longer text gets one mask, and not one for each line.
 const MOST_LINES: usize = 5000;
-/// Of a longer text, a sentence quotes only lines.
+/// A longer value is searched for line by line, since no message quotes all of it.
 const LONGEST_QUOTED: usize = 8192;
 
 /// Masks the values of one release. A mask reads `<masked:1f0c77ab>`, and is the same for the same
@@ -33,13 +33,13 @@ pub struct Masker<'a> {
     namespace: &'a str,
     secrets: &'a Secrets,
     policy: &'a ReleasePolicy<'a>,
-    /// Those that the texts to be masked are about, and may quote.
+    /// The records that the texts to be masked are about, and may quote.
     records: Vec<&'a Record>,
-    /// Their values for which there is no evidence.
+    /// The values of `records` that nothing shows to be harmless.
     unshown: OnceLock<Unshown>,
-    /// What their Secrets hold.
+    /// The contents of the Secrets of `records`.
     generated: OnceLock<Needles>,
-    /// Their texts and whether each is a number, by the mask that it may have been stored as.
+    /// The plain text behind each mask that a stored row may have, and whether it is a number.
     originals: OnceLock<HashMap<String, (String, bool)>>,
     earlier: Option<&'a Masker<'a>>,
     hidden: &'a [Path],
@@ -47,11 +47,12 @@ pub struct Masker<'a> {
 
 struct Unshown {
     spellings: Spellings,
-    /// Those of their words that no readable value or name has.
+    /// The words of those values that no readable value or name has.
     words: HashSet<String>,
 }
 
-/// What a text is, which decides what is looked for in it. Each takes in those before.
+/// Where a text comes from, which decides what is masked in it. Each variant masks all that the
+/// earlier ones do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Context {
     /// A readable value, or an image: credentials.
@@ -91,7 +92,7 @@ impl<'a> Masker<'a> {
         Self { records, ..Self::new(self.key, self.namespace, self.secrets, self.policy) }
     }
 
-    /// Leaves the values on record to `earlier`, and masks all at the `hidden` paths.
+    /// Uses `earlier` for the values on record, and masks everything at the `hidden` paths.
     pub fn after(self, earlier: &'a Self, hidden: &'a [Path]) -> Self {
         Self { earlier: Some(earlier), hidden, ..self }
     }
@@ -161,7 +162,7 @@ impl<'a> Masker<'a> {
                 self.within(text, Vec::new(), context)
             }
             (Exposure::Open, None | Some(Reason::Cleared)) => {
-                self.within(text, located.sensitive_parts(Genre::Unknown), context)
+                self.within(text, located.sensitive_parts(TextKind::Unknown), context)
             }
             _ => Some(self.hide(text, located.is_number)),
         }
@@ -187,8 +188,8 @@ impl<'a> Masker<'a> {
             return text.into();
         }
         let (location, exposure) = (&Location::root(), Exposure::Open);
-        let mut ranges =
-            Located { location, text, is_number: false, exposure }.sensitive_parts(Genre::Message);
+        let mut ranges = Located { location, text, is_number: false, exposure }
+            .sensitive_parts(TextKind::Message);
         ranges.extend(quoted_parts(text, &self.unshown().words));
         self.within(text, ranges, Context::Private).unwrap_or_else(|| text.to_owned())
     }
@@ -204,7 +205,8 @@ impl<'a> Masker<'a> {
         self.within(text, Vec::new(), Context::Sentence).unwrap_or_else(|| text.to_owned())
     }
 
-    /// People search by labels, and a commit looks random, so only its name can give one away.
+    /// Labels stay readable unless their name is that of a credential, since people search by them
+    /// and a commit hash only looks random.
     pub fn label(&self, name: &str, value: &str) -> String {
         if Name::of(name).is_of_credential() { self.whole(value) } else { self.known(value) }
     }
@@ -307,7 +309,7 @@ impl<'a> Masker<'a> {
             let trees = self.records.iter().flat_map(|it| [&it.supplied, &it.chart.values]);
             let mut originals = HashMap::default();
             for scalar in trees.flat_map(|tree| tree.values()).flat_map(scalars) {
-                let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned);
+                let text = as_text(scalar);
                 let former = format!("{MASK_OPENING}{}>", self.key.former_fingerprint(&text));
                 let masks = [former, self.hide(&text, scalar.is_number())];
                 originals.extend(masks.map(|mask| (mask, (text.clone(), scalar.is_number()))));

@@ -28,4 +28,5 @@ pub use learn::holds_credential;
 pub use masker::{Masker, Reasons, holds_mask};
 pub use names::names_credential;
 pub use needles::Needles;
+pub use quotes::without_values;
 pub use secrets::Secrets;

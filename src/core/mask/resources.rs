@@ -14,7 +14,7 @@ use super::appearance::{is_distinctive, is_setting_or_place, may_hold_token, pat
 use super::names::NameClass;
 use super::needles::Needles;
 use super::spelling::escapings;
-use super::taint::Genre;
+use super::taint::TextKind;
 use super::walk::{Exposure, Located, Location, visit};
 use crate::release::{ChartFile, Document, Manifest, Record};
 use crate::text::stands_alone;
@@ -45,9 +45,9 @@ impl Sought {
 
 pub struct Sightings<'a> {
     record: &'a Record,
-    /// What stands somewhere as a text of its own.
+    /// The texts that occur as a whole value.
     whole: HashSet<String>,
-    /// What stands anywhere.
+    /// The texts that occur at all, also within a longer one.
     parts: HashSet<String>,
     credentials: HashSet<String>,
 }
@@ -81,8 +81,8 @@ pub fn search<'a>(
 }
 
 impl Sightings<'_> {
-    /// A short text that is an entry of a Secret is more likely a weak password than the same word
-    /// elsewhere.
+    /// Whether the resources show `text` in the clear. A short text that is also an entry of a
+    /// Secret does not count, since it is more likely a weak password.
     pub fn shows(&self, text: &str) -> bool {
         let shows_line = |line: &str| {
             self.whole.contains(line)
@@ -127,7 +127,7 @@ impl Sightings<'_> {
         }
         let credentials: Vec<_> = match located.exposure {
             Exposure::Sensitive(_) => std::iter::once(0..located.text.len()).collect(),
-            _ => located.named_parts(Genre::Unknown).collect(),
+            _ => located.named_parts(TextKind::Unknown).collect(),
         };
         let is_named = |place: &Range<usize>| {
             credentials.iter().any(|it| it.start <= place.start && place.end <= it.end)
@@ -201,8 +201,8 @@ fn forms(text: &str) -> BTreeSet<String> {
     lines(text).chain(parts).map(str::to_owned).chain(escapings(text.trim())).collect()
 }
 
-/// Parsing is slow. So a document must have a word of a `new` text, or of an `old` one in a line
-/// that the revision `before` lacked.
+/// The documents that are worth parsing, which is slow. They must have a word of a `new` text, or a
+/// word of an `old` one in a line that the revision `before` lacked.
 fn worth_parsing<'a, 'b>(
     record: &'a Record,
     before: Option<&Record>,

@@ -5,19 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::evidence::{Basis, Evidence};
-use super::learn::{Lesson, lessons};
+use super::learn::{Classified, classify};
 use super::spelling::Spellings;
 use crate::policy::{Masking, ReleasePolicy};
 use crate::release::{Digest, Record};
 
-/// So much of a spelling is enough to tell whether it stands somewhere.
+/// This much of a spelling is enough to search for it.
 const LONGEST_TOLD: usize = 4096;
 
 /// What is known of a text under one key. A later reason replaces an earlier one, and never the
 /// other way round, so that no revision can unmask what another gave away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Reason {
-    /// Rules that kept no reason took it for sensitive.
+    /// Format 1, which kept no reason, took it for sensitive.
     Inherited,
     /// It only seems sensitive: it refers to a Secret.
     Cleared,
@@ -31,13 +31,15 @@ pub enum Reason {
 /// For each text, the reason under each key.
 type Reasons = BTreeMap<String, BTreeMap<String, Reason>>;
 
+/// A migration has no key, so the older forms are converted as they are read. A release's next
+/// review stores the current one.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Stored {
     WithEvidence(Reasons, Vec<(Digest, Basis)>),
-    /// Up to version 4 of the rules.
+    /// Format 2.
     Reasons(Reasons),
-    /// Up to version 2 of the rules.
+    /// Format 1.
     Keys(BTreeMap<String, BTreeSet<String>>),
 }
 
@@ -70,16 +72,16 @@ impl Secrets {
         }
         let named = self.evidence.gather(before, record).into_iter();
         let named = named.map(|(text, label)| (text, label, Reason::Recognised));
-        let lessons = lessons(before, record, policy, self);
+        let classified = classify(before, record, policy, self);
         // A resource may well speak of a credential where it refers to one.
-        let cleared = lessons.iter().filter(|(.., reason)| *reason == Reason::Cleared);
+        let cleared = classified.iter().filter(|(.., reason)| *reason == Reason::Cleared);
         let cleared: std::collections::HashSet<_> =
             cleared.map(|(text, label, _)| (text, label)).collect();
-        let is_cleared = |(text, label, _): &Lesson| cleared.contains(&(text, label));
-        let named: Vec<_> = named.filter(|lesson| !is_cleared(lesson)).collect();
+        let is_cleared = |(text, label, _): &Classified| cleared.contains(&(text, label));
+        let named: Vec<_> = named.filter(|entry| !is_cleared(entry)).collect();
         // Masking these wherever they occur would hide the name of every resource.
-        let lessons = lessons.into_iter().chain(named);
-        self.add(lessons.filter(|(text, ..)| !record.own_names().contains(&text.as_str())))
+        let classified = classified.into_iter().chain(named);
+        self.add(classified.filter(|(text, ..)| !record.own_names().contains(&text.as_str())))
     }
 
     /// Whether evidence has come, since this was last asked, for a text that was masked before.
@@ -87,28 +89,28 @@ impl Secrets {
         self.evidence.has_unmasked()
     }
 
-    /// For learning from revisions that no review passes: a text that is masked in the later ones
-    /// must be masked in those too.
+    /// Keeps every masked text masked. This is for revisions that no review reads again, whose
+    /// masks must agree with those of later ones.
     pub fn unmask_nothing(&mut self) {
         self.evidence.make_final();
     }
 
     fn rebuild(&mut self, keeps: fn(Reason) -> bool) {
         self.spellings = Spellings::default();
-        let lessons: Vec<_> = self.drain().filter(|(.., reason)| keeps(*reason)).collect();
-        self.add(lessons.into_iter());
+        let classified: Vec<_> = self.drain().filter(|(.., reason)| keeps(*reason)).collect();
+        self.add(classified.into_iter());
     }
 
-    fn drain(&mut self) -> impl Iterator<Item = Lesson> + use<> {
+    fn drain(&mut self) -> impl Iterator<Item = Classified> + use<> {
         std::mem::take(&mut self.reasons).into_iter().flat_map(|(text, labels)| {
             labels.into_iter().map(move |(label, reason)| (text.clone(), label, reason))
         })
     }
 
     /// Returns the beginnings of the spellings of those that were not hidden before.
-    fn add(&mut self, lessons: impl Iterator<Item = Lesson>) -> Vec<String> {
+    fn add(&mut self, classified: impl Iterator<Item = Classified>) -> Vec<String> {
         let (mut hidden, mut has_cleared) = (BTreeSet::new(), false);
-        for (text, label, reason) in lessons {
+        for (text, label, reason) in classified {
             let known = self.reason(&text, &label);
             if Some(reason) <= known {
                 continue;
@@ -137,7 +139,7 @@ impl Secrets {
         self.evidence.basis(text, label)
     }
 
-    /// Each text that is masked for a reason of its own, with the weightiest.
+    /// Each text that is recognised as sensitive, with its strongest reason.
     pub(super) fn hidden(&self) -> impl Iterator<Item = (&str, Reason)> {
         self.reasons.iter().filter_map(|(text, labels)| {
             Some((

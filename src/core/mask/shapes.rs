@@ -11,7 +11,7 @@ use super::appearance::{compile, is_distinctive, is_placeholder};
 use super::names::{Certainty, Name};
 use super::needles::Needles;
 use super::spelling::escapings;
-use super::taint::Genre;
+use super::taint::TextKind;
 use super::walk::{Exposure, Located, Location, rewrite};
 use super::{command, taint};
 use crate::policy::ReleasePolicy;
@@ -117,11 +117,11 @@ const SUSPECT_FORMATS: &[(&str, [&str; 2])] = &[
 ];
 
 /// Where `text` holds credentials that a name or a format gives away. The ranges may overlap.
-pub fn find(text: &str, genre: Genre) -> Vec<Found> {
+pub fn find(text: &str, text_kind: TextKind) -> Vec<Found> {
     if is_encoded_private_key(text) {
         return vec![Found { range: 0..text.len(), certainty: Certainty::Certain }];
     }
-    let mut found = find_in_lines(text, genre);
+    let mut found = find_in_lines(text, text_kind);
     let is_worth_parsing = (text.contains('\n') || text.starts_with(['{', '[']))
         && (command::logs_in(text) || speaks_of_credential(text));
     if is_worth_parsing {
@@ -135,14 +135,14 @@ fn speaks_of_credential(text: &str) -> bool {
     taint::names(text).any(|name| Name::of(name.as_str()).taints_any_word())
 }
 
-fn find_in_lines<'a>(text: &'a str, genre: Genre) -> Vec<Found> {
+fn find_in_lines<'a>(text: &'a str, text_kind: TextKind) -> Vec<Found> {
     static COMPILED: LazyLock<Vec<(Regex, Certainty)>> = LazyLock::new(|| {
         let certain = FORMATS.iter().map(|(it, _)| (compile(it), Certainty::Certain));
         certain
             .chain(SUSPECT_FORMATS.iter().map(|(it, _)| (compile(it), Certainty::Suspected)))
             .collect()
     });
-    let mut found = taint::find(text, genre);
+    let mut found = taint::find(text, text_kind);
     found.extend(command::find(text));
     // One automaton for all of them would grow to megabytes for each thread.
     for &(ref format, certainty) in COMPILED.iter().filter(|(format, _)| format.is_match(text)) {
@@ -195,7 +195,7 @@ mod tests {
 
     /// What would be masked.
     fn found(text: &str) -> Vec<&str> {
-        let ranges = find(text, Genre::Unknown)
+        let ranges = find(text, TextKind::Unknown)
             .into_iter()
             .map(|found| found.range)
             .chain(random::find(text));
@@ -292,6 +292,6 @@ mod tests {
     #[case(r#"Upgrade "shop-auth" failed: context deadline exceeded"#, false)]
     #[case("login refused with password: hunter-2", true)]
     fn a_message_keeps_its_ordinary_words(#[case] text: &str, #[case] has_credential: bool) {
-        assert_eq!(!find(text, Genre::Message).is_empty(), has_credential);
+        assert_eq!(!find(text, TextKind::Message).is_empty(), has_credential);
     }
 }

@@ -21,12 +21,13 @@ const TO_VALUE: &str = concat!(
 );
 /// The rest of an opening XML tag.
 const TAG_END: &str = "(?: [^<>]*[^/<>])?>";
-/// How far is read for a joint, or for a value that is a credential only if it looks like one.
+/// How many bytes are read for a separator, or for a value that is a credential only if it looks
+/// like one.
 const NEAR: usize = 256;
 
 /// What is known of a text before it is read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Genre {
+pub enum TextKind {
     /// Sentences, such as Helm's errors.
     Message,
     Unknown,
@@ -34,7 +35,7 @@ pub enum Genre {
 
 /// What joins a name to its value.
 #[derive(Clone, Copy, PartialEq)]
-enum Joint {
+enum Delimiter {
     /// `=`, `=>`, or a call's bracket or comma.
     Operator,
     /// A colon, or the `value` that goes with a `name`.
@@ -48,7 +49,7 @@ pub fn names(text: &str) -> regex::Matches<'static, '_> {
     pattern!(r"[\w.-]*{STEM}[\w.-]*").find_iter(text)
 }
 
-pub fn find(text: &str, genre: Genre) -> Vec<Found> {
+pub fn find(text: &str, text_kind: TextKind) -> Vec<Found> {
     let mut found = Vec::new();
     let mut words = names(text).peekable();
     let mut read_up_to = 0;
@@ -62,7 +63,7 @@ pub fn find(text: &str, genre: Genre) -> Vec<Found> {
                 continue;
             }
             let before = &text[line_start..word.start()];
-            let mention = Mention { text, genre, name, at: word.range(), before };
+            let mention = Mention { text, text_kind, name, at: word.range(), before };
             let Some((value, certainty)) = mention.value(*is_prose) else { continue };
             if certainty.is_some() || name.taints_any_word() {
                 read_up_to = value.end;
@@ -75,7 +76,7 @@ pub fn find(text: &str, genre: Genre) -> Vec<Found> {
     found
 }
 
-/// A comment after a setting does not make it so.
+/// Whether a line is a sentence. A comment after a setting does not count.
 fn is_prose(line: &str) -> bool {
     let before_comment = pattern!(r"\S (?:#|//|-- |; )").split(line).next().unwrap_or(line);
     pattern!(" (?:the|an?|to|of|for|is|are|was|be|has|not|your?|that|and|or|from|already) ")
@@ -94,7 +95,7 @@ pub fn with_parts(text: &str, value: Range<usize>, certainty: Certainty) -> Vec<
 /// A name at its place in a text.
 struct Mention<'a> {
     text: &'a str,
-    genre: Genre,
+    text_kind: TextKind,
     name: Name,
     at: Range<usize>,
     /// What precedes it in its line.
@@ -104,21 +105,22 @@ struct Mention<'a> {
 impl Mention<'_> {
     /// The value that it names, and whether that is a credential.
     fn value(&self, is_prose: bool) -> Option<(Range<usize>, Option<Certainty>)> {
-        let (joint, start) = self.joint()?;
+        let (delimiter, start) = self.delimiter()?;
         let word = &self.text[self.at.clone()];
         let is_flag = word.starts_with('-');
         let is_directive = is_flag
             || matches!(word, "requirepass" | "bindpw")
             || self.text[self.at.end..start].trim().eq_ignore_ascii_case("by");
-        let is_in_sentence = (is_prose || self.genre == Genre::Message)
+        let is_in_sentence = (is_prose || self.text_kind == TextKind::Message)
             && !is_directive
-            && (joint == Joint::Space || (joint == Joint::Colon && !self.opens_line()));
+            && (delimiter == Delimiter::Space
+                || (delimiter == Delimiter::Colon && !self.opens_line()));
         let range = if !self.name.taints_any_word() {
             value_at(self.up_to_near(start), start, End::Word)
-        } else if is_in_sentence || (is_flag && joint == Joint::Space) {
+        } else if is_in_sentence || (is_flag && delimiter == Delimiter::Space) {
             value_at(self.text, start, End::Word)
         } else {
-            value_at(self.text, start, self.end(joint))
+            value_at(self.text, start, self.end(delimiter))
         };
 
         let value = &self.text[range.clone()];
@@ -130,7 +132,7 @@ impl Mention<'_> {
         };
         let certainty = match self.name.judge(value) {
             _ if is_placeholder(value) || (is_in_sentence && is_ordinary) => None,
-            Some(_) if joint == Joint::Space && !is_directive => {
+            Some(_) if delimiter == Delimiter::Space && !is_directive => {
                 (is_quoted || !is_setting_or_place(value)).then_some(Certainty::Suspected)
             }
             certainty => certainty,
@@ -138,26 +140,29 @@ impl Mention<'_> {
         Some((range, certainty))
     }
 
-    /// Also returns where it ends.
-    fn joint(&self) -> Option<(Joint, usize)> {
+    /// What separates the name from its value, and where that ends.
+    fn delimiter(&self) -> Option<(Delimiter, usize)> {
         let after = &self.up_to_near(self.at.end)[self.at.end..];
         let previous = self.before.chars().next_back().unwrap_or(' ');
         let operator = pattern!(r#"^[\\"'\])]*[ \t]*(?:=>|:=|:-|=)|^[\\"']*[,(] *(?:<<)?\\?["']"#);
         // Within a path or a variable, a word is no name unless an operator makes it one.
         let stands_alone = previous.is_whitespace() || "\"';".contains(previous);
-        let joints = [
-            (Joint::Tag, pattern!(r#"^(?:{TO_VALUE}>|"{TAG_END})"#), true),
-            (Joint::Colon, pattern!("^{TO_VALUE}[:=]"), true),
-            (Joint::Tag, pattern!("^{TAG_END}"), previous == '<'),
-            (Joint::Operator, operator, true),
-            (Joint::Colon, pattern!(r#"^[\\"'\]]*[ \t]*:"#), !"/$".contains(previous)),
-            (Joint::Space, pattern!(r#"^(?: (?i-u:by))?[ \t]*\r?\n\s*'"#), stands_alone),
-            (Joint::Space, pattern!(r#"^["']?[ \t]+(?i-u:by )?"#), stands_alone),
+        let delimiters = [
+            (Delimiter::Tag, pattern!(r#"^(?:{TO_VALUE}>|"{TAG_END})"#), true),
+            (Delimiter::Colon, pattern!("^{TO_VALUE}[:=]"), true),
+            (Delimiter::Tag, pattern!("^{TAG_END}"), previous == '<'),
+            (Delimiter::Operator, operator, true),
+            (Delimiter::Colon, pattern!(r#"^[\\"'\]]*[ \t]*:"#), !"/$".contains(previous)),
+            (Delimiter::Space, pattern!(r#"^(?: (?i-u:by))?[ \t]*\r?\n\s*'"#), stands_alone),
+            (Delimiter::Space, pattern!(r#"^["']?[ \t]+(?i-u:by )?"#), stands_alone),
         ];
-        joints.into_iter().filter(|(.., applies)| *applies).find_map(|(joint, pattern, _)| {
-            let without_quote = pattern.find(after)?.as_str().trim_end_matches(['\\', '"', '\'']);
-            Some((joint, self.at.end + without_quote.len()))
-        })
+        delimiters.into_iter().filter(|(.., applies)| *applies).find_map(
+            |(delimiter, pattern, _)| {
+                let without_quote =
+                    pattern.find(after)?.as_str().trim_end_matches(['\\', '"', '\'']);
+                Some((delimiter, self.at.end + without_quote.len()))
+            },
+        )
     }
 
     /// The text up to a little after `position`, so that no part of it is read again and again.
@@ -169,14 +174,14 @@ impl Mention<'_> {
         self.before.trim_end_matches([' ', '\t', '-', '#']).is_empty()
     }
 
-    fn end(&self, joint: Joint) -> End {
+    fn end(&self, delimiter: Delimiter) -> End {
         let is_quoted_alone = self.text[self.at.end..].starts_with(['"', '\'', '\\']);
-        match (joint, self.before.chars().next_back()) {
-            (Joint::Tag, _) => End::Element,
+        match (delimiter, self.before.chars().next_back()) {
+            (Delimiter::Tag, _) => End::Element,
             (_, Some(quote @ ('"' | '\''))) if !is_quoted_alone => End::Quote(quote),
-            (Joint::Operator, Some('?')) => End::Field('&'),
-            (Joint::Operator, Some(separator @ ('&' | ';' | ','))) => End::Field(separator),
-            (Joint::Operator, _) if !self.opens_line() => End::Word,
+            (Delimiter::Operator, Some('?')) => End::Field('&'),
+            (Delimiter::Operator, Some(separator @ ('&' | ';' | ','))) => End::Field(separator),
+            (Delimiter::Operator, _) if !self.opens_line() => End::Word,
             _ => End::Line,
         }
     }

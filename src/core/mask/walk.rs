@@ -7,7 +7,7 @@ use super::appearance::{
     is_harmless, is_placeholder, is_setting, is_setting_or_place, may_name_image, pattern,
 };
 use super::names::{Certainty, Hint, Name, NameClass, names_url};
-use super::taint::Genre;
+use super::taint::TextKind;
 use super::{command, random, shapes};
 use crate::policy::ReleasePolicy;
 use crate::values::{Path, Segment, Value, is_blank};
@@ -63,7 +63,7 @@ impl Location {
         };
         let called = title.filter(|_| key == "value").unwrap_or(key);
         let mut name = Name::of(called);
-        // Whoever files an address among credentials has a token in it.
+        // A URL among credentials probably holds a token.
         if name.class == NameClass::Reference && among_credentials.is_some() && names_url(called) {
             name = Name::ORDINARY;
         }
@@ -131,12 +131,12 @@ pub struct Located<'a> {
 
 impl Located<'_> {
     /// The parts of it that are credentials, by their own look. They may overlap.
-    pub fn sensitive_parts(&self, genre: Genre) -> Vec<Range<usize>> {
-        self.named_parts(genre).chain(self.random_parts()).collect()
+    pub fn sensitive_parts(&self, text_kind: TextKind) -> Vec<Range<usize>> {
+        self.named_parts(text_kind).chain(self.random_parts()).collect()
     }
 
-    pub fn named_parts(&self, genre: Genre) -> impl Iterator<Item = Range<usize>> {
-        shapes::find(self.text, genre).into_iter().map(|found| found.range)
+    pub fn named_parts(&self, text_kind: TextKind) -> impl Iterator<Item = Range<usize>> {
+        shapes::find(self.text, text_kind).into_iter().map(|found| found.range)
     }
 
     pub fn random_parts(&self) -> Vec<Range<usize>> {

@@ -4,17 +4,16 @@ mod access;
 mod kind;
 mod patterns;
 
-use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
 use self::access::Grant;
 pub use self::access::Verb;
 pub use self::kind::Kind;
 use self::patterns::{cluster, leaf_patterns, name, path_patterns};
+use crate::bom;
 use crate::values::{Glob, Path, null_as_empty};
 use crate::words::words;
 
@@ -53,7 +52,7 @@ struct Rule {
     #[serde(default, deserialize_with = "path_patterns")]
     not_sensitive: Vec<Glob>,
     masking: Option<Masking>,
-    /// Left out of the digest whose change has the history masked again.
+    /// It is left out of the policy's digest, so that changing it does not mask the history again.
     #[serde(skip_serializing)]
     guard: Option<GuardMode>,
 }
@@ -101,8 +100,8 @@ pub enum PolicyError {
 
 impl Policy {
     pub fn read(file: &std::path::Path) -> Result<Self, PolicyError> {
-        let text = File::open(file).map(DecodeReaderBytes::new).and_then(io::read_to_string);
-        let text = text.map_err(|error| PolicyError::Read(file.into(), error))?;
+        let text =
+            bom::read_to_string(file).map_err(|error| PolicyError::Read(file.into(), error))?;
         Self::parse(&text).map_err(|error| PolicyError::Invalid(file.into(), error.to_string()))
     }
 

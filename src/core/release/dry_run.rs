@@ -2,11 +2,11 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::IgnoredAny;
 
 use super::limits::MOST_MEBIBYTES;
 use super::{Record, Unreadable};
+use crate::bom;
 use crate::values::Value;
 
 /// What Helm puts in the place of a Secret.
@@ -63,8 +63,7 @@ impl Iterator for DryRuns {
 
 impl DryRuns {
     pub fn new(input: impl Read + 'static) -> Self {
-        let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
-        let input = Box::new(BufReader::new(decoded));
+        let input = Box::new(BufReader::new(bom::decode(input)));
         Self { input, lines_read: 0, allowance: 0, at_end: Some(DryRunError::Empty) }
     }
 
@@ -152,7 +151,7 @@ impl DryRuns {
         }
         self.lines_read += 1;
         // Each of several files that were joined may begin with a byte order mark.
-        let text = || String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned();
+        let text = || String::from_utf8_lossy(bom::strip(&line)).into_owned();
         Ok((!line.is_empty()).then(text))
     }
 }

@@ -19,10 +19,10 @@ use jiff::Timestamp;
 
 pub use self::leaves::{Choices, Leaf, LeafRow, Source};
 pub use self::past_verdicts::{PastEnding, PastVerdict};
-pub use self::plan::{Checkpoint, History, Plan, Recorded};
+pub use self::plan::{Checkpoint, Plan, PlanInput, Recorded};
 pub use self::replay::Parsed;
 use self::replay::{Judged, Progress, Replay};
-pub use self::verdicts::{NewFinding, Settlement, Written};
+pub use self::verdicts::{FindingUpdates, NewFinding, Written};
 use crate::audit::{Memory, Preview, RULES_VERSION, Revision};
 use crate::mask::{Masker, Secrets};
 use crate::policy::ReleasePolicy;
@@ -47,7 +47,7 @@ pub struct Rules<'a> {
 
 pub struct Review {
     replay: Replay,
-    settlement: Settlement,
+    updates: FindingUpdates,
     at_horizon: Option<Arc<Revision>>,
     secrets: Secrets,
     learned: Learned,
@@ -76,7 +76,7 @@ pub struct RevisionRow {
 
 pub struct Conclusion {
     pub timeline: Timeline,
-    pub settlement: Settlement,
+    pub updates: FindingUpdates,
     /// Every leaf of the revision at the horizon, if the review began there.
     pub leaves_at_horizon: Vec<LeafRow>,
     pub rules: String,
@@ -89,7 +89,7 @@ pub struct Conclusion {
 #[derive(Default)]
 pub struct Learned {
     pub spellings: Vec<String>,
-    /// Whether any came after rows had been derived, which may then show it.
+    /// Whether any was recognised after rows had been derived, which may therefore show it.
     pub came_late: bool,
     /// Whether a text that earlier rows mask has turned out to be no secret.
     pub has_unmasked: bool,
@@ -107,7 +107,7 @@ impl Review {
         Self {
             has_derived: plan.timeline.start.position() > 0,
             replay: Replay::new(plan),
-            settlement: Settlement::default(),
+            updates: FindingUpdates::default(),
             at_horizon: None,
             secrets,
             learned: Learned::default(),
@@ -149,10 +149,10 @@ impl Review {
                 let now = judged.verdict.revision.clone();
                 let sides = judged.baseline.into_iter().chain([&*now]);
                 let masker = masker.about(sides.map(|side| &side.record));
-                rows.findings.extend(self.settlement.add(judged.recorded, judged.verdict, &masker));
+                rows.findings.extend(self.updates.add(judged.recorded, judged.verdict, &masker));
             }
             Progress::Resumed(revision) => self.at_horizon = Some(revision),
-            Progress::Restored { at, ended } => self.settlement.restore(at, ended),
+            Progress::Restored { at, ended } => self.updates.restore(at, ended),
         });
         self.has_derived |= !rows.revisions.is_empty();
     }
@@ -162,11 +162,11 @@ impl Review {
         self.feed(Vec::new(), rules);
         let (timeline, checkpoint, memory) = self.replay.finish();
         let masker = Masker::new(rules.key, rules.namespace, &self.secrets, rules.policy);
-        self.settlement.finish(memory.open_findings(), timeline.uninstalled_at);
+        self.updates.finish(memory.open_findings(), timeline.uninstalled_at);
         let leaves_at_horizon = self.at_horizon.map(|it| leaves::rows(&it, None, None, &masker));
         Conclusion {
             timeline,
-            settlement: self.settlement,
+            updates: self.updates,
             leaves_at_horizon: leaves_at_horizon.unwrap_or_default(),
             rules: digest_of_rules(rules.policy),
             checkpoint,
@@ -199,9 +199,9 @@ impl Summarizer {
 }
 
 /// Goes through all that is left of a history at once, to judge a revision that would come next.
-pub struct Rehearsal(Replay);
+pub struct Previewer(Replay);
 
-impl Rehearsal {
+impl Previewer {
     pub fn new(plan: Plan) -> Self {
         Self(Replay::new(plan))
     }

@@ -78,7 +78,7 @@ impl PastVerdicts {
             |it: &Finding| it.acknowledgement.is_none() && self.acknowledged.contains(&it.id);
         let may_change = past.rules.as_deref() == Some(rules)
             && !past.findings.iter().any(is_acknowledged_by_a_person);
-        // One that has returned also has findings from its first time.
+        // A revision that was restored from before the horizon keeps its earlier findings.
         if self.has_news && may_change && !placement.has_returned {
             return RecordedVerdict::default();
         }

@@ -17,7 +17,7 @@ use crate::timeline::{Cursor, Facts, Horizon, NeedsWholeHistory, Restore, Revisi
 pub struct Checkpoint {
     pub cursor: Cursor,
     pub(super) memory: Memory,
-    /// As the revision that was written last left it, if a restore has replaced that since.
+    /// The memory after the last written revision, if a restore has replaced it since.
     pub(super) memory_of_previous: Option<Memory>,
 }
 
@@ -27,7 +27,7 @@ impl Checkpoint {
         Self { cursor: Cursor::after_installations(retired_installations), ..Self::default() }
     }
 
-    /// At the horizon, with the `summary` of all that came up to there.
+    /// Starts at the horizon, with the `summary` of the history up to there.
     pub fn at(horizon: Horizon, mut summary: Memory) -> Self {
         summary.renumber_installation(horizon.installation);
         Self { cursor: Cursor::at(horizon), memory: summary, memory_of_previous: None }
@@ -49,7 +49,7 @@ pub struct Recorded {
 }
 
 /// As much of a release's history as a timeline from the checkpoint needs.
-pub struct History {
+pub struct PlanInput {
     pub checkpoint: Checkpoint,
     pub revisions: Vec<Recorded>,
     pub restores: Vec<Restore>,
@@ -67,8 +67,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(history: History, now: Timestamp) -> Result<Self, NeedsWholeHistory> {
-        let History { checkpoint: mut start, revisions, restores, is_meant, endings } = history;
+    pub fn new(history: PlanInput, now: Timestamp) -> Result<Self, NeedsWholeHistory> {
+        let PlanInput { checkpoint: mut start, revisions, restores, is_meant, endings } = history;
         start.memory.acknowledge(&is_meant);
         let facts = revisions.iter().map(|recorded| recorded.facts.clone()).collect();
         let timeline = Timeline::derive(start.cursor.clone(), facts, &restores, now)?;

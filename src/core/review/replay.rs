@@ -1,4 +1,4 @@
-//! Taking the auditor along a timeline: forward with each revision, and back with each restore.
+//! Runs the auditor along a timeline: forward with each revision, and back with each restore.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -70,7 +70,7 @@ pub struct Judged<'a> {
 }
 
 impl Task {
-    /// False for one that only reads a revision again.
+    /// False for a task that only reads a revision again.
     fn brings_in_revision(&self) -> bool {
         matches!(self, Self::Resume(_) | Self::Judge(_))
     }
@@ -164,7 +164,7 @@ impl Replay {
         learned
     }
 
-    /// Goes as far as `records` take it, which are the next that were [`Self::wanted`].
+    /// Runs tasks until `records` are used up. They must be those that [`Self::wanted`] named.
     pub fn advance(
         &mut self,
         records: Vec<Parsed>,

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::verdicts::Standing;
+use super::verdicts::FindingStatus;
 use super::*;
 use crate::audit::{Kind, Severity};
 use crate::release::fixture::Fixture;
@@ -72,7 +72,7 @@ impl Release {
 
     fn review_from(&mut self, checkpoint: Checkpoint, secrets: Secrets) -> Derived {
         let revisions = self.revisions.iter().map(|(recorded, _)| recorded.clone()).collect();
-        let history = History {
+        let history = PlanInput {
             checkpoint,
             revisions,
             restores: self.restores.clone(),
@@ -114,12 +114,12 @@ impl Release {
 }
 
 impl Derived {
-    fn standing(&self, id: &str) -> &Standing {
-        &self.conclusion.settlement.standings[id]
+    fn status(&self, id: &str) -> &FindingStatus {
+        &self.conclusion.updates.statuses[id]
     }
 
     fn is_open(&self, id: &str) -> bool {
-        self.standing(id).resolved_at.is_none()
+        self.status(id).resolved_at.is_none()
     }
 
     fn only_loss(&self) -> String {
@@ -149,7 +149,7 @@ fn going_on_from_a_checkpoint_derives_what_a_whole_review_does() {
     assert!(
         resumed.rows.iter().map(|it| &it.leaves).eq(whole.rows[2..].iter().map(|it| &it.leaves))
     );
-    assert_eq!(resumed.standing(&loss).resolved_revision, Some(4));
+    assert_eq!(resumed.status(&loss).resolved_revision, Some(4));
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_page_that_todays_rules_would_not_raise_stays_until_its_values_are_back() {
     assert_eq!(later.findings[0].finding.detail.summary, "As older rules saw it.");
 
     release.deploy(production());
-    assert_eq!(release.review().standing(&loss).resolved_revision, Some(8));
+    assert_eq!(release.review().status(&loss).resolved_revision, Some(8));
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn a_page_that_older_rules_ended_stays_ended_until_a_restore_brings_it_back() {
         resolved_at: release.revisions[2].0.facts.deployed_at,
         resolved_revision: Some(3),
     });
-    assert!(!release.review().conclusion.settlement.standings.contains_key(&loss));
+    assert!(!release.review().conclusion.updates.statuses.contains_key(&loss));
     release.restore(2);
     assert!(release.review().is_open(&loss));
 }
@@ -212,10 +212,10 @@ fn only_a_revision_that_arrives_late_takes_a_finding_back() {
     release.review();
     let on_record = accident.findings.iter().map(|it| it.finding.clone());
     release.revisions[1].0.verdict.as_mut().unwrap().findings = on_record.collect();
-    assert!(release.review().conclusion.settlement.retracted.is_empty());
+    assert!(release.review().conclusion.updates.retracted.is_empty());
 
     release.revisions[0].0.verdict = None;
-    assert_eq!(release.review().conclusion.settlement.retracted, [accident.only_loss()]);
+    assert_eq!(release.review().conclusion.updates.retracted, [accident.only_loss()]);
 }
 
 #[test]

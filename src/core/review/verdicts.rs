@@ -19,7 +19,7 @@ pub struct Written {
 
 /// Whether a finding is over, and if not, what is left of it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Standing {
+pub struct FindingStatus {
     pub resolved_at: Option<Timestamp>,
     pub resolved_revision: Option<u32>,
     /// Whether it ended by later deployments keeping the change.
@@ -42,16 +42,16 @@ pub struct NewFinding {
     pub pages: bool,
 }
 
-/// What only the end of a review shows, by the findings' ids.
+/// The changes to findings that are known only at the end of a review, by their ids.
 #[derive(Default)]
-pub struct Settlement {
-    pub standings: BTreeMap<String, Standing>,
-    /// Those that came of a history with pieces missing.
+pub struct FindingUpdates {
+    pub statuses: BTreeMap<String, FindingStatus>,
+    /// The findings that were made while revisions were missing, and no longer hold.
     pub retracted: Vec<String>,
     pub news: Vec<NewFinding>,
 }
 
-impl Settlement {
+impl FindingUpdates {
     /// Returns the findings that are to be written.
     pub(super) fn add(
         &mut self,
@@ -62,12 +62,12 @@ impl Settlement {
         let Verdict { findings, resolved, kept, .. } = verdict;
         let facts = &recorded.facts;
         for id in resolved {
-            let standing = Standing {
+            let status = FindingStatus {
                 resolved_revision: Some(facts.number).filter(|_| !facts.is_install()),
                 is_kept: kept.contains(&id),
-                ..Standing::resolved(facts.deployed_at)
+                ..FindingStatus::resolved(facts.deployed_at)
             };
-            self.standings.insert(id, standing);
+            self.statuses.insert(id, status);
         }
 
         let on_record = || recorded.verdict.iter().flat_map(|it| &it.findings);
@@ -86,8 +86,8 @@ impl Settlement {
     /// Notes the findings that a restore has `ended`.
     pub(super) fn restore(&mut self, at: Timestamp, ended: Vec<String>) {
         for id in ended {
-            // It may have gone forward again, to beyond the revision that repaired the finding.
-            self.standings.entry(id).or_default().resolved_at = Some(at);
+            // A restore may also go forward, past the revision that repaired the finding.
+            self.statuses.entry(id).or_default().resolved_at = Some(at);
         }
     }
 
@@ -97,16 +97,17 @@ impl Settlement {
         open: impl Iterator<Item = &'a OpenFinding>,
         uninstalled_at: Option<Timestamp>,
     ) {
-        let Self { standings, news, .. } = self;
+        let Self { statuses, news, .. } = self;
         for finding in open {
-            let standing = uninstalled_at.map_or_else(|| Standing::of(finding), Standing::resolved);
-            standings.insert(finding.id.clone(), standing);
+            let status =
+                uninstalled_at.map_or_else(|| FindingStatus::of(finding), FindingStatus::resolved);
+            statuses.insert(finding.id.clone(), status);
         }
-        news.retain(|it| standings.get(&it.id).is_some_and(|it| it.resolved_at.is_none()));
+        news.retain(|it| statuses.get(&it.id).is_some_and(|it| it.resolved_at.is_none()));
     }
 }
 
-impl Standing {
+impl FindingStatus {
     fn of(open: &OpenFinding) -> Self {
         let keys = open.outstanding();
         Self {

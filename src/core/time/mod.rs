@@ -12,7 +12,7 @@ use jiff::civil::{Date, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp, ToSpan, Zoned};
-use regex::Regex;
+use regex::{Regex, regex};
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// How far a machine's clock may be ahead before its dates are called wrong.
@@ -23,7 +23,6 @@ const DAYS_AHEAD: i64 = 31;
 /// A time and how much it takes in: `2026-12-18` names a day, and `2026-12-18 14:07` a minute.
 ///
 /// It is written as RFC 3339 with a suffix of RFC 9557, as in `2026-12-18T00:00:00Z[span=PT24H]`.
-/// A daemon that does not know the suffix reads the start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Typed {
@@ -241,12 +240,9 @@ fn read_time(text: &str) -> Result<(Time, SignedDuration), TimeError> {
 /// alone is refused, since several zones share most of them. `GMT+1` is ahead of UTC, as browsers
 /// write it.
 fn read_zone(text: &str) -> Result<TimeZone, TimeError> {
-    static SHAPES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        // After UTC, a page has the same instant in local time.
-        [r"(?:GMT|UTC)?([+-])(\d\d?)(?::?(\d\d))?(?:[ \[].*)?", r"Z|GMT|UTC(?: \(\d.*)?"]
-            .map(|shape| Regex::new(&format!("(?i)^(?:{shape})$")).expect("the shapes are tested"))
-    });
-    let [offset, utc] = &*SHAPES;
+    let offset = regex!(r"(?i)^(?:GMT|UTC)?([+-])(\d\d?)(?::?(\d\d))?(?:[ \[].*)?$");
+    // The web pages put the local time in brackets after UTC.
+    let utc = regex!(r"(?i)^(?:Z|GMT|UTC(?: \(\d.*)?)$");
     let zone = if let Some(parts) = offset.captures(text) {
         // `+130` could be an hour and a half, or thirteen.
         let minutes = parts.get(3).map_or("00", |minutes| minutes.as_str());

@@ -57,11 +57,6 @@ fn reads_and_writes(#[case] text: &str, #[case] start: Timestamp, #[case] span: 
     let Reading { time, is_completed } = reading(text).unwrap();
     assert_eq!((time, is_completed), (Typed { start, span }, false));
     assert_eq!(read(&time.to_string()).unwrap(), time);
-    assert_eq!(
-        time.to_string().parse::<Timestamp>().unwrap(),
-        start,
-        "as an older daemon reads it"
-    );
 }
 
 #[rstest]

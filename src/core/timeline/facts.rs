@@ -93,8 +93,8 @@ impl Facts {
         self.first_seen_as(Status::Uninstalled).filter(|_| self.status >= Status::Uninstalling)
     }
 
-    /// The first sign of its leaving the cluster `within` some time. That stays on record when a
-    /// restore takes back the deletion.
+    /// The first sign, `within` a period, that it left the cluster. The status `uninstalling` stays
+    /// on record even if a restore undoes the deletion.
     pub(super) fn departure(&self, within: Range<Timestamp>) -> Option<Timestamp> {
         let signs = [self.deleted_at, self.first_seen_as(Status::Uninstalling)];
         signs.into_iter().flatten().find(|at| within.contains(at))

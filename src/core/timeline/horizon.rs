@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::{Facts, RevisionPk};
 use crate::release::Status;
 
-/// A deployed revision behind which nothing later reaches. A timeline goes on from it, with the
-/// numbers that it had before retention.
+/// The oldest deployed revision that a review still reads. A timeline continues from it, with the
+/// positions that it had before retention.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Horizon {
     pub revision: RevisionPk,

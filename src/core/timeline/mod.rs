@@ -37,19 +37,19 @@ pub struct Timeline {
     /// still be at work on it.
     pub steps_to_checkpoint: usize,
     pub steps: Vec<Step>,
-    /// From the one that was open at the start.
+    /// The deployments, from the one that was open at the start.
     pub deployments: Vec<Deployment>,
-    /// From the start on.
+    /// The events since the start.
     pub events: Vec<Event>,
-    /// Those that it has found, which must be kept as facts.
+    /// The restores that it has discovered, which must be stored.
     pub new_restores: Vec<Restore>,
     /// The status to show, for each revision for which that may have changed.
     pub statuses: BTreeMap<RevisionPk, Status>,
-    /// The last on the path that the release has taken.
+    /// The last revision on the path that the release has taken.
     pub current: Node,
     /// The revision that Helm would use now or, once all are deleted, the one that was current.
     pub head: RevisionPk,
-    /// That of the head, or uninstalled.
+    /// The status of the head, or `uninstalled`.
     pub status: Status,
     pub installations: u32,
     pub uninstalled_at: Option<Timestamp>,
@@ -72,7 +72,7 @@ pub enum Step {
 pub struct Placement {
     pub node: Node,
     pub parent: Option<RevisionPk>,
-    /// What was running when it was written, be that of the installation before.
+    /// What was running when it was written, even if that is of the previous installation.
     pub baseline: Option<RevisionPk>,
     /// Whether it is known what ran before it. For a release's first install, that is nothing.
     pub has_known_past: bool,
@@ -131,7 +131,7 @@ pub struct Cursor {
     pub previous: Option<Node>,
     pub current: Option<Node>,
     installations: u32,
-    /// The one that lasts, and how many have ended.
+    /// The current deployment, and how many have ended.
     open: Option<Deployment>,
     ended: i64,
     /// How many events there have been.
@@ -174,13 +174,13 @@ impl Cursor {
         }
     }
 
-    /// That of the next revision.
+    /// The position of the next revision.
     pub fn position(&self) -> i64 {
         let last = self.previous.map(|previous| previous.position);
         last.or(self.retired.horizon.map(|horizon| horizon.position)).map_or(0, |last| last + 1)
     }
 
-    /// That of the first deployment that is not over.
+    /// The ordinal of the first deployment that has not ended.
     pub fn ordinal(&self) -> i64 {
         self.ended
     }
@@ -210,7 +210,7 @@ impl Timeline {
     ) -> Result<Self, NeedsWholeHistory> {
         let horizon = start.retired.horizon;
         let at_horizon = horizon.and_then(|it| revisions.iter().find(|of| of.pk == it.revision));
-        // With a date, it makes any lower number that comes later begin a branch.
+        // Giving it a `written_at` makes any later revision with a lower number begin a branch.
         let at_horizon = at_horizon.map(|it| Facts { written_at: Some(it.time()), ..it.clone() });
         let returned = at_horizon.as_ref().and_then(|it| horizon::take_older(&mut revisions, it));
         order::date_arrivals(&mut revisions);
@@ -252,7 +252,7 @@ fn only_adds(previous: &Facts, ahead: &[&Facts]) -> bool {
     })
 }
 
-/// Whether the news of a revision before the cursor bears on what was worked out there.
+/// Whether what is new about a revision before the cursor changes what was derived up to there.
 fn reaches_back(facts: &Facts, cursor: &Cursor) -> bool {
     let is_running = cursor.open.is_some_and(|open| open.revision == facts.pk);
     let has_ended_one = facts.first_seen_as(Status::Uninstalled).is_some();

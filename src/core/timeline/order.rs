@@ -18,7 +18,7 @@ pub fn date_arrivals(revisions: &mut [Facts]) {
     let (known, mut arrivals): (Vec<_>, Vec<_>) =
         revisions.iter_mut().partition(|facts| facts.position.is_some());
     let known: Vec<&Facts> = known.into_iter().map(|facts| &*facts).collect();
-    let past = Past::of(&known);
+    let past = KnownRevisions::of(&known);
     arrivals.retain(|facts| facts.was_seen_in_cluster && !past.has_later_than(facts));
     sort(&mut arrivals, |facts| facts);
     if arrivals.iter().all(|facts| facts.is_in_cluster()) {
@@ -38,7 +38,7 @@ pub fn dated_last(facts: Facts, others: &[Facts], now: Timestamp) -> Facts {
     Facts { written_at: Some(latest), ..facts }
 }
 
-/// The client's word is taken unless that would be in our future, or before `last`.
+/// The client's own timestamp, unless that is after the revision was recorded, or before `last`.
 fn time_after(last: Option<&Facts>, facts: &Facts) -> Timestamp {
     let claimed = facts.deployed_at.min(facts.recorded_at);
     let Some(last) = last else { return claimed };
@@ -52,13 +52,13 @@ fn time_after(last: Option<&Facts>, facts: &Facts) -> Timestamp {
 }
 
 /// What tells an old revision that a backup brings from one that Helm has just written.
-struct Past {
+struct KnownRevisions {
     highest_in_cluster: Option<u32>,
     /// By installation and number, when each was written by its own clock.
     times: BTreeMap<(Timestamp, u32), Timestamp>,
 }
 
-impl Past {
+impl KnownRevisions {
     fn of(known: &[&Facts]) -> Self {
         let in_cluster = known.iter().filter(|facts| facts.is_in_cluster());
         let times = known.iter().map(|it| ((it.first_deployed, it.number), it.deployed_at));

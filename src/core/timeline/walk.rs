@@ -91,7 +91,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// What a new revision lies on top of, where the cluster still shows that.
+    /// The revision before a new one, if the cluster still has it.
     fn predecessor_in_cluster(&self, facts: &Facts) -> Option<&'a Facts> {
         let is_new = facts.position.is_none() && facts.written_at.is_some();
         let below = *self.in_cluster.get(&facts.number.checked_sub(1)?).filter(|_| is_new)?;
@@ -227,7 +227,7 @@ impl<'a> Walk<'a> {
         self.cursor.open.map(|open| open.revision)
     }
 
-    /// The same for a restore that only the cluster shows, and that is therefore kept as a fact.
+    /// Handles a restore that only the cluster's state shows, and that must therefore be stored.
     fn discover_restore(&mut self, revision: RevisionPk, at: Timestamp) -> Result<()> {
         let Some(previous) = self.cursor.previous.filter(|_| self.runs() != Some(revision)) else {
             return Ok(());
@@ -252,7 +252,8 @@ impl<'a> Walk<'a> {
         let Some(open) = self.cursor.open.take() else { return };
         let until = self.advance_clock(at);
         self.endings.insert(open.revision, ending);
-        // Nothing is known of how long ago a restore was that only the next revision gave away.
+        // A restore that was only inferred from the next revision has no known duration, so it gets
+        // no deployment.
         if !open.is_restore || until > open.since {
             self.deployments.push(Deployment { until: Some(until), ..open });
             self.cursor.ended += 1;
@@ -276,7 +277,8 @@ impl<'a> Walk<'a> {
         self.cursor.events += 1;
     }
 
-    /// If nobody saw it, all that is known is that it came before the next install.
+    /// Notes the uninstall before a new install. If nobody saw it, it is dated just before that
+    /// install.
     fn note_uninstall_before(&mut self, last: Node, install: Timestamp) {
         if last.is_uninstalled {
             return;
@@ -367,11 +369,11 @@ impl<'a> Walk<'a> {
         let deployed = self.in_cluster.values().rfind(|facts| facts.status == Status::Deployed);
         let deployed = deployed.filter(|_| head.status != Status::Uninstalled);
         let deployed_pk = deployed.map(|deployed| deployed.pk);
-        // The attempts that came with it are part of how the release was.
+        // Going back to the head also restores the failed attempts after the deployed revision.
         if self.nodes.get(&head.pk).is_none_or(|node| node.in_force == deployed_pk) {
             return Some(head.pk);
         }
-        // Helm has none in the middle of a deletion or a restore.
+        // In the middle of a deletion or a restore, Helm has no deployed revision.
         let deployed = deployed?;
         let running = self.runs().and_then(|running| self.facts.get(&running));
         let is_outranked =

@@ -30,6 +30,21 @@ pub fn is_empty_map(value: &Value) -> bool {
     value.as_object().is_some_and(Tree::is_empty)
 }
 
+/// A string without its quotes, and anything else as JSON.
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Whether at least half of what is supplied is also among the defaults, as it is after
+/// `--reuse-values`.
+pub fn mostly_restates(defaults: &Tree, supplied: &Tree) -> bool {
+    let supplied = leaves(supplied);
+    let is_restated =
+        |(path, value): &&(Path, &Value)| same_or_absent(Some(value), path.get(defaults));
+    let restated = supplied.iter().filter(is_restated).count();
+    restated > 0 && restated * 2 >= supplied.len()
+}
+
 /// How a template prints a float64 of a million or more: 1500000 as `1.5e+06`.
 pub fn with_exponent(number: f64) -> Option<String> {
     let scientific = (number.abs() >= 1e6).then(|| format!("{:e}", number.abs()))?;

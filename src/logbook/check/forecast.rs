@@ -7,7 +7,7 @@ use crate::audit::{self, Auditor, INTENT_LABEL, Memory, Observed, Preview, Revis
 use crate::logbook::{Finding, LogbookError, Result, State};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
-use crate::recovery::{Address, Situation, Vantage};
+use crate::recovery::{Address, ClientSetup, Situation};
 use crate::release::{Driver, Labels, Object, Record};
 use crate::seal::Key;
 use crate::store::revision_id;
@@ -16,7 +16,7 @@ use crate::text::count;
 /// What is the same for every dry run of one check.
 pub struct Forecaster<'a> {
     pub cluster: &'a str,
-    pub vantage: &'a Vantage,
+    pub setup: &'a ClientSetup,
     /// For the masks, which hold for this run only.
     pub key: &'a Key,
     /// Whether the asker may not learn if a value equals one that is masked on record.
@@ -27,7 +27,7 @@ pub struct Forecaster<'a> {
 }
 
 /// What a dry run goes on from.
-pub struct Past<'a> {
+pub struct PriorHistory<'a> {
     /// Where Helm stores the release.
     pub namespace: String,
     pub preview: Preview<'a>,
@@ -36,7 +36,7 @@ pub struct Past<'a> {
     pub labels: Labels,
 }
 
-impl<'a> Past<'a> {
+impl<'a> PriorHistory<'a> {
     pub fn empty(namespace: String, policy: &'a ReleasePolicy<'a>) -> Self {
         let auditor = Auditor::resume(policy, Memory::default(), None);
         let preview = Preview::new(auditor, Secrets::default());
@@ -66,8 +66,8 @@ pub struct Forecast {
 }
 
 impl Forecaster<'_> {
-    pub fn forecast(&self, candidate: Record, past: Past) -> Result<Forecast> {
-        let Past { namespace, preview, mut situation, mut labels } = past;
+    pub fn forecast(&self, candidate: Record, past: PriorHistory) -> Result<Forecast> {
+        let PriorHistory { namespace, preview, mut situation, mut labels } = past;
         let cluster = self.cluster;
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent.into())));
         let id = revision_id(cluster, &namespace, &candidate);
@@ -83,7 +83,7 @@ impl Forecaster<'_> {
             namespace: &namespace,
             release,
             is_among_several_clusters: self.is_among_several_clusters,
-            vantage: self.vantage,
+            setup: self.setup,
         };
         let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);
         let is_pruned = situation.timeline.first().is_some_and(|first| first.number != 1);

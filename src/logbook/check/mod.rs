@@ -9,14 +9,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-pub use self::forecast::{Forecast, Forecaster, Past};
+pub use self::forecast::{Forecast, Forecaster, PriorHistory};
 pub use self::recent_history::RecentHistory;
 use super::{Logbook, LogbookError, Namespace, Question, Result, Right, Selector, Visibility};
 use crate::blocking;
 use crate::policy::Verb;
 use crate::recovery::Situation;
 use crate::release::{Data, Driver, DryRuns, Labels, Object, Record, Status};
-use crate::review::Rehearsal;
+use crate::review::Previewer;
 use crate::seal::Key;
 use crate::store::StoredRelease;
 
@@ -82,16 +82,19 @@ impl Question for Check {
             let runs_in = candidate.runs_in(&namespace);
             let policy = logbook.policy.for_release(&cluster, runs_in, &candidate.name);
             let past = match on_record {
-                Some(OnRecord { history, situation, labels }) => {
-                    Past { namespace, preview: history.preview(&policy)?, situation, labels }
-                }
-                None => Past::empty(namespace, &policy),
+                Some(OnRecord { history, situation, labels }) => PriorHistory {
+                    namespace,
+                    preview: history.preview(&policy)?,
+                    situation,
+                    labels,
+                },
+                None => PriorHistory::empty(namespace, &policy),
             };
             // With the database's own key, a mask would tell the fingerprint of any guess.
             let key = Key::ephemeral().map_err(|error| LogbookError::Invalid(error.to_string()))?;
             let forecaster = Forecaster {
                 cluster: &cluster,
-                vantage: &logbook.vantage,
+                setup: &logbook.setup,
                 key: &key,
                 is_blind: true,
                 intended: intended.as_deref(),
@@ -181,7 +184,7 @@ impl Logbook {
         let last_look = Instant::now() + CATCHING_UP;
         let history = loop {
             let history =
-                RecentHistory::load(store, &key, names, predecessor, Rehearsal::new).await?;
+                RecentHistory::load(store, &key, names, predecessor, Previewer::new).await?;
             history.iter().for_each(|history| history.undo_reset_times(candidate, None));
             match history {
                 Some(history) if is_install || history.leads_to(candidate) => break history,

@@ -8,7 +8,7 @@ use crate::audit::{ControllerKind, Preview};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
 use crate::release::{Charts, Record, Status};
-use crate::review::{Plan, Rehearsal};
+use crate::review::{Plan, Previewer};
 use crate::seal::Key;
 use crate::store::{Result, Store, Stored};
 use crate::timeline::Node;
@@ -17,7 +17,7 @@ use crate::timeline::Node;
 const MOST_READ: usize = 10;
 
 pub struct RecentHistory {
-    rehearsal: Rehearsal,
+    previewer: Previewer,
     records: Vec<Stored>,
     secrets: Secrets,
     current: Node,
@@ -31,7 +31,7 @@ impl RecentHistory {
         key: &Arc<Key>,
         release: [&str; 3],
         number: Option<u32>,
-        rehearse: fn(Plan) -> Rehearsal,
+        new_previewer: fn(Plan) -> Previewer,
     ) -> Result<Option<Self>> {
         let Some(mut snapshot) = store.snapshot(key, release).await? else { return Ok(None) };
         let Some(plan) = snapshot.plan_from_checkpoint(Timestamp::now()).await? else {
@@ -46,13 +46,13 @@ impl RecentHistory {
         let current = plan.timeline.current;
         let has_reset_times = (plan.revisions.values())
             .any(|it| it.client.as_deref().is_some_and(ControllerKind::resets_times));
-        let rehearsal = rehearse(plan);
-        let wanted: Vec<_> = rehearsal.wanted().iter().map(|recorded| recorded.record).collect();
+        let previewer = new_previewer(plan);
+        let wanted: Vec<_> = previewer.wanted().iter().map(|recorded| recorded.record).collect();
         if !is_finished || !is_expected || wanted.len() > MOST_READ {
             return Ok(None);
         }
         let records = store.records(key, &wanted).await?;
-        Ok(Some(Self { rehearsal, records, secrets, current, has_reset_times }))
+        Ok(Some(Self { previewer, records, secrets, current, has_reset_times }))
     }
 
     /// Gives an upgrade the `first_deployed` of its installation, where werf has reset that.
@@ -71,6 +71,6 @@ impl RecentHistory {
     pub fn preview<'a>(self, policy: &'a ReleasePolicy<'a>) -> Result<Preview<'a>> {
         let charts = Charts::default();
         let records = self.records.into_iter().map(|stored| stored.parse(&charts));
-        Ok(self.rehearsal.preview(records.collect::<Result<_, _>>()?, self.secrets, policy))
+        Ok(self.previewer.preview(records.collect::<Result<_, _>>()?, self.secrets, policy))
     }
 }

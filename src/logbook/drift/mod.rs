@@ -40,7 +40,6 @@ pub struct Drift {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Spread {
     /// The instant that `at` was taken to mean. Null for now.
-    #[serde(default)]
     #[schema(value_type = Option<String>, format = DateTime)]
     pub at: Option<Timestamp>,
     /// By cluster and namespace, with an attempt after the revision that it was to replace.
@@ -51,7 +50,6 @@ pub struct Spread {
     /// `uninstalled_at` is as of `at`.
     pub not_deployed: Vec<Release>,
     /// With `at`: the releases whose latest revision may have run then, since its date is wrong.
-    #[serde(default)]
     pub dated_in_future: Vec<Release>,
     /// The clusters that have no column, since they were no longer watched.
     pub gone: Vec<Cluster>,
@@ -65,7 +63,6 @@ pub struct DriftColumn {
     pub namespace: String,
     pub revision: Revision,
     /// True for a later revision that failed or is pending. Helm may have applied any part of it.
-    #[serde(default)]
     pub is_attempt: bool,
 }
 

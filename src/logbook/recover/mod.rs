@@ -49,7 +49,6 @@ words! {
 pub struct Recovery {
     pub release: Release,
     /// The revision that it starts from: the latest or, if that failed, the one that runs.
-    #[serde(default)]
     pub base: u32,
     /// The ids of the findings that it undoes.
     pub findings: Vec<String>,
@@ -63,14 +62,11 @@ pub struct Recovery {
     /// was for.
     pub replaced: Vec<Replaced>,
     /// The paths that the accident brought in, and that were taken out.
-    #[serde(default)]
     #[schema(value_type = Vec<String>)]
     pub removed: Vec<Path>,
     /// The keys that the present chart does not read. Those with a new path were moved there.
-    #[serde(default)]
     pub not_read: Vec<NotRead>,
     /// Numbers of a million or more that may render as they did only if `--set` gives them too.
-    #[serde(default)]
     #[schema(value_type = Vec<String>)]
     pub needs_set: Vec<Path>,
 }

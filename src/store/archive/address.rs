@@ -9,6 +9,8 @@ use reqwest::Url;
 use sqlx::ConnectOptions;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 
+use crate::bom;
+
 #[derive(Clone)]
 pub struct ArchiveAddress(Arc<PgConnectOptions>);
 
@@ -69,9 +71,9 @@ impl ArchiveAddress {
 
 /// The one line of a file, as an editor or `echo` saved it.
 pub fn read_password(file: &Path) -> anyhow::Result<String> {
-    let text = std::fs::read_to_string(file)
+    let text = bom::read_to_string(file)
         .with_context(|| format!("cannot read the password in {}", file.display()))?;
-    let password = text.trim_start_matches('\u{feff}').trim_matches(['\r', '\n']);
+    let password = text.trim_matches(['\r', '\n']);
     ensure!(
         !password.is_empty() && !password.contains(['\r', '\n', '\0']),
         "{} must hold a password on one line",

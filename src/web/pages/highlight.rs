@@ -1,12 +1,11 @@
 //! A text with parts marked: the words that changed, or what was searched for.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use regex::Regex;
+use regex::{Regex, regex};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 /// After this, the marks are still right but no longer the fewest.
@@ -43,13 +42,13 @@ impl Highlighted {
 
     /// Marks the words that each lacks of the other, unless that is most of both.
     pub fn mark_changes(before: &mut Self, after: &mut Self) {
-        static WORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(?s)\w+|.").expect("the pattern is tested"));
+        let word_pattern = regex!(r"(?s)\w+|.");
         let texts = [&before.text, &after.text];
         if texts.iter().all(|text| text.len() < SHORTEST_COMPARED) {
             return;
         }
-        let words = texts.map(|text| Vec::from_iter(WORD.find_iter(text).map(|it| it.as_str())));
+        let words =
+            texts.map(|text| Vec::from_iter(word_pattern.find_iter(text).map(|it| it.as_str())));
         let deadline = Some(Instant::now() + PATIENCE);
         let steps = capture_diff_slices_deadline(Algorithm::Myers, &words[0], &words[1], deadline);
         let (mut marks, mut ends, mut same) = ([Vec::new(), Vec::new()], [0, 0], 0);

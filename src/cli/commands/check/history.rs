@@ -1,6 +1,6 @@
 //! What the cluster still has of the release that a dry run upgrades.
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
@@ -10,12 +10,12 @@ use crate::release::{Driver, Metadata, Object, Record, Scope, Status};
 use crate::text::{enumerate, printable};
 
 /// The revisions of one release that the cluster has, in their order.
-pub struct History {
+pub struct HelmHistory {
     pub namespace: String,
     pub revisions: Vec<Packed>,
 }
 
-/// It is unpacked again when its turn comes: a release may keep thousands of revisions.
+/// A revision that is kept compressed until it is needed, since a release may have thousands.
 pub struct Packed {
     pub first_deployed: Timestamp,
     pub number: u32,
@@ -37,7 +37,7 @@ impl Histories {
         Self { access, cluster: OnceCell::new(), other_namespaces }
     }
 
-    pub async fn before(&self, candidate: &Record) -> anyhow::Result<History> {
+    pub async fn before(&self, candidate: &Record) -> anyhow::Result<HelmHistory> {
         match candidate.status {
             Status::PendingInstall => Ok(self.before_install(candidate).await),
             _ => self.before_upgrade(candidate).await,
@@ -48,19 +48,19 @@ impl Histories {
         Ok(self.cluster.get_or_try_init(|| self.access.connect()).await?)
     }
 
-    /// What an uninstall with `--keep-history` left. A first install needs no cluster, so none is
-    /// no error.
-    async fn before_install(&self, candidate: &Record) -> History {
+    /// The revisions that `helm uninstall --keep-history` left. A first install can be checked
+    /// without a cluster, so failing to reach one is only a warning.
+    async fn before_install(&self, candidate: &Record) -> HelmHistory {
         let namespace = candidate.namespace.clone();
         let listed = async { list(self.cluster().await?, &namespace, &candidate.name).await }.await;
         let revisions = listed.map(|(revisions, _)| revisions).unwrap_or_else(|error| {
             tracing::warn!("cannot look for an earlier installation: {error:#}");
             Vec::new()
         });
-        History { namespace, revisions }
+        HelmHistory { namespace, revisions }
     }
 
-    async fn before_upgrade(&self, candidate: &Record) -> anyhow::Result<History> {
+    async fn before_upgrade(&self, candidate: &Record) -> anyhow::Result<HelmHistory> {
         let cluster = self.cluster().await?;
         let mut others = self.other_namespaces.clone();
         let Record { name, revision, first_deployed, .. } = candidate;
@@ -84,11 +84,9 @@ impl Histories {
                 revision.checked_sub(1) == Some(latest),
                 "the dry run is of revision {revision}, but {name} in namespace {namespace} is now at {latest}: run it again"
             );
-            return Ok(History { namespace: namespace.clone(), revisions });
+            return Ok(HelmHistory { namespace: namespace.clone(), revisions });
         }
-        if let Some((scope, why)) = forbidden {
-            bail!("cannot list {scope}: {why}. Run this with the credentials that Helm has");
-        }
+        forbidden.map_or(Ok(()), Err)?;
         bail!(
             "the installation of {name} that the dry run upgrades is not in namespace {} of cluster {}: \
              name the cluster that Helm used with --context or --kubeconfig",
@@ -98,13 +96,13 @@ impl Histories {
     }
 }
 
-/// The release's revisions in their order, and the first scope that may not be listed, with the
-/// reason.
+/// The release's revisions in their order, and the error for the first scope that may not be
+/// listed.
 pub async fn list(
     cluster: &Cluster,
     namespace: &str,
     name: &str,
-) -> anyhow::Result<(Vec<Packed>, Option<(Scope, String)>)> {
+) -> anyhow::Result<(Vec<Packed>, Option<anyhow::Error>)> {
     let (mut revisions, mut unreadable, mut forbidden) = (Vec::new(), Vec::new(), None);
     for scope in Scope::each(&cluster.name, &[namespace.into()]) {
         let keep = |object| {
@@ -116,13 +114,17 @@ pub async fn list(
         };
         match cluster.list(&scope, Listing::Release(name), keep).await {
             // Whoever may deploy with one driver need not be allowed the other.
-            Err(ClusterError::Forbidden(why)) => forbidden = forbidden.or(Some((scope, why))),
+            Err(ClusterError::Forbidden(why)) => {
+                forbidden.get_or_insert(anyhow!(
+                    "cannot list {scope}: {why}. Run this with the credentials that Helm has"
+                ));
+            }
             listed => _ = listed.with_context(|| format!("cannot list {scope}"))?,
         }
     }
     revisions.sort_by_key(|packed| packed.number);
 
-    // What came before the revision that runs cannot be what the upgrade loses.
+    // An unreadable revision from before the running one cannot change the verdict.
     let running = revisions.iter().rfind(|packed| packed.status == Status::Deployed);
     let running = running.map_or(0, |packed| packed.number);
     for UnreadableRecord { number, complaint } in unreadable {
@@ -136,7 +138,7 @@ pub async fn list(
 }
 
 struct UnreadableRecord {
-    /// By its label. Without one, Helm did not write it.
+    /// From the object's label `version`. Without one, Helm did not write the object.
     number: Option<u32>,
     complaint: String,
 }

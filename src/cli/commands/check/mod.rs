@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
-use self::history::{Histories, History, Packed};
+use self::history::{HelmHistory, Histories, Packed};
 use crate::audit::{INTENT_LABEL, Severity};
 use crate::cli::output::{self, STRONG};
 use crate::cli::{Exit, Options};
 use crate::cluster::Access;
-use crate::logbook::{Check, Finding, Forecast, Forecaster, Past, State};
+use crate::logbook::{Check, Finding, Forecast, Forecaster, PriorHistory, State};
 use crate::markdown;
 use crate::policy::Policy;
 use crate::release::{DryRuns, Record, pack};
@@ -20,16 +20,19 @@ use crate::seal::Key;
 const EXAMPLE: &str =
     "helm upgrade app ./chart -f prod.yaml --dry-run=server -o json | helm-logbook check";
 
-/// Judge upgrades before they are applied, from Helm's dry runs; needs no daemon or database
+/// Judge upgrades before they are applied, from Helm's dry runs
 #[derive(clap::Args)]
-#[command(after_help = format!("Example:\n  {EXAMPLE}"))]
+#[command(after_help = format!("\
+It needs no daemon or database: without --server, it reads Helm's history from the cluster.
+
+Example:\n  {EXAMPLE}"))]
 pub struct Args {
     /// What one or more `helm upgrade --dry-run=server -o json` printed; - is standard input
     #[arg(default_value = "-", value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// The upgrade will have `--labels logbook-intended=VALUE`, which a dry run does not show
-    // No label can have the default, so it is always new to the release.
+    // The default is not a valid label value, so the release cannot have had it before.
     #[arg(long, value_name = "VALUE", num_args = 0..=1, require_equals = true, default_missing_value = "(a new value)")]
     intended: Option<String>,
 
@@ -75,17 +78,15 @@ impl Args {
         Ok(Exit::found_if(!failing.is_empty() || (self.repairs && leaves_loss)))
     }
 
-    /// In the order of names, since helmfile prints them as they finish.
+    /// Sorted by release, since helmfile prints its dry runs in the order that they finish.
     async fn forecast(&self, options: &Options) -> anyhow::Result<Vec<Forecast>> {
-        let Ok([access]) = <[Access; 1]>::try_from(options.accesses()?) else {
-            bail!("this command takes one context")
-        };
+        let access = options.access()?;
         let (policy, key) = (options.policy()?, Key::ephemeral()?);
         let forecaster = Forecaster {
             is_blind: false,
             is_among_several_clusters: false,
             cluster: &access.cluster_name(),
-            vantage: &options.vantage(std::slice::from_ref(&access)),
+            setup: &options.setup(std::slice::from_ref(&access)),
             key: &key,
             intended: self.intended.as_deref(),
             must_repair: self.repairs,
@@ -133,11 +134,11 @@ fn from_cluster(
     forecaster: &Forecaster,
     policy: &Policy,
     candidate: Record,
-    History { namespace, revisions }: History,
+    HelmHistory { namespace, revisions }: HelmHistory,
 ) -> anyhow::Result<Forecast> {
     let policy =
         policy.for_release(forecaster.cluster, candidate.runs_in(&namespace), &candidate.name);
-    let mut past = Past::empty(namespace, &policy);
+    let mut past = PriorHistory::empty(namespace, &policy);
     for Packed { driver, object, first_deployed, .. } in revisions {
         let record = Record { first_deployed, ..object.record(driver)? };
         past.follow(forecaster.cluster, record, object, driver);
@@ -159,7 +160,7 @@ fn open(file: &Path) -> anyhow::Result<(String, DryRuns)> {
     Ok((name, DryRuns::new(input)))
 }
 
-/// In full, since there is no id to ask for the rest by.
+/// Always in full, since a dry run's finding has no id to look it up by.
 fn render(finding: &Finding) -> String {
     let Finding { kind, severity, namespace, release, revision, acknowledgement, .. } = finding;
     let style = output::findings::style(*severity);

@@ -12,9 +12,9 @@ use crate::release::Status;
 use crate::store::revision_id;
 
 pub struct Goal<'a> {
-    /// The logbook that is up to date, if need be a temporary one.
+    /// An up-to-date logbook. If the real one is behind or out of reach, a temporary one.
     pub judge: Source<'a>,
-    /// The lasting one, if that is not the judge.
+    /// The real logbook, if `judge` is a temporary one.
     pub lasting: Option<Source<'a>>,
     /// The release's findings that can be undone, oldest first.
     pub losses: Vec<Finding>,
@@ -25,27 +25,27 @@ pub struct Goal<'a> {
 #[derive(Clone)]
 pub struct Target {
     pub number: u32,
-    /// How the lasting logbook knows it, if Helm no longer has it.
+    /// Its id in the real logbook, if Helm has pruned it.
     pub pruned: Option<RevisionRef>,
     pub route: Route,
-    /// What else going there undoes, if a finding says.
+    /// What else going back to it undoes, if a finding says.
     pub outcome: Option<String>,
 }
 
 impl Target {
-    /// Of an upgrade that brings its values back.
+    /// The description that Helm records for an upgrade with its values.
     pub fn description(&self) -> String {
         format!("Recovered the values of revision {}", self.number)
     }
 }
 
 /// What a logbook has on the release.
-struct Knowledge {
+struct OnRecord {
     history: Vec<Revision>,
     losses: Vec<Finding>,
 }
 
-impl Knowledge {
+impl OnRecord {
     async fn of(source: &Source<'_>) -> anyhow::Result<Self> {
         let (history, mut losses) = (source.history().await?, source.findings().await?);
         losses.retain(Finding::has_plan);
@@ -53,7 +53,7 @@ impl Knowledge {
         Ok(Self { history, losses })
     }
 
-    /// The latest that is to be undone.
+    /// The latest loss that is to be undone.
     fn loss(&self, named: Option<&str>) -> Option<&Finding> {
         self.losses.iter().rfind(|finding| finding.is_undone_by(named))
     }
@@ -83,7 +83,7 @@ impl Args {
         let found = Source::find(options, (access, cluster), namespace, &self.release).await?;
         let (mut lasting, mut advised) = (None, None);
         if let Some(source) = found {
-            match Knowledge::of(&source).await {
+            match OnRecord::of(&source).await {
                 Ok(known) => {
                     self.ensure_same_release(&known, release)?;
                     let target =
@@ -93,14 +93,15 @@ impl Args {
                         let losses = known.losses;
                         return Ok(Goal { judge: source, lasting: None, losses, target });
                     }
-                    // It still knows what was meant, and what Helm has pruned.
+                    // The logbook is behind Helm, but still has the acknowledgements and the pruned
+                    // revisions.
                     let latest = known.history.iter().rfind(|it| it.status == Status::Deployed);
                     let floor = latest.filter(|it| release.has(it)).map(|it| it.revision);
                     advised = Some((target, floor));
                     lasting = Some(source);
                 }
                 // Only the logbook or the target can tell that this is the cluster that was named.
-                Err(error) if options.cluster().is_none() || self.to.is_some() => {
+                Err(error) if options.cluster.is_none() || self.to.is_some() => {
                     output::remark(&format!("Going by Helm's own history, since {error:#}."))
                 }
                 Err(error) => return Err(error),
@@ -108,7 +109,7 @@ impl Args {
         }
 
         let judge = Source::temporary(options, cluster, namespace, &self.release).await?;
-        let mut known = Knowledge::of(&judge).await?;
+        let mut known = OnRecord::of(&judge).await?;
         let target = match advised {
             Some((Some(target), _)) => unless_repaired(target, &known, release),
             Some((None, Some(floor))) => {
@@ -120,7 +121,8 @@ impl Args {
                 None => self.judged_alone(&known, release, 0)?,
             },
         };
-        // What the target lacked is not to come back with the recovered values.
+        // Losses from before the target count as intended, so that their values are not recovered
+        // too.
         if let Some(target) = target.as_ref().filter(|it| it.route == Route::Rollback) {
             let is_before = |loss: &mut Finding| loss.revision <= target.number;
             for loss in known.losses.extract_if(.., is_before).collect::<Vec<_>>() {
@@ -130,7 +132,7 @@ impl Args {
         Ok(Goal { judge, lasting, losses: known.losses, target })
     }
 
-    fn ensure_same_release(&self, known: &Knowledge, release: &Release) -> anyhow::Result<()> {
+    fn ensure_same_release(&self, known: &OnRecord, release: &Release) -> anyhow::Result<()> {
         ensure!(
             known.history.iter().any(|revision| release.has(revision)),
             "none of the revisions of {} in cluster {} is in the logbook, so this is another \
@@ -141,7 +143,7 @@ impl Args {
         Ok(())
     }
 
-    fn ensure_as_asked(&self, known: &Knowledge) -> anyhow::Result<()> {
+    fn ensure_as_asked(&self, known: &OnRecord) -> anyhow::Result<()> {
         if let Some(id) = &self.finding {
             let is_known = known.losses.iter().any(|loss| loss.id == *id);
             ensure!(is_known, "{} has no values-lost or critical finding {id}", self.release);
@@ -182,10 +184,11 @@ impl Args {
         Ok(Some(Target { number, pruned: None, route, outcome: None }))
     }
 
-    /// From Helm's history, which shows no acknowledgement. Up to `floor`, all is known to be well.
+    /// The target by Helm's history alone, which has no acknowledgements. The logbook knows of no
+    /// open loss up to revision `floor`.
     fn judged_alone(
         &self,
-        known: &Knowledge,
+        known: &OnRecord,
         release: &Release,
         floor: u32,
     ) -> anyhow::Result<Option<Target>> {
@@ -204,7 +207,8 @@ impl Args {
         if target.number < floor {
             return Ok(Some(Target { number: floor, outcome: None, ..target }));
         }
-        // A change that was meant and is undone by now would make its own undoing the target.
+        // A repaired loss in between may have been intended, and then the target would be too
+        // early.
         let passed = known.losses.iter().find(|it| {
             (it.severity, it.state) == (Severity::Critical, State::Resolved)
                 && it.acknowledgement.is_none()
@@ -221,9 +225,9 @@ impl Args {
     }
 }
 
-/// A target that a finding gave some time ago holds, unless Helm's history shows that the losses
-/// since are over.
-fn unless_repaired(target: Target, known: &Knowledge, release: &Release) -> Option<Target> {
+/// Keeps a target that a finding gave earlier, unless Helm's history shows that the losses since
+/// have been repaired.
+fn unless_repaired(target: Target, known: &OnRecord, release: &Release) -> Option<Target> {
     let is_since =
         |loss: &&Finding| target.route != Route::Rollback || loss.revision > target.number;
     let since = known.losses.iter().filter(is_since).filter(|it| it.severity == Severity::Critical);

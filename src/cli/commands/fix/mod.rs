@@ -14,7 +14,7 @@ use crate::audit::{Kind, Severity};
 use crate::cli::output::{self, BAD, DOUBTFUL, Format, GOOD, PLAIN};
 use crate::cli::{Exit, Options};
 use crate::cluster::{Access, Cluster};
-use crate::fix::{Comparison, Deployment, Helm, Job, Outlook, Step, Upgrade};
+use crate::fix::{Comparison, FixPlan, Helm, HelmAction, Job, Step, Upgrade};
 use crate::large_numbers::take_integers;
 use crate::logbook::{Finding, Revision, RevisionRef, State};
 use crate::recovery::{Handover, Route, deleted_claims};
@@ -27,11 +27,18 @@ const LONGEST_OPERATION: SignedDuration = SignedDuration::from_mins(15);
 
 /// Undo a release's critical losses with your own Helm, and verify the live objects
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm-logbook fix payments-api -n pay-prod --dry-run")]
+#[command(after_help = "\
+It asks the logbook that --server, --db or --runs-in names, else the one in your data folder, \
+else the Deployment helm-logbook in the namespace of that name. Without one, it goes by Helm's \
+own history. It exits with 0 if the live objects match, with 1 if something still differs, and \
+with 2 if it could not act or a step failed. It is safe to run it again.
+
+Example:\n  helm-logbook fix payments-api -n pay-prod --dry-run")]
 pub struct Args {
+    /// The release, in the context's own namespace unless -n names another
     release: String,
 
-    /// Do not ask before changing anything
+    /// Do not ask before changing anything. Without this and without a terminal, nothing is changed
     #[arg(short, long)]
     yes: bool,
 
@@ -43,11 +50,12 @@ pub struct Args {
     #[arg(long)]
     keep_upgrade: bool,
 
-    /// The chart for --keep-upgrade, as `helm upgrade` takes it
+    /// The chart for --keep-upgrade, as `helm upgrade` takes it; it must be the version that runs
     #[arg(long, env = "CHART")]
     chart: Option<String>,
 
-    /// The finding's target, by number or id, which holds also where no logbook can be reached
+    /// The revision to go back to, by number or id, as the finding names it. It works without a
+    /// logbook, and an id also proves that this is the finding's cluster
     #[arg(long, value_name = "N")]
     to: Option<RevisionRef>,
 
@@ -66,7 +74,7 @@ struct Release {
     /// The UIDs of the objects whose times werf has reset, by their revisions' numbers.
     uids: HashMap<u32, String>,
     driver: Driver,
-    /// How the latest was applied.
+    /// Whether Helm used server-side apply for the latest revision.
     is_server_side: bool,
 }
 
@@ -77,11 +85,16 @@ impl Args {
         let goal = self.goal(options, &release).await?;
         let ended = self.pursue(options, &release, &goal).await;
         if ended.is_err() {
-            let open = goal.losses.iter().filter(|it| it.is_undone_by(self.finding.as_deref()));
-            let warnings = open.filter_map(|loss| deleted_claims(&loss.detail.deleted_claims));
+            let warnings =
+                self.undone(&goal).filter_map(|loss| deleted_claims(&loss.detail.deleted_claims));
             warnings.for_each(|warning| say(BAD, &warning));
         }
         ended
+    }
+
+    /// The losses that this run is to undo.
+    fn undone<'a>(&self, goal: &'a Goal) -> impl DoubleEndedIterator<Item = &'a Finding> {
+        goal.losses.iter().filter(|loss| loss.is_undone_by(self.finding.as_deref()))
     }
 
     async fn pursue(
@@ -91,7 +104,7 @@ impl Args {
         goal: &Goal<'_>,
     ) -> anyhow::Result<Exit> {
         let helm = Helm::find(&release.access, &release.namespace, &self.release, release.driver)?;
-        let undone = || goal.losses.iter().filter(|it| it.is_undone_by(self.finding.as_deref()));
+        let undone = || self.undone(goal);
         let remediated =
             undone().next_back().filter(|_| undone().all(|it| it.detail.is_remediated()));
         remediated.iter().flat_map(|loss| &loss.steps).for_each(|step| say(DOUBTFUL, step));
@@ -112,19 +125,20 @@ impl Args {
             |record: &&Record| target.route != Route::Rollback || record.revision > target.number;
         let undone: Vec<_> = release.records.iter().filter(since).collect();
 
-        let (job, deployment) = if is_upgrade {
+        let (job, action) = if is_upgrade {
             let (upgrade, rendered) = self.upgrade(release, goal, target, sound, &helm).await?;
             let job = Job::new(&release.cluster, &helm, &rendered, &undone, release.latest());
-            (job, Deployment::Upgrade(upgrade))
+            (job, HelmAction::Upgrade(upgrade))
         } else {
             target.outcome.iter().for_each(|outcome| say(PLAIN, outcome));
             let job = Job::new(&release.cluster, &helm, sound, &undone, release.latest());
-            (job, Deployment::Rollback { revision: target.number, pruned })
+            (job, HelmAction::Rollback { revision: target.number, pruned })
         };
-        self.carry_out(options, release, goal, job, deployment).await
+        self.carry_out(options, release, goal, job, action).await
     }
 
-    /// A closed page does not prove that the repair reached the live objects.
+    /// With no loss open, verifies the live objects: a resolved finding does not prove that the
+    /// repair reached them.
     async fn without_loss(
         &self,
         options: &Options,
@@ -173,7 +187,7 @@ impl Args {
         }
         comparison.differences.iter().for_each(|difference| say(DOUBTFUL, difference));
         release.ensure_helm_may_act(sound.revision)?;
-        let again = Deployment::Rollback { revision: sound.revision, pruned: None };
+        let again = HelmAction::Rollback { revision: sound.revision, pruned: None };
         self.carry_out(options, release, goal, job, again).await
     }
 
@@ -200,8 +214,7 @@ impl Args {
         let chart = self.chart.clone().filter(|chart| !chart.is_empty()).context(
             "Helm does not record where a chart came from: name it with --chart, or export CHART",
         )?;
-        let open: Vec<_> =
-            goal.losses.iter().filter(|loss| loss.is_undone_by(self.finding.as_deref())).collect();
+        let open: Vec<_> = self.undone(goal).collect();
         ensure!(
             !open.is_empty(),
             "the logbook is behind Helm, whose own history does not show the loss: run \
@@ -214,7 +227,8 @@ impl Args {
                  that back: leave out --keep-upgrade, or follow the chart's upgrade notes"
             );
         }
-        // The values fit the chart that runs, or a later attempt whose chart has moved some.
+        // The recovered values are for the running chart, or for that of a later failed upgrade if
+        // it moved keys.
         let moving = open.iter().filter(|loss| !loss.detail.not_read.is_empty());
         let moving = moving.filter_map(|loss| release.record(loss.revision));
         let base = moving.chain([release.running()]).max_by_key(|record| record.revision);
@@ -263,16 +277,16 @@ impl Args {
         release: &Release,
         goal: &Goal<'_>,
         mut job: Job<'_>,
-        deployment: Deployment,
+        action: HelmAction,
     ) -> anyhow::Result<Exit> {
-        let is_upgrade = matches!(deployment, Deployment::Upgrade(_));
+        let is_upgrade = matches!(action, HelmAction::Upgrade(_));
         let controller = goal.losses.last().and_then(|loss| loss.detail.controller.as_ref());
         let handover = controller.map(|it| Handover::with(it, &release.namespace, &self.release));
         let switch = handover.as_ref().and_then(|handover| handover.switch.as_ref());
-        let outlook = job.look(deployment, switch, release.is_server_side).await?;
-        self.show(release, &outlook, handover.as_ref());
-        if !outlook.obstacles.is_empty() {
-            return Err(self.save_data_and_give_up(&job, &outlook).await?);
+        let plan = job.plan(action, switch, release.is_server_side).await?;
+        self.show(release, &plan, handover.as_ref());
+        if !plan.obstacles.is_empty() {
+            return Err(self.save_data_and_give_up(&job, &plan).await?);
         }
         if self.dry_run {
             output::note("This was a dry run, and nothing was changed.");
@@ -289,7 +303,7 @@ impl Args {
 
         let mut suspended = None;
         let deployed = async {
-            for (index, step) in outlook.steps.iter().enumerate() {
+            for (index, step) in plan.steps.iter().enumerate() {
                 if is_upgrade && matches!(step, Step::RemoveLeftovers) {
                     job.expect(Release::read(options, &self.release).await?.latest());
                 }
@@ -310,14 +324,10 @@ impl Args {
 
         let now = Release::read(options, &self.release).await?;
         let mut comparison = job.verify().await?;
-        comparison.extras.extend(outlook.afterwards);
+        comparison.extras.extend(plan.afterwards);
         if is_upgrade {
             let judge = Source::temporary(options, &now.cluster, &now.namespace, &self.release);
-            let was_open = |it: &Finding| {
-                goal.losses.iter().any(|was| {
-                    was.revision == it.revision && was.is_undone_by(self.finding.as_deref())
-                })
-            };
+            let was_open = |it: &Finding| self.undone(goal).any(|was| was.revision == it.revision);
             for finding in judge.await?.findings().await? {
                 let is_new = finding.revision == now.latest().revision;
                 if finding.is_paging() && (is_new || was_open(&finding)) {
@@ -328,17 +338,18 @@ impl Args {
                 }
             }
         }
-        Ok(report(&comparison, now.latest().revision, &outlook.lost))
+        Ok(report(&comparison, now.latest().revision, &plan.lost))
     }
 
-    /// Gives the error that says why the rest is not done.
+    /// Takes only the steps that save data, and returns the error that explains why the others were
+    /// not taken.
     async fn save_data_and_give_up(
         &self,
         job: &Job<'_>,
-        outlook: &Outlook,
+        plan: &FixPlan,
     ) -> anyhow::Result<anyhow::Error> {
-        let obstacles = outlook.obstacles.join(" ");
-        let urgent: Vec<_> = outlook.steps.iter().filter(|step| step.saves_data()).collect();
+        let obstacles = plan.obstacles.join(" ");
+        let urgent: Vec<_> = plan.steps.iter().filter(|step| step.saves_data()).collect();
         if urgent.is_empty() || self.dry_run {
             return Ok(anyhow!("nothing was changed: {obstacles}"));
         }
@@ -355,14 +366,14 @@ impl Args {
         Ok(anyhow!("the data is safe, and nothing else was changed: {obstacles}"))
     }
 
-    fn show(&self, release: &Release, outlook: &Outlook, handover: Option<&Handover>) {
-        outlook.warnings.iter().chain(&outlook.lost).for_each(|warning| say(BAD, warning));
+    fn show(&self, release: &Release, plan: &FixPlan, handover: Option<&Handover>) {
+        plan.warnings.iter().chain(&plan.lost).for_each(|warning| say(BAD, warning));
         if let Some(Handover { switch: None, holding, .. }) = handover {
             say(DOUBTFUL, holding);
         }
         let place = release.access.context_name().unwrap_or(release.cluster.name.clone());
         say(PLAIN, &format!("The plan for {} in {} on {place}:", self.release, release.namespace));
-        for (index, step) in outlook.steps.iter().enumerate() {
+        for (index, step) in plan.steps.iter().enumerate() {
             print(&output::paragraph(&format!("  {}. ", index + 1), &step.to_string()));
         }
     }
@@ -370,16 +381,12 @@ impl Args {
 
 impl Release {
     async fn read(options: &Options, name: &str) -> anyhow::Result<Self> {
-        let Ok([access]) = <[Access; 1]>::try_from(options.accesses()?) else {
-            bail!("this command takes one context")
-        };
+        let access = options.access()?;
         let cluster = options.clusters().await?.remove(0);
         let namespace = options.selector()?.namespace.unwrap_or_else(|| access.default_namespace());
         let (revisions, forbidden) = history::list(&cluster, &namespace, name).await?;
         let Some(Packed { driver, object, .. }) = revisions.last() else {
-            if let Some((scope, why)) = forbidden {
-                bail!("cannot list {scope}: {why}. Run this with the credentials that Helm has");
-            }
+            forbidden.map_or(Ok(()), Err)?;
             bail!(
                 "Helm has no release {name} in namespace {namespace} of {}: name its place with -n \
                  and --context",
@@ -400,7 +407,7 @@ impl Release {
         self.records.last().expect("there is at least one")
     }
 
-    /// The last that got through, or else the latest.
+    /// The last revision that was deployed, or else the latest.
     fn running(&self) -> &Record {
         let got_through = |it: &&Record| Status::was_deployed([(it.status, &*it.description)]);
         self.records.iter().rfind(got_through).unwrap_or(self.latest())

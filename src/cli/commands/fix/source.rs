@@ -23,16 +23,16 @@ const USUAL_NAME: &str = "helm-logbook";
 
 /// One release in one logbook.
 pub struct Source<'a> {
-    way: Way<'a>,
+    backend: Backend<'a>,
     selector: Selector,
     release: &'a str,
 }
 
-enum Way<'a> {
+enum Backend<'a> {
     /// A database or a daemon, as for any other command.
     Options(&'a Options),
     Pod(Deployment, &'a Access),
-    /// One that holds only what Helm has now. It goes with its folder.
+    /// A logbook of only what Helm has now. Dropping it deletes its folder.
     Temporary {
         logbook: Logbook,
         _folder: TempDir,
@@ -48,20 +48,20 @@ impl<'a> Source<'a> {
         release: &'a str,
     ) -> anyhow::Result<Option<Self>> {
         let selector = Selector { namespace: Some(namespace.into()), ..options.selector()? };
-        let way = match &options.runs_in {
-            Some(pod) if options.is_flag("runs_in") => Way::Pod(pod.clone(), access),
-            _ if options.has_logbook() => Way::Options(options),
-            Some(pod) => Way::Pod(pod.clone(), access),
+        let backend = match &options.runs_in {
+            Some(pod) if options.is_flag("runs_in") => Backend::Pod(pod.clone(), access),
+            _ if options.has_logbook() => Backend::Options(options),
+            Some(pod) => Backend::Pod(pod.clone(), access),
             None => {
                 let api = kube::Api::<v1::Deployment>::namespaced(cluster.client(), USUAL_NAME);
                 if api.get_metadata(USUAL_NAME).await.is_err() {
                     return Ok(None);
                 }
                 let pod = Deployment { namespace: USUAL_NAME.into(), name: USUAL_NAME.into() };
-                Way::Pod(pod, access)
+                Backend::Pod(pod, access)
             }
         };
-        Ok(Some(Self { way, selector, release }))
+        Ok(Some(Self { backend, selector, release }))
     }
 
     /// Judges what Helm has. The records are sealed with a key that only this process holds.
@@ -80,7 +80,7 @@ impl<'a> Source<'a> {
         let writer = recorder.writer();
         let logbook = Logbook::new(writer.store().clone().holding(writer.key().clone()));
         let selector = Selector { namespace: Some(namespace.into()), ..Selector::default() };
-        Ok(Self { way: Way::Temporary { logbook, _folder: folder }, selector, release })
+        Ok(Self { backend: Backend::Temporary { logbook, _folder: folder }, selector, release })
     }
 
     pub async fn history(&self) -> anyhow::Result<Vec<Revision>> {
@@ -88,11 +88,11 @@ impl<'a> Source<'a> {
         self.ask(&question, &["history"], |answer| answer).await
     }
 
-    /// In any state. It is an error if the release has no verdict.
+    /// The release's findings in any state. It is an error if the release is not judged.
     pub async fn findings(&self) -> anyhow::Result<Vec<Finding>> {
         let (selector, release) = (self.selector.clone(), Some(self.release.to_owned()));
-        // The command in a pod fails by itself.
-        if !matches!(self.way, Way::Pod(..)) {
+        // In a pod, `findings` makes this check itself.
+        if !matches!(self.backend, Backend::Pod(..)) {
             let question = Unjudged { selector: selector.clone(), release: release.clone() };
             if let Some(unjudged) = self.ask(&question, &[], |answer| answer).await?.first() {
                 anyhow::bail!("{unjudged}");
@@ -130,18 +130,19 @@ impl<'a> Source<'a> {
         self.ask(&RevealRecovery { recover }, &command, |recovery| recovery.values).await
     }
 
-    /// In a pod, `command` prints that `part` of the answer.
+    /// Asks `question`, and returns `part` of the answer. In a pod it runs `command` instead, which
+    /// prints that part.
     async fn ask<Q: Endpoint, T: DeserializeOwned>(
         &self,
         question: &Q,
         command: &[&str],
         part: fn(Q::Answer) -> T,
     ) -> anyhow::Result<T> {
-        match &self.way {
-            Way::Options(options) => options.ask(question).await.map(part),
-            Way::Temporary { logbook, .. } => Ok(part(logbook.ask(question).await?)),
+        match &self.backend {
+            Backend::Options(options) => options.ask(question).await.map(part),
+            Backend::Temporary { logbook, .. } => Ok(part(logbook.ask(question).await?)),
             // A daemon that watches several clusters may run in the current context's.
-            Way::Pod(pod, access) => self.exec(pod, access, command).or_else(|error| {
+            Backend::Pod(pod, access) => self.exec(pod, access, command).or_else(|error| {
                 let current = Access { context: None, ..Access::clone(access) };
                 let elsewhere = access.context.as_ref().map(|_| self.exec(pod, &current, command));
                 elsewhere.and_then(Result::ok).ok_or(error)

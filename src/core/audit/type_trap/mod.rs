@@ -8,8 +8,7 @@ mod rendering;
 mod tests;
 
 use std::cell::LazyCell;
-
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use self::rendering::rendered_as_text;
 use super::{Case, Detail, Report, Revision, Severity, remarks};
@@ -171,7 +170,7 @@ impl Suspect<'_> {
         }
     }
 
-    /// What is left of `trap`, given what the templates do with the value.
+    /// Confirms, softens or drops `trap`, by what the templates do with the value.
     fn confirm(&self, trap: Trap, reads: &PathReads) -> Option<Trap> {
         let is_printed = reads.is_used_whole() || reads.is_out_of_sight();
         match trap {

@@ -1,7 +1,8 @@
 //! How a number looks in a manifest.
 
+use std::collections::HashSet;
+
 use aho_corasick::AhoCorasick;
-use foldhash::HashSet;
 
 use crate::release::Record;
 
@@ -10,7 +11,7 @@ use crate::release::Record;
 pub fn rendered_as_text<'a>(record: &'a Record, numbers: &HashSet<String>) -> HashSet<&'a str> {
     let Some(needles) = (!numbers.is_empty()).then(|| AhoCorasick::new(numbers).ok()).flatten()
     else {
-        return HashSet::default();
+        return HashSet::new();
     };
     let documents = record.manifests().flat_map(|manifest| manifest.document_texts());
     let lines = documents.filter(|document| needles.is_match(document)).flat_map(lines_with_text);

@@ -5,9 +5,7 @@
 //! guessed.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
-
-use foldhash::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::audit::Revision;
 use crate::mask::Needles;
@@ -51,7 +49,7 @@ fn conditions(now: &Revision) -> BTreeSet<Path> {
 fn maybe_disabled(now: &Revision) -> HashSet<String> {
     let sections = || now.record.supplied.keys().map(|section| section.to_lowercase());
     let needles = Needles::new(sections());
-    let mut disabled = HashSet::default();
+    let mut disabled = HashSet::new();
     for (path, _) in leaves_where(&now.computed, |value| *value == false) {
         if path.segments().len() > MAX_CONDITION_LENGTH {
             continue;

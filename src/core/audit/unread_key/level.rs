@@ -166,7 +166,7 @@ pub fn fits(value: &Value, default: &Value) -> bool {
     }
 }
 
-/// Some keys stand in so many sections that finding one elsewhere says nothing.
+/// False for keys that occur in so many sections that finding one elsewhere says nothing.
 pub fn is_telling(key: &str) -> bool {
     !matches!(key, "enabled" | "create" | "name" | "type" | "port" | "annotations" | "labels")
 }

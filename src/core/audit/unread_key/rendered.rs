@@ -1,19 +1,18 @@
-//! What the manifest shows of a supplied key. Nothing else speaks for templates that are not
-//! stored.
+//! What the manifest shows of a supplied key. For templates that are not stored, that is the only
+//! evidence.
 
 use std::cell::{Cell, OnceCell};
-
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use crate::audit::Revision;
 use crate::text::stands_alone;
 use crate::values::Value;
 
-/// For one revision. Past this, everything counts as rendered.
+/// The limit for one revision. Beyond it, everything counts as rendered.
 const MOST_SEARCHES: usize = 256;
-/// Of one key.
+/// How many texts of one key are searched for.
 const MOST_TEXTS: usize = 8;
-/// A shorter text stands in any manifest by chance.
+/// A shorter text could occur in any manifest by chance.
 const SHORTEST_TEXT: usize = 4;
 
 /// Whether the texts in a value got into the manifest.

@@ -2,8 +2,7 @@
 
 use strsim::osa_distance;
 
-/// For one revision. Thousands of unknown keys beside thousands of known ones get no suggestions
-/// past this.
+/// The limit for one revision. Beyond it, unknown keys get no suggestions.
 const MOST_COMPARISONS: usize = 100_000;
 const LONGEST_KEY: usize = 64;
 
@@ -16,7 +15,7 @@ impl Speller {
         Self { comparisons_left: MOST_COMPARISONS }
     }
 
-    /// As many of `names` as there is time for.
+    /// As many of `names` as the limit still allows.
     pub fn afford<'a>(
         &mut self,
         names: impl Iterator<Item = &'a str>,

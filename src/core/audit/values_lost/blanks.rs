@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::nonsense;
-use crate::audit::footing::Trace;
+use crate::audit::chart_use::SearchTerm;
 use crate::audit::versions::{is_older, names_version};
 use crate::audit::{FindingKey, Outcome, Revision};
 use crate::text::enumerate;
 use crate::values::{Change, Path, Value, edits_at, is_emptied, is_empty_text, leaves_where};
 
-/// Whether the value was an override or not.
+/// The keys that were blanked or garbled, also those that were not overrides.
 pub fn between(baseline: &Revision, now: &Revision) -> BTreeMap<Path, FindingKey> {
     if baseline.supplied_digest == now.supplied_digest && now.in_chart.is_none() {
         return BTreeMap::new();
@@ -64,8 +64,9 @@ fn emptied_within(path: &Path, before: &Value, after: &Value) -> Option<String> 
     (!changes.is_empty()).then(|| enumerate(changes.iter().map(|change| &change.path), 3))
 }
 
-/// An empty default shows whenever an override goes, if the chart's own values.yaml is among the
-/// files. And an empty tag is how one hands the version back to a new chart.
+/// Whether the blank is just the chart's default. That shows when an override is removed and the
+/// chart's own `values.yaml` is among the files. An empty tag also asks for a new chart's own
+/// version.
 fn is_back_at_default(key: &FindingKey, baseline: &Revision, now: &Revision) -> bool {
     let follows_the_chart =
         names_version(&key.path) && is_older(baseline.chart_version(), now.chart_version());
@@ -73,15 +74,16 @@ fn is_back_at_default(key: &FindingKey, baseline: &Revision, now: &Revision) -> 
         && (follows_the_chart || now.supplies_the_defaults_file())
 }
 
-/// Newer Helms write a null that comes with `--reuse-values` into the record before, which ran with
-/// the value.
+/// Newer Helms also write a null that comes with `--reuse-values` into the previous record, whose
+/// manifest still has the value. Such a null is no loss.
 fn drop_nulls_still_rendered(blanked: &mut Vec<FindingKey>, baseline: &Revision, now: &Revision) {
     let is_null = |key: &FindingKey| now.supplied(&key.path).is_some_and(Value::is_null);
-    let traces: Vec<_> = blanked
+    let terms: Vec<_> = blanked
         .iter()
-        .map(|key| Trace::of(&key.path, &key.before).filter(|_| is_null(key)))
+        .map(|key| SearchTerm::of(&key.path, &key.before).filter(|_| is_null(key)))
         .collect();
-    let [before, after] = [baseline, now].map(|revision| Trace::count(&traces, &revision.record));
+    let [before, after] =
+        [baseline, now].map(|revision| SearchTerm::count(&terms, &revision.record));
     let mut is_rendered =
         before.into_iter().zip(after).map(|(before, after)| before > 0 && after >= before);
     blanked.retain(|_| is_rendered.next() != Some(true));

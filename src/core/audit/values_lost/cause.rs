@@ -2,7 +2,7 @@
 //! guess.
 
 use super::evidence::Evidence;
-use super::signs::{Seen, SignName};
+use super::signs::{ScoredSign, SignName};
 use crate::audit::{FindingKey, Outcome};
 use crate::text::enumerate;
 use crate::values::leaves;
@@ -35,7 +35,7 @@ words! {
 
 impl Cause {
     /// Of a loss that looks like an accident.
-    pub(super) fn of(evidence: &Evidence, signs: &[Seen]) -> Self {
+    pub(super) fn of(evidence: &Evidence, signs: &[ScoredSign]) -> Self {
         let Evidence { now, baseline, losses, lost, .. } = evidence;
         let strength = |name| signs.iter().find(|it| it.name == name).map_or(0, |it| it.strength);
         let is_every_loss = |test: &dyn Fn(&FindingKey) -> bool| {

@@ -1,15 +1,14 @@
 //! What the signs have to go on: the losses of one revision, measured once.
 
 use std::cell::{LazyCell, OnceCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::losses::{Losses, Repairs};
 use super::signs::{CredentialFinder, Replacements};
+use crate::audit::chart_use::Reach;
 use crate::audit::effects::{self, Effect};
-use crate::audit::footing::Reach;
 use crate::audit::harm::{Harm, names_access};
 use crate::audit::past::{Summary, settings_digest};
 use crate::audit::versions::{is_older, is_older_value, names_version};
@@ -22,12 +21,13 @@ pub struct Evidence<'a> {
     pub now: &'a Revision,
     pub baseline: &'a Revision,
     pub losses: &'a Losses,
-    /// Without those that plainly had to go: the chart dropped them in the same step, someone
-    /// switched their feature off, or they are credentials that now come from elsewhere.
+    /// The lost keys, without those that plainly had to go: the chart dropped them in the same
+    /// step, someone switched their feature off, or they are credentials that now come from
+    /// elsewhere.
     pub lost: Vec<&'a FindingKey>,
-    /// Those and the replaced ones, without versions.
+    /// The lost and the replaced keys, without versions.
     pub changed: Vec<&'a FindingKey>,
-    /// The same field by field, so that each entry of a list shows.
+    /// `changed` field by field, so that each entry of a list shows.
     pub edits: Vec<Difference>,
     pub has_older_chart: bool,
     pub lost_a_subchart: bool,
@@ -110,7 +110,7 @@ impl<'a> Evidence<'a> {
 
     /// Worst first. It parses the resources that changed, so it is asked for last.
     pub fn effects(&self) -> &[Effect] {
-        let was_off = || self.losses.casualties().any(|key| key.before == false);
+        let was_off = || self.losses.all_lost().any(|key| key.before == false);
         self.effects
             .get_or_init(|| effects::between(&self.baseline.record, &self.now.record, was_off()))
     }
@@ -119,7 +119,8 @@ impl<'a> Evidence<'a> {
         *self.harm.get_or_init(|| self.worst_harm())
     }
 
-    /// A file among the resources does not say what it holds, but the lost keys do.
+    /// The harm by the effects and by the lost keys, since a changed config file does not show what
+    /// it configures.
     fn worst_harm(&self) -> Harm {
         let credentials = CredentialFinder::of(self.baseline);
         let of_key = |key: &FindingKey| {
@@ -184,7 +185,7 @@ impl<'a> Evidence<'a> {
             && is_older(self.baseline.chart_version(), self.now.chart_version())
     }
 
-    /// Whether a new key came beside all that went, as a preset does in the place of resources.
+    /// Whether each lost key has a new key beside it, as when a preset replaces `resources`.
     fn gives_way_to_other_keys(&self) -> bool {
         let settings = self.losses.added.iter().filter(|path| !names_version(path));
         let with_additions: HashSet<_> = settings.map(Path::parent).collect();
@@ -202,7 +203,7 @@ impl<'a> Evidence<'a> {
         }
         let chosen = self.now.overrides.iter().filter(|path| !self.now.overrides_in_chart(path));
         let in_use: HashSet<_> = chosen.flat_map(|path| self.ancestors(path)).collect();
-        let mut sizes = HashMap::<Path, usize>::default();
+        let mut sizes = HashMap::<Path, usize>::new();
         for key in &self.changed {
             let is_gone = |subtree: &Path| {
                 !in_use.contains(subtree) && self.now.supplied(&key.path).is_none()
@@ -254,8 +255,8 @@ fn has_older_chart(case: &Case, baseline: &Revision) -> bool {
     is_older(new, old) || (new == old && case.now.chart() != baseline.chart() && ran_before())
 }
 
-/// A subchart takes its defaults along when it goes. If nobody switched it off, that is not the
-/// chart's doing.
+/// Whether a subchart went because its switch was lost. Its defaults go with it, which must not be
+/// taken for a change of the chart.
 fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool {
     let is_switch =
         |key: &FindingKey| key.before == Value::Bool(true) && now.supplied(&key.path).is_none();
@@ -267,7 +268,7 @@ fn lost_a_subchart(baseline: &Revision, now: &Revision, losses: &Losses) -> bool
 /// The latest deployment, before the baseline, that had these very values, or had them but for the
 /// versions.
 fn repeated_revision(case: &Case, losses: &Losses, repairs: &Repairs) -> Option<Repeat> {
-    // What was deployed since an accident is no edit that its repair takes back.
+    // Deployments since an accident that is being repaired do not count as edits that are undone.
     let undone = repairs.deployments_undone(case);
     let find = |digest: fn(&Summary) -> Digest, wanted: Digest| {
         let mut states: Vec<_> = case.past.deployed().skip(undone).collect();

@@ -1,19 +1,18 @@
 //! Values that are still supplied, and that the new chart no longer reads.
 
 use std::cell::LazyCell;
-
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use super::losses::Losses;
 use super::moves::Moves;
-use crate::audit::footing::{Footing, Reach, Trace};
+use crate::audit::chart_use::{ChartUse, Reach, SearchTerm};
 use crate::audit::versions::names_version;
 use crate::audit::{Case, FindingKey, Outcome, Revision};
 use crate::values::{Path, edits, same_or_absent};
 
 pub struct Ignored {
     pub key: FindingKey,
-    /// It stood in the baseline's resources, and is in fewer of the new ones.
+    /// It was in the baseline's resources, and occurs less often in the new ones.
     pub left_the_manifest: bool,
     /// It is a text that would have shown in the baseline's resources and did not, as when its
     /// feature is off.
@@ -31,7 +30,7 @@ pub fn between(
     if baseline.has_chart_of(now) {
         return Vec::new();
     }
-    let reported: HashSet<_> = losses.casualties().map(|key| &key.path).collect();
+    let reported: HashSet<_> = losses.all_lost().map(|key| &key.path).collect();
     let edited = LazyCell::new(|| edited_sections(baseline, now));
     let is_switched_off = |path: &Path| {
         baseline.is_in_subchart(path)
@@ -49,11 +48,11 @@ pub fn between(
     if paths.is_empty() {
         return Vec::new();
     }
-    let paths = Footing::at_risk(baseline, now, &paths);
-    let footings = Footing::of(baseline, &paths).into_iter().zip(Footing::of(now, &paths));
+    let paths = ChartUse::at_risk(baseline, now, &paths);
+    let chart_uses = ChartUse::of(baseline, &paths).into_iter().zip(ChartUse::of(now, &paths));
 
     let mut ignored = Vec::new();
-    for (path, (before, after)) in paths.iter().zip(footings) {
+    for (path, (before, after)) in paths.iter().zip(chart_uses) {
         let is_unchanged = same_or_absent(baseline.computed(path), now.computed(path));
         // The user's own edit may have switched off what used it.
         let has_vanished =
@@ -65,7 +64,7 @@ pub fn between(
             FindingKey::lost(path, baseline, now, Outcome::Ignored).noting(describe(before, after));
         if moves.take_destination(&key).is_none() {
             let is_text = key.before.is_string()
-                && matches!(Trace::of(path, &key.before), Some(Trace::Text(_)));
+                && matches!(SearchTerm::of(path, &key.before), Some(SearchTerm::Text(_)));
             let left_the_manifest = after.occurrences < before.occurrences || after.is_overruled;
             ignored.push(Ignored {
                 key,
@@ -83,7 +82,7 @@ pub fn edited_sections(baseline: &Revision, now: &Revision) -> HashSet<Path> {
     edits.iter().filter(|edit| !names_version(&edit.path)).map(|edit| edit.path.prefix(1)).collect()
 }
 
-fn describe(before: Footing, after: Footing) -> &'static str {
+fn describe(before: ChartUse, after: ChartUse) -> &'static str {
     if after.is_overruled {
         "The subchart that it switched off now runs."
     } else if after.reach == Reach::Unread {

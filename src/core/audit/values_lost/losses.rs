@@ -1,9 +1,7 @@
 //! Which of the baseline's values are no longer in force, and by which route.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-
-use foldhash::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::blanks;
 use super::ignored::{self, Ignored};
@@ -27,7 +25,7 @@ pub struct Losses {
     /// Paths that are overridden now and were not before, apart from those that a value moved or
     /// slipped to.
     pub added: Vec<Path>,
-    /// How many overrides went on living under another path.
+    /// How many overrides moved to another path that the chart reads.
     pub moved: usize,
     /// How many overrides the baseline had.
     pub overridden: usize,
@@ -74,8 +72,8 @@ impl Losses {
         losses
     }
 
-    /// Files a key by where its value went. Beneath one that slipped, another file's value may
-    /// show.
+    /// Puts a changed key into the list for what happened to its value. A replaced value may have
+    /// slipped too, and uncovered that of another file.
     fn file(
         &mut self,
         key: FindingKey,
@@ -123,11 +121,11 @@ impl Losses {
         self.ignored.retain_mut(|ignored| is_still_lost(&mut ignored.key));
     }
 
-    /// A report of such keys alone is acknowledged as a whole. Beside others, they must not tip the
-    /// scale.
+    /// Drops the keys that the policy ignores, so that they add no points. If there are no others
+    /// they stay, and the whole finding is acknowledged.
     fn leave_out_what_the_policy_ignores(&mut self, case: &Case) {
         let matters = |key: &FindingKey| case.policy.ignores(&key.path).is_none();
-        if self.casualties().any(matters) || self.casualties().next().is_none() {
+        if self.all_lost().any(matters) || self.all_lost().next().is_none() {
             for keys in [&mut self.lost, &mut self.slipped, &mut self.blanked, &mut self.replaced] {
                 keys.retain(matters);
             }
@@ -135,9 +133,9 @@ impl Losses {
         }
     }
 
-    /// The keys that are a loss whoever meant it. A value that is merely replaced is one only by
+    /// All lost keys. Replaced ones are not among them, since they count as lost only in an
     /// accident.
-    pub fn casualties(&self) -> impl Iterator<Item = &FindingKey> {
+    pub fn all_lost(&self) -> impl Iterator<Item = &FindingKey> {
         let ignored = self.ignored.iter().map(|ignored| &ignored.key);
         self.lost.iter().chain(&self.slipped).chain(&self.blanked).chain(ignored)
     }
@@ -179,7 +177,7 @@ pub struct Repairs<'a> {
 
 impl<'a> Repairs<'a> {
     pub fn of(case: &Case<'a>) -> Self {
-        let (mut restored, mut undone) = (HashSet::default(), HashSet::default());
+        let (mut restored, mut undone) = (HashSet::new(), HashSet::new());
         for open in case.open.iter().filter(|open| open.is_accident(case.past)) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
             for key in changed.filter(|key| key.has_former_value_in(case.now)) {
@@ -191,7 +189,8 @@ impl<'a> Repairs<'a> {
         Self { restored, undone }
     }
 
-    /// How many there have been since the earliest accident that is being undone, itself included.
+    /// The number of deployments since the earliest accident that is being undone, that one
+    /// included.
     pub fn deployments_undone(&self, case: &Case) -> usize {
         self.undone.iter().min().map_or(0, |first| case.past.deployments() - first) as usize
     }

@@ -15,8 +15,7 @@ mod signs;
 mod tests;
 
 use std::cmp::Reverse;
-
-use foldhash::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 pub use self::cause::Cause;
 use self::evidence::Evidence;
@@ -25,15 +24,15 @@ use self::losses::{Losses, Repairs};
 pub(super) use self::moves::is_telling;
 pub(super) use self::nonsense::placeholders;
 use self::ruling::Ruling;
-use self::signs::{CredentialFinder, Seen, brings_foreign_name};
+use self::signs::{CredentialFinder, ScoredSign, brings_foreign_name};
 use super::versions::{is_older_value, names_version};
 use super::{Case, Detail, FindingKey, Outcome, Report, Revision, Severity, Sign, effects};
 use crate::release::{Record, digest_of};
 use crate::text::{count, enumerate};
 use crate::values::{Value, count_leaves};
 
-/// A values file rarely has so few. Stricter than the size of a `--set` among the signs, since this
-/// leaves keys out.
+/// Up to this many supplied values are taken as typed by hand. It is stricter than `SIZE_OF_A_SET`,
+/// since it drops keys from a finding.
 const MOST_TYPED: usize = 3;
 
 const MOST_REASONS: usize = 3;
@@ -47,16 +46,15 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let repairs = Repairs::of(case);
     let losses = Losses::between(baseline, case, &repairs);
     let pinned = pinned::changes(baseline, case, &repairs);
-    let has_casualties = losses.casualties().next().is_some();
-    if !has_casualties && losses.replaced.is_empty() && losses.added.is_empty() && pinned.is_empty()
-    {
+    let has_losses = losses.all_lost().next().is_some();
+    if !has_losses && losses.replaced.is_empty() && losses.added.is_empty() && pinned.is_empty() {
         return None;
     }
     let evidence = Evidence::gather(case, baseline, &losses, &repairs);
     let mut ruling = Ruling::on(&evidence, &pinned);
     log(now, &ruling);
     // An ordinary change of values is no finding at all.
-    if !has_casualties && ruling.severity == Severity::Info {
+    if !has_losses && ruling.severity == Severity::Info {
         return None;
     }
     let keys = keys(&evidence, &ruling, pinned);
@@ -77,7 +75,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let mut reasons: Vec<_> = ruling.reasons.iter().cloned().chain(sentences).collect();
     reasons.truncate(MOST_REASONS - gap.iter().len());
     reasons.extend(gap);
-    let sign = |seen: &Seen| Sign { name: seen.name.to_string(), points: seen.points };
+    let sign = |seen: &ScoredSign| Sign { name: seen.name.to_string(), points: seen.points };
     let effects = effects::of_loss(evidence.effects(), &keys);
     Some(Report {
         severity: ruling.severity,
@@ -111,10 +109,10 @@ fn log(now: &Revision, ruling: &Ruling) {
     tracing::debug!(target: "signs", namespace, release = name, revision, score = ruling.score(), signs = signs());
 }
 
-/// Those that are part of the finding, worst first, and then those that are listed beside it.
+/// The finding's keys, worst first, followed by the changed keys that are only listed beside them.
 fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<FindingKey>) -> Vec<FindingKey> {
     let Evidence { baseline, now, losses, .. } = evidence;
-    let mut keys: Vec<_> = losses.casualties().cloned().collect();
+    let mut keys: Vec<_> = losses.all_lost().cloned().collect();
     let is_by_accident = ruling.cause != Cause::Edit
         && (ruling.pages() || keys.is_empty())
         && !matches!(
@@ -126,7 +124,7 @@ fn keys(evidence: &Evidence, ruling: &Ruling, pinned: Vec<FindingKey>) -> Vec<Fi
                 | Cause::Indentation
         );
 
-    // What someone typed by hand is the change that they meant, and no casualty of it.
+    // What someone typed by hand is the intended change, and no part of the loss.
     let supplied = count_leaves(&now.record.supplied);
     let was_typed = !keys.is_empty()
         && supplied <= MOST_TYPED
@@ -224,7 +222,7 @@ fn sort_worst_first(keys: &mut [FindingKey], baseline: &Revision) {
             VITAL_WORDS.iter().position(|word| path.contains(word)).unwrap_or(VITAL_WORDS.len());
         if credentials.include(&key.path, &key.before) { 0 } else { 1 + vital }
     };
-    let mut sections = HashMap::default();
+    let mut sections = HashMap::new();
     for key in keys.iter().filter(|key| key.counts()) {
         let (worst, size) = sections.entry(key.path.prefix(1)).or_insert((usize::MAX, Reverse(0)));
         *worst = harm(key).min(*worst);

@@ -2,17 +2,15 @@
 //! does nothing.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use foldhash::{HashMap, HashSet};
-
-use crate::audit::footing::{Reach, plain_name};
+use crate::audit::chart_use::{Reach, plain_name};
 use crate::audit::past::Past;
 use crate::audit::{FindingKey, Outcome, Revision};
 use crate::release::digest_of;
 use crate::values::{Path, Value, leaves, same_or_absent};
 
-/// Of the places at which a value such as `true` has arrived, only so many of each name are tried.
+/// A value such as `true` may be new at many paths. Only so many are tried.
 const MOST_TRIED: usize = 32;
 
 pub struct Moves<'a> {
@@ -29,8 +27,7 @@ struct Arrivals<'a> {
     by_value: HashMap<&'a Value, Vec<Path>>,
     by_name: HashMap<(&'a Value, String), Vec<Path>>,
     by_parent: HashMap<(&'a Value, Path), Vec<Path>>,
-    /// The newly supplied paths, each under every path that is the same but for one level, and its
-    /// own.
+    /// The newly supplied paths, indexed by each path that is one level shorter.
     by_shortened: HashMap<Path, Vec<Path>>,
 }
 
@@ -41,7 +38,7 @@ pub fn is_telling(value: &Value) -> bool {
 
 impl<'a> Moves<'a> {
     pub fn new(baseline: &'a Revision, now: &'a Revision, past: &'a Past) -> Self {
-        Self { baseline, now, past, arrivals: OnceCell::new(), taken: HashSet::default() }
+        Self { baseline, now, past, arrivals: OnceCell::new(), taken: HashSet::new() }
     }
 
     /// The key, if its value is now supplied one level deeper or higher or under a misspelled key,
@@ -79,8 +76,8 @@ impl<'a> Moves<'a> {
         arrivals.iter().take(MOST_TRIED).find(is_misspelled).cloned()
     }
 
-    /// Defaults that were typed out and have slipped. They are not missed, but a map that is
-    /// rendered whole now has them.
+    /// Supplied copies of defaults that have slipped. The default still applies, but a map that is
+    /// rendered whole now has the stray key.
     pub fn slipped_defaults(&self, added: &mut BTreeSet<Path>) -> Vec<FindingKey> {
         let (baseline, now) = (self.baseline, self.now);
         let has_left = |from: &Path| {
@@ -98,8 +95,8 @@ impl<'a> Moves<'a> {
         slipped.filter(is_copied).collect()
     }
 
-    /// A section often slips while it is being edited. A key then has a value that it once had, or
-    /// has moved together with one that kept its value.
+    /// Whether `to` holds the setting of `from`. A section often slips while it is edited, so a
+    /// former value counts too, and so does a sibling that moved with its value.
     fn is_same_setting(&self, from: &Path, to: &Path) -> bool {
         let (baseline, now) = (self.baseline, self.now);
         let Some(value) = now.supplied(to) else { return false };
@@ -138,7 +135,7 @@ impl<'a> Moves<'a> {
         now.expects(&old_section) || (!baseline.expects(&old_section) && joins_neighbour())
     }
 
-    /// The path at which the value of `key` lives on under a new name. No two keys get the same.
+    /// The path to which the value of `key` has moved. No path is given to two keys.
     pub fn take_destination(&mut self, key: &FindingKey) -> Option<Path> {
         let to = self.destination(key)?;
         self.taken.insert(to.clone());
@@ -183,8 +180,8 @@ impl<'a> Moves<'a> {
             (true, false) => {
                 ending >= 2 || (was_retired && (ending == 1 || from.parent() == to.parent()))
             }
-            // The chart may have taken the value in as a default. Any new chart has some new switch
-            // or number.
+            // The chart may have adopted the value as a default. A switch or a small number would
+            // match by chance.
             (false, is_telling) => is_telling && was_retired && ending >= 1,
         }
     }

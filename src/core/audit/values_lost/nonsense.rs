@@ -24,7 +24,8 @@ const LEFT_BY_TOOLS: [&str; 5] = [
     // Reminders.
     r"(?i)^<?((change|replace)[-_ ]?(me|this|it)|todo|fixme|placeholder)>?$|^<[a-z]+([-_ ][a-z]+)+>$",
 ];
-/// The positions among those of the texts that differ each time, and that a release may well read.
+/// Indexes into `LEFT_BY_TOOLS` of the patterns whose texts differ each time, and that some
+/// releases do read.
 const CIPHERTEXT: usize = 1;
 const REFERENCE: usize = 2;
 /// Words that a setting may have among its choices.
@@ -74,7 +75,7 @@ pub fn describe(
         let is_a_choice = CHOICES.contains(&after)
             && before.chars().all(char::is_alphabetic)
             && !(names_credential(path) || names_version(path));
-        // This webhook looks its references up in the pod.
+        // The Bank-Vaults webhook resolves these references in the pod.
         let is_looked_up =
             after.starts_with("vault:") && now.record.manifest.text().contains("vault.security.");
         let holds_a_reference = tool == REFERENCE && ends_in(path, &["ref", "path"]);
@@ -132,8 +133,8 @@ fn lone_variable(text: &str) -> Option<(&str, &str)> {
     is_one_word.then(|| (found.get_match().as_str(), name.as_str()))
 }
 
-/// Whether it reached the resources, as one that `tpl` fills in does not, and they do not define
-/// it, as they do a container's variable.
+/// Whether the variable is in the rendered resources, so that `tpl` did not fill it in, and they do
+/// not define it, as for a container's environment.
 fn is_left_unfilled(variable: &str, name: &str, now: &Revision) -> bool {
     let rendered = || [now.record.manifest.text()].into_iter().chain(now.record.secret_contents());
     let defines = |text: &str| {

@@ -2,14 +2,14 @@
 
 use super::cause::Cause;
 use super::evidence::Evidence;
-use super::signs::{self, Seen};
+use super::signs::{self, ScoredSign};
 use crate::audit::{FindingKey, Harm, Severity};
 
 pub struct Ruling {
     pub severity: Severity,
     pub cause: Cause,
-    pub signs: Vec<Seen>,
-    /// What decided it, before the signs.
+    pub signs: Vec<ScoredSign>,
+    /// The reasons that are listed before those of the signs.
     pub reasons: Vec<String>,
     pub returns_to: Vec<String>,
     /// Whether the policy pages for it, whatever anybody meant.
@@ -28,7 +28,7 @@ impl Ruling {
             Self::by_points(evidence)
         };
 
-        let lost = losses.casualties().find(|key| case.policy.always_pages(&key.path));
+        let lost = losses.all_lost().find(|key| case.policy.always_pages(&key.path));
         let demand = match (pinned.first(), lost) {
             (Some(key), _) => format!("The policy file pins {}.", key.path),
             (None, Some(key)) => format!("The policy file always pages for {}.", key.path),

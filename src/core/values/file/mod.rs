@@ -11,10 +11,9 @@ mod tests;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 pub use self::parse::resource as read_resource;
 use super::{Path, Tree, Value};
+use crate::bom;
 
 const MOST_MEBIBYTES: usize = 16;
 
@@ -71,9 +70,7 @@ pub enum FileError {
 impl ValuesFile {
     pub fn read(source: impl Read, documents: Documents) -> Result<Self, FileError> {
         let (mut text, most) = (String::new(), MOST_MEBIBYTES << 20);
-        let decoder =
-            DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source);
-        if decoder.take(most as u64 + 1).read_to_string(&mut text)? > most {
+        if bom::decode(source).take(most as u64 + 1).read_to_string(&mut text)? > most {
             return Err(FileError::TooLarge);
         }
         parse::file(&text, documents)

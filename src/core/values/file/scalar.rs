@@ -1,10 +1,8 @@
 //! What Helm makes of a scalar.
 
-use std::sync::LazyLock;
-
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use regex::Regex;
+use regex::regex;
 
 use crate::values::Value;
 
@@ -103,17 +101,16 @@ impl Scalar {
 }
 
 fn number(text: &str) -> Option<Scalar> {
-    static FLOAT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$").expect("valid")
-    });
+    let float_pattern = regex!(r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$");
     if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
         || text.starts_with("._")
     {
         return None;
     }
     let bare = text.replace('_', "");
-    let float =
-        || bare.parse().ok().filter(|float: &f64| float.is_finite() && FLOAT.is_match(&bare));
+    let float = || {
+        bare.parse().ok().filter(|float: &f64| float.is_finite() && float_pattern.is_match(&bare))
+    };
     integer(&bare).map(Scalar::Integer).or_else(|| float().map(Scalar::Float))
 }
 

@@ -1,6 +1,6 @@
 //! Signs in what happened to the chart.
 
-use super::Reading;
+use super::Strength;
 use crate::audit::Harm;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::values_lost::ignored::{Ignored, edited_sections};
@@ -30,7 +30,7 @@ impl Evidence<'_> {
     }
 }
 
-pub fn ignored(evidence: &Evidence) -> Reading {
+pub fn ignored(evidence: &Evidence) -> Strength {
     let missed = Some(evidence.missed()).filter(|missed| !missed.is_empty())?;
     let (old, new) = (evidence.baseline.chart_version(), evidence.now.chart_version());
     let paths = enumerate(missed.iter().map(|ignored| &ignored.key.path), 3);
@@ -52,7 +52,7 @@ pub fn ignored(evidence: &Evidence) -> Reading {
 
 /// Values that are edited together with the chart's defaults tend to follow them. Each version of
 /// a published chart changes some default, so there it must be one in the same section.
-pub fn new_defaults(evidence: &Evidence) -> Reading {
+pub fn new_defaults(evidence: &Evidence) -> Strength {
     let Evidence { baseline, now, .. } = evidence;
     let is_chosen =
         !evidence.lost_a_subchart && !evidence.has_older_chart && !evidence.changed.is_empty();

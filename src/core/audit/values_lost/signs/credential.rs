@@ -1,13 +1,12 @@
 //! The sign that a password, token or key went while something still needs it.
 
 use std::cell::OnceCell;
-use std::sync::LazyLock;
+use std::collections::HashSet;
 
-use foldhash::HashSet;
-use regex::Regex;
+use regex::regex;
 
-use super::Reading;
-use crate::audit::footing::Reach;
+use super::Strength;
+use crate::audit::chart_use::Reach;
 use crate::audit::harm::names_access;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::values_lost::losses::Losses;
@@ -28,14 +27,14 @@ impl<'a> CredentialFinder<'a> {
 
     pub fn include(&self, path: &Path, value: &Value) -> bool {
         let is_entry = |text: &str| is_token(text) && self.entries().contains(text);
-        // A subchart's name says what it deals in, and not what its values are.
+        // A subchart's name, such as `vault`, does not make its values credentials.
         let is_in_subchart = path.segments().len() > 1 && self.revision.is_in_subchart(path);
         let own_path = path.segments().iter().skip(is_in_subchart.into()).cloned().collect();
         holds_credential(&own_path, value) || value.as_str().is_some_and(is_entry)
     }
 
-    /// The entries of its Secrets. A chart that keeps most of its settings there says nothing by
-    /// keeping one there.
+    /// The entries of the revision's Secrets. Empty if the chart keeps most of its settings there,
+    /// since an entry then proves nothing.
     fn entries(&self) -> &HashSet<&'a str> {
         self.entries.get_or_init(|| {
             let revision = self.revision;
@@ -50,7 +49,7 @@ impl<'a> CredentialFinder<'a> {
                 .filter_map(|path| revision.computed(path)?.as_str())
                 .collect();
             let copied = texts.iter().filter(|text| words.contains(*text)).count();
-            if copied >= 3 && copied * 2 > texts.len() { HashSet::default() } else { entries }
+            if copied >= 3 && copied * 2 > texts.len() { HashSet::new() } else { entries }
         })
     }
 }
@@ -59,9 +58,9 @@ fn is_token(text: &str) -> bool {
     is_distinctive(text) && !text.contains(['.', '/', ' '])
 }
 
-/// A credential that goes together with what used it is an edit. An entry of a list is both at
-/// once.
-pub fn gone(evidence: &Evidence) -> Reading {
+/// Removing a credential together with what used it is an edit. A list's entry is both the
+/// credential and its use.
+pub fn gone(evidence: &Evidence) -> Strength {
     let Evidence { baseline, now, .. } = evidence;
     let known = CredentialFinder::of(baseline);
     let whole = evidence
@@ -82,8 +81,8 @@ pub fn gone(evidence: &Evidence) -> Reading {
         evidence.losses.added.iter().filter(|path| now.computed(path) == Some(&Value::Bool(false)));
     let retired = evidence.sections(users.chain(switches));
     let key = credentials.iter().find(|key| {
-        // A key that the user made up, such as a variable's name, takes its use along. A whole map
-        // of them is a file.
+        // A key that the user named, such as an environment variable, is its own use. But if a
+        // whole map of them goes, a file was probably left out.
         let is_expected = !is_made_up(&key.path, now)
             || (credentials.len() >= 2 && now.supplied(&key.path.parent()).is_none());
         let goes_with_its_user =
@@ -110,7 +109,7 @@ pub struct Replacements {
     with_access: HashSet<Path>,
     /// The maps that hold a new override, at any depth.
     with_additions: HashSet<Path>,
-    /// Those that hold a reference to a Secret, which may have come in an earlier step.
+    /// The maps that hold a reference to a Secret, which may have come in an earlier step.
     with_references: HashSet<Path>,
 }
 
@@ -124,14 +123,13 @@ impl Replacements {
             (from..path.segments().len()).map(|length| path.prefix(length)).collect()
         };
         let (added, references) = (&losses.added, now.overrides.iter().filter(refers_to_secret));
-        static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
-            let words = r"service-?account|role-?arn|identity|(^|[./])iam|vault|envfrom";
-            let pattern = format!("(?i){words}|(external|sealed|existing)-?secret");
-            Regex::new(&pattern).expect("the pattern is tested")
-        });
+        let source = regex!(
+            "(?i)service-?account|role-?arn|identity|(^|[./])iam|vault|envfrom|\
+             (external|sealed|existing)-?secret"
+        );
         let grants_access = |path: &&Path| names_credential(path) || names_access(path);
         Self {
-            names_source: added.iter().any(|path| SOURCE.is_match(&path.to_string())),
+            names_source: added.iter().any(|path| source.is_match(&path.to_string())),
             with_access: added
                 .iter()
                 .filter(grants_access)

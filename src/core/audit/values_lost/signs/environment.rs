@@ -3,7 +3,7 @@
 
 use std::cell::LazyCell;
 
-use super::Reading;
+use super::Strength;
 use crate::audit::environments::{Words, is_environment, own_words, words_in};
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::{FindingKey, Revision};
@@ -25,7 +25,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// A profile that becomes `production` says how a program logs, and not where it runs.
-    fn comes_of_age(&self) -> bool {
+    fn is_production_profile(&self) -> bool {
         self.is_one_word && self.gained.contains("prod")
     }
 }
@@ -37,7 +37,7 @@ pub fn brings_foreign_name(key: &FindingKey, now: &Revision) -> bool {
     gained.iter().any(|word| is_environment(word) && !own.contains(word))
 }
 
-pub fn other(evidence: &Evidence) -> Reading {
+pub fn other(evidence: &Evidence) -> Strength {
     let Evidence { now, edits, .. } = evidence;
     let own = own_words(now);
     let exchanges: Vec<_> =
@@ -54,7 +54,7 @@ pub fn other(evidence: &Evidence) -> Reading {
         now.overrides.iter().filter_map(|path| now.computed(path)).flat_map(words_in).collect()
     });
     let gone = |names: &Words| {
-        let texts = exchanges.iter().filter(|text| !text.comes_of_age());
+        let texts = exchanges.iter().filter(|text| !text.is_production_profile());
         let mut lost = texts.flat_map(|text| text.lost.intersection(names));
         lost.find(|word| word.len() >= 3 && !left.contains(*word)).cloned()
     };
@@ -71,8 +71,11 @@ fn names_another(evidence: &Evidence, exchanges: &[Exchange], own: &Words) -> Op
     let is_elsewhere = own.iter().any(|word| is_environment(word) && word != "prod");
     let foreign = |text: &Exchange| {
         let is_foreign = |word: &&String| match word.as_str() {
-            // Where the namespace does not contradict it, a gateway may be leaving its sandbox.
-            "prod" => (is_elsewhere && !text.comes_of_age()) || evidence.changed.len() >= 4,
+            // A change to `prod` may be a promotion, as of a payment gateway that leaves its
+            // sandbox.
+            "prod" => {
+                (is_elsewhere && !text.is_production_profile()) || evidence.changed.len() >= 4
+            }
             // Environments other than production often share their services.
             word => is_environment(word) && (!is_elsewhere || !text.lost.is_disjoint(own)),
         };

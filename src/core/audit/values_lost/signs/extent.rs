@@ -2,8 +2,8 @@
 
 use std::cell::LazyCell;
 
-use super::{Reading, Replacements};
-use crate::audit::footing::Trace;
+use super::{Replacements, Strength};
+use crate::audit::chart_use::SearchTerm;
 use crate::audit::values_lost::evidence::Evidence;
 use crate::audit::versions::names_version;
 use crate::audit::{FindingKey, Harm, Outcome};
@@ -15,7 +15,7 @@ use crate::values::{Value, count_leaves, is_blank};
 const SIZE_OF_A_SET: usize = 6;
 
 /// Helm keeps none of the earlier values once any is given.
-pub fn hand_set(evidence: &Evidence) -> Reading {
+pub fn hand_set(evidence: &Evidence) -> Strength {
     let Evidence { baseline, now, losses, .. } = evidence;
     let is_dropped = |path| now.supplied(path).is_none() && !baseline.overrides_in_chart(path);
     let dropped = losses.lost.iter().filter(|key| is_dropped(&key.path)).count();
@@ -31,8 +31,9 @@ pub fn hand_set(evidence: &Evidence) -> Reading {
     })
 }
 
-/// The ages and the number of such values are not known, so the signs that go by those say little.
-pub fn values_file(evidence: &Evidence) -> Reading {
+/// A lost file of Flux's `valuesFiles`. The ages and the number of its values are not known, so the
+/// other signs miss it.
+pub fn values_file(evidence: &Evidence) -> Strength {
     evidence.now.in_chart.as_ref().filter(|it| it.loses_file)?;
     let sections = evidence.sections(evidence.lost.iter().map(|key| &key.path));
     let strength = match sections.len() {
@@ -45,7 +46,7 @@ pub fn values_file(evidence: &Evidence) -> Reading {
     Some((strength, format!("One of Flux's `valuesFiles` seems to be gone: {sections} fell back.")))
 }
 
-pub fn blanked(evidence: &Evidence) -> Reading {
+pub fn blanked(evidence: &Evidence) -> Strength {
     let Evidence { now, losses, .. } = evidence;
     let garbled = losses.blanked.iter().filter(|key| key.outcome == Some(Outcome::Garbled));
     let garbled = enumerate(garbled.map(|key| &key.path), 3);
@@ -59,7 +60,7 @@ pub fn blanked(evidence: &Evidence) -> Reading {
         let gives_way =
             || names_credential(&key.path) && replacements.has_reference_beside(&key.path);
         let is_filled_in = names_credential(&key.path) || names_version(&key.path);
-        // That is what null is for.
+        // Deleting a default is the intended use of null.
         let deletes_a_default =
             now.supplied(&key.path) == Some(&Value::Null) && !is_blank(now.default(&key.path));
         (deletes_a_default && !is_filled_in)
@@ -73,16 +74,17 @@ pub fn blanked(evidence: &Evidence) -> Reading {
     (!blanked.is_empty()).then(|| (strength, format!("An empty text took the place of {paths}.")))
 }
 
-/// As a public URL does to the host of an ingress that goes.
+/// Whether a blanked text referred to a feature that was removed, as a public URL does to the host
+/// of an Ingress.
 fn refers_to_retired_feature(key: &FindingKey, evidence: &Evidence) -> bool {
     let Evidence { losses, is_one_decision, .. } = evidence;
     let is_the_one_key_elsewhere = *is_one_decision && losses.blanked.len() == 1;
     let Some(text) = key.before.as_str().filter(|_| is_the_one_key_elsewhere) else { return false };
-    let mut traces = losses.lost.iter().filter_map(|lost| Trace::of(&lost.path, &lost.before));
-    traces.any(|trace| matches!(trace, Trace::Text(name) if text.contains(&name)))
+    let mut terms = losses.lost.iter().filter_map(|lost| SearchTerm::of(&lost.path, &lost.before));
+    terms.any(|term| matches!(term, SearchTerm::Text(name) if text.contains(&name)))
 }
 
-pub fn slipped(evidence: &Evidence) -> Reading {
+pub fn slipped(evidence: &Evidence) -> Strength {
     let paths = enumerate(evidence.losses.slipped.iter().map(|key| &key.path), 3);
     (!paths.is_empty())
         .then(|| (1, format!("The values of {paths} stand where the chart does not look.")))
@@ -90,7 +92,7 @@ pub fn slipped(evidence: &Evidence) -> Reading {
 
 /// Teams do harm on purpose too, so it counts in full only where nothing shows a purpose: values
 /// went, and no setting came or changed.
-pub fn harm(evidence: &Evidence) -> Reading {
+pub fn harm(evidence: &Evidence) -> Strength {
     let Evidence { now, lost, losses, .. } = evidence;
     let is_only_dropped = lost.iter().all(|key| now.supplied(&key.path).is_none())
         && losses
@@ -110,7 +112,7 @@ pub fn harm(evidence: &Evidence) -> Reading {
     Some((strength, format!("Values were only dropped, and {what} went with them.")))
 }
 
-pub fn extent(evidence: &Evidence) -> Reading {
+pub fn extent(evidence: &Evidence) -> Strength {
     let Evidence { now, lost, changed, losses, .. } = evidence;
     if lost.is_empty() || evidence.is_one_decision {
         return None;
@@ -138,8 +140,8 @@ pub fn leaves_little(evidence: &Evidence) -> bool {
     (is_apart || now.overrides.len() < lost.len()) && !is_typed_out
 }
 
-/// What another file does when it wins over the right one.
-pub fn back_to_defaults(evidence: &Evidence) -> Reading {
+/// Switches went off or defaults were supplied, as when the wrong file wins.
+pub fn back_to_defaults(evidence: &Evidence) -> Strength {
     let is_among_others = evidence.changed.len() >= 2 && !evidence.is_one_decision;
     let switch = evidence.changed.iter().find(|key| key.before == true);
     if let Some(key) = switch.filter(|_| is_among_others || evidence.lost_a_subchart) {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use jiff::SignedDuration;
 
 use super::extent::leaves_little;
-use super::{CredentialFinder, Reading};
+use super::{CredentialFinder, Strength};
 use crate::audit::past::Age;
 use crate::audit::values_lost::evidence::{Evidence, Repeat, amount};
 use crate::audit::versions::{is_older_value, names_version};
@@ -69,7 +69,7 @@ impl Evidence<'_> {
     }
 }
 
-pub fn long_held(evidence: &Evidence) -> Reading {
+pub fn long_held(evidence: &Evidence) -> Strength {
     let sections = evidence.sections(evidence.long_held().map(|key| &key.path));
     if sections.len() >= 2 {
         let (strength, sections) = (sections.len().min(3), enumerate(sections, 4));
@@ -85,7 +85,7 @@ pub fn long_held(evidence: &Evidence) -> Reading {
 }
 
 /// A revert takes back what one edit did. An older checkout takes back all that came since.
-pub fn older_values(evidence: &Evidence) -> Reading {
+pub fn older_values(evidence: &Evidence) -> Strength {
     let Evidence { case, now, losses, .. } = evidence;
     let has_older_chart = brings_older_chart(evidence);
     let mut strength = match has_older_chart {
@@ -111,7 +111,7 @@ pub fn older_values(evidence: &Evidence) -> Reading {
     if edits_undone >= 3 && undoes_several && evidence.all().count() >= 3 {
         strength = 3;
     } else if is_old && !evidence.only_toggles() && !case.past.has_gone_back() {
-        // To drop what one upgrade had set is the end of a trial.
+        // Only dropping what one upgrade had set is more likely the end of a trial.
         let brings_back = undoes_several || !losses.replaced.is_empty() || !losses.added.is_empty();
         strength = strength.max(if is_exact && brings_back { 3 } else { 2 });
     }
@@ -134,7 +134,7 @@ fn brings_older_chart(evidence: &Evidence) -> bool {
 }
 
 /// Environments differ most in size, and a team scales by smaller steps, or back to where it was.
-pub fn rescaled(evidence: &Evidence) -> Reading {
+pub fn rescaled(evidence: &Evidence) -> Strength {
     let is_a_leap = |key: &&&FindingKey| {
         let name = key.path.keys().next_back().unwrap_or_default().to_lowercase();
         let sides = key.before.as_f64().zip(key.after.as_f64());
@@ -151,8 +151,8 @@ pub fn rescaled(evidence: &Evidence) -> Reading {
     Some((1, format!("{} had been steady, and changed threefold or more.", key.path)))
 }
 
-/// It touches only what the team is working on.
-pub fn routine(evidence: &Evidence) -> Reading {
+/// The upgrade changes only keys that the team has been editing.
+pub fn routine(evidence: &Evidence) -> Strength {
     let goes_far_back = evidence.repeats.is_some_and(|repeat| repeat.edits_undone >= 2);
     if goes_far_back || !evidence.losses.blanked.is_empty() || leaves_little(evidence) {
         return None;
@@ -171,9 +171,9 @@ pub fn routine(evidence: &Evidence) -> Reading {
     Some((1, sentence))
 }
 
-/// The usual deployer made at least three, and three quarters, of the last ten deployments that
-/// paged nobody.
-pub fn unusual_deployer(evidence: &Evidence) -> Reading {
+/// Someone other than the usual deployer, who made at least three, and three quarters, of the last
+/// ten deployments that did not page.
+pub fn unusual_deployer(evidence: &Evidence) -> Strength {
     let actor = evidence.now.entry.actor.as_ref().filter(|_| !evidence.lost.is_empty())?;
     let past = evidence.case.past;
     let sound = past.deployed().filter(|earlier| !past.was_accident(earlier));

@@ -57,12 +57,12 @@ words! {
 }
 
 /// How strongly a sign applies, from 1 up, and the sentence that says why.
-type Reading = Option<(usize, String)>;
+type Strength = Option<(usize, String)>;
 /// A sign, with its points at each strength.
-type Rule = (SignName, &'static [i32], fn(&Evidence) -> Reading);
+type Rule = (SignName, &'static [i32], fn(&Evidence) -> Strength);
 
-/// The histories hold too few of these, so their points are not fitted. Where one is enough for a
-/// page, no sign of an edit outweighs it.
+/// The real histories have too few cases of these signs, so their points are set and not fitted. If
+/// one of them is enough for a page, the signs of an edit are not counted.
 const PLAIN: &[Rule] = &[
     (SignName::HandSet, &[24], extent::hand_set),
     (SignName::CredentialGone, &[15], credential::gone),
@@ -89,19 +89,19 @@ const OF_AN_EDIT: &[Rule] = &[
 ];
 
 /// A sign that applies.
-pub struct Seen {
+pub struct ScoredSign {
     pub name: SignName,
     pub strength: usize,
     pub points: i32,
     pub sentence: String,
 }
 
-/// The weightiest first.
-pub fn read(evidence: &Evidence) -> Vec<Seen> {
-    let read = |rules: &[Rule]| -> Vec<Seen> {
+/// The signs that apply, with the most points first.
+pub fn read(evidence: &Evidence) -> Vec<ScoredSign> {
+    let read = |rules: &[Rule]| -> Vec<ScoredSign> {
         let seen = |&(name, points, test): &Rule| {
             let (strength, sentence) = test(evidence)?;
-            Some(Seen { name, strength, points: points[strength - 1], sentence })
+            Some(ScoredSign { name, strength, points: points[strength - 1], sentence })
         };
         rules.iter().filter_map(seen).collect()
     };

@@ -1,10 +1,10 @@
-//! Choosing the steps, from what only the cluster shows.
+//! Plans the steps of a fix from the live objects and the user's permissions.
 
 use serde_json::json;
 
-use super::live::{Located, Refusal, is_terminating, managers};
+use super::live::{ObjectRef, RequestError, is_terminating, managers};
 use super::verify::{Drift, Leftover};
-use super::{Deployment, Job, Outlook, Step, retention};
+use super::{FixPlan, HelmAction, Job, Step, retention};
 use crate::recovery::{Switch, terminating_claim};
 use crate::release::Resource;
 use crate::values::Value;
@@ -12,18 +12,18 @@ use crate::values::Value;
 impl Job<'_> {
     /// `switch` suspends the release's controller. `is_server_side` is how Helm applied its latest
     /// revision.
-    pub async fn look(
+    pub async fn plan(
         &self,
-        deployment: Deployment,
+        action: HelmAction,
         switch: Option<&Switch>,
         is_server_side: bool,
-    ) -> anyhow::Result<Outlook> {
-        let mut outlook = Outlook::default();
+    ) -> anyhow::Result<FixPlan> {
+        let mut plan = FixPlan::default();
         let (mut adopted, mut has_other_applier) = (Vec::new(), false);
         let mut drifts = Vec::new();
         for resource in &self.wanted {
-            let Some(drift) = self.look_at(resource, &mut outlook).await? else { continue };
-            outlook.warnings.extend(self.scale_down(resource, &drift.live));
+            let Some(drift) = self.plan_resource(resource, &mut plan).await? else { continue };
+            plan.warnings.extend(self.scale_down(resource, &drift.live));
             has_other_applier |= managers(&drift.live).any(|(name, entry)| {
                 entry["operation"] == "Apply" && !name.eq_ignore_ascii_case("helm")
             });
@@ -33,22 +33,22 @@ impl Job<'_> {
             drifts.push((resource, drift));
         }
         for hook in &self.hooks {
-            drifts.extend(self.look_at(hook, &mut outlook).await?.map(|drift| (hook, drift)));
+            drifts.extend(self.plan_resource(hook, &mut plan).await?.map(|drift| (hook, drift)));
         }
-        // A restart would let go of a claim that is terminating.
+        // A restart would release a terminating claim, and its volume could be deleted.
         if !drifts.iter().any(|(_, drift)| is_terminating(&drift.live)) {
-            outlook.afterwards = self.restarts(&drifts);
+            plan.afterwards = self.restarts(&drifts);
         }
         for Leftover { place, is_kept, holds_data, is_ours } in self.leftovers().await? {
             let is_in_latest = self.latest.iter().any(|it| it.to_string() == place.to_string());
             if is_kept || ((holds_data || !is_ours) && !is_in_latest) {
                 continue;
             }
-            self.require("delete", &place, &mut outlook).await?;
+            self.require("delete", &place, &mut plan).await?;
             if holds_data || !is_ours {
                 let harm =
                     if is_ours { " and its data" } else { ", which is no longer this release's" };
-                outlook.obstacles.push(format!(
+                plan.obstacles.push(format!(
                     "Helm would delete {place}{harm}. To keep it, annotate it with {}=keep. \
                      Otherwise delete it yourself.",
                     Resource::POLICY
@@ -58,11 +58,11 @@ impl Job<'_> {
         for verb in ["create", "update"] {
             if !self.live.may_on_all(verb, self.storage()).await? {
                 let storage = self.storage();
-                outlook.obstacles.push(format!("You may not {verb} {storage}, as Helm must."));
+                plan.obstacles.push(format!("You may not {verb} {storage}, as Helm must."));
             }
         }
         if let Some(switch) = switch {
-            self.look_at_controller(switch, &mut outlook).await?;
+            self.plan_suspension(switch, &mut plan).await?;
         }
 
         // Forcing takes a field from whoever changed it, but leaves what another applier added.
@@ -71,49 +71,51 @@ impl Job<'_> {
             true => &["--server-side=true", "--force-conflicts"],
             false => &["--server-side=false"],
         };
-        if self.helm.knows_server_side || matches!(deployment, Deployment::Upgrade(_)) {
+        if self.helm.knows_server_side || matches!(action, HelmAction::Upgrade(_)) {
             adopted.clear();
         }
-        outlook.steps.extend([Step::Deploy { deployment, flags, adopted }, Step::RemoveLeftovers]);
-        Ok(outlook)
+        plan.steps.extend([Step::Deploy { action, flags, adopted }, Step::RemoveLeftovers]);
+        Ok(plan)
     }
 
     /// `None` if there is no live object.
-    async fn look_at(
+    async fn plan_resource(
         &self,
         resource: &Resource,
-        outlook: &mut Outlook,
+        plan: &mut FixPlan,
     ) -> anyhow::Result<Option<Drift>> {
         let Some(place) = self.live.locate(resource).await? else {
             let version = resource.body["apiVersion"].as_str().unwrap_or_default();
             let obstacle = format!("The cluster no longer serves {version}, as {resource} needs.");
-            outlook.obstacles.push(obstacle);
+            plan.obstacles.push(obstacle);
             return Ok(None);
         };
         let Some(drift) = self.drift(resource, &place).await? else {
-            self.require("create", &place, outlook).await?;
+            self.require("create", &place, plan).await?;
             if resource.kind == Resource::CLAIM {
-                self.look_for_volume(&place, outlook).await?;
+                self.plan_volume(&place, plan).await?;
             }
             return Ok(None);
         };
-        // Any other refusal may be of our patch alone, and not of Helm's.
-        if let Some(why @ (Refusal::Forbidden(_) | Refusal::Immutable(_))) = &drift.refusal {
+        // Other errors may be specific to our trial patch, and need not stop Helm.
+        if let Some(why @ (RequestError::Forbidden(_) | RequestError::Immutable(_))) =
+            &drift.refusal
+        {
             let way_out = match why {
-                Refusal::Immutable(_) if resource.holds_data() => {
+                RequestError::Immutable(_) if resource.holds_data() => {
                     " Do not delete it: add --keep-upgrade, which can leave it as it is."
                 }
-                Refusal::Immutable(_) if resource.kind == "StatefulSet" => {
+                RequestError::Immutable(_) if resource.kind == "StatefulSet" => {
                     " Delete it first with `--cascade=orphan`, which keeps its pods and claims."
                 }
-                Refusal::Immutable(_) => " Delete it first.",
+                RequestError::Immutable(_) => " Delete it first.",
                 _ => "",
             };
-            outlook.obstacles.push(format!("{place} cannot be put back: {why}.{way_out}"));
+            plan.obstacles.push(format!("{place} cannot be put back: {why}.{way_out}"));
         }
         if resource.kind == Resource::CLAIM && is_terminating(&drift.live) {
-            outlook.warnings.push(terminating_claim(&resource.name));
-            self.retain_volume(&drift.live, &place, outlook).await?;
+            plan.warnings.push(terminating_claim(&resource.name));
+            self.retain_volume(&drift.live, &place, plan).await?;
         }
         Ok(Some(drift))
     }
@@ -122,15 +124,15 @@ impl Job<'_> {
     async fn retain_volume(
         &self,
         claim: &Value,
-        place: &Located,
-        outlook: &mut Outlook,
+        place: &ObjectRef,
+        plan: &mut FixPlan,
     ) -> anyhow::Result<()> {
         let Some(name) = claim["spec"]["volumeName"].as_str() else { return Ok(()) };
         let volume = self.live.volume(name).await?;
         let live = volume.get().await.unwrap_or_default().unwrap_or_default();
         let is_retained = live["spec"]["persistentVolumeReclaimPolicy"] == "Retain";
         if !self.live.may("patch", &volume).await? {
-            outlook.obstacles.extend((!is_retained).then(|| {
+            plan.obstacles.extend((!is_retained).then(|| {
                 format!(
                     "You may not save {volume}. Have an administrator run this, or `kubectl patch \
                      pv {name} -p '{}'`.",
@@ -141,19 +143,19 @@ impl Job<'_> {
         }
         if !is_retained {
             let volume = self.live.volume(name).await?;
-            outlook.steps.push(Step::RetainVolume { volume, claim: place.name.clone() });
+            plan.steps.push(Step::RetainVolume { volume, claim: place.name.clone() });
         }
         // Otherwise whoever creates the claim again would get a new, empty volume.
         if !live["spec"]["claimRef"]["uid"].is_null() {
-            outlook.steps.push(Step::ReserveVolume { volume, claim: place.name.clone() });
+            plan.steps.push(Step::ReserveVolume { volume, claim: place.name.clone() });
         }
         Ok(())
     }
 
-    /// For a claim that is gone.
-    async fn look_for_volume(&self, claim: &Located, outlook: &mut Outlook) -> anyhow::Result<()> {
+    /// Looks for the retained volume of a claim that is gone.
+    async fn plan_volume(&self, claim: &ObjectRef, plan: &mut FixPlan) -> anyhow::Result<()> {
         let Ok(volumes) = self.live.volumes().await else {
-            outlook.lost.push(format!(
+            plan.lost.push(format!(
                 "{claim} is gone, and the new claim is empty. You may not list PersistentVolumes: \
                  ask an administrator whether its volume was retained."
             ));
@@ -167,7 +169,7 @@ impl Job<'_> {
                 && !is_terminating(volume)
         });
         match former.max_by_key(|volume| volume["metadata"]["creationTimestamp"].as_str()) {
-            None => outlook.lost.push(format!(
+            None => plan.lost.push(format!(
                 "{claim} is gone with its volume, and the new claim is empty. Restore its data \
                  from a backup."
             )),
@@ -175,42 +177,38 @@ impl Job<'_> {
             Some(live) => {
                 let name = live["metadata"]["name"].as_str().unwrap_or_default();
                 let volume = self.live.volume(name).await?;
-                self.require("patch", &volume, outlook).await?;
-                outlook.steps.push(Step::ReserveVolume { volume, claim: claim.name.clone() });
+                self.require("patch", &volume, plan).await?;
+                plan.steps.push(Step::ReserveVolume { volume, claim: claim.name.clone() });
             }
         }
         Ok(())
     }
 
-    async fn look_at_controller(
-        &self,
-        switch: &Switch,
-        outlook: &mut Outlook,
-    ) -> anyhow::Result<()> {
+    async fn plan_suspension(&self, switch: &Switch, plan: &mut FixPlan) -> anyhow::Result<()> {
         let Switch { group, kind, namespace, name, manager, .. } = switch;
         let object = match self.live.locate_in(group, kind, Some(namespace), name).await? {
             Some(object) if object.get().await?.is_some() => object,
             _ => {
-                outlook.warnings.push(format!(
+                plan.warnings.push(format!(
                     "This cluster has no {kind} {name} in {namespace}. If it is elsewhere, suspend \
                      it there, or it will undo this."
                 ));
                 return Ok(());
             }
         };
-        self.require("patch", &object, outlook).await?;
-        outlook.steps.push(Step::Suspend { object, manager, patch: switch.suspend.clone() });
+        self.require("patch", &object, plan).await?;
+        plan.steps.push(Step::Suspend { object, manager, patch: switch.suspend.clone() });
         Ok(())
     }
 
     async fn require(
         &self,
         verb: &str,
-        object: &Located,
-        outlook: &mut Outlook,
+        object: &ObjectRef,
+        plan: &mut FixPlan,
     ) -> anyhow::Result<()> {
         if !self.live.may(verb, object).await? {
-            outlook.obstacles.push(format!("You may not {verb} {object}."));
+            plan.obstacles.push(format!("You may not {verb} {object}."));
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Whether a chart still reads a value.
 //!
-//! No single source can tell. Subcharts' templates are not stored, a chart may read keys that its
-//! defaults do not list, and a switch never shows in the manifest. So a value's [`Footing`] holds
-//! what each of the three says.
+//! The defaults, the templates and the manifest each tell only a part. Subcharts' templates are not
+//! stored, a chart may read keys that its defaults do not list, and a switch never shows in the
+//! manifest. So [`ChartUse`] holds what all three say.
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use crate::template::Usage;
 use crate::text::stands_alone;
 use crate::values::{Path, Value, scalars};
 
-/// Anything shorter stands in a manifest by chance.
+/// A shorter text could occur in a manifest by chance.
 const SHORTEST_TEXT: usize = 4;
 const LONGEST_TEXT: usize = 200;
 
@@ -30,22 +30,22 @@ pub enum Reach {
     Unread,
 }
 
-/// What ties a value to the chart in one revision.
+/// How the chart of one revision uses a value.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Footing {
+pub struct ChartUse {
     /// Whether the chart's defaults or its schema list it.
     pub is_declared: bool,
     pub reach: Reach,
-    /// How often it stands in the rendered resources.
+    /// How often it occurs in the rendered resources.
     pub occurrences: usize,
     /// Whether it switches a subchart off, which runs all the same.
     #[serde(default)]
     pub is_overruled: bool,
 }
 
-impl Footing {
-    /// Those of `paths` whose footing may be lost in `now`. Searching all resources for each value is
-    /// slow, and a new chart changes few lines.
+impl ChartUse {
+    /// Those of `paths` that the chart of `now` may have stopped using. This only saves time:
+    /// searching all resources for each value is slow, and a new chart changes few lines.
     pub fn at_risk<'a>(baseline: &Revision, now: &Revision, paths: &[&'a Path]) -> Vec<&'a Path> {
         let (before, after) = (&baseline.record, &now.record);
         let added = after.manifest.documents_unlike(&before.manifest);
@@ -56,9 +56,9 @@ impl Footing {
         gone.extend(before.hooks.iter().filter(|it| !after.hooks.contains(it)).map(Manifest::text));
         gone.extend(before.secret_contents());
 
-        let traces: Vec<_> =
-            paths.iter().map(|path| Trace::of(path, baseline.computed(path)?)).collect();
-        let in_gone_lines = Trace::count_in(&traces, &[&gone.join("\n")]);
+        let terms: Vec<_> =
+            paths.iter().map(|path| SearchTerm::of(path, baseline.computed(path)?)).collect();
+        let in_gone_lines = SearchTerm::count_in(&terms, &[&gone.join("\n")]);
         let is_at_risk = |(path, in_gone_lines): &(&&Path, usize)| {
             *in_gone_lines > 0
                 || baseline.computed(path) != now.computed(path)
@@ -71,16 +71,16 @@ impl Footing {
 
     /// One for each of `paths`, with the value that `revision` has there.
     pub fn of(revision: &Revision, paths: &[&Path]) -> Vec<Self> {
-        let traces: Vec<_> =
-            paths.iter().map(|path| Trace::of(path, revision.computed(path)?)).collect();
-        let occurrences = Trace::count(&traces, &revision.record);
-        let footing = |(path, occurrences): (&&Path, usize)| Self {
+        let terms: Vec<_> =
+            paths.iter().map(|path| SearchTerm::of(path, revision.computed(path)?)).collect();
+        let occurrences = SearchTerm::count(&terms, &revision.record);
+        let chart_use = |(path, occurrences): (&&Path, usize)| Self {
             is_declared: revision.declares(path),
             reach: revision.reach(path),
             occurrences,
             is_overruled: revision.overruling_subchart(path).is_some(),
         };
-        paths.iter().zip(occurrences).map(footing).collect()
+        paths.iter().zip(occurrences).map(chart_use).collect()
     }
 
     /// Whether the defaults or the templates say that a later chart no longer reads the value.
@@ -98,7 +98,7 @@ impl Footing {
         }
     }
 
-    /// Whether the value stood in the rendered resources and is in none of the later ones.
+    /// Whether the value was in the rendered resources and is in none of the later ones.
     pub fn has_vanished_in(self, later: Self) -> bool {
         self.occurrences > 0 && later.occurrences == 0
     }
@@ -143,22 +143,23 @@ impl Revision {
         }
     }
 
-    /// Whether the chart has this very path in mind, rather than taking it along with others.
+    /// Whether the chart declares or names this path itself, rather than copying a map that holds
+    /// it.
     pub(super) fn expects(&self, path: &Path) -> bool {
         self.declares(path) || self.reach(path) == Reach::Named
     }
 }
 
-/// What a value leaves in the resources that are rendered from it.
+/// What to search for in rendered resources to find a value.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Trace {
-    /// A text that is telling by itself.
+pub enum SearchTerm {
+    /// A text that is distinctive by itself.
     Text(String),
-    /// A switch or a small number, which is telling only after its name.
+    /// A switch or a small number, which is distinctive only together with its name.
     Setting { name: String, value: String },
 }
 
-impl Trace {
+impl SearchTerm {
     pub fn of(path: &Path, value: &Value) -> Option<Self> {
         let lines = scalars(value).filter_map(Value::as_str).flat_map(str::lines).map(str::trim);
         // A template may escape or fill in part of such a line.
@@ -179,20 +180,20 @@ impl Trace {
         (name != "enabled" && !text.is_empty()).then_some(Self::Setting { name, value: text })
     }
 
-    /// How often each of `traces` stands in what `record` rendered, the contents of its Secrets
-    /// included.
-    pub fn count(traces: &[Option<Self>], record: &Record) -> Vec<usize> {
-        if traces.is_empty() {
+    /// How often each of `terms` occurs in what `record` rendered, including the contents of its
+    /// Secrets.
+    pub fn count(terms: &[Option<Self>], record: &Record) -> Vec<usize> {
+        if terms.is_empty() {
             return Vec::new();
         }
         let rendered = record.manifests().map(Manifest::text).chain(record.secret_contents());
-        Self::count_in(traces, &Vec::from_iter(rendered))
+        Self::count_in(terms, &Vec::from_iter(rendered))
     }
 
-    fn count_in(traces: &[Option<Self>], rendered: &[&str]) -> Vec<usize> {
+    fn count_in(terms: &[Option<Self>], rendered: &[&str]) -> Vec<usize> {
         let (mut texts, mut short_values) = (HashMap::default(), HashSet::default());
-        for trace in traces.iter().flatten() {
-            match trace {
+        for term in terms.iter().flatten() {
+            match term {
                 Self::Text(text) => _ = texts.insert(text.as_str(), 0),
                 Self::Setting { value, .. } => _ = short_values.insert(value.as_str()),
             }
@@ -216,11 +217,11 @@ impl Trace {
                 *settings.entry((plain_name(name), value)).or_default() += 1;
             }
         }
-        let count = |trace: &Option<Self>| match trace.as_ref()? {
+        let count = |term: &Option<Self>| match term.as_ref()? {
             Self::Text(text) => texts.get(text.as_str()).copied(),
             Self::Setting { name, value } => settings.get(&(name.clone(), value.as_str())).copied(),
         };
-        traces.iter().map(|trace| count(trace).unwrap_or(0)).collect()
+        terms.iter().map(|term| count(term).unwrap_or(0)).collect()
     }
 }
 
@@ -254,12 +255,15 @@ mod tests {
     #[case::a_switch_as_a_flag("logJson", json!(true), 1)]
     #[case::a_number_after_another_name("workers", json!(12), 0)]
     #[case::part_of_a_number("port", json!(8080), 0)]
-    fn a_value_is_traced_to_the_manifest(
+    fn a_value_is_found_in_the_manifest(
         #[case] key: &str,
         #[case] value: Value,
         #[case] expected: usize,
     ) {
         let record = Fixture::new(1).with("/manifest", MANIFEST).record();
-        assert_eq!(Trace::count(&[Trace::of(&Path::root().key(key), &value)], &record), [expected]);
+        assert_eq!(
+            SearchTerm::count(&[SearchTerm::of(&Path::root().key(key), &value)], &record),
+            [expected]
+        );
     }
 }
