@@ -68,7 +68,9 @@ ALTER TABLE part ADD COLUMN base BLOB;
 -- For `verify`: the sums of keyed hashes of a release's rows, and its names. Both are sealed. Row 0
 -- has the sums of all releases, and since when they are kept. The first writer fills it in.
 CREATE TABLE digest (release INTEGER PRIMARY KEY, sums BLOB, about BLOB);
-INSERT INTO digest (release) VALUES (0);
+
+-- Whether what earlier releases have published to the archive has been given digests there.
+ALTER TABLE lineage ADD COLUMN has_digests INTEGER NOT NULL DEFAULT 0;
 
 -- An act may be made without the key. It then counts from the next writer's commit on.
 ALTER TABLE event ADD COLUMN is_in_digest INTEGER NOT NULL DEFAULT 0;

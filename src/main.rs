@@ -5,13 +5,13 @@ mod allocator {
     #[global_allocator]
     static JEMALLOC: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
-    /// Threads share arenas however many cores the node has, keep only small blocks, and freed
+    /// Threads share one arena however many cores the node has, keep only small blocks, and freed
     /// pages soon go back to the system.
     // SAFETY: jemalloc declares this symbol weakly, as a pointer to a C string, for a program to
     // define.
     #[expect(unsafe_code, reason = "jemalloc takes these settings only before `main`")]
     #[unsafe(export_name = "malloc_conf")]
-    static SETTINGS: &[u8; 55] = b"narenas:2,tcache_max:4096,dirty_decay_ms:200,thp:never\0";
+    static SETTINGS: &[u8; 55] = b"narenas:1,tcache_max:1024,dirty_decay_ms:200,thp:never\0";
 }
 
 fn main() -> std::process::ExitCode {

@@ -7,7 +7,7 @@ use crate::audit::{FindingKey, Kind, Outcome, names_access};
 use crate::text::{enumerate, fitting};
 use crate::values::Path;
 
-/// In bytes: about three lines of a terminal, and half of one for the names within a section.
+/// In bytes: about three lines of a terminal, and at least half of one for the names within a section.
 const ROOM: usize = 200;
 const ROOM_IN_A_SECTION: usize = 40;
 
@@ -43,12 +43,13 @@ impl<'a> Keys<'a> {
         let mut sections: Vec<_> =
             self.all.chunk_by(|a, b| a.path.prefix(1) == b.path.prefix(1)).collect();
         sections.sort_by_key(|keys| !keys.iter().any(|key| names_access(&key.path)));
-        let sections: Vec<_> = sections.into_iter().map(section).collect();
+        let room = ROOM_IN_A_SECTION.max(ROOM / 2 / sections.len().max(1));
+        let sections: Vec<_> = sections.into_iter().map(|keys| section(keys, room)).collect();
         enumerate(&sections, fitting(&sections, ROOM))
     }
 }
 
-fn section(keys: &[&FindingKey]) -> String {
+fn section(keys: &[&FindingKey], room: usize) -> String {
     let first = &keys[0].path;
     let is_shared = |depth: &usize| {
         let ancestor = first.prefix(*depth);
@@ -62,7 +63,7 @@ fn section(keys: &[&FindingKey]) -> String {
     let stem = format!("{}.", first.prefix(depth));
     let name = |branch: &Path| branch.to_string().replacen(&stem, "", 1);
     let names: Vec<_> = branches.iter().map(name).collect();
-    let (named, others) = names.split_at(fitting(&names, ROOM_IN_A_SECTION));
+    let (named, others) = names.split_at(fitting(&names, room));
     format!("{stem}{{{}{}}}", named.join(","), if others.is_empty() { "" } else { ",…" })
 }
 

@@ -1,8 +1,8 @@
 //! Handing the objects of one scope to workers, a release at a time.
 //!
 //! A list comes in the order of names, so a release's objects arrive together. Workers decode side
-//! by side, and store their facts in the order of arrival. A release is not reviewed while its
-//! history is half-read.
+//! by side, and store their facts in the order of arrival. A release is not reviewed before the
+//! list has passed it. If a dump comes back to it, those revisions count as having arrived late.
 
 use std::collections::HashSet;
 use std::mem::take;

@@ -9,7 +9,6 @@ use super::Counters;
 use super::decode::Decoded;
 use super::memory::Reservation;
 use super::run::{Priority, Run};
-use crate::blocking;
 use crate::review::{Learned, NewFinding, Parsed, Plan, Review, Rules, digest_of_rules};
 use crate::seal::{ContentId, Tampered};
 use crate::store::{Derivation, PendingRows, Result, StaleRelease, Stored};
@@ -161,16 +160,18 @@ async fn pass(
         let wanted: Vec<_> = review.wanted().iter().map(|recorded| recorded.record).collect();
         let records = load(&wanted, parsed, run).await?;
         let (run, release) = (run.clone(), release.clone());
-        (review, rows) = blocking::run(move || -> Result<_> {
-            let parse = |loaded| match loaded {
-                Loaded::Parsed(parsed) => Ok(*parsed),
-                Loaded::Stored(stored) => Stored::parse(stored, &run.charts),
-            };
-            let records = records.into_iter().map(parse).collect::<Result<_, _>>()?;
-            rows.push(&run.with_rules(&release, |rules| review.feed(records, rules)));
-            Ok((review, rows))
-        })
-        .await?;
+        (review, rows) = job
+            .priority
+            .compute(move || -> Result<_> {
+                let parse = |loaded| match loaded {
+                    Loaded::Parsed(parsed) => Ok(*parsed),
+                    Loaded::Stored(stored) => Stored::parse(stored, &run.charts),
+                };
+                let records = records.into_iter().map(parse).collect::<Result<_, _>>()?;
+                rows.push(&run.with_rules(&release, |rules| review.feed(records, rules)));
+                Ok((review, rows))
+            })
+            .await?;
         if review.wanted().is_empty() {
             break;
         }
@@ -184,7 +185,7 @@ async fn pass(
         let derivation = Derivation::new(release, rows, conclusion, run.writer.key());
         (Reviewed { derivation, written, room }, learned)
     };
-    Ok(Some(blocking::run(conclude).await))
+    Ok(Some(job.priority.compute(conclude).await))
 }
 
 async fn load(wanted: &[ContentId], parsed: &mut ParsedRecords, run: &Run) -> Result<Vec<Loaded>> {

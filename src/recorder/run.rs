@@ -1,7 +1,6 @@
 //! What the workers of one `scan` or `serve` share, and how that begins and ends.
 
 use std::collections::HashMap;
-use std::num::NonZero;
 use std::ops::Deref;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,13 +12,11 @@ use super::intake::Intake;
 use super::memory::Budget;
 use super::upkeep::Upkeep;
 use super::{RecordError, Recorder};
+use crate::blocking;
 use crate::release::Charts;
 use crate::store::{Result, StaleRelease, StoreError};
 use crate::text::count;
 
-/// Each may hold a record of the largest size, and the one connection to SQLite cannot keep more of
-/// them busy.
-const MOST_CORES: usize = 4;
 const URGENT_WORKERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +25,15 @@ pub enum Priority {
     Urgent,
     /// The work of a list or of new rules, which has workers of its own.
     Backlog,
+}
+
+impl Priority {
+    pub async fn compute<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> T {
+        match self {
+            Self::Urgent => blocking::run(work).await,
+            Self::Backlog => blocking::run_in_bulk(work).await,
+        }
+    }
 }
 
 pub struct Run {
@@ -166,7 +172,5 @@ impl Run {
 
 /// One more than there are cores, since one is usually waiting for the database.
 fn backlog_workers() -> usize {
-    static CORES: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-    (*CORES).min(MOST_CORES) + 1
+    *blocking::CORES + 1
 }

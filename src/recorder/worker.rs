@@ -16,7 +16,6 @@ use super::decode::{Decoded, Decoder, Sighting};
 use super::reviewer::{self, ParsedRecords, Reviewed};
 use super::run::{Priority, Run};
 use super::{ingest, intake};
-use crate::blocking;
 use crate::release::Scope;
 use crate::store::{Result, SeenIn, StaleRelease, StoreError, Transaction};
 use crate::text::printable;
@@ -85,7 +84,7 @@ impl Batch {
         let mut sightings = take(&mut self.sightings);
         let decoded;
         (decoded, self.sightings) =
-            blocking::run(move || (decode(&decoder, &mut sightings), sightings)).await;
+            self.priority.compute(move || (decode(&decoder, &mut sightings), sightings)).await;
         decoded
     }
 

@@ -101,7 +101,10 @@ fn after_remediation(losses: &[&Loss], running: &PastRevision, address: &Address
     Plan {
         target: running.clone(),
         route: Route::Source,
-        advice: "Correct the upgrade where the controller reads it.".into(),
+        advice: format!(
+            "Correct the upgrade in {}.",
+            controller.map_or("the release's source", |it| it.kind.place_of_values())
+        ),
         outcome,
         steps: steps.into_iter().flatten().collect(),
     }
@@ -140,8 +143,9 @@ impl Planner<'_> {
             Route::Rollback => address.fix(target, &named, !target.in_cluster || !named.is_empty()),
             Route::Upgrade => address.fix(target, &format!("{named} --keep-upgrade"), true),
             Route::Source => format!(
-                "Put the values of revision {} back where the controller reads them.",
-                target.number
+                "Put the values of revision {} back in {}.",
+                target.number,
+                controller.map_or("the release's source", |it| it.kind.place_of_values())
             ),
         };
 
@@ -268,7 +272,9 @@ impl Planner<'_> {
         }
 
         let mut changes = Vec::new();
-        if now.chart_version != target.chart_version {
+        let [from, to] =
+            [now, target].map(|it| it.chart_version.split('+').next().unwrap_or_default());
+        if from != to {
             let distance = match breaking_steps(&now.chart_version, &target.chart_version) as usize
             {
                 0 => String::new(),
@@ -277,11 +283,11 @@ impl Planner<'_> {
                     count(steps, "major version")
                 ),
             };
-            let (from, to) = (&now.chart_version, &target.chart_version);
             changes.push(format!("the chart from {from} to {to}{distance}"));
         }
         if now.app_version != target.app_version {
-            let (from, to) = (&now.app_version, &target.app_version);
+            let [from, to] = [now, target]
+                .map(|it| if it.app_version.is_empty() { "nothing" } else { &it.app_version });
             changes.push(format!("the application's version from {from} to {to}"));
         }
         let undone = |edit: &Edit| {

@@ -157,7 +157,7 @@ fn a_controller_is_stopped_and_its_source_corrected(
 
     situation.losses[0].detail.resource_namespace = Some("elsewhere".into());
     let Plan { advice, steps, .. } = plan(&situation);
-    assert_eq!(advice, "Put the values of revision 1 back where the controller reads them.");
+    assert_eq!(advice, format!("Put the values of revision 1 back in {}.", kind.place_of_values()));
     assert!(steps[1].contains(source), "{steps:?}");
 }
 
@@ -192,7 +192,7 @@ fn werf_and_an_operator_are_left_to_deploy_the_repair(
     let mut situation = situation(2, &[(2, None)]);
     situation.losses[0].detail.controller = Some(Controller { kind, namespace: None, name: None });
     let Plan { advice, steps, .. } = plan(&situation);
-    assert_eq!(advice, "Put the values of revision 1 back where the controller reads them.");
+    assert_eq!(advice, format!("Put the values of revision 1 back in {}.", kind.place_of_values()));
     assert!(steps[1].contains(source), "{steps:?}");
 }
 

@@ -1,6 +1,6 @@
 //! What people do beside the daemon: acknowledging, revealing and the like.
 //!
-//! Acknowledging needs no key. Where the key is at hand, an act's id is a keyed hash of the act, by
+//! Acknowledging needs no key. Where the key is at hand, an act's id ends in a keyed hash of it, by
 //! which `verify` tells it from one that anybody who can write to the file may have added.
 
 use jiff::{SignedDuration, Timestamp};
@@ -31,22 +31,27 @@ impl<'a> Act<'a> {
     }
 }
 
+/// The length of the part of an id that only makes it unique.
+const NONCE: usize = 16;
+
 /// The columns of an act that its id vouches for.
-#[derive(serde::Serialize, sqlx::FromRow)]
-struct Signed {
-    namespace: String,
-    name: String,
-    kind: String,
-    at: Stamp,
-    actor: Option<String>,
-    reason: Option<String>,
-    finding: Option<String>,
-    until: Stamp,
+#[derive(Default, serde::Serialize, sqlx::FromRow)]
+pub(super) struct Signed {
+    pub namespace: String,
+    pub name: String,
+    pub kind: String,
+    pub at: Stamp,
+    pub actor: Option<String>,
+    pub reason: Option<String>,
+    pub finding: Option<String>,
+    pub until: Stamp,
 }
 
 impl Signed {
-    fn id(&self, key: &Key) -> String {
-        hex(&key.name(json_text(self).as_bytes()))
+    /// It starts as `unique` does.
+    pub fn id(&self, key: &Key, unique: &str) -> String {
+        let nonce = unique.get(..NONCE).unwrap_or_default();
+        format!("{nonce}{}", hex(&key.name(json_text(&(nonce, self)).as_bytes())[..12]))
     }
 }
 
@@ -72,7 +77,7 @@ impl Reader {
             Database::Postgres(_) => None,
         };
         let id = match &with_key {
-            Some((_, key)) => signed.id(key),
+            Some((_, key)) => signed.id(key, &random_id()?),
             None => random_id()?,
         };
         let sql = "
@@ -99,7 +104,7 @@ fn random_id() -> Result<String> {
     Ok(hex(&id))
 }
 
-/// The release of each act that was made without the key. A rewrite is noted by the writer itself.
+/// The release of each act that was made without the key.
 pub(super) async fn unsigned(
     mut database: Either<'_>,
     cluster: Option<&str>,
@@ -112,11 +117,14 @@ pub(super) async fn unsigned(
         act: Signed,
     }
     let sql = "
-        SELECT e.*, namespace, name FROM event e JOIN release l ON l.pk = e.release
-        WHERE ordinal IS NULL AND cluster = coalesce($1, cluster)
-          AND (kind = $2 AND is_in_digest) IS NOT true ORDER BY namespace, name";
+        SELECT e.id, namespace, name, kind, CASE WHEN kind <> $2 THEN at END AS at, actor, reason,
+               finding, until
+        FROM event e JOIN release l
+            ON l.pk = coalesce((SELECT min(release) FROM finding WHERE id = e.finding), e.release)
+        WHERE (ordinal IS NULL OR finding IS NOT NULL) AND cluster = coalesce($1, cluster)
+        ORDER BY namespace, name";
     let arguments = [cluster.into(), EventKind::Rewrite.as_str().into()];
     let rows = database.all::<Row>(sql, &arguments).await?.into_iter();
-    let unsigned = rows.filter(|row| row.id != row.act.id(key));
+    let unsigned = rows.filter(|row| row.id != row.act.id(key, &row.id));
     Ok(unsigned.map(|Row { act, .. }| format!("{} in {}", act.name, act.namespace)).collect())
 }

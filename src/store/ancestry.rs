@@ -7,8 +7,9 @@ use crate::release::Driver;
 
 #[derive(sqlx::FromRow)]
 pub struct Ancestor {
-    pk: i64,
-    parent: Option<i64>,
+    /// The archive's keys of revisions are texts.
+    pk: String,
+    parent: Option<String>,
     /// The release's key, if this is its current revision.
     current_of: Option<i64>,
     pub id: String,
@@ -30,7 +31,8 @@ impl Reader {
     /// For each release, oldest first. It leaves out what a restore has undone.
     pub async fn ancestries(&self, releases: &[StoredRelease]) -> Result<Vec<Vec<Ancestor>>> {
         let mut select = self.statement(
-            "SELECT r.pk, parent, CASE WHEN r.pk = l.current THEN l.pk END AS current_of, id, number,
+            "SELECT CAST(r.pk AS TEXT) AS pk, CAST(parent AS TEXT) AS parent,
+                    CASE WHEN r.pk = l.current THEN l.pk END AS current_of, id, number,
                     installation, position, was_deployed, deleted_at IS NULL AS in_cluster, client,
                     r.driver, chart_version, app_version
              FROM release l JOIN revision r ON r.release = l.pk WHERE position IS NOT NULL",
@@ -38,13 +40,14 @@ impl Reader {
         select.and_among("l.pk", Vec::from_iter(releases.iter().map(|release| release.pk)));
         let rows: Vec<Ancestor> = select.all().await?;
         let current: HashMap<_, _> =
-            rows.iter().filter_map(|row| Some((row.current_of?, row.pk))).collect();
-        let mut by_key: HashMap<_, _> = rows.into_iter().map(|row| (row.pk, row)).collect();
+            rows.iter().filter_map(|row| Some((row.current_of?, row.pk.clone()))).collect();
+        let mut by_key: HashMap<_, _> = rows.into_iter().map(|row| (row.pk.clone(), row)).collect();
 
         let ancestry = |release: &StoredRelease| {
-            let mut take = |pk: Option<i64>| by_key.remove(&pk?);
-            let latest = take(current.get(&release.pk).copied());
-            let mut ancestry = Vec::from_iter(std::iter::successors(latest, |it| take(it.parent)));
+            let mut take = |pk: Option<&String>| by_key.remove(pk?);
+            let latest = take(current.get(&release.pk));
+            let mut ancestry =
+                Vec::from_iter(std::iter::successors(latest, |it| take(it.parent.as_ref())));
             ancestry.reverse();
             ancestry
         };

@@ -15,8 +15,13 @@ use super::Result;
 use super::sealed::{open_inline, seal_inline};
 use crate::seal::Key;
 
+/// The first format that has digests.
+pub const FIRST_FORMAT: i64 = 3;
+
 /// The row that has the sums of all releases.
 pub const TOTAL: i64 = 0;
+
+const PERMIT: &[u8] = b"digests may begin";
 
 /// What each of a release's sums is about.
 pub const SUBJECTS: [&str; 4] = ["revisions", "values", "findings", "events"];
@@ -176,13 +181,23 @@ pub async fn update(connection: &mut SqliteConnection, key: &Key) -> Result<()> 
     add(connection, key, changes).await
 }
 
-/// Makes the first digests, of a database that is new or was in an earlier format.
+/// For a database that is new or in an earlier format. The permit outlasts a kill, and it takes the
+/// key to write one, so that emptying the digests does not have them made anew.
+pub async fn allow_beginning(connection: &mut SqliteConnection, key: &Key) -> Result<()> {
+    let insert = sqlx::query("INSERT INTO key_check VALUES (?)");
+    insert.bind(&key.name(PERMIT)[..]).execute(connection).await?;
+    Ok(())
+}
+
+/// Makes the first digests, if that was allowed.
 pub async fn begin(connection: &mut SqliteConnection, key: &Key) -> Result<()> {
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-    let sql = "UPDATE digest SET sums = $2, about = $3 WHERE release = $1 AND sums IS NULL";
-    let since = seal_inline(key, format!("{:.0}", Timestamp::now()).as_bytes());
-    let query = sqlx::query(sql).bind(TOTAL).bind(Sums::default().seal(key)).bind(since);
-    if query.execute(&mut *transaction).await?.rows_affected() > 0 {
+    let spend = sqlx::query("DELETE FROM key_check WHERE fingerprint = ?");
+    if spend.bind(&key.name(PERMIT)[..]).execute(&mut *transaction).await?.rows_affected() > 0 {
+        let sql = "DELETE FROM digest; INSERT INTO digest VALUES ($1, $2, $3)";
+        let since = seal_inline(key, format!("{:.0}", Timestamp::now()).as_bytes());
+        let query = sqlx::query(sql).bind(TOTAL).bind(Sums::default().seal(key)).bind(since);
+        query.execute(&mut *transaction).await?;
         let sums = sums_on_file(&mut transaction, key).await?;
         add(&mut transaction, key, sums).await?;
     }

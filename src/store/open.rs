@@ -68,6 +68,7 @@ impl Location {
             .pragma("secure_delete", "on")
             .pragma("journal_size_limit", "4194304")
             .pragma("temp_store", "memory")
+            .pragma("cache_size", "-1024")
     }
 
     fn cannot_open(&self, cause: impl Into<Box<dyn Error + Send + Sync>>) -> StoreError {
@@ -98,13 +99,22 @@ impl Location {
 }
 
 impl Location {
-    async fn migrate(&self, key: &Key, has_key: bool) -> Result<()> {
+    async fn migrate(&self, key: &Key, format: Option<i64>, has_key: bool) -> Result<()> {
         let mut connection = self.for_writing().connect().await?;
+        if has_key && format < Some(digests::FIRST_FORMAT) {
+            digests::allow_beginning(&mut connection, key).await?;
+        }
         let migrated = MIGRATIONS.run(&mut connection).await;
         migrated.map_err(|error| self.cannot_open(error.to_string()))?;
         if !has_key {
+            let mut transaction = connection.begin().await?;
             let insert = sqlx::query("INSERT INTO key_check VALUES (?)");
-            insert.bind(&key_check(key)[..]).execute(&mut connection).await?;
+            insert.bind(&key_check(key)[..]).execute(&mut *transaction).await?;
+            let is_empty = sqlx::query_scalar("SELECT NOT EXISTS (SELECT 1 FROM release)");
+            if is_empty.fetch_one(&mut *transaction).await? {
+                digests::allow_beginning(&mut transaction, key).await?;
+            }
+            transaction.commit().await?;
         }
         digests::begin(&mut connection, key).await?;
         Ok(connection.close().await?)
@@ -272,7 +282,7 @@ impl Writer {
 
         let is_upgrade = format.is_some_and(|format| format < latest_format());
         tokio::select! {
-            migrated = location.migrate(&key, has_key) => migrated?,
+            migrated = location.migrate(&key, format, has_key) => migrated?,
             never = location.report_upgrade(), if is_upgrade => match never {},
         }
 

@@ -52,6 +52,8 @@ pub struct Lineage {
     pub sequence: i64,
     /// The last that may have.
     pub attempted: i64,
+    /// Whether what earlier releases have published has been given digests.
+    pub has_digests: bool,
 }
 
 impl Unpublished {
@@ -70,8 +72,14 @@ impl Writer {
         let mut id = [0; 16];
         getrandom::fill(&mut id).map_err(StoreError::Random)?;
         let sql = "INSERT OR IGNORE INTO lineage (cluster, logbook) VALUES ($1, $2);
-                   SELECT logbook, sequence, attempted FROM lineage WHERE cluster = $1";
+                   SELECT * FROM lineage WHERE cluster = $1";
         Ok(sqlx::query_as(sql).bind(cluster).bind(hex(&id)).fetch_one(&self.connection).await?)
+    }
+
+    pub async fn mark_digests_made(&self, cluster: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE lineage SET has_digests = true WHERE cluster = ?");
+        query.bind(cluster).execute(&self.connection).await?;
+        Ok(())
     }
 
     /// Numbers a transaction before it is sent. So only a copy from before then can be behind it.

@@ -157,6 +157,17 @@ impl Transaction {
         }
         Ok(())
     }
+
+    /// Stores a part whole, unless it is damaged. The deltas on it stay valid.
+    pub(super) async fn detach_part(&mut self, id: ContentId) -> Result<()> {
+        let mut opened = Either::Logbook(&mut self.sql).parts(&self.key, "", vec![id]).await?;
+        let Some(Part { content, .. }) = opened.remove(&id) else { return Ok(()) };
+        let key = self.key.clone();
+        let sealed = blocking::run(move || key.seal(&id, &content.pack(None))).await;
+        let update = sqlx::query("UPDATE part SET base = NULL, sealed = ? WHERE id = ?");
+        update.bind(sealed).bind(&id[..]).execute(&mut *self.sql).await?;
+        Ok(())
+    }
 }
 
 struct Chain<'a> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use futures::TryStreamExt;
 use jiff::Timestamp;
+use sqlx::SqliteConnection;
 use sqlx::types::Json;
 
 use super::either::Either;
@@ -100,6 +101,7 @@ impl Writer {
         // Most records are read before the transaction, so that they hold up no recording.
         let mut needs = Needs::default();
         needs.add(Either::Logbook(&mut *self.store.readers.acquire().await?), &self.key).await?;
+        self.detach_from_unneeded_bases(&needs.parts).await?;
 
         let mut transaction = self.begin().await?;
         needs.add(Either::Logbook(&mut transaction.sql), &self.key).await?;
@@ -112,6 +114,26 @@ impl Writer {
         sqlx::query(sql).execute(&self.connection).await?;
         Ok(())
     }
+
+    /// So that no removed record lingers as the base of one that stays.
+    async fn detach_from_unneeded_bases(&self, needed: &HashSet<ContentId>) -> Result<()> {
+        for (id, base) in bases(&mut *self.store.readers.acquire().await?).await? {
+            if needed.contains(&id) && base.is_some_and(|base| !needed.contains(&base)) {
+                let mut transaction = self.begin_without_sync().await?;
+                transaction.detach_part(id).await?;
+                transaction.commit().await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each part, with its base.
+async fn bases(sql: &mut SqliteConnection) -> Result<HashMap<ContentId, Option<ContentId>>> {
+    let parts = sqlx::query_as("SELECT id, base FROM part").fetch(sql);
+    let ids =
+        |(id, base): (Vec<u8>, Option<Vec<u8>>)| (root_from(&id), base.as_deref().map(root_from));
+    Ok(parts.map_ok(ids).try_collect().await?)
 }
 
 /// The parts that the records with these roots are made of.
@@ -176,11 +198,7 @@ impl Transaction {
 
     /// Removes each part that is not `needed`, unless it is the base of one that is.
     async fn sweep_parts(&mut self, mut needed: HashSet<ContentId>) -> Result<()> {
-        let parts = sqlx::query_as("SELECT id, base FROM part").fetch(&mut *self.sql);
-        let ids = |(id, base): (Vec<u8>, Option<Vec<u8>>)| {
-            (root_from(&id), base.as_deref().map(root_from))
-        };
-        let bases: HashMap<_, _> = parts.map_ok(ids).try_collect().await?;
+        let bases = bases(&mut self.sql).await?;
         add_bases(&mut needed, |id| *bases.get(id)?);
 
         let unneeded = bases.keys().filter(|id| !needed.contains(*id)).map(|id| hex(id));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use serde::Serialize;
 use sqlx::{Connection, SqliteConnection};
 
@@ -42,7 +43,7 @@ impl Store {
                 .push("An earlier format has no digests, so only its records were checked.".into());
         } else {
             found.compare_digests(&mut snapshot, key).await?;
-            found.compare_views(&mut snapshot).await?;
+            found.compare_schema(&mut snapshot).await?;
         }
         drop(snapshot);
         found.problems.extend(self.damage(key).await?.iter().map(ToString::to_string));
@@ -112,16 +113,19 @@ impl Verification {
         }
     }
 
-    /// A view that was redefined would give other answers from the same rows.
-    async fn compare_views(&mut self, sql: &mut SqliteConnection) -> Result<()> {
+    /// Another view would give other answers from the same rows, and a trigger could drop new ones.
+    async fn compare_schema(&mut self, sql: &mut SqliteConnection) -> Result<()> {
         let mut blank = SqliteConnection::connect("sqlite::memory:").await?;
         MIGRATIONS.run(&mut blank).await.map_err(sqlx::Error::from)?;
-        let views = || sqlx::query_as("SELECT name, sql FROM sqlite_schema WHERE type = 'view'");
-        let actual: BTreeSet<(String, String)> =
-            views().fetch_all(sql).await?.into_iter().collect();
-        let expected = views().fetch_all(&mut blank).await?;
-        let altered = expected.into_iter().filter(|view| !actual.contains(view));
-        self.problems.extend(altered.map(|(name, _)| format!("The view {name} is altered.")));
+        let select = "SELECT type, name, sql FROM sqlite_schema WHERE type IN ('view', 'trigger')";
+        type Schema = BTreeSet<(String, String, String)>;
+        let actual: Schema = sqlx::query_as(select).fetch(sql).try_collect().await?;
+        let expected: Schema = sqlx::query_as(select).fetch(&mut blank).try_collect().await?;
+        // A view of the user's own does no harm.
+        let added = actual.difference(&expected).filter(|(kind, ..)| kind == "trigger");
+        let altered = expected.difference(&actual).chain(added);
+        let problems = altered.map(|(kind, name, _)| format!("The {kind} {name} is altered."));
+        self.problems.extend(BTreeSet::from_iter(problems));
         Ok(())
     }
 }

@@ -68,6 +68,7 @@ fn a_page_and_its_end_are_on_the_timeline_of_a_post_mortem() {
 fn values_that_were_rewritten_in_place_are_one_event_unless_helm_did_it() {
     let mut app = Release::new("shop", "app");
     app.deploy(json!({"id": 9_007_199_254_740_993_u64, "size": 1, "db": {"password": "hunter2"}}));
+    app.deploy(app.revisions[0].record["config"].clone());
     let logbook = Logbook::of(&app.secrets());
     let mut rewrite = |key: &str, value| {
         app.revisions[0].record["config"][key] = value;
@@ -81,7 +82,13 @@ fn values_that_were_rewritten_in_place_are_one_event_unless_helm_did_it() {
     ]);
     assert_eq!(rewrite("db", json!({"password": "hunter3"})), event);
     assert_eq!(rewrite("id", json!(null)), event);
-    assert_eq!(logbook.json("values app --reveal")["db"]["password"], "hunter2");
+    assert_eq!(logbook.json("values app --revision 1 --reveal")["db"]["password"], "hunter2");
+
+    // Helm writes no null into the latest revision.
+    app.revisions[1].record["config"]["size"] = json!(null);
+    logbook.scan(&app.secrets());
+    assert!(logbook.run("events --kind rewrite").success().contains("at size."));
+    assert!(!logbook.run("verify").exits(0).stdout.contains("Not vouched"));
 }
 
 #[test]

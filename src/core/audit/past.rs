@@ -20,6 +20,8 @@ const FORMER_VALUES_KEPT: usize = 8;
 const LOSSES_KEPT: usize = 32;
 /// A return to values from longer ago is more likely a loss than a revert.
 const REVERTED_WITHIN: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// So is one to no values at all, which is also what an emptied source of values leaves.
+const EMPTIED_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Past {
@@ -197,7 +199,9 @@ impl Past {
         let was_repaired = |loss: &EarlierLoss| {
             loss.revision == before.revision && open.iter().all(|open| open.id != loss.finding)
         };
-        let is_recent = |at| now.record.last_deployed.duration_since(at) <= REVERTED_WITHIN;
+        let is_emptied = now.record.users_values().all(|values| values.is_empty());
+        let limit = if is_emptied { EMPTIED_WITHIN } else { REVERTED_WITHIN };
+        let is_recent = |at| now.record.last_deployed.duration_since(at) <= limit;
         before.is_repeated_by(now)
             && !changed.is_remediation
             && (self.accidents_returned_to(now).is_some()

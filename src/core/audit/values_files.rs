@@ -129,6 +129,7 @@ fn seems_to_lose_file(baseline: &Revision, now: &Revision, changed: &BTreeSet<Pa
         new != Some(old),
         sections.len() >= MANY_SECTIONS,
         falls.iter().any(|path| is_off(now.computed(path))),
+        new != Some(old) && changed.iter().filter(|path| !names_version(path)).count() > 1,
     ];
     falls.len() > falling(now, baseline).len() && signs.iter().filter(|it| **it).count() >= 2
 }

@@ -34,7 +34,7 @@ use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 const BYTES_PER_CHUNK: usize = 512 << 10;
 
 /// The masker reads ahead of the auditor, and the resources that it parses are kept until then.
-const RESOURCE_BYTES_AT_ONCE: usize = 24 << 20;
+const RESOURCE_BYTES_AT_ONCE: usize = 4 << 20;
 
 /// What a release is judged and masked by.
 #[derive(Clone, Copy)]

@@ -253,6 +253,9 @@ impl Spread {
         let in_rows = |(name, rows): &(_, Vec<_>)| format!("{name} ({})", count(rows.len(), "row"));
         Some(match odd.len() {
             1 => format!("The odd one out is {first}, in {}.", enumerate(most, MOST_NAMED)),
+            many if many * 2 > self.columns.len() => {
+                format!("Most differ from the rest somewhere, and {} most.", in_rows(&odd[0]))
+            }
             _ => {
                 format!("The odd ones out are {}.", enumerate(odd.iter().map(in_rows), MOST_NAMED))
             }

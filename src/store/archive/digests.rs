@@ -24,20 +24,24 @@ use crate::text::enumerate;
 
 const RELEASE: &str = "
     SELECT cluster, namespace, name, digest, ROW(head, current, status, uninstalled_at,
-        (SELECT id FROM revision WHERE release = $1 ORDER BY position DESC LIMIT 1))::text AS content
+        (SELECT id FROM revision WHERE release = $1 ORDER BY position DESC LIMIT 1),
+        (SELECT count(*) FROM event WHERE release = $1 AND ordinal IS NOT NULL AND NOT EXISTS (
+            SELECT FROM revision WHERE release = $1 AND pk = event.revision)))::text AS content
     FROM release WHERE pk = $1";
 
 const REVISIONS: &str = "
     SELECT id, number, position, follows, digest, sha256(convert_to(ROW(
         id, number, position, installation, follows, first_deployed, deployed_at, recorded_at,
         written_at, record, shown_status, chart, chart_version, app_version, client, actor,
-        was_deployed, is_rollback, overrides, description, labels, images,
+        was_deployed, is_rollback, overrides, description, labels, images, user_changes,
+        chart_changes,
         ARRAY(SELECT ROW(status, at, actor, description)::text FROM status
               WHERE release = $1 AND revision = r.pk ORDER BY status),
         ARRAY(SELECT ROW(since, until, is_restore)::text FROM deployment
-              WHERE revision = r.pk ORDER BY ordinal),
+              WHERE release = $1 AND revision = r.pk ORDER BY ordinal),
         ARRAY(SELECT ROW(kind, at, actor, reason, finding, until)::text FROM event
-              WHERE revision = r.pk AND (ordinal IS NOT NULL OR is_in_digest) ORDER BY at, id),
+              WHERE release = $1 AND revision = r.pk AND (ordinal IS NOT NULL OR is_in_digest)
+              ORDER BY at, id),
         ARRAY(SELECT ROW(id, baseline, baseline_id, kind, severity, first_severity, detected_at,
                          resolved_at, resolved_revision, declaration, outstanding, harm, detail)::text
               FROM finding WHERE release = $1 AND revision = r.pk ORDER BY id))::text, 'UTF8')) AS content
@@ -125,12 +129,23 @@ impl Digests {
         Ok(Self { release: (release, own), revisions })
     }
 
-    /// Nothing is, of a release that is new or that only the version before has published.
+    /// Gives digests to the releases of `cluster` that have none, as those of archive format 1.
+    pub async fn adopt(archive: &mut PgConnection, key: &Key, cluster: &str) -> Result<()> {
+        let sql = "SELECT pk FROM release l WHERE cluster = $1 AND digest IS NULL AND NOT EXISTS (
+                       SELECT FROM revision WHERE release = l.pk AND digest IS NOT NULL)";
+        for pk in patiently(sqlx::query_scalar(sql).bind(cluster).fetch_all(&mut *archive)).await? {
+            let mut transaction = patiently(archive.begin()).await?;
+            let lock = sqlx::query("SELECT FROM release WHERE pk = $1 FOR UPDATE").bind(pk);
+            if patiently(lock.execute(&mut *transaction)).await?.rows_affected() > 0 {
+                Self::renew(&mut transaction, key, pk, &Altered::default()).await?;
+            }
+            patiently(transaction.commit()).await?;
+        }
+        Ok(())
+    }
+
     pub fn altered(&self) -> Altered {
         let (release, digest) = &self.release;
-        if release.digest.is_none() && self.revisions.iter().all(|(it, _)| it.digest.is_none()) {
-            return Altered::default();
-        }
         Altered {
             is_release: release.digest.as_deref() != Some(digest),
             revisions: self.outdated().map(|(revision, _)| revision.id.clone()).collect(),
@@ -180,15 +195,16 @@ impl Digests {
         let follows_removed =
             |it: &&Revision| it.follows.as_ref().is_some_and(|id| !ids.contains(id));
 
-        if !altered.revisions.is_empty() {
+        if self.release.0.digest.is_none() && self.revisions.iter().all(|it| it.0.digest.is_none())
+        {
+            Some("cannot be vouched for: it has no digests".into())
+        } else if !altered.revisions.is_empty() {
             Some(format!("is altered at revision {}", enumerate(numbers, 10)))
         } else if let Some(revision) = after_first.find(follows_removed) {
             Some(format!("has lost the revision before {}", revision.number))
-        } else if altered.is_release {
-            Some("is altered: its state or its last revision is not as published".into())
         } else {
-            let problem = "cannot be vouched for: no daemon of this version has published it";
-            self.release.0.digest.is_none().then(|| problem.into())
+            let problem = "is altered: its state or its last revision is not as published";
+            altered.is_release.then(|| problem.into())
         }
     }
 }

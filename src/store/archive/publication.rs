@@ -8,6 +8,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, SqliteConnec
 
 use super::catch_up::{send_deletions, uninstall_absent_releases};
 use super::columns::{EVENT, WATCH, patiently, replace_nul, send};
+use super::digests::Digests;
 use super::step::Step;
 use super::{Archive, ArchiveError, Result};
 use crate::policy::Policy;
@@ -54,7 +55,8 @@ impl Archive {
     ) -> Result<Publication> {
         let mut archive = self.connect_and_set_up().await?;
         let own = writer.lineage(cluster).await?;
-        let sql = "SELECT logbook, sequence, sequence AS attempted FROM cluster WHERE cluster = $1";
+        let sql = "SELECT logbook, sequence, sequence AS attempted, false AS has_digests
+                   FROM cluster WHERE cluster = $1";
         let query = sqlx::query_as(sql).bind(cluster);
         let known: Option<Lineage> = patiently(query.fetch_optional(&mut archive)).await?;
         if known.as_ref().is_some_and(|known| known.logbook != own.logbook) {
@@ -63,6 +65,12 @@ impl Archive {
         let lock = sqlx::query_scalar("SELECT pg_try_advisory_lock(hashtextextended($1, 0))");
         if !patiently(lock.bind(cluster).fetch_one(&mut archive)).await? {
             return Err(ArchiveError::Occupied(cluster.into()));
+        }
+
+        // An archive that is behind may have been restored from before it had digests.
+        if !own.has_digests || known.as_ref().is_some_and(|known| known.sequence < own.sequence) {
+            Digests::adopt(&mut archive, writer.key(), cluster).await?;
+            writer.mark_digests_made(cluster).await?;
         }
 
         // It is ahead if the last transaction arrived, and the news of that did not.

@@ -39,17 +39,20 @@ impl Step<'_> {
                     *used_at = (*used_at).max(*deployed_at);
                 }
             }
-            let missing = self.note_uses(uses).await?;
+            let whole = parts.iter().filter(|(_, part)| part.base.is_none());
+            let missing = self.note_uses(uses, whole.map(|(id, _)| id.to_vec()).collect()).await?;
             self.send_parts(missing.iter().filter_map(|id| parts.remove_entry(&id[..])).collect())
                 .await?;
         }
         Ok(())
     }
 
-    /// Returns the ids of the parts that the archive lacks.
+    /// Returns the ids of the parts that the archive lacks, or has as deltas although retention has
+    /// made them `whole`. The logbook counts a chain from there, so the archive's would never end.
     async fn note_uses(
         &mut self,
         uses: HashMap<ContentId, Option<Timestamp>>,
+        whole: Vec<Vec<u8>>,
     ) -> Result<Vec<Vec<u8>>> {
         let sql = "
             WITH noted AS (
@@ -57,11 +60,12 @@ impl Step<'_> {
                 ON CONFLICT (release, id) DO UPDATE SET used_at = excluded.used_at
                 WHERE excluded.used_at > u.used_at)
             SELECT wanted FROM unnest($3::bytea[]) wanted
-            WHERE (SELECT 1 FROM part WHERE cluster = $2 AND id = wanted) IS NULL";
+            WHERE (SELECT 1 FROM part WHERE cluster = $2 AND id = wanted
+                   AND (base IS NULL OR id <> ALL($5::bytea[]))) IS NULL";
         let (ids, times): (Vec<_>, Vec<_>) =
             uses.into_iter().map(|(id, time)| (id.to_vec(), Stamp(time).text())).unzip();
         let query = sqlx::query_scalar(sql).bind(self.pk).bind(&self.release.cluster);
-        patiently(query.bind(ids).bind(times).fetch_all(&mut *self.archive)).await
+        patiently(query.bind(ids).bind(times).bind(whole).fetch_all(&mut *self.archive)).await
     }
 
     async fn send_parts(&mut self, parts: Vec<(ContentId, SealedPart)>) -> Result<()> {
@@ -69,7 +73,8 @@ impl Step<'_> {
             parts.into_iter().map(|(id, it)| (id.to_vec(), it.sealed, it.base.map(Vec::from)));
         let (ids, sealed, bases): (Vec<_>, Vec<_>, Vec<_>) = columns.collect();
         let sql =
-            "INSERT INTO part SELECT $1, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])";
+            "INSERT INTO part SELECT $1, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])
+             ON CONFLICT (cluster, id) DO UPDATE SET sealed = excluded.sealed, base = excluded.base";
         let insert = sqlx::query(sql).bind(&self.release.cluster).bind(ids).bind(sealed);
         patiently(insert.bind(bases).execute(&mut *self.archive)).await.map(drop)
     }

@@ -147,6 +147,10 @@ impl<'a> Step<'a> {
         // One that Helm has gone back to from behind the horizon has a new place.
         let place = ["position", "installation", "parent", "baseline"];
         self.copy(&select, from, &REVISION.upsert_into_archive("", "pk", &place)).await?;
+        let sql = "UPDATE revision SET follows = NULL, digest = NULL
+                   WHERE release = $1 AND position >= $2 AND digest IS NOT NULL";
+        let query = sqlx::query(sql).bind(self.pk).bind(self.overlap.archived_from());
+        patiently(query.execute(&mut *self.archive)).await?;
         if self.release.revisions_from < from {
             let earlier = "
                 UPDATE revision r SET (status, shown_status, deleted_at, was_deployed) =

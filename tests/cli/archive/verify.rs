@@ -44,6 +44,7 @@ const APP: &str = "(SELECT pk FROM release WHERE name = 'app')";
 #[case::a_reason("UPDATE event SET reason = 'approved' WHERE ordinal IS NULL", "its events")]
 #[case::an_act_removed("DELETE FROM event WHERE ordinal IS NULL", "its events")]
 #[case::an_act_made_new("UPDATE event SET is_in_digest = 0 WHERE ordinal IS NULL", "its events")]
+#[case::all_digests_removed("DELETE FROM digest", "")]
 #[case::its_digest_removed("DELETE FROM digest WHERE release = APP", "")]
 fn a_later_write_does_not_make_an_alteration_pass(#[case] sql: &str, #[case] subject: &str) {
     let logbook = logbook();
@@ -84,10 +85,12 @@ fn a_damaged_record_and_a_redefined_view_are_found() {
         "UPDATE part SET sealed = zeroblob(length(sealed))
          WHERE id = (SELECT record FROM revision WHERE number = 2 AND release = {APP})"
     ));
+    database.texts("CREATE TRIGGER mute AFTER INSERT ON finding BEGIN DELETE FROM finding; END");
     database.texts("DROP VIEW images");
     database.texts("CREATE VIEW images AS SELECT 1");
     let said = logbook.run("verify").exits(1).stdout;
     assert!(said.contains("is damaged: revision 2.") && said.contains("view images"), "{said}");
+    assert!(said.contains("trigger mute"), "{said}");
 }
 
 #[test]
@@ -102,4 +105,25 @@ fn an_acknowledgement_without_the_key_is_never_vouched_for_but_cannot_be_removed
     assert!(logbook.run("verify").exits(0).stdout.contains(note));
     Database::write(&logbook.db()).texts("DELETE FROM event WHERE ordinal IS NULL");
     logbook.run("verify").exits(1);
+}
+
+#[rstest]
+#[case::of_no_release("NULL, 'acknowledgement', id")]
+#[case::a_rewrite("release, 'rewrite', NULL")]
+fn an_act_that_was_put_into_the_file_is_not_vouched_for(#[case] columns: &str) {
+    let logbook = Logbook::of(&app().secrets());
+    Database::write(&logbook.db()).texts(&format!(
+        "INSERT INTO event (id, at, release, kind, finding) SELECT 'x', detected_at, {columns}
+         FROM finding WHERE severity = 'critical'"
+    ));
+    logbook.scan(&[]);
+    assert!(logbook.run("verify").stdout.contains("1 act made without the key, on app in shop"));
+}
+
+#[test]
+fn a_database_that_is_made_to_look_new_gets_no_new_digests() {
+    let logbook = logbook();
+    Database::write(&logbook.db()).texts("DELETE FROM digest; DELETE FROM key_check");
+    logbook.scan(&[]);
+    assert!(logbook.run("verify").exits(1).stdout.contains("cannot be vouched for"));
 }

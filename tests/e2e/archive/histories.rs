@@ -97,8 +97,11 @@ fn secrets_restored_with_new_uids_add_nothing_watching_or_not() {
     let (watching, absent) = (Logbook::on(&cluster), Logbook::on(&cluster));
     let daemon = watching.serve("-n restored");
     absent.json("scan -n restored");
-    let on_record =
-        |logbook: &Logbook| [logbook.json("history app"), logbook.json("findings --state all")];
+    let on_record = |logbook: &Logbook| {
+        let mut history = logbook.json("history app");
+        history.as_array_mut().unwrap().iter_mut().for_each(|it| _ = it["uid"].take());
+        [history, logbook.json("findings --state all")]
+    };
     let before = [on_record(&watching), on_record(&absent)];
     assert_eq!(column(&before[0][1], "state"), json!(["open", "resolved"]));
 

@@ -46,10 +46,8 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
         let noise: String = std::iter::repeat_with(|| random.lowercase()).take(100_000).collect();
         (days, json!({"podAnnotations": {"note": noise}}))
     };
-    let mut busy =
+    let busy =
         release("aged", "busy", (0..20).map(|n| 900 - 10 * n).chain([500, 300, 1]).map(&mut bulky));
-    // A field that is not cut into parts makes the recipe so long that it is cut up itself.
-    busy.revisions[21].record["info"]["resources"] = busy.revisions[0].record["config"].clone();
     let mut quiet =
         release("aged", "quiet", [900, 800, 700, 600, 500].map(|days| (days, production())));
     quiet.revisions[3..].iter_mut().for_each(|revision| _ = revision.status("failed"));
@@ -82,7 +80,11 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
         assert!(revealed == revision.record["config"]);
     }
     eventually_eq(None, || memchr::memmem::find(&logbook.stored_bytes(), b"only-in-gone"));
-    Database::read(&logbook.db()).assert_sound();
+    let mut database = Database::read(&logbook.db());
+    database.assert_sound();
+    let lingering = "part WHERE id NOT IN (SELECT record FROM revision) AND length(sealed) > 9000";
+    assert_eq!(database.count(lingering), 0);
+    drop(database);
 
     // The cluster still has what was removed, and shows it again in a list and when it is deleted.
     daemon.terminate();

@@ -82,20 +82,22 @@ fn what_a_cluster_removes_stays_in_the_archive_and_is_still_masked_later() {
 #[ignore = "needs tests/run"]
 fn the_archive_removes_its_old_history_without_a_key_and_the_rest_still_answers() {
     let (postgres, logbook, found) = (Postgres::start(), Logbook::new(), Logbook::new());
-    let mut app = aged("app", &[904, 803, 702, 601, 20, 10]);
+    // Records go a whole chain of deltas at a time.
+    let ages: Vec<_> = (0..22).map(|n| 900 - 10 * n).chain([601, 20, 10]).collect();
+    let mut app = aged("app", &ages);
     publish(&logbook, &postgres, "eu", &app.secrets());
     let parts = || postgres.sql("SELECT count(*) FROM store.part").parse::<u32>().unwrap();
     let (archive, before) = (asker(&postgres), parts());
     let server = archive.serve("--retain 400d");
-    eventually_eq((json!([4, 5, 6]), true), || (numbers(&archive, "app"), parts() < before));
+    eventually_eq((json!([23, 24, 25]), true), || (numbers(&archive, "app"), parts() < before));
     drop(server);
 
     deploy(&mut app, 0);
     publish(&logbook, &postgres, "eu", &app.secrets());
-    assert_eq!(numbers(&archive, "app"), json!([4, 5, 6, 7]));
+    assert_eq!(numbers(&archive, "app"), json!([23, 24, 25, 26]));
     std::fs::copy(logbook.path("logbook.key"), found.path("logbook.key")).unwrap();
     found.run(["restore", "--archive", &postgres.url(), "--cluster", "eu"]).success();
-    for revision in 4..=7 {
+    for revision in 23..=26 {
         let values = format!("values app --all --revision {revision}");
         assert_eq!(archive.json(values.as_str()), logbook.json(values.as_str()));
         assert_eq!(found.json(format!("{values} --reveal")), logbook.json(values));

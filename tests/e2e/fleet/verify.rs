@@ -6,7 +6,13 @@ use super::{publish, verify_archive};
 use crate::support::{Logbook, Postgres, Release, hotfix, production};
 
 /// A release for each alteration, and what is done to it. `$1` stands for its key.
-const ALTERATIONS: [(&str, &str); 9] = [
+const ALTERATIONS: [(&str, &str); 11] = [
+    ("hidden", "UPDATE event SET release = -1 WHERE release = $1"),
+    (
+        "stripped",
+        "UPDATE revision SET actor = 'someone', digest = NULL WHERE release = $1;
+         UPDATE release SET digest = NULL WHERE pk = $1",
+    ),
     ("value", "UPDATE leaf SET value = '7' WHERE value = '6' AND release = $1"),
     ("actor", "UPDATE revision SET actor = 'someone' WHERE release = $1 AND number = 1"),
     ("verdict", "UPDATE finding SET severity = 'info' WHERE release = $1"),
@@ -37,7 +43,7 @@ fn it_names_each_release_that_was_altered_even_after_the_next_publication() {
     let names = ALTERATIONS.map(|(name, _)| name);
     let all = names.iter().chain(&["sound"]).flat_map(|name| release(name).secrets());
     publish(&logbook, &postgres, "eu", &Vec::from_iter(all));
-    assert!(verify_archive(&logbook, &postgres).exits(0).stdout.contains("40 revisions"));
+    assert!(verify_archive(&logbook, &postgres).exits(0).stdout.contains("48 revisions"));
 
     for (name, sql) in ALTERATIONS {
         let sql = sql.replace("$1", &format!("(SELECT pk FROM release WHERE name = '{name}')"));
@@ -50,13 +56,15 @@ fn it_names_each_release_that_was_altered_even_after_the_next_publication() {
     };
     assert_named(&names);
 
-    let again = ["value", "actor", "event", "digest", "sound"].map(|name| {
+    let again = ["value", "actor", "event", "digest", "stripped", "sound"].map(|name| {
         let mut release = release(name);
         release.deploy(json!({"replicaCount": 6}));
         release.secrets()
     });
     publish(&logbook, &postgres, "eu", &again.concat());
-    assert_named(&["value", "actor", "event", "digest"]);
+    // The values were sent again, which has put that one right.
+    assert_eq!(postgres.sql("SELECT count(*) FROM store.leaf WHERE value = '7'"), "0");
+    assert_named(&["actor", "event", "digest", "stripped"]);
 
     let stranger = Logbook::of(&[]);
     assert!(verify_archive(&stranger, &postgres).error().contains("sealed with that key"));

@@ -83,7 +83,9 @@ impl Ruling {
         let mut reason = cause.describe(evidence);
         if severity == Severity::Warning {
             let pages_at = signs::pages_at(sensitivity);
-            reason = format!("It may be an accident, with {score} of {pages_at} points. {reason}");
+            let points = format!(", with {score} of {pages_at} points");
+            let points = if score > 0 { &points } else { "" };
+            reason = format!("It may be an accident{points}. {reason}");
         }
         Self { severity, signs, ..Self::meant(cause, reason) }
     }

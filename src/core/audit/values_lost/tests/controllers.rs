@@ -76,6 +76,13 @@ fn a_values_file_that_goes_pages_until_its_values_are_back(
     assert_eq!((history.open_pages(), repair.findings.len()), (0, 0));
 }
 
+#[test]
+fn a_small_values_file_that_only_made_things_larger_is_a_loss_too() {
+    let mut history = merging("+1", json!({"replicas": 6, "resources": {"memory": "2Gi"}}));
+    let verdict = history.merge("+2", json!({}));
+    assert_eq!(verdict.find(Kind::ValuesLost).unwrap().detail.counted().count(), 2);
+}
+
 #[rstest]
 #[case::more_replicas(with(file(), "replicas", json!(8)), None)]
 #[case::fewer_replicas(with(file(), "replicas", json!(3)), None)]
@@ -131,6 +138,14 @@ fn a_return_to_the_state_before_is_a_rollback_only(
     (0..2).for_each(|_| _ = history.reconcile(with_database()));
     let revert = history.next(prod()).with("/info/last_deployed", at);
     assert_eq!(severity(&history.judge_as(revert, writer)), Some(expected));
+}
+
+#[test]
+fn a_return_to_no_values_at_all_is_a_revert_only_for_a_day() {
+    let mut history = running(json!({}));
+    history.reconcile(prod());
+    let emptied = history.next(json!({})).with("/info/last_deployed", "2026-03-09T00:00:00Z");
+    assert_eq!(severity(&history.judge_as(emptied, flux)), Some(Severity::Critical));
 }
 
 #[test]
