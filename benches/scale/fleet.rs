@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::generate::{Generated, Size, secret_bytes};
+use crate::generate::{Generated, Size, secret_bytes, write_dump};
 use crate::measure::{
     Report, cpu_seconds, median, peak_mib, seconds, store_bytes, wait_for, wall, wall_and_peak,
 };
@@ -127,6 +127,31 @@ pub fn busy(report: &mut Report) {
     let slowest = latencies.fold(0.0, f64::max);
     assert!(!is_synced("large"), "the first sync ended too soon to show anything");
     report.target("slowest of 10 from write to metric, s", slowest, 0.25);
+}
+
+/// Losses in small releases, while 10,000 other revisions are masked anew and then removed.
+pub fn upkeep(report: &mut Report) {
+    const WRITES: usize = 50;
+    let cluster = Cluster::start();
+    let releases: Vec<_> = (0..2 * WRITES).map(|it| Generated::new(it, Size::TYPICAL)).collect();
+    fill(&cluster, &releases, 2);
+    let logbook = Logbook::on(&cluster);
+    let old = (0..500).map(|number| Generated::new(number, Size::TYPICAL));
+    write_dump(&logbook, old.flat_map(|release| release.history(20).collect::<Vec<_>>()));
+    wall(&mut logbook.command("scan --cluster old --file dump.json"));
+    logbook.write("policy.yaml", "rules: [{cluster: old, sensitive: [image.tag]}]");
+
+    let works = [("new masking", ""), ("retention", "--retain 1d")];
+    for ((work, flags), releases) in works.into_iter().zip(releases.chunks(WRITES)) {
+        let daemon = logbook.start(format!("serve --config policy.yaml {flags}"));
+        wait_for(|| daemon.probe("/readyz") == Some(200));
+        let latency = |release| {
+            sleep(Duration::from_millis(300));
+            write_to_metric(&cluster, &daemon, release, 3)
+        };
+        let slowest = releases.iter().map(latency).fold(0.0, f64::max);
+        report.target(&format!("slowest write to metric during {work}, s"), slowest, 0.25);
+    }
 }
 
 /// Returns the bytes of the Secrets.

@@ -26,7 +26,7 @@ use measure::Report;
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 13] = [
+const PARTS: [(&str, Part); 14] = [
     ("cost", real::cost),
     ("sync", real::first_sync),
     ("fleet", fleet::typical),
@@ -35,6 +35,7 @@ const PARTS: [(&str, Part); 13] = [
     ("postgres", postgres::twenty_clusters),
     ("overview", postgres::overview),
     ("busy", fleet::busy),
+    ("upkeep", fleet::upkeep),
     ("loop", archive::looping),
     ("pages", pages::crowded),
     ("teams", teams::few_of_many),

@@ -141,6 +141,7 @@ fn after_a_reinstall_the_values_come_back_by_an_upgrade(
 
 #[rstest]
 #[case(ControllerKind::Flux, "suspends its HelmRelease", "valuesFrom")]
+#[case(ControllerKind::Flux, "With `kubeConfig` that is in another cluster", "valuesFiles")]
 #[case(ControllerKind::K3s, "suspends its HelmChart", "HelmChartConfig")]
 #[case(ControllerKind::Fleet, "GitRepo", "fleet.yaml")]
 #[case(ControllerKind::Terraform, "terraform apply", "helm_release")]

@@ -9,7 +9,7 @@ use crate::release::{Chart, Digest, digest_of};
 use crate::template::{self, PathReads, Reads};
 use crate::values::{Path, Tree, Value};
 
-const INDEXES_KEPT: usize = 128;
+const INDEXES_KEPT: usize = 64;
 
 /// Many revisions and releases share a chart. The most recently used is last.
 static INDEXES: Mutex<VecDeque<(Digest, Arc<ChartIndex>)>> = Mutex::new(VecDeque::new());

@@ -84,8 +84,8 @@ fn undefined_keys(now: &Revision) -> Vec<FindingKey> {
 mod tests {
     use serde_json::json;
 
-    use crate::audit::Kind;
     use crate::audit::fixture::History;
+    use crate::audit::{Controller, ControllerKind, Kind};
 
     #[test]
     fn the_missed_defaults_are_named_when_another_revision_showed_them() {
@@ -120,6 +120,20 @@ mod tests {
         let template = "{{ .Values.replicas }} {{ .Values.pdb.min }} {{ .Values.probe.path }}";
         let reuse = history.reusing(json!({"replicas": 6})).template("templates/a.yaml", template);
         assert_eq!(history.judge(reuse).paths(Kind::StaleDefaults), ["probe"]);
+    }
+
+    #[test]
+    fn flux_is_told_its_own_setting() {
+        let mut history = History::new(json!({"replicas": 1}));
+        history.upgrade(json!({"replicas": 6}));
+        let reuse = history.reusing(json!({"replicas": 6}));
+        let reuse = reuse.template("templates/a.yaml", "{{ .Values.probe.path }}");
+        let verdict = history.judge_as(reuse, |entry| {
+            let kind = ControllerKind::Flux;
+            entry.controller = Some(Controller { kind, namespace: None, name: None });
+        });
+        let advice = &verdict.find(Kind::StaleDefaults).unwrap().detail.advice;
+        assert!(advice.ends_with("turn off `upgrade.preserveValues`."), "{advice}");
     }
 
     #[test]

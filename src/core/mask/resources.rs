@@ -18,7 +18,7 @@ use super::taint::TextKind;
 use super::walk::{Exposure, Located, Location, visit};
 use crate::release::{ChartFile, Document, Manifest, Record};
 use crate::text::stands_alone;
-use crate::values::with_exponent;
+use crate::values::{Value, scalars, with_exponent};
 
 const SHORTEST_LONG_TEXT: usize = 10;
 /// Kubernetes stores no ConfigMap that is larger.
@@ -49,6 +49,8 @@ pub struct Sightings<'a> {
     whole: HashSet<String>,
     /// The texts that occur at all, also within a longer one.
     parts: HashSet<String>,
+    /// What may be a credential, and what a resource calls one.
+    suspects: HashSet<String>,
     credentials: HashSet<String>,
 }
 
@@ -58,7 +60,9 @@ pub fn search<'a>(
     record: &'a Record,
 ) -> Sightings<'a> {
     let [whole, parts, credentials] = Default::default();
-    let mut found = Sightings { record, whole, parts, credentials };
+    let suspects = sought.iter().filter(|it| it.may_be_credential);
+    let suspects = suspects.map(|it| it.text.trim().to_owned()).collect();
+    let mut found = Sightings { record, whole, parts, suspects, credentials };
     let texts = |is_new| {
         let wanted = sought.iter().filter(move |it| it.text.len() <= LONGEST_SOUGHT);
         wanted.filter(move |it| (it.is_new || before.is_none()) == is_new).map(|it| &*it.text)
@@ -109,7 +113,7 @@ impl Sightings<'_> {
         let is_all_open = is_open(document);
         for resource in resources.iter().filter(|it| !it.is_secret()) {
             if is_all_open || is_open(&resource.body.to_string()) {
-                visit(&Location::root(), &resource.body, |it| self.read_scalar(&it, needles));
+                self.read_body(&resource.body, needles);
             }
         }
         // A text may also have become YAML of the resource itself. Comments never reach the cluster.
@@ -117,6 +121,21 @@ impl Sightings<'_> {
             for line in document.lines().filter(|line| !line.trim_start().starts_with('#')) {
                 self.note(line.split(" #").next().unwrap_or(line), needles);
             }
+        }
+    }
+
+    /// Reading the names above each value is slow, so it is done only where a suspect stands.
+    fn read_body(&mut self, body: &Value, needles: &Needles) {
+        let mut has_suspect = false;
+        for scalar in scalars(body) {
+            has_suspect |= match scalar {
+                Value::String(text) => !self.note(text, needles).is_empty(),
+                Value::Number(number) => !self.note(&number.to_string(), needles).is_empty(),
+                _ => false,
+            };
+        }
+        if has_suspect {
+            visit(&Location::root(), body, |it| self.read_scalar(&it, needles));
         }
     }
 
@@ -136,7 +155,7 @@ impl Sightings<'_> {
         self.credentials.extend(named.map(|place| located.text[place].to_owned()));
     }
 
-    /// Returns where needles stand in `text` as texts of their own.
+    /// Returns where suspects stand in `text` as texts of their own.
     fn note(&mut self, text: &str, needles: &Needles) -> Vec<Range<usize>> {
         let add = |set: &mut HashSet<String>, found: &str| {
             if !set.contains(found) {
@@ -149,7 +168,7 @@ impl Sightings<'_> {
             add(&mut self.parts, found);
             if (is_long(found) && stands_alone(text, &place)) || is_whole_value(text, &place) {
                 add(&mut self.whole, found);
-                places.push(place);
+                places.extend(self.suspects.contains(found).then_some(place));
             }
         }
         places
