@@ -133,7 +133,8 @@ pub fn busy(report: &mut Report) {
 pub fn upkeep(report: &mut Report) {
     const WRITES: usize = 50;
     let cluster = Cluster::start();
-    let releases: Vec<_> = (0..2 * WRITES).map(|it| Generated::new(it, Size::TYPICAL)).collect();
+    let releases: Vec<_> =
+        (0..2 * WRITES).map(|it| Generated::new(it, Size::TYPICAL).without_accidents()).collect();
     fill(&cluster, &releases, 2);
     let logbook = Logbook::on(&cluster);
     let old = (0..500).map(|number| Generated::new(number, Size::TYPICAL));
