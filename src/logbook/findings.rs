@@ -7,7 +7,7 @@ use super::{
     Unjudged,
 };
 use crate::audit::{Kind, Severity};
-use crate::store::FindingFilter;
+use crate::store::{Alarms, FindingFilter};
 
 /// Worst first: by severity, and then by the harm that was done.
 #[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
@@ -58,6 +58,17 @@ impl Listing for Findings {
         let mut paged = Headlines(self).page(logbook, page).await?;
         logbook.advise(&mut paged.answer).await?;
         Ok(paged)
+    }
+}
+
+/// How many upgrades on record paged or warned, by namespace.
+pub struct PastAlarms;
+
+impl Question for PastAlarms {
+    type Answer = Vec<Alarms>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Alarms>> {
+        Ok(logbook.reader.alarms().await?)
     }
 }
 

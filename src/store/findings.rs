@@ -89,6 +89,14 @@ impl From<LastWord> for Option<Acknowledgement> {
     }
 }
 
+#[derive(sqlx::FromRow)]
+pub struct Alarms {
+    pub cluster: String,
+    pub namespace: String,
+    pub paged: i64,
+    pub warned: i64,
+}
+
 /// `None` matches any.
 #[derive(Clone, Copy, Default)]
 pub struct FindingFilter<'a> {
@@ -141,6 +149,22 @@ impl Reader {
 
     pub async fn count_findings(&self, filter: FindingFilter<'_>) -> Result<usize> {
         self.select_findings("count(*)", filter).count().await
+    }
+
+    /// For each namespace, how many upgrades had a critical finding, and how many only a warning.
+    /// Those that a label or the policy acknowledged told nobody.
+    pub async fn alarms(&self) -> Result<Vec<Alarms>> {
+        let mut select = self.statement(
+            "SELECT cluster, namespace, count(*) FILTER (WHERE critical > 0) AS paged,
+                    count(*) FILTER (WHERE critical = 0) AS warned
+             FROM (SELECT l.cluster, l.namespace,
+                          count(*) FILTER (WHERE severity = 'critical') AS critical
+                   FROM standing f JOIN release l ON l.pk = f.release
+                   WHERE severity <> 'info' AND baseline IS NOT NULL
+                     AND (declaration IS NULL OR reason IS NOT NULL)",
+        );
+        select.of_releases(ReleaseFilter::default());
+        select.push(" GROUP BY 1, 2, f.revision) upgrade GROUP BY 1, 2").all().await
     }
 
     fn select_findings(&self, columns: &str, filter: FindingFilter<'_>) -> Statement<'_> {

@@ -62,7 +62,7 @@ pub use coverage::{MissingRevisions, StoredCluster, StoredUnjudged};
 pub use events::{EventFilter, FindingTimes, StoredEvent};
 pub use facts::{Observation, SeenIn, revision_id};
 pub use filter::{Order, Period, ReleaseFilter};
-pub use findings::{FindingFilter, State, StoredFinding};
+pub use findings::{Alarms, FindingFilter, State, StoredFinding};
 pub use gauges::{Gauges, OpenCritical, ReleaseGauges};
 pub use history::{Leaves, StoredRevision, Which};
 pub use objects::{ObjectState, fingerprint};

@@ -1,4 +1,3 @@
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::os::fd::AsFd;
@@ -9,10 +8,10 @@ use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::PROGRESS_INTERVAL;
-use crate::audit::{Acknowledger, Severity};
+use crate::audit::Severity;
 use crate::blocking;
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Finding, Findings, Headlines, Release, Releases, Selector, Unjudged};
+use crate::logbook::{Alarms, Findings, PastAlarms, Release, Releases, Selector, Unjudged};
 use crate::publisher::Publisher;
 use crate::recorder::{NameCheck, RecordError, Recorder};
 use crate::text::{count, enumerate};
@@ -83,7 +82,7 @@ impl Args {
             options.logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses });
         let hide_info = self.fail_on > Severity::Info;
         let open = logbook.ask(&Findings { hide_info, ..Findings::awaiting_a_look() }).await;
-        let past = logbook.ask(&Headlines(&Findings { hide_info, ..Findings::default() })).await;
+        let past = logbook.ask(&PastAlarms).await;
         let releases = logbook.ask(&Releases { selector: Selector::default() }).await;
         let unjudged = logbook.ask(&Unjudged::default()).await;
         recorder.writer().close().await;
@@ -128,19 +127,10 @@ impl Args {
 
 /// How often a daemon would have paged or warned, which a team wants to know before it installs
 /// one.
-fn look_back(releases: &[Release], findings: &[Finding]) -> String {
+fn look_back(releases: &[Release], alarms: &[Alarms]) -> String {
     let upgrades = releases.iter().map(|it| it.revisions.saturating_sub(1) as usize).sum();
-    let was_heard = |finding: &&Finding| {
-        let by = finding.acknowledgement.as_ref().map(|given| given.by);
-        finding.baseline.is_some() && by.is_none_or(|by| by == Acknowledger::Person)
-    };
-    let mut worst = HashMap::new();
-    for Finding { revision_id, severity, .. } in findings.iter().filter(was_heard) {
-        let so_far = worst.entry(revision_id).or_insert(*severity);
-        *so_far = (*so_far).max(*severity);
-    }
-    let [paged, warned] = [Severity::Critical, Severity::Warning]
-        .map(|severity| worst.values().filter(|it| **it == severity).count());
+    let paged: i64 = alarms.iter().map(|it| it.paged).sum();
+    let warned: i64 = alarms.iter().map(|it| it.warned).sum();
     let upgrades = count(upgrades, "past upgrade");
     format!("Of {upgrades}, {paged} would have paged and {warned} would have warned.")
 }
