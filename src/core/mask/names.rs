@@ -1,6 +1,7 @@
 //! What the name of a key, variable or flag says about its value.
 
 use std::cell::RefCell;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -60,57 +61,71 @@ pub enum Hint {
     None,
 }
 
-/// Words with spaces between them.
-struct Words(&'static str);
+struct Words {
+    /// With spaces between them.
+    text: &'static str,
+    split: OnceLock<Vec<&'static str>>,
+}
 
 impl Words {
+    const fn new(text: &'static str) -> Self {
+        Self { text, split: OnceLock::new() }
+    }
+
+    fn all(&self) -> &[&'static str] {
+        self.split.get_or_init(|| self.text.split(' ').collect())
+    }
+
     fn has(&self, word: &str) -> bool {
-        self.0.split(' ').any(|known| known == word)
+        self.all().contains(&word)
     }
 
     fn end(&self, word: &str) -> bool {
-        self.0.split(' ').any(|known| word.ends_with(known))
+        self.all().iter().any(|known| word.ends_with(known))
     }
 }
 
 /// Also as the end of a longer word, as in `PGPASSWORD`.
-const CREDENTIAL_ENDINGS: Words = Words(
+static CREDENTIAL_ENDINGS: Words = Words::new(
     "password passwd passphrase passcode secret token credential apikey accesskey secretkey \
      privatekey authorization connectionstring dockerconfigjson",
 );
-const CREDENTIAL_WORDS: Words = Words("pass pwd pw creds salt psk requirepass bindpw keytab");
+static CREDENTIAL_WORDS: Words = Words::new("pass pwd pw creds salt psk requirepass bindpw keytab");
 /// What makes `key` a credential when it comes just before it.
-const KINDS_OF_KEY: Words = Words(
+static KINDS_OF_KEY: Words = Words::new(
     "access account admin api app application auth client consumer cookie crypto deploy encrypt \
      encryption fernet gpg hmac integration jwt licence license master private root secret service \
      session shared signing ssh ssl storage tls write",
 );
-const KINDS_OF_SECRET_OBJECT: Words = Words("tls ssl cert certificate ca");
+static KINDS_OF_SECRET_OBJECT: Words = Words::new("tls ssl cert certificate ca");
 /// What makes the `secret` after it a reference to one, or ciphertext.
-const KINDS_OF_REFERENCE: Words = Words("pull from external sealed");
+static KINDS_OF_REFERENCE: Words = Words::new("pull from external sealed");
 /// The last line is for a chart that deals in secrets, and the settings of its pods.
-const REFERENCE_ENDINGS: Words = Words(
+static REFERENCE_ENDINGS: Words = Words::new(
     "name names namespace ref refs from path file filename dir url uri endpoint host enabled \
      create ttl lifetime timeout interval expiry expiration length type kind mode method policy \
      mount mounts store class provider annotations labels prefix header audience scope scopes issuer \
      operator controller driver injector resources selector affinity tolerations context",
 );
-const PUBLIC_ENDINGS: Words = Words("tag digest image repository registry replicas version");
+static PUBLIC_ENDINGS: Words = Words::new("tag digest image repository registry replicas version");
 
-const SUSPECT_ENDINGS: Words = Words("pass pw pwd key cookie auth authtok community");
-const SUSPECT_WORDS: Words = Words("pin pepper bearer jwt identified encrypt unseal sas sig cred");
+static SUSPECT_ENDINGS: Words = Words::new("pass pw pwd key cookie auth authtok community");
+static SUSPECT_WORDS: Words =
+    Words::new("pin pepper bearer jwt identified encrypt unseal sas sig cred");
 /// They only end as a suspect word does.
-const INNOCENT_WORDS: Words = Words("bypass compass monkey hotkey valkey oauth");
+static INNOCENT_WORDS: Words = Words::new("bypass compass monkey hotkey valkey oauth");
 /// What makes the `key` after it that of a map, or one that anybody may know.
-const KINDS_OF_MAP_KEY: Words = Words(
+static KINDS_OF_MAP_KEY: Words = Words::new(
     "password secret token username file url id key name map label topology tag group cache \
      partition sort primary foreign message time log value field public pub site host cert ca",
 );
-const CALLBACK_WORDS: Words = Words("notify notification notifications webhook slack heartbeat");
-const LOGIN_WORDS: Words = Words("user login account userinfo");
-const USERS_WORDS: Words = Words("users userlist logins accounts");
-const POSSIBLE_WORDS: Words = Words("key dsn cookie license licence seed signature code hash");
-const IDENTIFIER_WORDS: Words = Words(
+static CALLBACK_WORDS: Words =
+    Words::new("notify notification notifications webhook slack heartbeat");
+static LOGIN_WORDS: Words = Words::new("user login account userinfo");
+static USERS_WORDS: Words = Words::new("users userlist logins accounts");
+static POSSIBLE_WORDS: Words =
+    Words::new("key dsn cookie license licence seed signature code hash");
+static IDENTIFIER_WORDS: Words = Words::new(
     "id ids uid uuid guid arn sha commit revision ref branch checksum fingerprint thumbprint name \
      names bucket",
 );
@@ -253,9 +268,14 @@ fn hint_of(words: &[&str]) -> Hint {
 
 /// Within one slip of the keyboard, or two in a long word.
 fn is_nearly_credential(word: &str) -> bool {
-    CREDENTIAL_ENDINGS.0.split(' ').any(|known| {
+    let letters = |word: &str| word.bytes().fold(0_u32, |set, letter| set | 1 << (letter % 32));
+    let own = letters(word);
+    CREDENTIAL_ENDINGS.all().iter().any(|known| {
         let slips = if known.len() >= 8 { 2 } else { 1 };
-        word.len().abs_diff(known.len()) <= slips && strsim::osa_distance(word, known) <= slips
+        // The distance is slow, and each slip brings in at most one new letter.
+        word.len().abs_diff(known.len()) <= slips
+            && (own & !letters(known)).count_ones() as usize <= slips
+            && strsim::osa_distance(word, known) <= slips
     })
 }
 
