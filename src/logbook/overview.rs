@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::{Logbook, Question, Release, Result, Selector, State};
-use crate::audit::Severity;
+use super::{Logbook, Question, Release, Result, Selector};
 use crate::store::{FindingFilter, Recent};
 
 /// How many releases have each word of `search` in their names, chart or status.
@@ -30,7 +29,8 @@ impl Question for CountCritical<'_> {
 
     async fn answer(&self, logbook: &Logbook) -> Result<usize> {
         let selector = logbook.resolve(self.0).await?;
-        let filter = FindingFilter { releases: selector.filter(None), ..open_critical() };
+        let filter =
+            FindingFilter { releases: selector.filter(None), ..FindingFilter::open_critical() };
         Ok(logbook.reader.count_findings(filter).await?)
     }
 }
@@ -62,7 +62,8 @@ impl Question for LatestReleases<'_> {
         let recent = reader.recent(&heads, self.recent_revisions).await?;
         let names = stored.iter().map(|release| release.release.clone()).collect();
         let places = reader.installed_more_than_once(Some(names)).await?;
-        let critical = reader.findings(FindingFilter { among: Some(&stored), ..open_critical() });
+        let critical = reader
+            .findings(FindingFilter { among: Some(&stored), ..FindingFilter::open_critical() });
         let critical = critical.await?;
         let critical: HashSet<_> =
             critical.iter().map(|it| [&it.cluster, &it.namespace, &it.release]).collect();
@@ -87,9 +88,4 @@ impl Question for DriftChoices {
     async fn answer(&self, logbook: &Logbook) -> Result<Self::Answer> {
         Ok(logbook.reader.installed_more_than_once(None).await?)
     }
-}
-
-fn open_critical<'a>() -> FindingFilter<'a> {
-    let (state, severity) = (Some(State::Open), Some(Severity::Critical));
-    FindingFilter { state, severity, ..FindingFilter::default() }
 }

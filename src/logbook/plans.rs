@@ -117,8 +117,7 @@ impl Logbook {
             },
             _ => ReleaseFilter::default(),
         };
-        let open = FindingFilter { releases, state: Some(State::Open), ..FindingFilter::default() };
-        let critical = FindingFilter { severity: Some(Severity::Critical), ..open };
+        let critical = FindingFilter { releases, ..FindingFilter::open_critical() };
         let mut paging = HashMap::<_, Vec<_>>::new();
         for finding in self.findings(critical).await?.into_iter().filter(Finding::is_paging) {
             paging.entry(finding.names()).or_default().push(finding.id);

@@ -2,7 +2,8 @@
 
 use super::claims::deleted_claims;
 use super::{Address, Handover, Loss, PastRevision, Situation};
-use crate::audit::{Cause, ControllerKind, Kind, breaking_steps};
+use crate::audit::{Cause, Controller, ControllerKind, Kind, breaking_steps};
+use crate::release::plain_version;
 use crate::text::{count, enumerate, fitting};
 use crate::values::{Path, Value};
 use crate::words::words;
@@ -101,10 +102,7 @@ fn after_remediation(losses: &[&Loss], running: &PastRevision, address: &Address
     Plan {
         target: running.clone(),
         route: Route::Source,
-        advice: format!(
-            "Correct the upgrade in {}.",
-            controller.map_or("the release's source", |it| it.kind.place_of_values())
-        ),
+        advice: format!("Correct the upgrade in {}.", place_of_values(controller)),
         outcome,
         steps: steps.into_iter().flatten().collect(),
     }
@@ -145,7 +143,7 @@ impl Planner<'_> {
             Route::Source => format!(
                 "Put the values of revision {} back in {}.",
                 target.number,
-                controller.map_or("the release's source", |it| it.kind.place_of_values())
+                place_of_values(controller)
             ),
         };
 
@@ -272,8 +270,7 @@ impl Planner<'_> {
         }
 
         let mut changes = Vec::new();
-        let [from, to] =
-            [now, target].map(|it| it.chart_version.split('+').next().unwrap_or_default());
+        let [from, to] = [now, target].map(|it| plain_version(&it.chart_version));
         if from != to {
             let distance = match breaking_steps(&now.chart_version, &target.chart_version) as usize
             {
@@ -333,6 +330,10 @@ impl Planner<'_> {
         };
         Some(format!("Before the pipeline runs again, {correction}."))
     }
+}
+
+fn place_of_values(controller: Option<&Controller>) -> &'static str {
+    controller.map_or("the release's source", |it| it.kind.place_of_values())
 }
 
 fn brief(value: &Value) -> String {

@@ -9,7 +9,7 @@ use sqlx::Connection;
 use super::either::Either;
 use super::reader::Database;
 use super::sql::{Stamp, json_text};
-use super::{Reader, Result, StoreError, StoredRelease, digests};
+use super::{Reader, Result, StoredRelease, digests, random_id};
 use crate::seal::Key;
 use crate::text::hex;
 use crate::timeline::EventKind;
@@ -77,8 +77,8 @@ impl Reader {
             Database::Postgres(_) => None,
         };
         let id = match &with_key {
-            Some((_, key)) => signed.id(key, &random_id()?),
-            None => random_id()?,
+            Some((_, key)) => signed.id(key, &random_id::<12>()?),
+            None => random_id::<12>()?,
         };
         let sql = "
             INSERT INTO event (id, release, revision, kind, at, actor, reason, finding, until)
@@ -96,12 +96,6 @@ impl Reader {
         transaction.commit().await?;
         Ok(connection.close().await?)
     }
-}
-
-fn random_id() -> Result<String> {
-    let mut id = [0; 12];
-    getrandom::fill(&mut id).map_err(StoreError::Random)?;
-    Ok(hex(&id))
 }
 
 /// The release of each act that was made without the key.

@@ -109,6 +109,12 @@ pub struct FindingFilter<'a> {
     pub hide_info: bool,
 }
 
+impl FindingFilter<'_> {
+    pub fn open_critical() -> Self {
+        Self { state: Some(State::Open), severity: Some(Severity::Critical), ..Self::default() }
+    }
+}
+
 impl Reader {
     /// Worst first, and the latest first among equals.
     pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<StoredFinding>> {

@@ -160,6 +160,12 @@ impl StoreError {
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
+fn random_id<const BYTES: usize>() -> Result<String> {
+    let mut id = [0; BYTES];
+    getrandom::fill(&mut id).map_err(StoreError::Random)?;
+    Ok(crate::text::hex(&id))
+}
+
 impl Writer {
     pub fn store(&self) -> &Store {
         &self.store

@@ -96,9 +96,7 @@ impl Location {
             Ok(Some(format))
         }
     }
-}
 
-impl Location {
     async fn migrate(&self, key: &Key, format: Option<i64>, has_key: bool) -> Result<()> {
         let mut connection = self.for_writing().connect().await?;
         if has_key && format < Some(digests::FIRST_FORMAT) {

@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use sqlx::types::Json;
 
 use super::sql::Stamp;
-use super::{Derivation, Result, StoreError, Transaction, Writer};
-use crate::text::hex;
+use super::{Derivation, Result, Transaction, Writer, random_id};
 
 /// A release that has changed. Each `from` is the first position or ordinal that has.
 #[derive(sqlx::FromRow)]
@@ -69,11 +68,10 @@ impl Unpublished {
 
 impl Writer {
     pub async fn lineage(&self, cluster: &str) -> Result<Lineage> {
-        let mut id = [0; 16];
-        getrandom::fill(&mut id).map_err(StoreError::Random)?;
+        let id = random_id::<16>()?;
         let sql = "INSERT OR IGNORE INTO lineage (cluster, logbook) VALUES ($1, $2);
                    SELECT * FROM lineage WHERE cluster = $1";
-        Ok(sqlx::query_as(sql).bind(cluster).bind(hex(&id)).fetch_one(&self.connection).await?)
+        Ok(sqlx::query_as(sql).bind(cluster).bind(id).fetch_one(&self.connection).await?)
     }
 
     pub async fn mark_digests_made(&self, cluster: &str) -> Result<()> {

@@ -24,7 +24,7 @@ pub use limits::Size;
 pub use manifest::{Document, Manifest, Resource};
 pub use object::{Data, Driver, HELMS_LABELS, Labels, Manager, Metadata, Object, base64, pack};
 pub use raw::{ChartSpan, RawRecord};
-pub use record::{Chart, ChartFile, Dependency, Digest, Record, digest_of};
+pub use record::{Chart, ChartFile, Dependency, Digest, Record, digest_of, plain_version};
 pub use scope::Scope;
 pub use status::Status;
 

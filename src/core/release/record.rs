@@ -133,9 +133,8 @@ impl Chart {
         *self.values_digest.get_or_init(|| digest_of(&self.values))
     }
 
-    /// Without the `+…`, where Flux puts a digest or a generation.
     pub fn plain_version(&self) -> &str {
-        self.metadata.version.split('+').next().unwrap_or_default()
+        plain_version(&self.metadata.version)
     }
 
     /// Set if Flux has merged `valuesFiles` into `values`. It then ends the version with `+3` or
@@ -174,6 +173,11 @@ impl Chart {
             .iter()
             .map(|dependency| dependency.alias.as_ref().unwrap_or(&dependency.name).as_str())
     }
+}
+
+/// Without the `+…`, where Flux puts a digest or a generation.
+pub fn plain_version(version: &str) -> &str {
+    version.split('+').next().unwrap_or_default()
 }
 
 /// `Chart.yaml`.
