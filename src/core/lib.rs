@@ -7,6 +7,8 @@
 
 pub mod audit;
 pub mod bom;
+#[cfg(test)]
+mod expected;
 pub mod large_numbers;
 pub mod mask;
 pub mod policy;

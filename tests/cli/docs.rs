@@ -1,6 +1,5 @@
 //! The docs are run on the demo's data, and held against the binary.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use regex::Regex;
@@ -118,32 +117,4 @@ fn every_command_has_an_example_completions_and_a_place_in_the_reference() {
             "{name}"
         );
     }
-}
-
-#[test]
-fn the_table_of_kinds_has_every_kind_of_finding() {
-    let source = fs::read_to_string(repository("src/core/policy/kind.rs")).unwrap();
-    let listed = |pattern: &str, text: &str| {
-        let rows = Regex::new(pattern).unwrap();
-        rows.captures_iter(text).map(|row| row[1].to_owned()).collect::<BTreeSet<_>>()
-    };
-    let kinds = listed(r#" = "([a-z-]+)","#, &source);
-    assert!(kinds.len() > 5);
-    assert_eq!(listed(r"(?m)^\| `([a-z-]+)` \|", section(&page("findings.md"), "Kinds")), kinds);
-}
-
-#[test]
-fn the_table_of_signs_has_the_points_that_the_judge_gives() {
-    let source = fs::read_to_string(repository("src/core/audit/values_lost/signs/mod.rs")).unwrap();
-    let listed = |pattern: &str, text: &str| {
-        let rows = Regex::new(pattern).unwrap();
-        let name = |text: &str| text.to_lowercase().replace('-', "");
-        let points = |text: &str| text.replace('−', "-").replace(['+', ' '], "");
-        let rows = rows.captures_iter(text).map(|row| (name(&row[1]), points(&row[2])));
-        rows.collect::<BTreeMap<_, _>>()
-    };
-    let judged = listed(r"\(SignName::(\w+), &\[(.+?)\],", &source);
-    assert!(judged.len() > 10);
-    let documented = listed(r"(?m)^\| `([a-z-]+)` \| ([+−][\d, +]+)", &page("findings.md"));
-    assert_eq!(documented, judged);
 }

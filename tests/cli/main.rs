@@ -29,5 +29,4 @@ mod paging;
 mod progress;
 mod query;
 mod recovery;
-mod rules;
 mod unjudged;

@@ -1,3 +1,5 @@
+mod expected;
+
 use std::collections::BTreeMap;
 
 use serde_json::json;
@@ -20,7 +22,9 @@ struct Release {
 
 struct Derived {
     rows: Vec<RevisionRow>,
+    /// Those of lost values.
     findings: Vec<Written>,
+    other_findings: Vec<Written>,
     conclusion: Conclusion,
 }
 
@@ -39,11 +43,15 @@ impl Release {
         release
     }
 
-    /// Each record claims a whole chunk, so that every review here is fed in several.
     fn deploy(&mut self, supplied: Value) -> &mut Recorded {
         let number = self.revisions.len() as u32 + 1;
-        let fixture = Fixture::new(number).defaults(defaults()).supplied(supplied);
+        self.add(Fixture::new(number).defaults(defaults()).supplied(supplied))
+    }
+
+    /// Each record claims a whole chunk, so that every review here is fed in several.
+    fn add(&mut self, fixture: Fixture) -> &mut Recorded {
         let record = fixture.record();
+        let number = record.revision;
         let recorded = Recorded {
             facts: Facts::dumped(
                 number.into(),
@@ -79,7 +87,7 @@ impl Release {
             is_meant: Default::default(),
             endings: self.endings.clone(),
         };
-        let (policy, key) = (ReleasePolicy::default(), Key::ephemeral().unwrap());
+        let (policy, key) = (ReleasePolicy::default(), Key::derive(b"the same masks every time"));
         let rules = Rules { policy: &policy, key: &key, namespace: "prod" };
         let plan = Plan::new(history, Timestamp::MAX).unwrap();
         let mut review = Review::new(plan, secrets);
@@ -101,8 +109,9 @@ impl Release {
                 findings: own.map(|it| it.finding.clone()).collect(),
             });
         }
-        findings.retain(|written| written.finding.kind == Kind::ValuesLost);
-        Derived { rows, findings, conclusion: review.conclude(rules) }
+        let (findings, other_findings) =
+            findings.into_iter().partition(|written| written.finding.kind == Kind::ValuesLost);
+        Derived { rows, findings, other_findings, conclusion: review.conclude(rules) }
     }
 
     /// As if older rules had given revision `number` these `findings`.

@@ -1,14 +1,16 @@
 //! Telling an accident from an edit.
 //!
 //! Each sign is a sentence that the on-call engineer can check, and adds or takes points.
-//! `benches/verdicts/fit.py` fits the points to real histories, and `docs/findings.md` lists them
-//! for users: change all three together.
+//! `benches/verdicts/fit.py` fits the points to real histories. The table in `docs/findings.md`
+//! is written from the points and the doc comments here.
 
 mod chart;
 mod credential;
 mod environment;
 mod extent;
 mod history;
+#[cfg(test)]
+mod tests;
 
 pub use credential::{CredentialFinder, Replacements};
 pub use environment::brings_foreign_name;
@@ -37,21 +39,37 @@ pub fn severity(score: i32, sensitivity: Sensitivity) -> Severity {
 
 words! {
     pub enum SignName {
+        /// At most six values are supplied, and none of the earlier settings is among them.
         HandSet = "hand-set",
+        /// A credential is gone, although what used it stays.
         CredentialGone = "credential-gone",
+        /// One of Flux's `valuesFiles` seems to be gone.
         ValuesFile = "values-file",
+        /// A value became nonsense, or empty although its feature stays.
         Blanked = "blanked",
+        /// The same values stand one level off, or under a misspelled key.
         Slipped = "slipped",
+        /// Values went, and the guard saw someone other than the usual deployer.
         UnusualDeployer = "unusual-deployer",
+        /// A new chart stops reading a value that was in use.
         Ignored = "ignored",
+        /// Dropped values took capacity, a service, access or data with them.
         Harm = "harm",
+        /// A version went down, or the values are those of an older revision.
         OlderValues = "older-values",
+        /// The values no longer name this release or environment, or name another.
         OtherEnvironment = "other-environment",
+        /// A quarter of the overrides went or changed, or few are left.
         Extent = "extent",
+        /// Values changed that had stood for a long time.
         LongHeld = "long-held",
+        /// Among other changes, a switch went off or a default was supplied.
         BackToDefaults = "back-to-defaults",
+        /// A steady number of replicas changed threefold.
         Rescaled = "rescaled",
+        /// Only new or often edited values changed.
         Routine = "routine",
+        /// The chart's defaults changed in the same step.
         NewDefaults = "new-defaults",
     }
 }
