@@ -131,16 +131,11 @@ fn delta_row(delta: &Delta) -> [String; 6] {
             "see below".into()
         }
     };
-    let change = match delta.change {
-        Change::Added => "added",
-        Change::Removed => "removed",
-        Change::Changed if delta.is_uncertain => "not comparable",
-        Change::Changed => "changed",
-    };
-    let entry = delta.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+    let is_uncertain = delta.is_uncertain && delta.change == Change::Changed;
+    let change = if is_uncertain { "not comparable" } else { delta.change.as_str() };
     [
         delta.resource.as_deref().map(code).unwrap_or_default(),
-        code(&format!("{}{entry}", delta.path)),
+        code(&delta.label()),
         change.into(),
         side(&delta.before, Change::Added),
         side(&delta.after, Change::Removed),

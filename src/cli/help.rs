@@ -3,7 +3,7 @@
 use clap::builder::StyledStr;
 use clap::{Arg, Args, Command, Subcommand};
 
-use super::{Options, commands};
+use super::{Options, commands, time};
 
 /// A command's name, and the ids of the [`Options`] that it uses, separated by spaces.
 type Uses = (&'static str, &'static [&'static str]);
@@ -139,8 +139,11 @@ fn with_options(command: Command, options: &[Arg], ids: &[&str]) -> Command {
             option
         }
     });
-    // A variable may hold a URL with a password.
-    command.args(shown).mut_args(|arg| arg.hide_env_values(true))
+    command.args(shown).mut_args(|arg| {
+        let is_time = arg.get_value_names().is_some_and(|names| names == ["TIME"]);
+        // A variable may hold a URL with a password.
+        if is_time { arg.value_parser(time::typed) } else { arg }.hide_env_values(true)
+    })
 }
 
 fn with_notes(command: Command) -> Command {

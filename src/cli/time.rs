@@ -1,7 +1,5 @@
 //! Times as arguments.
 
-use jiff::Timestamp;
-
 use super::output;
 use crate::time::{self, Reading, TimeError, Typed};
 
@@ -12,8 +10,4 @@ pub fn typed(text: &str) -> Result<Typed, TimeError> {
         output::note(&format!("Taking '{text}' as {}.", time::in_utc(time.start())));
     }
     Ok(time)
-}
-
-pub fn parse(text: &str) -> Result<Timestamp, TimeError> {
-    typed(text).map(Typed::start)
 }

@@ -31,21 +31,27 @@ macro_rules! words {
             }
         }
 
+        impl std::str::FromStr for $name {
+            type Err = $crate::words::UnknownWord;
+
+            fn from_str(word: &str) -> Result<Self, Self::Err> {
+                $(if word.eq_ignore_ascii_case($word) { return Ok(Self::$variant) })+
+                Err($crate::words::UnknownWord(&[$($word),+]))
+            }
+        }
+
         impl TryFrom<String> for $name {
             type Error = $crate::words::UnknownWord;
 
             fn try_from(word: String) -> Result<Self, $crate::words::UnknownWord> {
-                match word.to_ascii_lowercase().as_str() {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::words::UnknownWord(&[$($word),+])),
-                }
+                word.parse()
             }
         }
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let word = <String as serde::Deserialize>::deserialize(deserializer)?;
-                Self::try_from(word.clone()).map_err(|known| serde::de::Error::unknown_variant(&word, known.0))
+                word.parse().map_err(|known: $crate::words::UnknownWord| serde::de::Error::unknown_variant(&word, known.0))
             }
         }
     };

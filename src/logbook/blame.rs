@@ -1,39 +1,35 @@
 //! Where each value comes from, and since when.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::paging::short_listing;
 use super::{
-    Finding, Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
+    Finding, Gap, Logbook, LogbookError, Question, Release, Result, Revision, RevisionSelector,
 };
 use crate::audit::{Kind, Origin};
 use crate::release::Status;
 use crate::review::Leaf;
-use crate::store::{
-    FindingFilter, Leaves, PastLeaf, Period, RevisionStub, StoredRelease, StoredRevision,
-};
+use crate::store::{FindingFilter, LeafState, Leaves, Period, Which};
 use crate::values::{Path, PathPattern, Segment, Value, same};
 
-/// The values of one revision, by default the latest. With a path, those at and below it, and their
-/// history.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+/// The values of one revision. With a path, those at and below it, and their history.
+#[derive(Serialize, Deserialize, ToSchema, clap::Args)]
 pub struct Blame {
     #[serde(flatten)]
-    pub selector: Selector,
-    pub release: String,
+    #[command(flatten)]
+    pub of: RevisionSelector,
+    /// Only this value or subtree, with its whole history; * and ? are wildcards
     #[schema(value_type = Option<String>)]
-    pub revision: Option<RevisionRef>,
-    /// The revision that was the deployed one then.
-    #[schema(value_type = Option<String>, format = DateTime)]
-    #[serde(default, deserialize_with = "crate::time::optional")]
-    pub at: Option<Timestamp>,
-    /// As for `--set` or in a template, with `*` and `?`.
-    #[schema(value_type = Option<String>)]
+    #[arg(value_name = "KEY")]
     pub path: Option<PathPattern>,
 }
+
+short_listing!(Blame => Blamed: values);
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Attribution {
@@ -50,7 +46,6 @@ pub struct Attribution {
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Blamed {
-    #[schema(value_type = String)]
     pub path: Path,
     #[serde(flatten)]
     pub holding: Holding,
@@ -83,62 +78,37 @@ pub struct Holding {
     pub status: Status,
     #[serde(skip)]
     was_deployed: bool,
-    #[schema(value_type = String, format = DateTime)]
     pub deployed_at: Timestamp,
     pub actor: Option<String>,
 }
-
-/// The installation and number of each revision that follows missing ones.
-struct AfterGaps(HashSet<(u32, u32)>);
 
 impl Question for Blame {
     type Answer = Attribution;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Attribution> {
-        let store = &logbook.reader;
-        let release = logbook.release(&self.selector, &self.release).await?;
-        let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
-        let layout = store.layout(&revision).await?;
-        let gaps = store
-            .missing(release.filter(), Period { since: None, until: Some(revision.deployed_at) })
-            .await?;
-        let after_gaps =
-            AfterGaps(gaps.iter().map(|gap| (gap.installation, gap.last_revision + 1)).collect());
-        let leaves = store.leaves(&release, &revision).await?;
-
-        let mut values = match &self.path {
-            None => {
-                let since = store.holding_since(&release, &revision).await?;
-                let blame = |(path, (_, leaf)): (&Path, &(i64, Leaf))| {
-                    let held = since.get(path)?;
-                    let holding = after_gaps.holding(Some(leaf), &[], &held.since);
-                    Some(Blamed::new(path.clone(), holding, held.origin_since(), Vec::new()))
-                        .filter(|blamed| blamed.holding.origin.is_some())
-                };
-                leaves.iter().filter_map(blame).collect()
-            }
-            Some(path) => trace(logbook, &release, &revision, path, &after_gaps).await?,
-        };
-        for blamed in &mut values {
-            blamed.place_among(&layout.subcharts, &leaves);
+        let (reader, (release, revision)) = (&logbook.reader, self.of.find(logbook).await?);
+        let mut values = trace(logbook, &release, &revision, self.path.as_ref()).await?;
+        if let Some(path) = self.path.as_ref().filter(|_| values.is_empty()) {
+            let (path, release) = (path.to_string(), release.to_string());
+            return Err(LogbookError::NoPath { path, release, revision: revision.revision });
         }
+        let (helm, subcharts) = reader.helm_and_subcharts(&revision).await?;
+        if !subcharts.is_empty() {
+            let leaves = reader.leaves(&release, &revision).await?;
+            values.iter_mut().for_each(|blamed| blamed.place_among(&subcharts, &leaves));
+        }
+        let past = Period { since: None, until: Some(revision.deployed_at) };
+        let gaps = reader.missing(release.filter(), past).await?;
         let stale_defaults = stale_defaults(logbook, &release, &revision).await?;
-        Ok(Attribution {
-            stale_defaults,
-            release: release.into(),
-            revision: revision.into(),
-            helm: layout.helm,
-            values,
-            gaps: gaps.into_iter().map(Gap::from).collect(),
-        })
+        Ok(Attribution { release, revision, helm, values, gaps, stale_defaults })
     }
 }
 
 /// Such a finding stays open for as long as each deployment runs on the old defaults.
 async fn stale_defaults(
     logbook: &Logbook,
-    release: &StoredRelease,
-    revision: &StoredRevision,
+    release: &Release,
+    revision: &Revision,
 ) -> Result<Option<String>> {
     let is_later_deployment = |finding: &Finding| {
         revision.was_deployed
@@ -148,80 +118,52 @@ async fn stale_defaults(
     };
     let kind = Some(Kind::StaleDefaults);
     let filter = FindingFilter { releases: release.filter(), kind, ..FindingFilter::default() };
-    let mut findings = logbook.findings(filter).await?.into_iter();
+    let mut findings = logbook.reader.findings(filter).await?.into_iter();
     let found = findings.find(|it| it.revision_id == revision.id || is_later_deployment(it));
     Ok(found.map(|finding| finding.id))
 }
 
+/// By path: what `pattern` has ever named, with its history, or else each value of `revision`.
 async fn trace(
-    logbook: &Logbook,
-    release: &StoredRelease,
-    revision: &StoredRevision,
-    pattern: &PathPattern,
-    after_gaps: &AfterGaps,
+    Logbook { reader, .. }: &Logbook,
+    release: &Release,
+    revision: &Revision,
+    pattern: Option<&PathPattern>,
 ) -> Result<Vec<Blamed>> {
-    let mut paths = logbook.reader.paths(pattern.prefix(), pattern.fragment()).await?;
-    paths
-        .retain(|it| pattern.covers(&it.path) || (it.has_list && pattern.may_reach_into(&it.path)));
-    let past = logbook.reader.past_leaves(release, revision, &paths).await?;
-
-    let follow = |states: &[PastLeaf], path: Path| {
-        let within = &path.segments()[states[0].state.path.segments().len()..];
-        let states_of = states
-            .iter()
-            .map(|past| after_gaps.holding(past.state.leaf.as_ref(), within, &past.revision));
-        let mut history: Vec<_> = states_of.skip_while(|state| state.origin.is_none()).collect();
-        history.dedup_by(|b, a| {
-            a.origin == b.origin
-                && same(&a.value, &b.value)
-                && same(&a.chart_default, &b.chart_default)
-                && (a.was_deployed || !b.was_deployed)
+    let mut paths = None;
+    if let Some(pattern) = pattern {
+        let mut all = reader.paths(pattern.prefix(), pattern.fragment()).await?;
+        all.retain(|it| {
+            pattern.covers(&it.path) || (it.has_list && pattern.may_reach_into(&it.path))
         });
-        let now = history.last()?;
-        let holds = |state: &&Holding| {
-            state.origin.is_some() == now.origin.is_some() && same(&state.value, &now.value)
+        paths = Some(all.iter().map(|path| path.pk).collect_vec());
+    }
+    let states = reader.leaf_states(release, revision, paths.as_deref()).await?;
+    let positions = states.iter().map(|state| state.position).unique().collect_vec();
+    let revisions = reader.revisions_at(release, &positions).await?;
+    let revisions: HashMap<_, _> = revisions.iter().map(|it| (it.position, it)).collect();
+    let install =
+        reader.revision(release, Which::FirstOfInstallation(revision.installation)).await?;
+    let install = install.as_ref().unwrap_or(revision);
+
+    let blame = |states: &[LeafState], path: Path| {
+        let within = &path.segments()[states[0].path.segments().len()..];
+        let holding = |it: &LeafState| {
+            Some(Holding::new(it.leaf.as_ref(), within, revisions.get(&it.position)?))
         };
-        // The earliest that went live, or else the earliest attempt.
-        let start = |run: Vec<&Holding>| run.into_iter().max_by_key(|it| it.was_deployed).cloned();
-        let first = start(history.iter().rev().take_while(holds).collect())?;
-        let has_origin = |state: &&Holding| holds(state) && state.origin == now.origin;
-        let origin_since = start(history.iter().rev().take_while(has_origin).collect())?;
-        let origin_since = Some(origin_since)
-            .filter(|it| it.revision_id != first.revision_id)
-            .filter(|it| it.installation == revision.installation)
-            .map(|it| it.since);
-        let holding =
-            Holding { origin: now.origin, chart_default: now.chart_default.clone(), ..first };
-        Some(Blamed::new(path, holding, origin_since, history))
+        let history =
+            states.iter().filter_map(holding).skip_while(|it| it.origin.is_none()).collect();
+        Blamed::new(path, history, install)
     };
     let mut values = Vec::new();
-    for states in past.chunk_by(|a, b| a.state.path == b.state.path) {
-        values.extend(places(pattern, states).into_iter().filter_map(|path| follow(states, path)));
-    }
-    if values.is_empty() {
-        return Err(LogbookError::NoPath {
-            path: pattern.to_string(),
-            release: release.to_string(),
-            revision: revision.revision,
-        });
-    }
-
-    // An earlier installation's numbers mean nothing in this one.
-    let is_inherited = |blamed: &Blamed| {
-        blamed.holding.origin.is_some() && blamed.holding.installation < revision.installation
-    };
-    if values.iter().any(is_inherited) {
-        let install = logbook.reader.first_of_installation(release, revision).await?;
-        for Blamed { holding, origin_since, .. } in values.iter_mut().filter(|it| is_inherited(it))
-        {
-            origin_since.take_if(|since| *since == install.number);
-            let (value, chart_default) = (holding.value.take(), holding.chart_default.take());
-            *holding = Holding {
-                value,
-                origin: holding.origin,
-                chart_default,
-                ..after_gaps.holding(None, &[], &install)
-            };
+    for states in states.chunk_by(|a, b| a.path == b.path) {
+        if let Some(pattern) = pattern {
+            values
+                .extend(places(pattern, states).into_iter().filter_map(|path| blame(states, path)));
+        } else if let Some(unbroken) = states.chunk_by(|a, b| a.until == Some(b.position)).last() {
+            let now =
+                blame(unbroken, states[0].path.0.clone()).filter(|it| it.holding.origin.is_some());
+            values.extend(now.map(|blamed| Blamed { history: Vec::new(), ..blamed }));
         }
     }
     values.sort_by(|a, b| a.path.cmp(&b.path));
@@ -229,30 +171,27 @@ async fn trace(
 }
 
 /// What `pattern` has ever named in one leaf: all of it, or places within its list.
-fn places(pattern: &PathPattern, states: &[PastLeaf]) -> BTreeSet<Path> {
-    let path = &states[0].state.path;
-    let leaves = states.iter().filter_map(|past| past.state.leaf.as_ref());
+fn places(pattern: &PathPattern, states: &[LeafState]) -> BTreeSet<Path> {
+    let leaves = states.iter().filter_map(|state| state.leaf.as_ref());
     let values = leaves.map(|leaf| leaf.computed.as_ref().unwrap_or(&Value::Null));
-    values.flat_map(|value| pattern.find(path, value)).map(|(place, _)| place).collect()
+    values.flat_map(|value| pattern.find(&states[0].path, value)).map(|(place, _)| place).collect()
 }
 
-impl AfterGaps {
+impl Holding {
     /// The state of what lies `within` a leaf.
-    fn holding(&self, leaf: Option<&Leaf>, within: &[Segment], since: &RevisionStub) -> Holding {
+    fn new(leaf: Option<&Leaf>, within: &[Segment], since: &Revision) -> Self {
         let part = |value: Option<&Value>| Segment::follow(within, value?).cloned();
         // A supplied null has no computed value, yet it is the reason why there is none.
         let value = leaf.and_then(|leaf| {
             part(leaf.computed.as_ref().or(leaf.supplied.as_ref().filter(|value| value.is_null())))
         });
         let leaf = leaf.filter(|_| value.is_some());
-        Holding {
+        Self {
             value: value.unwrap_or_default(),
             origin: leaf.map(|leaf| leaf.origin),
-            chart_default: leaf
-                .and_then(|leaf| part(leaf.chart_default.as_ref()))
-                .unwrap_or_default(),
-            since: since.number,
-            or_earlier: self.0.contains(&(since.installation, since.number)),
+            chart_default: part(leaf.and_then(|it| it.chart_default.as_ref())).unwrap_or_default(),
+            since: since.revision,
+            or_earlier: since.missing_from.is_some(),
             installation: since.installation,
             revision_id: since.id.clone(),
             status: since.status,
@@ -264,8 +203,32 @@ impl AfterGaps {
 }
 
 impl Blamed {
-    fn new(path: Path, holding: Holding, origin_since: Option<u32>, history: Vec<Holding>) -> Self {
-        Self { path, holding, origin_since, subchart: None, renders_as: None, history }
+    /// From the states of `path`, oldest first. `install` began the present installation.
+    fn new(path: Path, mut history: Vec<Holding>, install: &Revision) -> Option<Self> {
+        history.dedup_by(|b, a| {
+            a.origin == b.origin
+                && same(&a.value, &b.value)
+                && same(&a.chart_default, &b.chart_default)
+                && (a.was_deployed || !b.was_deployed)
+        });
+        let now = history.last()?;
+        // Where the run of states that are `alike` began: the earliest that went live, or else
+        // the earliest attempt. An earlier installation's numbers mean nothing in this one.
+        let start = |alike: &dyn Fn(&&Holding) -> bool| {
+            let first = history.iter().rev().take_while(alike).max_by_key(|it| it.was_deployed)?;
+            let is_inherited = now.origin.is_some() && first.installation < install.installation;
+            Some(if is_inherited { Holding::new(None, &[], install) } else { first.clone() })
+        };
+        let holds = |it: &&Holding| {
+            it.origin.is_some() == now.origin.is_some() && same(&it.value, &now.value)
+        };
+        let first = start(&holds)?;
+        let origin_since = start(&|it| holds(it) && it.origin == now.origin)
+            .filter(|it| it.revision_id != first.revision_id)
+            .map(|it| it.since);
+        let Holding { value, origin, chart_default, .. } = now.clone();
+        let holding = Holding { value, origin, chart_default, ..first };
+        Some(Self { path, holding, origin_since, subchart: None, renders_as: None, history })
     }
 
     /// Helm lays the parent's `global` over a subchart's when it renders, but not when it shows the

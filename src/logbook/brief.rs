@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Finding;
-use crate::audit::{FindingKey, Kind, Outcome, names_access};
+use super::{Finding, State};
+use crate::audit::{FindingKey, Harm, Kind, Outcome, Severity, names_access};
 use crate::text::{enumerate, fitting};
+use crate::time::minute;
 use crate::values::Path;
 
 /// In bytes: about three lines of a terminal, and at least half of one for the names within a section.
@@ -68,6 +69,45 @@ fn section(keys: &[&FindingKey], room: usize) -> String {
 }
 
 impl Finding {
+    /// What follows from an acknowledgement or a withdrawal that its cluster does not have.
+    pub fn delivery_warning(&self) -> Option<String> {
+        let Self { cluster, state, severity, .. } = self;
+        let (act, result) = match (state, severity) {
+            _ if self.is_delivered => return None,
+            (State::Resolved, _) => return None,
+            (State::Acknowledged, Severity::Critical) => ("acknowledgement", "may go on paging"),
+            (State::Acknowledged, _) => ("acknowledgement", "may still have it open"),
+            (State::Open, _) => ("withdrawal", "may still have it acknowledged"),
+        };
+        Some(format!(
+            "The {act} is not delivered: cluster {cluster} {result} until its daemon reaches the archive."
+        ))
+    }
+
+    /// That of a value trap says nothing that its kind does not.
+    pub fn harm_done(&self) -> Option<Harm> {
+        self.detail.harm.filter(|_| self.kind.is_loss())
+    }
+
+    /// The end of a heading.
+    pub fn harm_note(&self) -> String {
+        self.harm_done().map(|harm| format!(", harm: {harm}")).unwrap_or_default()
+    }
+
+    /// Its id, its state, and when, where and by whom its revision was deployed, in one line.
+    pub fn status_line(&self) -> String {
+        let state = match (self.state, self.resolved_revision) {
+            (State::Resolved, Some(revision)) if self.detail.kept => {
+                format!("closed by itself, since the deployments up to revision {revision} kept it")
+            }
+            (State::Resolved, Some(revision)) => format!("resolved by revision {revision}"),
+            (state, _) => state.to_string(),
+        };
+        let time = minute(self.deployed_at);
+        let actor = self.actor.as_ref().map(|actor| format!(" by {actor}")).unwrap_or_default();
+        format!("{}, {state}, deployed {time} UTC{actor} on {}", self.id, self.cluster)
+    }
+
     /// The headings of its keys' `before` and `after`.
     pub fn sides(&self) -> [&'static str; 2] {
         match self.kind {

@@ -6,10 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Logbook, Question, Result, Selector};
-use crate::store::{MissingRevisions, Period, ReleaseFilter};
+use super::paging::short_listing;
+use super::{Gap, Logbook, Question, Result, Selector, TypedPeriod};
+use crate::store::{GapKind, Period, ReleaseFilter, Watch};
 use crate::time::in_utc;
-use crate::words::words;
 
 /// A daemon notes only now and then that it is still watching.
 const HEARTBEAT_ALLOWANCE: SignedDuration = SignedDuration::from_mins(2);
@@ -20,56 +20,11 @@ pub struct Coverage {
     #[serde(flatten)]
     pub selector: Selector,
     pub release: Option<String>,
-    #[serde(default, deserialize_with = "crate::time::optional")]
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub since: Option<Timestamp>,
-    #[serde(default, deserialize_with = "crate::time::optional_end")]
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub until: Option<Timestamp>,
+    #[serde(flatten)]
+    pub period: TypedPeriod,
 }
 
-words! {
-    pub enum GapKind {
-        /// No daemon was watching.
-        Unwatched = "gap",
-        /// Revisions of one release were never seen.
-        Missing = "missing",
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
-pub struct Gap {
-    pub kind: GapKind,
-    pub cluster: String,
-    /// Null for all.
-    pub namespace: Option<String>,
-    /// This and the next three are only for missing revisions.
-    pub release: Option<String>,
-    pub installation: Option<u32>,
-    pub first_revision: Option<u32>,
-    pub last_revision: Option<u32>,
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub since: Option<Timestamp>,
-    /// Null while it lasts.
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub until: Option<Timestamp>,
-}
-
-impl From<MissingRevisions> for Gap {
-    fn from(row: MissingRevisions) -> Self {
-        Self {
-            kind: GapKind::Missing,
-            cluster: row.cluster,
-            namespace: Some(row.namespace),
-            release: Some(row.release),
-            installation: Some(row.installation),
-            first_revision: Some(row.first_revision),
-            last_revision: Some(row.last_revision),
-            since: Some(row.since),
-            until: Some(row.until),
-        }
-    }
-}
+short_listing!(Coverage => Gap);
 
 impl Question for Coverage {
     type Answer = Vec<Gap>;
@@ -77,7 +32,7 @@ impl Question for Coverage {
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Gap>> {
         let release = self.release.as_deref();
         let selector = logbook.scope(&self.selector, release).await?;
-        logbook.gaps(&selector, release, Period { since: self.since, until: self.until }).await
+        logbook.gaps(&selector, release, self.period.resolve()?).await
     }
 }
 
@@ -112,24 +67,20 @@ impl Logbook {
     }
 
     async fn gaps_of(&self, releases: ReleaseFilter<'_>, period: Period) -> Result<Vec<Gap>> {
-        let mut gaps = Vec::new();
-        for (scope, stretches) in self.reader.watches(releases).await? {
-            let unwatched = unwatched(&stretches, Timestamp::now())
-                .into_iter()
-                .filter(|gap| gap.overlaps(period));
-            gaps.extend(unwatched.map(|Period { since, until }| Gap {
-                kind: GapKind::Unwatched,
-                cluster: scope.cluster.clone(),
-                namespace: scope.namespace.clone(),
-                release: None,
-                installation: None,
-                first_revision: None,
-                last_revision: None,
-                since,
-                until,
-            }));
+        let mut gaps = self.reader.missing(releases, period).await?;
+        let is_same_scope = |a: &Watch, b: &Watch| {
+            (&a.cluster, &a.driver, &a.namespace) == (&b.cluster, &b.driver, &b.namespace)
+        };
+        for watches in self.reader.watches(releases).await?.chunk_by(is_same_scope) {
+            let stretches: Vec<_> =
+                watches.iter().filter_map(|it| it.since.0.zip(it.until.0)).collect();
+            let unwatched = unwatched(&stretches, Timestamp::now()).into_iter();
+            for Period { since, until } in unwatched.filter(|gap| gap.overlaps(period)) {
+                let (cluster, namespace) =
+                    (watches[0].cluster.clone(), watches[0].namespace.clone());
+                gaps.push(Gap { cluster, namespace, since, until, ..Gap::default() });
+            }
         }
-        gaps.extend(self.reader.missing(releases, period).await?.into_iter().map(Gap::from));
         Ok(gaps)
     }
 }

@@ -22,7 +22,6 @@ pub struct Delta {
     /// went.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
-    #[schema(value_type = String)]
     pub path: Path,
     pub change: Change,
     pub before: Value,
@@ -72,6 +71,12 @@ impl Delta {
     /// By how the path is written, since the root comes back from JSON as an empty key.
     pub fn is_whole_resource(&self) -> bool {
         self.resource.is_some() && self.path.to_string().is_empty()
+    }
+
+    /// Its path, with the name of the entry that it leads into.
+    pub fn label(&self) -> String {
+        let entry = self.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        format!("{}{entry}", self.path)
     }
 
     /// The differences at and below `at`, where `before` and `after` stand.

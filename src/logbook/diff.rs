@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::likeness::{Likeness, likeness};
-use super::recover::Sight;
+use super::paging::short_listing;
 use super::values::tree_of;
 use super::{
-    Delta, Layer, Logbook, LogbookError, Question, Release, Result, Revision, RevisionRef, Selector,
+    Delta, Layer, Logbook, LogbookError, Masking, Question, Release, Result, Revision, RevisionRef,
+    Selector,
 };
 use crate::audit::is_version_label;
 use crate::review::Choices;
-use crate::store::{Leaves, StoredRelease, StoredRevision, Which};
+use crate::store::{Leaves, Which};
 use crate::text::{count, enumerate};
 use crate::values::{Change, Value};
 use crate::words::words;
@@ -32,22 +33,36 @@ words! {
 }
 
 /// By default, the latest revision against its baseline.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema, clap::Args)]
 pub struct Diff {
     #[serde(flatten)]
+    #[arg(skip)]
     pub selector: Selector,
+    /// The release; it needs a namespace only if several have one of that name
     pub release: String,
+    /// A revision's number, or its id from `history` [default: the one that ran before TO, or the
+    /// latest of another release]
     #[schema(value_type = Option<String>)]
     pub from: Option<RevisionRef>,
+    /// A revision's number or id [default: the latest]
     #[schema(value_type = Option<String>)]
     pub to: Option<RevisionRef>,
     #[serde(default)]
+    #[arg(skip)]
     pub layer: Compared,
-    /// With any of these three, `from` is a revision of another release, by default its latest.
+    /// Take FROM from the release of this name; a value that only one of them masks reads as
+    /// changed
+    #[arg(long, value_name = "RELEASE")]
     pub from_release: Option<String>,
+    /// Take FROM from the release in this namespace
+    #[arg(long, value_name = "NAMESPACE")]
     pub from_namespace: Option<String>,
+    /// Take FROM from the release in this cluster
+    #[arg(long, value_name = "NAME")]
     pub from_cluster: Option<String>,
 }
+
+short_listing!(Diff => Delta: differences);
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Comparison {
@@ -84,20 +99,20 @@ impl Comparison {
 /// One of the two things that are compared.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
-    pub release: &'a StoredRelease,
-    pub revision: &'a StoredRevision,
+    pub release: &'a Release,
+    pub revision: &'a Revision,
 }
 
 impl Question for Diff {
     type Answer = Comparison;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Comparison> {
-        self.compare(logbook, Sight::Masked).await
+        self.compare(logbook, Masking::On).await
     }
 }
 
 impl Diff {
-    pub(super) async fn compare(&self, logbook: &Logbook, sight: Sight) -> Result<Comparison> {
+    pub(super) async fn compare(&self, logbook: &Logbook, masking: Masking) -> Result<Comparison> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let to = logbook.revision(&release, self.to.as_ref()).await?;
         let from_release = self.other_release(logbook, &release).await?;
@@ -114,50 +129,29 @@ impl Diff {
         let after = Side { release: &release, revision: &to };
         let differences = match self.layer {
             Compared::Supplied => {
-                compare_values(logbook, before, after, Layer::Supplied, sight).await?
+                compare_values(logbook, before, after, Layer::Supplied, masking).await?
             }
             Compared::Computed => {
-                compare_values(logbook, before, after, Layer::Computed, sight).await?
+                compare_values(logbook, before, after, Layer::Computed, masking).await?
             }
-            Compared::Manifest => logbook.compare_resources(before, after, sight).await?,
+            Compared::Manifest => logbook.compare_resources(before, after, masking).await?,
         };
-        Ok(Comparison {
-            release: release.into(),
-            from_release: from_release.map(Into::into),
-            from: from.map(Into::into),
-            to: to.into(),
-            differences,
-        })
+        Ok(Comparison { release, from_release, from, to, differences })
     }
 
-    async fn other_release(
-        &self,
-        logbook: &Logbook,
-        own: &StoredRelease,
-    ) -> Result<Option<StoredRelease>> {
-        if [&self.from_release, &self.from_namespace, &self.from_cluster]
-            .iter()
-            .all(|part| part.is_none())
-        {
+    async fn other_release(&self, logbook: &Logbook, own: &Release) -> Result<Option<Release>> {
+        let named = [&self.from_cluster, &self.from_namespace, &self.from_release];
+        let [cluster, namespace, release] = named.map(Option::as_ref);
+        if cluster.or(namespace).or(release).is_none() {
             return Ok(None);
         }
-        let selector = Selector {
-            cluster: Some(self.from_cluster.as_ref().unwrap_or(&own.cluster).clone()),
-            context: None,
-            namespace: Some(self.from_namespace.as_ref().unwrap_or(&own.namespace).clone()),
-        };
-        logbook
-            .release(&selector, self.from_release.as_ref().unwrap_or(&own.release))
-            .await
-            .map(Some)
+        let selector =
+            Selector::of(cluster.unwrap_or(&own.cluster), namespace.unwrap_or(&own.namespace));
+        logbook.release(&selector, release.unwrap_or(&own.release)).await.map(Some)
     }
 }
 
-async fn baseline(
-    logbook: &Logbook,
-    release: &StoredRelease,
-    of: &StoredRevision,
-) -> Result<Option<StoredRevision>> {
+async fn baseline(logbook: &Logbook, release: &Release, of: &Revision) -> Result<Option<Revision>> {
     match logbook.reader.revision(release, Which::BaselineOf(of)).await? {
         None if !of.has_known_past => Err(LogbookError::Invalid(format!(
             "no deployed revision of {release} before {} is on record: name two to compare",
@@ -172,7 +166,7 @@ async fn compare_values(
     from: Option<Side<'_>>,
     to: Side<'_>,
     layer: Layer,
-    sight: Sight,
+    masking: Masking,
 ) -> Result<Vec<Delta>> {
     let mut before = match from {
         Some(from) => logbook.reader.leaves(from.release, from.revision).await?,
@@ -187,7 +181,7 @@ async fn compare_values(
         share_a_key = Some(numbers[0] == numbers[1]);
     }
     let [mut old, mut new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
-    if sight == Sight::Revealed {
+    if masking == Masking::Off {
         new = layer.of(logbook.record(to.revision).await?);
         if let Some(from) = from {
             old = layer.of(logbook.record(from.revision).await?);

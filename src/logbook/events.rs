@@ -1,43 +1,51 @@
 //! What happened to releases, and who did it.
 
-use std::collections::BTreeSet;
+use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use utoipa::ToSchema;
 
-use super::paging::bad_cursor;
-use super::{EventKind, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, period};
-use crate::release::{Labels, Status};
-use crate::store::{EventFilter, Order, StoredEvent};
-use crate::time::Typed;
+use super::finding_events::FindingEvent;
+use super::paging::Series;
+use super::{
+    Event, EventKind, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, TypedPeriod,
+};
+use crate::release::Labels;
+use crate::store::{EventFilter, Order, Period};
+use crate::time::minute;
 
 /// Deploys, failures, uninstalls, refusals, pages, and what people did about them.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema, clap::Args)]
 pub struct Events {
     #[serde(flatten)]
+    #[arg(skip)]
     pub selector: Selector,
-    /// Every release of that name.
+    /// Only the releases of this name
     pub release: Option<String>,
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub since: Option<Typed>,
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub until: Option<Typed>,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub period: TypedPeriod,
+    /// Only events of this kind
+    #[arg(long, ignore_case = true)]
     pub kind: Option<EventKind>,
-    /// Only those of the finding with this id.
+    /// Only this finding's page, acknowledgements and end
+    #[arg(long, value_name = "ID")]
     pub finding: Option<String>,
-    /// Only those of the revisions that have all these labels: `git-sha=1f2e3d,ticket=CHG-7`.
-    #[schema(value_type = Option<String>)]
+    /// Only those of the revisions that have all these labels, such as git-sha=1f2e3d,ticket=CHG-7
+    #[arg(long, short, value_name = "NAME=VALUE,...", alias = "label", alias = "selector")]
     pub labels: Option<LabelSelector>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, SerializeDisplay, DeserializeFromStr, ToSchema)]
+#[schema(value_type = String)]
 pub struct LabelSelector(Labels);
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct Chronicle {
+pub struct EventList {
     /// Oldest first.
     pub events: Vec<Event>,
     pub gaps: Vec<Gap>,
@@ -45,47 +53,10 @@ pub struct Chronicle {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Event {
-    pub cluster: String,
-    pub namespace: String,
-    pub release: String,
-    pub kind: EventKind,
-    #[schema(value_type = String, format = DateTime)]
-    pub at: Timestamp,
-    /// Who did it, where the guard or a server saw that.
-    pub actor: Option<String>,
-    /// Why it paged, ended or was acknowledged or refused, or what was revealed or rewritten.
-    pub reason: Option<String>,
-    /// The id of the finding that it is about.
-    pub finding: Option<String>,
-    /// When an acknowledgement runs out.
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub until: Option<Timestamp>,
-    /// False for what was done at the archive, until its cluster has taken it.
-    pub is_delivered: bool,
-    /// This and the rest are of its revision. A refusal has none.
-    pub installation: Option<u32>,
-    pub revision: Option<u32>,
-    pub revision_id: Option<String>,
-    pub status: Option<Status>,
-    pub chart: Option<String>,
-    pub chart_version: Option<String>,
-    /// That of the revision that was running before.
-    pub baseline_chart_version: Option<String>,
-    pub description: Option<String>,
-    #[schema(value_type = Object)]
-    pub labels: Labels,
-    /// Whether revisions just before it are not on record.
-    pub follows_gap: bool,
-    /// How many rows `changes` has for it.
-    pub changes: Option<u32>,
-}
-
 impl Question for Events {
-    type Answer = Chronicle;
+    type Answer = EventList;
 
-    async fn answer(&self, logbook: &Logbook) -> Result<Chronicle> {
+    async fn answer(&self, logbook: &Logbook) -> Result<EventList> {
         Ok(self.page(logbook, Page::WHOLE).await?.answer)
     }
 }
@@ -93,108 +64,95 @@ impl Question for Events {
 impl Listing for Events {
     type Item = Event;
 
-    fn list(answer: &mut Chronicle) -> &mut Vec<Event> {
+    fn list(answer: &mut EventList) -> &mut Vec<Event> {
         &mut answer.events
     }
 
-    async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Chronicle>> {
-        let period = period::between(self.since, self.until)?;
+    async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<EventList>> {
+        let period = self.period.resolve()?;
         let release = self.release.as_deref();
         let selector = logbook.scope(&self.selector, release).await?;
         let filter = EventFilter {
             releases: selector.filter(release),
-            period,
             kind: self.kind,
             finding: self.finding.as_deref(),
-            revision_ids: None,
             labels: self.labels.as_ref().map(|labels| &labels.0),
+            ..EventFilter::default()
         };
         let Paged { answer: events, total, next } =
-            logbook.events(filter, Order::OldestFirst, page).await?;
+            EventSeries::new(logbook, filter).await?.page(period, Order::OldestFirst, page).await?;
         let undelivered = events.iter().filter(|event| !event.is_delivered);
-        let waiting: BTreeSet<_> = undelivered.map(|event| &event.cluster).collect();
+        let waiting = undelivered.map(|event| &event.cluster).sorted().dedup();
         let note = |cluster| {
             format!("Cluster {cluster} has yet to take some of what was done at the archive.")
         };
-        let notes = waiting.into_iter().map(note).collect();
+        let notes = waiting.map(note).collect();
         let gaps = logbook.gaps(&selector, release, period).await?;
-        Ok(Paged { answer: Chronicle { events, gaps, notes }, total, next })
+        Ok(Paged { answer: EventList { events, gaps, notes }, total, next })
     }
 }
 
-impl Logbook {
-    pub(super) async fn events(
+/// The stored events that match, merged with those that are read from findings.
+pub(super) struct EventSeries<'a> {
+    logbook: &'a Logbook,
+    filter: EventFilter<'a>,
+    of_findings: Vec<FindingEvent>,
+}
+
+impl<'a> EventSeries<'a> {
+    pub async fn new(logbook: &'a Logbook, filter: EventFilter<'a>) -> Result<Self> {
+        let findings = logbook.reader.finding_times(filter).await?;
+        let mut of_findings = findings.into_iter().flat_map(FindingEvent::all_of).collect_vec();
+        of_findings.retain(|event| filter.kind.is_none_or(|kind| kind == event.kind));
+        Ok(Self { logbook, filter, of_findings })
+    }
+
+    fn of_findings(&self, period: Period) -> impl Iterator<Item = &FindingEvent> {
+        self.of_findings.iter().filter(move |event| period.overlaps(Period::instant(event.at)))
+    }
+}
+
+impl Series for EventSeries<'_> {
+    type Item = Event;
+
+    fn key(event: &Event) -> (Option<Timestamp>, &String) {
+        (Some(event.at), &event.id)
+    }
+
+    async fn all(&self, period: Period) -> Result<Vec<Event>> {
+        let mut events = self.logbook.reader.events(EventFilter { period, ..self.filter }).await?;
+        events.extend(self.logbook.spell_out(self.of_findings(period).collect()).await?);
+        events.sort_by(|a, b| Self::key(a).cmp(&Self::key(b)));
+        Ok(events)
+    }
+
+    async fn count(&self, period: Period) -> Result<usize> {
+        let stored =
+            self.logbook.reader.count_events(EventFilter { period, ..self.filter }).await?;
+        Ok(stored + self.of_findings(period).count())
+    }
+
+    async fn horizon(
         &self,
-        filter: EventFilter<'_>,
+        period: Period,
         order: Order,
-        page: Page<'_>,
-    ) -> Result<Paged<Vec<Event>>> {
-        let after = page.cursor.map(|cursor| read_cursor(cursor).ok_or_else(bad_cursor));
-        let after = after.transpose()?;
-        let rows = self.reader.events(filter, order, after, page.size + 1).await?;
-        let mut of_findings = self.finding_events(filter).await?;
-        let is_whole = after.is_none() && rows.len() <= page.size;
-        let stored = if is_whole { rows.len() } else { self.reader.count_events(filter).await? };
-        let total = stored + of_findings.len();
-
-        of_findings
-            .retain(|it| after.is_none_or(|last| order.compare(&(it.at, &*it.id), &last).is_gt()));
-        of_findings.sort_by(|a, b| order.compare(&(a.at, &a.id), &(b.at, &b.id)));
-        of_findings.truncate(page.size + 1);
-        let mut events = self.spell_out(of_findings).await?;
-        let ids = rows.iter().map(|row| row.id.clone()).collect();
-        let undelivered = self.reader.undelivered(ids).await?;
-        let event =
-            |row: StoredEvent| (row.id.clone(), Event::new(!undelivered.contains(&row.id), row));
-        events.extend(rows.into_iter().map(event));
-        events.sort_by(|a, b| order.compare(&(a.1.at, &a.0), &(b.1.at, &b.0)));
-
-        let has_more = events.len() > page.size;
-        events.truncate(page.size);
-        let last = events.last().filter(|_| has_more);
-        let next = last.map(|(id, event)| format!("{}_{id}", event.at.as_nanosecond()));
-        Ok(Paged { answer: events.into_iter().map(|(_, event)| event).collect(), total, next })
+        wanted: usize,
+    ) -> Result<Option<Timestamp>> {
+        let filter = EventFilter { period, ..self.filter };
+        let stored = self.logbook.reader.event_time(filter, order, wanted).await?;
+        let times = self.of_findings(period).map(|event| event.at);
+        let other = times.sorted_by(|a, b| order.compare(a, b)).nth(wanted);
+        Ok(stored.into_iter().chain(other).min_by(|a, b| order.compare(a, b)))
     }
-}
-
-fn read_cursor(cursor: &str) -> Option<(Timestamp, &str)> {
-    let (time, id) = cursor.split_once('_')?;
-    Some((Timestamp::from_nanosecond(time.parse().ok()?).ok()?, id))
 }
 
 impl Event {
-    fn new(is_delivered: bool, row: StoredEvent) -> Self {
-        Self {
-            is_delivered,
-            status: row.status(),
-            cluster: row.cluster,
-            namespace: row.namespace,
-            release: row.release,
-            kind: row.kind,
-            at: row.at,
-            actor: row.actor,
-            reason: row.reason,
-            finding: row.finding,
-            until: row.until,
-            installation: row.installation,
-            revision: row.revision,
-            revision_id: row.revision_id,
-            chart: row.chart,
-            chart_version: row.chart_version,
-            baseline_chart_version: row.baseline_chart_version,
-            description: row.description,
-            labels: row.labels.unwrap_or_default(),
-            follows_gap: row.follows_gap,
-            changes: row.changes,
-        }
-    }
-
     /// What there is to say beyond its kind, time, revision and actor.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::from_iter(self.finding.iter().map(|id| format!("finding {id}")));
         remarks.extend((!self.is_delivered).then(|| "not delivered".into()));
         remarks.extend(self.reason.clone());
-        remarks.extend(self.until.map(|at| at.strftime("until %Y-%m-%d %H:%M UTC").to_string()));
+        remarks.extend(self.until.map(|at| format!("until {} UTC", minute(at))));
         if !self.kind.is_writing() {
             return remarks;
         }
@@ -230,16 +188,8 @@ impl FromStr for LabelSelector {
     }
 }
 
-impl TryFrom<String> for LabelSelector {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl From<LabelSelector> for String {
-    fn from(LabelSelector(labels): LabelSelector) -> Self {
-        labels.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
+impl fmt::Display for LabelSelector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().map(|(name, value)| format!("{name}={value}")).format(",").fmt(f)
     }
 }

@@ -11,7 +11,7 @@ use super::{Logbook, Release, Result, Revision};
 use crate::mask::holds_mask;
 use crate::release::{self, Driver, Status, base64};
 use crate::seal::Tampered;
-use crate::store::{StoreError, Stored, StoredRelease, StoredRevision};
+use crate::store::{StoreError, Stored};
 use crate::values::{Tree, Value};
 
 /// It holds every sensitive value of the revision.
@@ -25,11 +25,7 @@ pub struct Export {
 }
 
 impl Logbook {
-    pub(super) async fn export(
-        &self,
-        release: &StoredRelease,
-        revision: &StoredRevision,
-    ) -> Result<Value> {
+    pub(super) async fn export(&self, release: &Release, revision: &Revision) -> Result<Value> {
         let store = self.store()?;
         let Stored { mut labels, json } = store.stored(&store.key().await?, revision).await?;
 

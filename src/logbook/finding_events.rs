@@ -7,14 +7,12 @@ use jiff::Timestamp;
 use super::{Event, EventKind, Finding, Logbook, Result};
 use crate::audit::Acknowledger;
 use crate::release::Labels;
-use crate::store::{EventFilter, FindingFilter, FindingTimes};
+use crate::store::FindingTimes;
 
 /// An event of a critical finding, before the finding has been read.
 pub(super) struct FindingEvent {
     pub at: Timestamp,
-    /// It sorts after the ids of stored events, and so after the revision that caused it.
-    pub id: String,
-    kind: EventKind,
+    pub kind: EventKind,
     finding: String,
     /// What the finding itself does not say.
     remark: Option<String>,
@@ -22,68 +20,54 @@ pub(super) struct FindingEvent {
 }
 
 impl Logbook {
-    pub(super) async fn finding_events(
-        &self,
-        filter: EventFilter<'_>,
-    ) -> Result<Vec<FindingEvent>> {
-        let mut events: Vec<_> =
-            self.reader.finding_times(filter).await?.into_iter().flat_map(life_of).collect();
-        events.retain(|event| {
-            filter.kind.is_none_or(|kind| kind == event.kind) && filter.period.contains(event.at)
-        });
-        Ok(events)
-    }
-
-    /// Each event with its id.
-    pub(super) async fn spell_out(
-        &self,
-        events: Vec<FindingEvent>,
-    ) -> Result<Vec<(String, Event)>> {
+    pub(super) async fn spell_out(&self, events: Vec<&FindingEvent>) -> Result<Vec<Event>> {
         if events.is_empty() {
             return Ok(Vec::new());
         }
         let ids: Vec<_> = events.iter().map(|event| event.finding.clone()).collect();
-        let findings =
-            self.findings(FindingFilter { ids: Some(&ids), ..Default::default() }).await?;
+        let findings = self.headlines(&ids).await?;
         let by_id: HashMap<_, _> = findings.iter().map(|finding| (&finding.id, finding)).collect();
-        let spell = |event: FindingEvent| {
-            let finding = by_id.get(&event.finding)?;
-            Some((event.id.clone(), event.of(finding)))
-        };
-        Ok(events.into_iter().filter_map(spell).collect())
+        Ok(events.iter().filter_map(|event| Some(event.of(by_id.get(&event.finding)?))).collect())
     }
-}
-
-fn life_of(finding: FindingTimes) -> Vec<FindingEvent> {
-    let FindingTimes { id, written_at, detected_at, resolved_at, declaration, labels, .. } =
-        finding;
-    // A loss that was declared beforehand woke nobody.
-    if declaration.as_ref().is_some_and(|it| it.by != Acknowledger::Policy || it.at < detected_at) {
-        return Vec::new();
-    }
-    // One that was found in past history belongs beside its revision, and not at the time of a scan.
-    let was_watched = finding.follows_first_sync && resolved_at.is_none_or(|end| end > detected_at);
-    let start = if was_watched { detected_at.max(written_at) } else { written_at };
-    let life = [
-        Some((EventKind::Page, start, (!was_watched).then(|| "Found afterwards.".into()))),
-        declaration.map(|rule| {
-            (EventKind::Acknowledgement, rule.at, Some(format!("By the policy: {}", rule.reason)))
-        }),
-        resolved_at.map(|end| (EventKind::Resolution, end.max(start), None)),
-    ];
-    let event = |(kind, at, remark)| FindingEvent {
-        at,
-        id: format!("of-{id}-{kind}"),
-        kind,
-        finding: id.clone(),
-        remark,
-        labels: labels.clone().unwrap_or_default(),
-    };
-    life.into_iter().flatten().map(event).collect()
 }
 
 impl FindingEvent {
-    fn of(self, finding: &Finding) -> Event {
+    pub fn all_of(finding: FindingTimes) -> Vec<Self> {
+        let FindingTimes { id, written_at, detected_at, resolved_at, declaration, labels, .. } =
+            finding;
+        // A loss that was declared beforehand woke nobody.
+        if declaration
+            .as_ref()
+            .is_some_and(|it| it.by != Acknowledger::Policy || it.at < detected_at)
+        {
+            return Vec::new();
+        }
+        // One that was found in past history belongs beside its revision, and not at the time of a scan.
+        let was_watched =
+            finding.follows_first_sync && resolved_at.is_none_or(|end| end > detected_at);
+        let start = if was_watched { detected_at.max(written_at) } else { written_at };
+        let life = [
+            Some((EventKind::Page, start, (!was_watched).then(|| "Found afterwards.".into()))),
+            declaration.map(|rule| {
+                (
+                    EventKind::Acknowledgement,
+                    rule.at,
+                    Some(format!("By the policy: {}", rule.reason)),
+                )
+            }),
+            resolved_at.map(|end| (EventKind::Resolution, end.max(start), None)),
+        ];
+        let event = |(kind, at, remark)| Self {
+            at,
+            kind,
+            finding: id.clone(),
+            remark,
+            labels: labels.clone(),
+        };
+        life.into_iter().flatten().map(event).collect()
+    }
+
+    fn of(&self, finding: &Finding) -> Event {
         let said = match (self.kind, finding.resolved_revision) {
             (EventKind::Page, _) => {
                 let harm = finding.harm_done().map(|harm| format!(" Harm: {harm}."));
@@ -98,14 +82,16 @@ impl FindingEvent {
             _ => None,
         };
         Event {
+            // It sorts after the ids of stored events, and so after the revision that caused it.
+            id: format!("of-{}-{}", finding.id, self.kind),
             cluster: finding.cluster.clone(),
             namespace: finding.namespace.clone(),
             release: finding.release.clone(),
             kind: self.kind,
             at: self.at,
             actor: None,
-            reason: said.into_iter().chain(self.remark).reduce(|a, b| format!("{a} {b}")),
-            finding: Some(self.finding),
+            reason: said.into_iter().chain(self.remark.clone()).reduce(|a, b| format!("{a} {b}")),
+            finding: Some(finding.id.clone()),
             until: None,
             is_delivered: true,
             installation: Some(finding.installation),
@@ -116,7 +102,7 @@ impl FindingEvent {
             chart_version: finding.detail.chart_version.clone(),
             baseline_chart_version: finding.detail.baseline_chart_version.clone(),
             description: None,
-            labels: self.labels,
+            labels: self.labels.clone(),
             follows_gap: false,
             changes: None,
         }

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::paging::short_listing;
 use super::{
     Finding, Listing, Logbook, LogbookError, Page, Paged, Question, Result, Selector, State,
-    Unjudged,
+    UnjudgedRelease,
 };
 use crate::audit::{Kind, Severity};
-use crate::store::{Alarms, FindingFilter};
+use crate::store::{FindingFilter, FindingRef, ReleaseFilter};
+use crate::words::words;
 
 /// Worst first: by severity, and then by the harm that was done.
 #[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
@@ -25,6 +27,25 @@ pub struct Findings {
     /// Leaves out those of severity `info`, which ask nothing of anybody.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hide_info: bool,
+}
+
+words! {
+    /// A [`State`], as somebody chooses it.
+    #[derive(Default)]
+    pub enum StateFilter {
+        #[default]
+        Open = "open",
+        Acknowledged = "acknowledged",
+        Resolved = "resolved",
+        All = "all",
+    }
+}
+
+impl StateFilter {
+    /// `None` is any.
+    pub fn state(self) -> Option<State> {
+        self.as_str().parse().ok()
+    }
 }
 
 impl Findings {
@@ -55,82 +76,100 @@ impl Listing for Findings {
     }
 
     async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {
-        let mut paged = Headlines(self).page(logbook, page).await?;
-        logbook.advise(&mut paged.answer).await?;
-        Ok(paged)
+        let mut refs = FindingRefs(self).answer(logbook).await?;
+        let (total, next) = (refs.len(), page.cut(&mut refs, |it| (None, &it.id))?);
+        let ids: Vec<_> = refs.into_iter().map(|it| it.id).collect();
+        Ok(Paged { answer: logbook.findings_with_ids(&ids).await?, total, next })
     }
 }
 
-/// How many upgrades on record paged or warned, by namespace.
-pub struct PastAlarms;
+/// Which findings match, in the same order.
+pub struct FindingRefs<'a>(pub &'a Findings);
 
-impl Question for PastAlarms {
-    type Answer = Vec<Alarms>;
+impl Question for FindingRefs<'_> {
+    type Answer = Vec<FindingRef>;
 
-    async fn answer(&self, logbook: &Logbook) -> Result<Vec<Alarms>> {
-        Ok(logbook.reader.alarms().await?)
+    async fn answer(&self, logbook: &Logbook) -> Result<Vec<FindingRef>> {
+        let Findings { ref selector, ref release, ref id, state, kind, severity, hide_info } =
+            *self.0;
+        let any = FindingFilter { state, kind, severity, hide_info, ..FindingFilter::default() };
+        if let Some(id) = id {
+            let ids = [logbook.headline(id).await?.id];
+            return Ok(logbook
+                .reader
+                .finding_refs(FindingFilter { ids: Some(&ids), ..any })
+                .await?);
+        }
+        let selector = logbook.scope(selector, release.as_deref()).await?;
+        let releases = selector.filter(release.as_deref());
+        Ok(logbook.reader.finding_refs(FindingFilter { releases, ..any }).await?)
     }
 }
 
-/// The same findings without their plans, which take several queries for each release.
-pub struct Headlines<'a>(pub &'a Findings);
+/// Those findings without their plans, which take several more queries.
+pub struct Headlines<'a>(pub &'a [FindingRef]);
 
 impl Question for Headlines<'_> {
     type Answer = Vec<Finding>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Finding>> {
-        Ok(self.page(logbook, Page::WHOLE).await?.answer)
+        logbook.headlines(&Vec::from_iter(self.0.iter().map(|it| it.id.clone()))).await
     }
 }
 
-impl Listing for Headlines<'_> {
-    type Item = Finding;
+/// Every release whose latest revision has no verdict, by cluster, namespace and name. Wherever
+/// "no findings" would stand, these stand too.
+#[derive(Default, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Unjudged {
+    #[serde(flatten)]
+    pub selector: Selector,
+    pub release: Option<String>,
+}
 
-    fn list(answer: &mut Vec<Finding>) -> &mut Vec<Finding> {
-        answer
-    }
+short_listing!(Unjudged => UnjudgedRelease);
 
-    async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {
-        let Findings { ref selector, ref release, ref id, state, kind, severity, hide_info } =
-            *self.0;
-        let any = FindingFilter { state, kind, severity, hide_info, ..FindingFilter::default() };
-        let ids = if let Some(id) = id {
-            let ids = [logbook.headline(id).await?.id];
-            logbook.reader.finding_ids(FindingFilter { ids: Some(&ids), ..any }).await?
-        } else {
-            let selector = logbook.scope(selector, release.as_deref()).await?;
-            let releases = selector.filter(release.as_deref());
-            logbook.reader.finding_ids(FindingFilter { releases, ..any }).await?
+impl Question for Unjudged {
+    type Answer = Vec<UnjudgedRelease>;
+
+    async fn answer(&self, logbook: &Logbook) -> Result<Self::Answer> {
+        let release = self.release.as_deref();
+        // A release of which no record can be read is on record only here.
+        let selector = match logbook.scope(&self.selector, release).await {
+            Err(LogbookError::Unjudged(_)) => logbook.scope(&self.selector, None).await?,
+            scope => scope?,
         };
-        let Paged { answer: shown, total, next } = page.of(&ids)?;
-        let filter = FindingFilter { ids: Some(&ids[shown]), ..FindingFilter::default() };
-        Ok(Paged { answer: logbook.findings(filter).await?, total, next })
+        logbook.unjudged(selector.filter(release)).await
     }
 }
 
 impl Logbook {
-    /// Without their advice.
-    pub(super) async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<Finding>> {
-        Ok(self.reader.findings(filter).await?.into_iter().map(Finding::from).collect())
-    }
-
-    /// With their advice.
+    /// With their plans.
     pub async fn findings_with_ids(&self, ids: &[String]) -> Result<Vec<Finding>> {
-        let mut findings =
-            self.findings(FindingFilter { ids: Some(ids), ..Default::default() }).await?;
+        let mut findings = self.headlines(ids).await?;
         self.advise(&mut findings).await?;
         Ok(findings)
     }
 
-    pub(super) async fn headline(&self, id: &str) -> Result<Finding> {
-        let ids = [id.trim().to_ascii_lowercase()];
-        let filter = FindingFilter { ids: Some(&ids), ..FindingFilter::default() };
-        self.findings(filter).await?.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))
+    pub(super) async fn headlines(&self, ids: &[String]) -> Result<Vec<Finding>> {
+        Ok(self
+            .reader
+            .findings(FindingFilter { ids: Some(ids), ..FindingFilter::default() })
+            .await?)
     }
 
-    pub(super) async fn finding(&self, id: &str) -> Result<Finding> {
-        let mut finding = self.headline(id).await?;
-        self.advise(std::slice::from_mut(&mut finding)).await?;
-        Ok(finding)
+    /// By an id as somebody typed it.
+    pub(super) async fn headline(&self, id: &str) -> Result<Finding> {
+        let found = self.headlines(&[id.trim().to_ascii_lowercase()]).await?.pop();
+        found.ok_or_else(|| LogbookError::NoFinding(id.into()))
+    }
+
+    pub async fn unjudged(&self, releases: ReleaseFilter<'_>) -> Result<Vec<UnjudgedRelease>> {
+        Ok(self.reader.unjudged(releases).await?)
+    }
+
+    /// Fails with the cause if any of `releases` has no verdict.
+    pub async fn ensure_judged(&self, releases: ReleaseFilter<'_>) -> Result<()> {
+        let first = self.unjudged(releases).await?.into_iter().next();
+        first.map_or(Ok(()), |release| Err(LogbookError::Unjudged(release)))
     }
 }

@@ -4,21 +4,17 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::matches::{Bookmark, Matches, itemize};
-use super::paging::bad_cursor;
-use super::{
-    Changes, Delta, Event, Gap, Logbook, Page, Paged, Question, Result, Selector, ValueChange,
-    period,
-};
+use super::events::EventSeries;
+use super::matches::{Matches, itemize};
+use super::paging::Series;
+use super::{Changes, Delta, Event, Gap, Logbook, Page, Question, Result, ValueChange};
 use crate::store::{EventFilter, Order, Period};
 
+/// How many changes to give for each revision.
+const MOST_CHANGES: usize = 12;
+
 /// With a path, only the revisions that changed it.
-pub struct Journal<'a> {
-    pub changes: &'a Changes,
-    pub page: Page<'a>,
-    /// How many changes to give for each revision.
-    pub most_changes: usize,
-}
+pub struct Journal<'a>(pub &'a Changes, pub Page<'a>);
 
 #[derive(Default)]
 pub struct JournalPage {
@@ -30,7 +26,7 @@ pub struct JournalPage {
     pub previous: Option<String>,
     pub next: Option<String>,
     pub gaps: Vec<Gap>,
-    /// As in [`super::Timeline`].
+    /// As in [`super::ChangeList`].
     pub near_paths: Option<Vec<String>>,
 }
 
@@ -41,114 +37,102 @@ pub struct Entry {
     pub more: usize,
 }
 
-/// An event with those of its changes that match the path, if there is one.
-type Row = (Event, Vec<ValueChange>);
+impl Entry {
+    /// With the first of `count` changes.
+    fn new(event: Event, changes: impl Iterator<Item = Delta>, count: usize) -> Self {
+        let changes: Vec<_> = changes.take(MOST_CHANGES).collect();
+        Self { event, more: count.saturating_sub(changes.len()), changes }
+    }
+}
 
 impl Question for Journal<'_> {
     type Answer = JournalPage;
 
     async fn answer(&self, logbook: &Logbook) -> Result<JournalPage> {
-        let Changes { selector, release, since, until, path, .. } = self.changes;
-        let period = period::between(*since, *until)?;
-        let selector = logbook.scope(selector, release.as_deref()).await?;
-        let matches = Matches::of(self.changes, &selector, logbook).await?;
-        let read = async |period, order, page| match path {
-            Some(_) => by_changes(logbook, &matches, period, order, page).await,
-            None => self.by_events(logbook, &selector, period, order, page).await,
-        };
-        let Paged { answer: rows, total, next } =
-            read(period, Order::LatestFirst, self.page).await?;
-
-        let (mut start, mut previous) = (0, None);
-        if let Some(cursor) = self.page.cursor {
-            let time = time_of(cursor).ok_or_else(bad_cursor)?;
-            // Read backwards, a page ends where the one before this begins.
-            let later = period.from(time, Order::OldestFirst);
-            let backwards = read(later, Order::OldestFirst, self.page).await?;
-            // Of what happened at the cursor's own instant, some may be still to come.
-            let (instant, rest) = (
-                later.from(time, Order::LatestFirst),
-                Page { size: Page::WHOLE.size, ..self.page },
-            );
-            let to_come = read(instant, Order::LatestFirst, rest).await?.answer;
-            (start, previous) = (backwards.total.saturating_sub(count(&to_come)), backwards.next);
+        let Self(question, page) = *self;
+        let (period, release) = (question.period.resolve()?, question.release.as_deref());
+        let selector = logbook.scope(&question.selector, release).await?;
+        let matches = Matches::of(question, &selector, logbook).await?;
+        let mut journal = JournalPage::default();
+        if question.path.is_some() {
+            let revisions = journal.read(&ByRevision(&matches), period, page).await?;
+            let ids: Vec<_> = revisions.iter().map(|it| it[0].of.revision_id.clone()).collect();
+            let filter = EventFilter { revision_ids: Some(&ids), ..EventFilter::default() };
+            let events = logbook.reader.events(filter).await?;
+            for (changes, id) in revisions.into_iter().zip(ids) {
+                let wrote =
+                    |it: &&Event| it.kind.is_writing() && it.revision_id.as_ref() == Some(&id);
+                let Some(event) = events.iter().find(wrote) else { continue };
+                let (count, deltas) = (changes.len(), changes.into_iter().map(|it| it.delta));
+                journal.entries.push(Entry::new(event.clone(), deltas, count));
+            }
+        } else {
+            let filter =
+                EventFilter { releases: selector.filter(release), ..EventFilter::default() };
+            for event in
+                journal.read(&EventSeries::new(logbook, filter).await?, period, page).await?
+            {
+                let (mut leaves, mut count) = (Vec::new(), 0);
+                if let Some(id) = event.revision_id.as_ref().filter(|_| event.kind.is_writing()) {
+                    leaves = logbook.reader.first_changes(id, MOST_CHANGES).await?;
+                    count = event.changes.unwrap_or_default() as usize;
+                }
+                journal.entries.push(Entry::new(event, leaves.iter().flat_map(itemize), count));
+            }
         }
-        let range = start..start + count(&rows);
-
-        let mut entries = Vec::new();
-        for row in rows {
-            entries.push(self.entry(logbook, row).await?);
+        journal.gaps = logbook.gaps(&selector, release, period).await?;
+        if journal.total == 0 {
+            journal.near_paths = matches.near_paths().await?;
         }
-        let gaps = logbook.gaps(&selector, release.as_deref(), period).await?;
-        let near_paths = if total == 0 { matches.near_paths().await? } else { None };
-        Ok(JournalPage { entries, range, total, previous, next, gaps, near_paths })
+        Ok(journal)
     }
 }
 
-impl Journal<'_> {
-    async fn by_events(
+impl JournalPage {
+    /// The items of `page`. It notes where they lie among the others.
+    async fn read<S: Series>(
+        &mut self,
+        series: &S,
+        period: Period,
+        page: Page<'_>,
+    ) -> Result<Vec<S::Item>> {
+        let paged = series.page(period, Order::LatestFirst, page).await?;
+        let (start, previous) = series.before(period, page).await?;
+        self.range = start..start + paged.answer.iter().map(S::weight).sum::<usize>();
+        (self.total, self.previous, self.next) = (paged.total, previous, paged.next);
+        Ok(paged.answer)
+    }
+}
+
+/// The changes of each revision as one item.
+struct ByRevision<'a>(&'a Matches<'a>);
+
+impl Series for ByRevision<'_> {
+    type Item = Vec<ValueChange>;
+
+    fn key(changes: &Self::Item) -> (Option<Timestamp>, &String) {
+        Matches::key(&changes[0])
+    }
+
+    fn weight(changes: &Self::Item) -> usize {
+        changes.len()
+    }
+
+    async fn all(&self, period: Period) -> Result<Vec<Self::Item>> {
+        let changes = self.0.all(period).await?;
+        Ok(changes.chunk_by(|a, b| a.of.revision_id == b.of.revision_id).map(Vec::from).collect())
+    }
+
+    async fn count(&self, period: Period) -> Result<usize> {
+        self.0.count(period).await
+    }
+
+    async fn horizon(
         &self,
-        logbook: &Logbook,
-        selector: &Selector,
         period: Period,
         order: Order,
-        page: Page<'_>,
-    ) -> Result<Paged<Vec<Row>>> {
-        let releases = selector.filter(self.changes.release.as_deref());
-        let filter = EventFilter { releases, period, ..EventFilter::default() };
-        let Paged { answer: events, total, next } = logbook.events(filter, order, page).await?;
-        let answer = events.into_iter().map(|event| (event, Vec::new())).collect();
-        Ok(Paged { answer, total, next })
+        wanted: usize,
+    ) -> Result<Option<Timestamp>> {
+        self.0.horizon(period, order, wanted).await
     }
-
-    async fn entry(&self, logbook: &Logbook, (event, mut changes): Row) -> Result<Entry> {
-        let mut count = changes.len();
-        if let Some(id) =
-            event.revision_id.as_ref().filter(|_| count == 0 && event.kind.is_writing())
-        {
-            let leaves = logbook.reader.first_changes(id, self.most_changes).await?;
-            changes = leaves.iter().flat_map(itemize).collect();
-            count = event.changes.unwrap_or_default() as usize;
-        }
-        let shown = changes.into_iter().take(self.most_changes);
-        let changes: Vec<_> = shown.map(|change| change.delta).collect();
-        Ok(Entry { event, more: count.saturating_sub(changes.len()), changes })
-    }
-}
-
-async fn by_changes(
-    logbook: &Logbook,
-    matches: &Matches<'_>,
-    period: Period,
-    order: Order,
-    Page { size, cursor }: Page<'_>,
-) -> Result<Paged<Vec<Row>>> {
-    let after = cursor.map(str::parse::<Bookmark>).transpose()?;
-    let is_enough = |changes: &[ValueChange]| by_revision(changes).count() > size;
-    let changes = matches.read(period, order, after.as_ref(), size, is_enough).await?;
-    let shown: Vec<_> = by_revision(&changes).take(size).collect();
-    let last = shown.last().filter(|_| is_enough(&changes));
-    let next = last.and_then(|last| Bookmark::after(last, None)).map(|it| it.to_string());
-
-    let ids: Vec<_> = shown.iter().map(|changes| changes[0].revision_id.clone()).collect();
-    let filter = EventFilter { revision_ids: Some(&ids), ..EventFilter::default() };
-    let events = logbook.events(filter, order, Page::WHOLE).await?.answer;
-    let rows = shown.iter().zip(&ids).filter_map(|(changes, id)| {
-        let wrote = |it: &&Event| it.kind.is_writing() && it.revision_id.as_ref() == Some(id);
-        Some((events.iter().find(wrote)?.clone(), changes.to_vec()))
-    });
-    Ok(Paged { answer: rows.collect(), total: matches.count(period).await?, next })
-}
-
-fn count(rows: &[Row]) -> usize {
-    rows.iter().map(|(_, changes)| changes.len().max(1)).sum()
-}
-
-/// The cursors of events and of changes both begin with it.
-fn time_of(cursor: &str) -> Option<Timestamp> {
-    Timestamp::from_nanosecond(cursor.split_once('_')?.0.parse().ok()?).ok()
-}
-
-fn by_revision(changes: &[ValueChange]) -> impl Iterator<Item = &[ValueChange]> {
-    changes.chunk_by(|a, b| a.revision_id == b.revision_id)
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{Layer, Logbook, Result};
+use super::{Layer, Logbook, Release, Result, Revision};
 use crate::mask::{align_masks, around_masks, holds_mask};
-use crate::store::{Leaves, StoredRelease, StoredRevision};
+use crate::store::Leaves;
 use crate::values::{Path, Value, same};
 
 impl Logbook {
     /// For each of the `releases`, a number that is the same where masks were made alike.
-    pub(super) async fn mask_scopes(&self, releases: &[&StoredRelease]) -> Result<Vec<usize>> {
+    pub(super) async fn mask_scopes(&self, releases: &[&Release]) -> Result<Vec<usize>> {
         let keys = self.reader.key_numbers().await?;
         let scopes: Vec<_> =
             releases.iter().map(|it| (keys.get(&it.cluster), &it.namespace)).collect();
@@ -21,7 +21,7 @@ impl Logbook {
     /// at hand, equal values get equal masks first.
     pub(super) async fn make_comparable(
         &self,
-        sides: &mut [(&StoredRelease, &StoredRevision, &mut Leaves)],
+        sides: &mut [(&Release, &Revision, &mut Leaves)],
         layer: Layer,
     ) -> Result<Vec<usize>> {
         let releases: Vec<_> = sides.iter().map(|(release, ..)| *release).collect();

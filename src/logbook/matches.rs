@@ -1,12 +1,9 @@
-//! Reading the changes that a question matches, a stretch of time at once.
-
-use std::fmt;
-use std::str::FromStr;
+//! Reading the changes that a question matches, for a period.
 
 use jiff::Timestamp;
 
-use super::paging::bad_cursor;
-use super::{Changes, Delta, Logbook, LogbookError, Result, Selector, ValueChange};
+use super::paging::Series;
+use super::{Changes, Delta, Logbook, Result, Selector, ValueChange};
 use crate::store::{ChangeFilter, LeafChange, Order, Period, Reader, StoredPath};
 use crate::values::PathPattern;
 
@@ -23,13 +20,6 @@ struct Paths<'a> {
     /// Lists that it may reach into, by whether their path has its fragment.
     named_lists: Vec<i64>,
     other_lists: Vec<i64>,
-}
-
-/// How far a list of changes has been read: so many into this revision's.
-pub struct Bookmark {
-    pub time: Timestamp,
-    pub revision_id: String,
-    pub shown: usize,
 }
 
 impl<'a> Matches<'a> {
@@ -63,16 +53,6 @@ impl<'a> Matches<'a> {
         (ChangeFilter { paths: Some(&paths.covered), ..all }, lists)
     }
 
-    pub async fn count(&self, period: Period) -> Result<usize> {
-        let (whole, lists) = self.filters(period);
-        let mut count = self.reader.count_changes(whole).await?;
-        for filter in lists {
-            let leaves = self.reader.changes(filter).await?;
-            count += leaves.iter().flat_map(|leaf| self.itemize(leaf)).count();
-        }
-        Ok(count)
-    }
-
     /// `None` unless the pattern names nothing that the releases have ever had, when "no change" would
     /// mislead. Then it is the patterns most like it that do.
     pub async fn near_paths(&self) -> Result<Option<Vec<String>>> {
@@ -92,28 +72,46 @@ impl<'a> Matches<'a> {
         Ok(Some(pattern.nearest(&self.reader.paths_of(releases, None).await?)))
     }
 
-    /// Those that come `after` a bookmark, until they are enough or at an end. They are whole
-    /// revisions, and `about` so many are expected to be enough.
-    pub async fn read(
-        &self,
-        period: Period,
-        order: Order,
-        after: Option<&Bookmark>,
-        about: usize,
-        is_enough: impl Fn(&[ValueChange]) -> bool,
-    ) -> Result<Vec<ValueChange>> {
-        let period = after.map_or(period, |after| period.from(after.time, order));
-        let mut wanted = about + 1;
-        loop {
-            let horizon = self.horizon(period, order, wanted).await?;
-            let stretch = horizon.map_or(period, |end| period.from(end, order.reversed()));
-            let mut changes = self.all(stretch, order).await?;
-            changes.drain(..after.map_or(0, |after| after.position_in(&changes, order)));
-            if horizon.is_none() || is_enough(&changes) {
-                return Ok(changes);
-            }
-            wanted *= 4;
+    fn itemize(&self, leaf: &LeafChange) -> impl Iterator<Item = ValueChange> {
+        let matching = itemize(leaf).filter(|delta| {
+            let touches = |it: &Paths| it.pattern.touches(&delta.path, &delta.before, &delta.after);
+            self.paths.as_ref().is_none_or(touches)
+        });
+        matching.map(|delta| ValueChange { of: leaf.of.clone(), delta })
+    }
+}
+
+impl Series for Matches<'_> {
+    type Item = ValueChange;
+
+    fn key(change: &ValueChange) -> (Option<Timestamp>, &String) {
+        (Some(change.of.time()), &change.of.revision_id)
+    }
+
+    async fn all(&self, period: Period) -> Result<Vec<ValueChange>> {
+        let (whole, lists) = self.filters(period);
+        let mut leaves = Vec::new();
+        for filter in lists.into_iter().chain([whole]) {
+            leaves.extend(self.reader.changes(filter).await?);
         }
+        leaves.sort_by(|a, b| {
+            (a.of.time(), &a.of.revision_id, &a.path).cmp(&(
+                b.of.time(),
+                &b.of.revision_id,
+                &b.path,
+            ))
+        });
+        Ok(leaves.iter().flat_map(|leaf| self.itemize(leaf)).collect())
+    }
+
+    async fn count(&self, period: Period) -> Result<usize> {
+        let (whole, lists) = self.filters(period);
+        let mut count = self.reader.count_changes(whole).await?;
+        for filter in lists {
+            let leaves = self.reader.changes(filter).await?;
+            count += leaves.iter().flat_map(|leaf| self.itemize(leaf)).count();
+        }
+        Ok(count)
     }
 
     async fn horizon(
@@ -129,47 +127,12 @@ impl<'a> Matches<'a> {
         }
         Ok(ends.into_iter().min_by(|a, b| order.compare(a, b)))
     }
-
-    async fn all(&self, period: Period, order: Order) -> Result<Vec<ValueChange>> {
-        let (whole, lists) = self.filters(period);
-        let mut leaves = Vec::new();
-        for filter in lists.into_iter().chain([whole]) {
-            leaves.extend(self.reader.changes(filter).await?);
-        }
-        leaves.sort_by(|a, b| {
-            let [first, second] = [a, b].map(|leaf| (leaf.time(), &leaf.revision_id));
-            order.compare(&first, &second).then_with(|| a.path.cmp(&b.path))
-        });
-        Ok(leaves.iter().flat_map(|leaf| self.itemize(leaf)).collect())
-    }
-
-    fn itemize(&self, leaf: &LeafChange) -> impl Iterator<Item = ValueChange> {
-        itemize(leaf).filter(|ValueChange { delta, .. }| {
-            let touches = |it: &Paths| it.pattern.touches(&delta.path, &delta.before, &delta.after);
-            self.paths.as_ref().is_none_or(touches)
-        })
-    }
 }
 
 /// One change for each entry of a list that changed.
-pub fn itemize(leaf: &LeafChange) -> impl Iterator<Item = ValueChange> {
-    Delta::all(&leaf.path, leaf.before.as_ref(), leaf.after.as_ref()).into_iter().map(|delta| {
-        ValueChange {
-            cluster: leaf.cluster.clone(),
-            namespace: leaf.namespace.clone(),
-            release: leaf.release.clone(),
-            installation: leaf.installation,
-            revision: leaf.revision,
-            revision_id: leaf.revision_id.clone(),
-            status: leaf.status,
-            deployed_at: leaf.deployed_at,
-            written_at: leaf.written_at,
-            actor: leaf.actor.clone(),
-            was_deployed: leaf.was_deployed,
-            follows_gap: leaf.follows_gap,
-            delta: Delta { source: Some(leaf.source), ..delta },
-        }
-    })
+pub fn itemize(leaf: &LeafChange) -> impl Iterator<Item = Delta> {
+    let deltas = Delta::all(&leaf.path, leaf.before.as_ref(), leaf.after.as_ref());
+    deltas.into_iter().map(|delta| Delta { source: Some(leaf.source), ..delta })
 }
 
 impl<'a> Paths<'a> {
@@ -186,45 +149,5 @@ impl<'a> Paths<'a> {
             }
         }
         Self { pattern, covered, named_lists, other_lists }
-    }
-}
-
-impl Bookmark {
-    /// At the end of a page that began at `start`.
-    pub fn after(page: &[ValueChange], start: Option<&Self>) -> Option<Self> {
-        let last @ ValueChange { revision_id, .. } = page.last()?;
-        let earlier = start.filter(|start| start.revision_id == *revision_id);
-        let here = page.iter().rev().take_while(|it| it.revision_id == *revision_id).count();
-        let shown = earlier.map_or(0, |start| start.shown).saturating_add(here);
-        Some(Self { time: last.time(), revision_id: revision_id.clone(), shown })
-    }
-
-    /// How many of `changes` lie before it.
-    fn position_in(&self, changes: &[ValueChange], order: Order) -> usize {
-        let own = (self.time, &self.revision_id);
-        let passed = changes
-            .partition_point(|it| order.compare(&(it.time(), &it.revision_id), &own).is_lt());
-        let same = changes[passed..].iter().take_while(|it| it.revision_id == self.revision_id);
-        passed + same.take(self.shown).count()
-    }
-}
-
-impl fmt::Display for Bookmark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}_{}", self.time.as_nanosecond(), self.revision_id, self.shown)
-    }
-}
-
-impl FromStr for Bookmark {
-    type Err = LogbookError;
-
-    fn from_str(cursor: &str) -> Result<Self> {
-        let read = || {
-            let [time, revision_id, shown] =
-                cursor.split('_').collect::<Vec<_>>().try_into().ok()?;
-            let time = Timestamp::from_nanosecond(time.parse().ok()?).ok()?;
-            Some(Self { time, revision_id: revision_id.into(), shown: shown.parse().ok()? })
-        };
-        read().ok_or_else(bad_cursor)
     }
 }

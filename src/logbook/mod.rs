@@ -1,6 +1,7 @@
 //! The questions that people ask of the record. Whatever presents an answer asks here, and adds no
 //! logic of its own.
 
+mod acts;
 mod blame;
 mod brief;
 mod changes;
@@ -14,12 +15,10 @@ mod export;
 mod files;
 mod finding_events;
 mod findings;
-mod full_history;
 mod history;
 mod journal;
 mod likeness;
 mod matches;
-mod model;
 mod overview;
 mod paging;
 mod period;
@@ -30,8 +29,6 @@ mod recover;
 mod resources;
 mod reveal;
 mod selector;
-mod trail;
-mod unjudged;
 mod values;
 
 use std::sync::Arc;
@@ -39,37 +36,38 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 
+pub use acts::Acknowledge;
 pub use blame::{Attribution, Blame, Blamed, Holding};
 pub use brief::Keys;
-pub use changes::{Changes, Timeline, ValueChange};
+pub use changes::{ChangeList, Changes, ValueChange};
 pub use check::{Check, Forecast, Forecaster, PriorHistory, RecentHistory};
-pub use coverage::{Coverage, Gap};
+pub use coverage::Coverage;
 pub use delta::{Delta, Hunk};
 pub use diff::{Compared, Comparison, Diff};
-pub use drift::{Drift, DriftCell, DriftColumn, DriftRow, Spread};
-pub use events::{Chronicle, Event, Events, LabelSelector};
+pub use drift::{Drift, DriftCell, DriftColumn, DriftRow, DriftTable};
+pub use events::{EventList, Events};
 pub use export::Export;
 pub use files::{Agreement, Subject, Supplied, Traced, ValuesFiles};
-pub use findings::{Findings, Headlines, PastAlarms};
-pub use full_history::{FullHistory, OneRevision, ReleaseHistory};
-pub use history::{History, Releases};
-pub use journal::{Entry, Journal, JournalPage};
-pub use model::{Finding, Release, Revision};
-pub use overview::{CountCritical, CountReleases, DriftChoices, LatestReleases, ReleaseSummary};
+pub use findings::{FindingRefs, Findings, Headlines, StateFilter, Unjudged};
+pub use history::{FullHistory, History, Releases};
+pub use journal::{Journal, JournalPage};
+pub use overview::{CountReleases, LatestReleases, Namesakes};
 pub use paging::{Listing, Page, PageOf, Paged};
-pub use places::{Cluster, Clusters, Namespaces};
-pub use query::{Query, Rows};
+pub use period::TypedPeriod;
+pub use places::{Clusters, Namespaces};
+pub use query::Query;
 pub use recover::{RecoverValues, Recovery, Undo};
 pub use reveal::{ExportSecret, RevealDiff, RevealRecovery, RevealValues};
-pub use selector::{RevisionRef, Selector};
-pub use trail::Acknowledge;
-pub use unjudged::{Unjudged, UnjudgedRelease};
+pub use selector::{RevisionRef, RevisionSelector, Selector};
 pub use values::{Layer, Values, WhyMasked};
 
 use crate::policy::{Policy, Verb};
 use crate::recovery::{ClientSetup, LogbookLocation};
 pub use crate::review::Source;
-pub use crate::store::{Alarms, Namespace, Recent, State, Visibility};
+pub use crate::store::{
+    ChangedIn, Cluster, Event, Finding, FindingRef, Gap, Namespace, Recent, Release, Revision,
+    Rows, State, UnjudgedRelease, Visibility,
+};
 use crate::store::{Reader, Sessions, Store, StoreError};
 use crate::text::enumerate;
 pub use crate::timeline::EventKind;
@@ -88,6 +86,12 @@ pub trait Question {
 }
 
 pub type Right = (Verb, Namespace);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Masking {
+    On,
+    Off,
+}
 
 #[derive(Clone)]
 pub struct Logbook {

@@ -1,37 +1,20 @@
 //! What the overview shows. A fleet has many releases, so only those on its page are read whole.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Logbook, Question, Release, Result, Selector};
-use crate::store::{FindingFilter, Recent};
+use itertools::Itertools;
 
-/// How many releases have each word of `search` in their names, chart or status.
-pub struct CountReleases<'a> {
-    pub selector: &'a Selector,
-    pub search: &'a str,
-}
+use super::{Logbook, Question, Recent, Release, Result, Selector};
+
+/// How many releases have each word of a search in their names, chart or status.
+pub struct CountReleases<'a>(pub &'a Selector, pub &'a str);
 
 impl Question for CountReleases<'_> {
     type Answer = usize;
 
     async fn answer(&self, logbook: &Logbook) -> Result<usize> {
-        let selector = logbook.resolve(self.selector).await?;
-        Ok(logbook.reader.count_releases(selector.filter(None), self.search).await?)
-    }
-}
-
-/// How many critical findings are open.
-pub struct CountCritical<'a>(pub &'a Selector);
-
-impl Question for CountCritical<'_> {
-    type Answer = usize;
-
-    async fn answer(&self, logbook: &Logbook) -> Result<usize> {
-        let selector = logbook.resolve(self.0).await?;
-        let filter =
-            FindingFilter { releases: selector.filter(None), ..FindingFilter::open_critical() };
-        Ok(logbook.reader.count_findings(filter).await?)
+        Ok(logbook.reader.count_releases(self.0.filter(None), self.1).await?)
     }
 }
 
@@ -42,50 +25,29 @@ pub struct LatestReleases<'a> {
     pub recent_revisions: u32,
 }
 
-pub struct ReleaseSummary {
-    pub release: Release,
-    /// Oldest first.
-    pub recent: Vec<Recent>,
-    pub has_open_critical: bool,
-    /// In how many places its name is installed, if in several.
-    pub places: Option<i64>,
-}
-
 impl Question for LatestReleases<'_> {
-    type Answer = Vec<ReleaseSummary>;
+    /// Each with its latest revisions, oldest first.
+    type Answer = Vec<(Release, Vec<Recent>)>;
 
-    async fn answer(&self, logbook: &Logbook) -> Result<Self::Answer> {
-        let (reader, selector) = (&logbook.reader, logbook.resolve(self.among.selector).await?);
-        let filter = selector.filter(None);
-        let stored = reader.latest_releases(filter, self.among.search, self.range.clone()).await?;
-        let heads: Vec<_> = stored.iter().map(|release| &*release.revision_id).collect();
-        let recent = reader.recent(&heads, self.recent_revisions).await?;
-        let names = stored.iter().map(|release| release.release.clone()).collect();
-        let places = reader.installed_more_than_once(Some(names)).await?;
-        let critical = reader
-            .findings(FindingFilter { among: Some(&stored), ..FindingFilter::open_critical() });
-        let critical = critical.await?;
-        let critical: HashSet<_> =
-            critical.iter().map(|it| [&it.cluster, &it.namespace, &it.release]).collect();
-
-        let summary = |(it, recent): (Release, _)| ReleaseSummary {
-            has_open_critical: critical.contains(&[&it.cluster, &it.namespace, &it.release]),
-            places: places.get(&it.release).copied(),
-            release: it,
-            recent,
-        };
-        let releases = logbook.with_unjudged_causes(stored, filter).await?;
-        Ok(releases.into_iter().zip(recent).map(summary).collect())
+    async fn answer(&self, Logbook { reader, .. }: &Logbook) -> Result<Self::Answer> {
+        let CountReleases(selector, search) = self.among;
+        let releases =
+            reader.latest_releases(selector.filter(None), search, self.range.clone()).await?;
+        let keys = releases.iter().map(|release| release.pk).collect_vec();
+        let recent = reader.recent(&keys, self.recent_revisions).await?;
+        let mut recent = recent.into_iter().into_group_map_by(|revision| revision.release);
+        let recent = keys.iter().map(|key| recent.remove(key).unwrap_or_default());
+        Ok(releases.into_iter().zip(recent).collect())
     }
 }
 
-/// The names that are installed in several places, and in how many.
-pub struct DriftChoices;
+/// Of these names, or of all, those that are installed in several places, and in how many.
+pub struct Namesakes<'a>(pub Option<&'a [String]>);
 
-impl Question for DriftChoices {
+impl Question for Namesakes<'_> {
     type Answer = BTreeMap<String, i64>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Self::Answer> {
-        Ok(logbook.reader.installed_more_than_once(None).await?)
+        Ok(logbook.reader.installed_more_than_once(self.0).await?)
     }
 }

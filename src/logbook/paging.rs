@@ -1,18 +1,16 @@
 //! Lists in pages, which never skip or repeat an item.
 //!
-//! Changes and events only grow, so their cursor names the last item that was shown, and the store
-//! goes on from there. Any other list may be reordered, so its cursor holds a digest of the items
-//! before it, and a list that has shifted is refused.
+//! A cursor names the time from which to read on, how many items at that time have been shown, and
+//! a digest of those. If they are no longer the same, the list has shifted and the cursor is
+//! refused. The items of a short list have no time, so it is read from its start for each page.
 
-use std::ops::Range;
+use std::io::BufWriter;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::{
-    Blame, Blamed, Cluster, Clusters, Coverage, Delta, Diff, Drift, DriftRow, Gap, History,
-    Logbook, LogbookError, Question, Release, Releases, Result, Revision, Unjudged,
-    UnjudgedRelease,
-};
+use super::{Logbook, LogbookError, Question, Result, Unjudged};
+use crate::store::{Order, Period};
 
 #[derive(Clone, Copy)]
 pub struct Page<'a> {
@@ -21,6 +19,7 @@ pub struct Page<'a> {
     pub cursor: Option<&'a str>,
 }
 
+#[derive(Default)]
 pub struct Paged<A> {
     pub answer: A,
     /// The items of all pages.
@@ -48,13 +47,25 @@ pub trait Listing: Question<Answer: Send> + Sync {
         async move {
             let mut answer = self.answer(logbook).await?;
             let list = Self::list(&mut answer);
-            let Paged { answer: shown, total, next } = page.of(list)?;
-            list.truncate(shown.end);
-            list.drain(..shown.start);
+            let (total, next) = (list.len(), page.cut(list, |item| (None, item))?);
             Ok(Paged { answer, total, next })
         }
     }
 }
+
+/// Implements [`Listing`] for a question that is answered whole, and then cut.
+macro_rules! short_listing {
+    ($question:ty => $item:ty $(: $field:ident)?) => {
+        impl $crate::logbook::Listing for $question {
+            type Item = $item;
+
+            fn list(answer: &mut Self::Answer) -> &mut Vec<$item> {
+                &mut (*answer)$(.$field)?
+            }
+        }
+    };
+}
+pub(super) use short_listing;
 
 pub struct PageOf<'a, Q>(pub &'a Q, pub Page<'a>);
 
@@ -66,56 +77,127 @@ impl<Q: Listing> Question for PageOf<'_, Q> {
     }
 }
 
-impl Page<'_> {
-    pub(super) const WHOLE: Self = Self { size: i32::MAX as usize, cursor: None };
+/// A list in the order of time that is too long to be read whole.
+pub(super) trait Series: Sync {
+    type Item;
 
-    /// Where it lies in a list that is at hand.
-    pub(super) fn of(self, list: &[impl Serialize]) -> Result<Paged<Range<usize>>> {
-        let start = self.cursor.map(|cursor| position(cursor, list)).transpose()?.unwrap_or(0);
-        let end = list.len().min(start + self.size);
-        let next = (end < list.len()).then(|| cursor_after(&list[..end]));
-        Ok(Paged { answer: start..end, total: list.len(), next })
+    /// Its time, and what tells it from others at that time.
+    fn key(item: &Self::Item) -> (Option<Timestamp>, &String);
+
+    /// How much it adds to [`Self::count`].
+    fn weight(_: &Self::Item) -> usize {
+        1
+    }
+
+    /// Oldest first.
+    async fn all(&self, period: Period) -> Result<Vec<Self::Item>>;
+
+    async fn count(&self, period: Period) -> Result<usize>;
+
+    /// How far to read in this order for about `wanted` items. `None` if that is to the end.
+    async fn horizon(
+        &self,
+        period: Period,
+        order: Order,
+        wanted: usize,
+    ) -> Result<Option<Timestamp>>;
+
+    /// At least the first `least` in this order, and all that share a time with one of them.
+    async fn first(&self, period: Period, order: Order, least: usize) -> Result<Vec<Self::Item>> {
+        let mut wanted = least;
+        loop {
+            let horizon = self.horizon(period, order, wanted).await?;
+            let mut items = match (horizon, order) {
+                (None, _) => self.all(period).await?,
+                (Some(end), Order::OldestFirst) => self.all(period.ending(end)).await?,
+                (Some(end), Order::LatestFirst) => self.all(period.starting(end)).await?,
+            };
+            if order == Order::LatestFirst {
+                items.reverse();
+            }
+            if horizon.is_none() || items.len() >= least {
+                return Ok(items);
+            }
+            wanted = wanted.saturating_mul(4);
+        }
+    }
+
+    async fn page(
+        &self,
+        period: Period,
+        order: Order,
+        page: Page<'_>,
+    ) -> Result<Paged<Vec<Self::Item>>> {
+        let (time, shown) = page.start()?;
+        let rest = match (time, order) {
+            (None, _) => period,
+            (Some(time), Order::OldestFirst) => period.starting(time),
+            (Some(time), Order::LatestFirst) => period.ending(time),
+        };
+        let mut items = self.first(rest, order, shown + page.size + 1).await?;
+        let next = page.cut(&mut items, Self::key)?;
+        let total = match (page.cursor, &next) {
+            (None, None) => items.iter().map(Self::weight).sum(),
+            _ => self.count(period).await?,
+        };
+        Ok(Paged { answer: items, total, next })
+    }
+
+    /// With the latest first: how much comes before `page`, and the cursor of the page before it.
+    async fn before(&self, period: Period, page: Page<'_>) -> Result<(usize, Option<String>)> {
+        let (Some(time), shown) = page.start()? else { return Ok((0, None)) };
+        let later =
+            period.starting(time.checked_add(SignedDuration::from_nanos(1)).unwrap_or(time));
+        let mut at_time = self.all(period.starting(time).ending(time)).await?;
+        at_time.drain(..at_time.len().saturating_sub(shown));
+        let count = at_time.iter().map(Self::weight).sum::<usize>() + self.count(later).await?;
+        let mut items = at_time;
+        items.extend(self.first(later, Order::OldestFirst, page.size + 1).await?);
+        Ok((count, cursor_after(items.iter().skip(page.size).rev().map(Self::key))))
     }
 }
 
-pub(super) fn bad_cursor() -> LogbookError {
-    LogbookError::Invalid("a cursor is the Next-Cursor header of the page before".into())
-}
+impl Page<'_> {
+    pub(super) const WHOLE: Self = Self { size: i32::MAX as usize, cursor: None };
 
-fn cursor_after(items: &[impl Serialize]) -> String {
-    let mut digest = blake3::Hasher::new();
-    serde_json::to_writer(std::io::BufWriter::new(&mut digest), items)
-        .expect("answers serialize as JSON");
-    format!("{}-{}", items.len(), &digest.finalize().to_hex()[..16])
-}
+    /// The time from which to read, and how many items at that time to skip.
+    fn start(self) -> Result<(Option<Timestamp>, usize)> {
+        let Some(cursor) = self.cursor else { return Ok((None, 0)) };
+        let read = || {
+            let [time, shown, _] = cursor.split('_').collect::<Vec<_>>().try_into().ok()?;
+            let time = time.parse().ok().and_then(|time| Timestamp::from_nanosecond(time).ok());
+            Some((time, shown.parse::<u32>().ok()? as usize))
+        };
+        let why = "a cursor is the Next-Cursor header of the page before";
+        read().ok_or_else(|| LogbookError::Invalid(why.into()))
+    }
 
-fn position(cursor: &str, list: &[impl Serialize]) -> Result<usize> {
-    let start = cursor.split_once('-').and_then(|(start, _)| start.parse().ok());
-    let start = start.ok_or_else(bad_cursor)?;
-    let holds = list.get(..start).is_some_and(|before| cursor_after(before) == cursor);
-    if holds { Ok(start) } else { Err(LogbookError::ListChanged) }
-}
-
-/// The lists that one release, or the number of releases, keeps short.
-macro_rules! short_listings {
-    ($($question:ty => $item:ty $(: $field:ident)?;)+) => {$(
-        impl Listing for $question {
-            type Item = $item;
-
-            fn list(answer: &mut Self::Answer) -> &mut Vec<$item> {
-                &mut (*answer)$(.$field)?
-            }
+    /// Cuts a list that begins at the cursor's time down to this page. Returns the next cursor.
+    pub(super) fn cut<T, K: Serialize>(
+        self,
+        list: &mut Vec<T>,
+        key: fn(&T) -> (Option<Timestamp>, &K),
+    ) -> Result<Option<String>> {
+        let start = self.start()?.1.min(list.len());
+        if cursor_after(list[..start].iter().map(key)).as_deref() != self.cursor {
+            return Err(LogbookError::ListChanged);
         }
-    )+};
+        let has_more = list.len() > start + self.size;
+        list.truncate(start + self.size);
+        let next = has_more.then(|| cursor_after(list.iter().map(key))).flatten();
+        list.drain(..start);
+        Ok(next)
+    }
 }
 
-short_listings! {
-    Clusters => Cluster;
-    Releases => Release;
-    History => Revision;
-    Diff => Delta: differences;
-    Blame => Blamed: values;
-    Drift => DriftRow: rows;
-    Coverage => Gap;
-    Unjudged => UnjudgedRelease;
+fn cursor_after(
+    keys: impl DoubleEndedIterator<Item = (Option<Timestamp>, impl Serialize)>,
+) -> Option<String> {
+    let mut keys = keys.rev().peekable();
+    let time = keys.peek()?.0;
+    let shown: Vec<_> = keys.take_while(|key| key.0 == time).map(|key| key.1).collect();
+    let mut digest = blake3::Hasher::new();
+    serde_json::to_writer(BufWriter::new(&mut digest), &shown).expect("answers serialize as JSON");
+    let time = time.map(|time| time.as_nanosecond().to_string()).unwrap_or_default();
+    Some(format!("{time}_{}_{}", shown.len(), &digest.finalize().to_hex()[..16]))
 }

@@ -1,14 +1,13 @@
 //! The clusters and namespaces that are on record. A question about any other must not read as all
 //! clear.
 
-use std::fmt;
-
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Logbook, LogbookError, Namespace, Question, Result, Selector, Visibility};
-use crate::store::StoredCluster;
+use super::paging::short_listing;
+use super::{Cluster, Logbook, LogbookError, Namespace, Question, Result, Selector, Visibility};
 
 const NAMES_OFFERED: usize = 3;
 const GONE_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -17,13 +16,7 @@ const GONE_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct Clusters {}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Cluster {
-    pub name: String,
-    /// When a daemon last noted that it was watching. Null if only dumps have shown it.
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub last_sync: Option<Timestamp>,
-}
+short_listing!(Clusters => Cluster);
 
 impl Cluster {
     /// Whether, by `moment`, another of `all` had been watched for a week longer. The history of a
@@ -39,34 +32,22 @@ impl Question for Clusters {
     type Answer = Vec<Cluster>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Cluster>> {
-        let clusters = logbook.reader.clusters().await?.into_iter();
-        Ok(clusters.map(|StoredCluster { name, last_sync }| Cluster { name, last_sync }).collect())
+        Ok(logbook.reader.clusters().await?)
     }
 }
 
-/// Every namespace on record, by cluster and name.
+/// Every namespace that has a release or is watched by name, by cluster and name.
 pub struct Namespaces;
 
 impl Question for Namespaces {
     type Answer = Vec<Namespace>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Namespace>> {
-        logbook.namespaces().await
-    }
-}
-
-impl fmt::Display for Namespace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}", self.namespace, self.cluster)
+        Ok(logbook.reader.namespaces().await?)
     }
 }
 
 impl Logbook {
-    /// Those that have a release, or are watched by name.
-    pub async fn namespaces(&self) -> Result<Vec<Namespace>> {
-        Ok(self.reader.namespaces().await?)
-    }
-
     /// It counts those in which the caller sees nothing, since their kubeconfig may name one.
     pub(super) async fn has_several_clusters(&self) -> Result<bool> {
         Ok(self.reader.clone().limited_to(Visibility::All).clusters().await?.len() > 1)
@@ -78,9 +59,7 @@ impl Logbook {
         let (None, Some(context)) = (&selector.cluster, &selector.context) else {
             return Ok(selector.clone());
         };
-        let clusters = self.reader.clusters().await?;
-        if clusters.iter().all(|cluster| cluster.name != *context) {
-            let nearest = nearest(context, clusters.into_iter().map(|cluster| cluster.name));
+        if let Some(nearest) = self.instead_of_cluster(context).await? {
             return Err(LogbookError::NoClusterForContext { context: context.clone(), nearest });
         }
         Ok(Selector { cluster: Some(context.clone()), ..selector.clone() })
@@ -101,15 +80,13 @@ impl Logbook {
     }
 
     pub(super) async fn ensure_known(&self, selector: &Selector) -> Result<()> {
-        if let Some(name) = &selector.cluster {
-            let clusters = self.reader.clusters().await?;
-            if clusters.iter().all(|cluster| cluster.name != *name) {
-                let nearest = nearest(name, clusters.into_iter().map(|cluster| cluster.name));
-                return Err(LogbookError::NoCluster { name: name.clone(), nearest });
-            }
+        if let Some(name) = &selector.cluster
+            && let Some(nearest) = self.instead_of_cluster(name).await?
+        {
+            return Err(LogbookError::NoCluster { name: name.clone(), nearest });
         }
         if let Some(name) = &selector.namespace {
-            let mut known = self.namespaces().await?;
+            let mut known = self.reader.namespaces().await?;
             known.retain(|it| selector.cluster.as_ref().is_none_or(|name| *name == it.cluster));
             if known.iter().all(|it| it.namespace != *name) {
                 let nearest = nearest(name, known.into_iter().map(|it| it.namespace));
@@ -118,14 +95,18 @@ impl Logbook {
         }
         Ok(())
     }
+
+    /// The nearest names, unless a cluster on record has this one.
+    async fn instead_of_cluster(&self, name: &str) -> Result<Option<Vec<String>>> {
+        let known = self.reader.clusters().await?.into_iter().map(|it| it.name).collect_vec();
+        Ok(known.iter().all(|it| it != name).then(|| nearest(name, known.into_iter())))
+    }
 }
 
 /// The few of `known` that are most like `name`.
 pub(super) fn nearest(name: &str, known: impl Iterator<Item = String>) -> Vec<String> {
     // No name in Kubernetes is longer, and the distance takes quadratic time.
     let name: String = name.to_lowercase().chars().take(253).collect();
-    let mut known: Vec<_> = known.map(|it| (strsim::osa_distance(&name, &it), it)).collect();
-    known.sort();
-    known.dedup();
-    known.into_iter().take(NAMES_OFFERED).map(|(_, name)| name).collect()
+    let known = known.map(|it| (strsim::osa_distance(&name, &it), it)).sorted().dedup();
+    known.take(NAMES_OFFERED).map(|(_, name)| name).collect()
 }

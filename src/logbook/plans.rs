@@ -2,41 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use futures::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
 
-use super::{Finding, Logbook, Namespace, Result, State};
+use super::{Finding, Logbook, Namespace, Release, Result, State};
 use crate::audit::{ControllerKind, Kind, Origin, Severity, Verdict, names_version};
 use crate::recovery::{
     Address, ClientSetup, Edit, LogbookLocation, Loss, PastRevision, Plan, Situation,
     deleted_claims,
 };
 use crate::release::Driver;
-use crate::store::{Ancestor, FindingFilter, Leaves, ReleaseFilter, StoredRelease};
+use crate::store::{Ancestor, FindingFilter, Leaves};
 use crate::values::{Path, is_empty_map, same_or_absent};
 
-/// Other questions need the database's connections too.
-const PLANNED_AT_ONCE: usize = 3;
-/// How many releases have their histories read in one go.
-const LOADED_AT_ONCE: usize = 50;
+const PLANNED_AT_ONCE: usize = 100;
 /// A plan holds several copies of each lost key, so larger losses take turns.
 const MANY_KEYS: usize = 5000;
 
-/// A cluster, a namespace and a release.
-type Names = [String; 3];
-
-/// What is on record of one release.
-struct Records {
-    release: StoredRelease,
-    revisions: Vec<Ancestor>,
-    critical: Vec<Finding>,
-    positions: HashMap<String, usize>,
-}
-
 impl Finding {
-    fn names(&self) -> Names {
-        [&self.cluster, &self.namespace, &self.release].map(String::clone)
-    }
-
     /// An acknowledgement without an end says that a loss was meant, as the label does. One for a
     /// time only silences it.
     fn is_accident(&self) -> bool {
@@ -50,6 +32,16 @@ impl Finding {
         self.state != State::Resolved && named.map_or(self.is_accident(), |id| self.id == id)
     }
 
+    pub(super) fn names(&self) -> [&str; 3] {
+        [&self.cluster, &self.namespace, &self.release]
+    }
+
+    fn follow(&mut self, plan: &Plan) {
+        (self.detail.advice, self.steps) = (plan.advice.clone(), plan.steps.clone());
+        (self.route, self.outcome) = (Some(plan.route), Some(plan.outcome.clone()));
+        (self.target, self.target_id) = (Some(plan.target.number), Some(plan.target.id.clone()));
+    }
+
     pub fn is_paging(&self) -> bool {
         (self.severity, self.state) == (Severity::Critical, State::Open)
     }
@@ -61,98 +53,84 @@ impl Finding {
 }
 
 impl Logbook {
-    /// While a critical loss is open, every unresolved loss of the release has the same plan.
+    /// Gives each finding the advice that works now.
     pub(super) async fn advise(&self, findings: &mut [Finding]) -> Result<()> {
         let is_among_several_clusters = self.has_several_clusters().await?;
-        let address = |names| self.address(names, is_among_several_clusters);
         let is_large = findings.iter().any(|finding| finding.detail.keys.len() > MANY_KEYS);
-        let mut findings: Vec<_> = findings.iter_mut().filter(|it| it.has_plan()).collect();
-        let names: Vec<_> = findings.iter().map(|finding| finding.names()).collect();
-        let resolved = findings.iter().zip(&names).filter(|(it, _)| it.state == State::Resolved);
-        let with_resolved = BTreeSet::from_iter(resolved.map(|(_, names)| names));
-        let paging = self.paging_among(with_resolved.into_iter()).await?;
+        let resolved = findings.iter().filter(|finding| finding.state == State::Resolved);
+        let paging = self.paging_among(&resolved.map(|it| it.release_pk).collect_vec()).await?;
 
-        let mut unresolved = BTreeMap::<_, Vec<_>>::new();
-        for (finding, names) in findings.iter_mut().zip(&names) {
+        let mut unresolved = Vec::new();
+        for finding in findings.iter_mut().filter(|finding| finding.has_plan()) {
             let baseline = finding.baseline_id.as_deref().unwrap_or_default();
-            finding.detail.advice = address(names).diff(baseline, &finding.revision_id);
+            let address = address(finding.names(), &self.setup, is_among_several_clusters);
+            finding.detail.advice = address.diff(baseline, &finding.revision_id);
             if finding.state == State::Resolved {
-                finding.also_open = paging.get(names).cloned().unwrap_or_default();
+                finding.also_open = paging.get(&finding.release_pk).cloned().unwrap_or_default();
                 // A rollback ends the finding, and leaves the claim terminating.
                 finding.steps.extend(deleted_claims(&finding.detail.deleted_claims));
             } else {
-                unresolved.entry(names).or_default().push(&mut **finding);
+                unresolved.push(finding);
             }
         }
-
-        let mut unresolved = Vec::from_iter(unresolved);
-        for some in unresolved.chunks_mut(if is_large { 1 } else { LOADED_AT_ONCE }) {
-            let ids = some.iter().map(|(_, findings)| findings[0].id.clone()).collect();
-            let records = self.records(self.reader.releases_with_findings(ids).await?).await?;
-            let advising = some.iter_mut().filter_map(|(names, findings)| {
-                Some(self.advise_release(records.get(*names)?, address(names), findings))
-            });
-            let advising = stream::iter(Vec::from_iter(advising));
-            advising.buffer_unordered(PLANNED_AT_ONCE).try_collect::<()>().await?;
+        unresolved.sort_by_key(|finding| finding.release_pk);
+        for some in unresolved.chunks_mut(if is_large { 1 } else { PLANNED_AT_ONCE }) {
+            self.plan_for(some, is_among_several_clusters).await?;
         }
         Ok(())
     }
 
-    fn address<'a>(&'a self, names: &'a Names, is_among_several_clusters: bool) -> Address<'a> {
-        let ([cluster, namespace, release], setup) = (names, &self.setup);
-        Address { cluster, namespace, release, is_among_several_clusters, setup }
+    /// The ids of the findings that page, by the keys of their releases.
+    async fn paging_among(&self, releases: &[i64]) -> Result<HashMap<i64, Vec<String>>> {
+        let (state, severity) = (Some(State::Open), Some(Severity::Critical));
+        let filter = FindingFilter { among: Some(releases), state, severity, ..Default::default() };
+        let paging = self.reader.finding_refs(filter).await?;
+        Ok(paging.into_iter().map(|it| (it.release_pk, it.id)).into_group_map())
     }
 
-    /// The ids of the findings that page, for at least these releases.
-    async fn paging_among(
-        &self,
-        releases: impl Iterator<Item = &Names>,
-    ) -> Result<HashMap<Names, Vec<String>>> {
-        let releases = match releases.take(2).collect::<Vec<_>>()[..] {
-            [] => return Ok(HashMap::new()),
-            [[cluster, namespace, release]] => ReleaseFilter {
-                cluster: Some(cluster),
-                namespace: Some(namespace),
-                release: Some(release),
-            },
-            _ => ReleaseFilter::default(),
+    /// `findings` are unresolved, and those of a release are together.
+    async fn plan_for(&self, findings: &mut [&mut Finding], is_among_several: bool) -> Result<()> {
+        let releases = findings.iter().map(|finding| finding.release_pk).dedup().collect_vec();
+        let mut records = self.records(&releases).await?;
+        // While a critical loss is open, every unresolved loss of the release has the plan for that.
+        let share_a_plan = |a: &&mut Finding, b: &&mut Finding| {
+            a.release_pk == b.release_pk && records[&a.release_pk].has_accident_to_undo
         };
-        let critical = FindingFilter { releases, ..FindingFilter::open_critical() };
-        let mut paging = HashMap::<_, Vec<_>>::new();
-        for finding in self.findings(critical).await?.into_iter().filter(Finding::is_paging) {
-            paging.entry(finding.names()).or_default().push(finding.id);
+        let groups = findings.chunk_by_mut(share_a_plan).collect_vec();
+        let (mut planned, mut pairs) = (Vec::new(), Vec::new());
+        for group in groups {
+            let Some(records) = records.get_mut(&group[0].release_pk) else { continue };
+            let situation = records.situation_of(group[0]);
+            if let Some((target, running)) = situation.target().zip(situation.running()) {
+                pairs.push([
+                    group[0].release_pk,
+                    records.positions[target],
+                    records.positions[running],
+                ]);
+                planned.push(group);
+            }
         }
-        Ok(paging)
-    }
-
-    async fn advise_release(
-        &self,
-        records: &Records,
-        address: Address<'_>,
-        unresolved: &mut [&mut Finding],
-    ) -> Result<()> {
-        let setup = self.vantage_on(&address).await;
-        let address = Address { setup: &setup, ..address };
-        let shared = self.plan(records, &address, None).await?;
-        for finding in unresolved {
-            if let Some(plan) = &shared {
-                finding.follow(plan);
-            } else if let Some(plan) = self.plan(records, &address, Some(finding)).await? {
-                finding.follow(&plan);
+        let leaves = self.reader.differing_leaves(&pairs).await?;
+        for (group, [then, now]) in planned.into_iter().zip(leaves) {
+            let Some(records) = records.get_mut(&group[0].release_pk) else { continue };
+            let setup = self.setup_in(group[0].names()).await;
+            let address = address(group[0].names(), &setup, is_among_several);
+            let situation = records.situation_of(group[0]);
+            if let Some(plan) = situation.plan(&address, &edits(&then, &now, situation)) {
+                group.iter_mut().for_each(|finding| finding.follow(&plan));
             }
         }
         Ok(())
     }
 
     /// With the caller's rights in that namespace, so that no command is offered in vain.
-    async fn vantage_on(&self, Address { cluster, namespace, .. }: &Address<'_>) -> ClientSetup {
+    async fn setup_in(&self, [cluster, namespace, _]: [&str; 3]) -> ClientSetup {
         let mut setup = ClientSetup::clone(&self.setup);
         if let (LogbookLocation::Daemon { may_reveal, .. }, Some(ask)) =
             (&mut setup.logbook, &self.may_reveal)
         {
             *may_reveal =
-                ask(Namespace { cluster: cluster.to_string(), namespace: namespace.to_string() })
-                    .await;
+                ask(Namespace { cluster: cluster.into(), namespace: namespace.into() }).await;
         }
         setup
     }
@@ -164,95 +142,92 @@ impl Logbook {
         verdict: &Verdict,
         driver: Driver,
     ) -> Result<Option<Plan>> {
-        let [cluster, namespace, release] = names.map(Some);
-        let mut found = self.reader.releases(ReleaseFilter { cluster, namespace, release }).await?;
-        let Some(release) = found.pop() else { return Ok(None) };
-        let mut situation = self.situation(&release).await?;
-        situation.follow(verdict, driver);
-        let names = names.map(String::from);
-        Ok(situation.plan(&self.address(&names, self.has_several_clusters().await?), &[]))
-    }
-
-    pub(super) async fn situation(&self, release: &StoredRelease) -> Result<Situation> {
-        let records = self.records(vec![release.clone()]).await?.into_values().next();
-        Ok(records.map(|records| records.situation(None)).unwrap_or_default())
-    }
-
-    async fn records(&self, releases: Vec<StoredRelease>) -> Result<HashMap<Names, Records>> {
-        let (among, severity) = (Some(&releases[..]), Some(Severity::Critical));
-        let mut critical = HashMap::<_, Vec<_>>::new();
-        for finding in
-            self.findings(FindingFilter { among, severity, ..Default::default() }).await?
-        {
-            critical.entry(finding.names()).or_default().push(finding);
-        }
-        let ancestries = self.reader.ancestries(&releases).await?;
-        let records = |(release, revisions): (StoredRelease, Vec<Ancestor>)| {
-            let names = [&release.cluster, &release.namespace, &release.release].map(String::clone);
-            let critical = critical.remove(&names).unwrap_or_default();
-            let positions = revisions.iter().map(|it| it.id.clone()).zip(0..).collect();
-            (names, Records { release, revisions, critical, positions })
-        };
-        Ok(releases.into_iter().zip(ancestries).map(records).collect())
-    }
-
-    async fn plan(
-        &self,
-        records: &Records,
-        address: &Address<'_>,
-        wanted: Option<&Finding>,
-    ) -> Result<Option<Plan>> {
-        let situation = records.situation(wanted);
-        let Some((target, running)) = situation.target().zip(situation.running()) else {
+        let Some(release) = self.reader.releases(names.into()).await?.pop() else {
             return Ok(None);
         };
-        let positions = [target, running].map(|index| records.revisions[index].position);
-        let [then, now] = self.reader.differing_leaves(&records.release, positions).await?;
-        Ok(situation.plan(address, &edits(&then, &now, &situation)))
+        let mut situation = self.situation(&release).await?;
+        situation.follow(verdict, driver);
+        Ok(situation.plan(&address(names, &self.setup, self.has_several_clusters().await?), &[]))
     }
+
+    pub(super) async fn situation(&self, release: &Release) -> Result<Situation> {
+        let records = self.records(&[release.pk]).await?.remove(&release.pk);
+        Ok(records.map(|records| records.situation).unwrap_or_default())
+    }
+
+    /// One for each of `releases`, by its key.
+    async fn records(&self, releases: &[i64]) -> Result<BTreeMap<i64, Records>> {
+        let (losses, ancestries) =
+            futures::try_join!(self.reader.losses(releases), self.reader.ancestries(releases))?;
+        let accidents = losses.into_iter().filter(Finding::is_accident);
+        let mut accidents = accidents.into_group_map_by(|finding| finding.release_pk);
+        let records = |(release, revisions): (&i64, _)| {
+            (*release, Records::new(revisions, accidents.remove(release).unwrap_or_default()))
+        };
+        Ok(releases.iter().zip(ancestries).map(records).collect())
+    }
+}
+
+fn address<'a>(
+    [cluster, namespace, release]: [&'a str; 3],
+    setup: &'a ClientSetup,
+    is_among_several_clusters: bool,
+) -> Address<'a> {
+    Address { cluster, namespace, release, is_among_several_clusters, setup }
+}
+
+/// What is on record of one release.
+struct Records {
+    situation: Situation,
+    /// The stored position of each revision in the situation's timeline.
+    positions: Vec<i64>,
+    has_accident_to_undo: bool,
 }
 
 impl Records {
-    /// With `wanted`, which does not page, as one more loss to undo.
-    fn situation(&self, wanted: Option<&Finding>) -> Situation {
-        let accidents = self.critical.iter().filter(|finding| finding.is_accident());
-        let critical = accidents.filter_map(|finding| self.loss(finding, true));
-        let losses = critical.chain(wanted.and_then(|finding| self.loss(finding, false))).collect();
-        Situation { timeline: self.revisions.iter().map(entry).collect(), losses }
+    fn new(revisions: Vec<Ancestor>, accidents: Vec<Finding>) -> Self {
+        let positions = revisions.iter().map(|revision| revision.position).collect();
+        let timeline = revisions.into_iter().map(past_revision).collect_vec();
+        let losses = accidents.into_iter().filter_map(|it| loss(&timeline, it, true)).collect();
+        let situation = Situation { timeline, losses };
+        Self { has_accident_to_undo: situation.target().is_some(), situation, positions }
     }
 
-    fn loss(&self, finding: &Finding, is_critical: bool) -> Option<Loss> {
-        let position = *self.positions.get(&finding.revision_id)?;
-        let ends_it = |revision: &Ancestor| {
-            revision.installation != finding.installation
-                || Some(revision.number) == finding.resolved_revision
-        };
-        let later = &self.revisions[position + 1..];
-        let ended_at = finding
-            .resolved_at
-            .map(|_| position + 1 + later.iter().position(ends_it).unwrap_or(later.len()));
-        Some(Loss {
-            id: finding.id.clone(),
-            kind: finding.kind,
-            position,
-            ended_at,
-            is_critical,
-            detail: finding.detail.clone(),
-        })
+    /// With `finding` as the loss to undo, unless an accident comes first.
+    fn situation_of(&mut self, finding: &Finding) -> &Situation {
+        if !self.has_accident_to_undo {
+            let Situation { timeline, losses } = &mut self.situation;
+            losses.retain(|loss| loss.is_critical);
+            losses.extend(loss(timeline, finding.clone(), false));
+        }
+        &self.situation
     }
 }
 
-fn entry(revision: &Ancestor) -> PastRevision {
+fn loss(timeline: &[PastRevision], finding: Finding, is_critical: bool) -> Option<Loss> {
+    let position = timeline.iter().rposition(|revision| revision.id == finding.revision_id)?;
+    let ends_it = |revision: &PastRevision| {
+        revision.installation != finding.installation
+            || Some(revision.number) == finding.resolved_revision
+    };
+    let later = &timeline[position + 1..];
+    let end = || position + 1 + later.iter().position(ends_it).unwrap_or(later.len());
+    let ended_at = finding.resolved_at.map(|_| end());
+    let Finding { id, kind, detail, .. } = finding;
+    Some(Loss { id, kind, position, ended_at, is_critical, detail })
+}
+
+fn past_revision(revision: Ancestor) -> PastRevision {
     PastRevision {
-        id: revision.id.clone(),
+        id: revision.id,
         number: revision.number,
         installation: revision.installation,
         was_deployed: revision.was_deployed,
         in_cluster: revision.in_cluster,
         controller: revision.client.as_deref().and_then(ControllerKind::of_client),
         driver: revision.driver,
-        chart_version: revision.chart_version.clone(),
-        app_version: revision.app_version.clone(),
+        chart_version: revision.chart_version,
+        app_version: revision.app_version,
     }
 }
 
@@ -285,15 +260,4 @@ fn edits(then: &Leaves, now: &Leaves, situation: &Situation) -> Vec<Edit> {
     let mut edits: Vec<_> = paths.into_iter().filter_map(edit).collect();
     edits.sort_by_key(|edit| !names_version(&edit.path));
     edits
-}
-
-impl Finding {
-    fn follow(&mut self, plan: &Plan) {
-        self.detail.advice = plan.advice.clone();
-        self.steps = plan.steps.clone();
-        self.route = Some(plan.route);
-        self.outcome = Some(plan.outcome.clone());
-        self.target = Some(plan.target.number);
-        self.target_id = Some(plan.target.id.clone());
-    }
 }

@@ -3,22 +3,12 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Logbook, LogbookError, Question, Result};
-use crate::store::Table;
-use crate::values::Value;
+use super::{Logbook, LogbookError, Question, Result, Rows};
 
 /// One `SELECT` on the views, within limits of time and size.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Query {
     pub sql: String,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct Rows {
-    /// No two are the same: a repeated name gets a suffix such as `:2`.
-    pub columns: Vec<String>,
-    /// Numbers, strings and nulls. A blob is written in hex.
-    pub rows: Vec<Vec<Value>>,
 }
 
 impl Question for Query {
@@ -32,9 +22,6 @@ impl Question for Query {
             Some(archive) => archive.query(&self.sql).await,
             None => logbook.store()?.query(&self.sql).await,
         };
-        match answer {
-            Ok(Table { columns, rows }) => Ok(Rows { columns, rows }),
-            Err(error) => Err(LogbookError::Invalid(error.to_string())),
-        }
+        answer.map_err(|error| LogbookError::Invalid(error.to_string()))
     }
 }

@@ -7,8 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::diff::Side;
-use super::recover::Sight;
-use super::{Delta, Logbook, Result};
+use super::{Delta, Logbook, Masking, Result};
 use crate::mask::{Masker, align_masks};
 use crate::release::{Manifest, Record, Resource};
 use crate::values::{Change, Difference, Path, Value};
@@ -29,7 +28,7 @@ impl Logbook {
         &self,
         from: Option<Side<'_>>,
         to: Side<'_>,
-        sight: Sight,
+        masking: Masking,
     ) -> Result<Vec<Delta>> {
         let store = self.store()?;
         let key = store.key().await?;
@@ -50,7 +49,7 @@ impl Logbook {
             })
             .collect();
         let side = |at: usize| {
-            Some((&sides.get(at)?.1, maskers.get(at).filter(|_| sight == Sight::Masked)))
+            Some((&sides.get(at)?.1, maskers.get(at).filter(|_| masking == Masking::On)))
         };
         Ok(side(0).map(|after| compare(side(1), after)).unwrap_or_default())
     }

@@ -1,16 +1,15 @@
 //! The questions whose answers hold sensitive values. Each needs the key and [`Verb::Reveal`], and
-//! is in the trail before it is answered.
+//! is recorded as an event before it is answered.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::recover::Sight;
 use super::{
-    Comparison, Diff, Export, Logbook, LogbookError, Namespace, Question, RecoverValues, Recovery,
-    Result, RevisionRef, Right, Selector, Values,
+    Comparison, Diff, EventKind, Export, Logbook, LogbookError, Masking, Question, RecoverValues,
+    Recovery, Release, Result, Revision, RevisionRef, Right, Selector, Values,
 };
 use crate::policy::Verb;
-use crate::store::{StoredRelease, StoredRevision};
+use crate::store::Act;
 use crate::values::{Path, Value};
 
 /// [`Values`] without masks.
@@ -19,7 +18,6 @@ pub struct RevealValues {
     #[serde(flatten)]
     pub values: Values,
     /// Only the value at this path, as for `--set`.
-    #[schema(value_type = Option<String>)]
     pub path: Option<Path>,
 }
 
@@ -27,11 +25,11 @@ impl Question for RevealValues {
     type Answer = Value;
 
     async fn needs(&self, logbook: &Logbook) -> Result<Option<Right>> {
-        logbook.right_to_reveal(&self.values.selector, &self.values.release).await
+        logbook.right_to_reveal(&self.values.of.selector, &self.values.of.release).await
     }
 
     async fn answer(&self, logbook: &Logbook) -> Result<Value> {
-        let (release, revision) = self.values.locate(logbook).await?;
+        let (release, revision) = self.values.of.find(logbook).await?;
         let tree = self.values.layer.of(logbook.record(&revision).await?);
         let (what, value) = match &self.path {
             None => (format!("the {} values", self.values.layer), tree.into()),
@@ -44,7 +42,7 @@ impl Question for RevealValues {
                 (format!("the value of {path}"), value.clone())
             }
         };
-        logbook.before_revealing(&release, &revision, &what).await?;
+        logbook.note_reveal(&release, &revision, &what).await?;
         Ok(value)
     }
 }
@@ -60,19 +58,16 @@ impl Question for RevealDiff {
     }
 
     async fn answer(&self, logbook: &Logbook) -> Result<Comparison> {
-        let comparison = self.0.compare(logbook, Sight::Revealed).await?;
+        let comparison = self.0.compare(logbook, Masking::Off).await?;
         if comparison.from_release.is_some() {
             return Err(LogbookError::Invalid(
                 "only a diff within one release can be revealed".into(),
             ));
         }
-        let release = logbook.release(&self.0.selector, &self.0.release).await?;
-        let to = RevisionRef::Id(comparison.to.id.clone());
-        let to = logbook.revision(&release, Some(&to)).await?;
         let from = comparison.from.as_ref().map(|from| format!("revision {}", from.revision));
         let what =
             format!("the diff ({}) from {}", self.0.layer, from.as_deref().unwrap_or("nothing"));
-        logbook.before_revealing(&release, &to, &what).await?;
+        logbook.note_reveal(&comparison.release, &comparison.to, &what).await?;
         Ok(comparison)
     }
 }
@@ -92,21 +87,25 @@ impl Question for RevealRecovery {
     }
 
     async fn answer(&self, logbook: &Logbook) -> Result<Recovery> {
-        let recovery = self.recover.recover(logbook, Sight::Revealed).await?;
-        let release = logbook.release(&self.recover.selector, &self.recover.release).await?;
-        let base = logbook.revision(&release, Some(&RevisionRef::Number(recovery.base))).await?;
-        logbook.before_revealing(&release, &base, "the recovered values").await?;
+        let recovery = self.recover.recover(logbook, Masking::Off).await?;
+        let base =
+            logbook.revision(&recovery.release, Some(&RevisionRef::Number(recovery.base))).await?;
+        logbook.note_reveal(&recovery.release, &base, "the recovered values").await?;
         Ok(recovery)
     }
 }
 
 /// A revision as the Secret or ConfigMap that Helm keeps it in.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, clap::Args)]
 pub struct ExportSecret {
     #[serde(flatten)]
+    #[arg(skip)]
     pub selector: Selector,
+    /// The release; it needs a namespace only if several have one of that name
     pub release: String,
+    /// A revision's number, or its id from `history`
     #[schema(value_type = String)]
+    #[arg(long, value_name = "N")]
     pub revision: RevisionRef,
 }
 
@@ -121,26 +120,22 @@ impl Question for ExportSecret {
         let release = logbook.release(&self.selector, &self.release).await?;
         let revision = logbook.revision(&release, Some(&self.revision)).await?;
         let object = logbook.export(&release, &revision).await?;
-        logbook.before_revealing(&release, &revision, "the whole record").await?;
-        Ok(Export { release: release.into(), revision: revision.into(), object })
+        logbook.note_reveal(&release, &revision, "the whole record").await?;
+        Ok(Export { release, revision, object })
     }
 }
 
 impl Logbook {
     async fn right_to_reveal(&self, selector: &Selector, release: &str) -> Result<Option<Right>> {
-        let StoredRelease { cluster, namespace, .. } = self.release(selector, release).await?;
-        Ok(Some((Verb::Reveal, Namespace { cluster, namespace })))
+        Ok(Some((Verb::Reveal, self.release(selector, release).await?.place())))
     }
 
-    /// A user is shown nothing that the trail does not have. Whoever has the database and its key
-    /// needs no leave, and may be reading a backup that cannot be written.
-    async fn before_revealing(
-        &self,
-        release: &StoredRelease,
-        revision: &StoredRevision,
-        what: &str,
-    ) -> Result<()> {
-        match self.note_reveal(release, revision, what).await {
+    /// Records that the caller is shown `what`, and fails if it cannot. It only warns somebody who
+    /// has the database and its key, since they may be reading a backup that cannot be written.
+    async fn note_reveal(&self, release: &Release, revision: &Revision, what: &str) -> Result<()> {
+        let reveal = Act::new(EventKind::Reveal, self.user.as_deref());
+        let act = Act { revision_id: Some(&revision.id), reason: Some(what), ..reveal };
+        match self.note(release.filter(), act).await {
             Err(error) if self.user.is_none() => {
                 tracing::warn!("cannot note this reveal in the database: {error}");
                 Ok(())

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::Timestamp;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::places::nearest;
-use super::{Logbook, LogbookError, Namespace, Release, Result};
-use crate::store::{ReleaseFilter, StoredRelease, StoredRevision, Which};
+use super::{Logbook, LogbookError, Release, Result, Revision};
+use crate::store::{ReleaseFilter, Which};
+use crate::time::Typed;
 
 /// Where to look. `None` is everywhere.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
@@ -20,6 +22,10 @@ pub struct Selector {
 }
 
 impl Selector {
+    pub fn of(cluster: &str, namespace: &str) -> Self {
+        Self { cluster: Some(cluster.into()), context: None, namespace: Some(namespace.into()) }
+    }
+
     /// It takes no notice of the context, which [`Logbook::resolve`] does.
     pub(super) fn filter<'a>(&'a self, release: Option<&'a str>) -> ReleaseFilter<'a> {
         ReleaseFilter {
@@ -41,8 +47,7 @@ impl fmt::Display for Selector {
 }
 
 /// A revision's number, which means the latest record that has it, or its id.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, SerializeDisplay, DeserializeFromStr)]
 pub enum RevisionRef {
     Number(u32),
     Id(String),
@@ -62,20 +67,6 @@ impl FromStr for RevisionRef {
     }
 }
 
-impl TryFrom<String> for RevisionRef {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl From<RevisionRef> for String {
-    fn from(reference: RevisionRef) -> Self {
-        reference.to_string()
-    }
-}
-
 impl fmt::Display for RevisionRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -85,25 +76,55 @@ impl fmt::Display for RevisionRef {
     }
 }
 
-impl fmt::Display for StoredRelease {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} in {}", self.release, self.namespace)
-    }
+/// One revision of one release: the latest, unless another is named by number, id or time.
+#[derive(Default, Serialize, Deserialize, utoipa::ToSchema, clap::Args)]
+pub struct RevisionSelector {
+    #[serde(flatten)]
+    #[arg(skip)]
+    pub selector: Selector,
+    /// The release; it needs a namespace only if several have one of that name
+    pub release: String,
+    /// A revision's number, or its id from `history` [default: the latest]
+    #[schema(value_type = Option<String>)]
+    #[arg(long, value_name = "N")]
+    pub revision: Option<RevisionRef>,
+    /// The revision that was deployed at this time
+    #[schema(value_type = Option<String>, format = DateTime)]
+    #[arg(long, value_name = "TIME", conflicts_with = "revision")]
+    pub at: Option<Typed>,
 }
 
-impl fmt::Display for Release {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} in {}", self.release, self.namespace)
+impl RevisionSelector {
+    pub fn of(release: &Release, revision: &Revision) -> Self {
+        let selector = Selector::of(&release.cluster, &release.namespace);
+        let revision = Some(RevisionRef::Id(revision.id.clone()));
+        Self { selector, release: release.release.clone(), revision, at: None }
+    }
+
+    pub(super) async fn find(&self, logbook: &Logbook) -> Result<(Release, Revision)> {
+        let release = logbook.release(&self.selector, &self.release).await?;
+        let revision = match (&self.revision, self.at.map(Typed::start)) {
+            (Some(_), Some(_)) => {
+                return Err(LogbookError::Invalid("name a revision or a time, not both".into()));
+            }
+            (wanted, None) => logbook.revision(&release, wanted.as_ref()).await?,
+            (None, Some(time)) => {
+                (logbook.reader.revision(&release, Which::DeployedAt(time)).await?).ok_or_else(
+                    || LogbookError::NotDeployed { release: release.to_string(), time },
+                )?
+            }
+        };
+        Ok((release, revision))
     }
 }
 
 impl Logbook {
-    pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<StoredRelease> {
+    pub(super) async fn release(&self, selector: &Selector, name: &str) -> Result<Release> {
         let selector = self.resolve(selector).await?;
         match <[_; 1]>::try_from(self.releases_named(&selector, name).await?) {
             Ok([release]) => Ok(release),
             Err(several) => {
-                let places = several.iter().map(place_of).collect();
+                let places = several.iter().map(Release::place).collect();
                 Err(LogbookError::AmbiguousRelease { name: name.into(), places })
             }
         }
@@ -114,7 +135,7 @@ impl Logbook {
         &self,
         selector: &Selector,
         name: &str,
-    ) -> Result<Vec<StoredRelease>> {
+    ) -> Result<Vec<Release>> {
         let found = self.reader.releases(selector.filter(Some(name))).await?;
         if !found.is_empty() {
             return Ok(found);
@@ -125,37 +146,17 @@ impl Logbook {
         Err(LogbookError::NoRelease {
             name: name.into(),
             scope: selector.to_string(),
-            elsewhere: elsewhere.iter().map(place_of).collect(),
+            elsewhere: elsewhere.iter().map(Release::place).collect(),
             nearest: nearest(name, neighbours.into_iter().map(|it| it.release)),
         })
-    }
-
-    /// The revision that was the deployed one `at` a time, or else as for [`Self::revision`].
-    pub(super) async fn revision_or_at(
-        &self,
-        release: &StoredRelease,
-        wanted: Option<&RevisionRef>,
-        at: Option<Timestamp>,
-    ) -> Result<StoredRevision> {
-        match (wanted, at) {
-            (Some(_), Some(_)) => {
-                Err(LogbookError::Invalid("name a revision or a time, not both".into()))
-            }
-            (_, None) => self.revision(release, wanted).await,
-            (None, Some(time)) => {
-                let deployed = self.reader.revision(release, Which::DeployedAt(time)).await?;
-                deployed
-                    .ok_or_else(|| LogbookError::NotDeployed { release: release.to_string(), time })
-            }
-        }
     }
 
     /// The revision that is `wanted`, or else the latest.
     pub(super) async fn revision(
         &self,
-        release: &StoredRelease,
+        release: &Release,
         wanted: Option<&RevisionRef>,
-    ) -> Result<StoredRevision> {
+    ) -> Result<Revision> {
         let wanted =
             wanted.cloned().unwrap_or_else(|| RevisionRef::Id(release.revision_id.clone()));
         let which = match &wanted {
@@ -165,32 +166,18 @@ impl Logbook {
         if let Some(revision) = self.reader.revision(release, which).await? {
             return Ok(revision);
         }
-        let numbers = self
-            .reader
-            .revisions(release)
-            .await?
-            .iter()
-            .map(|revision| revision.revision)
-            .collect();
-        Err(LogbookError::NoRevision {
-            wanted,
-            release: release.to_string(),
-            on_record: ranges(numbers),
-        })
+        let revisions = self.reader.revisions(release).await?;
+        let on_record =
+            ranges(&revisions.iter().map(|it| it.revision).sorted().dedup().collect_vec());
+        Err(LogbookError::NoRevision { wanted, release: release.to_string(), on_record })
     }
 }
 
-fn place_of(release: &StoredRelease) -> Namespace {
-    Namespace { cluster: release.cluster.clone(), namespace: release.namespace.clone() }
-}
-
-/// `1-3, 7`.
-fn ranges(mut numbers: Vec<u32>) -> String {
-    numbers.sort_unstable();
-    numbers.dedup();
+/// `1-3, 7`, of sorted numbers.
+fn ranges(numbers: &[u32]) -> String {
     let range = |run: &[u32]| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };
-    numbers.chunk_by(|a, b| b - a == 1).map(range).collect::<Vec<_>>().join(", ")
+    numbers.chunk_by(|a, b| b - a == 1).map(range).join(", ")
 }

@@ -1,12 +1,11 @@
 //! The values of one revision.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Logbook, Question, Result, RevisionRef, Selector};
+use super::{Logbook, Question, Release, Result, Revision, RevisionSelector};
 use crate::mask::{Masker, Reasons};
 use crate::release::Record;
-use crate::store::{Leaves, StoredRelease, StoredRevision};
+use crate::store::Leaves;
 use crate::values::{Tree, insert};
 use crate::words::words;
 
@@ -30,18 +29,11 @@ impl Layer {
     }
 }
 
-/// What `helm get values` prints, of the latest revision unless one is named by number, id or time.
+/// What `helm get values` prints.
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Values {
     #[serde(flatten)]
-    pub selector: Selector,
-    pub release: String,
-    #[schema(value_type = Option<String>)]
-    pub revision: Option<RevisionRef>,
-    /// The revision that was the deployed one then.
-    #[schema(value_type = Option<String>, format = DateTime)]
-    #[serde(default, deserialize_with = "crate::time::optional")]
-    pub at: Option<Timestamp>,
+    pub of: RevisionSelector,
     #[serde(default)]
     pub layer: Layer,
 }
@@ -50,48 +42,35 @@ impl Question for Values {
     type Answer = Tree;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Tree> {
-        let (release, revision) = self.locate(logbook).await?;
+        let (release, revision) = self.of.find(logbook).await?;
         Ok(tree_of(logbook.reader.leaves(&release, &revision).await?, self.layer))
     }
 }
 
 impl Values {
-    /// For comparing with, and never for showing: it leaves no trace in the trail.
+    /// For comparing with, and never for showing: no event records it.
     pub async fn unmasked(&self, logbook: &Logbook) -> Result<Tree> {
-        Ok(self.layer.of(logbook.record(&self.locate(logbook).await?.1).await?))
-    }
-
-    pub(super) async fn locate(
-        &self,
-        logbook: &Logbook,
-    ) -> Result<(StoredRelease, StoredRevision)> {
-        let release = logbook.release(&self.selector, &self.release).await?;
-        let revision = logbook.revision_or_at(&release, self.revision.as_ref(), self.at).await?;
-        Ok((release, revision))
+        Ok(self.layer.of(logbook.record(&self.of.find(logbook).await?.1).await?))
     }
 }
 
 /// Why the values of a release are masked. Without the key there is no telling.
-pub struct WhyMasked {
-    pub selector: Selector,
-    pub release: String,
-}
+pub struct WhyMasked<'a>(pub &'a Release);
 
-impl Question for WhyMasked {
+impl Question for WhyMasked<'_> {
     type Answer = Option<Reasons>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Option<Reasons>> {
-        let release = logbook.release(&self.selector, &self.release).await?;
         let Ok(store) = logbook.store() else { return Ok(None) };
         let Ok(key) = store.key().await else { return Ok(None) };
-        let (secrets, policy) = (store.secrets(&key, &release).await.ok(), Default::default());
-        Ok(secrets.map(|it| Masker::new(&key, &release.namespace, &it, &policy).reasons()))
+        let (secrets, policy) = (store.secrets(&key, self.0).await.ok(), Default::default());
+        Ok(secrets.map(|it| Masker::new(&key, &self.0.namespace, &it, &policy).reasons()))
     }
 }
 
 impl Logbook {
     /// Unmasked.
-    pub(super) async fn record(&self, revision: &StoredRevision) -> Result<Record> {
+    pub(super) async fn record(&self, revision: &Revision) -> Result<Record> {
         let store = self.store()?;
         let stored = store.stored(&store.key().await?, revision).await?;
         Ok(stored.record()?)

@@ -9,7 +9,7 @@ use sqlx::Connection;
 use super::either::Either;
 use super::reader::Database;
 use super::sql::{Stamp, json_text};
-use super::{Reader, Result, StoredRelease, digests, random_id};
+use super::{Reader, Release, Result, digests, random_id};
 use crate::seal::Key;
 use crate::text::hex;
 use crate::timeline::EventKind;
@@ -56,7 +56,7 @@ impl Signed {
 }
 
 impl Reader {
-    pub async fn note(&self, release: &StoredRelease, act: Act<'_>) -> Result<()> {
+    pub async fn note(&self, release: &Release, act: Act<'_>) -> Result<()> {
         // The last word on a finding counts, whichever machine's clock dated the one before.
         let sql = "SELECT max(at) FROM event WHERE finding = $1";
         let (Stamp(last),) = self.statement(sql).with(act.finding).one().await?;

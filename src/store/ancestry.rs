@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Reader, Result, StoredRelease};
+use super::{Reader, Result};
 use crate::release::Driver;
 
 #[derive(sqlx::FromRow)]
@@ -29,7 +29,7 @@ pub struct Ancestor {
 
 impl Reader {
     /// For each release, oldest first. It leaves out what a restore has undone.
-    pub async fn ancestries(&self, releases: &[StoredRelease]) -> Result<Vec<Vec<Ancestor>>> {
+    pub async fn ancestries(&self, releases: &[i64]) -> Result<Vec<Vec<Ancestor>>> {
         let mut select = self.statement(
             "SELECT CAST(r.pk AS TEXT) AS pk, CAST(parent AS TEXT) AS parent,
                     CASE WHEN r.pk = l.current THEN l.pk END AS current_of, id, number,
@@ -37,15 +37,15 @@ impl Reader {
                     r.driver, chart_version, app_version
              FROM release l JOIN revision r ON r.release = l.pk WHERE position IS NOT NULL",
         );
-        select.and_among("l.pk", Vec::from_iter(releases.iter().map(|release| release.pk)));
+        select.and_among("l.pk", Some(releases));
         let rows: Vec<Ancestor> = select.all().await?;
         let current: HashMap<_, _> =
             rows.iter().filter_map(|row| Some((row.current_of?, row.pk.clone()))).collect();
         let mut by_key: HashMap<_, _> = rows.into_iter().map(|row| (row.pk.clone(), row)).collect();
 
-        let ancestry = |release: &StoredRelease| {
+        let ancestry = |release| {
             let mut take = |pk: Option<&String>| by_key.remove(pk?);
-            let latest = take(current.get(&release.pk));
+            let latest = take(current.get(release));
             let mut ancestry =
                 Vec::from_iter(std::iter::successors(latest, |it| take(it.parent.as_ref())));
             ancestry.reverse();

@@ -1,6 +1,7 @@
 //! Reading the changes of values across releases.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sqlx::types::Text;
 
 use super::reader::Statement;
@@ -28,9 +29,9 @@ pub struct StoredPath {
     pub has_list: bool,
 }
 
-/// A leaf whose computed value differs from the baseline's.
-#[derive(sqlx::FromRow)]
-pub struct LeafChange {
+/// The revision that made a change.
+#[derive(Clone, Serialize, Deserialize, utoipa::ToSchema, sqlx::FromRow)]
+pub struct ChangedIn {
     pub cluster: String,
     pub namespace: String,
     pub release: String,
@@ -43,11 +44,22 @@ pub struct LeafChange {
     pub status: Status,
     #[sqlx(try_from = "Stamp")]
     pub deployed_at: Timestamp,
+    /// Only where the clock of Helm's machine was plainly wrong. Periods and order then go by this.
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[sqlx(try_from = "Stamp")]
     pub written_at: Option<Timestamp>,
     pub actor: Option<String>,
+    /// False for an attempt that failed or is pending, whatever its status has become since.
     pub was_deployed: bool,
+    /// Whether revisions just before it are not on record, and may have made this change.
     pub follows_gap: bool,
+}
+
+/// A leaf whose computed value differs from the baseline's.
+#[derive(sqlx::FromRow)]
+pub struct LeafChange {
+    #[sqlx(flatten)]
+    pub of: ChangedIn,
     pub path: Text<Path>,
     #[sqlx(try_from = "JsonText<Value>")]
     pub before: Option<Value>,
@@ -60,14 +72,16 @@ pub struct LeafChange {
 /// When the revision `r` was written, whatever Helm's clock said. An index has this expression.
 const TIME: &str = "coalesce(r.written_at, r.deployed_at)";
 
-const COLUMNS: &str = "
-    l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
-    r.id AS revision_id, r.shown_status AS status, r.deployed_at, r.actor, r.was_deployed,
-    r.missing_from IS NOT NULL AS follows_gap, p.path, v.before, v.source,
-    CASE WHEN v.change <> 'removed' THEN v.value END AS after,
-    nullif(r.written_at, r.deployed_at) AS written_at";
+const CHANGES: &str = "
+    SELECT l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
+           r.id AS revision_id, r.shown_status AS status, r.deployed_at, r.actor, r.was_deployed,
+           r.missing_from IS NOT NULL AS follows_gap, p.path, v.before, v.source,
+           CASE WHEN v.change <> 'removed' THEN v.value END AS after,
+           nullif(r.written_at, r.deployed_at) AS written_at
+    FROM revision r JOIN leaf v ON (v.release, v.position) = (r.release, r.position)
+    JOIN release l ON l.pk = r.release JOIN path p ON p.pk = v.path WHERE v.changes IS NOT NULL";
 
-impl LeafChange {
+impl ChangedIn {
     pub fn time(&self) -> Timestamp {
         self.written_at.unwrap_or(self.deployed_at)
     }
@@ -90,11 +104,8 @@ impl Reader {
         let mut select = self.statement(
             "SELECT path FROM path p WHERE EXISTS (SELECT 1 FROM leaf v WHERE v.path = p.pk",
         );
-        select.of_releases_in("+v.release", releases).push(")");
-        if let Some(paths) = among {
-            select.and_among("p.pk", paths.to_vec());
-        }
-        Ok(select.all().await?.into_iter().map(|(Text(path),)| path).collect())
+        select.of_releases_in("v.release", releases).push(")");
+        Ok(select.and_among("p.pk", among).column().await?.into_iter().map(|Text(it)| it).collect())
     }
 
     /// Each value that `releases` have had at `paths`, if its JSON holds `text`.
@@ -104,42 +115,21 @@ impl Reader {
         paths: &[i64],
         text: &str,
     ) -> Result<Vec<(Path, Value)>> {
-        let sql =
-            "SELECT DISTINCT p.path, v.value FROM path p CROSS JOIN leaf v WHERE v.path = p.pk";
+        let sql = "SELECT DISTINCT p.path, v.value FROM path p, leaf v WHERE v.path = p.pk";
         let mut select = self.statement(sql);
-        select.and_among("p.pk", paths.to_vec()).and_contains("v.value", text);
-        let rows = select.of_releases_in("+v.release", releases).all().await?.into_iter();
+        select.and_among("p.pk", Some(paths)).and_contains("v.value", text);
+        let rows = select.of_releases_in("v.release", releases).all().await?.into_iter();
         Ok(rows.filter_map(|(Text(path), JsonText(value))| Some((path, value?))).collect())
     }
 
     /// In no order.
     pub async fn changes(&self, filter: ChangeFilter<'_>) -> Result<Vec<LeafChange>> {
-        let mut select = self.statement(format!("SELECT {COLUMNS} FROM "));
-        let rest = "CROSS JOIN release l CROSS JOIN path p
-                    WHERE (v.release, v.position) = (r.release, r.position) AND l.pk = r.release
-                      AND p.pk = v.path";
-        if filter.paths.is_some() {
-            // The index alone tells which match, so that only those are read whole.
-            select.push("(SELECT release, position, path FROM leaf v WHERE true");
-            select.changed_leaves(filter).push(format_args!(
-                ") m CROSS JOIN leaf v CROSS JOIN revision r {rest}
-                 AND (v.release, v.position, v.path) = (m.release, m.position, m.path)"
-            ));
-        } else {
-            select.push(format_args!("revision r CROSS JOIN leaf v {rest}")).changed_leaves(filter);
-        }
-        select.during(TIME, filter.period).all().await
+        self.statement(CHANGES).changed_leaves(filter).during(TIME, filter.period).all().await
     }
 
     /// The first few of one revision, with the user's before the chart's.
     pub async fn first_changes(&self, revision_id: &str, most: usize) -> Result<Vec<LeafChange>> {
-        let sql = format!(
-            "SELECT {COLUMNS}
-             FROM revision r CROSS JOIN leaf v CROSS JOIN release l CROSS JOIN path p
-             WHERE r.id = $1 AND (v.release, v.position) = (r.release, r.position)
-               AND l.pk = r.release AND p.pk = v.path AND v.changes IS NOT NULL
-             ORDER BY v.source DESC, p.path LIMIT $2"
-        );
+        let sql = format!("{CHANGES} AND r.id = $1 ORDER BY v.source DESC, p.path LIMIT $2");
         self.statement(sql).with(revision_id).with(most).all().await
     }
 
@@ -195,7 +185,7 @@ impl Statement<'_> {
     fn tallies(&mut self, filter: ChangeFilter<'_>) -> &mut Self {
         if filter.paths.is_some() {
             return self
-                .push("SELECT v.changed_at, v.changes FROM leaf v WHERE true")
+                .push("SELECT v.changed_at, v.changes FROM leaf v WHERE v.changes IS NOT NULL")
                 .changed_leaves(filter);
         }
         let changes = match filter.source {
@@ -210,9 +200,8 @@ impl Statement<'_> {
     }
 
     fn changed_leaves(&mut self, filter: ChangeFilter<'_>) -> &mut Self {
-        self.push(" AND v.changes IS NOT NULL").of_releases_in("v.release", filter.releases);
-        if let Some(paths) = filter.paths {
-            self.and_among("v.path", paths.to_vec());
+        self.of_releases_in("v.release", filter.releases).and_among("v.path", filter.paths);
+        if filter.paths.is_some() {
             self.and("v.changed_at >=", filter.period.since.map(Timestamp::as_second));
             self.and("v.changed_at <=", filter.period.until.map(Timestamp::as_second));
         }

@@ -4,52 +4,85 @@ use std::collections::HashMap;
 
 use futures::TryStreamExt;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use super::sql::Stamp;
+use super::sql::{Number, Stamp};
 use super::{Namespace, Period, Reader, ReleaseFilter, Result, Store};
-use crate::release::{Driver, Scope};
+use crate::words::words;
 
-#[derive(sqlx::FromRow)]
-pub struct MissingRevisions {
-    pub cluster: String,
-    pub namespace: String,
-    pub release: String,
-    #[sqlx(try_from = "i64")]
-    pub installation: u32,
-    #[sqlx(try_from = "i64")]
-    pub first_revision: u32,
-    #[sqlx(try_from = "i64")]
-    pub last_revision: u32,
-    #[sqlx(try_from = "Stamp")]
-    pub since: Timestamp,
-    #[sqlx(try_from = "Stamp")]
-    pub until: Timestamp,
+words! {
+    #[derive(Default)]
+    pub enum GapKind {
+        /// No daemon was watching.
+        #[default]
+        Unwatched = "gap",
+        /// Revisions of one release were never seen.
+        Missing = "missing",
+    }
 }
 
-#[derive(sqlx::FromRow)]
-pub struct StoredCluster {
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    sqlx::FromRow,
+)]
+pub struct Gap {
+    #[sqlx(try_from = "String")]
+    pub kind: GapKind,
+    pub cluster: String,
+    /// Null for all.
+    pub namespace: Option<String>,
+    /// This and the next three are only for missing revisions.
+    pub release: Option<String>,
+    #[sqlx(try_from = "Number")]
+    pub installation: Option<u32>,
+    #[sqlx(try_from = "Number")]
+    pub first_revision: Option<u32>,
+    #[sqlx(try_from = "Number")]
+    pub last_revision: Option<u32>,
+    #[sqlx(try_from = "Stamp")]
+    pub since: Option<Timestamp>,
+    /// Null while it lasts.
+    #[sqlx(try_from = "Stamp")]
+    pub until: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
+pub struct Cluster {
     pub name: String,
+    /// When a daemon last noted that it was watching. Null if only dumps have shown it.
     #[sqlx(try_from = "Stamp")]
     pub last_sync: Option<Timestamp>,
 }
 
-#[derive(sqlx::FromRow)]
-pub struct StoredUnjudged {
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow, thiserror::Error)]
+#[error("{release} in {namespace} of cluster {cluster} is not judged: {cause}")]
+pub struct UnjudgedRelease {
     pub cluster: String,
     pub namespace: String,
-    pub name: String,
+    pub release: String,
+    /// Why it has no verdict, in words for people.
     pub cause: String,
 }
 
 /// A scope, and one stretch in which it was watched unless there is none.
 #[derive(sqlx::FromRow)]
-struct Watched {
-    cluster: String,
-    #[sqlx(try_from = "String")]
-    driver: Driver,
-    namespace: Option<String>,
-    since: Stamp,
-    until: Stamp,
+pub struct Watch {
+    pub cluster: String,
+    pub driver: String,
+    /// `None` for all.
+    pub namespace: Option<String>,
+    pub since: Stamp,
+    pub until: Stamp,
 }
 
 /// Whatever has a release or is watched. The namespace '' stands for all.
@@ -80,7 +113,7 @@ impl Reader {
         select.of_releases(ReleaseFilter::default()).push(" ORDER BY 1, 2").all().await
     }
 
-    pub async fn clusters(&self) -> Result<Vec<StoredCluster>> {
+    pub async fn clusters(&self) -> Result<Vec<Cluster>> {
         let mut select = self.statement(format!(
             "SELECT name, (SELECT max(until) FROM watch WHERE cluster = name) AS last_sync
              FROM (SELECT DISTINCT cluster AS name FROM {PLACES} WHERE true"
@@ -88,24 +121,20 @@ impl Reader {
         select.of_releases(ReleaseFilter::default()).push(") known ORDER BY name").all().await
     }
 
-    pub async fn unjudged(&self, releases: ReleaseFilter<'_>) -> Result<Vec<StoredUnjudged>> {
-        let mut select =
-            self.statement("SELECT cluster, namespace, name, cause FROM unjudged l WHERE true");
+    pub async fn unjudged(&self, releases: ReleaseFilter<'_>) -> Result<Vec<UnjudgedRelease>> {
+        let mut select = self.statement(
+            "SELECT cluster, namespace, name AS release, cause FROM unjudged l WHERE true",
+        );
         select.of_releases(releases).push(" ORDER BY 1, 2, 3").all().await
     }
 
     /// The runs of revisions that were never seen, and may have been deployed in `period`.
-    pub async fn missing(
-        &self,
-        releases: ReleaseFilter<'_>,
-        period: Period,
-    ) -> Result<Vec<MissingRevisions>> {
+    pub async fn missing(&self, releases: ReleaseFilter<'_>, period: Period) -> Result<Vec<Gap>> {
         let mut select = self.statement(
-            "SELECT l.cluster, l.namespace, l.name AS release, r.installation,
+            "SELECT 'missing' AS kind, l.cluster, l.namespace, l.name AS release, r.installation,
                     r.missing_from AS first_revision, r.number - 1 AS last_revision,
                     r.missing_since AS since, r.deployed_at AS until
-             FROM release l CROSS JOIN revision r
-             WHERE r.release = l.pk AND r.missing_from IS NOT NULL",
+             FROM release l JOIN revision r ON r.release = l.pk WHERE r.missing_from IS NOT NULL",
         );
         select.of_releases(releases).and("r.deployed_at >", period.since);
         select.and("r.missing_since <", period.until).push(" ORDER BY since, r.id").all().await
@@ -113,34 +142,22 @@ impl Reader {
 
     /// Each scope that holds some of `releases` or could come to, with the stretches in which it
     /// was watched, the earliest first.
-    pub async fn watches(
-        &self,
-        releases: ReleaseFilter<'_>,
-    ) -> Result<Vec<(Scope, Vec<(Timestamp, Timestamp)>)>> {
+    pub async fn watches(&self, releases: ReleaseFilter<'_>) -> Result<Vec<Watch>> {
         let mut select = self.statement(
             "SELECT s.cluster, s.driver, nullif(s.namespace, '') AS namespace, w.since, w.until
              FROM (SELECT DISTINCT cluster, driver, CASE WHEN (cluster, driver, namespace) IN
                           (SELECT cluster, driver, namespace FROM watch)
                           THEN namespace ELSE '' END AS namespace
-                   FROM (SELECT cluster, driver, namespace, name FROM release UNION ALL
-                         SELECT cluster, driver, namespace, NULL FROM watch
-                         WHERE driver = 'secret') l
-                   WHERE true",
+                   FROM (SELECT DISTINCT cluster, driver, namespace FROM (
+                         SELECT cluster, driver, namespace, name FROM release UNION ALL
+                         SELECT cluster, driver, namespace, NULL FROM watch WHERE driver = 'secret'
+                   ) l WHERE true",
         );
         select.of_releases(releases).push(
-            ") s LEFT JOIN watch w ON (w.cluster, w.driver) = (s.cluster, s.driver)
+            ") places) s LEFT JOIN watch w ON (w.cluster, w.driver) = (s.cluster, s.driver)
                  AND w.namespace IN ('', s.namespace)
              ORDER BY s.cluster, s.driver, s.namespace, w.since",
         );
-        let rows: Vec<Watched> = select.all().await?;
-        let scope = |row: &Watched| Scope {
-            cluster: row.cluster.clone(),
-            driver: row.driver,
-            namespace: row.namespace.clone(),
-        };
-        let split = |rows: &[Watched]| {
-            (scope(&rows[0]), rows.iter().filter_map(|row| row.since.0.zip(row.until.0)).collect())
-        };
-        Ok(rows.chunk_by(|a, b| scope(a) == scope(b)).map(split).collect())
+        select.all().await
     }
 }

@@ -67,7 +67,7 @@ impl Either<'_> {
     }
 }
 
-pub(super) fn for_sqlite(arguments: &[Argument]) -> sqlx::Result<sqlite::SqliteArguments> {
+fn for_sqlite(arguments: &[Argument]) -> sqlx::Result<sqlite::SqliteArguments> {
     let mut all = sqlite::SqliteArguments::default();
     for argument in arguments {
         match argument {
@@ -81,7 +81,7 @@ pub(super) fn for_sqlite(arguments: &[Argument]) -> sqlx::Result<sqlite::SqliteA
     Ok(all)
 }
 
-pub(super) fn for_postgres(arguments: &[Argument]) -> sqlx::Result<postgres::PgArguments> {
+fn for_postgres(arguments: &[Argument]) -> sqlx::Result<postgres::PgArguments> {
     let mut all = postgres::PgArguments::default();
     for argument in arguments {
         match argument {
@@ -119,4 +119,6 @@ arguments! {
     Vec<u8>: Self::Bytes;
     Vec<i64>: Self::Integers;
     Vec<String>: Self::Texts;
+    &[i64]: |numbers: &[i64]| Self::Integers(numbers.into());
+    &[String]: |texts: &[String]| Self::Texts(texts.into());
 }

@@ -1,6 +1,7 @@
 //! Reading events.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
@@ -9,8 +10,9 @@ use crate::audit::Acknowledgement;
 use crate::release::{Labels, Status};
 use crate::timeline::EventKind;
 
-#[derive(sqlx::FromRow)]
-pub struct StoredEvent {
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema, sqlx::FromRow)]
+pub struct Event {
+    #[serde(skip)]
     pub id: String,
     pub cluster: String,
     pub namespace: String,
@@ -19,27 +21,48 @@ pub struct StoredEvent {
     pub kind: EventKind,
     #[sqlx(try_from = "Stamp")]
     pub at: Timestamp,
+    /// Who did it, where the guard or a server saw that.
     pub actor: Option<String>,
+    /// Why it paged, ended or was acknowledged or refused, or what was revealed or rewritten.
     pub reason: Option<String>,
+    /// The id of the finding that it is about.
     pub finding: Option<String>,
+    /// When an acknowledgement runs out.
     #[sqlx(try_from = "Stamp")]
     pub until: Option<Timestamp>,
-    /// These are of its revision, if it has one.
+    /// False for what was done at the archive, until its cluster has taken it.
+    pub is_delivered: bool,
+    /// This and the rest are of its revision. A refusal has none.
     #[sqlx(try_from = "Number")]
     pub installation: Option<u32>,
     #[sqlx(try_from = "Number")]
     pub revision: Option<u32>,
     pub revision_id: Option<String>,
-    status: Option<String>,
+    #[sqlx(try_from = "MaybeStatus")]
+    pub status: Option<Status>,
     pub chart: Option<String>,
     pub chart_version: Option<String>,
+    /// That of the revision that was running before.
     pub baseline_chart_version: Option<String>,
     pub description: Option<String>,
+    #[schema(value_type = Object)]
     #[sqlx(try_from = "JsonText<Labels>")]
-    pub labels: Option<Labels>,
+    pub labels: Labels,
+    /// Whether revisions just before it are not on record.
     pub follows_gap: bool,
+    /// How many rows `changes` has for it.
     #[sqlx(try_from = "Number")]
     pub changes: Option<u32>,
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(transparent, no_pg_array)]
+struct MaybeStatus(Option<String>);
+
+impl From<MaybeStatus> for Option<Status> {
+    fn from(word: MaybeStatus) -> Self {
+        word.0?.try_into().ok()
+    }
 }
 
 /// When a critical finding began and ended.
@@ -57,7 +80,7 @@ pub struct FindingTimes {
     #[sqlx(try_from = "JsonText<Acknowledgement>")]
     pub declaration: Option<Acknowledgement>,
     #[sqlx(try_from = "JsonText<Labels>")]
-    pub labels: Option<Labels>,
+    pub labels: Labels,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,47 +94,38 @@ pub struct EventFilter<'a> {
     pub labels: Option<&'a Labels>,
 }
 
-impl StoredEvent {
-    pub fn status(&self) -> Option<Status> {
-        self.status.clone()?.try_into().ok()
-    }
-}
-
 impl Reader {
-    /// At most `most` of those that come after the event with this time and id.
-    pub async fn events(
-        &self,
-        filter: EventFilter<'_>,
-        order: Order,
-        after: Option<(Timestamp, &str)>,
-        most: usize,
-    ) -> Result<Vec<StoredEvent>> {
-        let mut select = self.statement(
+    /// In no order.
+    pub async fn events(&self, filter: EventFilter<'_>) -> Result<Vec<Event>> {
+        let is_delivered = if self.archive().is_some() { "e.is_delivered" } else { "true" };
+        let mut select = self.statement(format!(
             "SELECT e.id, l.cluster, l.namespace, l.name AS release, e.kind, e.at, e.actor,
                     e.reason, e.finding, e.until, r.installation, r.number AS revision,
                     r.id AS revision_id, r.shown_status AS status, r.chart, r.chart_version,
                     r.description, r.labels, r.missing_from IS NOT NULL AS follows_gap,
-                    r.user_changes + r.chart_changes AS changes,
-                    (SELECT chart_version FROM revision b WHERE b.pk = r.baseline)
-                        AS baseline_chart_version
-             FROM (SELECT e.id",
-        );
-        select.matching_events(filter);
-        if let Some((at, id)) = after {
-            let beyond = if order == Order::OldestFirst { ">" } else { "<" };
-            select.push(format_args!(" AND (e.at, e.id) {beyond} ("));
-            select.bind(at).push(", ").bind(id).push(")");
-        }
-        let order = format!(" ORDER BY e.at {0}, e.id {0}", order.as_sql());
-        select.push(&order).push(" LIMIT ").bind(most).push(
-            ") page JOIN event e ON e.id = page.id JOIN release l ON l.pk = e.release
-             LEFT JOIN revision r ON r.pk = e.revision",
-        );
-        select.push(order).all().await
+                    r.user_changes + r.chart_changes AS changes, {is_delivered} AS is_delivered,
+                    b.chart_version AS baseline_chart_version
+             FROM event e JOIN release l ON l.pk = e.release
+             LEFT JOIN revision r ON r.pk = e.revision LEFT JOIN revision b ON b.pk = r.baseline"
+        ));
+        select.matching_events(filter).all().await
+    }
+
+    /// The time of the event that comes after `skipped` others in this order.
+    pub async fn event_time(
+        &self,
+        filter: EventFilter<'_>,
+        order: Order,
+        skipped: usize,
+    ) -> Result<Option<Timestamp>> {
+        let mut select = self.statement("SELECT e.at FROM event e");
+        select.matching_events(filter).push(" ORDER BY e.at ").push(order.as_sql());
+        let mut times = select.push(" LIMIT 1 OFFSET ").bind(skipped).column().await?;
+        Ok(times.pop().and_then(|Stamp(time)| time))
     }
 
     pub async fn count_events(&self, filter: EventFilter<'_>) -> Result<usize> {
-        self.statement("SELECT count(*)").matching_events(filter).count().await
+        self.statement("SELECT count(*) FROM event e").matching_events(filter).count().await
     }
 
     /// Of the critical findings that match, whatever the filter's period and kind.
@@ -120,8 +134,7 @@ impl Reader {
             "SELECT e.id, coalesce(r.written_at, r.deployed_at) AS written_at, e.detected_at,
                     coalesce(r.follows_first_sync, false) AS follows_first_sync, e.resolved_at,
                     e.declaration, r.labels
-             FROM finding e CROSS JOIN revision r
-             WHERE r.pk = e.revision AND e.severity = 'critical'",
+             FROM finding e JOIN revision r ON r.pk = e.revision WHERE e.severity = 'critical'",
         );
         select.and("e.id =", filter.finding).of_revisions(filter).all().await
     }
@@ -129,8 +142,8 @@ impl Reader {
 
 impl Statement<'_> {
     fn matching_events(&mut self, filter: EventFilter<'_>) -> &mut Self {
-        self.push(" FROM event e WHERE +e.release IS NOT NULL");
-        self.during("e.at", filter.period);
+        // An acknowledgement of the first format may be of no release.
+        self.push(" WHERE e.release IS NOT NULL").during("e.at", filter.period);
         self.and("e.kind =", filter.kind.map(EventKind::as_str)).and("e.finding =", filter.finding);
         self.of_revisions(filter)
     }
@@ -138,9 +151,9 @@ impl Statement<'_> {
     /// Keeps the rows, called `e`, whose release and revision match.
     fn of_revisions(&mut self, filter: EventFilter<'_>) -> &mut Self {
         self.of_releases_in("e.release", filter.releases);
-        if let Some(ids) = filter.revision_ids {
+        if filter.revision_ids.is_some() {
             self.push(" AND e.revision IN (SELECT pk FROM revision WHERE true");
-            self.and_among("id", ids.to_vec()).push(")");
+            self.and_among("id", filter.revision_ids).push(")");
         }
         if let Some(labels) = filter.labels.filter(|labels| !labels.is_empty()) {
             self.push(" AND e.revision IN (SELECT pk FROM revision WHERE labels IS NOT NULL");

@@ -1,8 +1,8 @@
 //! Which releases, and which time, a question is about.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::Visibility;
@@ -16,6 +16,12 @@ pub struct ReleaseFilter<'a> {
     pub release: Option<&'a str>,
 }
 
+impl<'a> From<[&'a str; 3]> for ReleaseFilter<'a> {
+    fn from([cluster, namespace, release]: [&'a str; 3]) -> Self {
+        Self { cluster: Some(cluster), namespace: Some(namespace), release: Some(release) }
+    }
+}
+
 /// Both ends belong to it, and `None` leaves one open.
 #[derive(Clone, Copy, Default)]
 pub struct Period {
@@ -23,16 +29,15 @@ pub struct Period {
     pub until: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Order {
-    #[default]
     OldestFirst,
     LatestFirst,
 }
 
 impl Period {
-    pub fn contains(self, time: Timestamp) -> bool {
-        self.overlaps(Self { since: Some(time), until: Some(time) })
+    pub fn instant(time: Timestamp) -> Self {
+        Self { since: Some(time), until: Some(time) }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -41,14 +46,14 @@ impl Period {
         !precedes(self, other) && !precedes(other, self)
     }
 
-    /// What is left of it from `time` on, going in this order.
-    pub fn from(self, time: Timestamp, order: Order) -> Self {
-        match order {
-            Order::OldestFirst => Self { since: self.since.max(Some(time)), ..self },
-            Order::LatestFirst => {
-                Self { until: Some(self.until.map_or(time, |until| until.min(time))), ..self }
-            }
-        }
+    /// The part of it from `time` on.
+    pub fn starting(self, time: Timestamp) -> Self {
+        Self { since: self.since.max(Some(time)), ..self }
+    }
+
+    /// The part of it up to `time`.
+    pub fn ending(self, time: Timestamp) -> Self {
+        Self { until: Some(self.until.map_or(time, |until| until.min(time))), ..self }
     }
 }
 
@@ -57,13 +62,6 @@ impl Order {
         match self {
             Self::OldestFirst => a.cmp(b),
             Self::LatestFirst => b.cmp(a),
-        }
-    }
-
-    pub fn reversed(self) -> Self {
-        match self {
-            Self::OldestFirst => Self::LatestFirst,
-            Self::LatestFirst => Self::OldestFirst,
         }
     }
 
@@ -83,13 +81,10 @@ impl Statement<'_> {
         self.and("l.namespace =", filter.namespace);
         self.and("l.name =", filter.release);
         let Visibility::Only(visible) = &self.reader.visibility else { return self };
-        let mut by_cluster = BTreeMap::<_, Vec<_>>::new();
-        for it in visible.iter() {
-            by_cluster.entry(it.cluster.as_str()).or_default().push(it.namespace.clone());
-        }
         self.push(" AND (false");
-        for (cluster, namespaces) in by_cluster {
-            self.push(" OR l.cluster = ").bind(cluster).and_among("l.namespace", namespaces);
+        for (cluster, places) in &visible.iter().sorted().chunk_by(|it| it.cluster.as_str()) {
+            let namespaces = places.map(|it| it.namespace.clone()).collect_vec();
+            self.push(" OR l.cluster = ").bind(cluster).and_among("l.namespace", Some(namespaces));
         }
         self.push(")")
     }

@@ -1,11 +1,13 @@
 //! Reading findings.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Reader, ReleaseFilter, Result, StoredRelease};
+use super::{Reader, ReleaseFilter, Result};
 use crate::audit::{Acknowledgement, Acknowledger, Detail, Kind, Severity};
+use crate::recovery::Route;
 use crate::values::Path;
 use crate::words::words;
 
@@ -20,9 +22,12 @@ words! {
     }
 }
 
-#[derive(Clone, sqlx::FromRow)]
-pub struct StoredFinding {
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema, sqlx::FromRow)]
+pub struct Finding {
     pub id: String,
+    /// The release's key.
+    #[serde(skip)]
+    pub release_pk: i64,
     pub cluster: String,
     pub namespace: String,
     pub release: String,
@@ -38,6 +43,8 @@ pub struct StoredFinding {
     pub kind: Kind,
     #[sqlx(try_from = "String")]
     pub severity: Severity,
+    /// The severity when the revision was first judged. Later rules or another policy do not
+    /// change it.
     #[sqlx(try_from = "String")]
     pub first_severity: Severity,
     #[sqlx(try_from = "String")]
@@ -48,27 +55,62 @@ pub struct StoredFinding {
     pub detected_at: Timestamp,
     #[sqlx(try_from = "Stamp")]
     pub resolved_at: Option<Timestamp>,
+    /// Null also for a finding that an uninstall, or a change of the rules or the policy,
+    /// resolved.
     #[sqlx(try_from = "Number")]
     pub resolved_revision: Option<u32>,
-    #[sqlx(flatten, try_from = "LastWord")]
+    #[sqlx(flatten, try_from = "AcknowledgementColumns")]
     pub acknowledgement: Option<Acknowledgement>,
+    /// False while its cluster has not taken an acknowledgement or a withdrawal that was made at
+    /// the archive. Until then, that cluster's alerts go on as before.
     pub is_delivered: bool,
     pub actor: Option<String>,
+    #[serde(flatten)]
     #[sqlx(try_from = "JsonText<Detail>")]
     pub detail: Detail,
+    /// The paths among `keys` that are not yet put right.
     #[sqlx(try_from = "JsonText<Vec<Path>>")]
     pub outstanding: Vec<Path>,
+    /// A few sentences that go with the advice.
+    #[sqlx(skip)]
+    pub steps: Vec<String>,
+    /// How the advice brings the values back.
+    #[sqlx(skip)]
+    pub route: Option<Route>,
+    /// The one of `steps` that says where the advice leads, and what else it undoes.
+    #[sqlx(skip)]
+    pub outcome: Option<String>,
+    /// The revision whose values the advice brings back.
+    #[sqlx(skip)]
+    pub target: Option<u32>,
+    #[sqlx(skip)]
+    pub target_id: Option<String>,
+    /// Of a resolved loss: the ids of the critical ones that the release still has.
+    #[sqlx(skip)]
+    pub also_open: Vec<String>,
 }
 
 impl From<JsonText<Self>> for Detail {
     fn from(json: JsonText<Self>) -> Self {
-        json.0.unwrap_or_default()
+        let mut detail = json.0.unwrap_or_default().as_it_stands();
+        detail.summary.extend(detail.retries.map(|it| format!(" {}", it.describe())));
+        detail
     }
+}
+
+/// Enough of a finding to count it and to read it later.
+#[derive(sqlx::FromRow)]
+pub struct FindingRef {
+    pub id: String,
+    pub release_pk: i64,
+    pub namespace: String,
+    #[sqlx(try_from = "String")]
+    pub severity: Severity,
 }
 
 /// What a person has said of a finding, or else a label or the policy.
 #[derive(sqlx::FromRow)]
-struct LastWord {
+struct AcknowledgementColumns {
     declaration: JsonText<Acknowledgement>,
     reason: Option<String>,
     acknowledged_at: Stamp,
@@ -76,8 +118,8 @@ struct LastWord {
     until: Stamp,
 }
 
-impl From<LastWord> for Option<Acknowledgement> {
-    fn from(row: LastWord) -> Self {
+impl From<AcknowledgementColumns> for Option<Acknowledgement> {
+    fn from(row: AcknowledgementColumns) -> Self {
         let by_person = row.reason.zip(row.acknowledged_at.0).map(|(reason, at)| Acknowledgement {
             by: Acknowledger::Person,
             reason,
@@ -101,7 +143,8 @@ pub struct Alarms {
 #[derive(Clone, Copy, Default)]
 pub struct FindingFilter<'a> {
     pub releases: ReleaseFilter<'a>,
-    pub among: Option<&'a [StoredRelease]>,
+    /// The keys of releases.
+    pub among: Option<&'a [i64]>,
     pub ids: Option<&'a [String]>,
     pub state: Option<State>,
     pub kind: Option<Kind>,
@@ -109,52 +152,27 @@ pub struct FindingFilter<'a> {
     pub hide_info: bool,
 }
 
-impl FindingFilter<'_> {
-    pub fn open_critical() -> Self {
-        Self { state: Some(State::Open), severity: Some(Severity::Critical), ..Self::default() }
-    }
-}
-
 impl Reader {
-    /// Worst first, and the latest first among equals.
-    pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<StoredFinding>> {
-        let columns = "
-            f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number AS revision,
-            r.id AS revision_id, f.baseline, f.baseline_id, f.kind, f.severity, f.first_severity,
-            f.state, r.deployed_at, f.detected_at, f.resolved_at, f.resolved_revision, r.actor,
-            f.declaration, f.reason, f.acknowledged_at, f.acknowledged_by, f.until, f.detail,
-            f.outstanding";
-        let is_delivered = match self.archive() {
-            Some(_) => {
-                "NOT EXISTS (SELECT FROM event e
-                             WHERE (e.finding, e.release) = (f.id, f.release) AND NOT e.is_delivered)"
-            }
-            None => "true",
-        };
-        let columns = format!("{columns}, {is_delivered} AS is_delivered");
-        self.select_findings(&columns, filter).push(WORST_FIRST).all().await
+    /// Worst first, and the latest first among equals. They have no plans yet.
+    pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<Finding>> {
+        let mut select = self.statement("SELECT f.detail, ");
+        select.finding_columns().matching_findings(filter).push(WORST_FIRST).all().await
     }
 
-    /// Of the events with these ids, those that were made at the archive and have not yet reached
-    /// their cluster.
-    pub async fn undelivered(&self, events: Vec<String>) -> Result<Vec<String>> {
-        if self.archive().is_none() {
-            return Ok(Vec::new());
-        }
-        let mut select = self.statement("SELECT id FROM event WHERE NOT is_delivered");
-        let rows: Vec<(String,)> = select.and_among("id", events).all().await?;
-        Ok(rows.into_iter().map(|(id,)| id).collect())
+    /// The critical findings of `releases`, for their plans. Of a resolved one, a plan asks the
+    /// detail only about a controller's retries, so without those it is left empty.
+    pub async fn losses(&self, releases: &[i64]) -> Result<Vec<Finding>> {
+        let mut select = self.statement("SELECT CASE WHEN f.resolved_at IS NULL OR true");
+        select.and_contains("f.detail", r#""retries":{"#).push(" THEN f.detail END AS detail, ");
+        let (among, severity) = (Some(releases), Some(Severity::Critical));
+        let filter = FindingFilter { among, severity, ..FindingFilter::default() };
+        select.finding_columns().matching_findings(filter).push(WORST_FIRST).all().await
     }
 
-    /// The ids of the same, which take far less to read.
-    pub async fn finding_ids(&self, filter: FindingFilter<'_>) -> Result<Vec<String>> {
-        let rows: Vec<(String,)> =
-            self.select_findings("f.id", filter).push(WORST_FIRST).all().await?;
-        Ok(rows.into_iter().map(|(id,)| id).collect())
-    }
-
-    pub async fn count_findings(&self, filter: FindingFilter<'_>) -> Result<usize> {
-        self.select_findings("count(*)", filter).count().await
+    /// In the order of [`Self::findings`], and far quicker.
+    pub async fn finding_refs(&self, filter: FindingFilter<'_>) -> Result<Vec<FindingRef>> {
+        let mut select = self.statement("SELECT f.id, l.pk AS release_pk, l.namespace, f.severity");
+        select.matching_findings(filter).push(WORST_FIRST).all().await
     }
 
     /// For each namespace, how many upgrades had a critical finding, and how many only a warning.
@@ -172,29 +190,38 @@ impl Reader {
         select.of_releases(ReleaseFilter::default());
         select.push(" GROUP BY 1, 2, f.revision) upgrade GROUP BY 1, 2").all().await
     }
+}
 
-    fn select_findings(&self, columns: &str, filter: FindingFilter<'_>) -> Statement<'_> {
-        let mut select = self.statement(format!(
-            "SELECT {columns} FROM standing f, release l, revision r
-             WHERE l.pk = f.release AND r.pk = f.revision"
-        ));
-        select.of_releases(filter.releases);
-        if let Some(releases) = filter.among {
-            select.and_among("f.release", Vec::from_iter(releases.iter().map(|it| it.pk)));
-        }
-        if let Some(ids) = filter.ids {
-            select.and_among("f.id", ids.to_vec());
-        }
+impl Statement<'_> {
+    /// All but the detail.
+    fn finding_columns(&mut self) -> &mut Self {
+        self.push(
+            "f.id, l.pk AS release_pk, l.cluster, l.namespace, l.name AS release, r.installation,
+             r.number AS revision, r.id AS revision_id, f.baseline, f.baseline_id, f.kind,
+             f.severity, f.first_severity, f.state, r.deployed_at, f.detected_at, f.resolved_at,
+             f.resolved_revision, r.actor, f.declaration, f.reason, f.acknowledged_at,
+             f.acknowledged_by, f.until, f.outstanding, ",
+        );
+        self.push(match self.reader.archive() {
+            Some(_) => {
+                "NOT EXISTS (SELECT FROM event e WHERE (e.finding, e.release) = (f.id, f.release)
+                             AND NOT e.is_delivered) AS is_delivered"
+            }
+            None => "true AS is_delivered",
+        })
+    }
+
+    fn matching_findings(&mut self, filter: FindingFilter<'_>) -> &mut Self {
+        self.push(" FROM standing f, release l, revision r");
+        self.push(" WHERE l.pk = f.release AND r.pk = f.revision").of_releases(filter.releases);
+        self.and_among("f.release", filter.among).and_among("f.id", filter.ids);
         if filter.state.is_some_and(|state| state != State::Resolved) {
-            // Implied by the state, but this is what the index knows.
-            select.push(" AND f.resolved_at IS NULL");
+            // The state implies this, but the index of unresolved findings needs it said.
+            self.push(" AND f.resolved_at IS NULL");
         }
-        select.and("f.state =", filter.state.map(State::as_str));
-        select.and("f.kind =", filter.kind.map(Kind::as_str));
-        select.and("f.severity =", filter.severity.map(Severity::as_str));
-        if filter.hide_info {
-            select.push(" AND f.severity <> 'info'");
-        }
-        select
+        self.and("f.state =", filter.state.map(State::as_str));
+        self.and("f.kind =", filter.kind.map(Kind::as_str));
+        self.and("f.severity =", filter.severity.map(Severity::as_str));
+        self.and("f.severity <>", filter.hide_info.then_some("info"))
     }
 }

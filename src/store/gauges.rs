@@ -109,7 +109,7 @@ impl Store {
                 'resource_namespace', resource_namespace,
                 'record_bytes', (SELECT size FROM object o WHERE (o.cluster, o.driver, o.namespace, o.name)
                     = (l.cluster, r.driver, l.namespace, 'sh.helm.release.v1.' || l.name || '.v' || r.number))))
-            FROM release l CROSS JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
+            FROM release l JOIN revision r ON r.pk = l.head WHERE l.uninstalled_at IS NULL";
         const OPEN: &str = "
             SELECT json_group_array(json_object(
                 'release', release, 'kind', kind, 'severity', severity, 'findings', findings, 'keys', keys, 'defaulted', defaulted,

@@ -1,24 +1,26 @@
-//! Reading revisions and their values.
-
-use std::collections::BTreeMap;
+//! Reading revisions.
 
 use jiff::Timestamp;
-use sqlx::types::Text;
+use serde::{Deserialize, Serialize};
 
-use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
-use super::{Reader, Result, StoredRelease};
-use crate::audit::Origin;
+use super::{Reader, Release, Result};
 use crate::release::{Driver, Labels, Status};
-use crate::review::Leaf;
-use crate::values::{Path, Value};
 
-#[derive(Clone, sqlx::FromRow)]
-pub struct StoredRevision {
-    #[sqlx(rename = "revision_id")]
+const REVISIONS: &str = "
+    SELECT id, number AS revision, installation, shown_status AS status, chart, chart_version,
+           app_version, deployed_at, recorded_at, description, actor, client, uid,
+           deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides, position,
+           was_deployed, has_known_past, missing_from, labels,
+           (SELECT id FROM revision b WHERE b.pk = r.baseline) AS baseline_id
+    FROM revision r WHERE position IS NOT NULL AND release = $1";
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema, sqlx::FromRow)]
+pub struct Revision {
     pub id: String,
     #[sqlx(try_from = "i64")]
     pub revision: u32,
+    /// Counts from 1, and goes up when the release is installed anew.
     #[sqlx(try_from = "i64")]
     pub installation: u32,
     #[sqlx(try_from = "String")]
@@ -31,62 +33,35 @@ pub struct StoredRevision {
     #[sqlx(try_from = "Stamp")]
     pub recorded_at: Timestamp,
     pub description: String,
+    /// The user who wrote it, where the guard saw that.
     pub actor: Option<String>,
+    /// The program that wrote it.
     pub client: Option<String>,
+    /// Of the Secret or ConfigMap that held it.
     pub uid: Option<String>,
+    /// False once Helm has deleted it.
     pub in_cluster: bool,
     #[sqlx(try_from = "String")]
     pub driver: Driver,
     pub is_rollback: bool,
+    /// How many values it set against the chart's defaults.
     #[sqlx(try_from = "i64")]
     pub overrides: u32,
+    /// Orders the revisions of a release, from 0 and across installations.
     pub position: i64,
+    #[serde(skip)]
     pub was_deployed: bool,
-    /// Whether it is known what ran before it, be that nothing.
-    pub has_known_past: bool,
+    /// The revision that was running when it was written.
     pub baseline_id: Option<String>,
+    /// Whether it is known what ran before it. For the first install, that is nothing.
+    pub has_known_past: bool,
+    /// The first of the revisions just before it that are not on record.
     #[sqlx(try_from = "Number")]
     pub missing_from: Option<u32>,
+    /// What `--labels` gave it, without Helm's own.
+    #[schema(value_type = Object)]
     #[sqlx(try_from = "JsonText<Labels>")]
-    pub labels: Option<Labels>,
-}
-
-/// Every leaf of a revision, with the position since which it has been so.
-pub type Leaves = BTreeMap<Path, (i64, Leaf)>;
-
-/// A path's state from one position on. `leaf` is `None` where it ceased to be a leaf.
-pub struct LeafAt {
-    pub path: Path,
-    pub position: i64,
-    pub leaf: Option<Leaf>,
-}
-
-#[derive(sqlx::FromRow)]
-pub(super) struct LeafRow {
-    path: Text<Path>,
-    position: i64,
-    origin: Option<String>,
-    value: JsonText<Value>,
-    supplied: JsonText<Value>,
-    chart_default: JsonText<Value>,
-}
-
-impl From<LeafRow> for LeafAt {
-    fn from(row: LeafRow) -> Self {
-        let [computed, supplied, chart_default] =
-            [row.value, row.supplied, row.chart_default].map(|json| json.0);
-        let leaf = row.origin.and_then(|origin| Origin::try_from(origin).ok()).map(|origin| {
-            let supplied =
-                supplied.or_else(|| computed.clone().filter(|_| origin == Origin::Supplied));
-            Leaf { origin, computed, supplied, chart_default }
-        });
-        Self { path: row.path.0, position: row.position, leaf }
-    }
-}
-
-fn leaves_of(rows: Vec<LeafRow>) -> Leaves {
-    let leaves = rows.into_iter().map(LeafAt::from);
-    leaves.filter_map(|it| Some((it.path, (it.position, it.leaf?)))).collect()
+    pub labels: Labels,
 }
 
 /// A way to name one revision of a release.
@@ -99,89 +74,63 @@ pub enum Which<'a> {
     /// The last of the release's [`Reader::ancestries`].
     Current,
     /// The revision that was running when this one was written.
-    BaselineOf(&'a StoredRevision),
+    BaselineOf(&'a Revision),
+    FirstOfInstallation(u32),
 }
 
 impl Reader {
     /// Oldest first.
-    pub async fn revisions(&self, release: &StoredRelease) -> Result<Vec<StoredRevision>> {
-        self.revisions_of(release).push(" ORDER BY position").all().await
+    pub async fn revisions(&self, release: &Release) -> Result<Vec<Revision>> {
+        self.statement(REVISIONS).with(release.pk).push(" ORDER BY position").all().await
     }
 
-    pub async fn revision(
+    /// Those at `positions`, in no order.
+    pub async fn revisions_at(
         &self,
-        release: &StoredRelease,
-        which: Which<'_>,
-    ) -> Result<Option<StoredRevision>> {
-        let mut select = self.revisions_of(release);
+        release: &Release,
+        positions: &[i64],
+    ) -> Result<Vec<Revision>> {
+        self.statement(REVISIONS)
+            .with(release.pk)
+            .and_among("position", Some(positions))
+            .all()
+            .await
+    }
+
+    pub async fn revision(&self, release: &Release, which: Which<'_>) -> Result<Option<Revision>> {
+        let mut select = self.statement(REVISIONS).with(release.pk);
         match which {
             Which::Id(id) => select.push(" AND id = ").bind(id),
             Which::Number(number) => {
                 select.push(" AND number = ").bind(number);
                 select.push(" ORDER BY in_cluster DESC, position DESC")
             }
-            Which::DeployedAt(time) => {
-                select.push(" AND pk = (SELECT revision FROM deployment WHERE release = $1");
-                select.push(" AND since <= ").bind(time);
-                select.push(" AND coalesce(until, '~') > ").bind(time);
-                select.push(" ORDER BY ordinal DESC LIMIT 1)")
-            }
+            Which::DeployedAt(time) => select.push(" AND pk = (SELECT revision FROM deployment WHERE since <= ").bind(time).push(
+                " AND coalesce(until, '~') > $2 AND release = $1 ORDER BY ordinal DESC LIMIT 1)",
+            ),
             Which::Current => select.push(" AND pk = (SELECT current FROM release WHERE pk = $1)"),
             Which::BaselineOf(revision) => {
                 select.push(" AND id = ").bind(revision.baseline_id.as_deref())
+            }
+            Which::FirstOfInstallation(number) => {
+                select.push(" AND installation = ").bind(number).push(" ORDER BY position")
             }
         };
         select.first().await
     }
 
-    fn revisions_of(&self, release: &StoredRelease) -> Statement<'_> {
-        let sql = "
-            SELECT id AS revision_id, number AS revision, installation, shown_status AS status,
-                   chart, chart_version, app_version, deployed_at, recorded_at, description, actor,
-                   client, uid, deleted_at IS NULL AS in_cluster, driver, is_rollback, overrides,
-                   position, was_deployed, has_known_past, missing_from, labels,
-                   (SELECT id FROM revision b WHERE b.pk = r.baseline) AS baseline_id
-            FROM revision r WHERE +position IS NOT NULL AND release = $1";
-        self.statement(sql).with(release.pk)
-    }
-
-    pub async fn leaves(
-        &self,
-        release: &StoredRelease,
-        revision: &StoredRevision,
-    ) -> Result<Leaves> {
-        let sql = "SELECT p.path, position, origin, value, supplied, chart_default
-                   FROM leaf CROSS JOIN path p
-                   WHERE p.pk = leaf.path AND release = $1 AND origin IS NOT NULL
-                     AND position <= $2 AND coalesce(until > $2, true)";
-        let mut select = self.statement(sql).with(release.pk).with(revision.position);
-        Ok(leaves_of(select.all().await?))
-    }
-
-    /// Of the leaves at each of two positions, those that the other does not have as they are.
-    pub async fn differing_leaves(
-        &self,
-        release: &StoredRelease,
-        [first, second]: [i64; 2],
-    ) -> Result<[Leaves; 2]> {
-        let sql = "
-            SELECT p.path, position, origin, value, supplied, chart_default FROM (
-                SELECT * FROM leaf WHERE release = $1 AND until > $2 AND until <= $3 AND position <= $2
-                UNION ALL
-                SELECT * FROM leaf WHERE release = $1 AND position > $2 AND position <= $3
-                    AND coalesce(until > $3, true)) leaf
-            JOIN path p ON p.pk = leaf.path WHERE origin IS NOT NULL";
-        let (earlier, later) = (first.min(second), first.max(second));
-        let rows = self.statement(sql).with(release.pk).with(earlier).with(later).all().await?;
-        let is_of_first = |row: &LeafRow| (row.position <= earlier) == (first == earlier);
-        let (of_first, of_second) = rows.into_iter().partition(is_of_first);
-        Ok([of_first, of_second].map(leaves_of))
+    /// The major version of the Helm that wrote `revision`, and the top-level keys that hold the
+    /// values of its enabled subcharts.
+    pub async fn helm_and_subcharts(&self, revision: &Revision) -> Result<(u8, Vec<String>)> {
+        let select = self.statement("SELECT helm, subcharts FROM revision WHERE id = $1");
+        let (helm, subcharts): (i64, JsonText<Vec<_>>) = select.with(&*revision.id).one().await?;
+        Ok((helm as u8, subcharts.into()))
     }
 
     /// The resource, name and image of each container that `revision` rendered.
-    pub async fn images(&self, revision: &StoredRevision) -> Result<Vec<[String; 3]>> {
+    pub async fn images(&self, revision: &Revision) -> Result<Vec<[String; 3]>> {
         let select = self.statement("SELECT images FROM revision WHERE id = $1");
-        let (JsonText(images),) = select.with(revision.id.as_str()).one().await?;
+        let (JsonText(images),) = select.with(&*revision.id).one().await?;
         Ok(images.unwrap_or_default())
     }
 }

@@ -17,7 +17,7 @@ use sqlx::{
 };
 use tokio::sync::Semaphore;
 
-use super::Store;
+use super::{Store, random_id};
 use crate::text::hex;
 use crate::values::Value;
 
@@ -30,8 +30,11 @@ const LIMIT_MEMORY: &str = "PRAGMA hard_heap_limit = 268435456";
 
 static RUNNING: Semaphore = Semaphore::const_new(2);
 
-pub struct Table {
+#[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+pub struct Rows {
+    /// No two are the same: a repeated name gets a suffix such as `:2`.
     pub columns: Vec<String>,
+    /// Numbers, strings and nulls. A blob is written in hex.
     pub rows: Vec<Vec<Value>>,
 }
 
@@ -78,9 +81,9 @@ impl From<sqlx::Error> for QueryError {
 }
 
 /// Gives a query its deadline, and its turn.
-pub(super) async fn in_turn<F>(query: impl FnOnce(Instant) -> F) -> Result<Table, QueryError>
+pub(super) async fn in_turn<F>(query: impl FnOnce(Instant) -> F) -> Result<Rows, QueryError>
 where
-    F: Future<Output = Result<Table, QueryError>> + Send + 'static,
+    F: Future<Output = Result<Rows, QueryError>> + Send + 'static,
 {
     let deadline = Instant::now() + TIME_LIMIT;
     let query = query(deadline);
@@ -102,7 +105,7 @@ where
 
 /// A table as it grows, within the limits.
 pub(super) struct Collector {
-    table: Table,
+    pub table: Rows,
     room: usize,
 }
 
@@ -114,7 +117,7 @@ impl Collector {
             let mut candidates = std::iter::once(name.to_owned()).chain(numbered);
             candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
         };
-        let table = Table { columns: names.map(unique).collect(), rows: Vec::new() };
+        let table = Rows { columns: names.map(unique).collect(), rows: Vec::new() };
         Self { table, room: MOST_MEBIBYTES << 20 }
     }
 
@@ -130,14 +133,10 @@ impl Collector {
         self.table.rows.push(row);
         Ok(())
     }
-
-    pub fn finish(self) -> Table {
-        self.table
-    }
 }
 
 impl Store {
-    pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
+    pub async fn query(&self, sql: &str) -> Result<Rows, QueryError> {
         check(sql)?;
         let (store, sql) = (self.clone(), sql.to_owned());
         in_turn(move |deadline| async move {
@@ -157,9 +156,8 @@ impl Store {
         let mut connection =
             options.row_buffer_size(1).disable_statement_logging().connect().await?;
         let file = self.file();
-        let mut name = [0; 16];
-        getrandom::fill(&mut name).map_err(|error| QueryError::Failed(error.to_string()))?;
-        let (schema, file) = (format!("s{}", hex(&name)), file.as_os_str().as_encoded_bytes());
+        let name = random_id::<16>().map_err(|error| QueryError::Failed(error.to_string()))?;
+        let (schema, file) = (format!("s{name}"), file.as_os_str().as_encoded_bytes());
         let attach = format!(
             "ATTACH CAST(? AS TEXT) AS {schema}; SELECT name FROM {schema}.sqlite_schema WHERE type = 'table' OR name = 'standing'"
         );
@@ -203,21 +201,21 @@ fn check(sql: &str) -> Result<(), QueryError> {
     if reads && is_one && !pries { Ok(()) } else { Err(QueryError::NotOneSelect) }
 }
 
-async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Table, QueryError> {
+async fn fetch(connection: &mut SqliteConnection, sql: &str) -> Result<Rows, QueryError> {
     let statement = connection.prepare(AssertSqlSafe(sql).into_sql_str()).await?;
-    let mut table = Collector::new(statement.columns().iter().map(Column::name));
+    let mut collector = Collector::new(statement.columns().iter().map(Column::name));
     let mut stream = statement.query().fetch(connection);
     while let Some(row) = stream.try_next().await? {
-        let cells = (0..row.len()).map(|column| cell(&row, column, &mut table));
+        let cells = (0..row.len()).map(|column| cell(&row, column, &mut collector));
         let cells = cells.collect::<Result<_, _>>()?;
-        table.push(cells)?;
+        collector.push(cells)?;
     }
-    Ok(table.finish())
+    Ok(collector.table)
 }
 
 /// Takes the size of the cell from the table's room.
-fn cell(row: &SqliteRow, column: usize, table: &mut Collector) -> Result<Value, QueryError> {
-    table.take(size_of::<Value>())?;
+fn cell(row: &SqliteRow, column: usize, collector: &mut Collector) -> Result<Value, QueryError> {
+    collector.take(size_of::<Value>())?;
     let raw = row.try_get_raw(column)?;
     Ok(match raw.type_info().name() {
         _ if raw.is_null() => Value::Null,
@@ -225,7 +223,7 @@ fn cell(row: &SqliteRow, column: usize, table: &mut Collector) -> Result<Value, 
         "REAL" => row.try_get_unchecked::<f64, _>(column)?.into(),
         kind => {
             let bytes: &[u8] = row.try_get_unchecked(column)?;
-            table.take(bytes.len())?;
+            collector.take(bytes.len())?;
             if kind == "BLOB" { hex(bytes).into() } else { String::from_utf8_lossy(bytes).into() }
         }
     })

@@ -1,16 +1,16 @@
 //! The half of the store that SQLite and PostgreSQL share.
 //!
 //! Both have tables of the same names and columns, so each statement is written once, in the SQL
-//! that both speak. `CROSS JOIN` tells SQLite in which order to join, and costs PostgreSQL nothing.
+//! that both speak.
 
 use std::fmt::Display;
 use std::sync::Arc;
 
-use sqlx::{AssertSqlSafe, Connection, SqlitePool};
+use sqlx::{Connection, SqlitePool};
 
 use super::archive::explain;
-use super::either::{Argument, Row, for_postgres, for_sqlite};
-use super::{Archive, Result, Store};
+use super::either::{Argument, Either, Row};
+use super::{Archive, Result, Store, StoreError};
 
 /// Answers questions about what its caller may see, and takes the few writes that people make.
 #[derive(Clone)]
@@ -29,6 +29,12 @@ pub(super) enum Database {
 pub struct Namespace {
     pub cluster: String,
     pub namespace: String,
+}
+
+impl Display for Namespace {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} of {}", self.namespace, self.cluster)
+    }
 }
 
 /// What a caller may see. All else reads as if it did not exist.
@@ -92,38 +98,43 @@ impl Statement<'_> {
         }
     }
 
-    /// Adds the condition that `column` is in a list.
-    pub fn and_among(&mut self, column: &str, list: impl Into<Argument>) -> &mut Self {
-        self.push(format_args!(" AND {column}"));
-        match self.reader.database {
-            Database::Sqlite { .. } => {
-                self.push(" IN (SELECT value FROM json_each(").bind(list).push("))")
-            }
-            Database::Postgres(_) => self.push(" = ANY(").bind(list).push(")"),
-        }
+    /// Adds the condition that `column` is in a list, if there is one.
+    pub fn and_among(&mut self, column: &str, list: Option<impl Into<Argument>>) -> &mut Self {
+        let Some(list) = list else { return self };
+        let (start, end) = match self.reader.database {
+            Database::Sqlite { .. } => ("IN (SELECT value FROM json_each(", "))"),
+            Database::Postgres(_) => ("= ANY(", ")"),
+        };
+        self.push(format_args!(" AND {column} {start}")).bind(list).push(end)
     }
 
     /// Adds the condition that `column` holds `part`.
     pub fn and_contains(&mut self, column: &str, part: &str) -> &mut Self {
-        let find = match self.reader.database {
-            Database::Sqlite { .. } => "instr",
-            Database::Postgres(_) => "strpos",
-        };
+        let find = if self.reader.archive().is_some() { "strpos" } else { "instr" };
         self.push(format_args!(" AND {find}({column}, ")).bind(part).push(") > 0")
     }
 
     pub async fn all<T: Row>(&mut self) -> Result<Vec<T>> {
-        let sql = AssertSqlSafe(self.sql.as_str());
-        Ok(match &self.reader.database {
+        let Self { reader, sql, arguments } = self;
+        match &reader.database {
             Database::Sqlite { readers, .. } => {
-                sqlx::query_as_with(sql, for_sqlite(&self.arguments)?).fetch_all(readers).await?
+                Either::Logbook(&mut *readers.acquire().await?).all(sql, arguments).await
             }
             Database::Postgres(archive) => {
-                let mut connection = archive.acquire().await?;
-                let query = sqlx::query_as_with(sql, for_postgres(&self.arguments)?);
-                query.fetch_all(&mut *connection).await.map_err(explain)?
+                match Either::Archive(&mut *archive.acquire().await?).all(sql, arguments).await {
+                    Err(StoreError::Sql(error)) => Err(explain(error)),
+                    rows => rows,
+                }
             }
-        })
+        }
+    }
+
+    /// The first column of each row.
+    pub async fn column<T>(&mut self) -> Result<Vec<T>>
+    where
+        (T,): Row,
+    {
+        Ok(self.all().await?.into_iter().map(|(value,)| value).collect())
     }
 
     pub async fn first<T: Row>(&mut self) -> Result<Option<T>> {
@@ -141,21 +152,11 @@ impl Statement<'_> {
     }
 
     pub async fn execute(&mut self) -> Result<()> {
-        let sql = AssertSqlSafe(self.sql.as_str());
-        match &self.reader.database {
-            Database::Sqlite { store, .. } => {
-                let mut connection = store.connect_to_write().await?;
-                sqlx::query_with(sql, for_sqlite(&self.arguments)?)
-                    .execute(&mut connection)
-                    .await?;
-                connection.close().await?;
-            }
-            Database::Postgres(archive) => {
-                let mut connection = archive.acquire().await?;
-                let query = sqlx::query_with(sql, for_postgres(&self.arguments)?);
-                query.execute(&mut *connection).await.map_err(explain)?;
-            }
-        }
-        Ok(())
+        let Database::Sqlite { store, .. } = &self.reader.database else {
+            return self.all::<()>().await.map(drop);
+        };
+        let mut connection = store.connect_to_write().await?;
+        Either::Logbook(&mut connection).execute(&self.sql, &self.arguments).await?;
+        Ok(connection.close().await?)
     }
 }

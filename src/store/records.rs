@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::either::Either;
 use super::recipe::{follow, parts_named_in};
-use super::{Result, Sealed, Store, StoredRelease, StoredRevision};
+use super::{Release, Result, Revision, Sealed, Store};
 use crate::mask::Secrets;
 use crate::release::{Charts, Labels, RawRecord, Record};
 use crate::review::Parsed;
@@ -40,7 +40,7 @@ impl Stored {
 
 impl Store {
     /// The sensitive values that all revisions of `release` have shown.
-    pub async fn secrets(&self, key: &Key, release: &StoredRelease) -> Result<Secrets> {
+    pub async fn secrets(&self, key: &Key, release: &Release) -> Result<Secrets> {
         let query =
             sqlx::query_scalar("SELECT secrets FROM review WHERE release = ?").bind(release.pk);
         let sealed: Option<Sealed> = query.fetch_optional(&self.readers).await?;
@@ -48,7 +48,7 @@ impl Store {
     }
 
     /// The whole record of `revision`, unmasked.
-    pub async fn stored(&self, key: &Arc<Key>, revision: &StoredRevision) -> Result<Stored> {
+    pub async fn stored(&self, key: &Arc<Key>, revision: &Revision) -> Result<Stored> {
         let query =
             sqlx::query_scalar("SELECT record FROM revision WHERE id = ?").bind(&revision.id);
         let root: Vec<u8> = query.fetch_one(&self.readers).await?;

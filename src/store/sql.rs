@@ -120,6 +120,12 @@ impl<T> From<JsonText<T>> for Option<T> {
     }
 }
 
+impl From<JsonText<Self>> for crate::release::Labels {
+    fn from(json: JsonText<Self>) -> Self {
+        json.0.unwrap_or_default()
+    }
+}
+
 impl<T> From<JsonText<Vec<T>>> for Vec<T> {
     fn from(json: JsonText<Self>) -> Self {
         json.0.unwrap_or_default()

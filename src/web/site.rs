@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use super::auth::{Authenticator, Authority, Caller, Cookie, Method, Sessions};
 use super::{AccessRules, Problem};
-use crate::logbook::{Logbook, Namespace, Question, Visibility};
+use crate::logbook::{Logbook, Namespace, Namespaces, Question, Visibility};
 use crate::policy::Verb;
 use crate::recorder::Health;
 use crate::recovery::LogbookLocation;
@@ -63,7 +63,7 @@ impl Gate {
         };
         let on_record = {
             let _permit = self.permits.acquire().await;
-            self.logbook.namespaces().await?
+            self.logbook.ask(&Namespaces).await?
         };
         let visibility = self.admission.authority.visibility(user, &on_record).await?;
         let viewer = Viewer {

@@ -1,6 +1,7 @@
 use crate::audit::Acknowledger;
 use crate::cli::{Exit, Options, output};
 use crate::logbook::{Acknowledge, Visibility};
+use crate::time::minute;
 
 /// Acknowledge a finding, so that it no longer pages
 #[derive(clap::Args)]
@@ -38,7 +39,7 @@ impl Args {
             }
         };
         let until = finding.acknowledgement.as_ref().and_then(|it| it.until);
-        let until = until.map(|at| format!(" until {} UTC", output::time(at))).unwrap_or_default();
+        let until = until.map(|at| format!(" until {} UTC", minute(at))).unwrap_or_default();
         let warning = finding.delivery_warning();
         options.output.print(&finding, |it| match &warning {
             Some(warning) => {

@@ -2,15 +2,14 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use jiff::Timestamp;
 
-use crate::cli::{Exit, Options, output, time};
+use crate::cli::{Exit, Options, output};
 use crate::logbook::{
-    Agreement, Attribution, Blame, Layer, RevisionRef, Selector, Supplied, Values, ValuesFiles,
+    Agreement, Attribution, Blame, Layer, RevisionSelector, Supplied, Values, ValuesFiles,
 };
 use crate::mask::holds_mask;
 use crate::text::{count, shell_word};
-use crate::values::{Documents, PathPattern, ValuesFile};
+use crate::values::{Documents, ValuesFile};
 
 /// Say where each value comes from, and since which revision
 #[derive(clap::Args)]
@@ -18,20 +17,8 @@ use crate::values::{Documents, PathPattern, ValuesFile};
   helm-logbook blame payments-api replicaCount -n pay-prod
   helm-logbook blame payments-api -n pay-prod -f base.yaml -f prod.yaml")]
 pub struct Args {
-    /// The release; it needs -n only if several namespaces have one of that name
-    release: String,
-
-    /// Only this value or subtree, with its whole history
-    #[arg(value_name = "KEY")]
-    path: Option<PathPattern>,
-
-    /// A revision's number, or its id from `history` [default: the latest]
-    #[arg(long, value_name = "N")]
-    revision: Option<RevisionRef>,
-
-    /// The revision that was deployed at this time
-    #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
-    at: Option<Timestamp>,
+    #[command(flatten)]
+    question: Blame,
 
     /// Say which of these values files each value comes from, in the order that Helm is given them;
     /// - is standard input. They never leave this machine, and each may have 16 MiB
@@ -41,8 +28,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let Self { release, path, revision, at, files } = self;
-        let question = Blame { selector: options.selector()?, release, revision, at, path };
+        let Self { mut question, files } = self;
+        question.of.selector = options.selector()?;
         if !files.is_empty() {
             return hold_against(&files, question, options).await;
         }
@@ -114,17 +101,7 @@ async fn supplied(
     Attribution { release, revision, .. }: &Attribution,
     options: &Options,
 ) -> anyhow::Result<Supplied> {
-    let question = Values {
-        selector: Selector {
-            cluster: Some(release.cluster.clone()),
-            context: None,
-            namespace: Some(release.namespace.clone()),
-        },
-        release: release.release.clone(),
-        revision: Some(RevisionRef::Id(revision.id.clone())),
-        at: None,
-        layer: Layer::Supplied,
-    };
+    let question = Values { of: RevisionSelector::of(release, revision), layer: Layer::Supplied };
     let masked = options.ask(&question).await?;
     let reveal = async { question.unmasked(&options.logbook().await.ok()?).await.ok() };
     let revealed = if masked.values().any(holds_mask) { reveal.await } else { None };

@@ -1,9 +1,9 @@
 use crate::cli::output::{self, deltas::Deltas};
-use crate::cli::{Exit, Options, time};
-use crate::logbook::{Changes, Source, ValueChange};
+use crate::cli::{Exit, Options};
+use crate::logbook::{ChangedIn, Changes, Source, ValueChange};
 use crate::text::count;
-use crate::time::{Typed, is_in_future};
-use crate::values::{Change, PathPattern};
+use crate::time::{is_in_future, minute};
+use crate::values::Change;
 
 /// List the changes of computed values across releases, oldest first
 #[derive(clap::Args)]
@@ -11,33 +11,15 @@ use crate::values::{Change, PathPattern};
   helm-logbook changes -A --since '2026-12-18 14:00' --until '2026-12-18 15:00'
   helm-logbook changes -A --since 2026-01-01 --path '*.replicaCount'")]
 pub struct Args {
-    /// Only the releases of this name
-    release: Option<String>,
-
-    /// From this time on
-    #[arg(long, value_name = "TIME", value_parser = time::typed)]
-    since: Option<Typed>,
-
-    /// Up to and including this day, minute or second
-    #[arg(long, value_name = "TIME", value_parser = time::typed)]
-    until: Option<Typed>,
-
-    /// Only the values at and below this path
-    #[arg(long, value_name = "KEY")]
-    path: Option<PathPattern>,
-
-    /// Only what the user changed, or only what came with the chart
-    #[arg(long, ignore_case = true)]
-    source: Option<Source>,
+    #[command(flatten)]
+    question: Changes,
 }
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let Self { release, since, until, path, source } = self;
-        let question =
-            Changes { selector: options.list_selector()?, release, since, until, path, source };
+        let question = Changes { selector: options.list_selector()?, ..self.question };
         let timeline = options.ask(&question).await?;
-        let shows_all = question.path.is_some() || source.is_some();
+        let shows_all = question.path.is_some() || question.source.is_some();
         let names_clusters = options.names_clusters().await?;
         options.output.print(&timeline.changes, |it| table(it, shows_all, names_clusters))?;
         if let Some(near) = &timeline.near_paths {
@@ -58,22 +40,21 @@ impl Args {
 
 fn table(changes: &[ValueChange], shows_all: bool, names_clusters: bool) -> String {
     let mut table = Deltas::new();
-    for group in changes.chunk_by(|a, b| a.revision_id == b.revision_id) {
-        let ValueChange { cluster, namespace, release, revision, status, actor, .. } = &group[0];
-        let mut heading = format!(
-            "{} UTC  {namespace}/{release} revision {revision}",
-            output::time(group[0].time())
-        );
+    for group in changes.chunk_by(|a, b| a.of.revision_id == b.of.revision_id) {
+        let of @ ChangedIn { cluster, namespace, release, revision, status, actor, .. } =
+            &group[0].of;
+        let mut heading =
+            format!("{} UTC  {namespace}/{release} revision {revision}", minute(of.time()));
         heading.extend(names_clusters.then(|| format!(" on {cluster}")));
         heading.extend(actor.as_ref().map(|actor| format!(" by {actor}")));
-        if !group[0].was_deployed {
+        if !of.was_deployed {
             let outcome = if status.is_pending() { status.as_str() } else { "failed" };
             heading += &format!(" ({outcome})");
         }
-        if is_in_future(group[0].time()) {
+        if is_in_future(of.time()) {
             heading += " (dated in the future)";
         }
-        if group[0].follows_gap {
+        if of.follows_gap {
             heading += ", or a revision just before it that is not on record";
         }
         table.heading(&heading);

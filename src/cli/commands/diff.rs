@@ -1,6 +1,6 @@
 use crate::cli::output::{self, Format, deltas::Deltas};
 use crate::cli::{Exit, Options};
-use crate::logbook::{Compared, Comparison, Delta, Diff, Release, Revision, RevisionRef};
+use crate::logbook::{Compared, Comparison, Delta, Diff, Release, Revision};
 use crate::markdown;
 
 /// Compare two revisions or two releases; by default, show the latest upgrade
@@ -9,15 +9,8 @@ use crate::markdown;
   helm-logbook diff payments-api 7 8 -n pay-prod --all
   helm-logbook diff payments-api -n pay-prod --from-namespace pay-staging")]
 pub struct Args {
-    /// The release; it needs -n only if several namespaces have one of that name
-    release: String,
-
-    /// A revision's number, or its id from `history` [default: the one that ran before TO, or the
-    /// latest of another release]
-    from: Option<RevisionRef>,
-
-    /// A revision's number or id [default: the latest]
-    to: Option<RevisionRef>,
+    #[command(flatten)]
+    question: Diff,
 
     /// Compare the computed values instead of the supplied ones, and say whether the user or the
     /// chart changed each
@@ -28,19 +21,6 @@ pub struct Args {
     #[arg(long, conflicts_with = "all")]
     manifest: bool,
 
-    /// Take FROM from the release of this name; a value that only one of them masks reads as
-    /// changed
-    #[arg(long, value_name = "RELEASE")]
-    from_release: Option<String>,
-
-    /// Take FROM from the release in this namespace
-    #[arg(long, value_name = "NAMESPACE")]
-    from_namespace: Option<String>,
-
-    /// Take FROM from the release in this cluster
-    #[arg(long, value_name = "NAME")]
-    from_cluster: Option<String>,
-
     /// Exit with 1 if there is a difference
     #[arg(long)]
     exit_code: bool,
@@ -48,25 +28,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let Self { release, from, to, from_release, from_namespace, from_cluster, .. } = self;
         let (layer, subject) = match (self.all, self.manifest) {
             (_, true) => (Compared::Manifest, "resources"),
             (true, _) => (Compared::Computed, "computed values"),
             _ => (Compared::Supplied, "supplied values"),
         };
         let selector = options.selector()?;
-        let mut comparison = options
-            .ask(&Diff {
-                selector,
-                release,
-                from,
-                to,
-                layer,
-                from_release,
-                from_namespace,
-                from_cluster,
-            })
-            .await?;
+        let mut comparison = options.ask(&Diff { selector, layer, ..self.question }).await?;
         let differs = !comparison.differences.is_empty();
         let verdict = match comparison.differences.iter().all(|delta| delta.is_uncertain) {
             false => "differ",

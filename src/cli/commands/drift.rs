@@ -1,8 +1,6 @@
-use jiff::Timestamp;
-
 use crate::cli::output::{self, Cell, Table};
-use crate::cli::{Exit, Options, time};
-use crate::logbook::{Drift, DriftCell, Spread};
+use crate::cli::{Exit, Options};
+use crate::logbook::{Drift, DriftCell, DriftTable};
 use crate::time::in_utc;
 
 /// On a terminal, the columns that would get less than this go on in another table.
@@ -14,21 +12,16 @@ const NARROWEST_COLUMN: usize = 20;
   helm-logbook drift payments-api
   helm-logbook drift payments-api -n pay-prod --at yesterday")]
 pub struct Args {
-    /// The name of the releases to compare; -n and --cluster narrow them
-    release: String,
-
-    /// The revisions that were deployed at this time
-    #[arg(long, value_name = "TIME", value_parser = time::parse)]
-    at: Option<Timestamp>,
+    #[command(flatten)]
+    question: Drift,
 }
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let Self { release, at } = self;
-        let spread =
-            options.ask(&Drift { selector: options.fleet_selector()?, release, at }).await?;
-        options.output.print(&spread, tables)?;
-        let cells = || spread.rows.iter().flat_map(|row| &row.cells);
+        let drift =
+            options.ask(&Drift { selector: options.fleet_selector()?, ..self.question }).await?;
+        options.output.print(&drift, tables)?;
+        let cells = || drift.rows.iter().flat_map(|row| &row.cells);
         if options.output == output::Format::Table {
             if cells().any(|cell| cell.is_odd) {
                 output::note("* marks the odd one out.");
@@ -39,24 +32,24 @@ impl Args {
                 );
             }
         }
-        let instant = at.map(|at| format!("This is what was deployed at {}.", in_utc(at)));
-        let remarks = spread.odd_ones().into_iter().chain(instant).chain(spread.remarks());
+        let instant = drift.at.map(|at| format!("This is what was deployed at {}.", in_utc(at)));
+        let remarks = drift.odd_ones().into_iter().chain(instant).chain(drift.remarks());
         remarks.for_each(|remark| output::remark(&remark));
-        output::gaps(&spread.gaps);
+        output::gaps(&drift.gaps);
         Ok(Exit::Clean)
     }
 }
 
-fn tables(spread: &Spread) -> String {
+fn tables(drift: &DriftTable) -> String {
     let mut tables = Vec::new();
     let fitting = |width: usize| (width * 3 / 5 / NARROWEST_COLUMN).max(2);
     let side_by_side = output::width().map_or(usize::MAX, fitting);
-    for (band, columns) in spread.columns.chunks(side_by_side).enumerate() {
-        let headings: Vec<_> = columns.iter().map(|column| spread.heading(column)).collect();
+    for (band, columns) in drift.columns.chunks(side_by_side).enumerate() {
+        let headings: Vec<_> = columns.iter().map(|column| drift.heading(column)).collect();
         let mut table = Table::new([""].into_iter().chain(headings.iter().map(String::as_str)));
         let revisions = columns.iter().map(|column| Cell::plain(column.revision.revision));
         table.row([Cell::styled("revision", output::FAINT)].into_iter().chain(revisions));
-        for row in &spread.rows {
+        for row in &drift.rows {
             let cells = row.cells[band * side_by_side..][..columns.len()].iter().map(cell);
             table.row([Cell::plain(row.label()).unbroken()].into_iter().chain(cells));
         }

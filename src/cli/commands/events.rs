@@ -1,8 +1,8 @@
 use crate::cli::output::{self, Cell, Table};
-use crate::cli::{Exit, Options, time};
-use crate::logbook::{Event, EventKind, Events, LabelSelector};
+use crate::cli::{Exit, Options};
+use crate::logbook::{Event, EventKind, Events};
 use crate::markdown;
-use crate::time::Typed;
+use crate::time::minute;
 
 /// List what happened and who did it, oldest first
 #[derive(clap::Args)]
@@ -10,54 +10,34 @@ use crate::time::Typed;
   helm-logbook events -A --since yesterday
   helm-logbook events payments-api --since 2026-12-18 -o markdown
   helm-logbook events -A --labels ticket=CHG-1042")]
+#[command(mut_arg("since", |arg| arg.env("HELM_LOGBOOK_SINCE")))]
+#[command(mut_arg("until", |arg| arg.env("HELM_LOGBOOK_UNTIL")))]
 pub struct Args {
-    /// Only the releases of this name
-    release: Option<String>,
-
-    /// From this time on
-    #[arg(long, env = "HELM_LOGBOOK_SINCE", value_name = "TIME", value_parser = time::typed)]
-    since: Option<Typed>,
-
-    /// Up to and including this day, minute or second
-    #[arg(long, env = "HELM_LOGBOOK_UNTIL", value_name = "TIME", value_parser = time::typed)]
-    until: Option<Typed>,
-
-    /// Only events of this kind
-    #[arg(long, ignore_case = true)]
-    kind: Option<EventKind>,
-
-    /// Only this finding's page, acknowledgements and end
-    #[arg(long, value_name = "ID")]
-    finding: Option<String>,
-
-    /// Only those of the revisions that have all these labels
-    #[arg(long, short, value_name = "NAME=VALUE,...", alias = "label", alias = "selector")]
-    labels: Option<LabelSelector>,
+    #[command(flatten)]
+    question: Events,
 }
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        let Self { release, since, until, kind, finding, labels } = self;
-        let selector = options.list_selector()?;
-        let question = Events { selector, release, since, until, kind, finding, labels };
-        let chronicle = options.ask(&question).await?;
+        let question = Events { selector: options.list_selector()?, ..self.question };
+        let list = options.ask(&question).await?;
         let names_clusters = options.names_clusters().await?;
-        let none = (chronicle.events.is_empty())
+        let none = (list.events.is_empty())
             .then(|| format!("No such event is on record in {}.", question.selector));
         options.output.print_with_markdown(
-            &chronicle.events,
+            &list.events,
             |events| table(events, names_clusters),
             // Only standard output gets into a document, so the notes and gaps go there too.
             |events| {
-                let gaps = chronicle.gaps.iter().map(ToString::to_string);
-                let notes = none.iter().chain(&chronicle.notes).cloned().chain(gaps);
+                let gaps = list.gaps.iter().map(ToString::to_string);
+                let notes = none.iter().chain(&list.notes).cloned().chain(gaps);
                 let notes: String = notes.map(|note| markdown::paragraph(&note)).collect();
                 markdown::events(events, names_clusters) + &notes
             },
         )?;
         none.iter().for_each(|none| output::note(none));
-        chronicle.notes.iter().for_each(|note| output::remark(note));
-        output::gaps(&chronicle.gaps);
+        list.notes.iter().for_each(|note| output::remark(note));
+        output::gaps(&list.gaps);
         Ok(Exit::Clean)
     }
 }
@@ -71,7 +51,7 @@ fn table(events: &[Event], names_clusters: bool) -> String {
             EventKind::Failure | EventKind::Refusal | EventKind::Page | EventKind::Rewrite
         );
         table.row([
-            Cell::plain(output::time(event.at)),
+            Cell::plain(minute(event.at)),
             Cell::plain(if names_clusters { &event.cluster } else { "" }),
             Cell::plain(format!("{}/{}", event.namespace, event.release)),
             Cell::plain(event.revision.map(|number| number.to_string()).unwrap_or_default()),

@@ -1,7 +1,7 @@
 use anyhow::ensure;
 
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{ExportSecret, RevisionRef};
+use crate::logbook::ExportSecret;
 
 /// Print the Secret of a revision, so that `helm rollback` can reach it again
 #[derive(clap::Args)]
@@ -9,12 +9,8 @@ use crate::logbook::{ExportSecret, RevisionRef};
   helm-logbook export-secret payments-api -n pay-prod --revision 7 --reveal | kubectl create -f -
   helm rollback payments-api 7 -n pay-prod")]
 pub struct Args {
-    /// The release; it needs -n only if several namespaces have one of that name
-    release: String,
-
-    /// A revision's number, or its id from `history`
-    #[arg(long, value_name = "N")]
-    revision: RevisionRef,
+    #[command(flatten)]
+    question: ExportSecret,
 
     /// Required, since the Secret holds every sensitive value; needs the key, or with --server
     /// the verb `reveal`
@@ -28,9 +24,8 @@ impl Args {
             self.reveal,
             "the Secret of a revision holds all its sensitive values: add --reveal to print it"
         );
-        let Self { release, revision, .. } = self;
         let export =
-            options.ask(&ExportSecret { selector: options.selector()?, release, revision }).await?;
+            options.ask(&ExportSecret { selector: options.selector()?, ..self.question }).await?;
         options.output.print_document(&export.object)?;
         let (release, number) = (&export.release, export.revision.revision);
         output::remark(&format!("This is revision {number} of {release} on {}.", release.cluster));

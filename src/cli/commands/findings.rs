@@ -1,6 +1,6 @@
 use crate::audit::{Kind, Severity};
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Clusters, Coverage, Findings, Listing, State};
+use crate::logbook::{Clusters, Coverage, Findings, Listing, State, StateFilter, TypedPeriod};
 
 /// List findings, by default the open critical ones and warnings
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
 
     /// Which findings to list [default: open]
     #[arg(long, ignore_case = true)]
-    state: Option<Wanted>,
+    state: Option<StateFilter>,
 
     /// Only findings of this kind
     #[arg(long, ignore_case = true)]
@@ -29,23 +29,11 @@ pub struct Args {
     severity: Option<Severity>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Wanted {
-    Open,
-    Resolved,
-    Acknowledged,
-    All,
-}
-
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let in_full = self.id.is_some();
-        let state = match self.state.unwrap_or(if in_full { Wanted::All } else { Wanted::Open }) {
-            Wanted::Open => Some(State::Open),
-            Wanted::Resolved => Some(State::Resolved),
-            Wanted::Acknowledged => Some(State::Acknowledged),
-            Wanted::All => None,
-        };
+        let usual = if in_full { StateFilter::All } else { StateFilter::Open };
+        let state = self.state.unwrap_or(usual).state();
         let Self { release, id, kind, severity, .. } = self;
         let hide_info = state == Some(State::Open) && severity.is_none() && !in_full;
         let selector = options.list_selector()?;
@@ -73,8 +61,8 @@ impl Args {
                     none += &format!(" --severity info lists what is only on record: {info}.");
                 }
             }
-            let now = Some(jiff::Timestamp::now());
-            gaps = options.ask(&Coverage { selector, release, since: now, until: now }).await?;
+            let period = TypedPeriod::instant(jiff::Timestamp::now());
+            gaps = options.ask(&Coverage { selector, release, period }).await?;
         }
         // A pull request's comment gets only the standard output.
         let with_gaps = gaps.iter().fold(none.clone(), |text, gap| format!("{text} {gap}"));

@@ -1,53 +1,43 @@
+use itertools::Itertools;
+
 use crate::cli::output::{self, Cell, Table};
 use crate::cli::{Exit, Options};
 use crate::logbook::{History, Revision};
+use crate::time::minute;
 
 /// List every revision of a release, also those that Helm has deleted
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  helm-logbook history payments-api -n pay-prod")]
 pub struct Args {
-    /// The release; it needs -n only if several namespaces have one of that name
-    release: String,
+    #[command(flatten)]
+    question: History,
 }
 
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let revisions =
-            options.ask(&History { selector: options.selector()?, release: self.release }).await?;
-        options.output.print(&revisions, |revisions| table(revisions).to_string())?;
+            options.ask(&History { selector: options.selector()?, ..self.question }).await?;
+        options.output.print(&revisions, |revisions| table(revisions))?;
         Ok(Exit::Clean)
     }
 }
 
-fn table(revisions: &[Revision]) -> Table {
+fn table(revisions: &[Revision]) -> String {
     // An id is needed only to tell apart two records with one number.
     let numbers_repeat = revisions.windows(2).any(|pair| pair[1].revision <= pair[0].revision);
-    let mut table = Table::new([
-        "REV",
-        "ID",
-        "DEPLOYED (UTC)",
-        "STATUS",
-        "CHART",
-        "SET",
-        "IN HELM",
-        "ACTOR",
-        "LABELS",
-        "DESCRIPTION",
-    ]);
-    for revision in revisions {
-        let labels = revision.labels.iter().map(|(name, value)| format!("{name}={value}"));
-        table.row([
-            Cell::plain(revision.revision),
-            Cell::styled(if numbers_repeat { &revision.id } else { "" }, output::FAINT),
-            Cell::plain(output::time(revision.deployed_at)),
-            output::status(revision.status),
-            Cell::plain(&revision.chart_version),
-            Cell::plain(revision.overrides),
-            Cell::plain(if revision.in_cluster { "yes" } else { "no" }),
-            Cell::plain(revision.actor.as_deref().unwrap_or_default()),
-            Cell::plain(labels.collect::<Vec<_>>().join(" ")),
-            Cell::plain(&revision.description),
-        ]);
-    }
-    table
+    Table::of(revisions.iter().map(|it| {
+        let mut labels = it.labels.iter().map(|(name, value)| format!("{name}={value}"));
+        [
+            ("REV", Cell::plain(it.revision)),
+            ("ID", Cell::styled(if numbers_repeat { &it.id } else { "" }, output::FAINT)),
+            ("DEPLOYED (UTC)", Cell::plain(minute(it.deployed_at))),
+            ("STATUS", output::status(it.status)),
+            ("CHART", Cell::plain(&it.chart_version)),
+            ("SET", Cell::plain(it.overrides)),
+            ("IN HELM", Cell::plain(if it.in_cluster { "yes" } else { "no" })),
+            ("ACTOR", Cell::plain(it.actor.as_deref().unwrap_or_default())),
+            ("LABELS", Cell::plain(labels.join(" "))),
+            ("DESCRIPTION", Cell::plain(&it.description)),
+        ]
+    }))
 }

@@ -19,13 +19,8 @@ Example:
 
 To deploy them, use `helm-logbook fix --keep-upgrade`.")]
 pub struct Args {
-    /// The release; it needs -n only if several namespaces have one of that name
-    release: String,
-
-    /// Undo this values-lost finding, whatever its severity and state [default: the open critical
-    /// ones]
-    #[arg(long, value_name = "ID")]
-    finding: Option<String>,
+    #[command(flatten)]
+    question: RecoverValues,
 
     /// Bring back only what was lost: leave replaced, blanked and added values as they are, and
     /// start from the latest revision even if it failed
@@ -40,12 +35,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let undo = if self.lost_only { Undo::LostOnly } else { Undo::All };
-        let question = RecoverValues {
-            selector: options.selector()?,
-            release: self.release,
-            finding: self.finding,
-            undo,
-        };
+        let question = RecoverValues { selector: options.selector()?, undo, ..self.question };
         let recovery = match self.reveal {
             true => options.ask(&RevealRecovery { recover: question }).await?,
             false => options.ask(&question).await?,

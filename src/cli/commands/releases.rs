@@ -1,6 +1,7 @@
 use crate::cli::output::{self, Cell, Table};
 use crate::cli::{Exit, Options};
 use crate::logbook::{Release, Releases};
+use crate::time::minute;
 
 /// List every release on record, uninstalled ones too
 #[derive(clap::Args)]
@@ -11,7 +12,7 @@ impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let question = Releases { selector: options.list_selector()? };
         let releases = options.ask(&question).await?;
-        options.output.print(&releases, |releases| table(releases).to_string())?;
+        options.output.print(&releases, |releases| table(releases))?;
         if releases.is_empty() {
             output::note(&format!("No release is on record in {}.", question.selector));
         }
@@ -19,34 +20,24 @@ impl Args {
     }
 }
 
-fn table(releases: &[Release]) -> Table {
+fn table(releases: &[Release]) -> String {
     let has_several_clusters =
         releases.iter().any(|release| release.cluster != releases[0].cluster);
-    let mut table = Table::new([
-        "CLUSTER",
-        "NAMESPACE",
-        "RELEASE",
-        "REV",
-        "STATUS",
-        "CHART",
-        "DEPLOYED (UTC)",
-        "FINDINGS",
-    ]);
-    for release in releases {
-        table.row([
-            Cell::plain(if has_several_clusters { &release.cluster } else { "" }),
-            Cell::plain(&release.namespace),
-            Cell::plain(&release.release),
-            Cell::plain(release.revision),
-            output::status(release.status),
-            Cell::plain(format!("{} {}", release.chart, release.chart_version)),
-            Cell::plain(output::time(release.deployed_at)),
-            match (&release.unjudged, release.open_findings) {
-                (Some(_), _) => Cell::styled("not judged", output::BAD),
-                (None, 0) => Cell::styled(0, output::FAINT),
-                (None, open) => Cell::styled(open, output::DOUBTFUL),
-            },
-        ]);
-    }
-    table
+    let findings = |release: &Release| match (&release.unjudged, release.open_findings) {
+        (Some(_), _) => Cell::styled("not judged", output::BAD),
+        (None, 0) => Cell::styled(0, output::FAINT),
+        (None, open) => Cell::styled(open, output::DOUBTFUL),
+    };
+    Table::of(releases.iter().map(|it| {
+        [
+            ("CLUSTER", Cell::plain(if has_several_clusters { &it.cluster } else { "" })),
+            ("NAMESPACE", Cell::plain(&it.namespace)),
+            ("RELEASE", Cell::plain(&it.release)),
+            ("REV", Cell::plain(it.revision)),
+            ("STATUS", output::status(it.status)),
+            ("CHART", Cell::plain(format!("{} {}", it.chart, it.chart_version))),
+            ("DEPLOYED (UTC)", Cell::plain(minute(it.deployed_at))),
+            ("FINDINGS", findings(it)),
+        ]
+    }))
 }

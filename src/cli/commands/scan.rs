@@ -11,9 +11,10 @@ use super::PROGRESS_INTERVAL;
 use crate::audit::Severity;
 use crate::blocking;
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Alarms, Findings, PastAlarms, Release, Releases, Selector, Unjudged};
+use crate::logbook::{Findings, Release, Releases, Unjudged};
 use crate::publisher::Publisher;
 use crate::recorder::{NameCheck, RecordError, Recorder};
+use crate::store::Alarms;
 use crate::text::{count, enumerate};
 
 /// Record once, from the cluster or from a dump, and print the open findings
@@ -82,8 +83,8 @@ impl Args {
             options.logbook_of(&recorder, if self.file.is_some() { &[] } else { &accesses });
         let hide_info = self.fail_on > Severity::Info;
         let open = logbook.ask(&Findings { hide_info, ..Findings::awaiting_a_look() }).await;
-        let past = logbook.ask(&PastAlarms).await;
-        let releases = logbook.ask(&Releases { selector: Selector::default() }).await;
+        let past = recorder.writer().store().reader().alarms().await;
+        let releases = logbook.ask(&Releases::default()).await;
         let unjudged = logbook.ask(&Unjudged::default()).await;
         recorder.writer().close().await;
         recorded?;

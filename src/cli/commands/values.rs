@@ -1,8 +1,5 @@
-use jiff::Timestamp;
-
-use crate::cli::output;
-use crate::cli::{Exit, Options, time};
-use crate::logbook::{Coverage, Layer, RevealValues, RevisionRef, Values};
+use crate::cli::{Exit, Options, output};
+use crate::logbook::{Coverage, Layer, RevealValues, RevisionSelector, TypedPeriod, Values};
 
 /// Print a revision's values, as `helm get values` does
 #[derive(clap::Args)]
@@ -10,16 +7,8 @@ use crate::logbook::{Coverage, Layer, RevealValues, RevisionRef, Values};
     after_help = "Example:\n  helm-logbook values payments-api -n pay-prod --at 2026-03-02 --all"
 )]
 pub struct Args {
-    /// The release; it needs -n only if several namespaces have one of that name
-    release: String,
-
-    /// A revision's number, or its id from `history` [default: the latest]
-    #[arg(long, value_name = "N")]
-    revision: Option<RevisionRef>,
-
-    /// The revision that was deployed at this time
-    #[arg(long, value_name = "TIME", value_parser = time::parse, conflicts_with = "revision")]
-    at: Option<Timestamp>,
+    #[command(flatten)]
+    of: RevisionSelector,
 
     /// The computed values, with the chart's defaults. Nulls are kept as by Helm 3.19.0 or 4.2,
     /// since a record does not name its minor version
@@ -34,21 +23,12 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let layer = if self.all { Layer::Computed } else { Layer::Supplied };
-        let question = Values {
-            selector: options.selector()?,
-            release: self.release,
-            revision: self.revision,
-            at: self.at,
-            layer,
-        };
-        if question.at.is_some() {
-            let (selector, release) = (question.selector.clone(), Some(question.release.clone()));
-            output::gaps(
-                &options
-                    .ask(&Coverage { selector, release, since: self.at, until: self.at })
-                    .await?,
-            );
+        let of = RevisionSelector { selector: options.selector()?, ..self.of };
+        if let Some(period) = of.at.map(|at| TypedPeriod::instant(at.start())) {
+            let (selector, release) = (of.selector.clone(), Some(of.release.clone()));
+            output::gaps(&options.ask(&Coverage { selector, release, period }).await?);
         }
+        let question = Values { of, layer };
         let values = if self.reveal {
             options.ask(&RevealValues { values: question, path: None }).await?
         } else {

@@ -1,24 +1,22 @@
 //! Where values come from, for people.
 
-use super::{Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, status, time};
+use super::{Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, status};
 use crate::audit::Origin;
 use crate::logbook::{Blamed, Holding};
 use crate::release::Status;
+use crate::time::minute;
 
 pub fn values(values: &[Blamed]) -> String {
     let mut table = Table::new(["PATH", "VALUE", "ORIGIN", "HIDES", "SINCE", "DEPLOYED (UTC)"]);
     for blamed @ Blamed { path, holding, .. } in values {
-        let when = [since(holding), Cell::plain(time(holding.deployed_at))];
-        table.row(
-            [
-                Cell::plain(path).unbroken(),
-                value(holding),
-                origin(holding, blamed, blamed.origin_since),
-                hidden(holding),
-            ]
-            .into_iter()
-            .chain(when),
-        );
+        table.row([
+            Cell::plain(path).unbroken(),
+            value(holding),
+            origin(holding, blamed, blamed.origin_since),
+            hidden(holding),
+            since(holding),
+            Cell::plain(minute(holding.deployed_at)),
+        ]);
         table.interlude(&global(blamed));
     }
     table.to_string()
@@ -37,12 +35,12 @@ pub fn histories(values: &[Blamed]) -> String {
             }
             table.row([
                 since(state),
-                Cell::plain(time(state.deployed_at)),
+                Cell::plain(minute(state.deployed_at)),
                 value(state),
                 origin(state, blamed, None),
                 hidden(state),
                 if state.status == Status::Superseded {
-                    Cell::plain("")
+                    Cell::default()
                 } else {
                     status(state.status)
                 },
@@ -71,11 +69,8 @@ fn origin(holding: &Holding, blamed: &Blamed, since: Option<u32>) -> Cell {
 }
 
 fn hidden(holding: &Holding) -> Cell {
-    Cell::plain(if holding.chart_default.is_null() {
-        String::new()
-    } else {
-        holding.chart_default.to_string()
-    })
+    let default = &holding.chart_default;
+    if default.is_null() { Cell::default() } else { Cell::plain(default) }
 }
 
 fn since(holding: &Holding) -> Cell {

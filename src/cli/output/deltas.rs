@@ -27,28 +27,20 @@ impl Deltas {
 
     pub fn add(&mut self, delta: &Delta) {
         let (sign, style) = if delta.is_uncertain { ("?", FAINT) } else { mark(delta.change) };
-        let entry = delta.entry.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-        let side = |side: &Value, is_absent: bool, kind: Option<_>| match (side, kind) {
-            _ if is_absent => value(&Value::Null),
+        let side = |side: &Value, absent_if: Change, kind: Option<_>| match (side, kind) {
+            _ if delta.change == absent_if => value(&Value::Null),
             (Value::String(text), _) if !delta.hunks.is_empty() => {
                 format!("({})", count(text.lines().count(), "line"))
             }
             (_, Some(kind)) => format!("{side} ({kind})"),
             _ => side.to_string(),
         };
+        let (old_type, new_type) = delta.type_change.map(|it| (it.before, it.after)).unzip();
         self.0.row([
             Cell::styled(sign, style),
-            Cell::styled(format!("{}{entry}", delta.path), style).unbroken(),
-            Cell::plain(side(
-                &delta.before,
-                delta.change == Change::Added,
-                delta.type_change.map(|types| types.before),
-            )),
-            Cell::plain(side(
-                &delta.after,
-                delta.change == Change::Removed,
-                delta.type_change.map(|types| types.after),
-            )),
+            Cell::styled(delta.label(), style).unbroken(),
+            Cell::plain(side(&delta.before, Change::Added, old_type)),
+            Cell::plain(side(&delta.after, Change::Removed, new_type)),
             Cell::plain(delta.source.map_or("", |source| source.as_str())),
         ]);
         for hunk in &delta.hunks {

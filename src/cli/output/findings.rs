@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use anstyle::Style;
+use itertools::Itertools;
 
-use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, time, value};
+use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, value};
 use crate::audit::{Acknowledgement, Severity};
 use crate::logbook::{Finding, Keys, State, UnjudgedRelease};
 use crate::markdown;
 use crate::text::{count, enumerate, fitting, is_command, printable};
+use crate::time::minute;
 
 /// Limits for the short form of a finding.
 const EFFECTS_SHOWN: usize = 6;
@@ -17,11 +19,7 @@ const KEYS_SHOWN: usize = 5;
 
 /// Unless `in_full`, each fits a screen.
 pub fn render(findings: &[Finding], in_full: bool) -> String {
-    findings
-        .iter()
-        .map(|finding| heading(finding) + &body(finding, in_full))
-        .collect::<Vec<_>>()
-        .join("\n")
+    findings.iter().map(|finding| heading(finding) + &body(finding, in_full)).join("\n")
 }
 
 /// Prints `otherwise` for an empty list, so that a pull request's comment is never blank.
@@ -65,7 +63,7 @@ fn heading(finding: &Finding) -> String {
     if let Some(Acknowledgement { reason, user, until, .. }) = &finding.acknowledgement {
         let mut said = reason.clone();
         said.extend(user.as_ref().map(|user| format!(" (by {user})")));
-        said.extend(until.map(|until| format!(" (until {} UTC)", time(until))));
+        said.extend(until.map(|until| format!(" (until {} UTC)", minute(until))));
         text += &paragraph("  Acknowledged: ", &said);
     }
     if let Some(warning) = finding.delivery_warning() {

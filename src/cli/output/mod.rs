@@ -15,7 +15,6 @@ use std::os::fd::AsFd;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
-use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::table::{Cell, Table};
@@ -165,10 +164,6 @@ fn wrapped(lead: &str, text: &str, room: Option<usize>) -> String {
 /// A value on one line, as JSON so that `"6"` and `6` differ. Null reads as absent.
 pub fn value(value: &Value) -> String {
     if value.is_null() { "-".into() } else { value.to_string() }
-}
-
-pub fn time(time: Timestamp) -> String {
-    time.strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// As when the output goes to `head`.

@@ -54,6 +54,14 @@ impl Table {
         Self { rows: vec![headings], interludes: BTreeMap::new(), indent: 0 }
     }
 
+    /// The text of a table whose rows have each cell beside its heading.
+    pub fn of<const N: usize>(rows: impl Iterator<Item = [(&'static str, Cell); N]>) -> String {
+        let mut rows = rows.peekable();
+        let mut table = Self::new(rows.peek().into_iter().flatten().map(|(heading, _)| *heading));
+        rows.for_each(|row| table.row(row.map(|(_, cell)| cell)));
+        table.to_string()
+    }
+
     pub fn indented(self, indent: usize) -> Self {
         Self { indent, ..self }
     }

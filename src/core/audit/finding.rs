@@ -53,12 +53,10 @@ words! {
 pub struct Acknowledgement {
     pub by: Acknowledger,
     pub reason: String,
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     /// Who gave it: a server's user, or the operating system's.
     pub user: Option<String>,
     /// When the finding is open again, if it was given for a time.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub until: Option<Timestamp>,
 }
 
@@ -66,7 +64,6 @@ pub struct Acknowledgement {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = Key)]
 pub struct FindingKey {
-    #[schema(value_type = String)]
     pub path: Path,
     pub before: Value,
     pub after: Value,
@@ -78,11 +75,9 @@ pub struct FindingKey {
     pub accidental: bool,
     /// Where the new chart looks for it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
     pub moved_to: Option<Path>,
     /// Where it is supplied by mistake.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
     pub slipped_to: Option<Path>,
 }
 
@@ -120,10 +115,8 @@ impl FindingKey {
 /// A lost key that the release's present chart does not read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct NotRead {
-    #[schema(value_type = String)]
     pub path: Path,
     /// Where that chart looks for it, if that is known.
-    #[schema(value_type = Option<String>)]
     pub moved_to: Option<Path>,
 }
 

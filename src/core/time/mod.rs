@@ -13,7 +13,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp, ToSpan, Zoned};
 use regex::{Regex, regex};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 /// How far a machine's clock may be ahead before its dates are called wrong.
 const CLOCK_ALLOWANCE: SignedDuration = SignedDuration::from_mins(5);
@@ -75,21 +75,14 @@ pub fn is_in_future(time: Timestamp) -> bool {
     time.duration_since(Timestamp::now()) > CLOCK_ALLOWANCE
 }
 
+/// To the minute, in UTC, which the caller must say.
+pub fn minute(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M").to_string()
+}
+
 /// To the second, in a form that [`parse`] reads.
 pub fn in_utc(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
-}
-
-/// [`parse`], for `#[serde(default, deserialize_with)]`.
-pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
-    Ok(Option::deserialize(deserializer)?.map(Typed::start))
-}
-
-/// [`optional`] for the end of a period, which includes all that it names.
-pub fn optional_end<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<Timestamp>, D::Error> {
-    Ok(Option::deserialize(deserializer)?.map(Typed::end))
 }
 
 impl Typed {

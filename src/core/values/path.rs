@@ -30,7 +30,8 @@ impl Segment {
 }
 
 /// For example `podAnnotations.example\.org/team` or `env[0].value`. Copies share their segments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, utoipa::ToSchema)]
+#[schema(value_type = String)]
 pub struct Path(Arc<[Segment]>);
 
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -169,6 +169,7 @@ fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -
     let (baseline, baseline_id) = baseline.unzip();
     Finding {
         id,
+        release_pk: 0,
         cluster: cluster.into(),
         namespace: namespace.into(),
         release: of.record.name.clone(),

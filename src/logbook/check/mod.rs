@@ -18,7 +18,7 @@ use crate::recovery::Situation;
 use crate::release::{Data, Driver, DryRuns, Labels, Object, Record, Status};
 use crate::review::Previewer;
 use crate::seal::Key;
-use crate::store::StoredRelease;
+use crate::store::Release;
 
 /// How long to wait for the record of an upgrade that has only just ended.
 const CATCHING_UP: Duration = Duration::from_secs(2);
@@ -109,7 +109,7 @@ impl Question for Check {
 
 impl Check {
     /// Where the release is stored, or would be.
-    async fn locate(&self, logbook: &Logbook) -> Result<(Namespace, Option<StoredRelease>)> {
+    async fn locate(&self, logbook: &Logbook) -> Result<(Namespace, Option<Release>)> {
         let cluster = self.cluster(logbook).await?;
         for namespace in [&self.namespace].into_iter().chain(&self.stored_in) {
             let selector = Selector {
@@ -170,11 +170,7 @@ impl Check {
 
 impl Logbook {
     /// A verdict against any other history than the one that Helm saw would be wrong.
-    async fn leading_to(
-        &self,
-        release: &StoredRelease,
-        candidate: &mut Record,
-    ) -> Result<OnRecord> {
+    async fn leading_to(&self, release: &Release, candidate: &mut Record) -> Result<OnRecord> {
         let store = self.store()?;
         let key = store.key().await?;
         let names = [&release.cluster, &release.namespace, &release.release].map(String::as_str);

@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::rows::Running;
+use super::paging::short_listing;
 use super::{
     Cluster, Clusters, EventKind, Gap, Layer, Logbook, Question, Release, Result, Revision,
     Selector,
 };
-use crate::store::{EventFilter, Order, Period, StoredRelease, StoredRevision, Which};
+use crate::store::{EventFilter, Order, Period, Which};
 use crate::text::{count, enumerate};
-use crate::time::{in_utc, is_in_future};
+use crate::time::{Typed, in_utc, is_in_future};
 use crate::values::Value;
 use crate::words::words;
 
@@ -26,21 +27,24 @@ const READ_AT_ONCE: usize = 4;
 const MOST_NAMED: usize = 4;
 
 /// The charts, images and computed values that differ between the releases of one name.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, clap::Args)]
 pub struct Drift {
     #[serde(flatten)]
+    #[arg(skip)]
     pub selector: Selector,
+    /// The name of the releases to compare; a namespace or a cluster narrows them
     pub release: String,
-    /// The revisions that were the deployed ones then, instead of those that are now.
-    #[serde(default, deserialize_with = "crate::time::optional")]
+    /// The revisions that were deployed at this time
     #[schema(value_type = Option<String>, format = DateTime)]
-    pub at: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<Typed>,
 }
 
+short_listing!(Drift => DriftRow: rows);
+
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct Spread {
+pub struct DriftTable {
     /// The instant that `at` was taken to mean. Null for now.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub at: Option<Timestamp>,
     /// By cluster and namespace, with an attempt after the revision that it was to replace.
     pub columns: Vec<DriftColumn>,
@@ -100,12 +104,13 @@ pub struct DriftCell {
 }
 
 impl Question for Drift {
-    type Answer = Spread;
+    type Answer = DriftTable;
 
-    async fn answer(&self, logbook: &Logbook) -> Result<Spread> {
+    async fn answer(&self, logbook: &Logbook) -> Result<DriftTable> {
         let selector = logbook.resolve(&self.selector).await?;
         let mut releases = logbook.releases_named(&selector, &self.release).await?;
-        let moment = self.at.unwrap_or_else(Timestamp::now);
+        let at = self.at.map(Typed::start);
+        let moment = at.unwrap_or_else(Timestamp::now);
         let mut clusters = logbook.ask(&Clusters {}).await?;
         clusters.retain(|it| selector.cluster.as_ref().is_none_or(|name| *name == it.name));
         let gone = clusters.iter().filter(|cluster| {
@@ -115,7 +120,7 @@ impl Question for Drift {
         let gone: Vec<_> = gone.cloned().collect();
         releases.retain(|release| gone.iter().all(|cluster| cluster.name != release.cluster));
 
-        let read = |release: &StoredRelease| may_run(logbook, release.clone(), self.at);
+        let read = |release: &Release| may_run(logbook, release.clone(), at);
         let readings: Vec<_> = releases.iter().map(read).collect();
         let mut found: Vec<Vec<_>> =
             stream::iter(readings).buffered(READ_AT_ONCE).try_collect().await?;
@@ -130,30 +135,28 @@ impl Question for Drift {
             (running.key, running.image_key) = keys;
         }
 
-        let is_misdated = |release: &&StoredRelease| {
-            self.at.is_some_and(|at| at < release.deployed_at) && is_in_future(release.deployed_at)
+        let is_misdated = |release: &&Release| {
+            at.is_some_and(|at| at < release.deployed_at) && is_in_future(release.deployed_at)
         };
-        let dated_in_future =
-            releases.iter().filter(is_misdated).cloned().map(Release::from).collect();
+        let dated_in_future = releases.iter().filter(is_misdated).cloned().collect();
         let (mut columns, mut compared, mut not_deployed) = (Vec::new(), Vec::new(), Vec::new());
         for (release, running) in releases.into_iter().zip(found) {
             if running.is_empty() {
-                let uninstalled_at = last_uninstall(logbook, &release, self.at).await?;
-                not_deployed.push(Release { uninstalled_at, ..release.into() });
+                let uninstalled_at = last_uninstall(logbook, &release, at).await?;
+                not_deployed.push(Release { uninstalled_at, ..release });
                 continue;
             }
             columns.extend(running.iter().map(|Running { revision, .. }| DriftColumn {
                 cluster: release.cluster.clone(),
                 namespace: release.namespace.clone(),
                 is_attempt: !revision.was_deployed,
-                revision: revision.clone().into(),
+                revision: revision.clone(),
             }));
             compared.extend(running);
         }
-        let period = Period { since: Some(moment), until: Some(moment) };
-        let gaps = logbook.gaps(&selector, Some(&self.release), period).await?;
-        Ok(Spread {
-            at: self.at,
+        let gaps = logbook.gaps(&selector, Some(&self.release), Period::instant(moment)).await?;
+        Ok(DriftTable {
+            at,
             columns,
             rows: rows::all(&compared),
             not_deployed,
@@ -167,7 +170,7 @@ impl Question for Drift {
 /// The deployed revision, and the latest attempt to replace it.
 async fn may_run(
     logbook: &Logbook,
-    release: StoredRelease,
+    release: Release,
     at: Option<Timestamp>,
 ) -> Result<Vec<Running>> {
     let reader = &logbook.reader;
@@ -180,7 +183,7 @@ async fn may_run(
         }
         None => reader.revision(&release, Which::Current).await?,
     };
-    let still_stands = |attempt: &StoredRevision| match &deployed {
+    let still_stands = |attempt: &Revision| match &deployed {
         Some(deployed) => attempt.baseline_id.as_ref() == Some(&deployed.id),
         None => {
             attempt.installation == release.installation
@@ -201,7 +204,7 @@ async fn may_run(
 /// The release may have been installed again since `at`, or been removed only later.
 async fn last_uninstall(
     logbook: &Logbook,
-    release: &StoredRelease,
+    release: &Release,
     at: Option<Timestamp>,
 ) -> Result<Option<Timestamp>> {
     let filter = EventFilter {
@@ -210,8 +213,7 @@ async fn last_uninstall(
         kind: Some(EventKind::Uninstall),
         ..EventFilter::default()
     };
-    let mut latest = logbook.reader.events(filter, Order::LatestFirst, None, 1).await?;
-    Ok(latest.pop().map(|event| event.at))
+    Ok(logbook.reader.event_time(filter, Order::LatestFirst, 0).await?)
 }
 
 impl DriftColumn {
@@ -222,7 +224,7 @@ impl DriftColumn {
     }
 }
 
-impl Spread {
+impl DriftTable {
     /// The cluster is left out where all columns have the same.
     pub fn heading(&self, column: &DriftColumn) -> String {
         let place = match self.only_cluster() {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::compare::cells;
 use super::{Aspect, DriftRow};
-use crate::store::{Leaves, StoredRevision};
+use crate::store::{Leaves, Revision};
 use crate::values::{ENTRY_NAMES, Path, Value, is_empty_map};
 
 /// What one release runs.
 pub(super) struct Running {
-    pub revision: StoredRevision,
+    pub revision: Revision,
     pub leaves: Leaves,
     /// The resource, name and image of each container.
     pub images: Vec<[String; 3]>,
@@ -53,7 +53,7 @@ impl Table<'_> {
     }
 
     fn charts(&mut self) {
-        type Field = fn(&StoredRevision) -> &str;
+        type Field = fn(&Revision) -> &str;
         let fields: [(_, Field); 3] = [
             ("name", |revision| &revision.chart),
             ("version", |revision| &revision.chart_version),

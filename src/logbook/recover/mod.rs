@@ -10,27 +10,33 @@ use utoipa::ToSchema;
 use self::file::{File, Sides};
 use super::values::tree_of;
 use super::{
-    Finding, Layer, Logbook, LogbookError, Question, Release, Result, RevisionRef, Selector,
+    Finding, Layer, Logbook, LogbookError, Masking, Question, Release, Result, Revision,
+    RevisionRef, Selector,
 };
 use crate::audit::{Kind, NotRead, Origin, Outcome};
 use crate::large_numbers;
 use crate::mask::holds_mask;
 use crate::release::{Record, Status};
-use crate::store::{FindingFilter, StoredRelease, StoredRevision, Which};
+use crate::store::{FindingFilter, Which};
 use crate::text::enumerate;
 use crate::values::{Path, Tree, Value, insert, leaves, remove};
 use crate::words::words;
 
 /// Undoes the release's open critical losses, or the one finding that is named. It refuses rather
 /// than hold a mask.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema, clap::Args)]
 pub struct RecoverValues {
     #[serde(flatten)]
+    #[arg(skip)]
     pub selector: Selector,
+    /// The release; it needs a namespace only if several have one of that name
     pub release: String,
-    /// The id of any `values-lost` finding of the release.
+    /// Undo this values-lost finding, whatever its severity and state [default: the open critical
+    /// ones]
+    #[arg(long, value_name = "ID")]
     pub finding: Option<String>,
     #[serde(default)]
+    #[arg(skip)]
     pub undo: Undo,
 }
 
@@ -56,39 +62,29 @@ pub struct Recovery {
     #[schema(value_type = Object)]
     pub values: Tree,
     /// The paths that were put back.
-    #[schema(value_type = Vec<String>)]
     pub restored: Vec<Path>,
     /// Values that gave way to another one, which stays: it was set since, or was what the upgrade
     /// was for.
     pub replaced: Vec<Replaced>,
     /// The paths that the accident brought in, and that were taken out.
-    #[schema(value_type = Vec<String>)]
     pub removed: Vec<Path>,
     /// The keys that the present chart does not read. Those with a new path were moved there.
     pub not_read: Vec<NotRead>,
     /// Numbers of a million or more that may render as they did only if `--set` gives them too.
-    #[schema(value_type = Vec<String>)]
     pub needs_set: Vec<Path>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Replaced {
-    #[schema(value_type = String)]
     pub path: Path,
     pub before: Value,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sight {
-    Masked,
-    Revealed,
 }
 
 impl Question for RecoverValues {
     type Answer = Recovery;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Recovery> {
-        let recovery = self.recover(logbook, Sight::Masked).await?;
+        let recovery = self.recover(logbook, Masking::On).await?;
         let masked: Vec<_> =
             leaves(&recovery.values).into_iter().filter(|(_, value)| holds_mask(value)).collect();
         if masked.is_empty() {
@@ -104,40 +100,33 @@ impl Question for RecoverValues {
 }
 
 impl RecoverValues {
-    pub(super) async fn recover(&self, logbook: &Logbook, sight: Sight) -> Result<Recovery> {
+    pub(super) async fn recover(&self, logbook: &Logbook, masking: Masking) -> Result<Recovery> {
         let release = logbook.release(&self.selector, &self.release).await?;
         let findings = self.findings(logbook, &release).await?;
-        let reader = Reader { logbook, release: &release, sight };
+        let reader = Reader { logbook, release: &release, masking };
         let latest = logbook.revision(&release, None).await?;
         // What made an upgrade fail would make this one fail too.
         let has_failed = latest.status == Status::Failed && self.undo == Undo::All;
-        let running = if has_failed {
-            logbook.reader.revision(&release, Which::BaselineOf(&latest)).await?
-        } else {
-            None
-        };
-        let running = running.filter(|running| running.installation == latest.installation);
+        let running = logbook.reader.revision(&release, Which::BaselineOf(&latest)).await?;
+        let running = running.filter(|it| has_failed && it.installation == latest.installation);
         let base = running.unwrap_or(latest);
         let mut file = File::new(reader.chosen(&base).await?);
         for (index, finding) in findings.iter().enumerate() {
             let Some(sides) = reader.sides(finding).await? else { continue };
             if self.undo == Undo::All && self.finding.is_none() && index == 0 {
-                file.clear_later_files(
-                    finding,
-                    &sides,
-                    &logbook.reader.leaves(&release, &base).await?,
-                );
+                let running = logbook.reader.leaves(&release, &base).await?;
+                file.clear_later_files(finding, &sides, &running);
             }
             file.undo(finding, &sides, self.undo);
             if self.undo == Undo::All {
                 file.clear_away(finding, &sides);
             }
         }
-        let mut recovery = file.finish(release.clone().into(), base.revision, &findings);
+        let mut recovery = file.finish(release.clone(), base.revision, &findings);
         if large_numbers::are_among(&recovery.values) {
             let sources = match reader.records(&base, &findings).await {
                 // The archive has no key to open them with.
-                Err(_) if sight == Sight::Masked => Vec::new(),
+                Err(_) if masking == Masking::On => Vec::new(),
                 records => records?,
             };
             recovery.needs_set = large_numbers::keep_rendering(&mut recovery.values, &sources);
@@ -146,20 +135,18 @@ impl RecoverValues {
     }
 
     /// The latest first, so that they are undone in turn.
-    async fn findings(&self, logbook: &Logbook, release: &StoredRelease) -> Result<Vec<Finding>> {
+    async fn findings(&self, logbook: &Logbook, release: &Release) -> Result<Vec<Finding>> {
         let Some(id) = &self.finding else {
             let filter = FindingFilter { releases: release.filter(), ..FindingFilter::default() };
-            let mut findings = logbook.findings(filter).await?;
+            let mut findings = logbook.reader.findings(filter).await?;
             findings.retain(|it| it.kind == Kind::ValuesLost && it.is_undone_by(None));
             findings
                 .sort_by_key(|finding| std::cmp::Reverse((finding.installation, finding.revision)));
             return Ok(findings);
         };
-        let finding = logbook.finding(id).await?;
-        let Finding { id, kind, cluster, namespace, release: name, .. } = &finding;
-        if (*kind, cluster, namespace, name)
-            != (Kind::ValuesLost, &release.cluster, &release.namespace, &release.release)
-        {
+        let finding = logbook.headline(id).await?;
+        let Finding { id, kind, namespace, release: name, .. } = &finding;
+        if (*kind, finding.release_pk) != (Kind::ValuesLost, release.pk) {
             return Err(LogbookError::Invalid(format!(
                 "finding {id} is {kind} of {name} in {namespace}: name a values-lost finding of {release}"
             )));
@@ -170,8 +157,8 @@ impl RecoverValues {
 
 struct Reader<'a> {
     logbook: &'a Logbook,
-    release: &'a StoredRelease,
-    sight: Sight,
+    release: &'a Release,
+    masking: Masking,
 }
 
 impl Reader<'_> {
@@ -180,10 +167,7 @@ impl Reader<'_> {
         let (baseline, accident) =
             (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
         let mut before_losses = Vec::new();
-        for id in &finding.detail.returns_to {
-            let filter =
-                FindingFilter { ids: Some(std::slice::from_ref(id)), ..FindingFilter::default() };
-            let Some(loss) = self.logbook.findings(filter).await?.pop() else { continue };
+        for loss in self.logbook.headlines(&finding.detail.returns_to).await? {
             let Some(sound) = &loss.baseline_id else { continue };
             let mut chosen = self.chosen(&self.revision(sound).await?).await?;
             for key in loss.detail.keys.iter().filter(|key| key.outcome == Some(Outcome::Ignored)) {
@@ -201,7 +185,7 @@ impl Reader<'_> {
     }
 
     /// Those that the values come from: of `base`, and of each finding's baseline.
-    async fn records(&self, base: &StoredRevision, findings: &[Finding]) -> Result<Vec<Record>> {
+    async fn records(&self, base: &Revision, findings: &[Finding]) -> Result<Vec<Record>> {
         let mut records = vec![self.logbook.record(base).await?];
         for id in findings.iter().filter_map(|finding| finding.baseline_id.as_ref()) {
             records.push(self.logbook.record(&self.revision(id).await?).await?);
@@ -209,28 +193,28 @@ impl Reader<'_> {
         Ok(records)
     }
 
-    async fn revision(&self, id: &str) -> Result<StoredRevision> {
+    async fn revision(&self, id: &str) -> Result<Revision> {
         self.logbook.revision(self.release, Some(&RevisionRef::Id(id.into()))).await
     }
 
-    async fn computed(&self, revision: &StoredRevision) -> Result<Tree> {
-        Ok(match self.sight {
-            Sight::Masked => {
+    async fn computed(&self, revision: &Revision) -> Result<Tree> {
+        Ok(match self.masking {
+            Masking::On => {
                 tree_of(self.logbook.reader.leaves(self.release, revision).await?, Layer::Computed)
             }
-            Sight::Revealed => self.logbook.record(revision).await?.computed(),
+            Masking::Off => self.logbook.record(revision).await?.computed(),
         })
     }
 
     /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried,
     /// which a file must now say.
-    async fn chosen(&self, revision: &StoredRevision) -> Result<Tree> {
+    async fn chosen(&self, revision: &Revision) -> Result<Tree> {
         let leaves = self.logbook.reader.leaves(self.release, revision).await?;
         let carried = leaves.iter().filter(|(_, (_, leaf))| leaf.origin == Origin::Carried);
         let carried: Vec<_> = carried.map(|(path, _)| path.clone()).collect();
-        let mut values = match self.sight {
-            Sight::Masked => tree_of(leaves, Layer::Supplied),
-            Sight::Revealed => self.logbook.record(revision).await?.supplied,
+        let mut values = match self.masking {
+            Masking::On => tree_of(leaves, Layer::Supplied),
+            Masking::Off => self.logbook.record(revision).await?.supplied,
         };
         if !carried.is_empty() {
             let computed = self.computed(revision).await?;

@@ -13,12 +13,12 @@ use sqlx::{
 
 use super::Archive;
 use crate::store::query::{
-    Collector, LONGEST_SQL, MOST_MEBIBYTES, QueryError, TIME_LIMIT, Table, in_turn,
+    Collector, LONGEST_SQL, MOST_MEBIBYTES, QueryError, Rows, TIME_LIMIT, in_turn,
 };
 use crate::values::Value;
 
 impl Archive {
-    pub async fn query(&self, sql: &str) -> Result<Table, QueryError> {
+    pub async fn query(&self, sql: &str) -> Result<Rows, QueryError> {
         let sql = check(sql)?.to_owned();
         let archive = self.clone();
         in_turn(move |_| async move {
@@ -59,7 +59,7 @@ fn check(sql: &str) -> Result<&str, QueryError> {
     if reads && !BEYOND.is_match(&code) { Ok(sql) } else { Err(QueryError::NotOneSelect) }
 }
 
-async fn fetch(connection: &mut PgConnection, sql: &str) -> Result<Table, QueryError> {
+async fn fetch(connection: &mut PgConnection, sql: &str) -> Result<Rows, QueryError> {
     let begin = format!(
         "BEGIN READ ONLY; SET LOCAL search_path = public; SET LOCAL standard_conforming_strings = on;
          SET LOCAL statement_timeout = {}",
@@ -68,7 +68,7 @@ async fn fetch(connection: &mut PgConnection, sql: &str) -> Result<Table, QueryE
     sqlx::raw_sql(AssertSqlSafe(begin)).execute(&mut *connection).await?;
     let statement = connection.prepare(AssertSqlSafe(sql).into_sql_str()).await?;
     let columns = statement.columns();
-    let mut table = Collector::new(columns.iter().map(Column::name));
+    let mut collector = Collector::new(columns.iter().map(Column::name));
 
     let names: Vec<_> = (0..columns.len()).map(|index| format!("c{index}")).collect();
     let cells =
@@ -81,10 +81,10 @@ async fn fetch(connection: &mut PgConnection, sql: &str) -> Result<Table, QueryE
     );
     let mut rows = sqlx::query_scalar::<_, String>(AssertSqlSafe(wrapped)).fetch(connection);
     while let Some(row) = rows.try_next().await? {
-        table.take(row.len() + names.len() * size_of::<Value>())?;
-        table.push(serde_json::from_str(&row).or(Err(QueryError::TooLarge))?)?;
+        collector.take(row.len() + names.len() * size_of::<Value>())?;
+        collector.push(serde_json::from_str(&row).or(Err(QueryError::TooLarge))?)?;
     }
-    Ok(table.finish())
+    Ok(collector.table)
 }
 
 fn as_sqlite_has_it(column: &str, kind: &str) -> String {

@@ -63,11 +63,11 @@ endpoints! {
     /// Where each value of a revision comes from
     GET "blame": Blame => Attribution, in pages;
     /// What differs between the releases of one name
-    GET "drift": Drift => Spread, in pages;
+    GET "drift": Drift => DriftTable, in pages;
     /// Changes of values, across releases
-    GET "changes": Changes => Timeline, in pages;
+    GET "changes": Changes => ChangeList, in pages;
     /// What happened, and who did it
-    GET "events": Events => Chronicle, in pages;
+    GET "events": Events => EventList, in pages;
     /// What is missing from the record
     GET "coverage": Coverage => Vec<Gap>, in pages;
     /// Values that undo a loss, unless a sensitive one is among them

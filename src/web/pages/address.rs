@@ -2,13 +2,11 @@
 
 use std::fmt::Display;
 
-use askama::Template;
-use askama::filters::HtmlSafe;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 
 use super::link::Link;
-use crate::logbook::{Finding, Findings, History, Release, Selector};
+use crate::logbook::{Release, Selector};
 use crate::web::Problem;
 
 /// The cluster is a parameter: its name may hold slashes, and most daemons know only one.
@@ -17,16 +15,6 @@ pub struct ReleaseAddress {
     pub namespace: String,
     pub release: String,
 }
-
-/// The cluster and the namespace, each leading to its releases.
-#[derive(Template)]
-#[template(path = "crumbs.html")]
-pub struct Crumbs<'a> {
-    address: &'a ReleaseAddress,
-    cluster: Link,
-}
-
-impl HtmlSafe for Crumbs<'_> {}
 
 impl ReleaseAddress {
     pub fn new(cluster: &str, namespace: &str, release: &str) -> Self {
@@ -37,10 +25,6 @@ impl ReleaseAddress {
         Self::new(&release.cluster, &release.namespace, &release.release)
     }
 
-    pub fn of_finding(finding: &Finding) -> Self {
-        Self::new(&finding.cluster, &finding.namespace, &finding.release)
-    }
-
     pub fn selector(&self) -> Selector {
         Selector {
             cluster: self.cluster.clone(),
@@ -49,18 +33,9 @@ impl ReleaseAddress {
         }
     }
 
-    pub fn history(&self) -> History {
-        History { selector: self.selector(), release: self.release.clone() }
-    }
-
-    /// In any state.
-    pub fn findings(&self) -> Findings {
-        let release = Some(self.release.clone());
-        Findings { selector: self.selector(), release, ..Findings::default() }
-    }
-
     pub fn link(&self) -> Link {
-        self.in_cluster(&Link::local("/releases").below(&self.namespace).below(&self.release))
+        let link = Link::local("/releases").below(&self.namespace).below(&self.release);
+        link.with("cluster", self.cluster.as_deref().unwrap_or_default())
     }
 
     /// Of a revision against its baseline. Links name revisions by id, since numbers repeat after a
@@ -80,14 +55,6 @@ impl ReleaseAddress {
     /// A `list` of all releases' findings or changes, narrowed to this one.
     pub fn narrow(&self, list: &str) -> Link {
         Link::local(list).within(&self.selector()).with("release", &self.release)
-    }
-
-    pub fn crumbs(&self) -> Crumbs<'_> {
-        Crumbs { address: self, cluster: self.in_cluster(&Link::local("/")) }
-    }
-
-    fn in_cluster(&self, link: &Link) -> Link {
-        link.with("cluster", self.cluster.as_deref().unwrap_or_default())
     }
 }
 

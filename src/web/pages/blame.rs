@@ -1,7 +1,6 @@
 //! Each value that one path has had.
 
 use askama::Template;
-use askama::filters::HtmlSafe;
 use axum::http::StatusCode;
 
 use super::address::ReleaseAddress;
@@ -10,8 +9,8 @@ use super::link::Link;
 use super::mistake::{Mistake, Offer};
 use super::pager::Pager;
 use super::revisions::Revisions;
-use super::{Frame, StatusAndPage, show};
-use crate::logbook::{Attribution, Blame, Holding, RevisionRef};
+use super::{Frame, PageResult, show};
+use crate::logbook::{Attribution, Blame, Holding, RevisionSelector};
 use crate::release::Status;
 use crate::values::{Path, Value};
 use crate::web::Site;
@@ -21,26 +20,16 @@ const STATES_SHOWN: usize = 200;
 #[derive(Template)]
 #[template(path = "blame.html")]
 struct BlamePage<'a> {
-    here: &'a Link,
+    frame: &'a Frame,
     revisions: &'a Revisions,
     /// The path, as it was typed.
     typed: &'a str,
     /// `None` if the release has never had a value there.
-    history: Result<Option<PathHistory<'a>>, &'a Mistake>,
-}
-
-#[derive(Template)]
-#[template(path = "path_history.html")]
-struct PathHistory<'a> {
-    revisions: &'a Revisions,
-    typed: &'a str,
-    answer: &'a Attribution,
-    /// By path, and then latest first.
-    states: Vec<PathState<'a>>,
+    answer: Option<&'a Attribution>,
+    /// Those of each path, latest first.
+    paths: Vec<&'a [PathState<'a>]>,
     pager: Pager,
 }
-
-impl HtmlSafe for PathHistory<'_> {}
 
 struct PathState<'a> {
     path: &'a Path,
@@ -57,17 +46,21 @@ impl PathState<'_> {
     }
 }
 
-pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAndPage {
-    let here = &frame.here;
-    let revisions = Revisions::load(&site, &address).await?;
-    let typed = here.parameter("path").unwrap_or_default();
-    let answer = trace(&site, &revisions, &typed).await;
-    let history = answer.as_ref().map(|found| {
-        found.as_ref().map(|answer| PathHistory::new(here, &revisions, &typed, answer))
-    });
-    let page = BlamePage { here, revisions: &revisions, typed: &typed, history };
-    let title = format!("{}: {typed}", address.release);
-    Ok((Mistake::status_of(&answer), frame.show(&title, &page)?))
+pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> PageResult {
+    let revisions = &Revisions::load(&site, &address).await?;
+    let typed = &frame.here.typed("path");
+    let answer = frame.note(trace(&site, revisions, typed).await).flatten();
+    let mut states = Vec::new();
+    for leaf in answer.iter().flat_map(|answer| &answer.values) {
+        for (index, holding) in leaf.history.iter().enumerate().rev() {
+            let before = leaf.history[..index].last().map_or(&Value::Null, |it| &it.value);
+            states.push(PathState { path: &leaf.path, holding, before });
+        }
+    }
+    let (states, pager) = Pager::paginate(&frame.here, &states, STATES_SHOWN);
+    let paths = states.chunk_by(|a, b| a.path == b.path).collect();
+    let page = BlamePage { frame: &frame, revisions, typed, answer: answer.as_ref(), paths, pager };
+    frame.show(&format!("{}: {typed}", address.release), &page)
 }
 
 async fn trace(
@@ -75,45 +68,18 @@ async fn trace(
     revisions: &Revisions,
     typed: &str,
 ) -> Result<Option<Attribution>, Mistake> {
-    let address = &revisions.address;
     let path = typed.parse().map_err(|why| {
-        let values = address.values(&revisions.latest().id);
+        let values = revisions.address.values(&revisions.latest().id);
         Mistake::new(StatusCode::BAD_REQUEST, format!("That is no path: {why}."))
             .offering([Offer::page("Choose among the values", values)])
     })?;
-    let question = Blame {
-        selector: address.selector(),
-        release: address.release.clone(),
-        // After a restore, the one that Helm would use is not the last that was written.
-        revision: revisions.all.last().map(|last| RevisionRef::Id(last.id.clone())),
-        path: Some(path),
-        ..Blame::default()
-    };
-    match site.ask(&question).await {
+    // After a restore, the one that Helm would use is not the last that was written.
+    let last = revisions.all.last().unwrap_or(revisions.latest());
+    match site
+        .ask(&Blame { of: RevisionSelector::of(&revisions.release, last), path: Some(path) })
+        .await
+    {
         Err(problem) if problem.status == StatusCode::NOT_FOUND => Ok(None),
         answer => Ok(Some(answer?)),
-    }
-}
-
-impl<'a> PathHistory<'a> {
-    fn new(here: &Link, revisions: &'a Revisions, typed: &'a str, answer: &'a Attribution) -> Self {
-        let mut states = Vec::new();
-        for leaf in &answer.values {
-            for (index, holding) in leaf.history.iter().enumerate().rev() {
-                let before = leaf.history[..index].last().map_or(&Value::Null, |it| &it.value);
-                states.push(PathState { path: &leaf.path, holding, before });
-            }
-        }
-        let pager = Pager::new(here, states.len(), STATES_SHOWN);
-        let states = states.drain(pager.range.clone()).collect();
-        Self { revisions, typed, answer, states, pager }
-    }
-
-    fn was_typed(&self, path: &Path) -> bool {
-        path.to_string() == self.typed
-    }
-
-    fn by_path(&self) -> impl Iterator<Item = &[PathState<'a>]> {
-        self.states.chunk_by(|a, b| a.path == b.path)
     }
 }

@@ -4,23 +4,20 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use askama::Template;
-use askama::filters::HtmlSafe;
 
 use super::address::ReleaseAddress;
-use super::lines::{Lines, paired};
+use super::lines::Lines;
 use super::link::Link;
-use super::mistake::{Mistake, Mistakes, word};
 use super::pager::Pager;
-use super::reveal::DiffButton;
-use super::revisions::Revisions;
-use super::{Frame, StatusAndPage, show};
+use super::revisions::{Entry, Revisions};
+use super::{Frame, PageResult, diff, show};
 use crate::logbook::{
-    Compared, Comparison, Delta, Diff, Layer, Revision, RevisionRef, Source, Values,
+    Compared, Comparison, Delta, Diff, Layer, Revision, RevisionRef, RevisionSelector, Values,
 };
 use crate::markdown;
 use crate::release::Status;
-use crate::values::{Change, Path, Tree, Value, leaves};
-use crate::web::Site;
+use crate::values::{Path, Tree, Value, leaves};
+use crate::web::{Problem, Site};
 
 const DIFFERENCES_SHOWN: usize = 300;
 const UNCHANGED_SHOWN: usize = 300;
@@ -33,169 +30,110 @@ const LAYERS: [(Compared, &str); 3] = [
 #[derive(Template)]
 #[template(path = "diff.html")]
 struct DiffPage<'a> {
-    here: &'a Link,
+    frame: &'a Frame,
     revisions: &'a Revisions,
-    choice: &'a Choice,
+    /// `None` for an install.
+    from: Option<&'a Revision>,
+    to: &'a Revision,
+    layer: Compared,
     /// This page with both revisions named, so that it stays the same after the next upgrade.
-    pinned: &'a Link,
-    reveal: Option<DiffButton>,
+    pinned: Link,
+    may_reveal: bool,
     /// Without the key, there are no resources to compare.
     has_key: bool,
-    /// `None` where there is nothing to compare with.
-    answer: Result<Option<SideBySide<'a>>, &'a Mistake>,
-}
-
-#[derive(Template)]
-#[template(path = "side_by_side.html")]
-struct SideBySide<'a> {
-    revisions: &'a Revisions,
-    pinned: &'a Link,
-    comparison: &'a Comparison,
-    layer: Compared,
-    has_key: bool,
-    differences: Differences<'a>,
-    version_labels: Option<&'a str>,
+    is_compared: bool,
+    shown: &'a [Delta],
     pager: Pager,
+    version_labels: Option<String>,
     unchanged: Vec<(Path, &'a Value)>,
 }
 
-impl HtmlSafe for SideBySide<'_> {}
+pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> PageResult {
+    let revisions = &Revisions::load(&site, &address).await?;
+    let from = revisions.named_by(&frame, "from");
+    let to = revisions.named_by(&frame, "to").unwrap_or(revisions.latest());
+    // Where it is not known what ran before a revision, take the one before it on record.
+    let before = revisions.before(to).filter(|_| !to.has_known_past);
+    let from = from.or(revisions.baseline_of(to)).or(before);
+    let layer = frame.word("layer").unwrap_or_default();
 
-/// What the form shows: ids, of which `from` is empty for an install. After a mistake, it holds as
-/// much as could be read.
-#[derive(Default)]
-struct Choice {
-    from: String,
-    to: String,
-    layer: Compared,
-}
-
-pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAndPage {
-    let revisions = Revisions::load(&site, &address).await?;
-    let (choice, mistake) = Choice::read(&site, &frame.here, &revisions).await;
-    let mut answer = match mistake {
-        Some(mistake) => Err(mistake),
-        None => compare(&site, &revisions, &choice).await,
-    };
-    let found = answer.as_mut().ok().and_then(Option::as_mut);
-    let version_labels = found.and_then(|(comparison, _)| comparison.fold_version_labels());
-
-    let from = Some(choice.from.as_str()).filter(|from| !from.is_empty());
-    let reveal = DiffButton::new(&site, &revisions.release, from, &choice.to, choice.layer).await?;
-    let pinned = revisions.address.diff(&choice.to).with("from", &choice.from);
-    let pinned = pinned.with("layer", choice.layer);
-    let side_by_side = |(comparison, values)| SideBySide {
-        version_labels: version_labels.as_deref(),
-        ..SideBySide::new(&site, &frame.here, &revisions, &pinned, choice.layer, comparison, values)
-    };
-    let shown = answer.as_ref().map(|found| found.as_ref().map(|(a, b)| side_by_side((a, b))));
-    let page = DiffPage {
-        reveal,
-        has_key: site.has_key(),
-        here: &frame.here,
-        revisions: &revisions,
-        choice: &choice,
-        pinned: &pinned,
-        answer: shown,
-    };
-    let title = format!("{}: diff of revision {}", address.release, revisions.name(&choice.to));
-    Ok((Mistake::status_of(&answer), frame.show(&title, &page)?))
-}
-
-impl Choice {
-    /// Where it is not known what ran before a revision, the one before it on record stands in.
-    async fn read(site: &Site, here: &Link, revisions: &Revisions) -> (Self, Option<Mistake>) {
-        let mut mistakes = Mistakes::default();
-        let from = mistakes.note(revisions.named_by(site, here, "from").await);
-        let to = mistakes.note(revisions.named_by(site, here, "to").await);
-        let layer = mistakes.note(word(here, "layer")).unwrap_or_default();
-
-        let to = to.unwrap_or(revisions.latest());
-        let stand_in = revisions.before(to).filter(|_| !to.has_known_past);
-        let from = from.or(revisions.baseline_of(to)).or(stand_in);
-        let from = from.map(|from| from.id.clone()).unwrap_or_default();
-        (Self { from, to: to.id.clone(), layer }, mistakes.first())
+    let mut answer = None;
+    if frame.mistake().is_none() && (from.is_some() || to.has_known_past) {
+        answer = frame.note(compare(&site, revisions, from, to, layer).await);
     }
+    let version_labels = answer.as_mut().and_then(|(it, _)| it.fold_version_labels());
+    let is_compared = answer.is_some();
+    let (differences, values) =
+        answer.map(|(it, values)| (it.differences, values)).unwrap_or_default();
+    let (shown, pager) = Pager::paginate(&frame.here, &differences, DIFFERENCES_SHOWN);
+    let pinned = revisions.address.diff(&to.id).with("from", from.map_or("", |from| &from.id));
+    let page = DiffPage {
+        frame: &frame,
+        revisions,
+        from,
+        to,
+        layer,
+        pinned: pinned.with("layer", layer),
+        may_reveal: site.may_reveal(&revisions.release.place()).await?,
+        has_key: site.has_key(),
+        is_compared,
+        shown,
+        pager,
+        version_labels,
+        unchanged: untouched(&values, &differences),
+    };
+    frame.show(&format!("{}: diff of revision {}", address.release, revisions.name(&to.id)), &page)
 }
 
 /// The differences, and all values of the later side.
 async fn compare(
     site: &Site,
     revisions: &Revisions,
-    choice: &Choice,
-) -> Result<Option<(Comparison, Tree)>, Mistake> {
-    let from = revisions.with_id(&choice.from).map(|from| RevisionRef::Id(from.id.clone()));
-    if from.is_none() && revisions.with_id(&choice.to).is_some_and(|to| !to.has_known_past) {
-        return Ok(None);
-    }
-    let (selector, release) = (revisions.address.selector(), revisions.address.release.clone());
-    let to = Some(RevisionRef::Id(choice.to.clone()));
-    let values = Values {
-        selector: selector.clone(),
-        release: release.clone(),
-        revision: to.clone(),
-        at: None,
-        layer: Layer::Supplied,
-    };
-    let values = match choice.layer {
-        Compared::Supplied => site.ask(&values).await?,
-        Compared::Computed => site.ask(&Values { layer: Layer::Computed, ..values }).await?,
+    from: Option<&Revision>,
+    to: &Revision,
+    layer: Compared,
+) -> Result<(Comparison, Tree), Problem> {
+    let of = RevisionSelector::of(&revisions.release, to);
+    let (selector, release, to) = (of.selector.clone(), of.release.clone(), of.revision.clone());
+    let values = match layer {
+        Compared::Supplied => site.ask(&Values { of, layer: Layer::Supplied }).await?,
+        Compared::Computed => site.ask(&Values { of, layer: Layer::Computed }).await?,
         Compared::Manifest => Tree::new(),
     };
-    let diff = Diff { selector, release, from, to, layer: choice.layer, ..Diff::default() };
-    Ok(Some((site.ask(&diff).await?, values)))
+    let from = from.map(|from| RevisionRef::Id(from.id.clone()));
+    Ok((site.ask(&Diff { selector, release, from, to, layer, ..Diff::default() }).await?, values))
 }
 
-impl<'a> SideBySide<'a> {
-    fn new(
-        site: &Site,
-        here: &Link,
-        revisions: &'a Revisions,
-        pinned: &'a Link,
-        layer: Compared,
-        comparison: &'a Comparison,
-        values: &'a Tree,
-    ) -> Self {
-        let (shown, pager) = Pager::paginate(here, &comparison.differences, DIFFERENCES_SHOWN);
-        let name = |revision: &Revision| format!("Revision {}", revisions.name(&revision.id));
-        let from = comparison.from.as_ref().map_or("Before the install".into(), name);
-        let (address, sides) = (&revisions.address, [from, name(&comparison.to)]);
-        Self {
-            revisions,
-            pinned,
-            comparison,
-            layer,
-            has_key: site.has_key(),
-            differences: Differences { address, sides, shown, total: pager.total },
-            version_labels: None,
-            pager,
-            unchanged: untouched(values, &comparison.differences),
-        }
+impl DiffPage<'_> {
+    fn id_of_from(&self) -> &str {
+        self.from.map_or("", |from| &from.id)
+    }
+
+    /// The headings of the columns before and after.
+    fn sides(&self) -> [String; 2] {
+        let name = |revision: &Revision| format!("Revision {}", self.revisions.name(&revision.id));
+        [self.from.map_or("Before the install".into(), name), name(self.to)]
     }
 
     /// Of the differences on this page.
-    fn markdown(&self) -> show::Markdown {
-        let Comparison { release, from, to, differences, .. } = self.comparison;
-        let name = |revision: &Revision| format!("revision {}", self.revisions.name(&revision.id));
-        let from = from.as_ref().map_or("before the install".into(), name);
+    fn markdown(&self) -> String {
+        let (release, layer) = (&self.revisions.release, self.layer);
+        let [from, to] = self.sides().map(|side| side[..1].to_lowercase() + &side[1..]);
         let mut heading = format!(
-            "Diff ({}) of {release} of cluster {}, from {from} to {}.",
-            self.layer,
-            release.cluster,
-            name(to)
+            "Diff ({layer}) of {release} of cluster {}, from {from} to {to}.",
+            release.cluster
         );
-        let Range { start, end } = self.pager.range;
-        if end - start < differences.len() {
-            heading += &format!(" Differences {}-{end} of {}.", start + 1, differences.len());
+        let Pager { range: Range { start, end }, total, .. } = self.pager;
+        if end - start < total {
+            heading += &format!(" Differences {}-{end} of {total}.", start + 1);
         }
-        heading.extend(self.version_labels.map(|line| format!(" {line}")));
-        let table = markdown::differences(&differences[start..end]);
-        show::markdown(markdown::paragraph(&heading) + &table)
+        heading.extend(self.version_labels.as_ref().map(|line| format!(" {line}")));
+        markdown::paragraph(&heading) + &markdown::differences(self.shown)
     }
 
     /// Whether revisions between the two were never seen. They may have made some of the changes.
     fn spans_gap(&self, from: &Revision) -> bool {
-        let ends = [from.position, self.comparison.to.position];
+        let ends = [from.position, self.to.position];
         let between = ends[0].min(ends[1]) + 1..=ends[0].max(ends[1]);
         let mut all = self.revisions.all.iter();
         all.any(|revision| between.contains(&revision.position) && revision.missing_from.is_some())
@@ -212,52 +150,12 @@ fn untouched<'a>(values: &'a Tree, differences: &[Delta]) -> Vec<(Path, &'a Valu
     leaves(values).into_iter().filter(|(path, _)| !is_touched(path)).collect()
 }
 
-#[derive(Template)]
-#[template(path = "differences.html")]
-pub struct Differences<'a> {
-    pub address: &'a ReleaseAddress,
-    /// The headings of the columns before and after.
-    pub sides: [String; 2],
-    pub shown: &'a [Delta],
-    pub total: usize,
+/// One for each resource, or one for all values.
+pub fn groups(deltas: &[Delta]) -> impl Iterator<Item = &[Delta]> {
+    deltas.chunk_by(|a, b| a.resource == b.resource)
 }
 
-impl HtmlSafe for Differences<'_> {}
-
-impl Differences<'_> {
-    /// One for each resource, or one for all values.
-    fn groups(&self) -> impl Iterator<Item = &[Delta]> {
-        self.shown.chunk_by(|a, b| a.resource == b.resource)
-    }
-}
-
-/// A row of a table with the columns path, before and after.
-#[derive(Template)]
-#[template(path = "delta.html")]
-pub struct DeltaRow<'a> {
-    address: &'a ReleaseAddress,
-    delta: &'a Delta,
-}
-
-impl HtmlSafe for DeltaRow<'_> {}
-
-pub fn row<'a>(address: &'a ReleaseAddress, delta: &'a Delta) -> DeltaRow<'a> {
-    DeltaRow { address, delta }
-}
-
-impl DeltaRow<'_> {
-    fn change(&self) -> (&'static str, &'static str) {
-        match self.delta.change {
-            Change::Added => ("added", "+"),
-            Change::Removed => ("removed", "−"),
-            Change::Changed => ("changed", "~"),
-        }
-    }
-
-    /// What does not fit the cells, and has no hunks to show it.
-    fn large_sides(&self) -> Vec<Lines> {
-        let Delta { before, after, hunks, .. } = self.delta;
-        let sides = hunks.is_empty().then(|| Lines::of_change(before, after));
-        sides.flatten().unwrap_or_default()
-    }
+/// What does not fit the cells, and has no hunks to show it.
+pub fn large_sides(Delta { before, after, hunks, .. }: &Delta) -> Vec<Lines> {
+    hunks.is_empty().then(|| Lines::of_change(before, after)).flatten().unwrap_or_default()
 }

@@ -3,15 +3,12 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use axum::http::StatusCode;
 
 use super::address::ReleaseAddress;
 use super::link::Link;
-use super::mistake::Mistake;
 use super::pager::Pager;
-use super::{Frame, StatusAndPage, show};
-use crate::logbook::{Drift, DriftChoices, DriftColumn, DriftRow, Spread};
-use crate::time;
+use super::{Frame, PageResult, show};
+use crate::logbook::{Drift, DriftColumn, DriftRow, DriftTable, Namesakes};
 use crate::web::Site;
 
 /// A fleet has many columns, so a page has as many rows as this leaves room for.
@@ -20,10 +17,9 @@ const CELLS_SHOWN: usize = 2000;
 #[derive(Template)]
 #[template(path = "drift.html")]
 struct DriftPage<'a> {
-    here: &'a Link,
+    frame: &'a Frame,
     release: &'a str,
-    mistake: Option<&'a Mistake>,
-    spread: Option<&'a Spread>,
+    table: Option<&'a DriftTable>,
     rows: &'a [DriftRow],
     pager: Pager,
     /// Until a release is named, those that there are to compare.
@@ -37,26 +33,19 @@ impl DriftPage<'_> {
     }
 }
 
-pub async fn page(site: Site, frame: Frame) -> StatusAndPage {
-    let here = &frame.here;
+pub async fn page(site: Site, frame: Frame) -> PageResult {
+    let (here, mut table, mut choices) = (&frame.here, None, BTreeMap::new());
     let release = here.filled("release").unwrap_or_default();
-    let answer = ask(&site, here, &release).await;
-    let spread = answer.as_ref().ok().and_then(Option::as_ref);
-
-    let (columns, rows) = spread.map_or((0, &[][..]), |it| (it.columns.len(), &it.rows));
-    let (rows, pager) = Pager::paginate(here, rows, CELLS_SHOWN.div_ceil(columns + 1));
-    let mistake = answer.as_ref().err();
-    let choices = if release.is_empty() { site.ask(&DriftChoices).await? } else { BTreeMap::new() };
-    let page = DriftPage { here, release: &release, mistake, spread, rows, pager, choices };
-    Ok((Mistake::status_of(&answer), frame.show("Drift", &page)?))
-}
-
-/// `None` until a release is named.
-async fn ask(site: &Site, here: &Link, release: &str) -> Result<Option<Spread>, Mistake> {
     if release.is_empty() {
-        return Ok(None);
+        choices = site.ask(&Namesakes(None)).await?;
+    } else {
+        let at = frame.parse("At", &here.typed("at"));
+        let question = Drift { selector: here.selector(), release: release.clone(), at };
+        table = frame.note(site.ask(&question).await).filter(|_| frame.mistake().is_none());
     }
-    let at = here.filled("at").map(|text| time::parse(&text)).transpose();
-    let at = at.map_err(|why| Mistake::new(StatusCode::BAD_REQUEST, format!("At: {why}.")))?;
-    Ok(Some(site.ask(&Drift { selector: here.selector(), release: release.into(), at }).await?))
+    let table = table.as_ref();
+    let (columns, rows) = table.map_or((0, &[][..]), |it| (it.columns.len(), &it.rows));
+    let (rows, pager) = Pager::paginate(here, rows, CELLS_SHOWN.div_ceil(columns + 1));
+    frame
+        .show("Drift", &DriftPage { frame: &frame, release: &release, table, rows, pager, choices })
 }

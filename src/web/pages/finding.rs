@@ -10,19 +10,15 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
-use super::finding_list::{acknowledger, headline};
 use super::lines::Lines;
 use super::link::Link;
 use super::mistake::Mistake;
 use super::pager::Pager;
 use super::plot::Plot;
-use super::reveal::DiffButton;
 use super::revisions::Revisions;
 use super::{Frame, PageResult, filled, show};
 use crate::audit::{Acknowledgement, Acknowledger, FindingKey, Kind, Outcome};
-use crate::logbook::{
-    Acknowledge, Compared, Finding, Findings, Headlines, Keys, LogbookError, State,
-};
+use crate::logbook::{Acknowledge, Compared, Finding, Findings, Keys, LogbookError, State};
 use crate::policy::Verb;
 use crate::text::is_command;
 use crate::web::{Problem, Site};
@@ -41,23 +37,18 @@ const DURATIONS: [(&str, &str); 4] =
 #[derive(Template)]
 #[template(path = "finding.html")]
 struct FindingPage<'a> {
-    here: &'a Link,
+    frame: &'a Frame,
     finding: &'a Finding,
     title: &'a str,
     revisions: &'a Revisions,
     diff: Link,
-    reveal: Option<DiffButton>,
+    may_reveal: bool,
     may_acknowledge: bool,
     has_key: bool,
     keys: &'a [FindingKey],
     pager: Pager,
     plot: Plot<'a>,
-    refusal: Option<&'a Refusal>,
-}
-
-/// Why a form was not accepted, and what it held.
-struct Refusal {
-    mistake: Mistake,
+    /// What was typed in a form that was refused, or that was sent after its session had ended.
     form: AckForm,
 }
 
@@ -73,7 +64,8 @@ pub struct AckForm {
 }
 
 pub async fn page(site: Site, frame: Frame, Path(id): Path<String>) -> PageResult {
-    render(&site, &frame, &id, None).await
+    let (reason, lasts) = (frame.here.filled("reason"), frame.here.typed("for"));
+    render(&site, &frame, &id, AckForm { reason, lasts, replaces: None }).await
 }
 
 pub async fn acknowledge(
@@ -83,12 +75,10 @@ pub async fn acknowledge(
     form: Result<Form<AckForm>, FormRejection>,
 ) -> Result<Response, Problem> {
     let Form(form) = form?;
-    let Err(mistake) = submit(&site, &id, &form).await else {
-        return Ok(Redirect::to(&Link::finding(&id).to_string()).into_response());
-    };
-    let status = mistake.status;
-    let page = render(&site, &frame, &id, Some(&Refusal { mistake, form })).await?;
-    Ok((status, page).into_response())
+    Ok(match frame.note(submit(&site, &id, &form).await) {
+        Some(()) => Redirect::to(&Link::finding(&id).to_string()).into_response(),
+        None => render(&site, &frame, &id, form).await?.into_response(),
+    })
 }
 
 async fn submit(site: &Site, id: &str, form: &AckForm) -> Result<(), Mistake> {
@@ -129,11 +119,11 @@ async fn find(site: &Site, id: &str) -> Result<Finding, Problem> {
     Ok(found.pop().ok_or_else(|| LogbookError::NoFinding(id.into()))?)
 }
 
-async fn render(site: &Site, frame: &Frame, id: &str, refusal: Option<&Refusal>) -> PageResult {
+async fn render(site: &Site, frame: &Frame, id: &str, form: AckForm) -> PageResult {
     let finding = &find(site, id).await?;
-    let address = ReleaseAddress::of_finding(finding);
+    let address = ReleaseAddress::new(&finding.cluster, &finding.namespace, &finding.release);
     let revisions = Revisions::load(site, &address).await?;
-    let others = site.ask(&Headlines(&address.findings())).await?;
+    let others = revisions.findings(site).await?;
 
     let at = revisions.all.iter().position(|it| it.id == finding.revision_id).unwrap_or_default();
     let around = at.saturating_sub(CONTEXT)..revisions.all.len().min(at + CONTEXT + 1);
@@ -142,13 +132,12 @@ async fn render(site: &Site, frame: &Frame, id: &str, refusal: Option<&Refusal>)
         None => address.values(&finding.revision_id),
     };
     let (keys, pager) = Pager::paginate(&frame.here, &finding.detail.keys, KEYS_SHOWN);
-    let title = format!("{} {}", finding.release, headline(finding.kind));
-    let (from, to) = (finding.baseline_id.as_deref(), &finding.revision_id);
+    let title = format!("{} {}", finding.release, show::headline(&finding.kind));
     let page = FindingPage {
-        reveal: DiffButton::new(site, &revisions.release, from, to, Compared::Computed).await?,
+        may_reveal: site.may_reveal(&revisions.release.place()).await?,
         may_acknowledge: site.may(Verb::Acknowledge, &revisions.release.place()).await?,
         has_key: site.has_key(),
-        here: &frame.here,
+        frame,
         finding,
         title: &title,
         revisions: &revisions,
@@ -156,35 +145,20 @@ async fn render(site: &Site, frame: &Frame, id: &str, refusal: Option<&Refusal>)
         keys,
         pager,
         plot: Plot::new(&revisions, around, &others),
-        refusal,
+        form,
     };
     frame.show(&title, &page)
 }
 
 impl FindingPage<'_> {
-    fn markdown(&self) -> show::Markdown {
+    fn markdown(&self) -> String {
         let place = markdown::paragraph(&format!("In cluster {}.", self.finding.cluster));
-        show::markdown(markdown::finding(self.finding) + &place)
-    }
-
-    /// The reason of a form that was refused, or that was sent after its session had ended.
-    fn typed_reason(&self) -> Option<String> {
-        match self.refusal {
-            Some(refusal) => refusal.form.reason.clone(),
-            None => self.here.filled("reason"),
-        }
-    }
-
-    fn was_chosen(&self, duration: &str) -> bool {
-        match self.refusal {
-            Some(refusal) => refusal.form.lasts == duration,
-            None => self.here.filled("for").is_some_and(|lasts| lasts == duration),
-        }
+        markdown::finding(self.finding) + &place
     }
 
     /// After a refusal, the form is at the top instead.
     fn asks_for_reason(&self) -> bool {
-        self.may_acknowledge && self.finding.state == State::Open && self.typed_reason().is_none()
+        self.may_acknowledge && self.finding.state == State::Open && self.form.reason.is_none()
     }
 
     fn outcome(&self, key: &FindingKey) -> &'static str {

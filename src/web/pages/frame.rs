@@ -1,18 +1,22 @@
 //! What surrounds every page, and the page for an error.
 
+use std::fmt::Display;
+use std::str::FromStr;
+use std::sync::OnceLock;
+
 use askama::Template;
-use askama::filters::HtmlSafe;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Response};
+use clap::ValueEnum;
 use jiff::Timestamp;
 
 use super::link::Link;
-use super::mistake::{Mistake, Notice};
+use super::mistake::{Mistake, Offer};
 use super::sync::SyncNotice;
-use super::{PageResult, assets};
-use crate::logbook::{Cluster, Clusters, Coverage, Selector, Unjudged};
+use super::{PageResult, assets, show};
+use crate::logbook::{Cluster, Clusters};
 use crate::web::{Problem, Site, Viewer};
 
 pub struct Frame {
@@ -21,6 +25,8 @@ pub struct Frame {
     pub(super) sync: SyncNotice,
     /// Those that the caller sees.
     pub(super) clusters: Vec<Cluster>,
+    /// The first that was made in the request. It gives the page its status.
+    mistake: OnceLock<Mistake>,
 }
 
 #[derive(Template)]
@@ -28,25 +34,15 @@ pub struct Frame {
 struct Framed<'a> {
     frame: &'a Frame,
     title: &'a str,
-    body: Rendered,
+    /// What a template made, and so has escaped.
+    body: String,
 }
-
-/// What a template made, and so has escaped.
-struct Rendered(String);
-
-impl std::fmt::Display for Rendered {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl HtmlSafe for Rendered {}
 
 #[derive(Template)]
 #[template(path = "problem.html")]
 struct ProblemPage<'a> {
     title: &'a str,
-    notice: Notice<'a>,
+    frame: &'a Frame,
 }
 
 impl Frame {
@@ -65,31 +61,37 @@ impl Frame {
             viewer: Viewer::default(),
             sync: SyncNotice::default(),
             clusters: Vec::new(),
+            mistake: OnceLock::new(),
         }
     }
 
-    /// For a page that could read as an all-clear: a cluster may be in sync while one of its
-    /// namespaces is no longer watched.
-    pub(super) async fn note_lapses(
-        &mut self,
-        site: &Site,
-        release: Option<String>,
-    ) -> Result<(), Problem> {
-        let now = Some(Timestamp::now());
-        let selector = self.here.selector();
-        let gaps = site.ask(&Coverage { selector, release: None, since: now, until: now }).await?;
-        self.sync.add_lapses(gaps, &self.clusters);
-        self.note_unjudged(site, self.here.selector(), release).await
+    /// Keeps a mistake for the page to show, so that one bad field does not empty the others.
+    pub(super) fn note<T>(&self, result: Result<T, impl Into<Mistake>>) -> Option<T> {
+        result.map_err(|mistake| self.mistake.get_or_init(|| mistake.into())).ok()
     }
 
-    pub(super) async fn note_unjudged(
-        &mut self,
-        site: &Site,
-        selector: Selector,
-        release: Option<String>,
-    ) -> Result<(), Problem> {
-        self.sync.unjudged = site.ask(&Unjudged { selector, release }).await?;
-        Ok(())
+    pub(super) fn fail(&self, mistake: Mistake) {
+        self.mistake.get_or_init(|| mistake);
+    }
+
+    pub(super) fn mistake(&self) -> Option<&Mistake> {
+        self.mistake.get()
+    }
+
+    /// What was typed in the field with this `label`, unless that is blank or a mistake.
+    pub(super) fn parse<T: FromStr<Err: Display>>(&self, label: &str, text: &str) -> Option<T> {
+        let mistake = |why| Mistake::new(StatusCode::BAD_REQUEST, format!("{label}: {why}."));
+        self.note(super::filled(text)?.parse().map_err(mistake))
+    }
+
+    /// The fixed word, such as a severity, that a `parameter` of the address holds.
+    pub(super) fn word<T: ValueEnum + Display>(&self, parameter: &'static str) -> Option<T> {
+        let text = self.here.filled(parameter)?;
+        self.note(T::from_str(&text, true).map_err(|_| {
+            let known = T::value_variants().iter();
+            Mistake::new(StatusCode::BAD_REQUEST, format!("There is no {parameter} “{text}”."))
+                .offering(known.map(|word| Offer::parameter(word, parameter, word)))
+        }))
     }
 
     /// Whether there are several, so that each row must name its own.
@@ -98,7 +100,8 @@ impl Frame {
     }
 
     pub(super) fn show(&self, title: &str, body: &impl Template) -> PageResult {
-        Ok(Html(Framed { frame: self, title, body: Rendered(body.render()?) }.render()?))
+        let page = Framed { frame: self, title, body: body.render()? }.render()?;
+        Ok((self.mistake().map_or(StatusCode::OK, |mistake| mistake.status), Html(page)))
     }
 
     pub fn problem(&self, problem: &Problem) -> Response {
@@ -109,9 +112,8 @@ impl Frame {
             status if status.is_client_error() => "That cannot be answered",
             _ => "Something went wrong",
         };
-        let mistake = Mistake::from(problem.clone());
-        let page = ProblemPage { title, notice: mistake.notice(&self.here) };
-        (problem.status, self.show(title, &page)).into_response()
+        self.fail(problem.clone().into());
+        self.show(title, &ProblemPage { title, frame: self }).into_response()
     }
 
     fn sections(&self) -> [(&'static str, &'static str, bool); 4] {

@@ -47,6 +47,11 @@ impl Link {
         self.0.query_pairs().find(|(other, _)| other == name).map(|(_, value)| value.into())
     }
 
+    /// A parameter as its field shows it again.
+    pub fn typed(&self, name: &str) -> String {
+        self.parameter(name).unwrap_or_default()
+    }
+
     /// A parameter, unless it is blank: a form sends the fields that were left empty too.
     pub fn filled(&self, name: &str) -> Option<String> {
         super::filled(&self.parameter(name)?)

@@ -2,14 +2,9 @@
 
 use std::fmt::Display;
 
-use askama::Template;
-use askama::filters::HtmlSafe;
 use axum::http::StatusCode;
-use clap::ValueEnum;
 
-use super::address::ReleaseAddress;
 use super::link::Link;
-use super::show;
 use crate::logbook::{LogbookError, Namespace};
 use crate::store::StoreError;
 use crate::web::Problem;
@@ -17,42 +12,31 @@ use crate::web::Problem;
 pub struct Mistake {
     pub status: StatusCode,
     /// Whole sentences. None begins with a name, which must keep its letter case.
-    message: String,
-    offers: Vec<Offer>,
+    pub message: String,
+    pub offers: Vec<Offer>,
 }
 
 /// A link to something that can be answered.
 pub struct Offer {
-    label: String,
-    target: Target,
-}
-
-enum Target {
-    /// The same page, with another value for one parameter.
-    Parameter(&'static str, String),
-    /// The same page, for another release.
-    Release(ReleaseAddress),
-    Page(Link),
+    pub label: String,
+    /// `None` is the page that has the mistake.
+    page: Option<Link>,
+    /// What to change in its address.
+    parameters: Vec<(&'static str, String)>,
 }
 
 impl Offer {
     pub fn parameter(label: impl Display, name: &'static str, value: impl Display) -> Self {
-        Self { label: label.to_string(), target: Target::Parameter(name, value.to_string()) }
+        Self { label: label.to_string(), page: None, parameters: vec![(name, value.to_string())] }
     }
 
-    pub fn page(label: impl Display, link: Link) -> Self {
-        Self { label: label.to_string(), target: Target::Page(link) }
+    pub fn page(label: &str, link: Link) -> Self {
+        Self { label: label.into(), page: Some(link), parameters: Vec::new() }
     }
 
-    fn link(&self, here: &Link) -> Link {
-        match &self.target {
-            Target::Parameter(name, value) => here.naming(name, value),
-            Target::Release(ReleaseAddress { cluster, namespace, release }) => here
-                .naming("cluster", cluster.as_deref().unwrap_or_default())
-                .naming("namespace", namespace)
-                .naming("release", release),
-            Target::Page(link) => link.clone(),
-        }
+    pub fn link(&self, here: &Link) -> Link {
+        let page = self.page.as_ref().unwrap_or(here).clone();
+        self.parameters.iter().fold(page, |link, (name, value)| link.naming(name, value))
     }
 }
 
@@ -64,29 +48,6 @@ impl Mistake {
     pub fn offering(mut self, offers: impl IntoIterator<Item = Offer>) -> Self {
         self.offers.extend(offers);
         self
-    }
-
-    pub fn notice<'a>(&'a self, here: &'a Link) -> Notice<'a> {
-        Notice { mistake: self, here }
-    }
-
-    /// The status of a page that shows either an answer or this.
-    pub fn status_of<T>(answer: &Result<T, Self>) -> StatusCode {
-        answer.as_ref().err().map_or(StatusCode::OK, |mistake| mistake.status)
-    }
-}
-
-/// Collects them while a form is read, so that one bad field does not empty the others.
-#[derive(Default)]
-pub struct Mistakes(Vec<Mistake>);
-
-impl Mistakes {
-    pub fn note<T>(&mut self, field: Result<Option<T>, Mistake>) -> Option<T> {
-        field.map_err(|mistake| self.0.push(mistake)).ok().flatten()
-    }
-
-    pub fn first(self) -> Option<Mistake> {
-        self.0.into_iter().next()
     }
 }
 
@@ -104,7 +65,12 @@ fn explain(error: &LogbookError) -> Option<(String, Vec<Offer>)> {
     let places = |places: &[Namespace], release: &str| -> Vec<_> {
         let offer = |Namespace { cluster, namespace }: &Namespace| Offer {
             label: format!("{cluster} / {namespace} / {release}"),
-            target: Target::Release(ReleaseAddress::new(cluster, namespace, release)),
+            page: None,
+            parameters: vec![
+                ("cluster", cluster.clone()),
+                ("namespace", namespace.clone()),
+                ("release", release.into()),
+            ],
         };
         places.iter().map(offer).collect()
     };
@@ -145,28 +111,3 @@ fn explain(error: &LogbookError) -> Option<(String, Vec<Offer>)> {
         _ => return None,
     })
 }
-
-/// The fixed word, such as a severity, that a `parameter` of the address holds, if it is filled.
-pub fn word<T: ValueEnum + Display>(
-    here: &Link,
-    parameter: &'static str,
-) -> Result<Option<T>, Mistake> {
-    let read = |text: String| {
-        T::from_str(&text, true).map_err(|_| {
-            let known = T::value_variants().iter();
-            let message = format!("There is no {parameter} “{text}”.");
-            Mistake::new(StatusCode::BAD_REQUEST, message)
-                .offering(known.map(|word| Offer::parameter(word, parameter, word)))
-        })
-    };
-    here.filled(parameter).map(read).transpose()
-}
-
-#[derive(Template)]
-#[template(path = "mistake.html")]
-pub struct Notice<'a> {
-    mistake: &'a Mistake,
-    here: &'a Link,
-}
-
-impl HtmlSafe for Notice<'_> {}

@@ -8,7 +8,6 @@ mod changes;
 mod diff;
 mod drift;
 mod finding;
-mod finding_list;
 mod findings;
 mod frame;
 mod highlight;
@@ -27,20 +26,15 @@ mod sync;
 mod values;
 
 use axum::Router;
-use axum::extract::{FromRequestParts, Query};
 use axum::http::StatusCode;
-use axum::http::request::Parts;
 use axum::response::Html;
 use axum::routing::{MethodRouter, get, post};
-use serde::de::DeserializeOwned;
 
 pub use self::frame::Frame;
 pub use self::sign_in::ask_to_sign_in;
 use super::Problem;
 
-type PageResult = Result<Html<String>, Problem>;
-/// For a page that shows a mistake beside its form.
-type StatusAndPage = Result<(StatusCode, Html<String>), Problem>;
+type PageResult = Result<(StatusCode, Html<String>), Problem>;
 
 /// Every page. The OpenAPI document lists these paths, and a test walks them from there as a user
 /// of one namespace.
@@ -72,17 +66,6 @@ pub(super) fn router() -> Router {
 pub fn is_public(path: &str) -> bool {
     matches!(path, "/sign-in" | "/sign-in/provider" | sign_in::CALLBACK | "/sign-out")
         || path.starts_with("/assets/")
-}
-
-/// A page's query string. A bad one gets an error page.
-struct QueryString<T>(T);
-
-impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for QueryString<T> {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        Ok(Self(Query::try_from_uri(&parts.uri)?.0))
-    }
 }
 
 /// A form sends the fields that were left empty too.

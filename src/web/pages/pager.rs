@@ -23,7 +23,7 @@ impl Pager {
     /// The page that `here` names, or the nearest that exists.
     pub fn new(here: &Link, total: usize, size: usize) -> Self {
         let last = total.div_ceil(size).max(1);
-        let number = number_in(here).min(last);
+        let number = here.typed("page").parse().unwrap_or(1).clamp(1, last);
         let link = |other: usize| {
             ((1..=last).contains(&other) && other != number).then(|| here.with("page", other))
         };
@@ -44,11 +44,6 @@ impl Pager {
         Self { total: *total, range: range.clone(), links }
     }
 
-    /// How much of a list must be read to reach the end of the page that `here` names.
-    pub fn items_needed(here: &Link, size: usize) -> usize {
-        number_in(here).saturating_mul(size)
-    }
-
     pub fn paginate<'a, T>(here: &Link, list: &'a [T], size: usize) -> (&'a [T], Self) {
         let pager = Self::new(here, list.len(), size);
         (&list[pager.range.clone()], pager)
@@ -61,9 +56,4 @@ impl Pager {
     fn has_other_pages(&self) -> bool {
         self.links.iter().any(|(_, link)| link.is_some())
     }
-}
-
-fn number_in(here: &Link) -> usize {
-    let number = here.parameter("page").and_then(|page| page.parse::<u32>().ok());
-    number.unwrap_or(1).max(1) as usize
 }

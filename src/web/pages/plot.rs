@@ -155,7 +155,7 @@ impl Bar<'_> {
     fn tooltip(&self) -> String {
         let Revision { overrides, status, chart_version, deployed_at, .. } = self.revision;
         let overrides = count(*overrides as usize, "override");
-        let time = deployed_at.strftime("%Y-%m-%d %H:%M");
+        let time = crate::time::minute(*deployed_at);
         format!("Revision {}: {overrides}, {status}, chart {chart_version}, {time} UTC", self.name)
     }
 }

@@ -3,14 +3,14 @@
 use askama::Template;
 
 use super::address::ReleaseAddress;
-use super::finding_list::FindingList;
 use super::link::Link;
 use super::pager::Pager;
 use super::plot::Plot;
 use super::revisions::{Break, Entry, Revisions};
 use super::{Frame, PageResult, show};
 use crate::audit::Severity;
-use crate::logbook::{Finding, Headlines, Revision, State};
+use crate::logbook::{Finding, Revision, State, Unjudged};
+use crate::release::Status;
 use crate::text::count;
 use crate::web::Site;
 
@@ -20,11 +20,13 @@ const FINDINGS_SHOWN: usize = 4;
 #[derive(Template)]
 #[template(path = "release.html")]
 struct HistoryPage<'a> {
+    frame: &'a Frame,
     revisions: &'a Revisions,
     /// In any state, worst first.
     findings: &'a [Finding],
     open: usize,
-    worst: FindingList<'a>,
+    /// The worst of those that are open.
+    listed: &'a [&'a Finding],
     plot: Plot<'a>,
     /// The ids that the form for comparing starts with.
     from: &'a str,
@@ -36,10 +38,11 @@ struct HistoryPage<'a> {
 
 pub async fn page(site: Site, mut frame: Frame, address: ReleaseAddress) -> PageResult {
     let revisions = Revisions::load(&site, &address).await?;
-    frame.note_unjudged(&site, revisions.address.selector(), Some(address.release.clone())).await?;
-    let findings = site.ask(&Headlines(&revisions.address.findings())).await?;
+    let (selector, release) = (revisions.address.selector(), Some(address.release.clone()));
+    frame.sync.unjudged = site.ask(&Unjudged { selector, release }).await?;
+    let findings = revisions.findings(&site).await?;
     let awaits_a_look = |it: &&Finding| it.state == State::Open && it.severity > Severity::Info;
-    let open: Vec<_> = findings.iter().filter(awaits_a_look).cloned().collect();
+    let open: Vec<_> = findings.iter().filter(awaits_a_look).collect();
 
     let total = revisions.all.len();
     let pager = Pager::new(&frame.here, total, REVISIONS_SHOWN);
@@ -47,10 +50,11 @@ pub async fn page(site: Site, mut frame: Frame, address: ReleaseAddress) -> Page
     let to = revisions.all[shown.clone()].last();
     let from = to.and_then(|to| revisions.baseline_of(to).or(revisions.before(to)));
     let page = HistoryPage {
+        frame: &frame,
         revisions: &revisions,
         findings: &findings,
         open: open.len(),
-        worst: FindingList::of_one_release(&open[..open.len().min(FINDINGS_SHOWN)]),
+        listed: &open[..open.len().min(FINDINGS_SHOWN)],
         plot: Plot::new(&revisions, shown.clone(), &findings),
         from: from.map_or("", |from| &from.id),
         to: to.map_or("", |to| &to.id),

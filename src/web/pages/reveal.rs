@@ -1,21 +1,19 @@
 //! A value, a revision or a diff without masks, for a user who may see it and has asked.
 
 use askama::Template;
-use askama::filters::HtmlSafe;
 use axum::Form;
 use axum::extract::rejection::FormRejection;
 use axum::response::Redirect;
 use serde::Deserialize;
 
 use super::address::ReleaseAddress;
-use super::diff::Differences;
 use super::link::Link;
-use super::{Frame, PageResult};
+use super::{Frame, PageResult, diff, show};
 use crate::logbook::{
-    Compared, Diff, Layer, Release, RevealDiff, RevealValues, RevisionRef, Values,
+    Compared, Delta, Diff, Layer, RevealDiff, RevealValues, RevisionRef, RevisionSelector, Values,
 };
 use crate::values::{Path, Value};
-use crate::web::{Problem, Site};
+use crate::web::Site;
 
 #[derive(Deserialize)]
 pub struct RevealForm {
@@ -38,35 +36,9 @@ struct RevealPage<'a> {
 #[template(path = "reveal_diff.html")]
 struct RevealedDiff<'a> {
     title: &'a str,
-    differences: Differences<'a>,
+    address: &'a ReleaseAddress,
+    shown: &'a [Delta],
     back: Link,
-}
-
-/// The button that reveals a diff.
-#[derive(Template)]
-#[template(path = "reveal_diff_form.html")]
-pub struct DiffButton {
-    address: ReleaseAddress,
-    from: Option<String>,
-    to: String,
-    layer: Compared,
-}
-
-impl HtmlSafe for DiffButton {}
-
-impl DiffButton {
-    /// `None` for a user who may not reveal. The revisions go by their ids.
-    pub async fn new(
-        site: &Site,
-        release: &Release,
-        from: Option<&str>,
-        to: &str,
-        layer: Compared,
-    ) -> Result<Option<Self>, Problem> {
-        let may_reveal = site.may_reveal(&release.place()).await?;
-        let (address, from) = (ReleaseAddress::of(release), from.map(Into::into));
-        Ok(may_reveal.then(|| Self { address, from, to: to.into(), layer }))
-    }
 }
 
 /// It takes a POST, so that no link, preview or crawler can reveal anything.
@@ -77,19 +49,14 @@ pub async fn page(
     form: Result<Form<RevealForm>, FormRejection>,
 ) -> PageResult {
     let Form(RevealForm { revision, path, diff, from }) = form?;
+    let (selector, release) = (address.selector(), address.release.clone());
     if let Some(layer) = diff {
-        let (selector, release) = (address.selector(), address.release.clone());
         let diff = Diff { selector, release, from, to: Some(revision), layer, ..Diff::default() };
         return diff_page(&site, &frame, &address, diff).await;
     }
     let back = address.values(&revision.to_string());
-    let values = Values {
-        selector: address.selector(),
-        release: address.release.clone(),
-        revision: Some(revision),
-        at: None,
-        layer: Layer::Computed,
-    };
+    let of = RevisionSelector { selector, release, revision: Some(revision), at: None };
+    let values = Values { of, layer: Layer::Computed };
     let text = match site.ask(&RevealValues { values, path: path.clone() }).await? {
         Value::String(text) => text,
         other => format!("{other:#}"),
@@ -104,13 +71,8 @@ async fn diff_page(site: &Site, frame: &Frame, address: &ReleaseAddress, diff: D
     let from = comparison.from.as_ref().map_or("", |from| &from.id);
     let title =
         &format!("{}: revealed diff of revision {}", address.release, comparison.to.revision);
-    let (sides, shown) = (["Before", "After"].map(String::from), &comparison.differences);
-    let page = RevealedDiff {
-        title,
-        differences: Differences { address, sides, shown, total: shown.len() },
-        back: address.diff(&comparison.to.id).with("from", from).with("layer", layer),
-    };
-    frame.show(title, &page)
+    let back = address.diff(&comparison.to.id).with("from", from).with("layer", layer);
+    frame.show(title, &RevealedDiff { title, address, shown: &comparison.differences, back })
 }
 
 /// Where a user arrives who had to sign in first.

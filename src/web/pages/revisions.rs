@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
-use askama::Template;
-use askama::filters::HtmlSafe;
 use axum::http::StatusCode;
+use itertools::Itertools;
 use jiff::Timestamp;
 
+use super::Frame;
 use super::address::ReleaseAddress;
 use super::link::Link;
 use super::mistake::{Mistake, Offer};
-use super::show;
-use crate::logbook::{FullHistory, OneRevision, Release, ReleaseHistory, Revision};
-use crate::release::Status;
+use crate::logbook::{
+    Finding, FindingRefs, Findings, FullHistory, Headlines, History, Release, Revision, RevisionRef,
+};
 use crate::web::{Problem, Site};
 
 /// How many of the latest revisions are offered in place of one that is not on record.
@@ -27,7 +27,7 @@ pub struct Revisions {
     pub all: Vec<Revision>,
     /// An index into `all`.
     latest: usize,
-    running_id: Option<String>,
+    pub running: Option<Revision>,
     /// By id.
     names: HashMap<String, String>,
 }
@@ -76,8 +76,8 @@ impl fmt::Display for Break {
 
 impl Revisions {
     pub async fn load(site: &Site, address: &ReleaseAddress) -> Result<Self, Problem> {
-        let ReleaseHistory { release, revisions, running_id } =
-            site.ask(&FullHistory(&address.history())).await?;
+        let history = History { selector: address.selector(), release: address.release.clone() };
+        let (release, revisions, running) = site.ask(&FullHistory(history)).await?;
         // Retention may have removed the release while the question was answered.
         let latest = revisions.iter().position(|revision| revision.id == release.revision_id);
         let gone = || Problem::new(StatusCode::NOT_FOUND, "the release is no longer on record");
@@ -87,7 +87,7 @@ impl Revisions {
             release,
             names: names(&revisions),
             all: revisions,
-            running_id,
+            running,
         })
     }
 
@@ -100,12 +100,16 @@ impl Revisions {
         &self.all[self.latest]
     }
 
-    pub fn running(&self) -> Option<&Revision> {
-        self.with_id(self.running_id.as_deref()?)
+    /// In any state, worst first.
+    pub async fn findings(&self, site: &Site) -> Result<Vec<Finding>, Problem> {
+        let (selector, release) = (self.address.selector(), Some(self.address.release.clone()));
+        let all =
+            site.ask(&FindingRefs(&Findings { selector, release, ..Findings::default() })).await?;
+        site.ask(&Headlines(&all)).await
     }
 
     pub fn is_running(&self, revision: &Revision) -> bool {
-        self.running_id.as_ref() == Some(&revision.id)
+        self.running.as_ref().is_some_and(|running| running.id == revision.id)
     }
 
     pub fn baseline_of(&self, revision: &Revision) -> Option<&Revision> {
@@ -165,59 +169,49 @@ impl Revisions {
     }
 
     /// The revision that a `parameter` of the address names, if it is filled.
-    pub async fn named_by(
-        &self,
-        site: &Site,
-        here: &Link,
-        parameter: &'static str,
-    ) -> Result<Option<&Revision>, Mistake> {
-        let Some(text) = here.filled(parameter) else { return Ok(None) };
-        let mistake = |status, message| {
-            let offer = |revision: &Revision| {
-                let label = format!("Revision {}", self.name(&revision.id));
-                Offer::parameter(label, parameter, &revision.id)
-            };
-            let latest = self.all.iter().rev().take(REVISIONS_OFFERED);
-            Mistake::new(status, message).offering(latest.map(offer))
-        };
-        let Ok(wanted) = text.parse() else {
-            let message = format!("“{text}” is neither the number nor the id of a revision.");
-            return Err(mistake(StatusCode::BAD_REQUEST, message));
-        };
-        match site.ask(&OneRevision(&self.address.history(), wanted)).await {
-            Ok(revision) => Ok(self.with_id(&revision.id)),
-            Err(problem) if problem.status == StatusCode::NOT_FOUND => {
-                let message = format!("Revision {text} of this release is not on record.");
-                Err(mistake(problem.status, message))
+    pub fn named_by(&self, frame: &Frame, parameter: &'static str) -> Option<&Revision> {
+        let text = frame.here.filled(parameter)?;
+        let found = text.parse().map(|wanted| match wanted {
+            RevisionRef::Id(id) => self.with_id(&id),
+            RevisionRef::Number(number) => {
+                self.all.iter().filter(|it| it.revision == number).max_by_key(|it| it.in_cluster)
             }
-            Err(problem) => Err(problem.into()),
-        }
+        });
+        let (status, message) = match found {
+            Ok(Some(revision)) => return Some(revision),
+            Ok(None) => (
+                StatusCode::NOT_FOUND,
+                format!("Revision {text} of this release is not on record."),
+            ),
+            Err(_) => (
+                StatusCode::BAD_REQUEST,
+                format!("“{text}” is neither the number nor the id of a revision."),
+            ),
+        };
+        let offer = |it: &Revision| {
+            Offer::parameter(format!("Revision {}", self.name(&it.id)), parameter, &it.id)
+        };
+        let offers = self.all.iter().rev().take(REVISIONS_OFFERED).map(offer);
+        frame.fail(Mistake::new(status, message).offering(offers));
+        None
     }
 
-    /// The tabs stay with the revision that is `viewed`, so that each has a lasting address.
-    pub fn heading(&self, current: &'static str, viewed: &str) -> Heading<'_> {
+    /// They stay with the revision that is `viewed`, so that each has a lasting address.
+    pub fn tabs(&self, viewed: &str) -> [(&'static str, Link); 6] {
         let viewed = self.with_id(viewed).unwrap_or(self.latest());
-        let tabs = [
+        [
             ("History", self.address.link()),
             ("Diff", self.address.diff(&viewed.id)),
             ("Values", self.address.values(&viewed.id)),
             ("Findings", self.address.narrow("/findings").with("state", "all")),
             ("Changes", self.address.narrow("/changes")),
             ("Drift", Link::local("/drift").with("release", &self.address.release)),
-        ];
-        Heading { release: &self.release, address: &self.address, tabs, current }
-    }
-
-    pub fn options<'a>(&'a self, chosen: &'a str) -> Options<'a> {
-        Options { revisions: self, chosen }
+        ]
     }
 }
 
 fn names(revisions: &[Revision]) -> HashMap<String, String> {
-    let mut uses = HashMap::<_, usize>::new();
-    for revision in revisions {
-        *uses.entry((revision.installation, revision.revision)).or_default() += 1;
-    }
+    let uses = revisions.iter().counts_by(|revision| (revision.installation, revision.revision));
     let was_reinstalled = revisions.iter().any(|it| it.installation != revisions[0].installation);
     let name = |revision: &Revision| {
         let mut name = revision.revision.to_string();
@@ -231,34 +225,3 @@ fn names(revisions: &[Revision]) -> HashMap<String, String> {
     };
     revisions.iter().map(name).collect()
 }
-
-/// The top of a release's pages.
-#[derive(Template)]
-#[template(path = "heading.html")]
-pub struct Heading<'a> {
-    release: &'a Release,
-    address: &'a ReleaseAddress,
-    tabs: [(&'static str, Link); 6],
-    current: &'static str,
-}
-
-impl Heading<'_> {
-    /// With a page's own address for its tab, where that says more than the revision.
-    pub fn at(mut self, address: &Link) -> Self {
-        for (_, link) in self.tabs.iter_mut().filter(|(name, _)| *name == self.current) {
-            *link = address.clone();
-        }
-        self
-    }
-}
-
-/// The options of a `<select>`, latest first.
-#[derive(Template)]
-#[template(path = "revision_options.html")]
-pub struct Options<'a> {
-    revisions: &'a Revisions,
-    chosen: &'a str,
-}
-
-impl HtmlSafe for Heading<'_> {}
-impl HtmlSafe for Options<'_> {}

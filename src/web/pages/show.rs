@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::highlight::Highlighted;
 use super::lines::{Lines, Mark, large_text};
+use crate::audit::{Acknowledgement, Acknowledger, Kind};
 use crate::logbook::Gap;
 use crate::mask::holds_mask;
 use crate::text::printable;
@@ -125,17 +126,6 @@ pub fn time(time: &Timestamp) -> Time {
     Time { time: *time }
 }
 
-/// A button that copies the text, and the text itself for where there is no clipboard.
-#[derive(Template)]
-#[template(path = "markdown.html")]
-pub struct Markdown {
-    text: String,
-}
-
-pub fn markdown(text: String) -> Markdown {
-    Markdown { text }
-}
-
 #[derive(Template)]
 #[template(path = "gaps.html")]
 pub struct Gaps<'a> {
@@ -148,8 +138,29 @@ pub fn gaps(gaps: &[Gap], is_answer_empty: bool) -> Gaps<'_> {
     Gaps { gaps, is_open: is_answer_empty }
 }
 
+/// The words that follow "Acknowledged by".
+pub fn acknowledger(acknowledgement: &Acknowledgement) -> &str {
+    match acknowledgement.by {
+        Acknowledger::Person => acknowledgement.user.as_deref().unwrap_or("a person"),
+        Acknowledger::Label => "the revision's label",
+        Acknowledger::Policy => "the policy",
+    }
+}
+
+/// The words that follow the release's name.
+pub fn headline(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::ValuesLost => "lost values",
+        Kind::StaleDefaults => "kept an old chart's defaults",
+        Kind::UnreadKey => "was given keys that its chart does not read",
+        Kind::NoEffect => "was given a change that had no effect",
+        Kind::ListReplaced => "replaced a default list",
+        Kind::TypeTrap => "was given a value of a doubtful type",
+        Kind::ChartEffect => "was changed by its chart",
+    }
+}
+
 impl HtmlSafe for Gaps<'_> {}
-impl HtmlSafe for Markdown {}
 impl HtmlSafe for ShownValue {}
 impl HtmlSafe for ShownPath {}
 impl HtmlSafe for Prose {}

@@ -15,8 +15,8 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::Frame;
 use super::link::Link;
-use super::{Frame, QueryString};
 use crate::web::access::text;
 use crate::web::auth::{Attempt, Cookie};
 use crate::web::{Gate, Method, Problem};
@@ -56,7 +56,9 @@ impl IntoResponse for SignIn<'_> {
         if self.next.to_string().len() > LONGEST_NEXT {
             self.next = Link::local(self.next.path());
         }
-        let page = Frame::anonymous(&Uri::from_static("/sign-in")).show("Sign in", &self);
+        let page = Frame::anonymous(&Uri::from_static("/sign-in"))
+            .show("Sign in", &self)
+            .map(|(_, page)| page);
         let status = self.failure.map_or(StatusCode::UNAUTHORIZED, |problem| problem.status);
         (status, [(header::WWW_AUTHENTICATE, "Bearer")], page).into_response()
     }
@@ -106,12 +108,6 @@ pub async fn with_token(
     Ok(([cookie], onward).into_response())
 }
 
-#[derive(Deserialize)]
-pub struct Next {
-    #[serde(default)]
-    next: String,
-}
-
 /// The value of [`Cookie::attempt`].
 #[derive(Serialize, Deserialize)]
 struct Pending {
@@ -122,8 +118,9 @@ struct Pending {
 pub async fn to_provider(
     Extension(gate): Extension<Arc<Gate>>,
     headers: HeaderMap,
-    QueryString(Next { next }): QueryString<Next>,
+    uri: Uri,
 ) -> Result<Response, Problem> {
+    let next = Link::local(&uri.to_string()).typed("next");
     let Method::Oidc(provider) = gate.method() else { return Ok(home().await.into_response()) };
     let callback = callback(&gate, &headers)?;
     let cookie = Cookie::attempt(&headers).over_tls(callback.scheme() == "https");
@@ -136,20 +133,12 @@ pub async fn to_provider(
     })
 }
 
-#[derive(Deserialize)]
-pub struct ProviderReply {
-    #[serde(default)]
-    state: String,
-    code: Option<String>,
-    #[serde(default)]
-    error: String,
-}
-
 pub async fn from_provider(
     Extension(gate): Extension<Arc<Gate>>,
     headers: HeaderMap,
-    QueryString(reply): QueryString<ProviderReply>,
+    uri: Uri,
 ) -> Result<Response, Problem> {
+    let reply = Link::local(&uri.to_string());
     let Method::Oidc(provider) = gate.method() else { return Ok(home().await.into_response()) };
     let callback = callback(&gate, &headers)?;
     let is_tls = callback.scheme() == "https";
@@ -159,11 +148,13 @@ pub async fn from_provider(
     let next = Link::local(pending.as_ref().map_or("/", |pending| &pending.next));
 
     let refusal = |why: String| Err(Problem::new(StatusCode::UNAUTHORIZED, why));
-    let token = match (pending, reply.code) {
+    let token = match (pending, reply.parameter("code")) {
         (None, _) => refusal("that sign-in began too long ago, or at another address".into()),
-        (_, None) => refusal(format!("the provider did not sign you in ({})", reply.error)),
+        (_, None) => {
+            refusal(format!("the provider did not sign you in ({})", reply.typed("error")))
+        }
         (Some(pending), Some(code)) => {
-            provider.finish(pending.attempt, callback, &reply.state, code).await
+            provider.finish(pending.attempt, callback, &reply.typed("state"), code).await
         }
     };
     Ok(match token {

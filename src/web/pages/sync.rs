@@ -5,8 +5,9 @@ use askama::filters::HtmlSafe;
 use jiff::{SignedDuration, Timestamp};
 
 use super::show;
-use crate::logbook::{Cluster, Gap, UnjudgedRelease};
+use crate::logbook::{Cluster, Coverage, Gap, Selector, TypedPeriod, Unjudged, UnjudgedRelease};
 use crate::recorder::Health;
+use crate::web::{Problem, Site};
 
 /// A watch that hangs reports no error, and nor does a daemon that has stopped. The alert
 /// `HelmLogbookOutOfSync` allows as long.
@@ -55,10 +56,22 @@ impl SyncNotice {
         Self { reason: health.readiness().err().or(unread), behind, ..Self::default() }
     }
 
-    pub fn add_lapses(&mut self, mut gaps: Vec<Gap>, all: &[Cluster]) {
+    /// For a page that could read as an all-clear. A cluster may be in sync while one of its
+    /// namespaces is no longer watched, or one of its releases is not judged.
+    pub async fn look_closer(
+        &mut self,
+        site: &Site,
+        selector: Selector,
+        release: Option<String>,
+        all: &[Cluster],
+    ) -> Result<(), Problem> {
+        let period = TypedPeriod::instant(Timestamp::now());
+        let mut gaps =
+            site.ask(&Coverage { selector: selector.clone(), release: None, period }).await?;
         let fresh: Vec<_> = all.iter().filter(|it| self.freshness(it, all) == FRESH).collect();
         gaps.retain(|gap| gap.until.is_none() && fresh.iter().any(|it| it.name == gap.cluster));
-        self.lapses = gaps;
+        (self.lapses, self.unjudged) = (gaps, site.ask(&Unjudged { selector, release }).await?);
+        Ok(())
     }
 
     /// What to call the record of `cluster`, and in which tone.

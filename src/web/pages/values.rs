@@ -1,18 +1,16 @@
 //! A revision's values as a tree.
 
 use askama::Template;
-use askama::filters::HtmlSafe;
 use regex::{Regex, RegexBuilder};
 
 use super::address::ReleaseAddress;
 use super::lines::{Lines, Mark, large_text};
 use super::link::Link;
-use super::mistake::{Mistake, Mistakes, word};
 use super::pager::Pager;
-use super::revisions::Revisions;
-use super::{Frame, StatusAndPage, show};
+use super::revisions::{Entry, Revisions};
+use super::{Frame, PageResult, show};
 use crate::audit::Origin;
-use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionRef, WhyMasked};
+use crate::logbook::{Attribution, Blame, Blamed, Holding, Revision, RevisionSelector, WhyMasked};
 use crate::mask::{Reasons, holds_mask};
 use crate::release::Status;
 use crate::text::printable;
@@ -26,7 +24,7 @@ const DEEPEST: usize = 6;
 #[derive(Template)]
 #[template(path = "values.html")]
 struct ValuesPage<'a> {
-    here: &'a Link,
+    frame: &'a Frame,
     revisions: &'a Revisions,
     revision: &'a Revision,
     /// This page with its revision named.
@@ -36,22 +34,13 @@ struct ValuesPage<'a> {
     /// How many of the values that were searched for have each origin.
     origins: [(Origin, usize); 3],
     matching: usize,
-    tree: Result<ValueTree<'a>, Mistake>,
-}
-
-#[derive(Template)]
-#[template(path = "value_tree.html")]
-struct ValueTree<'a> {
-    address: &'a ReleaseAddress,
     answer: &'a Attribution,
     nodes: Vec<Node<'a>>,
-    search: Option<Regex>,
+    pattern: Option<Regex>,
     may_reveal: bool,
     reasons: Option<Reasons>,
     pager: Pager,
 }
-
-impl HtmlSafe for ValueTree<'_> {}
 
 struct Node<'a> {
     path: Path,
@@ -61,21 +50,14 @@ struct Node<'a> {
     leaf: Option<&'a Blamed>,
 }
 
-pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAndPage {
+pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> PageResult {
     let here = &frame.here;
     let revisions = Revisions::load(&site, &address).await?;
-    let mut mistakes = Mistakes::default();
-    let revision = mistakes.note(revisions.named_by(&site, here, "revision").await);
-    let revision = revision.unwrap_or(revisions.latest());
-    let origin = mistakes.note(word(here, "origin"));
+    let revision = revisions.named_by(&frame, "revision").unwrap_or(revisions.latest());
+    let origin = frame.word("origin");
     let search = here.filled("q").unwrap_or_default();
 
-    let question = Blame {
-        selector: revisions.address.selector(),
-        release: address.release.clone(),
-        revision: Some(RevisionRef::Id(revision.id.clone())),
-        ..Blame::default()
-    };
+    let question = Blame { of: RevisionSelector::of(&revisions.release, revision), path: None };
     let mut answer = site.ask(&question).await?;
     answer.values.retain(|value| mentions(value, &search));
     let matching = answer.values.len();
@@ -85,33 +67,25 @@ pub async fn page(site: Site, frame: Frame, address: ReleaseAddress) -> StatusAn
     answer.values.retain(|value| origin.is_none() || value.holding.origin == origin);
 
     let (shown, pager) = Pager::paginate(here, &answer.values, VALUES_SHOWN);
-    let why =
-        WhyMasked { selector: revisions.address.selector(), release: address.release.clone() };
-    let tree = ValueTree {
-        reasons: site.ask(&why).await?,
-        address: &revisions.address,
-        answer: &answer,
-        nodes: nodes(shown),
-        search: here.filled("q").and_then(|text| {
-            RegexBuilder::new(&regex::escape(&text)).case_insensitive(true).build().ok()
-        }),
-        may_reveal: site.may_reveal(&revisions.release.place()).await?,
-        pager,
-    };
-    let pinned = revisions.address.values(&revision.id).with("q", &search);
+    let pattern = RegexBuilder::new(&regex::escape(&search)).case_insensitive(true).build();
     let page = ValuesPage {
-        here,
+        frame: &frame,
         revisions: &revisions,
         revision,
-        pinned,
+        pinned: revisions.address.values(&revision.id).with("q", &search),
         origin,
         search: &search,
         origins,
         matching,
-        tree: mistakes.first().map_or(Ok(tree), Err),
+        answer: &answer,
+        nodes: nodes(shown),
+        pattern: pattern.ok().filter(|_| !search.is_empty()),
+        may_reveal: site.may_reveal(&revisions.release.place()).await?,
+        reasons: site.ask(&WhyMasked(&revisions.release)).await?,
+        pager,
     };
     let title = format!("{}: values of revision {}", address.release, revisions.name(&revision.id));
-    Ok((Mistake::status_of(&page.tree), frame.show(&title, &page)?))
+    frame.show(&title, &page)
 }
 
 /// Looks in every spelling that a page prints: the tree shows a key without the backslashes of its

@@ -1,16 +1,15 @@
 //! Differences between two trees, by path.
 
-use serde::{Deserialize, Serialize};
-
 use super::lists::{Pair, align, have_same_entries, pair_entries};
 use super::{Path, Tree, Value, same};
+use crate::words::words;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Change {
-    Added,
-    Removed,
-    Changed,
+words! {
+    pub enum Change {
+        Added = "added",
+        Removed = "removed",
+        Changed = "changed",
+    }
 }
 
 /// One path whose value differs. A side on which it is absent reads null.

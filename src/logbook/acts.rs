@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{EventKind, Finding, Logbook, LogbookError, Namespace, Question, Result, Right};
 use crate::audit::{Acknowledgement, Acknowledger};
 use crate::policy::Verb;
-use crate::store::{Act, ReleaseFilter, Store, StoredRelease, StoredRevision};
+use crate::store::{Act, ReleaseFilter, Store};
 
 const LONGEST_REASON: usize = 2000;
 const DELIVERY_TIME: Duration = Duration::from_secs(2);
@@ -45,7 +45,7 @@ impl Question for Acknowledge {
             it.by == Acknowledger::Person
                 || (it.by == Acknowledger::Policy && it.at >= finding.detected_at)
         };
-        if reason.is_some() || finding.acknowledgement.is_some_and(came_later) {
+        if reason.is_some() || finding.acknowledgement.clone().is_some_and(came_later) {
             let act = Act {
                 kind: reason.map_or(EventKind::Withdrawal, |_| EventKind::Acknowledgement),
                 revision_id: Some(&finding.revision_id),
@@ -54,14 +54,15 @@ impl Question for Acknowledge {
                 finding: Some(&finding.id),
                 until,
             };
-            logbook.note([&finding.cluster, &finding.namespace, &finding.release], act).await?;
+            logbook.note(finding.names().into(), act).await?;
         }
         // A cluster that is in touch takes it at once, so only one that is not gets a warning.
         let deadline = Instant::now() + DELIVERY_TIME;
         while !logbook.headline(&finding.id).await?.is_delivered && Instant::now() < deadline {
             tokio::time::sleep(DELIVERY_TIME / 10).await;
         }
-        logbook.finding(&finding.id).await
+        let advised = logbook.findings_with_ids(&[finding.id]).await?.pop();
+        advised.ok_or_else(|| LogbookError::NoFinding(self.id.clone()))
     }
 }
 
@@ -88,21 +89,6 @@ impl Acknowledge {
 }
 
 impl Logbook {
-    /// Notes that the caller is shown `what`, which names sensitive values and holds none.
-    pub async fn note_reveal(
-        &self,
-        release: &StoredRelease,
-        revision: &StoredRevision,
-        what: &str,
-    ) -> Result<()> {
-        let act = Act {
-            revision_id: Some(&revision.id),
-            reason: Some(what),
-            ..Act::new(EventKind::Reveal, self.user.as_deref())
-        };
-        self.note([&release.cluster, &release.namespace, &release.release], act).await
-    }
-
     /// Notes that the guard refused a revision of this cluster, namespace and release. `why` must
     /// be masked.
     pub async fn note_refusal(
@@ -111,15 +97,12 @@ impl Logbook {
         actor: Option<&str>,
         why: &str,
     ) -> Result<()> {
-        self.note(names, Act { reason: Some(why), ..Act::new(EventKind::Refusal, actor) }).await
+        self.note(names.into(), Act { reason: Some(why), ..Act::new(EventKind::Refusal, actor) })
+            .await
     }
 
-    async fn note(&self, [cluster, namespace, release]: [&str; 3], act: Act<'_>) -> Result<()> {
-        let filter = ReleaseFilter {
-            cluster: Some(cluster),
-            namespace: Some(namespace),
-            release: Some(release),
-        };
+    pub(super) async fn note(&self, filter: ReleaseFilter<'_>, act: Act<'_>) -> Result<()> {
+        let ReleaseFilter { cluster, namespace, release } = filter;
         let Act { kind, actor: user, finding, revision_id, .. } = act;
         for stored in self.reader.releases(filter).await? {
             self.reader.note(&stored, act).await?;
