@@ -107,3 +107,13 @@ SELECT f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number
 FROM standing f
 JOIN revision r ON r.pk = f.revision
 JOIN release l ON l.pk = f.release;
+
+-- Its revision's `deployed_at`, so that one index has the findings in the order of their lists.
+ALTER TABLE finding ADD COLUMN revision_time TEXT;
+UPDATE finding SET revision_time = (SELECT deployed_at FROM revision WHERE pk = finding.revision);
+CREATE TRIGGER finding_is_dated AFTER INSERT ON finding WHEN new.revision_time IS NULL BEGIN
+    UPDATE finding SET revision_time = (SELECT deployed_at FROM revision WHERE pk = new.revision)
+    WHERE id = new.id;
+END;
+CREATE INDEX finding_worst_first
+ON finding ((severity <> 'critical'), (severity <> 'warning'), harm DESC, revision_time DESC, id);

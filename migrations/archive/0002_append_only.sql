@@ -60,3 +60,18 @@ SELECT f.id, l.cluster, l.namespace, l.name AS release, r.installation, r.number
 FROM standing f
 JOIN revision r ON r.pk = f.revision
 JOIN release l ON l.pk = f.release;
+
+-- Its revision's `deployed_at`, so that one index has the findings in the order of their lists.
+ALTER TABLE finding ADD COLUMN revision_time text COLLATE "C";
+UPDATE finding SET revision_time = (SELECT deployed_at FROM revision WHERE pk = finding.revision);
+CREATE FUNCTION date_finding() RETURNS trigger LANGUAGE plpgsql SET search_path = store AS $$
+BEGIN
+    NEW.revision_time := (SELECT deployed_at FROM revision WHERE pk = NEW.revision);
+    RETURN NEW;
+END $$;
+CREATE TRIGGER dated BEFORE INSERT ON finding FOR EACH ROW EXECUTE FUNCTION date_finding();
+CREATE INDEX
+ON finding ((severity <> 'critical'), (severity <> 'warning'), harm DESC, revision_time DESC, id);
+
+-- The overview goes from the latest revisions to the releases whose heads they are.
+CREATE INDEX ON release (head);

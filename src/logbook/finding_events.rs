@@ -25,7 +25,7 @@ impl Logbook {
             return Ok(Vec::new());
         }
         let ids: Vec<_> = events.iter().map(|event| event.finding.clone()).collect();
-        let findings = self.headlines(&ids).await?;
+        let findings = self.reader.findings_with_ids(&ids).await?;
         let by_id: HashMap<_, _> = findings.iter().map(|finding| (&finding.id, finding)).collect();
         Ok(events.iter().filter_map(|event| Some(event.of(by_id.get(&event.finding)?))).collect())
     }

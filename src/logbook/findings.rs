@@ -53,13 +53,31 @@ impl Findings {
     pub fn awaiting_a_look() -> Self {
         Self { state: Some(State::Open), hide_info: true, ..Self::default() }
     }
+
+    /// The first `most` that match, and how many match in all.
+    async fn first(&self, logbook: &Logbook, most: usize) -> Result<(Vec<FindingRef>, usize)> {
+        let Self { ref selector, ref release, ref id, state, kind, severity, hide_info } = *self;
+        let (selector, release, id) = match id {
+            Some(id) => (Selector::default(), None, Some(logbook.headline(id).await?.id)),
+            None => (logbook.scope(selector, release.as_deref()).await?, release.as_deref(), None),
+        };
+        let (releases, id) = (selector.filter(release), id.as_deref());
+        let filter = FindingFilter { releases, among: None, id, state, kind, severity, hide_info };
+        let refs = logbook.reader.finding_refs(filter, most).await?;
+        let total = if refs.len() < most {
+            refs.len()
+        } else {
+            logbook.reader.count_findings(filter).await?
+        };
+        Ok((refs, total))
+    }
 }
 
 impl Question for Findings {
     type Answer = Vec<Finding>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Finding>> {
-        Ok(self.page(logbook, Page::WHOLE).await?.answer)
+        logbook.findings_with_ids(&ids(&self.first(logbook, usize::MAX).await?.0)).await
     }
 }
 
@@ -76,11 +94,16 @@ impl Listing for Findings {
     }
 
     async fn page(&self, logbook: &Logbook, page: Page<'_>) -> Result<Paged<Vec<Finding>>> {
-        let mut refs = FindingRefs(self).answer(logbook).await?;
-        let (total, next) = (refs.len(), page.cut(&mut refs, |it| (None, &it.id))?);
-        let ids: Vec<_> = refs.into_iter().map(|it| it.id).collect();
-        Ok(Paged { answer: logbook.findings_with_ids(&ids).await?, total, next })
+        let (mut refs, total) = self.first(logbook, page.items_needed()?).await?;
+        let next = page.cut(&mut refs, |it| (None, &it.id))?;
+        let mut answer = logbook.reader.findings_for_json(&ids(&refs)).await?;
+        logbook.advise(&mut answer).await?;
+        Ok(Paged { answer, total, next })
     }
+}
+
+fn ids(findings: &[FindingRef]) -> Vec<String> {
+    findings.iter().map(|finding| finding.id.clone()).collect()
 }
 
 /// Which findings match, in the same order.
@@ -90,19 +113,7 @@ impl Question for FindingRefs<'_> {
     type Answer = Vec<FindingRef>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<FindingRef>> {
-        let Findings { ref selector, ref release, ref id, state, kind, severity, hide_info } =
-            *self.0;
-        let any = FindingFilter { state, kind, severity, hide_info, ..FindingFilter::default() };
-        if let Some(id) = id {
-            let ids = [logbook.headline(id).await?.id];
-            return Ok(logbook
-                .reader
-                .finding_refs(FindingFilter { ids: Some(&ids), ..any })
-                .await?);
-        }
-        let selector = logbook.scope(selector, release.as_deref()).await?;
-        let releases = selector.filter(release.as_deref());
-        Ok(logbook.reader.finding_refs(FindingFilter { releases, ..any }).await?)
+        Ok(self.0.first(logbook, usize::MAX).await?.0)
     }
 }
 
@@ -113,7 +124,7 @@ impl Question for Headlines<'_> {
     type Answer = Vec<Finding>;
 
     async fn answer(&self, logbook: &Logbook) -> Result<Vec<Finding>> {
-        logbook.headlines(&Vec::from_iter(self.0.iter().map(|it| it.id.clone()))).await
+        Ok(logbook.reader.findings_with_ids(&ids(self.0)).await?)
     }
 }
 
@@ -145,21 +156,14 @@ impl Question for Unjudged {
 impl Logbook {
     /// With their plans.
     pub async fn findings_with_ids(&self, ids: &[String]) -> Result<Vec<Finding>> {
-        let mut findings = self.headlines(ids).await?;
+        let mut findings = self.reader.findings_with_ids(ids).await?;
         self.advise(&mut findings).await?;
         Ok(findings)
     }
 
-    pub(super) async fn headlines(&self, ids: &[String]) -> Result<Vec<Finding>> {
-        Ok(self
-            .reader
-            .findings(FindingFilter { ids: Some(ids), ..FindingFilter::default() })
-            .await?)
-    }
-
     /// By an id as somebody typed it.
     pub(super) async fn headline(&self, id: &str) -> Result<Finding> {
-        let found = self.headlines(&[id.trim().to_ascii_lowercase()]).await?.pop();
+        let found = self.reader.findings_with_ids(&[id.trim().to_ascii_lowercase()]).await?.pop();
         found.ok_or_else(|| LogbookError::NoFinding(id.into()))
     }
 

@@ -128,13 +128,13 @@ pub(super) trait Series: Sync {
         order: Order,
         page: Page<'_>,
     ) -> Result<Paged<Vec<Self::Item>>> {
-        let (time, shown) = page.start()?;
+        let time = page.start()?.0;
         let rest = match (time, order) {
             (None, _) => period,
             (Some(time), Order::OldestFirst) => period.starting(time),
             (Some(time), Order::LatestFirst) => period.ending(time),
         };
-        let mut items = self.first(rest, order, shown + page.size + 1).await?;
+        let mut items = self.first(rest, order, page.items_needed()?).await?;
         let next = page.cut(&mut items, Self::key)?;
         let total = match (page.cursor, &next) {
             (None, None) => items.iter().map(Self::weight).sum(),
@@ -170,6 +170,11 @@ impl Page<'_> {
         };
         let why = "a cursor is the Next-Cursor header of the page before";
         read().ok_or_else(|| LogbookError::Invalid(why.into()))
+    }
+
+    /// How many items to read from the cursor's time on, to fill it and see whether more follow.
+    pub(super) fn items_needed(self) -> Result<usize> {
+        Ok(self.start()?.1 + self.size + 1)
     }
 
     /// Cuts a list that begins at the cursor's time down to this page. Returns the next cursor.

@@ -84,7 +84,7 @@ impl Logbook {
     async fn paging_among(&self, releases: &[i64]) -> Result<HashMap<i64, Vec<String>>> {
         let (state, severity) = (Some(State::Open), Some(Severity::Critical));
         let filter = FindingFilter { among: Some(releases), state, severity, ..Default::default() };
-        let paging = self.reader.finding_refs(filter).await?;
+        let paging = self.reader.finding_refs(filter, usize::MAX).await?;
         Ok(paging.into_iter().map(|it| (it.release_pk, it.id)).into_group_map())
     }
 

@@ -79,7 +79,7 @@ const CHANGES: &str = "
            CASE WHEN v.change <> 'removed' THEN v.value END AS after,
            nullif(r.written_at, r.deployed_at) AS written_at
     FROM revision r JOIN leaf v ON (v.release, v.position) = (r.release, r.position)
-    JOIN release l ON l.pk = r.release JOIN path p ON p.pk = v.path WHERE v.changes IS NOT NULL";
+    JOIN release l ON l.pk = r.release JOIN path p ON p.pk = v.path WHERE v.change IS NOT NULL";
 
 impl ChangedIn {
     pub fn time(&self) -> Timestamp {
@@ -185,7 +185,7 @@ impl Statement<'_> {
     fn tallies(&mut self, filter: ChangeFilter<'_>) -> &mut Self {
         if filter.paths.is_some() {
             return self
-                .push("SELECT v.changed_at, v.changes FROM leaf v WHERE v.changes IS NOT NULL")
+                .push("SELECT v.changed_at, v.changes FROM leaf v WHERE true")
                 .changed_leaves(filter);
         }
         let changes = match filter.source {
@@ -200,8 +200,9 @@ impl Statement<'_> {
     }
 
     fn changed_leaves(&mut self, filter: ChangeFilter<'_>) -> &mut Self {
-        self.of_releases_in("v.release", filter.releases).and_among("v.path", filter.paths);
+        self.of_releases_in("v.release", filter.releases);
         if filter.paths.is_some() {
+            self.push(" AND v.changes IS NOT NULL").and_among("v.path", filter.paths);
             self.and("v.changed_at >=", filter.period.since.map(Timestamp::as_second));
             self.and("v.changed_at <=", filter.period.until.map(Timestamp::as_second));
         }

@@ -1,7 +1,11 @@
 //! Reading findings.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
+use serde::de::value::MapDeserializer;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::reader::Statement;
 use super::sql::{JsonText, Number, Stamp};
@@ -10,9 +14,6 @@ use crate::audit::{Acknowledgement, Acknowledger, Detail, Kind, Severity};
 use crate::recovery::Route;
 use crate::values::Path;
 use crate::words::words;
-
-const WORST_FIRST: &str = "
-    ORDER BY f.severity <> 'critical', f.severity <> 'warning', f.harm DESC, r.deployed_at DESC, f.id";
 
 words! {
     pub enum State {
@@ -68,6 +69,11 @@ pub struct Finding {
     #[serde(flatten)]
     #[sqlx(try_from = "JsonText<Detail>")]
     pub detail: Detail,
+    /// In place of the detail's own, from [`Reader::findings_for_json`].
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    #[sqlx(skip)]
+    pub effects_by_field: Option<Box<RawValue>>,
     /// The paths among `keys` that are not yet put right.
     #[sqlx(try_from = "JsonText<Vec<Path>>")]
     pub outstanding: Vec<Path>,
@@ -145,7 +151,7 @@ pub struct FindingFilter<'a> {
     pub releases: ReleaseFilter<'a>,
     /// The keys of releases.
     pub among: Option<&'a [i64]>,
-    pub ids: Option<&'a [String]>,
+    pub id: Option<&'a str>,
     pub state: Option<State>,
     pub kind: Option<Kind>,
     pub severity: Option<Severity>,
@@ -153,26 +159,74 @@ pub struct FindingFilter<'a> {
 }
 
 impl Reader {
-    /// Worst first, and the latest first among equals. They have no plans yet.
+    /// The first `most`: worst first, and the latest first among equals.
+    pub async fn finding_refs(
+        &self,
+        filter: FindingFilter<'_>,
+        most: usize,
+    ) -> Result<Vec<FindingRef>> {
+        let mut select = self.statement(
+            "SELECT f.id, l.pk AS release_pk, l.namespace, f.severity
+             FROM finding f JOIN release l ON l.pk = f.release",
+        );
+        select.matching_findings(filter).push(
+            " ORDER BY f.severity <> 'critical', f.severity <> 'warning', f.harm DESC,
+                       f.revision_time DESC, f.id LIMIT ",
+        );
+        select.bind(most).all().await
+    }
+
+    pub async fn count_findings(&self, filter: FindingFilter<'_>) -> Result<usize> {
+        self.statement("SELECT count(*) FROM finding f").matching_findings(filter).count().await
+    }
+
+    /// Worst first. They have no plans yet.
     pub async fn findings(&self, filter: FindingFilter<'_>) -> Result<Vec<Finding>> {
-        let mut select = self.statement("SELECT f.detail, ");
-        select.finding_columns().matching_findings(filter).push(WORST_FIRST).all().await
+        let ids = self.finding_refs(filter, usize::MAX).await?.into_iter().map(|it| it.id);
+        self.findings_with_ids(&Vec::from_iter(ids)).await
+    }
+
+    /// In the order of `ids`.
+    pub async fn findings_with_ids(&self, ids: &[String]) -> Result<Vec<Finding>> {
+        let mut select = self.statement("SELECT f.detail");
+        Ok(in_order(ids, select.finding_rows().and_among("f.id", Some(ids)).all().await?))
+    }
+
+    /// The same, for an answer that is only written as JSON. Most of a finding's bytes are its
+    /// `effects_by_field`, which nothing reads once it is resolved, so there they stay text.
+    pub async fn findings_for_json(&self, ids: &[String]) -> Result<Vec<Finding>> {
+        #[derive(sqlx::FromRow)]
+        struct Row {
+            #[sqlx(flatten)]
+            finding: Finding,
+            stored: String,
+        }
+        let read = |Row { mut finding, stored }| {
+            let mut fields: HashMap<&str, &RawValue> = serde_json::from_str(&stored)?;
+            let is_partly_repaired =
+                fields.get("effects_put_right").is_some_and(|it| it.get() != "[]");
+            if finding.state == State::Resolved && !is_partly_repaired {
+                finding.effects_by_field = fields.remove("effects_by_field").map(ToOwned::to_owned);
+            }
+            let detail = Detail::deserialize(MapDeserializer::new(fields.into_iter()))?;
+            Ok(Finding { detail: JsonText(Some(detail)).into(), ..finding })
+        };
+        let mut select = self.statement("SELECT CAST(NULL AS TEXT) AS detail, f.detail AS stored");
+        let rows = select.finding_rows().and_among("f.id", Some(ids)).all().await?;
+        let findings = rows.into_iter().map(read).collect::<serde_json::Result<_>>();
+        Ok(in_order(ids, findings.map_err(|error| sqlx::Error::Decode(error.into()))?))
     }
 
     /// The critical findings of `releases`, for their plans. Of a resolved one, a plan asks the
     /// detail only about a controller's retries, so without those it is left empty.
     pub async fn losses(&self, releases: &[i64]) -> Result<Vec<Finding>> {
         let mut select = self.statement("SELECT CASE WHEN f.resolved_at IS NULL OR true");
-        select.and_contains("f.detail", r#""retries":{"#).push(" THEN f.detail END AS detail, ");
-        let (among, severity) = (Some(releases), Some(Severity::Critical));
-        let filter = FindingFilter { among, severity, ..FindingFilter::default() };
-        select.finding_columns().matching_findings(filter).push(WORST_FIRST).all().await
-    }
-
-    /// In the order of [`Self::findings`], and far quicker.
-    pub async fn finding_refs(&self, filter: FindingFilter<'_>) -> Result<Vec<FindingRef>> {
-        let mut select = self.statement("SELECT f.id, l.pk AS release_pk, l.namespace, f.severity");
-        select.matching_findings(filter).push(WORST_FIRST).all().await
+        select.and_contains("f.detail", r#""retries":{"#).push(" THEN f.detail END AS detail");
+        select.finding_rows().and_among("f.release", Some(releases));
+        select
+            .push(" AND f.severity = 'critical' ORDER BY f.harm DESC, r.deployed_at DESC, f.id")
+            .all()
+            .await
     }
 
     /// For each namespace, how many upgrades had a critical finding, and how many only a warning.
@@ -192,34 +246,46 @@ impl Reader {
     }
 }
 
+fn in_order(ids: &[String], mut findings: Vec<Finding>) -> Vec<Finding> {
+    let ranks: HashMap<_, _> = ids.iter().zip(0..).collect();
+    findings.sort_by_cached_key(|finding| ranks.get(&finding.id).copied());
+    findings
+}
+
 impl Statement<'_> {
-    /// All but the detail.
-    fn finding_columns(&mut self) -> &mut Self {
-        self.push(
-            "f.id, l.pk AS release_pk, l.cluster, l.namespace, l.name AS release, r.installation,
-             r.number AS revision, r.id AS revision_id, f.baseline, f.baseline_id, f.kind,
-             f.severity, f.first_severity, f.state, r.deployed_at, f.detected_at, f.resolved_at,
-             f.resolved_revision, r.actor, f.declaration, f.reason, f.acknowledged_at,
-             f.acknowledged_by, f.until, f.outstanding, ",
-        );
-        self.push(match self.reader.archive() {
+    /// Goes on from the column `detail` to all the others of the findings that may be seen.
+    fn finding_rows(&mut self) -> &mut Self {
+        let is_delivered = match self.reader.archive() {
             Some(_) => {
-                "NOT EXISTS (SELECT FROM event e WHERE (e.finding, e.release) = (f.id, f.release)
-                             AND NOT e.is_delivered) AS is_delivered"
+                "NOT EXISTS (SELECT FROM event e
+                             WHERE (e.finding, e.release) = (f.id, f.release) AND NOT e.is_delivered)"
             }
-            None => "true AS is_delivered",
-        })
+            None => "true",
+        };
+        self.push(format_args!(
+            ", f.id, l.pk AS release_pk, l.cluster, l.namespace, l.name AS release, r.installation,
+               r.number AS revision, r.id AS revision_id, f.baseline, f.baseline_id, f.kind,
+               f.severity, f.first_severity, f.state, r.deployed_at, f.detected_at, f.resolved_at,
+               f.resolved_revision, r.actor, f.declaration, f.reason, f.acknowledged_at,
+               f.acknowledged_by, f.until, f.outstanding, {is_delivered} AS is_delivered
+             FROM standing f, release l, revision r WHERE l.pk = f.release AND r.pk = f.revision"
+        ));
+        self.of_releases(ReleaseFilter::default())
     }
 
     fn matching_findings(&mut self, filter: FindingFilter<'_>) -> &mut Self {
-        self.push(" FROM standing f, release l, revision r");
-        self.push(" WHERE l.pk = f.release AND r.pk = f.revision").of_releases(filter.releases);
-        self.and_among("f.release", filter.among).and_among("f.id", filter.ids);
-        if filter.state.is_some_and(|state| state != State::Resolved) {
-            // The state implies this, but the index of unresolved findings needs it said.
-            self.push(" AND f.resolved_at IS NULL");
-        }
-        self.and("f.state =", filter.state.map(State::as_str));
+        self.push(" WHERE true").of_releases_in("f.release", filter.releases);
+        self.and_among("f.release", filter.among).and("f.id =", filter.id);
+        match filter.state {
+            None => &mut *self,
+            Some(State::Resolved) => self.push(" AND f.resolved_at IS NOT NULL"),
+            Some(state) => {
+                self.push(" AND f.id IN (SELECT id FROM standing WHERE resolved_at IS NULL");
+                self.and_among("release", filter.among)
+                    .and("state =", Some(state.as_str()))
+                    .push(")")
+            }
+        };
         self.and("f.kind =", filter.kind.map(Kind::as_str));
         self.and("f.severity =", filter.severity.map(Severity::as_str));
         self.and("f.severity <>", filter.hide_info.then_some("info"))

@@ -54,6 +54,14 @@ BEGIN
 EXCEPTION WHEN duplicate_object THEN
     NULL; -- It has been given the same before.
 END $$;
+CREATE FUNCTION store.date_finding() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'store'
+    AS $$
+BEGIN
+    NEW.revision_time := (SELECT deployed_at FROM revision WHERE pk = NEW.revision);
+    RETURN NEW;
+END $$;
 CREATE FUNCTION store.document(written text) RETURNS json
     LANGUAGE sql IMMUTABLE
     RETURN (replace(written, '\u0000'::text, '\ufffd'::text))::json;
@@ -279,7 +287,8 @@ CREATE TABLE store.finding (
     outstanding text NOT NULL COLLATE pg_catalog."C",
     defaulted bigint NOT NULL,
     harm bigint NOT NULL,
-    detail text NOT NULL COLLATE pg_catalog."C"
+    detail text NOT NULL COLLATE pg_catalog."C",
+    revision_time text COLLATE pg_catalog."C"
 );
 CREATE VIEW store.standing AS
  SELECT f.id,
@@ -527,7 +536,7 @@ CREATE VIEW store.unjudged AS
     unjudged_releases.cause
    FROM store.unjudged_releases() unjudged_releases(cluster, namespace, name, cause);
 COPY store.cluster (cluster, logbook, sequence, key_check, installed, unjudged) FROM stdin;
-eu	eb9ec314445ae758c4e69499da619e62	1	\\xf313514780bef0dabc958f222a8e4e0d	\\x34bec3e8e820d6f35aa4188a70a419865b211e9eadfc9d575453d67a0afbf2ddf89eb76815d46ae86b4b0b66c7834a81ac8c3f499cef4fae0044	[]
+eu	baf712300cfa30d3084dd4ba7140b7f6	1	\\x9af9ea87eb90feb83ae1273015357d5b	\\x17a0fae1b36c4eefb30850482d8f1252865958c0226bc45d1cfc944a59589b72bd3b1d38ae2ece4ff73036bfc9a3df22b92849325e5e767f0739	[]
 \.
 COPY store.deployment (release, ordinal, revision, since, until, is_restore) FROM stdin;
 1	0	2a1b8b7245991726	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	f
@@ -537,8 +546,8 @@ COPY store.event (id, release, ordinal, revision, kind, at, actor, reason, findi
 2a1b8b7245991726-0	1	0	2a1b8b7245991726	install	2026-03-02T09:00:00.000000000Z	\N	\N	\N	\N	t	\N
 eefed72bc560832a-1	1	1	eefed72bc560832a	upgrade	2026-03-02T10:00:00.000000000Z	\N	\N	\N	\N	t	\N
 \.
-COPY store.finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, resolved_at, resolved_revision, declaration, outstanding, defaulted, harm, detail) FROM stdin;
-2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2027-01-02T03:30:04.518771925Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	4294967306	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","harm":"capacity","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"effects_by_field":[{"resource":"Deployment/app","kind":"changed","harm":"capacity","field":"replicas","values":["6","2"]},{"resource":"Deployment/app","kind":"changed","harm":"none","field":"checksum/values"}],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":40,"signs":[{"name":"hand-set","points":24},{"name":"extent","points":10},{"name":"long-held","points":5},{"name":"harm","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop","deleted_claims":[],"is_plain_rollback_enough":true,"retries":null,"effects_put_right":[]}
+COPY store.finding (id, release, revision, baseline, baseline_id, kind, severity, first_severity, detected_at, resolved_at, resolved_revision, declaration, outstanding, defaulted, harm, detail, revision_time) FROM stdin;
+2245cff74500	1	eefed72bc560832a	1	2a1b8b7245991726	values-lost	critical	critical	2027-01-02T06:22:01.387843619Z	\N	\N	\N	["replicaCount","resources.limits.memory","resources.requests.cpu","resources.requests.memory","config.gatewayTimeout","config.gatewayUrl","config.profile","podAnnotations.example\\\\.org/team"]	7	4294967306	{"summary":"Revision 2 lost 8 of the 9 values that revision 1 overrode; 7 fell back to chart defaults.","harm":"capacity","reasons":["Only image.tag was supplied: probably `helm upgrade --set` without the values files.","None of the earlier settings was kept, and 1 value would fit a `--set`.","Little is left: 1 override."],"effects":["Deployment/app: replicas 6 to 2","Deployment/app: checksum/values changed"],"effects_by_field":[{"resource":"Deployment/app","kind":"changed","harm":"capacity","field":"replicas","values":["6","2"]},{"resource":"Deployment/app","kind":"changed","harm":"none","field":"checksum/values"}],"advice":"","keys":[{"path":"replicaCount","before":6,"after":2,"outcome":"default","note":null},{"path":"resources.limits.memory","before":"2Gi","after":"512Mi","outcome":"default","note":null},{"path":"resources.requests.cpu","before":"500m","after":"50m","outcome":"default","note":null},{"path":"resources.requests.memory","before":"1Gi","after":"256Mi","outcome":"default","note":null},{"path":"config.gatewayTimeout","before":"2s","after":"5s","outcome":"default","note":null},{"path":"config.gatewayUrl","before":"https://pay.example.org","after":"https://sandbox.example.org","outcome":"default","note":null},{"path":"config.profile","before":"prod","after":"","outcome":"default","note":null},{"path":"podAnnotations.example\\\\.org/team","before":"payments","after":null,"outcome":"removed","note":null}],"cause":"hand-set","score":40,"signs":[{"name":"hand-set","points":24},{"name":"extent","points":10},{"name":"long-held","points":5},{"name":"harm","points":1}],"nearly_paged":false,"chart_version":"1.0.0","baseline_chart_version":"1.0.0","kept":false,"returns_to":[],"not_read":[],"controller":null,"resource_namespace":"shop","deleted_claims":[],"is_plain_rollback_enough":true,"retries":null,"effects_put_right":[]}	2026-03-02T10:00:00.000000000Z
 \.
 COPY store.format (version, oldest_accepted) FROM stdin;
 2	1
@@ -576,14 +585,14 @@ COPY store.leaf (release, "position", path, until, changed_at, changes, origin, 
 1	1	808446900710037068	\N	\N	\N	default	{}	\N	\N	\N	\N	\N
 \.
 COPY store.part (cluster, id, sealed, base) FROM stdin;
-eu	\\x0e07f10355b0dc364442ce52c6c50656	\\x5d38da72149a8a581370ff48147551d030157d09b52826638de4f12d5f46c2c433fbda0c87f536a8f72c3a1872f11df42acf830e8329784d9358f30b46b658ef3fb6763ee7036048b5a0a6bca06e635cfe0e5172d37ed3b9a884089d15331110c7a671fbe0c0b9f7232c11886c1a7cfcda3649bdcfc16c1f557dd6fdf3e362ef8ced25c1ae437404b7cec425962f26050ab2eb80d6d9f34d419d10b8b3eb4f0ef92457c4c68335a911c609c959a003a6853239de09dd0602914af65e6037dbce3b13157f11f23a3d801ec347e9126df8f2ef1db5f3d10a97535240de5a3cf203efe4358df7883e1ea315a8414789c59f4bb9d8f4ddcb4d69f2d8e35bd4751b39b649061db08bc3cd19f6f57dd5d7eb34a2b96fcba8ef95f6e0659025e0b7b49613957e62cce3c22578137c5a90aa97c9706b4b48f221a44f75b7416fbd64f2abdf5ec8526ac0bd5f2f3693c6ef93d6b12070ceefb9a2533da289d41c2f83d091e63351a1279d538b23b0adec089529eb7464a83dfd819e739a49d36f8603a20ac959491a1f02248382074cf638ce4c2254762a	\N
-eu	\\xa3005a7c9c4e01e6c4acc1cb417b79eb	\\x079759937764f293a6e46a18d088781e3395f8861e4f34c3a8fa3cd1520bbb124acd30a91b3059ab9f39e746ccc60d860e78b271e74a6a2acd680f1bf0e899cc1dbed6b44f5bf3c6a296574d44066d33e0bed65d9fd153399a86d9f492aae2e90214ec428aa42f52f5a03fcd2d9e521d946eeac2e5f1b2976c9bf7e75498025f3ad131713df03817b5e041b5212f53de5b20735737265fa955249d587af0aa3b69c81c5be8f1615a0d37ddc680cdc41c4ad137b1682aed8f254aca0b7131dde5bac4d786ecb607f8432f3082e7e63a6227749c54b2e34bf09a581b66d30ec6601f715bd26027258283c2c5882161649a01382340097ab9046310ba04936f61a1425a4867241bcef16dd80302dd120c29dd656db60ece04a47e5e0b9d2e3a3b874b4f2712ec0c2791fac5aae9cdac793ec53240e6abb85694e5d0c95b11631d7c3ba79c6434cf50c324b12b2a87a59da3f0046571a7d7d0fa6de1fd862091423c34dd2547c87ec91c6c80b0324b76be872ea55afe6549331223095810aa57ad81d7857517c513dfab1c463318682661ba6e4e34682bc64011f70d4ef53e9520dcb43b91c5dcefa82cf67fc9415a8b7a8adfb5b4c87e066f69d262ddf6afdb8b142eb16874242b4aa4f56e12256827709d3b6a87b1666cf316ee2d2c0c593354e7141dc2a2af383f75e59c0d610e28fce313844471fe306d6ed650b9cb094da2bf65e811c149c0eeece10381cd29823457c1853d50a40b79674c5279a426f13f49f93aa0b374d10a0983feec92320ea12190429ff821bfb23109ed01c46a6825138b6bcbe9056771b44087feedab4e813df1ca93a4eb85e6be75fee3b4e59de26e85790b637367aa992236041318afae14dd6982d596f44b8af25f47e926676a9e9b00a1a3b2103f2e5c2524186d8a8439	\N
-eu	\\x6f8fd22358e2d93d11893224a098ea12	\\x4d17245d363519d6188df92c88af02db2521aa935463d63afeabd21a3c9b58de20361926020e177e6d3637e20fa5a372af6b0eb4148d9daa69d99076113619e79e66b2b6616b4ea2f7fe92e5459b2de481cf505e2c9c1ec3a7bf860aaf9a5600148d21ae147233bbee6dfeaa7d6f01b13244400661f6c3ba11138fcf3073a0cdcde56c0b0805fc5e71d251b29b6d1f66ed21c1ee63b5994d29e7340840ae594725d9ddedb4ecaa394b78bba1b4e9f1451c0a4a485bf7a24af5c73d	\\xa3005a7c9c4e01e6c4acc1cb417b79eb
+eu	\\x8c37be3b72fe88467e6888a35ea26f60	\\xe7618e36c932916ea899ae9b22d9bd55634030473ec1b8b828d9201e57eeb426874d7947930753c96713115bc4d9c3f48a3077001168103b8b8c87eec0a4e38105b20a0aa26d9cd4975db6f372d6c75a968fed6ba385883537603e744856c07edfd5299489e73030db7535602abb968b78804bfd74b8ce358a69a9c2e29c551e22f1a156f679f5ed1e83b5468b1bcffe1b25ce0388053dcf10951f99366224ffb75f1a3c73a269836a8d2b28f05b7f1933815ff7c8f54796f68a29d0041f937410e74af1bb7308768e6c4ce58e87c53509f9b1a09bd23c0a00d805302f1016bda9c7cd4c32a58a82aba1621f54fa838d396551f4d0b1d1c20c1bdd51a12789808a6bad2787f52143ef1eeb4ff10acc7ca098fcd7b357c47e4fc0874e0f0d309b060ef4027ecbf7b0a9f269eca30b63d7af80d7ce31ace241607338f8dd9397ad805c77214668a16d5f44952ae05a8da62b365cbf2290ae1fe3f0162709ebdf2c2a9a7801814ab96a6c65c82c30dd315999e1af3e26cbbc17ebe5f203c8b6234ff788859227dcc118837cc9849ce524e16e2072	\N
+eu	\\xeeb651119afba4f4a5e331f1fb740392	\\xc512daa8b6260ee6223c9a4ea6fb052030b311b80f4b63dfb52df41e422b8f1832c6d85110d44546a590c9914ed8a94fe8e0c2c76ded03a60dc9f11928afc9d295be4d8a77805bc6d132f7d3240d0fb8488833ecd71e9999342cc2ff16b85bc43101b55652d4815060ec45569628f7a862a08406f8811ead1b22e58a3159e41954a66a1c373d1c5ab83a8537ce80751b9032e47cc5364e690c3d92662059d3ad42f8825f39908d692452cbf25e519c911e05b2821e79bd0dcbea287dc487ec1c1eff3fec4504922c5d41e0f28e865fa7f196bc8939622647b8d383bec94ea473b4cfb5b6454c5d6d3747cd9b9ec6c4d22749a3ec79061eea9f59f9ebd9196f5e9e96ef62ebba06b80136be5dc1735b0cdd627c2cad880c1e14fd8b25b0c7d6be6c04c3ee12a9de82da6216ba3009db0d752edf8dab60f10667ee9a3747db60e9a628a32453d99ba5d5bfd9722b7a6ca08b36d3d9bb881109e344cb485667a051037cd4bbf8b00d898b2fbf9ea24f767e7d59b8147c8be8beb567c0ba1de085902165d38c608f8ba1dd18cf342fdcad472aef8c4db518a98dddcbf81e7b43c5cc24e9e2f5139b505a4d510615060da25c7853f10af0422f2f925a73051e0e60b5fbaa3c5e3aa580011599755ba08b4478561a9ae54f2655bcbd3387900659ae3d4590ec1ec9cc0c52f543dcde5838121f502aae328f8d4b5f12f24da549622907bf7a851a90e665d3285048b0aa1d46226e9065876e3c575780ea1fb3187857ee008b9646622179de87c1fdbe0b397babd0fe44ad27e57640670c5f7b4e742572d73ba9b4aa9a096182738c7af3cf01b154015230b3266dbb6d3336538a1354ce4c601c515a10b98b1c3a13569953163ef0c0b5fc635e8f83767c61451742b8e110b7c5fb0180f110efce2bb1984b00	\N
+eu	\\x714f3719877afb94c4b0d4699b41cfc3	\\x09433b1248907dbde8bc945e6e48469c5daaf7cf3f81847e86c756f9ed87c2111eb490ff333b34175fbecc05ae4ab9f995e98fce3defe9891268e60af45225c809526cc83ce5b9f2782491ce4858a44763cc7e232012b90acada621ebebb9b94473777884423c7b568bc3f6cee0d5274e3157fdbae7d29cbaa8e6633a724e3c0d43ffd9c6d17a01bb2dc73f10b3fbde6fc96e547a11d774a74b63757dad7e4fdd0732e6619591456e0ad1965cb74e395caf4fb72333ef945c96cff	\\xeeb651119afba4f4a5e331f1fb740392
 \.
 COPY store.part_use (release, cluster, id, used_at) FROM stdin;
-1	eu	\\x0e07f10355b0dc364442ce52c6c50656	2026-03-02T10:00:00.000000000Z
-1	eu	\\xa3005a7c9c4e01e6c4acc1cb417b79eb	2026-03-02T10:00:00.000000000Z
-1	eu	\\x6f8fd22358e2d93d11893224a098ea12	2026-03-02T10:00:00.000000000Z
+1	eu	\\x8c37be3b72fe88467e6888a35ea26f60	2026-03-02T10:00:00.000000000Z
+1	eu	\\xeeb651119afba4f4a5e331f1fb740392	2026-03-02T10:00:00.000000000Z
+1	eu	\\x714f3719877afb94c4b0d4699b41cfc3	2026-03-02T10:00:00.000000000Z
 \.
 COPY store.path (pk, path, has_list) FROM stdin;
 -9175625720137098914	resources.requests.cpu	f
@@ -609,22 +618,22 @@ COPY store.path (pk, path, has_list) FROM stdin;
 9035830819390292737	database.existingSecret	f
 \.
 COPY store.release (pk, cluster, namespace, name, driver, rules, generation, head, current, status, uninstalled_at, seam, summary, summary_of, deployment_offset, event_offset, resource_namespace, digest) FROM stdin;
-1	eu	shop	app	secret	6-d53d18c23212ea7b	\N	eefed72bc560832a	eefed72bc560832a	deployed	\N	\N	\\x5406e03144b770cc76b29c1519c1a991f70c3300df4376c5373bdfdde0a2439fbb7c5040ea79379e6fd531c15e23b0c4618d641759e28bf65af0c8fef4082c1d9325d7f79f11feb4b3c0515baf61c951bf64bc2add265ba68dac4d314bf14daf4249f35f676bd33c803a9aba208981ce04606bf463744cd5a9d72c310bd1beb1fffa41eb4a90d706fec76e83ec30c7622b699d8ff121ed38e7611d7da45222dba5a99eab02fd62d2268127a8c3cfb722d274549399d7664701c3ded3ac42cb6b733638a66632e912293d22268f0c76b9cdaecb557abdc239e9bb4c68e6b9812c1badfca8c3bcfe9193272f9a6fc26fc5ee689bc74b2df71a50fc08f1909d203268d4b4bbf7a12e363a5a28920e1fae7d8532e94678e56cd5b4272c667cc3f92ace138c7df1edcb2e14ef0aa025c04f5733e40b12c1b2c5de95031b437311a7c9af18811fd73d6b6817378db0312c8bc5360e48dbfc43314bf6d61ef9231da5e4aa88e7fc3cdcae2e045c502af5a739bef6699fb3800f4974246b6a4fe810177eba187e8e48e3f19376e9fdec0b3e2e4d4d296c48e8d50b884a2d41218865e75a972dcb49d8763e672d792da7a360fab7eaa1ca9d6c306047e0be925711427936cfa28fdf1d8c8592c71258e5ac0add959d849ecafb3097482258ca89bb7e27f33358bb75c3ec341dad2d2dabeb01efe8b6d8e74dc8a6866317292309557caba565af380c01d41c968388d56e9e1a50c14243aef62ed387ce09eabb4de1d04939834048de4729d643debb89437c38b4d223abeea7f1e13a4b773ae2c20cf3d3eaf3d66d37f71c15271095f66ca65f4ab8777711f9eb79153dbd40ed8faef145f84a62be1ba39a77a72eaf3cefaa9187c2ad7fe0aafd5b9406391d207be2a190d0774e4387c282cb8dfe6ca66e0ae486a756e5276e7a8ca4bced339bfa640831cd255869e4336dbfd7fcb23f67ffd8fd7623c4d1ca97693cf5721dd9b4ecc8fed4c458280d2163db9ccccbffc29f18cb6c5df09311947fba59b840895c302ac3a9aa66b8fe340931a33c1f3770510a1c68ff9ea22eedaf2faae7356c03326ccde7a2ec7d38b6462fcc1ec0f0af872fb4ba75810c0bcf9e1d0ea5e4fe0718c6b855a8c9130f49ad731c5b53121d3d8ac27e9b478c19e10ff3503e47d92243150a53ab8d6043aef15eb4c5a30d5efd61edbb184a8c131ad53959a1dab7cae3d9	2a1b8b7245991726	0	0	shop	\\xe429b0874180b2d6a01d50022bdd246a
+1	eu	shop	app	secret	6-d53d18c23212ea7b	\N	eefed72bc560832a	eefed72bc560832a	deployed	\N	\N	\\x3216ad2bacefe671a1aafc87790e207c27e8fe8d940048df0744d2f89ef1ed378a44c261bbc754d58a30f53cb3f356f46114da8297ba0838538a6d2f901278314a07e18498745a5797d55d906771054ef508d43d048da374cd5e9cecdb8d35afbaff7f2112d3b19b3815f5d437f70f4bdf42c49b47d3cedf599d60e8f43deba16bc02d6d92dc6363499d0bc9b2ed790853f9cf0c0be0bfb3b8977c7c23feaeadb319c52ef7f01aad28d6c34976cac2b835b2012dde51e01f8b87d1ccbcd1de530c0a5abf5db58b549164e0cbff9dfd8244d2fbff4c90f9c0b60c4840a7decc47767cea6eb24c29dfcfbe2c4dddc4def78c72129423868e348fef10d0923e158bd81a552f991edd729239801eb9b594ebae963e5f8d594d1a7fceda1f457696d095c8f2b574184bf7b69e5c118474a0c2a4dea9d9272be88514c2f9520b5de7117f9d1980d8e2b401f1e7ce6b09feb4480cb1deef5f6c2e2e3afb7fabfda1ad4b20e492a3fba286f7c78f8e916e96395783a859a086b6b35386f32e665ebdd47fe3e923bfcef0de8c2ae5456ddb3201f86224f903e98480194007b6a7c7a1705b50086fb964dee92093af40be7ff1dfbe5edf7b0e722fe8d1273367b80e2de04809be581eea0fb9b1fed60bd0d8bfbe096a9625411ca1fb426f612b195115a4b4a12ee1227a7a9fa96371cedfccdb2c3f40f50d760e777f8354daa36889255e60c5153052d8348fbbb2c5baaaa12ec2ff6ecb427870d693c2b5ce9f51634a282324792ad768db59d8d6fbf2fc5865e79026049692b14439f7f35c9c904e4c7e9db6a5a8c3142ea38bfc2bbe0370b9759593a1ac276a824ebb508505721b419ea9acd54f854351f0302c219c31a928f7118cc4a37b1727b9640b1b9cc784be2fbf47bae700c88221ee0204d54fa97b43f111268ea70083f69dc53b3938770e2754a76ff04ee810596061731603fee3491acdcc5923a2c022a2010315aa176d60ab43cecbb47339970e27056137ade06e739ecd83aa36cdf25211c4bbee600988973bddf017d543cf158761097d35b000706d9933697fcc887be4c540d6732a2717b2ecfa169b6f42f734c804d4140a01eeb48e7e9c66c8a7646ab17e6de2a01317968b42b3f1fd587899cfc63aaa89818eae6a02a30ccebef23585470b3fc7e85ff1676a4db342de4bcef787a74ca42cac4ea99f1c80441bef056a485337ba	2a1b8b7245991726	0	0	shop	\\xac61ce6927d9d9388e1b27cb3fa9e70c
 \.
 COPY store.restore (release, revision, after, at) FROM stdin;
 \.
 COPY store.review (release, secrets) FROM stdin;
-1	\\x51373ab6df2b1a681531c6b88c7643d07b90e2bf0dd5c0d71814d7570a79f70c026cea3e59ac2445a228bc70a706af6f59343a27e90fc57e6abd08444289ca1f74029c39818302698efc592ba778312335b341ed202e5d9db4d421712ea37fde5c0a9e088713740eb668060d29b5344ab5a03d6fce74a2b4f82a4d989cc786a72119d7752b423cbad1fdd52ca6421501013015e5f253274db27ba4cfd53e4778e274cab26a03caa735459b1f315c205011db44a901037c51dc
+1	\\x9102cf33103d927010a7ab850ecb59dfbcd7cc6f54a3b636bc557fcc76326ba4aac47c23562e9824d70c4dcd9263e4ef9f0556663f52f336cb29e78a9ea0f796e2e3fb1a36efd27e1d1e9965f2961afbfa3797b6048cbf9dacaab9dfc1fd59a27bd61f75df0df55ada945992e3f7b2137798cb44b8195bca0f13055162e1a9d62a58fb0eb132b2ab54e5a4fcf9ee70c04300dda61cba298edbf4d207537239db2cc9f54d6ea3c6a5aa2c3c103ee05b8618805b591e114b0c9c
 \.
 COPY store.revision (pk, id, release, number, first_deployed, deployed_at, recorded_at, deleted_at, written_at, was_seen_in_cluster, driver, record, record_size, record_values, status, chart, chart_version, app_version, subcharts, helm, client, actor, "position", installation, parent, baseline, has_known_past, shown_status, missing_from, missing_since, was_deployed, is_rollback, overrides, description, labels, images, user_changes, chart_changes, generation, rules, follows_first_sync, uid, digest, follows) FROM stdin;
-2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2027-01-02T03:30:04.477072765Z	\N	\N	f	secret	\\xa3005a7c9c4e01e6c4acc1cb417b79eb	2549	78	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	\N	6-d53d18c23212ea7b	f	\N	\\xfe5264e034fbfa988b752d94092ec6ed	\N
-eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2027-01-02T03:30:04.477072765Z	\N	\N	f	secret	\\x6f8fd22358e2d93d11893224a098ea12	2281	65	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	\N	6-d53d18c23212ea7b	f	\N	\\xacc9d7a2194d0ebb0ed67ec9f21b9eb2	2a1b8b7245991726
+2a1b8b7245991726	2a1b8b7245991726	1	1	2026-03-02T09:00:00.000000000Z	2026-03-02T09:00:00.000000000Z	2027-01-02T06:22:01.329018947Z	\N	\N	f	secret	\\xeeb651119afba4f4a5e331f1fb740392	2549	78	superseded	payments-api	1.0.0		[]	3	\N	\N	0	1	\N	\N	t	superseded	\N	\N	t	f	9	Install complete	\N	\N	9	10	\N	6-d53d18c23212ea7b	f	\N	\\x190d9c8e42ae84599ae286d531075680	\N
+eefed72bc560832a	eefed72bc560832a	1	2	2026-03-02T09:00:00.000000000Z	2026-03-02T10:00:00.000000000Z	2027-01-02T06:22:01.329018947Z	\N	\N	f	secret	\\x714f3719877afb94c4b0d4699b41cfc3	2281	65	deployed	payments-api	1.0.0		[]	3	\N	\N	1	1	2a1b8b7245991726	2a1b8b7245991726	t	deployed	\N	\N	t	f	1	Upgrade complete	\N	\N	9	0	\N	6-d53d18c23212ea7b	f	\N	\\xf88d388a29c43dca28e63d5d82e20675	2a1b8b7245991726
 \.
 COPY store.session (id, sealed, expires_at) FROM stdin;
 \.
 COPY store.status (release, revision, status, at, actor, description) FROM stdin;
-1	2a1b8b7245991726	superseded	2027-01-02T03:30:04.475009205Z	\N	\\x2331284c3d8f79e4762a88e09138303585225e4fccab2dcba3bda2614f0a7f1bbb781def573e2b94694c7598c123bfa9
-1	eefed72bc560832a	deployed	2027-01-02T03:30:04.475251131Z	\N	\\xfeeb5613d3d71f69292db0a545047190d92b67058c8cccb9295b588ffbaf3fd693b76bc71d123c7c1fe6b299cbf038c1
+1	2a1b8b7245991726	superseded	2027-01-02T06:22:01.318031142Z	\N	\\x7e8a20ba8306efdbb1140cc59cea7879015667b989a4cc51c0c59d74d859fd0cb42f740db8b529a072026432fda70c2f
+1	eefed72bc560832a	deployed	2027-01-02T06:22:01.318282393Z	\N	\\x636f471825aa165cc48994346fa870caaa9558698fa82d830c3894928802123d42f5641f686c060a1030aa6c21732735
 \.
 COPY store.watch (cluster, driver, namespace, since, until) FROM stdin;
 \.
@@ -669,6 +678,7 @@ CREATE INDEX event_finding_at_idx ON store.event USING btree (finding, at) WHERE
 CREATE INDEX event_release_idx ON store.event USING btree (release) WHERE (NOT is_delivered);
 CREATE INDEX event_release_ordinal_idx ON store.event USING btree (release, ordinal);
 CREATE INDEX event_revision_idx ON store.event USING btree (revision);
+CREATE INDEX finding_expr_expr1_harm_revision_time_id_idx ON store.finding USING btree (((severity <> 'critical'::text)), ((severity <> 'warning'::text)), harm DESC, revision_time DESC, id);
 CREATE INDEX finding_release_idx ON store.finding USING btree (release) WHERE (resolved_at IS NULL);
 CREATE INDEX finding_release_revision_idx ON store.finding USING btree (release, revision);
 CREATE INDEX leaf_path_changed_at_release_source_changes_idx ON store.leaf USING btree (path, changed_at) INCLUDE (release, source, changes) WHERE (changes IS NOT NULL);
@@ -676,10 +686,12 @@ CREATE INDEX leaf_release_position_idx ON store.leaf USING btree (release, "posi
 CREATE INDEX part_base_idx ON store.part USING btree (base) WHERE (base IS NOT NULL);
 CREATE INDEX part_use_id_idx ON store.part_use USING btree (id);
 CREATE INDEX release_cluster_namespace_idx ON store.release USING btree (cluster, namespace);
+CREATE INDEX release_head_idx ON store.release USING btree (head);
 CREATE INDEX revision_coalesce_written_at_deployed_at_release_user_chang_idx ON store.revision USING btree (COALESCE(written_at, deployed_at)) INCLUDE (written_at, deployed_at, release, user_changes, chart_changes);
 CREATE INDEX revision_deployed_at_idx ON store.revision USING btree (deployed_at);
 CREATE INDEX revision_release_idx ON store.revision USING btree (release) WHERE (missing_from IS NOT NULL);
 CREATE INDEX revision_release_position_idx ON store.revision USING btree (release, "position");
+CREATE TRIGGER dated BEFORE INSERT ON store.finding FOR EACH ROW EXECUTE FUNCTION store.date_finding();
 CREATE TRIGGER forget BEFORE DELETE ON store.release FOR EACH ROW EXECUTE FUNCTION store.forget_release();
 CREATE TRIGGER keep_list BEFORE UPDATE ON store.path FOR EACH ROW EXECUTE FUNCTION store.keep_list();
 ALTER TABLE ONLY store.part

@@ -191,6 +191,7 @@ fn row(finding: audit::Finding, of: &Revision, cluster: &str, namespace: &str) -
         actor: None,
         outstanding: detail.counted().map(|key| key.path.clone()).collect(),
         detail,
+        effects_by_field: None,
         steps: Vec::new(),
         route: None,
         outcome: None,

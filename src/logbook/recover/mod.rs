@@ -167,7 +167,7 @@ impl Reader<'_> {
         let (baseline, accident) =
             (self.revision(baseline).await?, self.revision(&finding.revision_id).await?);
         let mut before_losses = Vec::new();
-        for loss in self.logbook.headlines(&finding.detail.returns_to).await? {
+        for loss in self.logbook.reader.findings_with_ids(&finding.detail.returns_to).await? {
             let Some(sound) = &loss.baseline_id else { continue };
             let mut chosen = self.chosen(&self.revision(sound).await?).await?;
             for key in loss.detail.keys.iter().filter(|key| key.outcome == Some(Outcome::Ignored)) {
