@@ -63,6 +63,8 @@ impl Location {
     pub(super) fn for_writing(&self) -> SqliteConnectOptions {
         self.options()
             .journal_mode(SqliteJournalMode::Wal)
+            // A long value takes whole pages of its own, and each commit writes some forty.
+            .page_size(2048)
             .auto_vacuum(SqliteAutoVacuum::Incremental)
             // A value that is masked after the fact must not stay behind in a free page.
             .pragma("secure_delete", "on")
