@@ -30,11 +30,17 @@ pub struct Heap {
     horizon: ContainerId,
     /// The oldest container that changed since then.
     oldest_changed: Option<ContainerId>,
-    /// Counts the changes to containers, which outdate what a template was found to do with them.
-    pub changes: usize,
+    /// When containers last changed. An entry goes once an older container changes after it.
+    changes: Vec<(usize, ContainerId)>,
     /// Whether what is added to a container from before the loop is given up on, so that the loop
     /// need not run again.
     pub settling: bool,
+}
+
+/// A point in a scan.
+pub struct Moment {
+    steps: usize,
+    containers: usize,
 }
 
 /// What [`Heap::enter_loop`] replaced.
@@ -48,7 +54,7 @@ impl Heap {
             steps: 0,
             horizon: ContainerId::CONTEXT,
             oldest_changed: None,
-            changes: 0,
+            changes: Vec::new(),
             settling: false,
         };
         let template = heap.create([
@@ -70,7 +76,7 @@ impl Heap {
         if !self.spend(0) {
             self.give_up();
         }
-        self.reads
+        self.reads.shrunk()
     }
 
     /// Any value may be read in ways that were not recorded.
@@ -187,11 +193,22 @@ impl Heap {
     }
 
     fn changed(&mut self, id: ContainerId, added: &Possible) {
-        self.changes += 1;
+        self.changes.truncate(self.changes.partition_point(|(_, changed)| *changed < id));
+        self.changes.push((self.steps, id));
         self.oldest_changed = Some(self.oldest_changed.map_or(id, |oldest| oldest.min(id)));
         if self.settling && id < self.horizon {
             self.mark_parts(added, Use::Lost);
         }
+    }
+
+    pub fn now(&self) -> Moment {
+        Moment { steps: self.steps, containers: self.containers.len() }
+    }
+
+    /// Whether a container that was there `then` has changed since.
+    pub fn has_changed_since(&self, then: &Moment) -> bool {
+        let earlier = self.changes.partition_point(|(steps, _)| *steps <= then.steps);
+        self.changes.get(earlier).is_some_and(|(_, oldest)| oldest.0 < then.containers)
     }
 
     pub fn enter_loop(&mut self) -> OuterLoop {

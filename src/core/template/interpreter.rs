@@ -6,7 +6,7 @@ use std::mem;
 use foldhash::HashMap;
 
 use super::fallback::Conditions;
-use super::heap::Heap;
+use super::heap::{Heap, Moment};
 use super::parser::{Name, Operand, Pipeline, Program, Statement, Term};
 use super::possible::{Atom, ContainerId, Possible, other, text};
 use super::reads::{Reads, Use};
@@ -45,8 +45,8 @@ pub struct Interpreter<'p> {
     /// How many variables there were when that loop began.
     loop_start: usize,
     calls: Vec<Name>,
-    /// For each template and argument, [`Heap::changes`] when it last ran.
-    followed: HashMap<(Name, Possible), usize>,
+    /// For each template and argument, when it last ran.
+    followed: HashMap<(Name, Possible), Moment>,
     tpl_contexts: Possible,
     in_snippet: bool,
     depth: usize,
@@ -90,8 +90,8 @@ impl Interpreter<'_> {
             self.heap.mark_all(argument, Use::Lent);
             return self.heap.mark_parts(argument, Use::Lost);
         };
-        let changes = self.heap.changes;
-        if self.followed.insert((name.clone(), argument.clone()), changes) == Some(changes) {
+        let last_run = self.followed.insert((name.clone(), argument.clone()), self.heap.now());
+        if last_run.is_some_and(|then| !self.heap.has_changed_since(&then)) {
             return;
         }
         if self.calls.iter().filter(|call| *call == name).count() == MAX_RECURSION {

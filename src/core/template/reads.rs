@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use smallvec::{SmallVec, smallvec};
+use smol_str::SmolStr;
+
 use super::Fallback;
 use crate::values::Path;
 
@@ -53,7 +56,7 @@ struct PathNode {
     any: Option<PathId>,
     marks: u8,
     /// The map that holds it and its key there, unless it stands for any key.
-    parent: Option<(PathId, Box<str>)>,
+    parent: Option<(PathId, SmolStr)>,
     fallbacks: BTreeSet<Fallback>,
 }
 
@@ -66,6 +69,12 @@ pub struct Reads {
 impl Reads {
     pub(super) fn new() -> Self {
         Self { nodes: vec![PathNode::default()] }
+    }
+
+    /// Many are kept, so that no chart is scanned twice.
+    pub(super) fn shrunk(mut self) -> Self {
+        self.nodes.shrink_to_fit();
+        self
     }
 
     pub(super) fn len(&self) -> usize {
@@ -116,7 +125,7 @@ impl Reads {
 
     /// `.Values` itself.
     pub fn root(&self) -> PathReads<'_> {
-        PathReads { reads: self, paths: vec![PathId::ROOT], above: 0 }
+        PathReads { reads: self, paths: smallvec![PathId::ROOT], above: 0 }
     }
 }
 
@@ -135,7 +144,7 @@ pub enum Usage {
 pub struct PathReads<'a> {
     reads: &'a Reads,
     /// The recorded paths that match this one.
-    paths: Vec<PathId>,
+    paths: SmallVec<[PathId; 2]>,
     /// The marks of its ancestors.
     above: u8,
 }
@@ -221,7 +230,7 @@ impl<'a> PathReads<'a> {
         self.nodes().any(|node| node.named.contains_key(key))
     }
 
-    fn below(&self, paths: Vec<PathId>) -> Self {
+    fn below(&self, paths: SmallVec<[PathId; 2]>) -> Self {
         Self { reads: self.reads, paths, above: self.above | self.marks() }
     }
 
