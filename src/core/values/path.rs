@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smol_str::SmolStr;
 use wildmatch::WildMatch;
 
 use super::{Tree, Value};
@@ -15,7 +16,7 @@ pub(super) const ESCAPED: &str = ".[\\,=";
 /// One step into a map or a list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Segment {
-    Key(Arc<str>),
+    Key(SmolStr),
     Index(usize),
 }
 

@@ -21,7 +21,6 @@ const MOST_EXPANSION: usize = 256;
 
 type Result<T, E = FileError> = std::result::Result<T, E>;
 
-/// An alias shares the node of its anchor.
 struct YamlNode<'a> {
     line: usize,
     /// How many levels lie below it.
@@ -30,20 +29,52 @@ struct YamlNode<'a> {
 }
 
 enum Content<'a> {
-    Scalar {
-        scalar: Scalar,
-        written: Cow<'a, str>,
-        is_plain: bool,
-    },
-    List(Vec<Rc<YamlNode<'a>>>),
-    /// Sorted by key. Most maps are small, and a tree would take a kilobyte for each.
-    Map(Box<[(String, MapEntry<'a>)]>),
+    /// Without quotes or a tag.
+    Plain(Cow<'a, str>),
+    /// With the name of its tag, which is `str` for one in quotes.
+    Tagged(Cow<'a, str>, Cow<'static, str>),
+    List(Box<[YamlNode<'a>]>),
+    /// Each key and its value, as they are written.
+    Map(Box<[[YamlNode<'a>; 2]]>),
+    /// An anchor or an alias of it.
+    Shared(Rc<YamlNode<'a>>),
 }
 
-#[derive(Clone)]
+impl YamlNode<'_> {
+    fn content(&self) -> &Content<'_> {
+        match &self.content {
+            Content::Shared(anchored) => &anchored.content,
+            content => content,
+        }
+    }
+
+    fn plain(&self) -> Option<&str> {
+        if let Content::Plain(written) = self.content() { Some(written) } else { None }
+    }
+
+    fn key(&self) -> Result<String> {
+        let key = match self.content() {
+            Content::Plain(written) => Scalar::plain(written).key(),
+            Content::Tagged(written, tag) => Scalar::tagged(written, tag).and_then(Scalar::key),
+            _ => Err("a key is a list or a map; if this is a {{ template }}, quote it"),
+        };
+        key.map_err(|why| invalid(self.line, why))
+    }
+
+    /// The maps that this brings as the value of `<<`, the winners last: of several, the first wins.
+    fn merged_maps(&self) -> impl Iterator<Item = &YamlNode<'_>> {
+        let maps = match self.content() {
+            Content::List(maps) => maps,
+            _ => std::slice::from_ref(self),
+        };
+        maps.iter().rev()
+    }
+}
+
+/// The entry of a map that counts for its key.
 struct MapEntry<'a> {
     line: usize,
-    value: Rc<YamlNode<'a>>,
+    value: &'a YamlNode<'a>,
     /// Whether `<<` brought it.
     is_merged: bool,
     surprises: Vec<SurpriseKind>,
@@ -65,7 +96,7 @@ pub fn file(text: &str, documents: Documents) -> Result<ValuesFile> {
             Value::Null => {}
             _ => return Err(invalid(root.line, "a values file is a map of keys and values")),
         }
-        reader.note(&root, &Path::root());
+        reader.note(&root, &Path::root())?;
         if documents == Documents::First {
             reader.note_further_content();
             break;
@@ -109,7 +140,7 @@ impl<'a> YamlReader<'a> {
         Ok(self.parser.next_event().transpose()?.map(|(event, span)| (event, span.start.line())))
     }
 
-    fn document(&mut self) -> Result<Option<Rc<YamlNode<'a>>>> {
+    fn document(&mut self) -> Result<Option<YamlNode<'a>>> {
         while let Some((event, _)) = self.next()? {
             if matches!(event, Event::DocumentStart { .. }) {
                 return self.node(0);
@@ -122,8 +153,8 @@ impl<'a> YamlReader<'a> {
     fn note_further_content(&mut self) {
         let line = loop {
             match self.document() {
-                Ok(Some(root))
-                    if matches!(root.content, Content::Scalar { scalar: Scalar::Null, .. }) => {}
+                Ok(Some(root)) if matches!(root.plain().map(Scalar::plain), Some(Scalar::Null)) => {
+                }
                 Ok(Some(root)) => break root.line,
                 Err(FileError::Invalid(line, _)) => break line,
                 Ok(None) | Err(_) => return,
@@ -137,171 +168,109 @@ impl<'a> YamlReader<'a> {
     }
 
     /// `None` at the end of a list or map.
-    fn node(&mut self, depth: usize) -> Result<Option<Rc<YamlNode<'a>>>> {
+    fn node(&mut self, depth: usize) -> Result<Option<YamlNode<'a>>> {
         let Some((event, line)) = self.next()? else { return Ok(None) };
         check_depth(line, depth)?;
         self.spend(line, 0)?;
         let anchor = event.anchor_id();
         let content = match event {
-            Event::Scalar { value, style, tag, .. } => {
-                let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
-                let scalar = match is_plain {
-                    true => Ok(Scalar::plain(&value)),
-                    false => Scalar::tagged(
-                        &value,
-                        tag.as_deref().and_then(name_of).as_deref().unwrap_or("str"),
-                    ),
-                };
-                Content::Scalar {
-                    scalar: scalar.map_err(|why| invalid(line, why))?,
-                    written: value,
-                    is_plain,
-                }
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, .. } => {
+                Content::Plain(value)
             }
+            Event::Scalar { value, tag, .. } => Content::Tagged(
+                value,
+                tag.as_deref().and_then(name_of).map_or("str".into(), Cow::Owned),
+            ),
             Event::SequenceStart { .. } => Content::List(
                 std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_>>()?,
             ),
             Event::MappingStart { .. } => {
-                Content::Map(self.entries(depth + 1)?.into_iter().collect())
+                let mut entries = Vec::new();
+                while let Some(key) = self.node(depth + 1)? {
+                    let value = self.node(depth + 1)?;
+                    entries.push([key, value.ok_or_else(|| invalid(line, "a key has no value"))?]);
+                }
+                Content::Map(entries.into())
             }
             Event::Alias { anchor_id, .. } => {
-                let anchored = self.anchors.get(&anchor_id).cloned();
-                return anchored
+                let alias = self.anchors.get(&anchor_id).map(shared);
+                return alias
                     .map(Some)
                     .ok_or_else(|| invalid(line, "an anchor holds an alias of itself"));
             }
             _ => return Ok(None),
         };
-        let height = match &content {
-            Content::Scalar { .. } => 0,
-            Content::List(list) => list.iter().map(|entry| entry.height + 1).max().unwrap_or(0),
-            Content::Map(entries) => {
-                entries.iter().map(|(_, entry)| entry.value.height + 1).max().unwrap_or(0)
-            }
+        let children = match &content {
+            Content::List(list) => list,
+            Content::Map(entries) => entries.as_flattened(),
+            _ => &[],
         };
+        let height = children.iter().map(|child| child.height + 1).max().unwrap_or(0);
         check_depth(line, height)?;
-        let node = Rc::new(YamlNode { line, height, content });
-        self.anchors.extend(anchor.map(|anchor| (anchor, node.clone())));
-        Ok(Some(node))
+        let node = YamlNode { line, height, content };
+        Ok(Some(match anchor {
+            Some(anchor) => shared(self.anchors.entry(anchor).insert_entry(node.into()).get()),
+            None => node,
+        }))
     }
 
-    /// In go-yaml v2 whatever comes later wins, be it a repeated key or a merge.
-    fn entries(&mut self, depth: usize) -> Result<BTreeMap<String, MapEntry<'a>>> {
-        let mut entries: BTreeMap<String, MapEntry> = BTreeMap::new();
-        let own_line = |entries: &BTreeMap<String, MapEntry>, name: &str| {
-            entries.get(name).filter(|entry| !entry.is_merged).map(|entry| entry.line)
-        };
-        while let Some((key, value)) = self.node(depth)?.map(|key| (key, self.node(depth))) {
-            let (line, value) =
-                (key.line, value?.ok_or_else(|| invalid(key.line, "a key has no value"))?);
-            let Content::Scalar { scalar, written, is_plain } = &key.content else {
-                return Err(invalid(
-                    line,
-                    "a key is a list or a map; if this is a {{ template }}, quote it",
-                ));
-            };
-            if *is_plain && written == "<<" {
-                for (name, mut entry) in self.merged(&value, line)? {
-                    if let Some(earlier) = own_line(&entries, &name) {
-                        entry.surprises = vec![SurpriseKind::MergesOver(earlier)];
-                    }
-                    entries.insert(name, MapEntry { is_merged: true, ..entry });
-                }
-                continue;
-            }
-            let name = scalar.key().map_err(|why| invalid(line, why))?;
-            let respelled = (*is_plain && name != *written)
-                .then(|| SurpriseKind::Key { written: written.to_string() });
-            let surprises = own_line(&entries, &name)
-                .map(SurpriseKind::Repeats)
-                .into_iter()
-                .chain(respelled)
-                .collect();
-            entries.insert(name, MapEntry { line, value, is_merged: false, surprises });
-        }
-        Ok(entries)
-    }
-
-    /// What `<<: source` brings, the winners last: of several maps, the first wins.
-    fn merged(
-        &mut self,
-        source: &Rc<YamlNode<'a>>,
-        line: usize,
-    ) -> Result<Vec<(String, MapEntry<'a>)>> {
-        let maps = if let Content::List(maps) = &source.content {
-            maps
-        } else {
-            std::slice::from_ref(source)
-        };
-        let mut merged = Vec::new();
-        for map in maps.iter().rev() {
-            let Content::Map(entries) = &map.content else {
-                return Err(invalid(line, "`<<` takes a map or a list of maps"));
-            };
-            for (name, entry) in entries {
-                self.spend(line, name.len())?;
-                merged.push((name.clone(), entry.clone()));
-            }
-        }
-        Ok(merged)
-    }
-
-    /// The value of `node`, with each alias as a copy.
+    /// The value of `node`, with each alias as a copy. In go-yaml v2 whatever comes later in a map
+    /// wins, be it a repeated key or a merge.
     fn expand(
         &mut self,
         node: &YamlNode,
-        read: fn(&Scalar) -> Result<Value, &'static str>,
+        read: fn(Scalar) -> Result<Value, &'static str>,
     ) -> Result<Value> {
         self.spend(node.line, 0)?;
-        match &node.content {
-            Content::Scalar { scalar, written, .. } => {
-                self.spend(node.line, written.len())?;
-                read(scalar).map_err(|why| invalid(node.line, why))
-            }
-            Content::List(list) => list.iter().map(|entry| self.expand(entry, read)).collect(),
+        let (written, scalar) = match node.content() {
+            Content::Plain(written) => (written, Ok(Scalar::plain(written))),
+            Content::Tagged(written, tag) => (written, Scalar::tagged(written, tag)),
+            Content::List(list) => return list.iter().map(|it| self.expand(it, read)).collect(),
+            Content::Shared(anchored) => return self.expand(anchored, read),
             Content::Map(entries) => {
                 let mut map = Tree::new();
-                for (name, MapEntry { line, value, .. }) in entries {
-                    self.spend(*line, name.len())?;
-                    map.insert(name.clone(), self.expand(value, read)?);
+                for [key, value] in entries {
+                    if key.plain() != Some("<<") {
+                        let name = key.key()?;
+                        self.spend(key.line, name.len())?;
+                        map.insert(name, self.expand(value, read)?);
+                        continue;
+                    }
+                    for merged in value.merged_maps() {
+                        let Value::Object(merged) = self.expand(merged, read)? else {
+                            return Err(invalid(key.line, "`<<` takes a map or a list of maps"));
+                        };
+                        map.extend(merged);
+                    }
                 }
-                Ok(map.into())
+                return Ok(map.into());
             }
-        }
+        };
+        self.spend(node.line, written.len())?;
+        scalar.and_then(read).map_err(|why| invalid(node.line, why))
     }
 
     /// Notes the lines and surprises of `node`, which stands at `path` and is known to expand
     /// within the limit.
-    fn note(&mut self, node: &YamlNode, path: &Path) {
-        match &node.content {
-            Content::Scalar { scalar, written, is_plain } => {
-                if let Some(read) = scalar
-                    .value()
-                    .ok()
-                    .filter(|read| *is_plain && !scalar.is_faithful(written, read))
-                {
-                    let kind = SurpriseKind::Value { written: written.to_string(), read };
-                    self.file.surprises.push(Surprise {
-                        line: node.line,
-                        path: path.clone(),
-                        kind,
-                    });
-                }
-            }
-            Content::List(list) => list
-                .iter()
-                .enumerate()
-                .for_each(|(index, entry)| self.note(entry, &path.index(index))),
-            Content::Map(entries) => {
-                for &(ref name, MapEntry { line, ref value, ref surprises, .. }) in entries {
-                    let path = path.key(name);
-                    let surprise = |kind| Surprise { line, path: path.clone(), kind };
-                    self.file.surprises.extend(surprises.iter().cloned().map(surprise));
-                    self.note(value, &path);
-                    self.file.lines.insert(path, line);
-                }
+    fn note(&mut self, node: &YamlNode, path: &Path) -> Result<()> {
+        if let Some((written, read)) = node.plain().and_then(|it| Some((it, Scalar::surprise(it)?)))
+        {
+            let kind = SurpriseKind::Value { written: written.into(), read };
+            self.file.surprises.push(Surprise { line: node.line, path: path.clone(), kind });
+        }
+        if let Content::List(list) = node.content() {
+            for (index, entry) in list.iter().enumerate() {
+                self.note(entry, &path.index(index))?;
             }
         }
+        for (name, MapEntry { line, value, surprises, .. }) in entries_of(node)? {
+            let path = path.key(&name);
+            let surprise = |kind| Surprise { line, path: path.clone(), kind };
+            self.file.surprises.extend(surprises.into_iter().map(surprise));
+            self.note(value, &path)?;
+            self.file.lines.insert(path, line);
+        }
+        Ok(())
     }
 
     /// A few lines of aliases can stand for gigabytes.
@@ -312,6 +281,39 @@ impl<'a> YamlReader<'a> {
         })?;
         Ok(())
     }
+}
+
+fn shared<'a>(anchored: &Rc<YamlNode<'a>>) -> YamlNode<'a> {
+    YamlNode { content: Content::Shared(anchored.clone()), ..**anchored }
+}
+
+/// None for anything but a map.
+fn entries_of<'a>(node: &'a YamlNode) -> Result<BTreeMap<String, MapEntry<'a>>> {
+    let mut entries = BTreeMap::new();
+    let Content::Map(written) = node.content() else { return Ok(entries) };
+    let own_line = |entries: &BTreeMap<String, MapEntry>, name: &str| {
+        entries.get(name).filter(|entry| !entry.is_merged).map(|entry| entry.line)
+    };
+    for [key, value] in written {
+        if key.plain() == Some("<<") {
+            for merged in value.merged_maps() {
+                for (name, mut entry) in entries_of(merged)? {
+                    if let Some(earlier) = own_line(&entries, &name) {
+                        entry.surprises = vec![SurpriseKind::MergesOver(earlier)];
+                    }
+                    entries.insert(name, MapEntry { is_merged: true, ..entry });
+                }
+            }
+            continue;
+        }
+        let name = key.key()?;
+        let respelled = key.plain().filter(|written| name != *written);
+        let respelled = respelled.map(|written| SurpriseKind::Key { written: written.into() });
+        let repeats = own_line(&entries, &name).map(SurpriseKind::Repeats);
+        let surprises = repeats.into_iter().chain(respelled).collect();
+        entries.insert(name, MapEntry { line: key.line, value, is_merged: false, surprises });
+    }
+    Ok(entries)
 }
 
 fn check_depth(line: usize, levels: usize) -> Result<()> {

@@ -8,7 +8,6 @@ use crate::values::Value;
 
 /// A scalar as go-yaml resolves it. Integers and floats become the same in a value, but not in a
 /// key.
-#[derive(Clone)]
 pub enum Scalar {
     Null,
     Bool(bool),
@@ -53,13 +52,13 @@ impl Scalar {
     }
 
     /// Every number goes through a float64 on its way into a release.
-    pub fn value(&self) -> Result<Value, &'static str> {
+    pub fn value(self) -> Result<Value, &'static str> {
         let number = match self {
             Self::Null => return Ok(Value::Null),
-            Self::Bool(switch) => return Ok((*switch).into()),
-            Self::Text(text) => return Ok(text.as_str().into()),
-            Self::Integer(integer) => *integer as f64,
-            Self::Float(float) => *float,
+            Self::Bool(switch) => return Ok(switch.into()),
+            Self::Text(text) => return Ok(text.into()),
+            Self::Integer(integer) => integer as f64,
+            Self::Float(float) => float,
         };
         number
             .to_string()
@@ -69,8 +68,8 @@ impl Scalar {
     }
 
     /// As Kubernetes reads it, where an integer of 64 bits stays whole.
-    pub fn exact_value(&self) -> Result<Value, &'static str> {
-        match *self {
+    pub fn exact_value(self) -> Result<Value, &'static str> {
+        match self {
             Self::Integer(integer) if let Some(number) = serde_json::Number::from_i128(integer) => {
                 Ok(number.into())
             }
@@ -78,25 +77,23 @@ impl Scalar {
         }
     }
 
-    pub fn key(&self) -> Result<String, &'static str> {
+    pub fn key(self) -> Result<String, &'static str> {
         match self {
             Self::Null => Err("Helm takes no null as a key: quote it"),
             Self::Bool(switch) => Ok(switch.to_string()),
             Self::Integer(integer) => Ok(integer.to_string()),
-            Self::Float(float) => Ok(float_key(*float as f32)),
-            Self::Text(text) => Ok(text.clone()),
+            Self::Float(float) => Ok(float_key(float as f32)),
+            Self::Text(text) => Ok(text),
         }
     }
 
-    /// Whether someone who wrote `text` would recognise it in `value`, which is what became of it.
-    pub fn is_faithful(&self, text: &str, value: &Value) -> bool {
-        match self {
-            Self::Null | Self::Text(_) => true,
-            Self::Bool(switch) => text.eq_ignore_ascii_case(&switch.to_string()),
-            Self::Integer(_) | Self::Float(_) => {
-                value.as_f64().is_some_and(|number| number.to_string() == text)
-            }
-        }
+    /// What becomes of the plain `text`, if whoever wrote it would not recognise it in that.
+    pub fn surprise(text: &str) -> Option<Value> {
+        let is_faithful = |value: &Value| match value {
+            Value::Bool(switch) => text.eq_ignore_ascii_case(&switch.to_string()),
+            _ => value.as_f64().is_none_or(|number| number.to_string() == text),
+        };
+        Self::plain(text).value().ok().filter(|value| !is_faithful(value))
     }
 }
 
