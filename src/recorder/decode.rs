@@ -77,8 +77,7 @@ impl Decoder {
     fn read(&self, object: &Object, json: Vec<u8>) -> Result<(Observation, Parsed), Unreadable> {
         let Self { run, scope, seen_in } = self;
         let (raw, size) = RawRecord::new(&json)?;
-        let record = raw.record(&run.charts)?;
-        let chart = raw.chart_span();
+        let (chart, record) = (raw.chart_span(), raw.record()?);
 
         let labels = object.metadata.labels.clone().unwrap_or_default();
         let split = SplitRecord::new(run.writer.key(), &labels, json, chart, size);

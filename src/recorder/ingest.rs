@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Counters;
 use super::decode::Decoded;
 use crate::release::Scope;
-use crate::store::{ObjectState, Observation, Result, SeenIn, Transaction};
+use crate::store::{ObjectName, ObjectState, Observation, Result, SeenIn, Transaction};
 use crate::text::printable;
 
 /// What a batch added, to be made known once it is committed.
@@ -29,7 +29,7 @@ pub async fn store(
         ingested.revisions += record(transaction, seen_in, &states, &observations).await?;
         ingested.unreadable.extend(note_objects(transaction, seen_in, &states).await?);
         if let Some(Decoded { state, is_deleted: true, .. }) = run.last() {
-            let name = (state.namespace.clone(), state.name.clone());
+            let name = ObjectName { namespace: state.namespace.clone(), name: state.name.clone() };
             transaction.delete_objects(scope, &[name]).await?;
         }
     }

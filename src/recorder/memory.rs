@@ -12,8 +12,7 @@ use crate::release::Size;
 pub const ORDINARY_MEBIBYTES: usize = 4;
 
 /// A review holds a few records at once, each with its values in several trees.
-const REVIEW_BYTES_PER_BYTE: usize = 6;
-const REVIEW_BYTES_PER_VALUE: usize = 1000;
+const COPIES_IN_A_REVIEW: usize = 6;
 const ORDINARY_REVIEW_BYTES: usize = 4 << 20;
 
 /// Whatever needs more than all of it goes alone.
@@ -37,10 +36,7 @@ impl Budget {
 
     /// For a review that reads records of these sizes.
     pub async fn for_review(&self, records: impl Iterator<Item = Size>) -> Option<Reservation> {
-        let need = |size: Size| {
-            size.bytes as usize * REVIEW_BYTES_PER_BYTE
-                + size.values as usize * REVIEW_BYTES_PER_VALUE
-        };
+        let need = |size: Size| size.parsed_bytes() * COPIES_IN_A_REVIEW;
         let bytes = records.map(need).max().filter(|&bytes| bytes > ORDINARY_REVIEW_BYTES)?;
         Some(self.reserve(bytes).await)
     }

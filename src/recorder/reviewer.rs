@@ -11,7 +11,7 @@ use super::memory::Reservation;
 use super::run::{Priority, Run};
 use crate::review::{Learned, NewFinding, Parsed, Plan, Review, Rules, digest_of_rules};
 use crate::seal::{ContentId, Tampered};
-use crate::store::{Derivation, PendingRows, Result, StaleRelease, Stored};
+use crate::store::{Derivation, LastParts, PendingRows, Result, StaleRelease, Stored};
 use crate::text::printable;
 
 /// A revision that is older when it first turns up was restored, and not just written.
@@ -86,10 +86,7 @@ pub async fn review(
     let is_on_record = !learned.spellings.is_empty()
         && run.writer.store().shows_any(job.release, &learned.spellings).await?;
     let keeps_old_rows = reviewed.derivation.timeline.start.position() > 0;
-    let must_repeat = learned.has_unmasked
-        || (is_on_record && keeps_old_rows)
-        || (learned.came_late && reviewed.derivation.shows_any(&learned.spellings));
-    if must_repeat {
+    if keeps_old_rows && (is_on_record || learned.has_unmasked) {
         reviewed.room = None;
         let first = Some(&reviewed.derivation);
         let second = pass_over_all(job, parsed, first, run).await?;
@@ -155,17 +152,17 @@ async fn pass(
     let room = memory.for_review(plan.revisions.values().map(|recorded| recorded.size)).await;
     let _timer = health.counters.review_duration.start_timer();
     let mut review = Review::new(plan, secrets.unwrap_or_default());
-    let mut rows = PendingRows::default();
+    let (mut rows, mut last_parts) = (PendingRows::default(), LastParts::default());
     loop {
         let wanted: Vec<_> = review.wanted().iter().map(|recorded| recorded.record).collect();
-        let records = load(&wanted, parsed, run).await?;
+        let records = load(&wanted, parsed, &mut last_parts, run).await?;
         let (run, release) = (run.clone(), release.clone());
         (review, rows) = job
             .priority
             .compute(move || -> Result<_> {
                 let parse = |loaded| match loaded {
                     Loaded::Parsed(parsed) => Ok(*parsed),
-                    Loaded::Stored(stored) => Stored::parse(stored, &run.charts),
+                    Loaded::Stored(stored) => stored.parse(),
                 };
                 let records = records.into_iter().map(parse).collect::<Result<_, _>>()?;
                 rows.push(&run.with_rules(&release, |rules| review.feed(records, rules)));
@@ -188,12 +185,18 @@ async fn pass(
     Ok(Some(job.priority.compute(conclude).await))
 }
 
-async fn load(wanted: &[ContentId], parsed: &mut ParsedRecords, run: &Run) -> Result<Vec<Loaded>> {
+async fn load(
+    wanted: &[ContentId],
+    parsed: &mut ParsedRecords,
+    last_parts: &mut LastParts,
+    run: &Run,
+) -> Result<Vec<Loaded>> {
     let at_hand: Vec<_> = wanted.iter().map(|id| parsed.by_root.remove(id)).collect();
     let missing = wanted.iter().zip(&at_hand).filter(|(_, parsed)| parsed.is_none());
     let missing: Vec<_> = missing.map(|(id, _)| *id).collect();
     let writer = &run.writer;
-    let mut stored = writer.store().records(writer.key(), &missing).await?.into_iter();
+    let mut stored =
+        writer.store().next_records(writer.key(), &missing, last_parts).await?.into_iter();
     let either = |parsed: Option<Parsed>| {
         parsed.map(Box::new).map(Loaded::Parsed).or_else(|| stored.next().map(Loaded::Stored))
     };

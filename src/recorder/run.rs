@@ -13,7 +13,6 @@ use super::memory::Budget;
 use super::upkeep::Upkeep;
 use super::{RecordError, Recorder};
 use crate::blocking;
-use crate::release::Charts;
 use crate::store::{Result, StaleRelease, StoreError};
 use crate::text::count;
 
@@ -38,7 +37,6 @@ impl Priority {
 
 pub struct Run {
     recorder: Recorder,
-    pub charts: Charts,
     pub memory: Budget,
     /// Tells the followers that a release was found damaged, so that they read it again.
     pub damage: watch::Sender<()>,
@@ -77,7 +75,6 @@ impl Run {
     fn new(recorder: &Recorder, stop: CancellationToken, keeps_trying: bool) -> Arc<Self> {
         Arc::new(Self {
             recorder: recorder.clone(),
-            charts: Charts::default(),
             memory: Budget::default(),
             damage: watch::Sender::default(),
             upkeep: Upkeep::new(recorder.retention).into(),

@@ -62,11 +62,6 @@ impl Derivation {
     pub fn secrets(&self, key: &Key) -> Result<Secrets> {
         Ok(self.secrets.open(key)?)
     }
-
-    /// Whether any of `texts` is in the clear in its rows.
-    pub fn shows_any(&self, texts: &[String]) -> bool {
-        self.rows.shows_any(texts)
-    }
 }
 
 impl Transaction {

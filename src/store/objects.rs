@@ -28,6 +28,12 @@ pub struct ObjectState {
     pub problem: Option<String>,
 }
 
+#[derive(Serialize, sqlx::FromRow)]
+pub struct ObjectName {
+    pub namespace: String,
+    pub name: String,
+}
+
 /// Stands for names in a set, which keeps a cluster's worth of them small. It is never stored.
 pub fn fingerprint(names: &[&str]) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -84,15 +90,11 @@ impl Transaction {
         Ok(())
     }
 
-    /// Notes that the objects with these namespaces and names are gone. Their revisions stay.
-    pub async fn delete_objects(
-        &mut self,
-        scope: &Scope,
-        names: &[(String, String)],
-    ) -> Result<()> {
+    /// Notes that these objects are gone. Their revisions stay.
+    pub async fn delete_objects(&mut self, scope: &Scope, names: &[ObjectName]) -> Result<()> {
         self.note_deletions_of_retired(scope, names).await?;
         let sql = "DELETE FROM object WHERE cluster = $1 AND driver = $2
-                   AND (namespace, name) IN (SELECT value ->> 0, value ->> 1 FROM jsonb_each($3))
+                   AND (namespace, name) IN (SELECT value ->> 'namespace', value ->> 'name' FROM jsonb_each($3))
                    RETURNING revision";
         let query = sqlx::query_scalar(sql)
             .bind(&scope.cluster)
@@ -107,12 +109,12 @@ impl Transaction {
     async fn note_deletions_of_retired(
         &mut self,
         scope: &Scope,
-        names: &[(String, String)],
+        names: &[ObjectName],
     ) -> Result<()> {
         const RETIRED: &str = "
             SELECT o.namespace, rtrim(o.name, '0123456789') AS stem FROM jsonb_each($3)
             CROSS JOIN object o ON (o.cluster, o.driver, o.namespace, o.name)
-                = ($1, $2, value ->> 0, value ->> 1)
+                = ($1, $2, value ->> 'namespace', value ->> 'name')
             WHERE o.revision IS NOT NULL AND NOT EXISTS (SELECT 1 FROM revision WHERE id = o.revision)";
         let sql = format!(
             "UPDATE lineage SET deletions = deletions + 1 WHERE cluster = $1 AND EXISTS ({RETIRED});
@@ -133,7 +135,7 @@ impl Transaction {
             .bind(&scope.cluster)
             .bind(scope.driver.as_str())
             .bind(&scope.namespace);
-        let is_gone = |(namespace, name): &(String, String)| {
+        let is_gone = |ObjectName { namespace, name }: &ObjectName| {
             std::future::ready(!present.contains(&fingerprint(&[namespace, name])))
         };
         let gone: Vec<_> = query.fetch(&mut *self.sql).try_filter(is_gone).try_collect().await?;

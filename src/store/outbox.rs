@@ -3,6 +3,8 @@
 //! Each commit marks from where on a release has changed, whether or not there is an archive. So
 //! the database itself is the queue, which holds one row for each release at most.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use sqlx::types::Json;
 
@@ -110,8 +112,9 @@ impl Writer {
         let sql = "
             UPDATE lineage SET sequence = $2 WHERE cluster = $1;
             DELETE FROM unpublished
-            WHERE (release, version) IN (SELECT value ->> 0, value ->> 1 FROM jsonb_each($3))";
-        let query = sqlx::query(sql).bind(cluster).bind(sequence).bind(Json(releases));
+            WHERE (release, version) IN (SELECT CAST(key AS INTEGER), value FROM jsonb_each($3))";
+        let versions: HashMap<_, _> = releases.iter().copied().collect();
+        let query = sqlx::query(sql).bind(cluster).bind(sequence).bind(Json(versions));
         query.execute(&self.connection).await?;
         Ok(())
     }

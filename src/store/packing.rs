@@ -51,11 +51,12 @@ impl Content {
     }
 
     /// The part as it stood in the record.
-    pub fn into_original(self) -> Vec<u8> {
+    pub fn original(&self) -> Vec<u8> {
         match self.form {
-            BASE64 => base64().encode(self.bytes).into_bytes(),
+            BASE64 => base64().encode(&self.bytes).into_bytes(),
             CHART => {
-                let (mut original, mut rest) = (Vec::new(), &self.bytes[..]);
+                let (mut original, mut rest) =
+                    (Vec::with_capacity(self.bytes.len() / 2 * 3), &self.bytes[..]);
                 while let Some((literal, after)) = split_counted(rest) {
                     let file;
                     (file, rest) = split_counted(after).unwrap_or_default();
@@ -64,7 +65,7 @@ impl Content {
                 }
                 original
             }
-            _ => self.bytes,
+            _ => self.bytes.clone(),
         }
     }
 

@@ -31,6 +31,8 @@ pub struct Part {
     chain: usize,
 }
 
+pub type Parts = HashMap<ContentId, Part>;
+
 /// Some parts, with all their bases.
 pub struct SealedParts(pub HashMap<ContentId, SealedPart>);
 
@@ -59,39 +61,33 @@ impl Either<'_> {
         Ok(SealedParts(parts.collect()))
     }
 
-    /// Leaves out those that are damaged or missing.
-    pub async fn parts(
+    /// Adds the parts with these `ids` to those that are `opened`, unless they are damaged or missing.
+    pub async fn open_parts(
         &mut self,
         key: &Arc<Key>,
         cluster: &str,
         ids: Vec<ContentId>,
-    ) -> Result<HashMap<ContentId, Part>> {
+        mut opened: Parts,
+    ) -> Result<Parts> {
         let (sealed, key) = (self.sealed_parts(cluster, &ids).await?, key.clone());
         if sealed.0.is_empty() {
-            return Ok(HashMap::new());
+            return Ok(opened);
         }
-        Ok(blocking::run(move || sealed.open(&key, &ids)).await)
+        // It is quickest if the oldest come first.
+        let open = move || {
+            for id in ids {
+                if !opened.contains_key(&id) {
+                    opened.extend(sealed.open(&key, &id, &opened).map(|part| (id, part)));
+                }
+            }
+            opened
+        };
+        Ok(blocking::run(open).await)
     }
 }
 
 impl SealedParts {
-    /// It is quickest if the oldest come first.
-    fn open(&self, key: &Key, ids: &[ContentId]) -> HashMap<ContentId, Part> {
-        let mut opened = HashMap::new();
-        for id in ids {
-            if !opened.contains_key(id) {
-                opened.extend(self.open_one(key, id, &opened).map(|part| (*id, part)));
-            }
-        }
-        opened
-    }
-
-    fn open_one(
-        &self,
-        key: &Key,
-        id: &ContentId,
-        opened: &HashMap<ContentId, Part>,
-    ) -> Option<Part> {
+    fn open(&self, key: &Key, id: &ContentId, opened: &Parts) -> Option<Part> {
         let (mut chain, mut next) = (Vec::new(), Some(*id));
         while let Some(id) = next.filter(|id| !opened.contains_key(id)) {
             // A chain with more links than there are parts goes in a circle.
@@ -132,13 +128,13 @@ impl Transaction {
         let last_root = last_root.and_then(|root| ContentId::try_from(root).ok());
 
         let mut logbook = Either::Logbook(&mut self.sql);
-        let mut on_file = logbook.parts(&self.key, "", last_root.into_iter().collect()).await?;
+        let on_file =
+            logbook.open_parts(&self.key, "", Vec::from_iter(last_root), Parts::new()).await?;
         let recipe = on_file.values().find_map(|root| root.content.bytes.get(1..));
         let last_chart = recipe.and_then(|recipe| parts_named_in(recipe).next());
         let own = records.iter().flat_map(|record| [record.chart, record.root]);
-        on_file.extend(
-            logbook.parts(&self.key, "", last_chart.into_iter().chain(own).collect()).await?,
-        );
+        let wanted = last_chart.into_iter().chain(own).collect();
+        let mut on_file = logbook.open_parts(&self.key, "", wanted, on_file).await?;
 
         let key = self.key.clone();
         let seal = move || {
@@ -160,7 +156,9 @@ impl Transaction {
 
     /// Stores a part whole, unless it is damaged. The deltas on it stay valid.
     pub(super) async fn detach_part(&mut self, id: ContentId) -> Result<()> {
-        let mut opened = Either::Logbook(&mut self.sql).parts(&self.key, "", vec![id]).await?;
+        let mut opened = Either::Logbook(&mut self.sql)
+            .open_parts(&self.key, "", vec![id], Parts::new())
+            .await?;
         let Some(Part { content, .. }) = opened.remove(&id) else { return Ok(()) };
         let key = self.key.clone();
         let sealed = blocking::run(move || key.seal(&id, &content.pack(None))).await;
@@ -172,7 +170,7 @@ impl Transaction {
 
 struct Chain<'a> {
     key: &'a Key,
-    on_file: &'a mut HashMap<ContentId, Part>,
+    on_file: &'a mut Parts,
     new: &'a mut Vec<(ContentId, SealedPart)>,
 }
 

@@ -1,6 +1,7 @@
 //! The rows of a review, as they wait for its commit.
 //!
-//! A release is committed whole, and its history may be of any length, so they wait compressed.
+//! A release is committed whole, and its history may be of any length, so all but the last
+//! chunk wait compressed.
 
 use std::collections::HashMap;
 use std::mem::take;
@@ -10,7 +11,6 @@ use serde::Serialize;
 
 use super::sql::{Stamp, json_text};
 use crate::audit::{Kind, Origin, Severity};
-use crate::mask::Needles;
 use crate::review::{LeafRow, RevisionRow, Rows, Source, Written};
 use crate::values::{Change, Path};
 
@@ -18,7 +18,10 @@ use crate::values::{Change, Path};
 const LEAVES_PER_CHUNK: usize = 1000;
 
 #[derive(Default)]
-pub struct PendingRows(Vec<[Vec<u8>; 3]>);
+pub struct PendingRows {
+    compressed: Vec<[Vec<u8>; 3]>,
+    last: Option<[String; 3]>,
+}
 
 /// One chunk, as the JSON arrays that the statements of a commit unfold.
 pub(super) struct Chunk {
@@ -87,6 +90,9 @@ struct FindingColumns<'a> {
 
 impl PendingRows {
     pub fn push(&mut self, Rows { revisions, findings }: &Rows) {
+        if revisions.is_empty() {
+            return;
+        }
         let mut leaves = revisions.iter().flat_map(|revision| {
             revision.leaves.iter().map(|leaf| {
                 LeafColumns::of(leaf, revision.placement.node.position, revision.written_at)
@@ -100,29 +106,25 @@ impl PendingRows {
             let (revisions, findings) = (take(&mut revisions), take(&mut findings));
             let tables = [json_text(&revisions), json_text(&batch), json_text(&findings)];
             let compress = |json: String| zstd::bulk::compress(json.as_bytes(), -1);
-            self.0.push(tables.map(|json| compress(json).expect("the level is valid")));
+            let earlier = self.last.replace(tables);
+            self.compressed.extend(
+                earlier.map(|it| it.map(|json| compress(json).expect("the level is valid"))),
+            );
             if batch.len() < LEAVES_PER_CHUNK {
                 return;
             }
         }
     }
 
-    /// Whether any of `texts` is in the clear in the rows so far.
-    pub fn shows_any(&self, texts: &[String]) -> bool {
-        let escaped = texts.iter().map(json_text).map(|json| json[1..json.len() - 1].to_owned());
-        let needles = Needles::new(escaped);
-        let mut tables = self.chunks().flat_map(|it| [it.revisions, it.leaves, it.findings]);
-        tables.any(|table| needles.find(&table).next().is_some())
-    }
-
     pub(super) fn chunks(&self) -> impl Iterator<Item = Chunk> {
-        self.0.iter().map(|tables| {
-            let [revisions, leaves, findings] = tables.each_ref().map(|compressed| {
-                let json = zstd::decode_all(&compressed[..]).expect("`push` has compressed it");
-                String::from_utf8(json).expect("JSON is text")
-            });
-            Chunk { revisions, leaves, findings }
-        })
+        let decompress = |compressed: &Vec<u8>| {
+            let json = zstd::decode_all(&compressed[..]).expect("`push` has compressed it");
+            String::from_utf8(json).expect("JSON is text")
+        };
+        let earlier = self.compressed.iter().map(move |tables| tables.each_ref().map(decompress));
+        let chunk =
+            |[revisions, leaves, findings]: [String; 3]| Chunk { revisions, leaves, findings };
+        earlier.chain(self.last.clone()).map(chunk)
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::either::Either;
+use super::parts::Parts;
 use super::recipe::{follow, parts_named_in};
 use super::{Release, Result, Revision, Sealed, Store};
 use crate::mask::Secrets;
-use crate::release::{Charts, Labels, RawRecord, Record};
+use crate::release::{Labels, RawRecord, Record};
 use crate::review::Parsed;
 use crate::seal::{ContentId, Key, Tampered};
 
@@ -21,20 +22,13 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub fn parse(self, charts: &Charts) -> Result<Parsed> {
-        let record = RawRecord::without_limits(&self.json)?.record(charts)?;
+    pub fn parse(self) -> Result<Parsed> {
+        let record = RawRecord::without_limits(&self.json)?.record()?;
         Ok(Parsed { record, labels: self.labels })
     }
 
     pub fn record(self) -> Result<Record> {
-        Ok(self.parse(&Charts::default())?.record)
-    }
-
-    fn from_text(mut text: Vec<u8>) -> Option<Self> {
-        let end = memchr::memchr(b'\n', &text)?;
-        let labels = serde_json::from_slice(&text[..end]).ok()?;
-        text.drain(..=end);
-        Some(Self { labels, json: text })
+        Ok(self.parse()?.record)
     }
 }
 
@@ -57,12 +51,30 @@ impl Store {
 
     /// The records with these roots, in their order.
     pub async fn records(&self, key: &Arc<Key>, roots: &[ContentId]) -> Result<Vec<Stored>> {
+        self.next_records(key, roots, &mut LastParts::default()).await
+    }
+
+    /// The same, for a caller who goes through a history.
+    pub async fn next_records(
+        &self,
+        key: &Arc<Key>,
+        roots: &[ContentId],
+        last: &mut LastParts,
+    ) -> Result<Vec<Stored>> {
         if roots.is_empty() {
             return Ok(Vec::new());
         }
         let mut connection = self.readers.acquire().await?;
-        Either::Logbook(&mut connection).records(key, "", roots).await
+        let records = Either::Logbook(&mut connection).assemble(key, "", roots, 0, last).await?;
+        Ok(records.into_iter().map(Assembly::finish).collect::<Option<_>>().ok_or(Tampered)?)
     }
+}
+
+/// The root and the chart that were opened last. The next are deltas on those.
+#[derive(Default)]
+pub struct LastParts {
+    root: Parts,
+    chart: Parts,
 }
 
 /// A root that is damaged names no part.
@@ -92,17 +104,17 @@ struct Assembly {
     parts: HashSet<ContentId>,
 }
 
-impl Either<'_> {
-    pub async fn records(
-        &mut self,
-        key: &Arc<Key>,
-        cluster: &str,
-        roots: &[ContentId],
-    ) -> Result<Vec<Stored>> {
-        let records = self.intact_records(key, cluster, roots).await?;
-        Ok(records.into_iter().collect::<Option<_>>().ok_or(Tampered)?)
+impl Assembly {
+    fn finish(self) -> Option<Stored> {
+        let mut text = self.text?;
+        let end = memchr::memchr(b'\n', &text)?;
+        let labels = serde_json::from_slice(&text[..end]).ok()?;
+        text.drain(..=end);
+        Some(Stored { labels, json: text })
     }
+}
 
+impl Either<'_> {
     /// `None` for each that is damaged.
     pub async fn intact_records(
         &mut self,
@@ -110,8 +122,8 @@ impl Either<'_> {
         cluster: &str,
         roots: &[ContentId],
     ) -> Result<Vec<Option<Stored>>> {
-        let records = self.assemble(key, cluster, roots, 0).await?;
-        Ok(records.into_iter().map(|record| Stored::from_text(record.text?)).collect())
+        let records = self.assemble(key, cluster, roots, 0, &mut LastParts::default()).await?;
+        Ok(records.into_iter().map(Assembly::finish).collect())
     }
 
     /// For each record the ids of its parts, without their bases. Only recipes are opened. Of a
@@ -125,7 +137,8 @@ impl Either<'_> {
             parts.extend(parts_named_in(&text.unwrap_or_default()));
             parts
         };
-        Ok(self.assemble(key, "", roots, 1).await?.into_iter().map(with_last).collect())
+        let records = self.assemble(key, "", roots, 1, &mut LastParts::default()).await?;
+        Ok(records.into_iter().map(with_last).collect())
     }
 
     /// Follows the recipes of each record until so many rounds are `left`.
@@ -135,8 +148,9 @@ impl Either<'_> {
         cluster: &str,
         roots: &[ContentId],
         left: u8,
+        last: &mut LastParts,
     ) -> Result<Vec<Assembly>> {
-        let parts = self.originals(key, cluster, roots.into()).await?;
+        let parts = self.originals(key, cluster, roots.into(), &mut last.root).await?;
         let begin = |root: &ContentId| {
             let (rounds, recipe) = parts.get(root).and_then(|part| part.split_first()).unzip();
             let rounds = rounds.copied().unwrap_or_default();
@@ -152,7 +166,7 @@ impl Either<'_> {
             }
             let recipes = unfinished.iter().filter_map(|record| record.text.as_deref());
             let wanted = recipes.flat_map(parts_named_in).collect();
-            let parts = self.originals(key, cluster, wanted).await?;
+            let parts = self.originals(key, cluster, wanted, &mut last.chart).await?;
             for record in unfinished {
                 record.rounds -= 1;
                 let Some(recipe) = record.text.take() else { continue };
@@ -167,8 +181,14 @@ impl Either<'_> {
         key: &Arc<Key>,
         cluster: &str,
         ids: Vec<ContentId>,
+        last: &mut Parts,
     ) -> Result<HashMap<ContentId, Vec<u8>>> {
-        let parts = self.parts(key, cluster, ids).await?.into_iter();
-        Ok(parts.map(|(id, part)| (id, part.content.into_original())).collect())
+        let last_id = ids.last().copied();
+        let mut originals = HashMap::new();
+        for (id, part) in self.open_parts(key, cluster, ids, std::mem::take(last)).await? {
+            originals.insert(id, part.content.original());
+            last.extend((Some(id) == last_id).then_some((id, part)));
+        }
+        Ok(originals)
     }
 }

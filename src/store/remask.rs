@@ -13,7 +13,7 @@ use super::sql::json_text;
 use crate::audit::{Detail, Kind};
 use crate::mask::{Masker, Secrets};
 use crate::policy::ReleasePolicy;
-use crate::release::{Charts, Record};
+use crate::release::Record;
 use crate::seal::Key;
 use crate::values::{Path, Tree, Value, is_leaf};
 
@@ -34,12 +34,11 @@ impl Either<'_> {
                    WHERE release = $1 AND position < $2 ORDER BY position";
         let revisions: Vec<(String, i64, Vec<u8>)> =
             self.all(sql, &[release.into(), before.into()]).await?;
-        let charts = Charts::default();
 
         secrets.unmask_nothing();
         let mut previous = None;
         for (.., root) in &revisions {
-            let record = self.record(key, cluster, root, &charts).await?;
+            let record = self.record(key, cluster, root).await?;
             if let Some(record) = &record {
                 secrets.learn_after(previous.as_ref(), record, policy);
             }
@@ -48,7 +47,7 @@ impl Either<'_> {
 
         let (mut previous, mut masked_up_to) = (None, -1);
         for (id, position, root) in &revisions {
-            let record = self.record(key, cluster, root, &charts).await?;
+            let record = self.record(key, cluster, root).await?;
             let masker = Masker::new(key, namespace, &secrets, policy);
             let masker = masker.about(previous.iter().chain(&record));
             // A leaf may be older than the first revision that is left.
@@ -65,10 +64,9 @@ impl Either<'_> {
         key: &Arc<Key>,
         cluster: &str,
         root: &[u8],
-        charts: &Charts,
     ) -> Result<Option<Record>> {
         let stored = self.intact_records(key, cluster, &[root_from(root)]).await?.pop().flatten();
-        Ok(stored.and_then(|stored| Some(stored.parse(charts).ok()?.record)))
+        Ok(stored.and_then(|stored| stored.record().ok()))
     }
 
     /// Those that begin after one position and up to another, which is that of `record`.

@@ -188,12 +188,10 @@ impl Transaction {
         let sql = "
             SELECT o.revision FROM jsonb_each(?) CROSS JOIN object o
             WHERE (o.cluster, o.driver, o.namespace, o.name)
-                    = (value ->> 0, value ->> 1, value ->> 2, value ->> 3)
+                = (value ->> 'cluster', value ->> 'driver', value ->> 'namespace', value ->> 'name')
               AND o.revision IS NOT NULL
               AND NOT EXISTS (SELECT 1 FROM revision r WHERE r.id = o.revision)";
-        let names: Vec<_> =
-            objects.iter().map(|o| (&o.cluster, o.driver, &o.namespace, &o.name)).collect();
-        Ok(sqlx::query_scalar(sql).bind(Json(names)).fetch(&mut *self.sql).try_collect().await?)
+        Ok(sqlx::query_scalar(sql).bind(Json(objects)).fetch(&mut *self.sql).try_collect().await?)
     }
 
     /// Removes each part that is not `needed`, unless it is the base of one that is.

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Result, Sealed, Store, Stored};
+use super::{LastParts, Result, Sealed, Store, Stored};
 use crate::blocking;
 use crate::policy::Policy;
-use crate::release::Charts;
 use crate::review::Summarizer;
 use crate::seal::Key;
 
@@ -45,13 +44,13 @@ impl Store {
             return Ok(None);
         };
 
-        let charts = Arc::new(Charts::default());
+        let mut last_parts = LastParts::default();
         while !summarizer.wanted().is_empty() {
             let wanted: Vec<_> = summarizer.wanted().iter().map(|it| it.record).collect();
-            let stored = self.records(key, &wanted).await?;
-            let (policy, release, charts) = (policy.clone(), release.clone(), charts.clone());
+            let stored = self.next_records(key, &wanted, &mut last_parts).await?;
+            let (policy, release) = (policy.clone(), release.clone());
             summarizer = blocking::run(move || -> Result<_> {
-                let records = stored.into_iter().map(|it| Stored::parse(it, &charts));
+                let records = stored.into_iter().map(Stored::parse);
                 let policy = release.policy(&policy);
                 summarizer.feed(records.collect::<Result<_, _>>()?, &policy);
                 Ok(summarizer)

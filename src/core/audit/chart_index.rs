@@ -9,9 +9,9 @@ use crate::release::{Chart, Digest, digest_of};
 use crate::template::{self, PathReads, Reads};
 use crate::values::{Path, Tree, Value};
 
-const INDEXES_KEPT: usize = 64;
+const INDEXES_KEPT: usize = 32;
 
-/// Many revisions and releases share a chart. The most recently used is last.
+/// Many revisions and releases share a chart. The most recently used is first.
 static INDEXES: Mutex<VecDeque<(Digest, Arc<ChartIndex>)>> = Mutex::new(VecDeque::new());
 
 pub struct ChartIndex {
@@ -21,15 +21,20 @@ pub struct ChartIndex {
 
 impl ChartIndex {
     pub fn of(revision: &Revision) -> Arc<Self> {
+        // Most new versions of a chart differ only in what the scan does not read.
         let chart = &revision.record.chart;
-        let in_values = snippets(&revision.computed);
-        remembered(digest_of(&(revision.chart(), &in_values)), || {
-            // Most new versions of a chart differ only in what the scan does not read.
-            let files = chart.files.iter().filter_map(|file| file.text());
-            let in_files: Vec<_> = files.filter(|text| template::is_snippet(text)).collect();
-            let snippets: Vec<_> = in_files.iter().map(String::as_str).chain(in_values).collect();
-            remembered(digest_of_input(chart, &snippets), || Arc::new(Self::new(chart, snippets)))
-        })
+        let in_files = chart.snippets().iter().map(String::as_str);
+        let snippets: Vec<_> = in_files.chain(snippets(&revision.computed)).collect();
+        let digest = digest_of(&(chart.templates_digest(), &snippets));
+
+        let lock = || INDEXES.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = lock().iter().find(|(known, _)| *known == digest).map(|(_, it)| it.clone());
+        let index = kept.unwrap_or_else(|| Arc::new(Self::new(chart, snippets)));
+        let mut indexes = lock();
+        indexes.retain(|(known, _)| *known != digest);
+        indexes.truncate(INDEXES_KEPT - 1);
+        indexes.push_front((digest, index.clone()));
+        index
     }
 
     fn new(chart: &Chart, snippets: Vec<&str>) -> Self {
@@ -72,29 +77,6 @@ impl Revision {
         let is_shared = matches!(key, "global" | "tags") || self.has_subchart(key);
         if is_shared { reads.shared() } else { reads }
     }
-}
-
-fn remembered(digest: Digest, make: impl FnOnce() -> Arc<ChartIndex>) -> Arc<ChartIndex> {
-    let lock = || INDEXES.lock().unwrap_or_else(PoisonError::into_inner);
-    let kept = lock().iter().find(|(known, _)| *known == digest).map(|(_, index)| index.clone());
-    let index = kept.unwrap_or_else(make);
-
-    let mut indexes = lock();
-    indexes.retain(|(known, _)| *known != digest);
-    indexes.push_back((digest, index.clone()));
-    if indexes.len() > INDEXES_KEPT {
-        indexes.pop_front();
-    }
-    index
-}
-
-/// A digest of everything that [`ChartIndex::new`] reads.
-fn digest_of_input(chart: &Chart, snippets: &[&str]) -> Digest {
-    let names: Vec<_> = chart.templates.iter().map(|file| &file.name).collect();
-    // A space is a safe separator, since base64 has none.
-    let encoded: Vec<_> = chart.templates.iter().map(|file| &*file.data).collect();
-    let templates = Digest::from(blake3::hash(encoded.join(" ").as_bytes()));
-    digest_of(&(names, templates, &chart.schema, snippets))
 }
 
 /// The keys and strings among `values` that could read other values through `tpl`.

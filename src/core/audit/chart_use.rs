@@ -59,12 +59,14 @@ impl ChartUse {
         let terms: Vec<_> =
             paths.iter().map(|path| SearchTerm::of(path, baseline.computed(path)?)).collect();
         let in_gone_lines = SearchTerm::count_in(&terms, &[&gone.join("\n")]);
+        let has_same_readers = std::ptr::eq(baseline.chart_index(), now.chart_index())
+            && before.chart.subcharts().eq(after.chart.subcharts());
         let is_at_risk = |(path, in_gone_lines): &(&&Path, usize)| {
             *in_gone_lines > 0
                 || baseline.computed(path) != now.computed(path)
                 || now.overruling_subchart(path).is_some()
-                || (baseline.declares(path), baseline.reach(path))
-                    != (now.declares(path), now.reach(path))
+                || baseline.declares(path) != now.declares(path)
+                || (!has_same_readers && baseline.reach(path) != now.reach(path))
         };
         paths.iter().zip(in_gone_lines).filter(is_at_risk).map(|(path, _)| *path).collect()
     }

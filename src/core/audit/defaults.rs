@@ -22,7 +22,7 @@ const REUSES_KEPT: usize = 64;
 pub struct Defaults {
     pub chart: Digest,
     pub chart_version: String,
-    pub values: Tree,
+    pub values: Arc<Tree>,
     pub digest: Digest,
     /// Whether they may really be the computed values of an earlier revision that is not on record.
     pub are_doubtful: bool,
@@ -97,7 +97,7 @@ impl KnownDefaults {
         let mut latest_first = self.0.iter().rev().map(|known| &known.defaults);
         latest_first
             .find(|defaults| defaults.chart == chart && !defaults.are_doubtful)
-            .map(|defaults| &defaults.values)
+            .map(|defaults| &*defaults.values)
     }
 
     fn find(&self, chart: Digest, stored: Digest) -> Option<DefaultsSource> {

@@ -97,7 +97,8 @@ impl Revision {
     /// The same revision, with its values divided otherwise between the user and the chart.
     pub(super) fn read_with(&self, supplied: Tree, values: Tree, in_chart: InChart) -> Self {
         let own = &*self.source.defaults;
-        let defaults = Defaults { values, chart_version: own.chart_version.clone(), ..*own };
+        let defaults =
+            Defaults { values: values.into(), chart_version: own.chart_version.clone(), ..*own };
         Self {
             entry: self.entry.clone(),
             record: Record { supplied, ..self.record.clone() },
@@ -120,6 +121,11 @@ impl Revision {
     /// `chart.values`.
     pub fn defaults(&self) -> &Tree {
         &self.source.defaults.values
+    }
+
+    /// Whether `--reuse-values` may have kept overrides that are no longer supplied.
+    pub fn has_carried_values(&self) -> bool {
+        self.source.is_reused
     }
 
     /// The digest of the chart, without its values.

@@ -40,7 +40,7 @@ pub fn classify(
         (&record.supplied, before.map(|before| &before.supplied), true),
         (
             &record.chart.values,
-            before.map(|before| &before.chart.values),
+            before.map(|before| &*before.chart.values),
             record.chart.has_values_files(),
         ),
     ];
@@ -110,8 +110,9 @@ fn unlike<'a>(
     tree: &'a Tree,
     before: Option<&'a Tree>,
 ) -> impl Iterator<Item = (&'a String, &'a Value)> {
-    tree.iter()
-        .filter(move |&(key, value)| before.and_then(|before| before.get(key)) != Some(value))
+    let is_shared = before.is_some_and(|before| std::ptr::eq(before, tree));
+    let differs = move |&(key, value): &_| before.and_then(|before| before.get(key)) != Some(value);
+    tree.iter().take_while(move |_| !is_shared).filter(differs)
 }
 
 /// Whether `value`, which stands at `path`, is or holds a password, token or key.

@@ -29,10 +29,10 @@ impl Needles {
     /// Each occurrence of a needle in `text`, in the order of their starts. They may overlap, but
     /// a long needle is not looked for where it would overlap itself: that takes quadratic time.
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let text = if self.sorted.is_empty() { &[] } else { text.as_bytes() };
+        let text = text.as_bytes();
         let mut from = 0;
         let starts = std::iter::from_fn(move || {
-            let start = (from..text.len()).find(|&start| self.heads.may_begin(&text[start..]))?;
+            let start = from + self.heads.first_in(&text[from..])?;
             from = start + 1;
             Some(start)
         });
@@ -122,26 +122,33 @@ impl Heads {
     }
 
     fn insert(&mut self, needle: &[u8]) {
-        let (word, bit) = self.bit_for(needle);
+        let (word, bit) = self.bit_for(needle[..self.length].iter().fold(0, shift_in));
         self.words[word] |= bit;
     }
 
-    #[inline]
-    fn may_begin(&self, text: &[u8]) -> bool {
-        let (word, bit) = self.bit_for(text);
-        self.words[word] & bit != 0
+    /// The first place in `text` where a needle may begin.
+    fn first_in(&self, text: &[u8]) -> Option<usize> {
+        let (first, rest) = text.split_at_checked(self.length.checked_sub(1)?)?;
+        let mut last_bytes = first.iter().fold(0, shift_in);
+        rest.iter().position(|byte| {
+            last_bytes = shift_in(last_bytes, byte);
+            let (word, bit) = self.bit_for(last_bytes);
+            self.words[word] & bit != 0
+        })
     }
 
     #[inline]
-    fn bit_for(&self, text: &[u8]) -> (usize, u64) {
-        let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
-        let bytes = text.first_chunk().copied().unwrap_or_else(padded);
-        let head = u64::from_be_bytes(bytes) >> (8 * (Self::LONGEST - self.length));
+    fn bit_for(&self, last_bytes: u64) -> (usize, u64) {
+        let head = last_bytes & (u64::MAX >> (8 * (Self::LONGEST - self.length)));
         // Fibonacci hashing, whose upper bits are the well-mixed ones.
         let hash = head.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let word = hash >> (u64::BITS - self.words.len().trailing_zeros());
         (word as usize, 1 << ((hash >> 32) % 64))
     }
+}
+
+fn shift_in(last_bytes: u64, byte: &u8) -> u64 {
+    last_bytes << 8 | u64::from(*byte)
 }
 
 #[cfg(test)]

@@ -1,8 +1,10 @@
 //! Credentials that a text gives away by itself.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use base64::Engine;
 use regex::{Captures, Regex};
@@ -18,6 +20,8 @@ use crate::policy::ReleasePolicy;
 use crate::release::base64;
 use crate::text::stands_alone;
 use crate::values::read_resource;
+
+const CLEAN_TEXTS_KEPT: usize = 1 << 14;
 
 /// A credential within a text.
 pub struct Found {
@@ -118,6 +122,23 @@ const SUSPECT_FORMATS: &[(&str, [&str; 2])] = &[
 
 /// Where `text` holds credentials that a name or a format gives away. The ranges may overlap.
 pub fn find(text: &str, text_kind: TextKind) -> Vec<Found> {
+    // Most texts hold none, and come again in other revisions and releases.
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    static CLEAN: [AtomicU64; CLEAN_TEXTS_KEPT] = [const { AtomicU64::new(0) }; _];
+
+    let hash = HASHER.hash_one((text, text_kind));
+    let slot = &CLEAN[hash as usize % CLEAN.len()];
+    if slot.load(Ordering::Relaxed) == hash {
+        return Vec::new();
+    }
+    let found = search(text, text_kind);
+    if found.is_empty() {
+        slot.store(hash, Ordering::Relaxed);
+    }
+    found
+}
+
+fn search(text: &str, text_kind: TextKind) -> Vec<Found> {
     if is_encoded_private_key(text) {
         return vec![Found { range: 0..text.len(), certainty: Certainty::Certain }];
     }

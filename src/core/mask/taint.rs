@@ -26,7 +26,7 @@ const TAG_END: &str = "(?: [^<>]*[^/<>])?>";
 const NEAR: usize = 256;
 
 /// What is known of a text before it is read.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum TextKind {
     /// Sentences, such as Helm's errors.
     Message,

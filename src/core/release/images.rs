@@ -31,18 +31,26 @@ fn read(manifest: &Manifest) -> Vec<Container> {
 
 /// Custom resources keep their pods at any depth, but call the lists as Kubernetes does.
 fn find(value: &Value, resource: &str, found: &mut Vec<Container>) {
-    for (key, child) in value.as_object().into_iter().flatten() {
-        let is_list = key == "containers" || key.ends_with("Containers");
-        for entry in child.as_array().filter(|_| is_list).into_iter().flatten() {
-            found.extend(entry["image"].as_str().map(|image| Container {
-                resource: resource.into(),
-                name: entry["name"].as_str().unwrap_or_default().into(),
-                image: image.into(),
+    let map = match value {
+        Value::Object(map) => map,
+        Value::Array(list) => return list.iter().for_each(|entry| find(entry, resource, found)),
+        _ => return,
+    };
+    for (key, child) in map {
+        if let Value::Array(list) = child
+            && (key == "containers" || key.ends_with("Containers"))
+        {
+            found.extend(list.iter().filter_map(|entry| {
+                let (image, name) = (entry["image"].as_str()?.into(), entry["name"].as_str());
+                Some(Container {
+                    resource: resource.into(),
+                    name: name.unwrap_or_default().into(),
+                    image,
+                })
             }));
         }
         find(child, resource, found);
     }
-    value.as_array().into_iter().flatten().for_each(|entry| find(entry, resource, found));
 }
 
 #[cfg(test)]

@@ -42,6 +42,13 @@ pub struct Size {
     pub values: u32,
 }
 
+impl Size {
+    /// A generous estimate of the memory that the record takes when it is parsed.
+    pub fn parsed_bytes(self) -> usize {
+        self.bytes as usize + self.values as usize * 200
+    }
+}
+
 /// The bytes of memory that judging a record takes, by what they are for.
 #[derive(Default)]
 pub struct Estimate {
@@ -103,9 +110,8 @@ impl Estimate {
         Ok(())
     }
 
-    /// Takes a manifest as a JSON string.
-    pub fn add_manifest(&mut self, json: &str) {
-        self.manifest += tree_bytes(&unquoted(json));
+    pub fn add_manifest(&mut self, text: &str) {
+        self.manifest += tree_bytes(text);
     }
 
     /// Takes any file of the chart, since `tpl` can make a template of it.
@@ -139,13 +145,16 @@ impl Estimate {
 
 /// By the words and parentheses between `{{` and `}}`.
 fn template_bytes(text: &[u8]) -> usize {
-    let (mut words, mut rest) = (0, text);
-    while let Some(start) = memmem::find(rest, b"{{") {
-        let (action, after) = rest[start..].split_at(action_length(&rest[start..]));
-        let pieces = action.split(|byte| byte.is_ascii_whitespace());
-        words += pieces.filter(|word| !word.is_empty()).count();
-        words += memchr::memchr3_iter(b'(', b')', b'|', action).count();
-        rest = after;
+    let (mut words, mut end) = (0, 0);
+    for start in memmem::find_iter(text, b"{{") {
+        if start >= end {
+            end = start + action_length(&text[start..]);
+            let counts = |&&[before, byte]: &&[u8; 2]| {
+                matches!(byte, b'(' | b')' | b'|')
+                    | (before.is_ascii_whitespace() & !byte.is_ascii_whitespace())
+            };
+            words += 1 + text[start..end].array_windows().filter(counts).count();
+        }
     }
     words * WORD_OF_A_TEMPLATE
 }

@@ -37,6 +37,10 @@ impl<'a> Document<'a> {
         self.parsed.get_or_init(|| parse(self.text)).as_deref()
     }
 
+    pub(super) fn is_shared(self) -> bool {
+        Arc::strong_count(self.parsed) > 1
+    }
+
     /// Orders by length first, so that few comparisons read the text.
     fn key(text: &str) -> (usize, &str) {
         (text.trim_end().len(), text.trim_end())

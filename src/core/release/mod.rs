@@ -3,11 +3,11 @@
 //! An [`Object`] unpacks to JSON, whose [`RawRecord`] says where the large fields lie and parses into
 //! a [`Record`].
 
-mod charts;
 mod dry_run;
 #[cfg(test)]
 pub mod fixture;
 mod images;
+mod in_use;
 mod limits;
 mod manifest;
 mod object;
@@ -17,7 +17,6 @@ mod scope;
 mod status;
 mod yaml_size;
 
-pub use charts::Charts;
 pub use dry_run::DryRuns;
 pub use images::Container;
 pub use limits::Size;

@@ -1,7 +1,7 @@
 //! A record's JSON with its large fields located but not yet parsed.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use base64::Engine;
 use jiff::Timestamp;
@@ -11,16 +11,15 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::in_use::InUse;
 use super::limits::{Estimate, MOST_MEBIBYTES, MOST_RESOURCES};
 use super::record::{Chart, ChartFile, Metadata, Record};
 use super::status::with_rollback_target;
-use super::{Charts, Manifest, Size, Status, Unreadable, base64};
-use crate::values::NullRules;
+use super::{Manifest, Size, Status, Unreadable, base64};
+use crate::values::{NullRules, Tree};
 
 type Raw<'a> = Option<&'a RawValue>;
 
-/// The separator of a manifest's resources, as it reads inside a JSON string.
-const SEPARATOR: &[u8] = br"\n---\n";
 const LONGEST_NAME: usize = 253;
 
 pub struct RawRecord<'a> {
@@ -28,7 +27,8 @@ pub struct RawRecord<'a> {
     top: Top<'a>,
     info: Info<'a>,
     chart: ChartFields<'a>,
-    hooks: Vec<Hook<'a>>,
+    manifest: Manifest,
+    hooks: Vec<Manifest>,
 }
 
 /// The stretch of the JSON that the chart takes up, which other revisions tend to share.
@@ -83,9 +83,8 @@ struct File<'a> {
 }
 
 #[derive(Deserialize)]
-struct Hook<'a> {
-    #[serde(borrow)]
-    manifest: Raw<'a>,
+struct Hook {
+    manifest: Option<String>,
 }
 
 impl<'a> RawRecord<'a> {
@@ -95,7 +94,7 @@ impl<'a> RawRecord<'a> {
         }
         let estimate = Estimate::of_shape(json)?;
         let raw = Self::without_limits(json)?;
-        if raw.resource_starts().count() > MOST_RESOURCES {
+        if memmem::find_iter(raw.manifest.text().as_bytes(), "\n---\n").count() > MOST_RESOURCES {
             return Err(Unreadable::Limit(MOST_RESOURCES, "resources"));
         }
         let size = raw.size(estimate)?;
@@ -103,12 +102,12 @@ impl<'a> RawRecord<'a> {
     }
 
     fn size(&self, mut estimate: Estimate) -> Result<Size, Unreadable> {
-        let Self { top, info, chart, hooks, .. } = self;
+        let Self { top, info, chart, manifest, hooks, .. } = self;
         for texts in [top.config, chart.values, info.description] {
             estimate.add_texts(text_of(texts))?;
         }
-        for manifest in hooks.iter().map(|hook| hook.manifest).chain([top.manifest]) {
-            estimate.add_manifest(text_of(manifest));
+        for manifest in hooks.iter().chain([manifest]) {
+            estimate.add_manifest(manifest.text());
         }
         let decoded = |raw| base64().decode(base64_text(raw, "").ok()?).ok();
         for file in chart.templates.iter().chain(&chart.files).flatten() {
@@ -128,11 +127,14 @@ impl<'a> RawRecord<'a> {
         })?;
         let chart = top.chart.take().ok_or(Unreadable::Field("chart"))?;
         let info = required(top.info.filter(|raw| is_object(raw.get().as_bytes())), "info")?;
-        Ok(Self { json, info, hooks: optional(top.hooks, "hooks")?, top, chart })
+        let manifest = Manifest::new(optional(top.manifest, "manifest")?);
+        let hooks = optional::<Vec<Hook>>(top.hooks, "hooks")?.into_iter();
+        let hooks = hooks.map(|hook| Manifest::new(hook.manifest.unwrap_or_default())).collect();
+        Ok(Self { json, top, info, chart, manifest, hooks })
     }
 
-    pub fn record(&self, charts: &Charts) -> Result<Record, Unreadable> {
-        let Self { top, info, .. } = self;
+    pub fn record(self) -> Result<Record, Unreadable> {
+        let Self { top, info, chart, manifest, hooks, .. } = self;
         let name: String = required(top.name, "name")?;
         if name.is_empty() || name.len() > LONGEST_NAME {
             return Err(Unreadable::Field("name"));
@@ -152,14 +154,10 @@ impl<'a> RawRecord<'a> {
                 optional(info.description, "info.description")?,
                 optional(info.rollback_revision, "info.rollback_revision").unwrap_or_default(),
             ),
-            chart: self.chart.parse(charts)?,
+            chart: chart.shared()?,
             supplied: optional(top.config, "config")?,
-            manifest: Manifest::new(optional(top.manifest, "manifest")?),
-            hooks: self
-                .hooks
-                .iter()
-                .map(|hook| optional(hook.manifest, "hooks").map(Manifest::new))
-                .collect::<Result<_, _>>()?,
+            manifest,
+            hooks,
             null_rules: if top.apply_method.is_some() {
                 NullRules::Helm4
             } else {
@@ -184,10 +182,6 @@ impl<'a> RawRecord<'a> {
         ChartSpan { range, files }
     }
 
-    fn resource_starts(&self) -> impl Iterator<Item = usize> {
-        memmem::find_iter(self.top.manifest.map_or("", RawValue::get).as_bytes(), SEPARATOR)
-    }
-
     fn range(&self, raw: &RawValue) -> Range<usize> {
         let start = raw.get().as_ptr().addr() - self.json.as_ptr().addr();
         start..start + raw.get().len()
@@ -195,44 +189,45 @@ impl<'a> RawRecord<'a> {
 }
 
 impl ChartFields<'_> {
-    fn parse(&self, charts: &Charts) -> Result<Arc<Chart>, Unreadable> {
-        let source = self.fingerprint();
-        if let Some(known) = charts.get(source) {
-            return Ok(known);
-        }
+    /// Many revisions have the same chart, and more have the same defaults.
+    fn shared(&self) -> Result<Arc<Chart>, Unreadable> {
+        static CHARTS: InUse<Chart> = InUse::new();
+        CHARTS.get_or_parse(&self.source(), || self.parse())
+    }
+
+    fn parse(&self) -> Result<Chart, Unreadable> {
+        static DEFAULTS: InUse<Tree> = InUse::new();
+        let values = || optional(self.values, "chart.values");
         let files = |files: &Option<Vec<File>>, field| -> Result<Vec<ChartFile>, Unreadable> {
             let parse = |file: &File| {
                 Ok(ChartFile { name: file.name.clone(), data: base64_text(file.data, field)? })
             };
             files.iter().flatten().map(parse).collect()
         };
-        let chart = Arc::new(Chart {
+        Ok(Chart {
             metadata: optional::<Metadata>(self.metadata, "chart.metadata")?,
-            values: optional(self.values, "chart.values")?,
+            values: DEFAULTS.get_or_parse(text_of(self.values).as_bytes(), values)?,
             schema: base64_text(self.schema, "chart.schema")?,
             templates: files(&self.templates, "chart.templates")?,
             files: files(&self.files, "chart.files")?,
-            digest: OnceLock::new(),
-            values_digest: OnceLock::new(),
-        });
-        charts.share(source, &chart);
-        Ok(chart)
+            derived: Default::default(),
+        })
     }
 
-    /// The hash of all that [`Self::parse`] reads.
-    fn fingerprint(&self) -> blake3::Hash {
+    /// All that [`Self::parse`] reads. That leaves out the files' times, which change with each
+    /// checkout.
+    fn source(&self) -> Vec<u8> {
         let mut texts = [self.metadata, self.values, self.schema].map(text_of).to_vec();
         for files in [&self.templates, &self.files] {
             texts.extend(files.iter().flatten().flat_map(|file| [&*file.name, text_of(file.data)]));
             texts.push("");
         }
-        // BLAKE3 is several times quicker on one long input than on many short ones.
         let mut joined = Vec::with_capacity(texts.iter().map(|text| text.len() + 8).sum());
         for text in texts {
             joined.extend(text.len().to_le_bytes());
             joined.extend(text.as_bytes());
         }
-        blake3::hash(&joined)
+        joined
     }
 }
 

@@ -6,7 +6,8 @@ use base64::Engine;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Charts, Manifest, RawRecord, Resource, Status, Unreadable, base64};
+use super::{Manifest, RawRecord, Resource, Status, Unreadable, base64};
+use crate::template::is_snippet;
 use crate::values::{NullRules, Tree, Value, coalesce, null_as_empty};
 
 /// It has no `Debug`, so that its values cannot be logged.
@@ -33,7 +34,7 @@ pub struct Record {
 
 impl Record {
     pub fn parse(json: &[u8]) -> Result<Self, Unreadable> {
-        RawRecord::new(json)?.0.record(&Charts::default())
+        RawRecord::new(json)?.0.record()
     }
 
     /// The namespace that the policy and the alerts go by. Not every writer names one.
@@ -44,7 +45,7 @@ impl Record {
     /// The trees that hold what the user wrote.
     pub fn users_values(&self) -> impl Iterator<Item = &Tree> {
         std::iter::once(&self.supplied)
-            .chain(self.chart.has_values_files().then_some(&self.chart.values))
+            .chain(self.chart.has_values_files().then_some(&*self.chart.values))
     }
 
     /// What `helm get values --all` prints.
@@ -75,9 +76,11 @@ impl Record {
         self.hooks.iter().zip(&earlier.hooks).for_each(|(hook, earlier)| hook.follow(earlier));
     }
 
-    /// A generous estimate of the memory that its resources take once they are parsed.
-    pub fn resource_bytes(&self) -> usize {
-        self.manifests().map(|manifest| super::yaml_size::tree_bytes(manifest.text())).sum()
+    /// A generous estimate of the memory that those of its resources take, once they are parsed,
+    /// which no other record has.
+    pub fn unshared_resource_bytes(&self) -> usize {
+        let documents = self.manifests().flat_map(Manifest::documents);
+        documents.filter(|it| !it.is_shared()).map(|it| super::yaml_size::tree_bytes(it.text)).sum()
     }
 
     /// The resources that its hooks write on an upgrade and leave in the cluster. A rollback does not
@@ -113,24 +116,47 @@ pub struct Chart {
     pub metadata: Metadata,
     /// The defaults; but after `--reuse-values`, the computed values of the revision before, and
     /// under Flux its merged `valuesFiles`.
-    pub values: Tree,
+    pub values: Arc<Tree>,
     /// `values.schema.json` in base64, or empty.
     pub schema: String,
     /// Those of subcharts and library charts are never stored.
     pub templates: Vec<ChartFile>,
     pub files: Vec<ChartFile>,
-    pub(super) digest: OnceLock<Digest>,
-    pub(super) values_digest: OnceLock<Digest>,
+    pub(super) derived: Derived,
+}
+
+/// What is worked out from a chart when it is first needed.
+#[derive(Clone, Default)]
+pub(super) struct Derived {
+    digest: OnceLock<Digest>,
+    values_digest: OnceLock<Digest>,
+    templates_digest: OnceLock<Digest>,
+    snippets: OnceLock<Vec<String>>,
 }
 
 impl Chart {
     /// Tells one chart from another, whatever `values` holds and wherever it was checked out.
     pub fn digest(&self) -> Digest {
-        *self.digest.get_or_init(|| self.hash_files())
+        *self.derived.digest.get_or_init(|| {
+            let head = [&self.metadata.name, self.plain_version(), &self.schema];
+            digest_of_files(&head, self.templates.iter().chain(&self.files))
+        })
+    }
+
+    /// That of its templates and its schema alone.
+    pub fn templates_digest(&self) -> Digest {
+        let digest = || digest_of_files(&[&self.schema], self.templates.iter());
+        *self.derived.templates_digest.get_or_init(digest)
+    }
+
+    /// The files that could read values if `tpl` were handed them.
+    pub fn snippets(&self) -> &[String] {
+        let texts = self.files.iter().filter_map(ChartFile::text);
+        self.derived.snippets.get_or_init(|| texts.filter(|text| is_snippet(text)).collect())
     }
 
     pub fn values_digest(&self) -> Digest {
-        *self.values_digest.get_or_init(|| digest_of(&self.values))
+        *self.derived.values_digest.get_or_init(|| digest_of(&self.values))
     }
 
     pub fn plain_version(&self) -> &str {
@@ -151,19 +177,7 @@ impl Chart {
     }
 
     pub fn with_values(&self, values: Tree) -> Self {
-        Self { values, values_digest: OnceLock::new(), ..self.clone() }
-    }
-
-    fn hash_files(&self) -> Digest {
-        let files =
-            self.templates.iter().chain(&self.files).flat_map(|file| [&*file.name, &file.data]);
-        let texts: Vec<_> = [&*self.metadata.name, self.plain_version(), &self.schema]
-            .into_iter()
-            .chain(files)
-            .flat_map(|text| [text, "\0"])
-            .collect();
-        // BLAKE3 is several times quicker on one long input than on many short ones.
-        blake3::hash(texts.concat().as_bytes()).into()
+        Self { values: values.into(), derived: Derived::default(), ..self.clone() }
     }
 
     /// The top-level keys that hold the values of enabled subcharts.
@@ -173,6 +187,13 @@ impl Chart {
             .iter()
             .map(|dependency| dependency.alias.as_ref().unwrap_or(&dependency.name).as_str())
     }
+}
+
+fn digest_of_files<'a>(head: &[&'a str], files: impl Iterator<Item = &'a ChartFile>) -> Digest {
+    let texts = head.iter().copied().chain(files.flat_map(|file| [&*file.name, &file.data]));
+    let texts: Vec<_> = texts.flat_map(|text| [text, "\0"]).collect();
+    // BLAKE3 is several times quicker on one long input than on many short ones.
+    blake3::hash(texts.concat().as_bytes()).into()
 }
 
 /// Without the `+…`, where Flux puts a digest or a generation.

@@ -42,7 +42,10 @@ pub fn tree_bytes(text: &str) -> usize {
 
 /// Without aliases, no node comes about without one of these marks.
 fn rough_bytes(text: &str) -> usize {
-    let count = |[a, b, c]: [u8; 3]| memchr::memchr3_iter(a, b, c, text.as_bytes()).count();
+    // memchr counts one byte many times quicker than it finds any of three.
+    let count = |marks: [u8; 3]| -> usize {
+        marks.iter().map(|&mark| memchr::memchr_iter(mark, text.as_bytes()).count()).sum()
+    };
     count(*b":{?") * (MAP + OTHER_NODE) + count(*b",[-") * OTHER_NODE
 }
 

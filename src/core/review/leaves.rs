@@ -58,24 +58,20 @@ pub struct Choices(BTreeSet<Path>);
 
 impl Choices {
     pub fn add(&mut self, path: &Path, leaf: &Leaf) {
-        if leaf.origin != Origin::Default {
-            self.add_unless_idle(path, leaf.supplied.as_ref(), leaf.chart_default.as_ref());
-        }
-    }
-
-    fn add_all_of(&mut self, revision: &Revision) {
-        let supplied = leaves(&revision.record.supplied);
-        for path in supplied.iter().map(|(path, _)| path).chain(&revision.overrides) {
-            self.add_unless_idle(path, revision.supplied(path), revision.default(path));
-        }
-    }
-
-    /// `{}` clears nothing from a map, but does take the place of any other default.
-    fn add_unless_idle(&mut self, path: &Path, supplied: Option<&Value>, default: Option<&Value>) {
-        let hides_default = default.is_some_and(|value| !value.is_object() && !value.is_null());
-        if !supplied.is_some_and(is_empty_map) || hides_default {
+        let is_idle = |supplied| is_idle(supplied, || leaf.chart_default.as_ref());
+        if leaf.origin != Origin::Default && !leaf.supplied.as_ref().is_some_and(is_idle) {
             self.0.insert(path.clone());
         }
+    }
+
+    fn of<'a>(sides: impl Iterator<Item = &'a Revision>) -> Self {
+        let chosen = |side: &'a Revision| {
+            let mut supplied = leaves(&side.record.supplied);
+            supplied.retain(|(path, value)| !is_idle(value, || side.default(path)));
+            let carried = side.overrides.iter().filter(|_| side.has_carried_values()).cloned();
+            supplied.into_iter().map(|(path, _)| path).chain(carried)
+        };
+        Self(sides.flat_map(chosen).collect())
     }
 
     /// The user, if they set `path`, something below it, or something in place of a map above it.
@@ -84,6 +80,11 @@ impl Choices {
         let is_below = self.0.range(path..).next().is_some_and(|chosen| chosen.starts_with(path));
         if is_above || is_below { Source::User } else { Source::Chart }
     }
+}
+
+/// `{}` clears nothing from a map, but does take the place of any other default.
+fn is_idle<'a>(supplied: &Value, default: impl FnOnce() -> Option<&'a Value>) -> bool {
+    is_empty_map(supplied) && default().is_none_or(|value| value.is_object() || value.is_null())
 }
 
 /// `baseline` is `None` if it is not known what was running, and holds `None` if nothing was.
@@ -99,11 +100,7 @@ pub fn rows(
     for other in [previous].into_iter().chain(other_baseline) {
         add_candidates(other, now, &mut paths);
     }
-    let choices = LazyCell::new(|| {
-        let mut choices = Choices::default();
-        baseline.flatten().into_iter().chain([now]).for_each(|side| choices.add_all_of(side));
-        choices
-    });
+    let choices = LazyCell::new(|| Choices::of(baseline.flatten().into_iter().chain([now])));
 
     let mut rows = Vec::new();
     for path in paths {

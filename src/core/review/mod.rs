@@ -1,18 +1,20 @@
 //! Deriving a release's values, changes and findings from its records.
 //!
 //! A [`Plan`] lays out the release's timeline from a [`Checkpoint`] on. A [`Review`] then asks for
-//! the records that it needs, a chunk at a time, and answers each chunk with [`Rows`]. It ends in a
-//! [`Conclusion`]. Nothing here reads a database or a clock, so the same history always gives the
+//! the records that it needs, a chunk at a time: first for its survey, and then to derive [`Rows`].
+//! It ends in a [`Conclusion`]. Nothing here reads a database or a clock, so the same history always gives the
 //! same result. A verdict on record is a fact: passing a revision again only masks it anew.
 
 mod leaves;
 mod past_verdicts;
 mod plan;
 mod replay;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod verdicts;
 
+use std::mem::take;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -22,6 +24,7 @@ pub use self::past_verdicts::{PastEnding, PastVerdict};
 pub use self::plan::{Checkpoint, Plan, PlanInput, Recorded};
 pub use self::replay::Parsed;
 use self::replay::{Judged, Progress, Replay};
+use self::survey::Survey;
 pub use self::verdicts::{FindingUpdates, NewFinding, Written};
 use crate::audit::{Memory, Preview, RULES_VERSION, Revision};
 use crate::mask::{Masker, Secrets};
@@ -33,8 +36,8 @@ use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 /// How much JSON is parsed and held at once.
 const BYTES_PER_CHUNK: usize = 512 << 10;
 
-/// The masker reads ahead of the auditor, and the resources that it parses are kept until then.
-const RESOURCE_BYTES_AT_ONCE: usize = 4 << 20;
+/// By a generous estimate, for the records that wait between the two passes.
+const BYTES_KEPT: usize = 16 << 20;
 
 /// What a release is judged and masked by.
 #[derive(Clone, Copy)]
@@ -49,9 +52,7 @@ pub struct Review {
     replay: Replay,
     updates: FindingUpdates,
     at_horizon: Option<Arc<Revision>>,
-    secrets: Secrets,
-    learned: Learned,
-    has_derived: bool,
+    survey: Survey,
 }
 
 /// What one chunk of records yields, with sensitive values masked.
@@ -89,8 +90,6 @@ pub struct Conclusion {
 #[derive(Default)]
 pub struct Learned {
     pub spellings: Vec<String>,
-    /// Whether any was recognised after rows had been derived, which may therefore show it.
-    pub came_late: bool,
     /// Whether a text that earlier rows mask has turned out to be no secret.
     pub has_unmasked: bool,
 }
@@ -104,45 +103,30 @@ pub fn digest_of_rules(policy: &ReleasePolicy) -> String {
 impl Review {
     /// `secrets` are those that earlier reviews have recognised.
     pub fn new(plan: Plan, secrets: Secrets) -> Self {
-        Self {
-            has_derived: plan.timeline.start.position() > 0,
-            replay: Replay::new(plan),
-            updates: FindingUpdates::default(),
-            at_horizon: None,
-            secrets,
-            learned: Learned::default(),
-        }
+        let replay = Replay::new(plan);
+        let survey = Survey::new(replay.reads().collect(), secrets, BYTES_KEPT);
+        Self { replay, survey, updates: FindingUpdates::default(), at_horizon: None }
     }
 
     /// The revisions whose records are to be fed next, in this order. None once all have been.
     pub fn wanted(&self) -> Vec<&Recorded> {
-        self.replay.wanted(BYTES_PER_CHUNK)
-    }
-
-    pub fn feed(&mut self, mut records: Vec<Parsed>, rules: Rules) -> Rows {
-        let mut rows = Rows::default();
-        loop {
-            let mut bytes = 0;
-            let is_full = |parsed: &Parsed| {
-                bytes += parsed.record.resource_bytes();
-                bytes >= RESOURCE_BYTES_AT_ONCE
-            };
-            let length = records.iter().position(is_full).map_or(records.len(), |last| last + 1);
-            self.derive(records.drain(..length).collect(), rules, &mut rows);
-            if records.is_empty() {
-                return rows;
-            }
+        match self.survey.ahead.is_empty() {
+            true => self.replay.chunk(self.replay.reads(), BYTES_PER_CHUNK),
+            false => self.replay.chunk(self.survey.ahead.iter().copied(), BYTES_PER_CHUNK),
         }
     }
 
-    fn derive(&mut self, records: Vec<Parsed>, rules: Rules, rows: &mut Rows) {
-        let Rules { policy, key, namespace } = rules;
-        let learned = self.replay.learn(&records, &mut self.secrets, policy);
-        self.learned.came_late |= self.has_derived && !learned.is_empty();
-        self.learned.spellings.extend(learned);
-        self.learned.has_unmasked |= self.secrets.has_unmasked();
+    pub fn feed(&mut self, mut records: Vec<Parsed>, rules: Rules) -> Rows {
+        let (Rules { policy, key, namespace }, mut rows) = (rules, Rows::default());
+        if !self.survey.ahead.is_empty() {
+            self.survey.feed(records, policy);
+            if !self.survey.ahead.is_empty() {
+                return rows;
+            }
+            records = take(&mut self.survey.kept);
+        }
 
-        let masker = Masker::new(key, namespace, &self.secrets, policy);
+        let masker = Masker::new(key, namespace, &self.survey.secrets, policy);
         self.replay.advance(records, policy, |progress| match progress {
             Progress::Judged(judged) => {
                 rows.revisions.push(revision_row(&judged, &masker));
@@ -154,14 +138,16 @@ impl Review {
             Progress::Resumed(revision) => self.at_horizon = Some(revision),
             Progress::Restored { at, ended } => self.updates.restore(at, ended),
         });
-        self.has_derived |= !rows.revisions.is_empty();
+        rows
     }
 
     pub fn conclude(mut self, rules: Rules) -> Conclusion {
         // Some steps need no record.
         self.feed(Vec::new(), rules);
         let (timeline, checkpoint, memory) = self.replay.finish();
-        let masker = Masker::new(rules.key, rules.namespace, &self.secrets, rules.policy);
+        let Survey { mut secrets, spellings, .. } = self.survey;
+        let learned = Learned { spellings, has_unmasked: secrets.has_unmasked() };
+        let masker = Masker::new(rules.key, rules.namespace, &secrets, rules.policy);
         self.updates.finish(memory.open_findings(), timeline.uninstalled_at);
         let leaves_at_horizon = self.at_horizon.map(|it| leaves::rows(&it, None, None, &masker));
         Conclusion {
@@ -170,8 +156,8 @@ impl Review {
             leaves_at_horizon: leaves_at_horizon.unwrap_or_default(),
             rules: digest_of_rules(rules.policy),
             checkpoint,
-            secrets: self.secrets,
-            learned: self.learned,
+            secrets,
+            learned,
         }
     }
 }
@@ -186,7 +172,7 @@ impl Summarizer {
     }
 
     pub fn wanted(&self) -> Vec<&Recorded> {
-        self.0.wanted(BYTES_PER_CHUNK)
+        self.0.chunk(self.0.reads(), BYTES_PER_CHUNK)
     }
 
     pub fn feed(&mut self, records: Vec<Parsed>, policy: &ReleasePolicy) {
@@ -212,18 +198,19 @@ impl Previewer {
     }
 
     pub fn wanted(&self) -> Vec<&Recorded> {
-        self.0.wanted(usize::MAX)
+        self.0.chunk(self.0.reads(), usize::MAX)
     }
 
     pub fn preview<'a>(
         mut self,
         records: Vec<Parsed>,
-        mut secrets: Secrets,
+        secrets: Secrets,
         policy: &'a ReleasePolicy<'a>,
     ) -> Preview<'a> {
-        self.0.learn(&records, &mut secrets, policy);
-        self.0.advance(records, policy, |_| {});
-        self.0.into_preview(secrets, policy)
+        let mut survey = Survey::new(self.0.reads().collect(), secrets, usize::MAX);
+        survey.feed(records, policy);
+        self.0.advance(survey.kept, policy, |_| {});
+        self.0.into_preview(survey.secrets, policy)
     }
 }
 

@@ -10,13 +10,22 @@ use super::{Checkpoint, Plan, Recorded, digest_of_rules};
 use crate::audit::{Auditor, Memory, Observed, Preview, Revision, Verdict};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
-use crate::release::{Labels, Record};
+use crate::release::{Labels, Record, Size};
 use crate::timeline::{Node, Placement, RevisionPk, Running, Step, Timeline};
 
 /// A record, with the labels of its object.
 pub struct Parsed {
     pub record: Record,
     pub labels: Labels,
+}
+
+/// One use of a revision's record.
+#[derive(Clone, Copy)]
+pub struct Read {
+    pk: RevisionPk,
+    pub size: Size,
+    /// False where it is only read again.
+    pub brings_in_revision: bool,
 }
 
 pub struct Replay {
@@ -129,42 +138,26 @@ impl Replay {
         Some(self)
     }
 
-    /// The next revisions whose records are needed, until they come to `most_bytes`.
-    pub fn wanted(&self, most_bytes: usize) -> Vec<&Recorded> {
-        let mut wanted = Vec::new();
+    /// Those that are left, in their order.
+    pub fn reads(&self) -> impl Iterator<Item = Read> {
+        self.tasks.iter().filter_map(|task| {
+            let (pk, brings_in_revision) = (task.record()?, task.brings_in_revision());
+            Some(Read { pk, size: self.revisions[&pk].size, brings_in_revision })
+        })
+    }
+
+    /// The revisions of the first `reads`, until their records come to `most_bytes`.
+    pub fn chunk(&self, reads: impl Iterator<Item = Read>, most_bytes: usize) -> Vec<&Recorded> {
         let mut bytes = 0;
-        for pk in self.tasks.iter().filter_map(Task::record) {
-            if bytes >= most_bytes {
-                break;
-            }
-            bytes += self.revisions[&pk].size.bytes as usize;
-            wanted.push(&self.revisions[&pk]);
-        }
-        wanted
+        let fits = |read: &Read| {
+            let has_room = bytes < most_bytes;
+            bytes += read.size.bytes as usize;
+            has_room
+        };
+        reads.take_while(fits).map(|read| &self.revisions[&read.pk]).collect()
     }
 
-    /// Recognises the sensitive values of those `records` that are to be judged, and returns the
-    /// spellings of the new ones.
-    pub fn learn(
-        &self,
-        records: &[Parsed],
-        secrets: &mut Secrets,
-        policy: &ReleasePolicy,
-    ) -> Vec<String> {
-        let mut learned = Vec::new();
-        let mut before = self.previous.as_ref().map(|previous| &previous.record);
-        let tasks = self.tasks.iter().filter(|task| task.record().is_some());
-        for (task, Parsed { record, .. }) in tasks.zip(records) {
-            before.inspect(|before| record.follow(before));
-            if task.brings_in_revision() {
-                learned.extend(secrets.learn_after(before, record, policy));
-            }
-            before = Some(record);
-        }
-        learned
-    }
-
-    /// Runs tasks until `records` are used up. They must be those that [`Self::wanted`] named.
+    /// Runs tasks until `records` are used up. They must be those of the next [`Self::reads`].
     pub fn advance(
         &mut self,
         records: Vec<Parsed>,
@@ -175,6 +168,9 @@ impl Replay {
         let mut records = records.into_iter();
         while let Some(task) = self.tasks.pop_front() {
             let parsed = task.record().and_then(|_| records.next());
+            if let Some((parsed, previous)) = parsed.as_ref().zip(self.previous.as_ref()) {
+                parsed.record.follow(&previous.record);
+            }
             match (task, parsed) {
                 (Task::Resume(node), Some(parsed)) => {
                     report(Progress::Resumed(self.resume(node, parsed)));

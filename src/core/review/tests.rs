@@ -244,10 +244,13 @@ fn an_empty_map_in_place_of_a_number_was_the_users_doing() {
 }
 
 #[test]
-fn a_value_that_is_recognised_after_rows_have_shown_it_came_late() {
-    let secret = "correct-horse-7Qx";
-    let early = Release::of([json!({"password": secret}), json!({"note": secret})]).review();
-    let late = Release::of([json!({"note": secret}), json!({"password": secret})]).review();
-    assert!(late.conclusion.learned.spellings.contains(&secret.to_owned()));
-    assert_eq!([early, late].map(|derived| derived.conclusion.learned.came_late), [false, true]);
+fn what_a_later_revision_gives_away_is_masked_in_the_earlier_rows_too() {
+    let host = "tiger.example.org";
+    let first_note = |later| {
+        let derived = Release::of([json!({"note": host}), later]).review();
+        let row = derived.rows[0].leaves.iter().find(|row| row.path.to_string() == "note");
+        row.unwrap().leaf.clone().unwrap().computed.unwrap()
+    };
+    assert_eq!(first_note(json!({})), host);
+    assert!(crate::mask::holds_mask(&first_note(json!({"password": host}))));
 }

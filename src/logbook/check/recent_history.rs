@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::audit::{ControllerKind, Preview};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
-use crate::release::{Charts, Record, Status};
+use crate::release::{Record, Status};
 use crate::review::{Plan, Previewer};
 use crate::seal::Key;
 use crate::store::{Result, Store, Stored};
@@ -69,8 +69,7 @@ impl RecentHistory {
     }
 
     pub fn preview<'a>(self, policy: &'a ReleasePolicy<'a>) -> Result<Preview<'a>> {
-        let charts = Charts::default();
-        let records = self.records.into_iter().map(|stored| stored.parse(&charts));
+        let records = self.records.into_iter().map(Stored::parse);
         Ok(self.previewer.preview(records.collect::<Result<_, _>>()?, self.secrets, policy))
     }
 }

@@ -223,13 +223,14 @@ async fn send_paths(
 ) -> Result<()> {
     let select = "
         SELECT json_object('path', path, 'has_list', has_list) FROM path WHERE pk IN (
-            SELECT path FROM leaf WHERE release IN (SELECT value ->> 0 FROM jsonb_each(?)))";
+            SELECT path FROM leaf WHERE release IN (SELECT value FROM jsonb_each(?)))";
     let insert = "
         INSERT INTO path SELECT key_of(path), path, bool_or(has_list)
         FROM json_populate_recordset(null::store.path, $1::json) t
         WHERE (SELECT 1 FROM path p WHERE p.pk = key_of(t.path) AND p.has_list >= t.has_list) IS NULL
         GROUP BY path ORDER BY 1
         ON CONFLICT (pk) DO UPDATE SET has_list = excluded.has_list";
+    let releases = Vec::from_iter(releases.iter().map(|(release, _)| release));
     send(sqlx::query_scalar(select).bind(Json(releases)).fetch(logbook), insert, archive).await
 }
 

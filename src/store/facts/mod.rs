@@ -375,10 +375,9 @@ impl Transaction {
     /// dumps the one that was written last.
     async fn displace_rivals(&mut self, observations: &[&Observation]) -> Result<()> {
         let sql = "
-            SELECT iif(value ->> 1 OR b.deployed_at < a.deployed_at, b.id, a.id)
-            FROM jsonb_each(?) CROSS JOIN revision a ON a.id = value ->> 0
-            CROSS JOIN revision b INDEXED BY revision_by_number
-                ON (b.release, b.number, b.driver) = (a.release, a.number, a.driver)
+            SELECT iif(value OR b.deployed_at < a.deployed_at, b.id, a.id)
+            FROM jsonb_each(?) CROSS JOIN revision a ON a.id = key
+            CROSS JOIN revision b ON (b.release, b.number, b.driver) = (a.release, a.number, a.driver)
             WHERE b.pk <> a.pk";
         let mut holders = HashMap::new();
         for Observation { header, is_in_cluster, .. } in observations {
@@ -387,7 +386,8 @@ impl Transaction {
             let place = (cluster, namespace, release, driver, number, among_dumps);
             holders.insert(place, (id, is_in_cluster));
         }
-        let query = sqlx::query_scalar(sql).bind(Json(holders.into_values().collect::<Vec<_>>()));
+        let is_in_cluster_by_id: HashMap<_, _> = holders.into_values().collect();
+        let query = sqlx::query_scalar(sql).bind(Json(is_in_cluster_by_id));
         let displaced: Vec<Option<String>> = query.fetch_all(&mut *self.sql).await?;
         self.mark_deleted(&displaced).await
     }

@@ -61,10 +61,13 @@ impl Transaction {
         let sql = "
             SELECT DISTINCT l.cluster, l.namespace, l.name, r.client FROM jsonb_each(?)
             CROSS JOIN release l
-                ON (l.cluster, l.namespace, l.name) = (value ->> 0, value ->> 1, value ->> 2)
+                ON (l.cluster, l.namespace, l.name)
+                    = (value ->> 'cluster', value ->> 'namespace', value ->> 'release')
             CROSS JOIN revision r ON r.release = l.pk
             WHERE r.client IS NOT NULL";
-        let releases: BTreeSet<_> = observations.iter().map(|it| it.release()).collect();
+        let headers: HashMap<_, _> =
+            observations.iter().map(|it| (it.release(), &it.header)).collect();
+        let releases = Vec::from_iter(headers.into_values());
         let rows: Vec<(String, String, String, String)> =
             sqlx::query_as(sql).bind(Json(releases)).fetch_all(&mut *self.sql).await?;
         let reset = rows.into_iter().filter(|(.., client)| ControllerKind::resets_times(client));

@@ -38,10 +38,8 @@ impl Transaction {
         let query = sqlx::query("UPDATE revision SET supplied = ? WHERE id = ?");
         query.bind(hash).bind(observation.id()).execute(&mut *self.sql).await?;
 
-        let kept = match Either::Logbook(&mut self.sql).records(&self.key, "", &[root]).await {
-            Err(error) if error.is_of_one_release() => None,
-            stored => stored?.pop().and_then(|stored| stored.record().ok()),
-        };
+        let kept = Either::Logbook(&mut self.sql).intact_records(&self.key, "", &[root]).await?;
+        let kept = kept.into_iter().flatten().find_map(|stored| stored.record().ok());
         let both = kept.zip(Record::parse(&observation.record.json).ok());
         let sql = "SELECT EXISTS (SELECT 1 FROM revision r JOIN revision later USING (release)
                                   WHERE r.id = ? AND later.deployed_at > r.deployed_at)";

@@ -79,7 +79,7 @@ impl<'a> Level<'a> {
             .or_else(|| self.renamed(value, speller))
             .or_else(|| parent.filter(|parent| can_move && parent.knows(key))?.holding(key, value))
             .or_else(|| {
-                self.only_child(speller, |child| can_move && child.knows(key))?.holding(key, value)
+                can_move.then(|| self.only_child(key, speller, |_| true))??.holding(key, value)
             })
     }
 
@@ -94,15 +94,14 @@ impl<'a> Level<'a> {
         speller: &mut Speller,
     ) -> Option<Path> {
         // A map of which the defaults say nothing may be meant to hold any key.
-        self.defaults.filter(|defaults| !defaults.is_empty())?;
-        let is_home = |level: &Self| {
-            is_telling(key) && level.default(key).is_some_and(|default| fits(value, default))
-        };
-        let home = parent
-            .filter(|parent| is_home(parent))
-            .cloned()
-            .or_else(|| self.only_child(speller, is_home))?;
-        Some(home.path.key(key))
+        let defaults = self.defaults.filter(|defaults| !defaults.is_empty() && is_telling(key))?;
+        let is_home = |default: Option<&Value>| default.is_some_and(|it| fits(value, it));
+        if let Some(parent) = parent.filter(|parent| is_home(parent.default(key))) {
+            return Some(parent.path.key(key));
+        }
+        let mut sections = defaults.iter().take(speller.spend(defaults.len()));
+        let (home, _) = sections.find(|(_, section)| is_home(section.get(key)))?;
+        sections.all(|(_, other)| !is_home(other.get(key))).then(|| self.path.key(home).key(key))
     }
 
     /// `app: {image: {tag: 1}}` for `image: {tag: 1}`.
@@ -128,12 +127,25 @@ impl<'a> Level<'a> {
         let inner = value
             .as_object()
             .filter(|inner| inner.keys().filter(|key| is_telling(key)).count() > 1)?;
-        self.only_child(speller, |child| inner.keys().all(|key| child.knows(key)))
-            .map(|child| child.path)
+        let knows_all = |child: &Self| inner.keys().all(|key| child.knows(key));
+        Some(self.only_child(inner.keys().next()?, speller, knows_all)?.path)
     }
 
-    fn only_child(&self, speller: &mut Speller, fits: impl Fn(&Self) -> bool) -> Option<Self> {
-        let mut fitting = speller.afford(self.names()).map(|name| self.key(name)).filter(fits);
+    /// The one child that knows `key` and `fits`.
+    fn only_child(
+        &self,
+        key: &str,
+        speller: &mut Speller,
+        fits: impl Fn(&Self) -> bool,
+    ) -> Option<Self> {
+        // Making its path is most of what a level costs.
+        let knows_key = |name: &&str| {
+            self.default(name).is_some_and(|default| default.get(key).is_some())
+                || self.schema.key(name).has(key)
+                || self.reads.key(name).has_name(key)
+        };
+        let knowing = speller.afford(self.names()).filter(knows_key);
+        let mut fitting = knowing.map(|name| self.key(name)).filter(fits);
         let first = fitting.next()?;
         fitting.all(|other| other.path == first.path).then_some(first)
     }

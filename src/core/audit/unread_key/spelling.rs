@@ -15,6 +15,13 @@ impl Speller {
         Self { comparisons_left: MOST_COMPARISONS }
     }
 
+    /// As many of these `comparisons` as the limit still allows.
+    pub fn spend(&mut self, comparisons: usize) -> usize {
+        let allowed = comparisons.min(self.comparisons_left);
+        self.comparisons_left -= allowed;
+        allowed
+    }
+
     /// As many of `names` as the limit still allows.
     pub fn afford<'a>(
         &mut self,
