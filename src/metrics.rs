@@ -134,12 +134,9 @@ impl Page {
     fn finish(mut self, own: &str) -> String {
         let mut pieces = Vec::new();
         for (name, help) in FAMILIES {
-            if let Some(series) = self.0.remove(name) {
-                pieces.extend([
-                    format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} gauge\n"),
-                    series,
-                ]);
-            }
+            let Some(series) = self.0.remove(name) else { continue };
+            pieces.push(format!("# HELP {PREFIX}{name} {help}\n# TYPE {PREFIX}{name} gauge\n"));
+            pieces.push(series);
         }
         debug_assert!(self.0.is_empty(), "every metric is among FAMILIES");
         pieces.push(own.into());
@@ -158,22 +155,14 @@ impl Page {
     fn add_store(&mut self, gauges: &Gauges, health: &Health) {
         self.add("store_size_bytes", &Labels::default(), gauges.size_bytes);
         for cluster in health.clusters().keys() {
-            let unreadable = gauges
-                .unreadable
-                .iter()
-                .find(|(name, _)| name == cluster)
-                .map_or(0, |(_, count)| *count);
             let unjudged = gauges.unjudged.iter().filter(|(name, ..)| name == cluster).count();
             let labels = &Labels::of(&[("kube_cluster", cluster)]);
-            self.add("unreadable_records", labels, unreadable);
+            self.add("unreadable_records", labels, gauges.unreadable.get(cluster).unwrap_or(&0));
             self.add("releases_unjudged", labels, unjudged);
         }
         for (cluster, since) in &gauges.first_sync {
-            self.add(
-                "first_sync_timestamp_seconds",
-                &Labels::of(&[("kube_cluster", cluster)]),
-                seconds(*since),
-            );
+            let labels = &Labels::of(&[("kube_cluster", cluster)]);
+            self.add("first_sync_timestamp_seconds", labels, seconds(*since));
         }
     }
 
@@ -203,10 +192,8 @@ impl Page {
             }
         }
         for severity in [Severity::Critical, Severity::Warning, Severity::Info] {
-            let open = release
-                .open
-                .iter()
-                .find(|open| (open.kind, open.severity) == (Kind::ValuesLost, severity));
+            let mut losses = release.open.iter().filter(|open| open.kind == Kind::ValuesLost);
+            let open = losses.find(|open| open.severity == severity);
             // Without a verdict, 0 would be an all-clear that nobody gave. Nobody alerts on
             // `info`, so its zeros would only cost series.
             if (is_unjudged || severity == Severity::Info) && open.is_none() {
@@ -223,29 +210,22 @@ impl Page {
         let own =
             &Labels::of_release(&finding.cluster, &finding.namespace, runs_in, &finding.release)
                 .and(&[("id", &finding.id)]);
-        let (revision, baseline) = (
-            finding.revision.to_string(),
-            finding.baseline.map(|number| number.to_string()).unwrap_or_default(),
-        );
-        let harm = finding.harm.map_or("", Harm::as_str);
-        let about = [
-            ("kind", &*finding.kind),
-            ("harm", harm),
-            ("revision", &revision),
+        let baseline = finding.baseline.map(|number| number.to_string()).unwrap_or_default();
+        let about = &own.and(&[
+            ("kind", &finding.kind),
+            ("harm", finding.harm.map_or("", Harm::as_str)),
+            ("revision", &finding.revision.to_string()),
             ("baseline", &baseline),
-        ];
-        self.add("finding_timestamp_seconds", &own.and(&about), seconds(finding.deployed_at));
+        ]);
+        self.add("finding_timestamp_seconds", about, seconds(finding.deployed_at));
         if let Some(first_sync) = first_sync {
-            self.add("finding_paging", &own.and(&about), u8::from(finding.pages(first_sync)));
+            self.add("finding_paging", about, u8::from(finding.pages(first_sync)));
         }
         self.add("finding_keys", own, finding.outstanding.len());
         for (rank, path) in (1..=KEYS_NAMED).zip(&finding.outstanding) {
             let path = printable(&path[..path.floor_char_boundary(LONGEST_PATH)]);
-            self.add(
-                "finding_key_info",
-                &own.and(&[("rank", &rank.to_string()), ("path", &path)]),
-                1,
-            );
+            let labels = own.and(&[("rank", &rank.to_string()), ("path", &path)]);
+            self.add("finding_key_info", &labels, 1);
         }
     }
 
@@ -255,17 +235,11 @@ impl Page {
         let (harmed, keys) = (detail.harmed_resources(), Keys::of(finding));
         let (named, others) = harmed.split_at(harmed.len().min(RESOURCES_NAMED));
         let others = (!others.is_empty()).then(|| format!("and {} more", others.len()));
+        let lost = (!keys.all.is_empty()).then(|| format!("{}: {}", keys.label, keys.outline()));
         let texts = [
             ("summary", detail.summary.clone()),
             ("effects", named.iter().cloned().chain(others).collect::<Vec<_>>().join("; ")),
-            (
-                "keys",
-                if keys.all.is_empty() {
-                    String::new()
-                } else {
-                    format!("{}: {}", keys.label, keys.outline())
-                },
-            ),
+            ("keys", lost.unwrap_or_default()),
             ("cause", detail.reasons.first().cloned().unwrap_or_default()),
             ("caution", deleted_claims(&detail.deleted_claims).unwrap_or_default()),
         ];

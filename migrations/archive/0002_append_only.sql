@@ -75,3 +75,7 @@ ON finding ((severity <> 'critical'), (severity <> 'warning'), harm DESC, revisi
 
 -- The overview goes from the latest revisions to the releases whose heads they are.
 CREATE INDEX ON release (head);
+-- It learns of all others from these, without reading their rows.
+DROP INDEX release_cluster_namespace_idx;
+CREATE INDEX ON release (cluster, namespace, driver);
+CREATE INDEX ON release (name) WHERE head IS NOT NULL AND uninstalled_at IS NULL;

@@ -3,7 +3,8 @@
 use clap::builder::StyledStr;
 use clap::{Arg, Args, Command, Subcommand};
 
-use super::{Options, commands, time};
+use super::{Options, commands, output};
+use crate::time::{self, Reading, TimeError, Typed};
 
 /// A command's name, and the ids of the [`Options`] that it uses, separated by spaces.
 type Uses = (&'static str, &'static [&'static str]);
@@ -142,8 +143,17 @@ fn with_options(command: Command, options: &[Arg], ids: &[&str]) -> Command {
     command.args(shown).mut_args(|arg| {
         let is_time = arg.get_value_names().is_some_and(|names| names == ["TIME"]);
         // A variable may hold a URL with a password.
-        if is_time { arg.value_parser(time::typed) } else { arg }.hide_env_values(true)
+        if is_time { arg.value_parser(read_time) } else { arg }.hide_env_values(true)
     })
+}
+
+/// Says which day or year it took, where the text names none.
+fn read_time(text: &str) -> Result<Typed, TimeError> {
+    let Reading { time, is_completed } = time::read(text)?;
+    if is_completed {
+        output::note(&format!("Taking '{text}' as {}.", time::in_utc(time.start())));
+    }
+    Ok(time)
 }
 
 fn with_notes(command: Command) -> Command {

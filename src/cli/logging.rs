@@ -16,9 +16,7 @@ pub enum LogFormat {
 /// than the daemon prints its findings itself, and logs only warnings.
 pub fn start(format: LogFormat, is_daemon: bool, logs_signs: bool) {
     let targets = match is_daemon {
-        true => {
-            Targets::new().with_targets([("helm_logbook", Level::INFO), ("finding", Level::INFO)])
-        }
+        true => [("helm_logbook", Level::INFO), ("finding", Level::INFO)].into_iter().collect(),
         false => Targets::new().with_target("helm_logbook", Level::WARN),
     };
     let targets = if logs_signs { targets.with_target("signs", Level::DEBUG) } else { targets };

@@ -5,7 +5,6 @@ mod help;
 mod logging;
 mod options;
 mod output;
-mod time;
 
 use std::process::ExitCode;
 
@@ -63,7 +62,7 @@ fn parse_and_execute() -> ExitCode {
 }
 
 fn execute(command: Command, options: &Options) -> anyhow::Result<Exit> {
-    logging::start(options.log_format, command.is_daemon(), options.log_signs);
+    logging::start(options.log_format, matches!(command, Command::Serve(_)), options.log_signs);
     // These threads only wait on sockets and answer requests: decoding, judging and SQLite run on
     // others.
     let runtime =

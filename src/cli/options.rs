@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use clap::parser::ValueSource;
+use itertools::Itertools;
 use tokio::sync::OnceCell;
 
 use self::place::{namespace, or_from_helm};
@@ -147,10 +148,8 @@ impl Options {
 
     /// One for each context.
     pub fn accesses(&self) -> anyhow::Result<Vec<Access>> {
-        let mut contexts: Vec<_> =
-            or_from_helm(&self.context, "HELM_KUBECONTEXT").into_iter().map(Some).collect();
-        contexts.sort();
-        contexts.dedup();
+        let contexts = or_from_helm(&self.context, "HELM_KUBECONTEXT").into_iter();
+        let mut contexts = contexts.sorted().dedup().map(Some).collect_vec();
         match contexts.len() {
             0 => contexts.push(None),
             2.. if self.cluster.is_some() => {
@@ -163,14 +162,10 @@ impl Options {
             }
             _ => {}
         }
-        Ok(contexts
-            .into_iter()
-            .map(|context| Access {
-                kubeconfig: self.kubeconfig.clone(),
-                context,
-                name: self.cluster.clone(),
-            })
-            .collect())
+        let Self { kubeconfig, cluster, .. } = self;
+        let access =
+            |context| Access { kubeconfig: kubeconfig.clone(), context, name: cluster.clone() };
+        Ok(contexts.into_iter().map(access).collect())
     }
 
     pub fn access(&self) -> anyhow::Result<Access> {
@@ -237,7 +232,7 @@ impl Options {
             return self.logbook_in(&Archive::open(address).await?);
         }
         let store = self.store.get_or_try_init(|| self.open_store()).await?.clone();
-        Ok(Logbook::new(store).with_policy(self.policy()?).with_setup(self.setup(&[])))
+        Ok(Logbook::new(store).with(self.policy()?, self.setup(&[])))
     }
 
     async fn open_store(&self) -> anyhow::Result<Store> {
@@ -256,13 +251,13 @@ impl Options {
         if self.runs_in.is_none() {
             setup.logbook = LogbookLocation::Archive;
         }
-        Ok(Logbook::without_key(archive.reader()).with_policy(self.policy()?).with_setup(setup))
+        Ok(Logbook::without_key(archive.reader()).with(self.policy()?, setup))
     }
 
     /// The logbook that `recorder` writes, of the clusters that `accesses` reach.
     pub fn logbook_of(&self, recorder: &Recorder, accesses: &[Access]) -> Logbook {
         let logbook = Logbook::new(recorder.writer().store().clone());
-        logbook.with_policy(recorder.policy().clone()).with_setup(self.setup(accesses))
+        logbook.with(recorder.policy().clone(), self.setup(accesses))
     }
 
     /// What advice needs to write commands that work here. A cluster has its context's name, unless
@@ -273,11 +268,8 @@ impl Options {
             let database = self.db.as_ref().filter(|_| self.archive_url().is_none());
             let [database, key] =
                 [database, self.key_file.as_ref()].map(|file| std::path::absolute(file?).ok());
-            LogbookLocation::Local {
-                is_plugin: std::env::var_os("HELM_PLUGIN_NAME").is_some(),
-                database,
-                key,
-            }
+            let is_plugin = std::env::var_os("HELM_PLUGIN_NAME").is_some();
+            LogbookLocation::Local { is_plugin, database, key }
         };
         let known = Access { kubeconfig: self.kubeconfig.clone(), ..Access::default() }.contexts();
         let renamed = accesses

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use similar::{ChangeTag, TextDiff};
+use similar::TextDiff;
 use utoipa::ToSchema;
 
 use super::Source;
@@ -115,11 +115,8 @@ impl From<Difference> for Delta {
             .zip(ValueType::of(&after))
             .filter(|(before, after)| before != after);
         let type_change = types.map(|(before, after)| TypeChange { before, after });
-        let hunks = before
-            .as_str()
-            .zip(after.as_str())
-            .map(|(old, new)| Hunk::between(old, new))
-            .unwrap_or_default();
+        let texts = before.as_str().zip(after.as_str());
+        let hunks = texts.map(|(old, new)| Hunk::between(old, new)).unwrap_or_default();
         Self {
             resource: None,
             path,
@@ -175,15 +172,8 @@ impl Hunk {
         let (old, new) = (&old[..old.len() - ends_alike], &new[..new.len() - ends_alike]);
         let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(old, new);
         let hunk = |operations: Vec<similar::DiffOp>| {
-            let lines =
-                operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
-                    let sign = match line.tag() {
-                        ChangeTag::Delete => '-',
-                        ChangeTag::Insert => '+',
-                        ChangeTag::Equal => ' ',
-                    };
-                    format!("{sign}{}", line.value())
-                });
+            let lines = operations.iter().flat_map(|operation| diff.iter_changes(operation));
+            let lines = lines.map(|line| format!("{}{}", line.tag(), line.value()));
             let first = operations.first()?;
             Some(Self {
                 before_line: first.old_range().start + 1,

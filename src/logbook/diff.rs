@@ -97,11 +97,7 @@ impl Comparison {
 }
 
 /// One of the two things that are compared.
-#[derive(Clone, Copy)]
-pub(super) struct Side<'a> {
-    pub release: &'a Release,
-    pub revision: &'a Revision,
-}
+pub(super) type Side<'a> = (&'a Release, &'a Revision);
 
 impl Question for Diff {
     type Answer = Comparison;
@@ -117,24 +113,28 @@ impl Diff {
         let to = logbook.revision(&release, self.to.as_ref()).await?;
         let from_release = self.other_release(logbook, &release).await?;
         let from = match (&from_release, &self.from) {
-            (None, None) => baseline(logbook, &release, &to).await?,
+            (None, None) => {
+                match logbook.reader.revision(&release, Which::BaselineOf(&to)).await? {
+                    None if !to.has_known_past => {
+                        return Err(LogbookError::Invalid(format!(
+                            "no deployed revision of {release} before {} is on record: name two to compare",
+                            to.revision
+                        )));
+                    }
+                    baseline => baseline,
+                }
+            }
             (other, from) => {
                 Some(logbook.revision(other.as_ref().unwrap_or(&release), from.as_ref()).await?)
             }
         };
 
-        let before = from
-            .as_ref()
-            .map(|revision| Side { release: from_release.as_ref().unwrap_or(&release), revision });
-        let after = Side { release: &release, revision: &to };
+        let before = from.as_ref().map(|from| (from_release.as_ref().unwrap_or(&release), from));
         let differences = match self.layer {
-            Compared::Supplied => {
-                compare_values(logbook, before, after, Layer::Supplied, masking).await?
+            Compared::Manifest => {
+                logbook.compare_resources(before, (&release, &to), masking).await?
             }
-            Compared::Computed => {
-                compare_values(logbook, before, after, Layer::Computed, masking).await?
-            }
-            Compared::Manifest => logbook.compare_resources(before, after, masking).await?,
+            _ => self.compare_values(logbook, before, (&release, &to), masking).await?,
         };
         Ok(Comparison { release, from_release, from, to, differences })
     }
@@ -149,60 +149,50 @@ impl Diff {
             Selector::of(cluster.unwrap_or(&own.cluster), namespace.unwrap_or(&own.namespace));
         logbook.release(&selector, release.unwrap_or(&own.release)).await.map(Some)
     }
-}
 
-async fn baseline(logbook: &Logbook, release: &Release, of: &Revision) -> Result<Option<Revision>> {
-    match logbook.reader.revision(release, Which::BaselineOf(of)).await? {
-        None if !of.has_known_past => Err(LogbookError::Invalid(format!(
-            "no deployed revision of {release} before {} is on record: name two to compare",
-            of.revision
-        ))),
-        baseline => Ok(baseline),
-    }
-}
-
-async fn compare_values(
-    logbook: &Logbook,
-    from: Option<Side<'_>>,
-    to: Side<'_>,
-    layer: Layer,
-    masking: Masking,
-) -> Result<Vec<Delta>> {
-    let mut before = match from {
-        Some(from) => logbook.reader.leaves(from.release, from.revision).await?,
-        None => Leaves::new(),
-    };
-    let mut after = logbook.reader.leaves(to.release, to.revision).await?;
-    let mut share_a_key = None;
-    if let Some(from) = from.filter(|from| !std::ptr::eq(from.release, to.release)) {
-        let mut sides =
-            [(to.release, to.revision, &mut after), (from.release, from.revision, &mut before)];
-        let numbers = logbook.make_comparable(&mut sides, layer).await?;
-        share_a_key = Some(numbers[0] == numbers[1]);
-    }
-    let [mut old, mut new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
-    if masking == Masking::Off {
-        new = layer.of(logbook.record(to.revision).await?);
-        if let Some(from) = from {
-            old = layer.of(logbook.record(from.revision).await?);
+    async fn compare_values(
+        &self,
+        logbook: &Logbook,
+        from: Option<Side<'_>>,
+        (release, to): Side<'_>,
+        masking: Masking,
+    ) -> Result<Vec<Delta>> {
+        let layer =
+            if self.layer == Compared::Computed { Layer::Computed } else { Layer::Supplied };
+        let (mut before, mut after) = (Leaves::new(), logbook.reader.leaves(release, to).await?);
+        let mut share_a_key = None;
+        if let Some((other, from)) = from {
+            before = logbook.reader.leaves(other, from).await?;
+            if other.pk != release.pk {
+                let mut sides = [(release, to, &mut after), (other, from, &mut before)];
+                let numbers = logbook.make_comparable(&mut sides, layer).await?;
+                share_a_key = Some(numbers[0] == numbers[1]);
+            }
         }
-    }
-    let mut deltas = Delta::between(&old, new);
-    if layer == Layer::Computed {
-        deltas.retain(Delta::has_substance);
-        let mut choices = Choices::default();
-        for (path, (_, leaf)) in before.iter().chain(&after) {
-            choices.add(path, leaf);
+        let [mut old, mut new] = [&before, &after].map(|leaves| tree_of(leaves.clone(), layer));
+        if masking == Masking::Off {
+            new = layer.of(logbook.record(to).await?);
+            if let Some((_, from)) = from {
+                old = layer.of(logbook.record(from).await?);
+            }
         }
-        for delta in &mut deltas {
-            delta.source = Some(choices.source(&delta.path));
+        let mut deltas = Delta::between(&old, new);
+        if layer == Layer::Computed {
+            deltas.retain(Delta::has_substance);
+            let mut choices = Choices::default();
+            for (path, (_, leaf)) in before.iter().chain(&after) {
+                choices.add(path, leaf);
+            }
+            for delta in &mut deltas {
+                delta.source = Some(choices.source(&delta.path));
+            }
         }
-    }
-    if let Some(share_a_key) = share_a_key {
-        for delta in &mut deltas {
-            delta.is_uncertain =
-                likeness(&delta.before, &delta.after, share_a_key) == Likeness::Unknown;
+        if let Some(share_a_key) = share_a_key {
+            for delta in &mut deltas {
+                delta.is_uncertain =
+                    likeness(&delta.before, &delta.after, share_a_key) == Likeness::Unknown;
+            }
         }
+        Ok(deltas)
     }
-    Ok(deltas)
 }

@@ -10,7 +10,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use utoipa::ToSchema;
 
 use super::finding_events::FindingEvent;
-use super::paging::Series;
+use super::paging::{Cutoff, Series};
 use super::{
     Event, EventKind, Gap, Listing, Logbook, Page, Paged, Question, Result, Selector, TypedPeriod,
 };
@@ -132,12 +132,7 @@ impl Series for EventSeries<'_> {
         Ok(stored + self.of_findings(period).count())
     }
 
-    async fn horizon(
-        &self,
-        period: Period,
-        order: Order,
-        wanted: usize,
-    ) -> Result<Option<Timestamp>> {
+    async fn cutoff(&self, period: Period, order: Order, wanted: usize) -> Result<Cutoff> {
         let filter = EventFilter { period, ..self.filter };
         let stored = self.logbook.reader.event_time(filter, order, wanted).await?;
         let times = self.of_findings(period).map(|event| event.at);

@@ -40,15 +40,11 @@ impl Logbook {
         };
         let packed =
             pack(&json, status, &revision.description).map_err(|_| StoreError::from(Tampered))?;
-        let (name, number) = (release.release.clone(), revision.revision.to_string());
+        let (name, number) = (&release.release, revision.revision.to_string());
         let object_name = format!("sh.helm.release.v1.{name}.v{number}");
-        let own = [
-            ("owner", "helm".into()),
-            ("name", name),
-            ("version", number),
-            ("status", status.to_string()),
-        ];
-        labels.extend(own.map(|(label, value)| (label.to_owned(), value)));
+        let own =
+            [("owner", "helm"), ("name", name), ("version", &number), ("status", status.as_str())];
+        labels.extend(own.map(|(label, value)| (label.into(), value.into())));
 
         let mut object = json!({
             "apiVersion": "v1",

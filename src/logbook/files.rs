@@ -113,18 +113,11 @@ impl ValuesFiles {
     /// Each of the `deployed` values, and each that only the files have.
     pub fn trace(&self, deployed: Vec<Blamed>, supplied: &Supplied) -> Vec<Traced> {
         let merged = self.merged(0..self.0.len());
-        let mut subjects: BTreeMap<_, _> = deployed
-            .into_iter()
-            .map(|blamed| (blamed.path.clone(), Subject::Deployed(blamed.into())))
-            .collect();
-        for (path, _) in self.0.iter().flat_map(|(_, file)| settings(file)) {
-            subjects.entry(path.clone()).or_insert(Subject::Absent {
-                path,
-                value: (),
-                origin: (),
-                since: (),
-            });
-        }
+        let in_files = self.0.iter().flat_map(|(_, file)| settings(file));
+        let absent =
+            in_files.map(|(path, _)| Subject::Absent { path, value: (), origin: (), since: () });
+        let subjects = absent.chain(deployed.into_iter().map(|it| Subject::Deployed(it.into())));
+        let subjects: BTreeMap<_, _> = subjects.map(|it| (it.path().clone(), it)).collect();
         subjects.into_values().map(|subject| self.trace_one(subject, &merged, supplied)).collect()
     }
 
@@ -202,14 +195,12 @@ impl ValuesFiles {
                         "{path} is written {written}, which Helm reads as {read}. Quote it if it is text."
                     )
                 }
-                SurpriseKind::Value { read, .. } => {
-                    let kind = if read.is_boolean() {
-                        "true or false"
-                    } else {
-                        "a number that is spelled otherwise"
-                    };
-                    format!("Helm reads {path} as {kind}. Quote it if it is text.")
+                SurpriseKind::Value { read: Value::Bool(_), .. } => {
+                    format!("Helm reads {path} as true or false. Quote it if it is text.")
                 }
+                SurpriseKind::Value { .. } => format!(
+                    "Helm reads {path} as a number that is spelled otherwise. Quote it if it is text."
+                ),
                 SurpriseKind::Key { written } => {
                     format!("the key {written} arrives as {path}. Quote it.")
                 }
@@ -246,10 +237,9 @@ fn could_hide(masked: &Value, plain: &Value) -> bool {
         (Value::Array(a), Value::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| could_hide(a, b))
         }
-        (Value::Object(a), Value::Object(_)) => a
-            .keys()
-            .chain(plain.as_object().into_iter().flat_map(Tree::keys))
-            .all(|key| could_hide(&masked[key], &plain[key])),
+        (Value::Object(a), Value::Object(b)) => {
+            a.keys().chain(b.keys()).all(|key| could_hide(&masked[key], &plain[key]))
+        }
         _ => same(masked, plain),
     }
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::events::EventSeries;
 use super::matches::{Matches, itemize};
-use super::paging::Series;
+use super::paging::{Cutoff, Series};
 use super::{Changes, Delta, Event, Gap, Logbook, Page, Question, Result, ValueChange};
 use crate::store::{EventFilter, Order, Period};
 
@@ -127,12 +127,7 @@ impl Series for ByRevision<'_> {
         self.0.count(period).await
     }
 
-    async fn horizon(
-        &self,
-        period: Period,
-        order: Order,
-        wanted: usize,
-    ) -> Result<Option<Timestamp>> {
-        self.0.horizon(period, order, wanted).await
+    async fn cutoff(&self, period: Period, order: Order, wanted: usize) -> Result<Cutoff> {
+        self.0.cutoff(period, order, wanted).await
     }
 }

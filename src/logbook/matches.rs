@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::paging::Series;
+use super::paging::{Cutoff, Series};
 use super::{Changes, Delta, Logbook, Result, Selector, ValueChange};
 use crate::store::{ChangeFilter, LeafChange, Order, Period, Reader, StoredPath};
 use crate::values::PathPattern;
@@ -114,16 +114,11 @@ impl Series for Matches<'_> {
         Ok(count)
     }
 
-    async fn horizon(
-        &self,
-        period: Period,
-        order: Order,
-        wanted: usize,
-    ) -> Result<Option<Timestamp>> {
+    async fn cutoff(&self, period: Period, order: Order, wanted: usize) -> Result<Cutoff> {
         let (whole, lists) = self.filters(period);
         let mut ends = Vec::new();
         for filter in lists.into_iter().chain([whole]) {
-            ends.extend(self.reader.horizon(filter, order, wanted).await?);
+            ends.extend(self.reader.cutoff(filter, order, wanted).await?);
         }
         Ok(ends.into_iter().min_by(|a, b| order.compare(a, b)))
     }

@@ -181,14 +181,8 @@ impl Logbook {
     }
 
     pub fn without_key(reader: Reader) -> Self {
-        Self {
-            reader,
-            store: None,
-            user: None,
-            policy: Arc::default(),
-            setup: Arc::default(),
-            may_reveal: None,
-        }
+        let (policy, setup) = Default::default();
+        Self { reader, store: None, user: None, policy, setup, may_reveal: None }
     }
 
     /// The logbook as one caller may see it, and in whose name it acts.
@@ -198,14 +192,9 @@ impl Logbook {
     }
 
     /// Also hides, in rendered resources, what `policy` calls sensitive and the one that recorded
-    /// them did not.
-    pub fn with_policy(self, policy: Arc<Policy>) -> Self {
-        Self { policy, ..self }
-    }
-
-    /// Has the commands in its advice work from there.
-    pub fn with_setup(self, setup: ClientSetup) -> Self {
-        Self { setup: Arc::new(setup), ..self }
+    /// them did not. The commands in its advice then work with `setup`.
+    pub fn with(self, policy: Arc<Policy>, setup: ClientSetup) -> Self {
+        Self { policy, setup: Arc::new(setup), ..self }
     }
 
     /// Has its advice reveal values from there, where the caller may. An archive has none to reveal.
@@ -213,8 +202,8 @@ impl Logbook {
         if self.store.is_none() {
             return self;
         }
-        let contexts = self.setup.contexts.clone();
-        Self { may_reveal: Some(may_reveal), ..self.with_setup(ClientSetup { logbook, contexts }) }
+        let setup = Arc::new(ClientSetup { logbook, contexts: self.setup.contexts.clone() });
+        Self { may_reveal: Some(may_reveal), setup, ..self }
     }
 
     pub fn store(&self) -> Result<&Store> {

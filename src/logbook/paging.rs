@@ -77,6 +77,9 @@ impl<Q: Listing> Question for PageOf<'_, Q> {
     }
 }
 
+/// The time up to which to read. `None` is to the end.
+pub(super) type Cutoff = Option<Timestamp>;
+
 /// A list in the order of time that is too long to be read whole.
 pub(super) trait Series: Sync {
     type Item;
@@ -94,20 +97,15 @@ pub(super) trait Series: Sync {
 
     async fn count(&self, period: Period) -> Result<usize>;
 
-    /// How far to read in this order for about `wanted` items. `None` if that is to the end.
-    async fn horizon(
-        &self,
-        period: Period,
-        order: Order,
-        wanted: usize,
-    ) -> Result<Option<Timestamp>>;
+    /// How far to read in this order for about `wanted` items.
+    async fn cutoff(&self, period: Period, order: Order, wanted: usize) -> Result<Cutoff>;
 
     /// At least the first `least` in this order, and all that share a time with one of them.
     async fn first(&self, period: Period, order: Order, least: usize) -> Result<Vec<Self::Item>> {
         let mut wanted = least;
         loop {
-            let horizon = self.horizon(period, order, wanted).await?;
-            let mut items = match (horizon, order) {
+            let cutoff = self.cutoff(period, order, wanted).await?;
+            let mut items = match (cutoff, order) {
                 (None, _) => self.all(period).await?,
                 (Some(end), Order::OldestFirst) => self.all(period.ending(end)).await?,
                 (Some(end), Order::LatestFirst) => self.all(period.starting(end)).await?,
@@ -115,7 +113,7 @@ pub(super) trait Series: Sync {
             if order == Order::LatestFirst {
                 items.reverse();
             }
-            if horizon.is_none() || items.len() >= least {
+            if cutoff.is_none() || items.len() >= least {
                 return Ok(items);
             }
             wanted = wanted.saturating_mul(4);

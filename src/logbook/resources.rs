@@ -33,7 +33,7 @@ impl Logbook {
         let store = self.store()?;
         let key = store.key().await?;
         let mut sides = Vec::new();
-        for Side { release, revision } in [Some(to), from].into_iter().flatten() {
+        for (release, revision) in [Some(to), from].into_iter().flatten() {
             let (record, mut secrets) =
                 (self.record(revision).await?, store.secrets(&key, release).await?);
             let runs_in = record.runs_in(&release.namespace);
@@ -90,12 +90,8 @@ fn compare(before: Option<Rendering>, after: Rendering) -> Vec<Delta> {
 fn documents(record: &Record) -> impl Iterator<Item = (bool, &str)> {
     let hooks =
         record.hooks.iter().flat_map(Manifest::document_texts).map(|document| (true, document));
-    record
-        .manifest
-        .document_texts()
-        .map(|document| (false, document))
-        .chain(hooks)
-        .map(|(hook, text)| (hook, text.trim_end()))
+    let others = record.manifest.document_texts().map(|document| (false, document));
+    others.chain(hooks).map(|(is_hook, text)| (is_hook, text.trim_end()))
 }
 
 /// The resources of `record` that `other` does not have in just this form. Hooks may share a name.
@@ -134,12 +130,8 @@ fn resources(document: &str, masker: Option<&Masker>) -> Vec<Resource> {
     if resources.is_empty() && has_content {
         let body = masker.map_or_else(|| document.into(), |masker| masker.whole(document));
         let body = Value::String(body).into();
-        return vec![Resource {
-            kind: "Document".into(),
-            namespace: None,
-            name: "unreadable".into(),
-            body,
-        }];
+        let (kind, name) = ("Document".into(), "unreadable".into());
+        return vec![Resource { kind, namespace: None, name, body }];
     }
     resources
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Logbook, Question, Release, Result, Revision, RevisionSelector};
+use super::{Logbook, Masking, Question, Release, Result, Revision, RevisionSelector};
 use crate::mask::{Masker, Reasons};
 use crate::release::Record;
 use crate::store::Leaves;
@@ -43,7 +43,7 @@ impl Question for Values {
 
     async fn answer(&self, logbook: &Logbook) -> Result<Tree> {
         let (release, revision) = self.of.find(logbook).await?;
-        Ok(tree_of(logbook.reader.leaves(&release, &revision).await?, self.layer))
+        logbook.values(&release, &revision, self.layer, Masking::On).await
     }
 }
 
@@ -69,6 +69,19 @@ impl Question for WhyMasked<'_> {
 }
 
 impl Logbook {
+    pub(super) async fn values(
+        &self,
+        release: &Release,
+        revision: &Revision,
+        layer: Layer,
+        masking: Masking,
+    ) -> Result<Tree> {
+        Ok(match masking {
+            Masking::On => tree_of(self.reader.leaves(release, revision).await?, layer),
+            Masking::Off => layer.of(self.record(revision).await?),
+        })
+    }
+
     /// Unmasked.
     pub(super) async fn record(&self, revision: &Revision) -> Result<Record> {
         let store = self.store()?;

@@ -124,7 +124,16 @@ impl Reader {
 
     /// In no order.
     pub async fn changes(&self, filter: ChangeFilter<'_>) -> Result<Vec<LeafChange>> {
-        self.statement(CHANGES).changed_leaves(filter).during(TIME, filter.period).all().await
+        let mut select = self.statement(CHANGES);
+        if filter.paths.is_some() {
+            // An index alone tells which match, so that only those are read whole.
+            select.push(" AND (v.release, v.position, v.path) IN (");
+            select.push("SELECT release, position, path FROM leaf v WHERE true");
+            select.changed_leaves(filter).push(")");
+        } else {
+            select.changed_leaves(filter);
+        }
+        select.during(TIME, filter.period).all().await
     }
 
     /// The first few of one revision, with the user's before the chart's.
@@ -153,7 +162,7 @@ impl Reader {
 
     /// How far one must read in this order to meet about `wanted` changes. `None` if that is to the
     /// end.
-    pub async fn horizon(
+    pub async fn cutoff(
         &self,
         filter: ChangeFilter<'_>,
         order: Order,

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::reader::Statement;
 use super::sql::{Number, Stamp};
 use super::{Namespace, Period, Reader, ReleaseFilter, Result, Store};
 use crate::words::words;
@@ -85,11 +86,6 @@ pub struct Watch {
     pub until: Stamp,
 }
 
-/// Whatever has a release or is watched. The namespace '' stands for all.
-const PLACES: &str = "(SELECT cluster, namespace FROM release
-                       UNION SELECT cluster, namespace FROM unjudged
-                       UNION SELECT cluster, namespace FROM watch) l";
-
 impl Store {
     /// The cluster of each object on record, by UID. It is empty if `cluster` has a history already.
     pub async fn uids_unless_known(&self, cluster: &str) -> Result<HashMap<String, String>> {
@@ -109,16 +105,16 @@ impl Store {
 impl Reader {
     /// Those that have a release, or are watched by name.
     pub async fn namespaces(&self) -> Result<Vec<Namespace>> {
-        let mut select = self.statement(format!("SELECT * FROM {PLACES} WHERE namespace <> ''"));
-        select.of_releases(ReleaseFilter::default()).push(" ORDER BY 1, 2").all().await
+        let mut select = self.statement("SELECT * FROM ");
+        select.places("cluster, namespace").push(" WHERE namespace <> '' ORDER BY 1, 2").all().await
     }
 
     pub async fn clusters(&self) -> Result<Vec<Cluster>> {
-        let mut select = self.statement(format!(
-            "SELECT name, (SELECT max(until) FROM watch WHERE cluster = name) AS last_sync
-             FROM (SELECT DISTINCT cluster AS name FROM {PLACES} WHERE true"
-        ));
-        select.of_releases(ReleaseFilter::default()).push(") known ORDER BY name").all().await
+        let mut select = self.statement(
+            "SELECT cluster AS name,
+                    (SELECT max(until) FROM watch WHERE cluster = places.cluster) AS last_sync FROM ",
+        );
+        select.places("cluster").push(" ORDER BY 1").all().await
     }
 
     pub async fn unjudged(&self, releases: ReleaseFilter<'_>) -> Result<Vec<UnjudgedRelease>> {
@@ -148,10 +144,11 @@ impl Reader {
              FROM (SELECT DISTINCT cluster, driver, CASE WHEN (cluster, driver, namespace) IN
                           (SELECT cluster, driver, namespace FROM watch)
                           THEN namespace ELSE '' END AS namespace
-                   FROM (SELECT DISTINCT cluster, driver, namespace FROM (
-                         SELECT cluster, driver, namespace, name FROM release UNION ALL
-                         SELECT cluster, driver, namespace, NULL FROM watch WHERE driver = 'secret'
-                   ) l WHERE true",
+                   FROM (SELECT DISTINCT cluster, namespace, driver FROM release l WHERE true",
+        );
+        select.of_releases(releases).push(
+            " UNION ALL SELECT cluster, namespace, driver
+              FROM (SELECT *, NULL AS name FROM watch) l WHERE driver = 'secret'",
         );
         select.of_releases(releases).push(
             ") places) s LEFT JOIN watch w ON (w.cluster, w.driver) = (s.cluster, s.driver)
@@ -159,5 +156,17 @@ impl Reader {
              ORDER BY s.cluster, s.driver, s.namespace, w.since",
         );
         select.all().await
+    }
+}
+
+impl Statement<'_> {
+    /// Adds the table `places`, with these `columns` of whatever has a release or is watched. The
+    /// namespace '' stands for all.
+    fn places(&mut self, columns: &str) -> &mut Self {
+        for (lead, table) in [("(", "release"), (" UNION ", "unjudged"), (" UNION ", "watch")] {
+            self.push(format_args!("{lead}SELECT DISTINCT {columns} FROM {table} l WHERE true"));
+            self.of_releases(ReleaseFilter::default());
+        }
+        self.push(") places")
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +20,7 @@ pub struct Gauges {
     pub releases: Vec<ReleaseGauges>,
     pub critical: Vec<OpenCritical>,
     /// By cluster.
-    pub unreadable: Vec<(String, u32)>,
+    pub unreadable: HashMap<String, u32>,
     /// The cluster, namespace and name of each release whose latest revision has no verdict.
     pub unjudged: BTreeSet<(String, String, String)>,
     /// By cluster.
@@ -136,25 +137,20 @@ impl Store {
             sqlx::query_as(FIRST_SYNC).fetch_all(&mut *snapshot).await?;
         let files = ["", "-wal"]
             .map(|suffix| self.location.companion(suffix).metadata().map_or(0, |file| file.len()));
-        let mut open = HashMap::<_, Vec<_>>::new();
-        for count in rows_as_json::<OpenCount>(OPEN, &mut snapshot).await? {
-            open.entry(count.release).or_default().push(count);
-        }
+        let open: Vec<OpenCount> = rows_as_json(OPEN, &mut snapshot).await?;
+        let mut open = open.into_iter().into_group_map_by(|count| count.release);
         let mut releases: Vec<ReleaseGauges> = rows_as_json(RELEASES, &mut snapshot).await?;
-        releases
-            .iter_mut()
-            .for_each(|release| release.open = open.remove(&release.pk).unwrap_or_default());
+        for release in &mut releases {
+            release.open = open.remove(&release.pk).unwrap_or_default();
+        }
+        let unreadable = sqlx::query_as(UNREADABLE).fetch_all(&mut *snapshot).await?;
+        let unjudged = sqlx::query_as(UNJUDGED).fetch_all(&mut *snapshot).await?;
         Ok(Gauges {
             releases,
             critical: rows_as_json(CRITICAL, &mut snapshot).await?,
-            unreadable: sqlx::query_as(UNREADABLE).fetch_all(&mut *snapshot).await?,
-            unjudged: BTreeSet::from_iter(
-                sqlx::query_as(UNJUDGED).fetch_all(&mut *snapshot).await?,
-            ),
-            first_sync: first_sync
-                .into_iter()
-                .filter_map(|(cluster, since)| Some((cluster, since.0?)))
-                .collect(),
+            unreadable: HashMap::from_iter(unreadable),
+            unjudged: BTreeSet::from_iter(unjudged),
+            first_sync: first_sync.into_iter().filter_map(|(it, at)| Some((it, at.0?))).collect(),
             size_bytes: files.iter().sum(),
         })
     }

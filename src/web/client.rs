@@ -83,26 +83,23 @@ impl Client {
 
     /// The whole answer, from however many pages.
     pub async fn ask<E: Endpoint>(&self, question: &E) -> anyhow::Result<E::Answer> {
-        let is_stale = |error: &anyhow::Error| {
-            error
-                .downcast_ref::<Problem>()
-                .is_some_and(|problem| problem.status == StatusCode::CONFLICT)
-        };
-        for _ in 0..RESTARTS {
-            match self.all_pages(question).await {
-                Err(error) if E::IS_PAGED && is_stale(&error) => {}
-                result => return result,
-            }
-        }
-        self.all_pages(question).await
-    }
-
-    async fn all_pages<E: Endpoint>(&self, question: &E) -> anyhow::Result<E::Answer> {
         let (mut answer, mut cursor) = self.page(question, None).await?;
-        while let Some(list) = E::list(&mut answer).filter(|_| cursor.is_some()) {
-            let mut more;
-            (more, cursor) = self.page(question, cursor).await?;
-            list.extend(E::list(&mut more).into_iter().flat_map(std::mem::take));
+        let has_shifted = |problem: &Problem| problem.status == StatusCode::CONFLICT;
+        let mut restarts = 0;
+        while cursor.is_some() {
+            match self.page(question, cursor).await {
+                Err(error)
+                    if restarts < RESTARTS && error.downcast_ref().is_some_and(has_shifted) =>
+                {
+                    restarts += 1;
+                    (answer, cursor) = self.page(question, None).await?;
+                }
+                page => {
+                    let more;
+                    (more, cursor) = page?;
+                    E::append(&mut answer, more);
+                }
+            }
         }
         Ok(answer)
     }
@@ -138,11 +135,8 @@ impl Client {
             )
         };
         if !status.is_success() {
-            return Err(Problem {
-                status,
-                ..serde_json::from_slice(&body).ok().with_context(foreign)?
-            }
-            .into());
+            let problem: Problem = serde_json::from_slice(&body).ok().with_context(foreign)?;
+            return Err(Problem { status, ..problem }.into());
         }
         Ok((serde_json::from_slice(&body).with_context(foreign)?, next))
     }

@@ -95,11 +95,10 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(&self)).into_response();
         if self.is_unauthorized() {
-            response
-                .headers_mut()
-                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            let scheme = HeaderValue::from_static("Bearer");
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, scheme);
         }
-        // For a page, the front door shows it as one.
+        // If a page was asked for, `apply_rules` makes one of it.
         response.extensions_mut().insert(self);
         response
     }

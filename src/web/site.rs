@@ -40,7 +40,7 @@ impl Gate {
     pub fn new(logbook: Logbook, health: Arc<Health>, admission: Admission) -> Self {
         Self {
             admission,
-            sessions: Sessions::new(logbook.clone()),
+            sessions: Sessions(logbook.clone()),
             logbook,
             health,
             permits: Semaphore::new(QUESTIONS_AT_ONCE),
@@ -108,7 +108,7 @@ pub struct Site {
     gate: Arc<Gate>,
     logbook: Logbook,
     caller: Caller,
-    viewer: Viewer,
+    pub viewer: Viewer,
 }
 
 /// What a page says about its reader.
@@ -174,10 +174,6 @@ impl Site {
     /// An archive has none, and so nothing to reveal.
     pub fn has_key(&self) -> bool {
         self.logbook.store().is_ok()
-    }
-
-    pub fn viewer(&self) -> Viewer {
-        self.viewer.clone()
     }
 }
 

@@ -156,6 +156,24 @@ fn pages_add_up_to_the_list_unless_it_shifts_under_them() {
 }
 
 #[test]
+fn resolved_findings_come_with_all_their_fields_and_the_latest_first() {
+    let mut app = Release::new("shop", "app");
+    for _ in 0..4 {
+        app.deploy(production());
+        app.deploy(json!({"image": {"tag": "1.4.1"}}));
+    }
+    let logbook = Logbook::of(&app.secrets());
+    let daemon = logbook.demo("");
+    let served = get(&daemon.url("/api/v1/findings")).unwrap().json();
+    assert_eq!(served, logbook.json("findings --state all"));
+    let is_resolved = |finding: &&Value| finding["state"] == "resolved";
+    assert!(rows(&served).iter().filter(is_resolved).any(|it| it["effects_by_field"].is_array()));
+
+    let own = get(&daemon.url("/api/v1/findings?release=app&kind=values-lost")).unwrap().json();
+    assert_eq!(column(&own, "revision"), json!([8, 6, 4, 2]));
+}
+
+#[test]
 fn the_client_follows_a_list_past_the_largest_page() {
     let mut wide = Release::new("shop", "wide");
     wide.deploy((0..10_001).map(|number| (format!("key{number}"), number)).collect());

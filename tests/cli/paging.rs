@@ -37,6 +37,28 @@ fn pages_add_up_to_the_whole_list_and_to_its_count() {
     }
 }
 
+#[rstest]
+fn a_cursor_outlasts_later_items_but_not_new_ones_before_it(
+    #[values("changes", "events")] list: &str,
+) {
+    let mut apps: Vec<_> = (0..24).map(|n| Release::new("shop", &format!("app-{n}"))).collect();
+    // All are installed at one instant.
+    apps.iter_mut().for_each(|app| _ = app.deploy(json!({})));
+    let secrets = |apps: &[Release]| apps.iter().flat_map(Release::secrets).collect::<Vec<_>>();
+    let logbook = Logbook::of(&secrets(&apps[..4]));
+    let url = format!("/api/v1/{list}?page_size=3");
+    let first = get(&logbook.demo("").url(&format!("{url}&cluster=default"))).unwrap();
+    let cursor = first.headers["next-cursor"].to_str().unwrap();
+    let second = || get(&logbook.demo("").url(&format!("{url}&cluster=default&cursor={cursor}")));
+    let fourth = second().unwrap().json()[list][0].clone();
+
+    apps[0].deploy(json!({"replicaCount": 9}));
+    logbook.scan(&secrets(&apps[..4]));
+    assert_eq!(second().unwrap().json()[list][0]["revision_id"], fourth["revision_id"]);
+    logbook.scan(&secrets(&apps));
+    assert_eq!(second().unwrap().status, 409);
+}
+
 #[test]
 fn many_large_installs_in_one_week_make_a_page() {
     let installs = (0..35).flat_map(|number| {

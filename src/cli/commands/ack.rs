@@ -1,4 +1,4 @@
-use crate::audit::Acknowledger;
+use crate::audit::{Acknowledgement, Acknowledger};
 use crate::cli::{Exit, Options, output};
 use crate::logbook::{Acknowledge, Visibility};
 use crate::time::minute;
@@ -48,14 +48,10 @@ impl Args {
             }
             None => format!("Finding {} is {}{until}.\n", it.id, it.state),
         })?;
-        if let Some(declared) = finding
-            .acknowledgement
-            .filter(|acknowledgement| acknowledgement.by != Acknowledger::Person)
+        if let Some(Acknowledgement { by, reason, .. }) = finding.acknowledgement
+            && by != Acknowledger::Person
         {
-            output::note(&format!(
-                "Its {} still acknowledges it: {}",
-                declared.by, declared.reason
-            ));
+            output::note(&format!("Its {by} still acknowledges it: {reason}"));
         }
         Ok(Exit::Clean)
     }

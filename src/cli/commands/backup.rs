@@ -23,6 +23,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let (location, logbook) = (options.location()?, options.logbook().await?);
+        let store = logbook.store()?;
         // Cancelling the work on a signal removes the unfinished copy.
         let stop = stop_on_signal()?;
         let interrupted = "interrupted: no backup was written";
@@ -32,28 +33,22 @@ impl Args {
                 !out.is_terminal(),
                 "a backup is not text: redirect standard output, or name a file"
             );
-            let mut copy = stop
-                .run_until_cancelled(logbook.store()?.unnamed_copy())
-                .await
-                .context(interrupted)??;
+            let mut copy =
+                stop.run_until_cancelled(store.unnamed_copy()).await.context(interrupted)??;
             let send = tokio::task::spawn_blocking(move || std::io::copy(&mut copy, &mut out));
+            let sent = stop.run_until_cancelled(send).await;
             // Unlike an answer that `head` cuts off, a backup that is cut off is a failure.
-            let sent = stop
-                .run_until_cancelled(send)
-                .await
-                .context("interrupted: the backup is cut short")??;
+            let sent = sent.context("interrupted: the backup is cut short")??;
             sent.map_err(|error| anyhow::anyhow!("the backup is cut short: {error}"))?;
         } else {
-            stop.run_until_cancelled(logbook.store()?.back_up(&self.file))
-                .await
-                .context(interrupted)??;
+            stop.run_until_cancelled(store.back_up(&self.file)).await.context(interrupted)??;
         }
         output::note(&format!(
             "Backed up {}. The key is not in the backup: keep a copy of {} somewhere else.",
             location.database.display(),
             location.key.display(),
         ));
-        stop.run_until_cancelled(ensure_sound(logbook.store()?))
+        stop.run_until_cancelled(ensure_sound(store))
             .await
             .context("interrupted: the backup is written, but not checked for damage")??;
         Ok(Exit::Clean)

@@ -1,8 +1,8 @@
-use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Context;
 
+use super::open_input;
 use crate::cli::{Exit, Options, output};
 use crate::logbook::{
     Agreement, Attribution, Blame, Layer, RevisionSelector, Supplied, Values, ValuesFiles,
@@ -87,12 +87,7 @@ async fn hold_against(
 
 fn read(file: &std::path::Path, documents: Documents) -> anyhow::Result<(String, ValuesFile)> {
     let name = file.display().to_string();
-    let read = match name.as_str() {
-        "-" => ValuesFile::read(std::io::stdin().lock(), documents),
-        _ => {
-            File::open(file).map_err(Into::into).and_then(|file| ValuesFile::read(file, documents))
-        }
-    };
+    let read = open_input(file).map_err(Into::into).and_then(|it| ValuesFile::read(it, documents));
     let values = read.with_context(|| format!("cannot read the values file {name}"))?;
     Ok((name, values))
 }

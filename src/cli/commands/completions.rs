@@ -1,6 +1,6 @@
 use clap_complete::Shell;
 
-use crate::cli::{Exit, help, output};
+use crate::cli::{Exit, Options, help, output};
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -10,15 +10,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<Exit> {
+    pub async fn run(self, _: &Options) -> anyhow::Result<Exit> {
         // Writing straight to a closed pipe would panic.
-        let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut help::visible(),
-            env!("CARGO_PKG_NAME"),
-            &mut script,
-        );
+        let (mut commands, mut script) = (help::visible(), Vec::new());
+        clap_complete::generate(self.shell, &mut commands, env!("CARGO_PKG_NAME"), &mut script);
         output::print(&String::from_utf8(script)?)?;
         Ok(Exit::Clean)
     }

@@ -67,18 +67,14 @@ fn sides(Comparison { release, from_release, from, to, .. }: &Comparison) -> Str
         && from.as_ref().is_some_and(|from| from.installation != to.installation);
     let spans_clusters = from_release.as_ref().is_some_and(|from| from.cluster != release.cluster);
     let side = |revision: &Revision, release: Option<&Release>| {
-        let chart = if chart_differs {
-            format!(" (chart {})", revision.chart_version)
-        } else {
-            String::new()
-        };
+        let chart = chart_differs.then(|| format!(" (chart {})", revision.chart_version));
         let owner = match release {
             Some(release) if spans_clusters => format!(" of {release} of {}", release.cluster),
             Some(release) => format!(" of {release}"),
             None if was_reinstalled => format!(" of installation {}", revision.installation),
             None => String::new(),
         };
-        format!("revision {}{owner}{chart}", revision.revision)
+        format!("revision {}{owner}{}", revision.revision, chart.unwrap_or_default())
     };
     let from =
         from.as_ref().map_or_else(|| "nothing".into(), |from| side(from, from_release.as_ref()));

@@ -24,69 +24,66 @@ mod serve;
 mod values;
 mod verify;
 
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::path::Path;
+
 pub use self::recover_values::fail_the_reader;
 use super::{Exit, Options};
 
 /// Between the lines that show a long first sync in a log.
 const PROGRESS_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    Serve(Box<serve::Args>),
-    Scan(scan::Args),
-    Check(check::Args),
-    Demo(demo::Args),
-    Releases(releases::Args),
-    History(history::Args),
-    Values(values::Args),
-    Diff(diff::Args),
-    Blame(blame::Args),
-    Drift(drift::Args),
-    Changes(changes::Args),
-    Events(events::Args),
-    Findings(findings::Args),
-    Fix(fix::Args),
-    Ack(ack::Args),
-    RecoverValues(recover_values::Args),
-    ExportSecret(export_secret::Args),
-    Query(query::Args),
-    Completions(completions::Args),
-    Verify(verify::Args),
-    Backup(backup::Args),
-    Restore(restore::Args),
-    ArchiveRole(archive_role::Args),
+/// Declares [`Command`], each of whose variants has the `Args` of a module and runs them.
+macro_rules! commands {
+    ($($name:ident: $module:ident,)+) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($name(Box<$module::Args>),)+
+        }
+
+        impl Command {
+            pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
+                match self {
+                    $(Self::$name(args) => args.run(options).await,)+
+                }
+            }
+        }
+    };
 }
 
-impl Command {
-    pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
-        match self {
-            Self::Serve(args) => args.run(options).await,
-            Self::Scan(args) => args.run(options).await,
-            Self::Check(args) => args.run(options).await,
-            Self::Demo(args) => args.run(options).await,
-            Self::Releases(args) => args.run(options).await,
-            Self::History(args) => args.run(options).await,
-            Self::Values(args) => args.run(options).await,
-            Self::Diff(args) => args.run(options).await,
-            Self::Blame(args) => args.run(options).await,
-            Self::Drift(args) => args.run(options).await,
-            Self::Changes(args) => args.run(options).await,
-            Self::Events(args) => args.run(options).await,
-            Self::Findings(args) => args.run(options).await,
-            Self::Fix(args) => args.run(options).await,
-            Self::Ack(args) => args.run(options).await,
-            Self::RecoverValues(args) => args.run(options).await,
-            Self::ExportSecret(args) => args.run(options).await,
-            Self::Query(args) => args.run(options).await,
-            Self::Completions(args) => args.run(),
-            Self::Verify(args) => args.run(options).await,
-            Self::Backup(args) => args.run(options).await,
-            Self::Restore(args) => args.run(options).await,
-            Self::ArchiveRole(args) => args.run(options).await,
-        }
-    }
+commands! {
+    Serve: serve,
+    Scan: scan,
+    Check: check,
+    Demo: demo,
+    Releases: releases,
+    History: history,
+    Values: values,
+    Diff: diff,
+    Blame: blame,
+    Drift: drift,
+    Changes: changes,
+    Events: events,
+    Findings: findings,
+    Fix: fix,
+    Ack: ack,
+    RecoverValues: recover_values,
+    ExportSecret: export_secret,
+    Query: query,
+    Completions: completions,
+    Verify: verify,
+    Backup: backup,
+    Restore: restore,
+    ArchiveRole: archive_role,
+}
 
-    pub fn is_daemon(&self) -> bool {
-        matches!(self, Self::Serve(_))
+/// Opens a file that the command line names, or for `-` standard input.
+fn open_input(path: &Path) -> io::Result<File> {
+    if path == Path::new("-") {
+        Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
+    } else {
+        File::open(path)
     }
 }

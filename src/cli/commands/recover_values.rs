@@ -1,5 +1,7 @@
 use std::io::{self, IsTerminal};
 
+use itertools::{Either, Itertools};
+
 use crate::cli::output::{self, Format};
 use crate::cli::{Exit, Options};
 use crate::logbook::{RecoverValues, Recovery, Release, RevealRecovery, Undo};
@@ -106,33 +108,26 @@ fn comments(recovery: &Recovery) -> Vec<String> {
             "This file keeps the changes of revision {revision}, whose status is {status}: see `helm-logbook diff`."
         ));
     }
-    if !recovery.replaced.is_empty() {
-        lines.push(
-            "These were given another value, which this file keeps. Before, they were:".to_owned(),
-        );
-    }
-    for replaced in &recovery.replaced {
-        let before = if holds_mask(&replaced.before) {
-            "(sensitive: see --reveal)".into()
-        } else {
-            replaced.before.to_string()
-        };
-        lines.push(format!("  {}: {before}", replaced.path));
-    }
-    let mut section = |heading: String, entries: Vec<String>| {
-        lines.extend((!entries.is_empty()).then_some(heading));
+    let mut section = |heading: &str, entries: Vec<String>| {
+        lines.extend((!entries.is_empty()).then(|| heading.to_owned()));
         lines.extend(entries.iter().map(|entry| format!("  {entry}")));
     };
-    let (chart, not_read) = (&recovery.release.chart_version, recovery.not_read.iter());
-    let moved = not_read
-        .clone()
-        .filter_map(|key| Some(format!("{} is now {}", key.path, key.moved_to.as_ref()?)));
-    let ignored = not_read.filter(|key| key.moved_to.is_none()).map(|key| key.path.to_string());
+    let replaced = recovery.replaced.iter().map(|it| match holds_mask(&it.before) {
+        true => format!("{}: (sensitive: see --reveal)", it.path),
+        false => format!("{}: {}", it.path, it.before),
+    });
+    let removed = recovery.removed.iter().map(Path::to_string);
+    let (moved, ignored) = recovery.not_read.iter().partition_map(|key| match &key.moved_to {
+        Some(to) => Either::Left(format!("{} is now {to}", key.path)),
+        None => Either::Right(key.path.to_string()),
+    });
+    let chart = &recovery.release.chart_version;
     section(
-        "These came with the accident, and were taken out:".into(),
-        recovery.removed.iter().map(Path::to_string).collect(),
+        "These were given another value, which this file keeps. Before, they were:",
+        replaced.collect(),
     );
-    section(format!("These were moved to where chart {chart} looks for them:"), moved.collect());
-    section(format!("These no longer apply, since chart {chart} ignores them:"), ignored.collect());
+    section("These came with the accident, and were taken out:", removed.collect());
+    section(&format!("These were moved to where chart {chart} looks for them:"), moved);
+    section(&format!("These no longer apply, since chart {chart} ignores them:"), ignored);
     lines
 }

@@ -1,10 +1,11 @@
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
+use super::open_input;
 use crate::cli::{Exit, Options, output};
 use crate::daemon::stop_on_signal;
 use crate::seal::Key;
@@ -47,7 +48,7 @@ impl Args {
 async fn from_backup(file: &Path, options: &Options) -> anyhow::Result<()> {
     let (location, backup) = (options.location()?, open(file)?);
     // Cancelling the work on a signal removes the unfinished copy.
-    let restored = stop_on_signal()?.run_until_cancelled(location.restore(backup)).await;
+    let restored = stop_on_signal()?.run_until_cancelled(location.restore(Box::new(backup))).await;
     let restored = restored
         .context("interrupted: the database is as it was")?
         .context("cannot restore the backup")?;
@@ -60,12 +61,7 @@ async fn from_backup(file: &Path, options: &Options) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn open(file: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
-    if file == Path::new("-") {
-        let input = std::io::stdin();
-        ensure!(!input.is_terminal(), "a backup is not text: pipe it in, or name a file");
-        return Ok(Box::new(input));
-    }
+fn open(file: &Path) -> anyhow::Result<File> {
     let log = Location::new(file.into(), None).companion("-wal");
     ensure!(
         !log.metadata().is_ok_and(|log| log.len() > 0),
@@ -74,8 +70,9 @@ fn open(file: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
         log.display()
     );
     let backup =
-        File::open(file).with_context(|| format!("cannot open the backup {}", file.display()))?;
-    Ok(Box::new(backup))
+        open_input(file).with_context(|| format!("cannot open the backup {}", file.display()))?;
+    ensure!(!backup.is_terminal(), "a backup is not text: pipe it in, or name a file");
+    Ok(backup)
 }
 
 async fn from_archive(url: &str, clusters: &[PathBuf], options: &Options) -> anyhow::Result<()> {

@@ -1,13 +1,12 @@
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
-use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::PROGRESS_INTERVAL;
+use super::{PROGRESS_INTERVAL, open_input};
 use crate::audit::Severity;
 use crate::blocking;
 use crate::cli::{Exit, Options, output};
@@ -52,7 +51,10 @@ impl Args {
         let archive = self.archive.map(|url| options.archive_address(&url)).transpose()?;
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         let (dump, clusters) = match (&self.file, &names[..]) {
-            (Some(file), [_]) => (Some(open(file)?), Vec::new()),
+            (Some(file), [_]) => {
+                let failure = || format!("cannot open the dump {}", file.display());
+                (Some(open_input(file).with_context(failure)?), Vec::new())
+            }
             (Some(_), _) => {
                 bail!("a dump is of one cluster: name it with --cluster, or with one --context")
             }
@@ -134,15 +136,6 @@ fn look_back(releases: &[Release], alarms: &[Alarms]) -> String {
     let warned: i64 = alarms.iter().map(|it| it.warned).sum();
     let upgrades = count(upgrades, "past upgrade");
     format!("Of {upgrades}, {paged} would have paged and {warned} would have warned.")
-}
-
-fn open(file: &Path) -> anyhow::Result<File> {
-    let opened = if file == Path::new("-") {
-        std::io::stdin().as_fd().try_clone_to_owned().map(File::from)
-    } else {
-        File::open(file)
-    };
-    opened.with_context(|| format!("cannot open the dump {}", file.display()))
 }
 
 /// The dump from its start, once `check` has been through it.

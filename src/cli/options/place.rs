@@ -3,7 +3,7 @@
 //! Helm does not pass `-n` and `--kube-context` to a plugin as flags, but as variables. Without
 //! `-n`, it sets the variable to the context's own namespace.
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 
 use super::Options;
 use crate::cluster::{Access, Cluster, ClusterError, Listing};
@@ -38,15 +38,11 @@ fn is_given(values: &[String]) -> bool {
 impl Options {
     /// Where Helm would look for a release. Empty for all.
     pub fn namespaces(&self) -> anyhow::Result<Vec<String>> {
-        let names = if self.all_namespaces {
-            Vec::new()
-        } else {
-            or_from_helm(&self.namespace, "HELM_NAMESPACE")
-        };
-        names
-            .iter()
-            .map(|name| namespace(name).map_err(|why| anyhow::anyhow!("HELM_NAMESPACE: {why}")))
-            .collect()
+        if self.all_namespaces {
+            return Ok(Vec::new());
+        }
+        let valid = |name: &String| namespace(name).map_err(|why| anyhow!("HELM_NAMESPACE: {why}"));
+        or_from_helm(&self.namespace, "HELM_NAMESPACE").iter().map(valid).collect()
     }
 
     /// The namespaces that the user chose. This leaves out the context's own, which Helm passes

@@ -1,6 +1,6 @@
 //! Where values come from, for people.
 
-use super::{Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, status};
+use super::{Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, status, styled};
 use crate::audit::Origin;
 use crate::logbook::{Blamed, Holding};
 use crate::release::Status;
@@ -27,7 +27,7 @@ pub fn histories(values: &[Blamed]) -> String {
         Table::new(["REV", "DEPLOYED (UTC)", "VALUE", "ORIGIN", "HIDES", "STATUS", "ACTOR"])
             .indented(2);
     for blamed in values {
-        table.interlude(&format!("{STRONG}{}{STRONG:#}", paragraph("", &blamed.path.to_string())));
+        table.interlude(&styled(STRONG, "", &blamed.path.to_string()));
         let mut installation = blamed.history.first().map(|state| state.installation);
         for state in &blamed.history {
             if installation.replace(state.installation) != Some(state.installation) {
@@ -80,5 +80,5 @@ fn since(holding: &Holding) -> Cell {
 fn global(blamed: &Blamed) -> String {
     let Some(value) = &blamed.renders_as else { return String::new() };
     let text = format!("The subchart renders with the parent's global, which is {value}.");
-    format!("{DOUBTFUL}{}{DOUBTFUL:#}", paragraph("    ", &text))
+    styled(DOUBTFUL, "    ", &text)
 }

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{BAD, Cell, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Table, paragraph, value};
+use super::{BAD, Cell, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Table, styled, value};
 use crate::logbook::Delta;
 use crate::text::{count, printable};
 use crate::values::{Change, Value};
@@ -18,11 +18,11 @@ impl Deltas {
 
     /// Says what the following differences belong to.
     pub fn heading(&mut self, text: &str) {
-        self.0.interlude(&format!("{STRONG}{}{STRONG:#}", paragraph("", text)));
+        self.0.interlude(&styled(STRONG, "", text));
     }
 
     pub fn aside(&mut self, text: &str) {
-        self.0.interlude(&format!("{FAINT}{}{FAINT:#}", paragraph("   ", text)));
+        self.0.interlude(&styled(FAINT, "   ", text));
     }
 
     pub fn add(&mut self, delta: &Delta) {
@@ -44,10 +44,8 @@ impl Deltas {
             Cell::plain(delta.source.map_or("", |source| source.as_str())),
         ]);
         for hunk in &delta.hunks {
-            self.0.interlude(&format!(
-                "{:HUNK_INDENT$}{FAINT}@ line {}{FAINT:#}\n",
-                "", hunk.after_line
-            ));
+            let start = format!("@ line {}", hunk.after_line);
+            self.0.interlude(&styled(FAINT, &" ".repeat(HUNK_INDENT), &start));
             hunk.lines.iter().for_each(|line| self.0.interlude(&hunk_line(line)));
         }
     }
@@ -58,10 +56,7 @@ impl Deltas {
         match deltas {
             [whole] if whole.is_whole_resource() => {
                 let (sign, style) = mark(whole.change);
-                self.0.interlude(&format!(
-                    "{style}{}{style:#}",
-                    paragraph(&format!("{sign}  "), name)
-                ));
+                self.0.interlude(&styled(style, &format!("{sign}  "), name));
             }
             _ => {
                 self.heading(name);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anstyle::Style;
 use itertools::Itertools;
 
-use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, value};
+use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, styled, value};
 use crate::audit::{Acknowledgement, Severity};
 use crate::logbook::{Finding, Keys, State, UnjudgedRelease};
 use crate::markdown;
@@ -59,7 +59,7 @@ fn heading(finding: &Finding) -> String {
         finding.harm_note(),
     );
 
-    text += &format!("{FAINT}{}{FAINT:#}", paragraph("  ", &finding.status_line()));
+    text += &styled(FAINT, "  ", &finding.status_line());
     if let Some(Acknowledgement { reason, user, until, .. }) = &finding.acknowledgement {
         let mut said = reason.clone();
         said.extend(user.as_ref().map(|user| format!(" (by {user})")));
@@ -67,7 +67,7 @@ fn heading(finding: &Finding) -> String {
         text += &paragraph("  Acknowledged: ", &said);
     }
     if let Some(warning) = finding.delivery_warning() {
-        text += &format!("{DOUBTFUL}{}{DOUBTFUL:#}", paragraph("  ", &warning));
+        text += &styled(DOUBTFUL, "  ", &warning);
     }
     text
 }

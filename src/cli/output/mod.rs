@@ -145,6 +145,11 @@ pub fn paragraph(lead: &str, text: &str) -> String {
     wrapped(lead, text, width())
 }
 
+/// A [`paragraph`] in one style.
+pub fn styled(style: Style, lead: &str, text: &str) -> String {
+    format!("{style}{}{style:#}", paragraph(lead, text))
+}
+
 fn wrapped(lead: &str, text: &str, room: Option<usize>) -> String {
     let indent = lead.chars().count();
     let (mut wrapped, mut column) = (lead.to_owned(), indent);

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::DriftCell;
 use crate::logbook::likeness::{Likeness, likeness};
 use crate::mask::holds_mask;
@@ -18,10 +20,7 @@ pub(super) fn cells(row: &[Masked]) -> Option<(bool, Vec<DriftCell>)> {
     // A fleet has many columns and few distinct values, so each of those is compared once.
     let distinct =
         |&(value, key): &Masked| (value.clone(), if holds_mask(value) { key } else { 0 });
-    let mut counts = HashMap::<_, usize>::new();
-    for masked in row {
-        *counts.entry(distinct(masked)).or_default() += 1;
-    }
+    let counts = row.iter().counts_by(distinct);
     let tally = |(value, key): &(Value, usize)| {
         let (mut different, mut unknown) = (0, 0);
         for ((other, other_key), count) in &counts {

@@ -113,10 +113,8 @@ impl Question for Drift {
         let moment = at.unwrap_or_else(Timestamp::now);
         let mut clusters = logbook.ask(&Clusters {}).await?;
         clusters.retain(|it| selector.cluster.as_ref().is_none_or(|name| *name == it.name));
-        let gone = clusters.iter().filter(|cluster| {
-            cluster.is_gone(&clusters, moment)
-                && releases.iter().any(|it| it.cluster == cluster.name)
-        });
+        let has_release = |it: &&Cluster| releases.iter().any(|release| release.cluster == it.name);
+        let gone = clusters.iter().filter(|it| it.is_gone(&clusters, moment)).filter(has_release);
         let gone: Vec<_> = gone.cloned().collect();
         releases.retain(|release| gone.iter().all(|cluster| cluster.name != release.cluster));
 
@@ -155,15 +153,8 @@ impl Question for Drift {
             compared.extend(running);
         }
         let gaps = logbook.gaps(&selector, Some(&self.release), Period::instant(moment)).await?;
-        Ok(DriftTable {
-            at,
-            columns,
-            rows: rows::all(&compared),
-            not_deployed,
-            dated_in_future,
-            gone,
-            gaps,
-        })
+        let rows = rows::all(&compared);
+        Ok(DriftTable { at, columns, rows, not_deployed, dated_in_future, gone, gaps })
     }
 }
 
@@ -276,30 +267,28 @@ impl DriftTable {
             remarks.push("All have the same chart, images and values.".into());
         }
         remarks.extend(self.only_cluster().map(|name| format!("This is only cluster {name}.")));
-        remarks.extend(self.columns.iter().filter_map(|column| {
-            let DriftColumn { cluster, namespace, revision, .. } = column;
-            Some(format!(
-                "Helm may have applied any part of the {} revision {} in {cluster}/{namespace}.",
-                column.outcome()?,
+        for column @ DriftColumn { cluster, namespace, revision, .. } in &self.columns {
+            let Some(outcome) = column.outcome() else { continue };
+            remarks.push(format!(
+                "Helm may have applied any part of the {outcome} revision {} in {cluster}/{namespace}.",
                 revision.revision
-            ))
-        }));
-        remarks.extend(self.dated_in_future.iter().map(|release| {
-            let Release { cluster, namespace, revision, .. } = release;
-            format!("Revision {revision} in {cluster}/{namespace} is dated in the future, and may have run then.")
-        }));
-        let absent = |release: &Release| {
-            let Release { cluster, namespace, uninstalled_at, .. } = release;
+            ));
+        }
+        for Release { cluster, namespace, revision, .. } in &self.dated_in_future {
+            remarks.push(format!(
+                "Revision {revision} in {cluster}/{namespace} is dated in the future, and may have run then."
+            ));
+        }
+        for Release { cluster, namespace, uninstalled_at, .. } in &self.not_deployed {
             let why = match uninstalled_at {
                 Some(at) => format!("it was uninstalled at {}", in_utc(*at)),
                 None => "no revision on record was deployed".into(),
             };
-            format!("Left out: {cluster}/{namespace}, where {why}.")
-        };
-        remarks.extend(self.not_deployed.iter().map(absent));
-        let gone =
-            |it: &Cluster| format!("Left out: cluster {}, which is no longer watched.", it.name);
-        remarks.extend(self.gone.iter().map(gone));
+            remarks.push(format!("Left out: {cluster}/{namespace}, where {why}."));
+        }
+        for Cluster { name, .. } in &self.gone {
+            remarks.push(format!("Left out: cluster {name}, which is no longer watched."));
+        }
         remarks
     }
 }

@@ -188,17 +188,14 @@ impl File {
                 self.restored.insert(from.clone());
             }
         }
+        let replaced = self.replaced.into_iter().map(|(path, before)| Replaced { path, before });
         Recovery {
             release,
             base,
             findings: findings.iter().map(|finding| finding.id.clone()).collect(),
             values: self.values,
             restored: self.restored.into_iter().collect(),
-            replaced: self
-                .replaced
-                .into_iter()
-                .map(|(path, before)| Replaced { path, before })
-                .collect(),
+            replaced: replaced.collect(),
             removed: self.removed.into_iter().collect(),
             not_read: not_read.into_values().cloned().collect(),
             needs_set: Vec::new(),

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::file::{File, Sides};
-use super::values::tree_of;
 use super::{
     Finding, Layer, Logbook, LogbookError, Masking, Question, Release, Result, Revision,
     RevisionRef, Selector,
@@ -178,7 +177,7 @@ impl Reader<'_> {
         Ok(Some(Sides {
             before_losses,
             baseline: self.chosen(&baseline).await?,
-            computed: self.computed(&baseline).await?,
+            computed: self.values(&baseline, Layer::Computed).await?,
             accident: self.chosen(&accident).await?,
             changes_chart: baseline.chart_version != accident.chart_version,
         }))
@@ -197,30 +196,22 @@ impl Reader<'_> {
         self.logbook.revision(self.release, Some(&RevisionRef::Id(id.into()))).await
     }
 
-    async fn computed(&self, revision: &Revision) -> Result<Tree> {
-        Ok(match self.masking {
-            Masking::On => {
-                tree_of(self.logbook.reader.leaves(self.release, revision).await?, Layer::Computed)
-            }
-            Masking::Off => self.logbook.record(revision).await?.computed(),
-        })
+    async fn values(&self, revision: &Revision, layer: Layer) -> Result<Tree> {
+        self.logbook.values(self.release, revision, layer, self.masking).await
     }
 
     /// What the user chose for a revision: what was supplied, and what `--reuse-values` carried,
     /// which a file must now say.
     async fn chosen(&self, revision: &Revision) -> Result<Tree> {
         let leaves = self.logbook.reader.leaves(self.release, revision).await?;
+        let mut values = self.values(revision, Layer::Supplied).await?;
         let carried = leaves.iter().filter(|(_, (_, leaf))| leaf.origin == Origin::Carried);
-        let carried: Vec<_> = carried.map(|(path, _)| path.clone()).collect();
-        let mut values = match self.masking {
-            Masking::On => tree_of(leaves, Layer::Supplied),
-            Masking::Off => self.logbook.record(revision).await?.supplied,
-        };
+        let carried: Vec<_> = carried.collect();
         if !carried.is_empty() {
-            let computed = self.computed(revision).await?;
-            carried.iter().for_each(|path| {
-                insert(&mut values, path, path.get(&computed).cloned().unwrap_or_default())
-            });
+            let computed = self.values(revision, Layer::Computed).await?;
+            for (path, _) in carried {
+                insert(&mut values, path, path.get(&computed).cloned().unwrap_or_default());
+            }
         }
         Ok(values)
     }

@@ -1,9 +1,8 @@
 //! The API's routes. An entry here gives a question its route, its place in the OpenAPI document,
 //! and `--server`.
 
-use axum::Json;
 use axum::http::Method;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 
 use super::paging::Paging;
 use super::{Api, Endpoint};
@@ -20,28 +19,17 @@ macro_rules! endpoints {
             const NAME: &str = $name;
             const SUMMARY: &str = $summary;
             type Schema = $schema;
-            endpoints!(@list $($pages)?);
+            $(endpoints!(@$pages);)?
         })+
 
         pub(super) fn all() -> Api {
             Api::default()$(.with::<$question>())+
         }
     };
-    (@list) => {
-        const IS_PAGED: bool = false;
-        type Item = ();
-        fn list(_: &mut Self::Answer) -> Option<&mut Vec<()>> {
-            None
-        }
-        async fn respond(&self, site: &Site, _: &Paging) -> Result<Response, Problem> {
-            Ok(Json(site.ask(self).await?).into_response())
-        }
-    };
-    (@list pages) => {
+    (@pages) => {
         const IS_PAGED: bool = true;
-        type Item = <Self as Listing>::Item;
-        fn list(answer: &mut Self::Answer) -> Option<&mut Vec<<Self as Listing>::Item>> {
-            Some(<Self as Listing>::list(answer))
+        fn append(answer: &mut Self::Answer, mut page: Self::Answer) {
+            Self::list(answer).append(Self::list(&mut page));
         }
         async fn respond(&self, site: &Site, paging: &Paging) -> Result<Response, Problem> {
             paging.respond(site, self).await

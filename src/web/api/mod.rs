@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequest, Query, Request};
 use axum::http::{Method, StatusCode};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Serialize;
@@ -38,19 +38,20 @@ pub trait Endpoint:
     /// Its path below [`PREFIX`].
     const NAME: &str;
     const SUMMARY: &str;
-    const IS_PAGED: bool;
+    const IS_PAGED: bool = false;
     /// What describes the answer in the OpenAPI document.
     type Schema: ToSchema;
-    type Item: Serialize + Send;
 
-    /// The part of an answer that comes in pages.
-    fn list(answer: &mut Self::Answer) -> Option<&mut Vec<Self::Item>>;
+    /// Adds the list of a later page to an answer.
+    fn append(_answer: &mut Self::Answer, _page: Self::Answer) {}
 
     fn respond(
         &self,
         site: &Site,
-        paging: &Paging,
-    ) -> impl Future<Output = Result<Response, Problem>> + Send;
+        _: &Paging,
+    ) -> impl Future<Output = Result<Response, Problem>> + Send {
+        async { Ok(Json(site.ask(self).await?).into_response()) }
+    }
 }
 
 #[derive(Default)]
@@ -66,12 +67,8 @@ impl Api {
         let route = if E::METHOD == Method::GET { get(handler) } else { post(handler) };
         let wrong_method =
             async || Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("use {}", E::METHOD));
-        Self {
-            router: self
-                .router
-                .route(&format!("{PREFIX}/{}", E::NAME), route.fallback(wrong_method)),
-            ..self
-        }
+        let path = format!("{PREFIX}/{}", E::NAME);
+        Self { router: self.router.route(&path, route.fallback(wrong_method)), ..self }
     }
 }
 
@@ -108,11 +105,6 @@ async fn answer<E: Endpoint>(
 /// A misspelled filter must not widen a question, nor a misspelled `reason` take an acknowledgement
 /// back. serde cannot refuse unknown fields beside a flattened one.
 fn refuse_unknown(given: &Tree, fields: &[String]) -> Result<(), Problem> {
-    match given.keys().find(|name| !fields.contains(name)) {
-        Some(name) => Err(Problem::bad_request(format!(
-            "unknown field {name:?}: expected {}",
-            fields.join(", ")
-        ))),
-        None => Ok(()),
-    }
+    let Some(name) = given.keys().find(|name| !fields.contains(name)) else { return Ok(()) };
+    Err(Problem::bad_request(format!("unknown field {name:?}: expected {}", fields.join(", "))))
 }

@@ -107,13 +107,12 @@ impl Authenticator {
             Some(token) => self.identify(token).await,
             None => Err(unauthorized("this daemon needs a token")),
         };
-        verdict.map_err(|problem| {
-            if problem.is_unauthorized() {
-                unauthorized(format!("{problem}: {remedy}"))
-            } else {
-                problem
+        match verdict {
+            Err(problem) if problem.is_unauthorized() => {
+                Err(unauthorized(format!("{problem}: {remedy}")))
             }
-        })
+            verdict => verdict,
+        }
     }
 }
 

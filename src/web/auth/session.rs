@@ -17,13 +17,9 @@ use crate::web::Problem;
 
 pub const LIFETIME: Duration = Duration::from_hours(12);
 
-pub struct Sessions(Logbook);
+pub struct Sessions(pub Logbook);
 
 impl Sessions {
-    pub fn new(logbook: Logbook) -> Self {
-        Self(logbook)
-    }
-
     /// Ends the session that the browser had, and gives the header for its new one.
     pub async fn open(
         &self,

@@ -85,7 +85,7 @@ async fn submit(site: &Site, id: &str, form: &AckForm) -> Result<(), Mistake> {
     let _turn = site.turn_to_acknowledge().await;
     let finding = find(site, id).await?;
     match finding.acknowledgement.filter(|given| Some(given.at) != form.replaces) {
-        Some(given) if form.is_done(&given, site.viewer().user) => Ok(()),
+        Some(given) if form.is_done(&given, site.viewer.user.clone()) => Ok(()),
         Some(_) => {
             let message =
                 "Nothing was changed: this finding was acknowledged while you had it open.";

@@ -51,7 +51,7 @@ impl Frame {
         let clusters = site.ask(&Clusters {}).await?;
         let about = anonymous.here.filled("cluster");
         let sync = SyncNotice::new(site.health(), &clusters, about.as_deref(), Timestamp::now());
-        Ok(Self { viewer: site.viewer(), sync, clusters, ..anonymous })
+        Ok(Self { viewer: site.viewer.clone(), sync, clusters, ..anonymous })
     }
 
     /// For somebody who has not passed the access rules, and so learns nothing of the daemon.

@@ -2,12 +2,14 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
+use itertools::Itertools;
 use regex::Regex;
 
 use super::highlight::Highlighted;
 use crate::logbook::Hunk;
 use crate::text::{count, printable};
 use crate::values::Value;
+use crate::words::words;
 
 /// A value with more characters than this does not fit a cell.
 const WIDEST_CELL: usize = 120;
@@ -39,25 +41,16 @@ fn text_of(value: &Value) -> String {
     }
 }
 
-/// What became of a line. It is also the line's class in the stylesheet.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Mark {
-    Same,
-    Went,
-    Came,
-    /// No line: it fills the gap opposite one.
-    #[default]
-    Filler,
-}
-
-impl Mark {
-    pub fn class(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::Went => "went",
-            Self::Came => "came",
-            Self::Filler => "filler",
-        }
+words! {
+    /// What became of a line. It is also the line's class in the stylesheet.
+    #[derive(Default)]
+    pub enum Mark {
+        Same = "same",
+        Went = "went",
+        Came = "came",
+        /// No line: it fills the gap opposite one.
+        #[default]
+        Filler = "filler",
     }
 }
 
@@ -70,7 +63,8 @@ pub struct Line {
 
 impl Line {
     fn new(number: Option<usize>, mark: Mark, text: &str) -> Self {
-        Self { number, mark, text: visible(text).into() }
+        // Tabs indent, and other control characters are spelled out.
+        Self { number, mark, text: text.split('\t').map(printable).join("\t").into() }
     }
 
     /// Those of a hunk, numbered as in the later text, or if they went as in the earlier one.
@@ -96,11 +90,6 @@ impl Line {
     }
 }
 
-/// Tabs indent, and other control characters are spelled out.
-fn visible(line: &str) -> String {
-    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
-}
-
 /// A hunk's lines in pairs, with those that went opposite those that came.
 pub fn paired(hunk: &Hunk) -> Vec<[Line; 2]> {
     let mut before = hunk.before_line..;
@@ -108,11 +97,10 @@ pub fn paired(hunk: &Hunk) -> Vec<[Line; 2]> {
     let lines = Line::all_of(hunk);
     for run in lines.chunk_by(|a, b| a.mark != Mark::Same && b.mark != Mark::Same) {
         let side = |without: Mark| run.iter().filter(move |line| line.mark != without).cloned();
-        let mut left = side(Mark::Came).map(|line| Line { number: before.next(), ..line });
-        let mut right = side(Mark::Went);
-        while let pair @ ([Some(_), _] | [_, Some(_)]) = [left.next(), right.next()] {
-            rows.push(pair.map(Option::unwrap_or_default));
-        }
+        let left = side(Mark::Came).map(|line| Line { number: before.next(), ..line });
+        rows.extend(
+            left.zip_longest(side(Mark::Went)).map(|pair| <[_; 2]>::from(pair.or_default())),
+        );
     }
     rows
 }
@@ -143,24 +131,21 @@ impl Lines {
     /// Both sides of a change, if one of them does not fit a cell. Null stands for absent.
     pub fn of_change(before: &Value, after: &Value) -> Option<Vec<Self>> {
         large_text(before).or_else(|| large_text(after))?;
-        Some(match (before.is_null(), after.is_null()) {
-            (true, _) => vec![Self::whole(after, Mark::Came)],
-            (_, true) => vec![Self::whole(before, Mark::Went)],
-            _ if before == after => vec![Self::whole(after, Mark::Same)],
-            _ => match Self::compared(before, after) {
-                Some(compared) => vec![compared],
-                None => {
-                    let mut sides =
-                        [Self::whole(before, Mark::Went), Self::whole(after, Mark::Came)];
-                    if let [[Part::Line(went)], [Part::Line(came)]] =
-                        sides.each_mut().map(|side| &mut side.parts[..])
-                    {
-                        Highlighted::mark_changes(&mut went.text, &mut came.text);
-                    }
-                    sides.into()
-                }
-            },
-        })
+        if before.is_null() || before == after {
+            let mark = if before.is_null() { Mark::Came } else { Mark::Same };
+            return Some(vec![Self::whole(after, mark)]);
+        } else if after.is_null() {
+            return Some(vec![Self::whole(before, Mark::Went)]);
+        } else if let Some(compared) = Self::compared(before, after) {
+            return Some(vec![compared]);
+        }
+        let mut sides = [Self::whole(before, Mark::Went), Self::whole(after, Mark::Came)];
+        if let [[Part::Line(went)], [Part::Line(came)]] =
+            sides.each_mut().map(|it| &mut it.parts[..])
+        {
+            Highlighted::mark_changes(&mut went.text, &mut came.text);
+        }
+        Some(sides.into())
     }
 
     /// All of `after`, with the lines that changed marked and those far from them folded. `None`

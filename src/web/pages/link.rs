@@ -89,10 +89,8 @@ impl Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A browser would read `//name` as a host.
         write!(f, "/{}", self.path().trim_start_matches('/'))?;
-        self.0
-            .query()
-            .filter(|query| !query.is_empty())
-            .map_or(Ok(()), |query| write!(f, "?{query}"))
+        let query = self.0.query().filter(|query| !query.is_empty());
+        query.map_or(Ok(()), |query| write!(f, "?{query}"))
     }
 }
 

@@ -41,11 +41,8 @@ pub fn value(value: &Value) -> ShownValue {
     };
     let opening = printable(text.trim_start().lines().next().unwrap_or_default());
     let whole = Some(Lines::whole(value, Mark::Same));
-    ShownValue {
-        class: "value",
-        line: opening.chars().take(OPENING).collect::<String>().into(),
-        whole,
-    }
+    let line = opening.chars().take(OPENING).collect::<String>().into();
+    ShownValue { class: "value", line, whole }
 }
 
 /// Both sides of a change that fits its cells, with the words marked that differ.

@@ -119,12 +119,8 @@ fn nodes(values: &[Blamed]) -> Vec<Node<'_>> {
             let (path, leaf) =
                 (value.path.prefix(depth + 1), (depth + 1 == length).then_some(value));
             if leaf.is_some() || !previous.starts_with(&path) {
-                nodes.push(Node {
-                    path,
-                    name: printable(key).into(),
-                    depth: depth.min(DEEPEST),
-                    leaf,
-                });
+                let (name, depth) = (printable(key).into(), depth.min(DEEPEST));
+                nodes.push(Node { path, name, depth, leaf });
             }
         }
         previous = &value.path;
