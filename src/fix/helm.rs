@@ -58,18 +58,15 @@ impl Helm {
         output(&mut command, "").map(drop)
     }
 
-    pub(super) fn upgrade(&self, upgrade: &Upgrade, flags: &[&str]) -> anyhow::Result<()> {
-        self.run_upgrade(upgrade, flags).map(drop)
-    }
-
     /// The record that `upgrade` would write.
     pub fn dry_run(&self, upgrade: &Upgrade) -> anyhow::Result<Record> {
-        let json = self.run_upgrade(upgrade, &["--dry-run=server", "--output=json"])?;
+        let json = self.upgrade(upgrade, &["--dry-run=server", "--output=json"])?;
         let read = DryRuns::new(Cursor::new(json)).next_with_json();
         Ok(read.context("Helm's dry run printed nothing")??.0)
     }
 
-    fn run_upgrade(&self, upgrade: &Upgrade, flags: &[&str]) -> anyhow::Result<Vec<u8>> {
+    /// Returns what Helm prints.
+    pub(super) fn upgrade(&self, upgrade: &Upgrade, flags: &[&str]) -> anyhow::Result<Vec<u8>> {
         let mut command = self.command("upgrade", flags);
         command.args(["--reset-values", "--history-max=0", "--values=-"]);
         command.arg(format!("--version={}", upgrade.version));

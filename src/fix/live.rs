@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use anyhow::Context;
-use k8s_openapi::api::authorization::v1::{
-    ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec,
-};
+use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview};
 use kube::api::{
     Api, ApiResource, DeleteParams, DynamicObject, ListParams, Patch, PatchParams, PostParams,
 };
@@ -19,7 +17,7 @@ use crate::text::enumerate;
 use crate::values::Value;
 
 /// Fields that Helm sets later must not conflict with ours.
-const HELM: &str = "helm";
+pub const HELM: &str = "helm";
 
 pub struct Live {
     client: kube::Client,
@@ -30,6 +28,7 @@ pub struct Live {
 }
 
 /// Where an object is, or would be.
+#[derive(Clone)]
 pub struct ObjectRef {
     api: Api<DynamicObject>,
     kind: ApiResource,
@@ -120,52 +119,23 @@ impl Live {
         }
     }
 
-    pub async fn volume(&self, name: &str) -> anyhow::Result<ObjectRef> {
-        let located = self.locate_in("v1", "PersistentVolume", None, name).await?;
-        located.context("the cluster serves no PersistentVolumes")
-    }
-
-    pub async fn volumes(&self) -> anyhow::Result<Vec<Value>> {
-        self.volume("").await?.list().await
-    }
-
-    pub async fn create(&self, object: &Value) -> anyhow::Result<()> {
-        let kind = object["kind"].as_str().unwrap_or_default();
-        let place = self.locate_in("v1", kind, None, "").await?.context("its kind is unknown")?;
-        let object = serde_json::from_value(object.clone())?;
-        place.api.create(&PostParams::default(), &object).await.map_err(RequestError::from)?;
-        Ok(())
+    /// An object of a kind that every cluster has, or all of that kind if `name` is empty.
+    pub async fn core(&self, kind: &str, name: &str) -> anyhow::Result<ObjectRef> {
+        let located = self.locate_in("v1", kind, None, name).await?;
+        located.with_context(|| format!("the cluster serves no {kind}"))
     }
 
     pub async fn may(&self, verb: &str, object: &ObjectRef) -> anyhow::Result<bool> {
-        self.review(ResourceAttributes {
+        let attributes = ResourceAttributes {
             verb: Some(verb.into()),
             group: Some(object.kind.group.clone()),
             resource: Some(object.kind.plural.clone()),
             namespace: object.namespace.clone(),
             name: (verb != "create").then(|| object.name.clone()),
             ..ResourceAttributes::default()
-        })
-        .await
-    }
-
-    /// For every object of a core `resource` in the release's namespace.
-    pub async fn may_on_all(&self, verb: &str, resource: &str) -> anyhow::Result<bool> {
-        self.review(ResourceAttributes {
-            verb: Some(verb.into()),
-            resource: Some(resource.into()),
-            namespace: Some(self.namespace.clone()),
-            ..ResourceAttributes::default()
-        })
-        .await
-    }
-
-    async fn review(&self, attributes: ResourceAttributes) -> anyhow::Result<bool> {
-        let spec = SelfSubjectAccessReviewSpec {
-            resource_attributes: Some(attributes),
-            non_resource_attributes: None,
         };
-        let review = SelfSubjectAccessReview { spec, ..SelfSubjectAccessReview::default() };
+        let mut review = SelfSubjectAccessReview::default();
+        review.spec.resource_attributes = Some(attributes);
         let answer = Api::all(self.client.clone()).create(&PostParams::default(), &review).await;
         Ok(answer.context("cannot ask what you may do")?.status.is_some_and(|it| it.allowed))
     }
@@ -182,29 +152,25 @@ impl ObjectRef {
         Ok(self.api.list(&ListParams::default()).await?.items.iter().map(as_value).collect())
     }
 
-    /// `patch` is a JSON merge patch.
-    pub async fn patch(&self, patch: &Value) -> anyhow::Result<()> {
-        self.patch_as(HELM, patch).await
+    pub async fn create(&self, object: &Value) -> anyhow::Result<()> {
+        let object = serde_json::from_value(object.clone())?;
+        self.api.create(&PostParams::default(), &object).await.map_err(RequestError::from)?;
+        Ok(())
     }
 
-    pub async fn patch_as(&self, manager: &str, patch: &Value) -> anyhow::Result<()> {
-        let patched = self.send(manager, patch, false).await;
-        patched.map(drop).with_context(|| format!("cannot change {self}"))
+    /// `patch` is a JSON merge patch.
+    pub async fn patch(&self, manager: &str, patch: &Value) -> anyhow::Result<()> {
+        let patched =
+            self.api.patch(&self.name, &PatchParams::apply(manager), &Patch::Merge(patch)).await;
+        patched
+            .map(drop)
+            .map_err(RequestError::from)
+            .with_context(|| format!("cannot change {self}"))
     }
 
     /// What the object would be after `patch`.
     pub async fn try_patch(&self, patch: &Value) -> Result<Value, RequestError> {
-        self.send(HELM, patch, true).await
-    }
-
-    async fn send(
-        &self,
-        manager: &str,
-        patch: &Value,
-        dry_run: bool,
-    ) -> Result<Value, RequestError> {
-        let params =
-            PatchParams { dry_run, field_manager: Some(manager.into()), ..PatchParams::default() };
+        let params = PatchParams::apply(HELM).dry_run();
         Ok(as_value(&self.api.patch(&self.name, &params, &Patch::Merge(patch)).await?))
     }
 
@@ -225,7 +191,10 @@ impl ObjectRef {
 
 impl fmt::Display for ObjectRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.kind.kind, self.name)
+        match self.name.as_str() {
+            "" => f.write_str(&self.kind.plural),
+            name => write!(f, "{}/{name}", self.kind.kind),
+        }
     }
 }
 

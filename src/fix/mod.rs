@@ -10,16 +10,13 @@ mod plan;
 mod verify;
 mod workloads;
 
-use std::fmt;
-
 use anyhow::Context;
 use serde_json::json;
 
 pub use self::helm::{Helm, Upgrade};
-use self::live::{Live, ObjectRef};
+use self::live::{HELM, Live, ObjectRef};
 use crate::cluster::Cluster;
-use crate::release::{Driver, Record, Resource};
-use crate::text::enumerate;
+use crate::release::{Record, Resource};
 use crate::values::Value;
 
 /// One release, and what it is to become.
@@ -47,27 +44,23 @@ pub enum HelmAction {
     Upgrade(Upgrade),
 }
 
-pub enum Step {
-    /// Keeps the volume of a terminating claim from being deleted with it.
-    RetainVolume {
-        volume: ObjectRef,
-        claim: String,
-    },
+pub struct Step {
+    pub description: String,
+    pub action: Action,
+}
+
+pub enum Action {
+    /// Keeps the volume of a terminating claim from being deleted with it. That harms nothing, and
+    /// must not wait for the other steps.
+    RetainVolume(ObjectRef),
     /// Frees a retained volume for the next claim of the same name.
-    ReserveVolume {
-        volume: ObjectRef,
-        claim: String,
-    },
+    ReserveVolume(ObjectRef),
     Suspend {
         object: ObjectRef,
         manager: &'static str,
         patch: Value,
     },
-    Deploy {
-        action: HelmAction,
-        flags: &'static [&'static str],
-        adopted: Vec<String>,
-    },
+    Deploy(HelmAction, &'static [&'static str]),
     /// Helm removes only what its latest record has, and under server-side apply only what it owns.
     RemoveLeftovers,
 }
@@ -91,6 +84,8 @@ pub struct Comparison {
     pub differences: Vec<String>,
     /// Extra objects and fields, which are left alone.
     pub extras: Vec<String>,
+    /// Whether a claim is terminating or missing, so that its volume may need saving.
+    pub lacks_claim: bool,
 }
 
 impl<'a> Job<'a> {
@@ -126,25 +121,26 @@ impl<'a> Job<'a> {
     }
 
     pub async fn run(&self, step: &Step) -> anyhow::Result<()> {
-        match step {
-            Step::RetainVolume { volume, .. } => volume.patch(&retention()).await?,
-            Step::ReserveVolume { volume, .. } => {
+        match &step.action {
+            Action::RetainVolume(volume) => volume.patch(HELM, &retention()).await,
+            Action::ReserveVolume(volume) => {
                 let claim = json!({"uid": null, "resourceVersion": null});
-                volume.patch(&json!({"spec": {"claimRef": claim}})).await?
+                volume.patch(HELM, &json!({"spec": {"claimRef": claim}})).await
             }
-            Step::Suspend { object, manager, patch } => object.patch_as(manager, patch).await?,
-            Step::Deploy { action: HelmAction::Upgrade(upgrade), flags, .. } => {
-                self.helm.upgrade(upgrade, flags)?
+            Action::Suspend { object, manager, patch } => object.patch(manager, patch).await,
+            Action::Deploy(HelmAction::Upgrade(upgrade), flags) => {
+                self.helm.upgrade(upgrade, flags).map(drop)
             }
-            Step::Deploy { action: HelmAction::Rollback { revision, pruned }, flags, .. } => {
+            Action::Deploy(HelmAction::Rollback { revision, pruned }, flags) => {
                 if let Some(object) = pruned {
-                    self.live.create(object).await.context("cannot give the revision back")?;
+                    let kind = object["kind"].as_str().unwrap_or_default();
+                    let created = self.live.core(kind, "").await?.create(object).await;
+                    created.context("cannot give the revision back")?;
                 }
-                self.roll_back(*revision, flags).await?
+                self.roll_back(*revision, flags).await
             }
-            Step::RemoveLeftovers => self.remove_leftovers().await?,
+            Action::RemoveLeftovers => self.remove_leftovers().await,
         }
-        Ok(())
     }
 
     /// Helm 3 refuses a resource that exists and is not in its latest record. The record of that
@@ -159,58 +155,9 @@ impl<'a> Job<'a> {
         self.remove_leftovers().await.with_context(|| message)?;
         self.helm.roll_back(revision, flags)
     }
-
-    fn storage(&self) -> &'static str {
-        if self.helm.driver == Driver::Secret { "secrets" } else { "configmaps" }
-    }
 }
 
 /// The patch that has a volume outlive its claim.
 fn retention() -> Value {
     json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
-}
-
-impl Step {
-    /// Such a step harms nothing, and must not wait for the rest.
-    pub fn saves_data(&self) -> bool {
-        matches!(self, Self::RetainVolume { .. })
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::RetainVolume { volume, claim } => {
-                write!(f, "Set {volume} to Retain, so that it outlives the claim {claim}.")
-            }
-            Self::ReserveVolume { volume, claim } => {
-                write!(f, "Reserve {volume}, which has the data, for the new claim {claim}.")
-            }
-            Self::Suspend { object, .. } => write!(f, "Suspend {object}."),
-            Self::Deploy { action, flags, adopted } => {
-                match action {
-                    HelmAction::Rollback { revision, pruned: None } => {
-                        write!(f, "Roll back to revision {revision}")?
-                    }
-                    HelmAction::Rollback { revision, pruned: Some(_) } => {
-                        write!(f, "Give Helm back the pruned revision {revision}, and roll back")?
-                    }
-                    HelmAction::Upgrade(Upgrade { chart, version, .. }) => {
-                        write!(f, "Upgrade to {chart} {version} and the recovered values")?
-                    }
-                }
-                if !flags.is_empty() {
-                    write!(f, ", with {}", flags.join(" "))?;
-                }
-                if !adopted.is_empty() {
-                    let adopted = enumerate(adopted, 5);
-                    write!(f, ". Helm may need two tries to take back {adopted}")?;
-                }
-                f.write_str(".")
-            }
-            Self::RemoveLeftovers => {
-                f.write_str("Remove whatever Helm leaves behind of the revisions that are undone.")
-            }
-        }
-    }
 }

@@ -4,10 +4,25 @@ use serde_json::json;
 
 use super::live::{ObjectRef, RequestError, is_terminating, managers};
 use super::verify::{Drift, Leftover};
-use super::{FixPlan, HelmAction, Job, Step, retention};
+use super::{Action, FixPlan, HelmAction, Job, Step, Upgrade, retention};
 use crate::recovery::{Switch, terminating_claim};
 use crate::release::Resource;
+use crate::text::enumerate;
 use crate::values::Value;
+
+const VOLUME: &str = "PersistentVolume";
+
+impl FixPlan {
+    fn add(&mut self, description: String, action: Action) {
+        self.steps.push(Step { description, action });
+    }
+
+    fn reserve(&mut self, volume: ObjectRef, claim: &str) {
+        let description =
+            format!("Reserve {volume}, which has the data, for the new claim {claim}.");
+        self.add(description, Action::ReserveVolume(volume));
+    }
+}
 
 impl Job<'_> {
     /// `switch` suspends the release's controller. `is_server_side` is how Helm applied its latest
@@ -55,10 +70,10 @@ impl Job<'_> {
                 ));
             }
         }
+        let records = self.live.core(self.helm.driver.kind(), "").await?;
         for verb in ["create", "update"] {
-            if !self.live.may_on_all(verb, self.storage()).await? {
-                let storage = self.storage();
-                plan.obstacles.push(format!("You may not {verb} {storage}, as Helm must."));
+            if !self.live.may(verb, &records).await? {
+                plan.obstacles.push(format!("You may not {verb} {records}, as Helm must."));
             }
         }
         if let Some(switch) = switch {
@@ -71,10 +86,26 @@ impl Job<'_> {
             true => &["--server-side=true", "--force-conflicts"],
             false => &["--server-side=false"],
         };
-        if self.helm.knows_server_side || matches!(action, HelmAction::Upgrade(_)) {
-            adopted.clear();
+        let mut description = match &action {
+            HelmAction::Rollback { revision, pruned: None } => {
+                format!("Roll back to revision {revision}")
+            }
+            HelmAction::Rollback { revision, .. } => {
+                format!("Give Helm back the pruned revision {revision}, and roll back")
+            }
+            HelmAction::Upgrade(Upgrade { chart, version, .. }) => {
+                format!("Upgrade to {chart} {version} and the recovered values")
+            }
+        };
+        if self.helm.knows_server_side {
+            description += &format!(", with {}", flags.join(" "));
+        } else if !adopted.is_empty() && matches!(action, HelmAction::Rollback { .. }) {
+            description +=
+                &format!(". Helm may need two tries to take back {}", enumerate(adopted, 5));
         }
-        plan.steps.extend([Step::Deploy { action, flags, adopted }, Step::RemoveLeftovers]);
+        plan.add(description + ".", Action::Deploy(action, flags));
+        let cleaning = "Remove whatever Helm leaves behind of the revisions that are undone.";
+        plan.add(cleaning.into(), Action::RemoveLeftovers);
         Ok(plan)
     }
 
@@ -128,7 +159,7 @@ impl Job<'_> {
         plan: &mut FixPlan,
     ) -> anyhow::Result<()> {
         let Some(name) = claim["spec"]["volumeName"].as_str() else { return Ok(()) };
-        let volume = self.live.volume(name).await?;
+        let volume = self.live.core(VOLUME, name).await?;
         let live = volume.get().await.unwrap_or_default().unwrap_or_default();
         let is_retained = live["spec"]["persistentVolumeReclaimPolicy"] == "Retain";
         if !self.live.may("patch", &volume).await? {
@@ -142,19 +173,20 @@ impl Job<'_> {
             return Ok(());
         }
         if !is_retained {
-            let volume = self.live.volume(name).await?;
-            plan.steps.push(Step::RetainVolume { volume, claim: place.name.clone() });
+            let description =
+                format!("Set {volume} to Retain, so that it outlives the claim {}.", place.name);
+            plan.add(description, Action::RetainVolume(volume.clone()));
         }
         // Otherwise whoever creates the claim again would get a new, empty volume.
         if !live["spec"]["claimRef"]["uid"].is_null() {
-            plan.steps.push(Step::ReserveVolume { volume, claim: place.name.clone() });
+            plan.reserve(volume, &place.name);
         }
         Ok(())
     }
 
     /// Looks for the retained volume of a claim that is gone.
     async fn plan_volume(&self, claim: &ObjectRef, plan: &mut FixPlan) -> anyhow::Result<()> {
-        let Ok(volumes) = self.live.volumes().await else {
+        let Ok(volumes) = self.live.core(VOLUME, "").await?.list().await else {
             plan.lost.push(format!(
                 "{claim} is gone, and the new claim is empty. You may not list PersistentVolumes: \
                  ask an administrator whether its volume was retained."
@@ -176,9 +208,9 @@ impl Job<'_> {
             Some(live) if live["spec"]["claimRef"]["uid"].is_null() => {}
             Some(live) => {
                 let name = live["metadata"]["name"].as_str().unwrap_or_default();
-                let volume = self.live.volume(name).await?;
+                let volume = self.live.core(VOLUME, name).await?;
                 self.require("patch", &volume, plan).await?;
-                plan.steps.push(Step::ReserveVolume { volume, claim: claim.name.clone() });
+                plan.reserve(volume, &claim.name);
             }
         }
         Ok(())
@@ -197,7 +229,8 @@ impl Job<'_> {
             }
         };
         self.require("patch", &object, plan).await?;
-        plan.steps.push(Step::Suspend { object, manager, patch: switch.suspend.clone() });
+        let patch = switch.suspend.clone();
+        plan.add(format!("Suspend {object}."), Action::Suspend { object, manager, patch });
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use anyhow::Context;
 
-use super::live::{ObjectRef, RequestError, is_terminating, managers};
+use super::live::{HELM, ObjectRef, RequestError, is_terminating, managers};
 use super::merge::{as_stored, fields_beside, merged, patch};
 use super::workloads::why_stalled;
 use super::{Comparison, Job};
@@ -39,12 +39,14 @@ pub(super) struct Leftover {
 
 impl Job<'_> {
     pub async fn verify(&self) -> anyhow::Result<Comparison> {
-        let Comparison { mut differences, mut extras } = Comparison::default();
+        let Comparison { mut differences, mut extras, mut lacks_claim } = Comparison::default();
         for resource in self.wanted.iter().chain(&self.hooks) {
             let drift = match self.live.locate(resource).await? {
                 Some(place) => self.drift(resource, &place).await?,
                 None => None,
             };
+            let is_going = drift.as_ref().is_none_or(|drift| is_terminating(&drift.live));
+            lacks_claim |= resource.kind == Resource::CLAIM && is_going;
             let Some(Drift { live, paths, .. }) = drift else {
                 differences.push(format!("{resource} is missing."));
                 continue;
@@ -79,7 +81,7 @@ impl Job<'_> {
                 false => differences.push(format!("{place} is left from an undone revision.")),
             }
         }
-        Ok(Comparison { differences, extras })
+        Ok(Comparison { differences, extras, lacks_claim })
     }
 
     pub(super) async fn remove_leftovers(&self) -> anyhow::Result<()> {
@@ -88,14 +90,10 @@ impl Job<'_> {
             for tries_left in (0..TRIES).rev() {
                 let drift = self.drift(resource, &place).await?;
                 let Some(drift) = drift.filter(|drift| !drift.paths.is_empty()) else { break };
-                match place.patch(&drift.patch).await {
-                    Err(error)
-                        if tries_left > 0
-                            && matches!(error.downcast_ref(), Some(RequestError::Conflict)) => {}
-                    patched => {
-                        patched?;
-                        break;
-                    }
+                let Err(error) = place.patch(HELM, &drift.patch).await else { break };
+                if tries_left == 0 || !matches!(error.downcast_ref(), Some(RequestError::Conflict))
+                {
+                    return Err(error);
                 }
             }
         }

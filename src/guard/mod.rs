@@ -212,7 +212,7 @@ impl Guard {
         Ok(Some(Accident { finding: verdict.findings.swap_remove(position), plan }))
     }
 
-    /// The turn goes with the work, which runs on when the budget is spent.
+    /// It holds the permit, since this work goes on after the request has timed out.
     fn verdict(
         &self,
         candidate: &Candidate,

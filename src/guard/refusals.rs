@@ -1,7 +1,7 @@
 //! A refused upgrade never becomes a revision, so it is kept as an event.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::admission::Candidate;
@@ -25,16 +25,10 @@ struct Refusal {
 pub struct Refusals(Mutex<HashMap<Refusal, Instant>>);
 
 impl Refusals {
-    fn is_news(&self, refusal: &Refusal) -> bool {
+    fn recent(&self) -> MutexGuard<'_, HashMap<Refusal, Instant>> {
         let mut noted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         noted.retain(|_, at| at.elapsed() < BETWEEN_REPEATS);
-        let is_news = !noted.contains_key(refusal);
-        noted.entry(refusal.clone()).or_insert_with(Instant::now);
-        is_news
-    }
-
-    fn forget(&self, refusal: &Refusal) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(refusal);
+        noted
     }
 }
 
@@ -48,9 +42,10 @@ impl Guard {
             user: message::cut(&candidate.user, 1024),
             why: message::one_line(loss),
         };
-        if !self.refusals.is_news(&refusal) {
-            return;
-        }
+        match self.refusals.recent().entry(refusal.clone()) {
+            Entry::Occupied(_) => return,
+            Entry::Vacant(entry) => entry.insert(Instant::now()),
+        };
         let guard = self.clone();
         tokio::spawn(async move {
             let Refusal { namespace, release, user, why } = &refusal;
@@ -58,7 +53,7 @@ impl Guard {
             let actor = Some(user.as_str()).filter(|user| !user.is_empty());
             if let Err(error) = guard.logbook.note_refusal(names, actor, why).await {
                 tracing::error!("the guard cannot note a refusal: {error}");
-                guard.refusals.forget(&refusal);
+                guard.refusals.recent().remove(&refusal);
             }
         });
     }

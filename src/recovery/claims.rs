@@ -9,9 +9,9 @@ use crate::text::enumerate;
 pub fn deleted_claims(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| {
         format!(
-            "Do not restart the pod that uses the deleted claim {}: while the claim is \
-             Terminating, its volume is saved by setting the reclaim policy to Retain, with `helm-logbook \
-             fix` or `kubectl edit pv`. If the claim is already gone with its volume, the new claim is empty.",
+            "Do not restart the pod that uses the deleted claim {}, even after a rollback, until \
+             `helm-logbook fix` or `kubectl edit pv` has set its volume to Retain. If that is \
+             already gone, the new claim is empty.",
             enumerate(names, 3)
         )
     })

@@ -104,23 +104,6 @@ impl Address<'_> {
         }
     }
 
-    fn is_reached_through_daemon(&self) -> bool {
-        matches!(self.setup.logbook, LogbookLocation::Daemon { .. })
-    }
-
-    fn selector(&self) -> String {
-        format!("-n {}{}", shell_word(self.namespace), self.cluster_and_server())
-    }
-
-    fn cluster_and_server(&self) -> String {
-        // A daemon takes the context that goes with the token for the cluster's name.
-        let is_renamed = self.is_reached_through_daemon()
-            && self.context().is_some_and(|context| context != self.cluster);
-        let cluster = (self.is_among_several_clusters || is_renamed)
-            .then(|| format!(" --cluster {}", shell_word(self.cluster)));
-        cluster.unwrap_or_default() + &self.server()
-    }
-
     /// The flags that let `fix` read sealed values.
     pub(super) fn way_to_the_key(&self) -> String {
         match self.setup.logbook {
@@ -196,6 +179,14 @@ impl Address<'_> {
     }
 
     pub fn diff(&self, from: &str, to: &str) -> String {
-        format!("{} diff {} {from} {to} {}", self.program(), self.name(), self.selector())
+        let (program, name, namespace) = (self.program(), self.name(), shell_word(self.namespace));
+        let (mut line, server) =
+            (format!("{program} diff {name} {from} {to} -n {namespace}"), self.server());
+        // A daemon takes the context that goes with the token for the cluster's name.
+        let is_renamed = !server.is_empty() && self.context().is_some_and(|it| it != self.cluster);
+        if self.is_among_several_clusters || is_renamed {
+            line += &format!(" --cluster {}", shell_word(self.cluster));
+        }
+        line + &server
     }
 }

@@ -91,11 +91,10 @@ impl Situation {
     pub fn target(&self) -> Option<usize> {
         let first_loss = self
             .open()
-            .map(
-                |loss| {
-                    if loss.detail.is_remediated() { self.timeline.len() } else { loss.position }
-                },
-            )
+            .map(|loss| match loss.detail.is_remediated() {
+                true => self.timeline.len(),
+                false => loss.position,
+            })
             .min()?;
         let deployed =
             || (0..first_loss).rev().filter(|&position| self.timeline[position].was_deployed);

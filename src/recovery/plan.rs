@@ -12,9 +12,6 @@ const MOST_NAMED: usize = 5;
 /// In bytes, for the edits that a rollback undoes.
 const ROOM_FOR_EDITS: usize = 180;
 const LONGEST_VALUE: usize = 60;
-/// Helm does not record where a chart came from.
-const NAME_THE_CHART: &str =
-    " The command upgrades with the recovered values, so first export CHART, the chart to use.";
 
 words! {
     /// How a release gets its values back.
@@ -48,20 +45,6 @@ pub struct Edit {
     pub now: Value,
 }
 
-/// Why Helm cannot be taken to the target by a rollback.
-enum Obstacle {
-    OtherInstallation,
-    NumberTaken,
-    /// Helm's command would put resources into the namespace of the record.
-    RunsElsewhere(String),
-    /// An operator undoes a rollback at once.
-    Operator,
-    /// werf applies resources in its own way, and not as Helm would.
-    Werf,
-    /// The revision before this loss had a critical one, which a rollback would bring back.
-    FollowsAnAccident,
-}
-
 struct Planner<'a> {
     situation: &'a Situation,
     address: &'a Address<'a>,
@@ -70,6 +53,7 @@ struct Planner<'a> {
     latest: &'a PastRevision,
     /// The latest first.
     open: Vec<&'a Loss>,
+    controller: Option<&'a Controller>,
 }
 
 impl Situation {
@@ -79,49 +63,63 @@ impl Situation {
         let (remediated, mut open): (Vec<_>, Vec<_>) =
             self.open().partition(|loss| loss.detail.is_remediated());
         open.sort_by_key(|loss| std::cmp::Reverse(loss.position));
+        let is_remediated = open.is_empty();
+        let open = if is_remediated { remediated } else { open };
+        let controller = open.iter().find_map(|loss| loss.detail.controller.as_ref());
         let (target, latest) = (&self.timeline[position], self.timeline.last()?);
-        if open.is_empty() {
-            return Some(after_remediation(&remediated, target, address));
-        }
-        Some(Planner { situation: self, address, position, target, latest, open }.plan(edits))
-    }
-}
-
-/// The controller has rolled back to `running`, so only its source is left to correct.
-fn after_remediation(losses: &[&Loss], running: &PastRevision, address: &Address) -> Plan {
-    let outcome = format!(
-        "Revision {} is the controller's own rollback, so nothing is left to undo in the cluster. \
-         The finding ends when a sound revision is deployed.",
-        running.number
-    );
-    let controller = losses.iter().find_map(|loss| loss.detail.controller.as_ref());
-    let handover = controller.map(|it| Handover::with(it, address.namespace, address.release));
-    let claims: Vec<_> = losses.iter().flat_map(|it| it.detail.deleted_claims.clone()).collect();
-    let steps =
-        [deleted_claims(&claims), Some(outcome.clone()), handover.map(|it| it.redeploying())];
-    Plan {
-        target: running.clone(),
-        route: Route::Source,
-        advice: format!("Correct the upgrade in {}.", place_of_values(controller)),
-        outcome,
-        steps: steps.into_iter().flatten().collect(),
+        let planner =
+            Planner { situation: self, address, position, target, latest, open, controller };
+        Some(if is_remediated { planner.after_remediation() } else { planner.plan(edits) })
     }
 }
 
 impl Planner<'_> {
+    /// The controller has rolled back to the target, so only its source is left to correct.
+    fn after_remediation(&self) -> Plan {
+        let outcome = format!(
+            "Revision {} is the controller's own rollback, so nothing is left to undo in the \
+             cluster. The finding ends when a sound revision is deployed.",
+            self.target.number
+        );
+        let advice = format!("Correct the upgrade in {}.", self.place_of_values());
+        self.finish(Route::Source, advice, outcome, self.handover().map(|it| it.redeploying()))
+    }
+
+    fn finish(
+        &self,
+        route: Route,
+        advice: String,
+        outcome: String,
+        besides: Option<String>,
+    ) -> Plan {
+        let claims: Vec<_> =
+            self.open.iter().flat_map(|it| it.detail.deleted_claims.clone()).collect();
+        let steps = [deleted_claims(&claims), Some(outcome.clone()), besides];
+        let steps = steps.into_iter().flatten().collect();
+        Plan { target: self.target.clone(), route, advice, outcome, steps }
+    }
+
+    fn handover(&self) -> Option<Handover> {
+        Some(Handover::with(self.controller?, self.address.namespace, self.address.release))
+    }
+
+    fn place_of_values(&self) -> &'static str {
+        self.controller.map_or("the release's source", |it| it.kind.place_of_values())
+    }
+
     fn plan(&self, edits: &[Edit]) -> Plan {
         let Self { address, target, .. } = *self;
-        let controller = self.open.iter().find_map(|loss| loss.detail.controller.as_ref());
-        let handover = controller.map(|it| Handover::with(it, address.namespace, address.release));
-        let (route, outcome) = match self.obstacle() {
-            None => (Route::Rollback, self.describe_rollback(edits)),
-            Some(obstacle @ (Obstacle::RunsElsewhere(_) | Obstacle::Operator | Obstacle::Werf)) => {
-                (Route::Source, self.describe(&obstacle))
+        let (route, outcome) = if let Some(why) = self.why_helm_cannot_act() {
+            (Route::Source, format!("{why} {}", address.recovering_values()))
+        } else if let Some(mut why) = self.why_no_rollback() {
+            // Helm does not record where a chart came from.
+            if !address.is_refused_the_key() {
+                why += " The command upgrades with the recovered values, so first export CHART, the \
+                        chart to use.";
             }
-            Some(obstacle) if address.is_refused_the_key() => {
-                (Route::Upgrade, self.describe(&obstacle))
-            }
-            Some(obstacle) => (Route::Upgrade, self.describe(&obstacle) + NAME_THE_CHART),
+            (Route::Upgrade, why)
+        } else {
+            (Route::Rollback, self.describe_rollback(edits))
         };
         // Without a finding, `fix` undoes the open critical ones.
         let named = self.open.iter().find(|loss| !loss.is_critical);
@@ -143,13 +141,10 @@ impl Planner<'_> {
             Route::Source => format!(
                 "Put the values of revision {} back in {}.",
                 target.number,
-                place_of_values(controller)
+                self.place_of_values()
             ),
         };
-
-        let claims: Vec<_> =
-            self.open.iter().flat_map(|it| it.detail.deleted_claims.clone()).collect();
-        let besides = match (handover, route) {
+        let besides = match (self.handover(), route) {
             (Some(Handover { source, .. }), Route::Source) => Some(source.into()),
             (Some(Handover { holding, source, .. }), _) => Some(format!("{holding} {source}")),
             (None, _) if self.open.iter().any(|loss| loss.kind == Kind::ChartEffect) => {
@@ -171,9 +166,7 @@ impl Planner<'_> {
                     .reduce(|a, b| format!("{a} {b}"))
             }
         };
-        let steps = [deleted_claims(&claims), Some(outcome.clone()), besides];
-        let steps = steps.into_iter().flatten().collect();
-        Plan { target: target.clone(), route, advice, outcome, steps }
+        self.finish(route, advice, outcome, besides)
     }
 
     /// Whether `helm rollback` is right whatever has been done to the live objects. Each revision
@@ -189,66 +182,46 @@ impl Planner<'_> {
         self.target.in_cluster && (self.position + 1..self.situation.timeline.len()).all(is_plain)
     }
 
-    fn obstacle(&self) -> Option<Obstacle> {
-        let Self { situation, target, latest, .. } = self;
-        let later = &situation.timeline[self.position + 1..];
+    fn why_helm_cannot_act(&self) -> Option<String> {
+        let stored_in = self.address.namespace;
         let mut namespaces =
-            self.open.iter().filter_map(|loss| loss.detail.resource_namespace.as_deref());
-        let first_loss = self.open.last().map_or(0, |loss| loss.position);
-        let skips_deployments = situation.timeline[self.position + 1..first_loss]
-            .iter()
-            .any(|entry| entry.was_deployed);
-
-        let controller = self.open.iter().find_map(|loss| loss.detail.controller.as_ref());
-        let is_by = |kind| controller.is_some_and(|controller| controller.kind == kind);
-
-        if let Some(namespace) = namespaces.find(|namespace| *namespace != self.address.namespace) {
-            Some(Obstacle::RunsElsewhere(namespace.into()))
-        } else if is_by(ControllerKind::Operator) {
-            Some(Obstacle::Operator)
-        } else if is_by(ControllerKind::Werf) {
-            Some(Obstacle::Werf)
-        } else if skips_deployments && self.open.iter().all(|loss| !loss.is_critical) {
-            Some(Obstacle::FollowsAnAccident)
-        } else if target.in_cluster {
-            None
-        } else if target.installation != latest.installation {
-            Some(Obstacle::OtherInstallation)
-        } else {
-            // Helm takes the highest number for what runs.
-            let is_taken =
-                later.iter().any(|entry| entry.in_cluster && entry.number == target.number);
-            (is_taken || target.number >= latest.number).then_some(Obstacle::NumberTaken)
+            self.open.iter().filter_map(|it| it.detail.resource_namespace.as_ref());
+        if let Some(runs_in) = namespaces.find(|namespace| *namespace != stored_in) {
+            return Some(format!(
+                "The release runs in {runs_in} and is stored in {stored_in}, where `helm rollback` \
+                 would put its resources."
+            ));
+        }
+        match self.controller?.kind {
+            ControllerKind::Operator => Some("The operator would undo a rollback at once.".into()),
+            ControllerKind::Werf => Some(
+                "werf or nelm applies this release, so deploy with that and not with Helm.".into(),
+            ),
+            _ => None,
         }
     }
 
-    fn describe(&self, obstacle: &Obstacle) -> String {
-        let (number, recovering) = (self.target.number, self.address.recovering_values());
-        match obstacle {
-            Obstacle::OtherInstallation => {
-                format!(
-                    "Revision {number} is of an earlier installation, which no rollback reaches."
-                )
-            }
-            Obstacle::NumberTaken => {
+    fn why_no_rollback(&self) -> Option<String> {
+        let Self { situation, target, latest, .. } = self;
+        let (later, number) = (&situation.timeline[self.position + 1..], target.number);
+        let first_loss = self.open.last().map_or(0, |loss| loss.position);
+        let skipped = &situation.timeline[self.position + 1..first_loss];
+        if skipped.iter().any(|it| it.was_deployed) && self.open.iter().all(|it| !it.is_critical) {
+            Some("The revision before this loss had a critical one, so do not roll back.".into())
+        } else if target.in_cluster {
+            None
+        } else if target.installation != latest.installation {
+            Some(format!(
+                "Revision {number} is of an earlier installation, which no rollback reaches."
+            ))
+        } else {
+            // Helm takes the highest number for what runs.
+            let is_taken = later.iter().any(|entry| entry.in_cluster && entry.number == number);
+            (is_taken || number >= latest.number).then(|| {
                 format!(
                     "Helm has used the number {number} again, so no rollback reaches that revision."
                 )
-            }
-            Obstacle::RunsElsewhere(namespace) => format!(
-                "The release runs in {namespace} and is stored in {}, where `helm rollback` would put its resources. \
-                 {recovering}",
-                self.address.namespace
-            ),
-            Obstacle::Operator => {
-                format!("The operator would undo a rollback at once. {recovering}")
-            }
-            Obstacle::Werf => format!(
-                "werf or nelm applies this release, so deploy with that and not with Helm. {recovering}"
-            ),
-            Obstacle::FollowsAnAccident => {
-                "The revision before this loss had a critical one, so do not roll back.".into()
-            }
+            })
         }
     }
 
@@ -330,10 +303,6 @@ impl Planner<'_> {
         };
         Some(format!("Before the pipeline runs again, {correction}."))
     }
-}
-
-fn place_of_values(controller: Option<&Controller>) -> &'static str {
-    controller.map_or("the release's source", |it| it.kind.place_of_values())
 }
 
 fn brief(value: &Value) -> String {

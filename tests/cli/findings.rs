@@ -47,6 +47,30 @@ fn the_harm_and_the_fix_come_first_and_the_rest_is_behind_the_id() {
 }
 
 #[test]
+fn a_finding_with_much_to_say_still_fits_a_small_terminal() {
+    let name = "a-rather-long-name-of-a-release";
+    let resources = (0..9).map(|n| {
+        json!({"kind": "PersistentVolumeClaim", "metadata": {"name": format!("data-{n}")}})
+            .to_string()
+    });
+    let settings =
+        |value: u32| -> Value { (0..9).map(|n| (format!("setting{n}"), value)).collect() };
+    let mut app = Release::new(name, name);
+    app.deploy(production()).manifest(&resources.collect::<Vec<_>>().join("\n---\n"));
+    app.deploy(hotfix()).manifest("kind: A");
+    app.deploy(settings(1)).manifest("kind: B");
+    let logbook = Logbook::of(&app.secrets());
+
+    let brief = logbook.run("findings --kind values-lost").success();
+    let first = brief.split("\n\n").next().unwrap();
+    let rows: usize = first.lines().map(|line| line.chars().count().div_ceil(80)).sum();
+    assert!(
+        rows <= 24 && first.contains("data-0 is gone") && first.contains("more effects"),
+        "{first}"
+    );
+}
+
+#[test]
 fn an_effect_that_was_put_right_is_no_longer_named_until_it_is_back() {
     let mut app = Release::new("shop", "app");
     deploy(&mut app, production());

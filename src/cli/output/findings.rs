@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anstyle::Style;
 use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, styled, value};
 use crate::audit::{Acknowledgement, Severity};
@@ -16,10 +17,28 @@ use crate::time::minute;
 const EFFECTS_SHOWN: usize = 6;
 const ROOM_FOR_EFFECTS: usize = 300;
 const KEYS_SHOWN: usize = 5;
+const SCREEN_ROWS: usize = 24;
+const SCREEN_COLUMNS: usize = 80;
 
 /// Unless `in_full`, each fits a screen.
 pub fn render(findings: &[Finding], in_full: bool) -> String {
-    findings.iter().map(|finding| heading(finding) + &body(finding, in_full)).join("\n")
+    let render = |finding: &Finding| {
+        let showing = |effects| heading(finding) + &body(finding, effects);
+        if in_full {
+            return showing(None);
+        }
+        let most = fitting(&finding.detail.effects, ROOM_FOR_EFFECTS).min(EFFECTS_SHOWN);
+        let mut longer = (2..=most).rev().map(|effects| showing(Some(effects)));
+        longer.find(|text| rows(text) <= SCREEN_ROWS).unwrap_or_else(|| showing(Some(most.min(1))))
+    };
+    findings.iter().map(render).join("\n")
+}
+
+/// How many rows of the terminal `text` takes, or of a small one if there is none.
+fn rows(text: &str) -> usize {
+    let columns = super::width().unwrap_or(SCREEN_COLUMNS).max(1);
+    let plain = anstream::adapter::strip_str(text).to_string();
+    plain.lines().map(|line| line.width().div_ceil(columns).max(1)).sum()
 }
 
 /// Prints `otherwise` for an empty list, so that a pull request's comment is never blank.
@@ -72,14 +91,15 @@ fn heading(finding: &Finding) -> String {
     text
 }
 
-/// The harm and the fix come first.
-pub fn body(finding: &Finding, in_full: bool) -> String {
+/// The harm and the fix come first. With a number of effects to show, this is the short form.
+pub fn body(finding: &Finding, effects_shown: Option<usize>) -> String {
+    let in_full = effects_shown.is_none();
     let Finding { id, kind, state, detail, steps, outcome, also_open, .. } = finding;
     let keys = Keys::of(finding);
     let (mut effects, mut steps, mut reasons) = (&*detail.effects, &**steps, &*detail.reasons);
     let mut left_out = Vec::new();
-    if !in_full {
-        effects = &effects[..fitting(effects, ROOM_FOR_EFFECTS).min(EFFECTS_SHOWN)];
+    if let Some(shown) = effects_shown {
+        effects = &effects[..shown];
         left_out.extend((effects.len() < detail.effects.len()).then_some("more effects"));
         reasons = &reasons[..reasons.len().min(1)];
         // Steps after the outcome may be left out, unless they are about a controller that would

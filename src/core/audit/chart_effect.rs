@@ -1,5 +1,5 @@
 //! Harm in the rendered resources that no lost value explains: a new default took a workload or a
-//! volume away, a switch deleted a claim, or a template made up another password.
+//! volume away, a switch deleted or unmounted a claim, or a template made up another password.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ use super::{
     Case, Detail, Effect, EffectKind, FindingKey, Harm, Report, Revision, Severity, effects,
 };
 use crate::mask::{Needles, names_credential};
-use crate::release::{Manifest, Resource};
+use crate::release::{Manifest, Resource, digest_of};
 use crate::text::{enumerate, stands_alone};
 use crate::values::{Difference, Path, Value, as_text, edits, is_blank, same_or_absent, scalars};
 
@@ -31,28 +31,31 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     }
     let edits = edits_in_force(baseline, now);
     let mut gone = gone(case, baseline, &edits);
-    let loses_data = gone.iter().any(|gone| gone.harm == Harm::Data);
-    let mut returns_to = None;
-    if now.entry.is_rollback {
-        returns_to = Some(case.past.accidents_returned_to(now).filter(|_| loses_data)?);
+    let loses_data = gone.iter().any(|gone| gone.effect.harm == Harm::Data);
+    let returns_to = now.entry.is_rollback.then(|| case.past.accidents_returned_to(now)).flatten();
+    let may_be_a_revert = now.entry.is_revert && returns_to.is_none();
+    if now.entry.is_rollback && !(loses_data && (returns_to.is_some() || may_be_a_revert)) {
+        return None;
     }
     let mut rotated = rotated(&baseline.record.manifest, &now.record.manifest, &edits);
     // Going back to the chart before takes away what the later one made, which may hold data by now.
     if is_a_repair {
-        gone.retain(|gone| gone.harm == Harm::Data);
+        gone.retain(|gone| gone.effect.harm == Harm::Data);
         rotated.clear();
     }
     if gone.is_empty() && rotated.is_empty() {
         return None;
     }
 
-    gone.sort_by_key(|gone| std::cmp::Reverse(gone.harm));
-    let harms = gone.iter().map(|gone| gone.harm).chain(rotated.first().map(|_| Harm::Access));
-    let texts = gone.iter().map(|gone| &gone.text).chain(rotated.iter().map(|entry| &entry.text));
-    let effects: Vec<_> = texts.cloned().collect();
+    gone.sort_by_key(|gone| std::cmp::Reverse(gone.effect.harm));
+    let harms =
+        gone.iter().map(|gone| gone.effect.harm).chain(rotated.first().map(|_| Harm::Access));
+    let texts = gone.iter().flat_map(|gone| effects::describe([&gone.effect]));
+    let effects: Vec<_> = texts.chain(rotated.iter().map(|entry| entry.text.clone())).collect();
+    let deletes = gone.iter().any(|gone| gone.effect.kind != EffectKind::LostVolume);
     // An ordinary edit may change what a workload mounts. Of a deletion, a new chart is the more
     // likely cause.
-    let blames_chart = !baseline.has_chart_of(now) && gone.iter().any(|gone| gone.is_deleted);
+    let blames_chart = !baseline.has_chart_of(now) && deletes;
     let is_suspect =
         |edit: &&Difference| may_remove_resources(edit) && (!blames_chart || is_switch(edit));
     let suspects: Vec<_> =
@@ -61,7 +64,7 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     let (what, cause, advice) = if !suspects.is_empty() {
         let paths = enumerate(suspects.iter().map(|edit| &edit.path), 3);
         (
-            "deleted data",
+            if deletes { "deleted data" } else { "unmounted data" },
             format!("It came with a change of {paths}."),
             "If the data is still needed, save its volume and take the change back.",
         )
@@ -80,9 +83,10 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     };
     let (revision, chart) = (now.record.revision, now.chart_change_since(baseline));
     let (returns_to, mut reason) = returns_to.unwrap_or((Vec::new(), cause));
-    let (harm, pages) = (harms.max(), loses_data && suspects.is_empty() && !is_a_repair);
+    let harm = harms.max();
+    let pages = loses_data && suspects.is_empty() && !is_a_repair && !may_be_a_revert;
     let mut severity = if pages { Severity::Critical } else { Severity::Warning };
-    if let Some(earlier) = harm.and_then(|harm| case.past.effects_meant_before(&effects, harm)) {
+    if let Some(earlier) = harm.and_then(|harm| case.past.meant_before(digest_of(&effects), harm)) {
         severity = Severity::Info;
         reason = format!("Revision {earlier} did the same, and that was meant.");
     }
@@ -151,9 +155,6 @@ impl Removed {
 
 struct Gone {
     resource: Removed,
-    is_deleted: bool,
-    harm: Harm,
-    text: String,
     effect: Effect,
 }
 
@@ -161,8 +162,8 @@ struct Gone {
 pub(super) fn removed(case: &Case) -> Vec<Removed> {
     let gone = |baseline| gone(case, baseline, &edits_in_force(baseline, case.now));
     let mut gone = case.baseline.map(gone).unwrap_or_default();
-    let worst = gone.iter().map(|gone| gone.harm).max();
-    gone.retain(|gone| Some(gone.harm) == worst);
+    let worst = gone.iter().map(|gone| gone.effect.harm).max();
+    gone.retain(|gone| Some(gone.effect.harm) == worst);
     gone.into_iter().map(|gone| gone.resource).collect()
 }
 
@@ -223,44 +224,35 @@ fn gone(case: &Case, baseline: &Revision, edits: &[Difference]) -> Vec<Gone> {
     let is_of_interest = |document: &str| KINDS.is_match(document);
     let (before, after) =
         (old.changed_resources(new, is_of_interest), new.changed_resources(old, is_of_interest));
-    let [had, has] = [&before, &after].map(|resources| count_by_kind(resources));
+    let mut growth = HashMap::<&str, i32>::new();
+    before.iter().for_each(|resource| *growth.entry(&resource.kind).or_default() -= 1);
+    after.iter().for_each(|resource| *growth.entry(&resource.kind).or_default() += 1);
     let successors = Resource::by_identity(&after);
     // A StatefulSet that someone takes out leaves its claims behind.
     let is_chosen = is_edited && baseline.has_chart_of(case.now);
     let gone = |resource: &Resource| {
         let (kind, removed) = (resource.kind.as_str(), Removed::of(resource));
         let mut accidents = case.open.iter().filter(|open| open.is_accident(case.past));
-        if is_edited && accidents.any(|accident| accident.has_added(&removed)) {
+        if is_edited && accidents.any(|accident| accident.added.contains(&removed)) {
             return None;
         }
         let effect = match successors.get(&resource.identity()) {
-            Some(successor) if !removed.has_claims_in(successor) && !is_chosen => {
+            Some(successor) if !removed.has_claims_in(successor) => {
                 Effect::new(resource, EffectKind::LostVolume, Harm::Data)
             }
             Some(_) => return None,
             None => Effect::of_removal(resource, harm::of_removal(resource, false)),
         };
-        let (harm, text) = (effect.harm, effects::describe([&effect]).concat());
-        let matters = match harm {
-            Harm::Data => resource.holds_data() || !is_chosen,
-            _ if is_edited => false,
-            _ => {
-                kind == Resource::CLAIM
-                    || (WORKLOADS.contains(&kind) && has.get(kind) < had.get(kind))
+        let matters = match effect.harm {
+            Harm::Data => {
+                resource.holds_data() || effect.kind == EffectKind::LostVolume || !is_chosen
             }
+            _ if is_edited => false,
+            _ => kind == Resource::CLAIM || (WORKLOADS.contains(&kind) && growth[kind] < 0),
         };
-        let is_deleted = !successors.contains_key(&resource.identity());
-        matters.then_some(Gone { resource: removed, is_deleted, harm, text, effect })
+        matters.then_some(Gone { resource: removed, effect })
     };
     before.iter().filter_map(gone).collect()
-}
-
-fn count_by_kind(resources: &[Resource]) -> HashMap<&str, usize> {
-    let mut counts = HashMap::new();
-    for resource in resources {
-        *counts.entry(resource.kind.as_str()).or_default() += 1;
-    }
-    counts
 }
 
 struct Rotated {
@@ -341,7 +333,8 @@ fn changed_defaults(
     changes.retain(|change| now.supplied(&change.path).is_none() && is_suspect(change));
 
     let kinds: HashSet<_> = gone.iter().map(|gone| gone.resource.kind.as_str()).collect();
-    let texts: Vec<_> = gone.iter().map(|gone| gone.text.to_lowercase()).collect();
+    let texts: Vec<_> =
+        gone.iter().map(|gone| effects::describe([&gone.effect]).concat().to_lowercase()).collect();
     let keys = changes.iter().flat_map(|change| change.path.keys());
     let keys = Needles::new(keys.map(str::to_lowercase));
     let named: HashSet<_> =
@@ -438,6 +431,34 @@ mod tests {
         let mut resolved =
             |manifest| deploy(&mut history, supplied.clone(), manifest).resolved.len();
         assert_eq!(["kind: B", "kind: C", "kind: D", &resource].map(&mut resolved), [0, 0, 0, 1]);
+    }
+
+    fn workload(kind: &str, volume: bool, mount: bool) -> String {
+        let claim = json!({"name": "data", "persistentVolumeClaim": {"claimName": "files"}});
+        let mounts = Vec::from_iter(mount.then(|| json!({"name": "data", "mountPath": "/data"})));
+        let pod = json!({
+            "containers": [{"name": "app", "volumeMounts": mounts}],
+            "volumes": Vec::from_iter(volume.then_some(claim)),
+        });
+        let spec = json!({"template": {"spec": pod}});
+        let spec = if kind == "CronJob" { json!({"jobTemplate": {"spec": spec}}) } else { spec };
+        json!({"kind": kind, "metadata": {"name": "app"}, "spec": spec}).to_string()
+    }
+
+    #[rstest]
+    fn a_switch_that_only_unmounts_a_volume_warns_until_it_is_mounted_again(
+        #[values("Deployment", "CronJob")] kind: &str,
+        #[values(true, false)] keeps_volume: bool,
+    ) {
+        let mut history = History::new(json!({"persist": true}));
+        deploy(&mut history, json!({}), &workload(kind, true, true));
+        let unmounted = workload(kind, keeps_volume, false);
+        let verdict = deploy(&mut history, json!({"persist": false}), &unmounted);
+        assert_eq!(effects(&verdict), format!("{kind}/app lost a persistent volume"));
+        assert_eq!(severity(&verdict), Some(Severity::Warning));
+
+        let repair = deploy(&mut history, json!({}), &workload(kind, true, true));
+        assert_eq!(repair.resolved.len(), 1);
     }
 
     const DEFINITION: &str = "kind: CustomResourceDefinition\nmetadata: {name: a}";

@@ -24,15 +24,17 @@ words! {
 impl ControllerKind {
     /// By the field manager of a revision's object.
     pub fn of_client(client: &str) -> Option<Self> {
-        let prefixes = [
-            ("helm-controller", Self::Flux),
-            ("terraform-provider-helm", Self::Terraform),
-            ("fleet", Self::Fleet),
-            ("werf", Self::Werf),
-            ("nelm", Self::Werf),
-            ("helm-operator", Self::Operator),
+        let patterns = [
+            (regex!("^helm-controller"), Some(Self::Flux)),
+            (regex!("^terraform-provider-helm"), Some(Self::Terraform)),
+            (regex!("^fleet"), Some(Self::Fleet)),
+            (regex!("^(werf|nelm)"), Some(Self::Werf)),
+            // These only copy what Helm wrote.
+            (regex!("backup|restore"), None),
+            // The manager is the program's name, which Kubebuilder's projects leave at `manager`.
+            (regex!("^manager$|operator|controller"), Some(Self::Operator)),
         ];
-        prefixes.into_iter().find(|(prefix, _)| client.starts_with(prefix)).map(|(_, kind)| kind)
+        patterns.into_iter().find(|(pattern, _)| pattern.is_match(client))?.1
     }
 
     /// Whether `client` sets both of a record's times to now whenever it writes the record.
@@ -161,6 +163,10 @@ mod tests {
     #[case(Fixture::new(1), "Helm", "system:serviceaccount:kube-system:helm-app", json!(["k3s", "kube-system", null]))]
     #[case(Fixture::new(1), "nelm", "", json!(["werf", null, null]))]
     #[case(Fixture::new(1), "helm-operator", "", json!(["operator", null, null]))]
+    #[case(Fixture::new(1), "manager", "", json!(["operator", null, null]))]
+    #[case(Fixture::new(1), "gateway-operator", "", json!(["operator", null, null]))]
+    #[case(Fixture::new(1), "backup-restore-operator", "", json!(null))]
+    #[case(Fixture::new(1), "velero", "", json!(null))]
     fn a_controller_is_told_by_its_marks(
         #[case] revision: Fixture,
         #[case] client: &str,

@@ -12,7 +12,7 @@ use super::harm::{self, Harm, WORKLOADS};
 use super::versions::{is_older, is_version_label, names_version};
 use crate::release::{Record, Resource};
 use crate::text::{count, enumerate};
-use crate::values::{Difference, NullRules, Path, Value, as_text, edits_at, is_blank};
+use crate::values::{Difference, NullRules, Path, Segment, Value, as_text, edits_at, is_blank};
 use crate::words::words;
 
 const MOST_SHOWN: usize = 12;
@@ -87,8 +87,9 @@ pub(super) fn visit(
             continue;
         };
         let differences = edits_at(&Path::root(), &resource.body, &successor.body);
-        for difference in differences.iter().filter(|it| !is_version_label(&it.path)) {
-            found(Effect::of_change(resource, difference), successor, Site::Field(difference));
+        let differences = differences.into_iter().filter(|it| !is_version_label(&it.path));
+        for difference in differences.flat_map(by_variable) {
+            found(Effect::of_change(successor, &difference), successor, Site::Field(&difference));
         }
         let left = harm::claims(successor);
         for claim in harm::claims(resource).into_iter().filter(|claim| !left.contains(claim)) {
@@ -105,6 +106,32 @@ pub(super) fn visit(
         let harm = if starts { Harm::Service } else { Harm::Configuration };
         found(Effect::new(resource, EffectKind::New, harm), resource, Site::Presence);
     }
+}
+
+/// Splits a container's whole `env` that came or went into its variables.
+fn by_variable(difference: Difference) -> Vec<Difference> {
+    let Difference { path, before, after, .. } = &difference;
+    let none = Value::Array(Vec::new());
+    match (before, after) {
+        _ if path.keys().next_back() != Some("env") => vec![difference],
+        (Value::Array(_), Value::Null) => edits_at(path, before, &none),
+        (Value::Null, Value::Array(_)) => edits_at(path, &none, after),
+        _ => vec![difference],
+    }
+}
+
+/// `env NAME`, for a difference in an environment variable of `resource`, which is its later side.
+fn variable(resource: &Resource, difference: &Difference) -> Option<String> {
+    let Difference { path, before, after, .. } = difference;
+    let segments = path.segments();
+    let env = segments.iter().position(|it| matches!(it, Segment::Key(key) if &**key == "env"))?;
+    let name = match &segments[env + 1..] {
+        [] => None,
+        [Segment::Key(name), ..] => Some(&**name),
+        [Segment::Index(_)] => before["name"].as_str().or(after["name"].as_str()),
+        _ => Segment::follow(&segments[..env + 2], &resource.body)?["name"].as_str(),
+    };
+    Some(format!("env {}", name?))
 }
 
 /// The effects that belong to a loss. A new image is one only if it is older than before, or if one
@@ -142,9 +169,7 @@ impl Effect {
     fn of_change(resource: &Resource, difference: &Difference) -> Self {
         let Difference { path, before, after, .. } = difference;
         let keys: Vec<_> = path.keys().collect();
-        // Every variable's field is called `value`.
-        let name = keys.iter().find(|key| **key == "env").or(keys.last());
-        let last = || name.copied().unwrap_or_default().to_owned();
+        let last = || keys.last().copied().unwrap_or_default().to_owned();
         let quotable = match keys[..] {
             _ if resource.is_secret() || [before, after].iter().any(|it| it.is_object()) => None,
             ["spec", "replicas" | "minReplicas" | "maxReplicas"]
@@ -161,7 +186,7 @@ impl Effect {
         let kind = if is_lost { EffectKind::LostField } else { EffectKind::Changed };
         Self {
             values: quotable.as_ref().map(|_| (shown(before), shown(after))),
-            field: quotable.unwrap_or_else(last),
+            field: quotable.or_else(|| variable(resource, difference)).unwrap_or_else(last),
             ..Self::new(resource, kind, harm::of_change(resource, difference))
         }
     }
@@ -251,11 +276,6 @@ pub fn dropped(before: &Record, after: &Record) -> Vec<Resource> {
     old
 }
 
-pub fn deleted_claims(dropped: &[Resource]) -> Vec<String> {
-    let claims = dropped.iter().filter(|it| it.kind == Resource::CLAIM && !it.is_kept());
-    claims.map(|claim| claim.name.clone()).collect()
-}
-
 /// Whether `helm rollback` is sure to work. Helm 4 fails on a field that someone has changed by
 /// hand, Helm 3 fails on a removed resource that still exists, and neither restores what a hook
 /// wrote.
@@ -325,6 +345,22 @@ mod tests {
         let [before, after] =
             [before, after].map(|text| Fixture::new(1).with("/manifest", text).record());
         assert_eq!(between(&before, &after, false)[0].harm, harm);
+    }
+
+    #[rstest]
+    #[case::changed("[{name: A, value: a}, {name: B, value: c}]", "env B changed")]
+    #[case::one_goes_and_one_changes("[{name: B, value: c}]", "lost env A, and env B changed")]
+    #[case::emptied("[{name: A, value: ''}, {name: B, value: b}]", "lost env A")]
+    #[case::all_go("null", "lost env A and env B")]
+    fn a_variable_is_named(#[case] env: &str, #[case] expected: &str) {
+        let [before, after] = ["[{name: A, value: a}, {name: B, value: b}]", env].map(|env| {
+            let manifest = pod(&format!("{{containers: [{{name: a, env: {env}}}]}}"));
+            Fixture::new(1).with("/manifest", manifest).record()
+        });
+        assert_eq!(
+            describe(&between(&before, &after, false)),
+            [format!("Deployment/: {expected}")]
+        );
     }
 
     fn deployment(version: &str, replicas: u32) -> Record {

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::values_lost::Cause;
 use super::{Case, Controller, Effect, Harm, Kind, Retries, Revision, effects};
 use crate::mask::Masker;
+use crate::release::Resource;
 use crate::values::{Path, Value};
 use crate::words::words;
 
@@ -246,10 +247,11 @@ impl Detail {
     pub(super) fn for_undoing(baseline: &Revision, now: &Revision) -> Self {
         let dropped = effects::dropped(&baseline.record, &now.record);
         let records = [&baseline.record, &now.record];
+        let claims = dropped.iter().filter(|it| it.kind == Resource::CLAIM && !it.is_kept());
         Self {
             controller: now.entry.controller.clone(),
             resource_namespace: Some(now.record.namespace.clone()).filter(|it| !it.is_empty()),
-            deleted_claims: effects::deleted_claims(&dropped),
+            deleted_claims: claims.map(|claim| claim.name.clone()).collect(),
             is_plain_rollback_enough: effects::is_plain_rollback_enough(records, &dropped),
             ..Self::default()
         }

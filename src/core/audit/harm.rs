@@ -82,13 +82,22 @@ pub fn of_change(resource: &Resource, change: &Difference) -> Harm {
     }
 }
 
-/// The names of the persistent volumes that a workload mounts, or makes from a template.
+/// The names of the persistent volumes that a workload mounts, from a claim or from a template.
 pub fn claims(workload: &Resource) -> Vec<&str> {
+    fn entries(list: &Value) -> impl Iterator<Item = &Value> {
+        list.as_array().into_iter().flatten()
+    }
     let spec = &workload.body["spec"];
-    let templates = spec["volumeClaimTemplates"].as_array().into_iter().flatten();
-    let volumes = spec["template"]["spec"]["volumes"].as_array().into_iter().flatten();
-    let mounted = volumes.filter_map(|it| it["persistentVolumeClaim"]["claimName"].as_str());
-    templates.map(|it| it["metadata"]["name"].as_str().unwrap_or_default()).chain(mounted).collect()
+    let pod = &spec.pointer("/jobTemplate/spec").unwrap_or(spec)["template"]["spec"];
+    let is_mounted = |name: &Value| {
+        let containers = entries(&pod["containers"]).chain(entries(&pod["initContainers"]));
+        let lists = containers.flat_map(|it| [&it["volumeMounts"], &it["volumeDevices"]]);
+        pod["containers"].is_null() || lists.flat_map(entries).any(|mount| mount["name"] == *name)
+    };
+    let templates = entries(&spec["volumeClaimTemplates"]).map(|it| &it["metadata"]["name"]);
+    let made = templates.filter(|name| is_mounted(name)).map(|it| it.as_str().unwrap_or_default());
+    let volumes = entries(&pod["volumes"]).filter(|volume| is_mounted(&volume["name"]));
+    made.chain(volumes.filter_map(|it| it["persistentVolumeClaim"]["claimName"].as_str())).collect()
 }
 
 /// Whether a key in `path` is about authentication, authorization or a security context.

@@ -49,7 +49,7 @@ pub fn acknowledgement_by_policy<'a>(
 /// Whether the label's value declares this revision. Helm copies labels to later revisions and from
 /// a rollback's target, so a value that was seen before counts only on a retry.
 fn is_fresh(case: &Case, intent: &str) -> bool {
-    case.past.first_state_with(intent).is_none_or(|state| state == case.now.state())
+    case.past.intents.get(intent).is_none_or(|state| *state == case.now.state())
 }
 
 /// Where the declaration may be supplied as a value: under `global`, which most schemas leave open,

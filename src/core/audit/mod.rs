@@ -87,6 +87,14 @@ struct Case<'a> {
     policy: &'a ReleasePolicy<'a>,
 }
 
+impl<'a> Case<'a> {
+    /// With the baseline and the revision as `sides` has them, if it does.
+    fn reading(self, sides: &'a Option<[Revision; 2]>) -> Self {
+        let Some([baseline, now]) = sides else { return self };
+        Self { now, baseline: self.baseline.and(Some(baseline)), ..self }
+    }
+}
+
 type Inspection = fn(&Case) -> Option<Report>;
 
 /// Inspections of what a revision did. Each report is a finding of its own.
@@ -125,7 +133,7 @@ impl Memory {
     }
 
     pub fn open_findings(&self) -> impl Iterator<Item = &OpenFinding> {
-        self.open.iter().filter(|open| !open.is_rolled_back())
+        self.open.iter().filter(|open| !open.is_rolled_back)
     }
 
     /// Notes which findings are acknowledged without an end, and which no longer are.
@@ -207,11 +215,11 @@ impl<'a> Auditor<'a> {
             defaults,
             policy: self.policy,
         };
-        let sides = as_written.baseline.and_then(|it| values_files::as_supplied(it, &now));
-        let case = match &sides {
-            Some([baseline, now]) => Case { now, baseline: Some(baseline), ..as_written },
-            None => as_written,
-        };
+        let merged = values_files::with_merged_files(as_written.baseline.unwrap_or(&now), &now);
+        let known = as_written.reading(&merged);
+        let guessed =
+            known.baseline.and_then(|it| values_files::with_changed_defaults(it, known.now));
+        let case = known.reading(&guessed);
         findings.iter_mut().for_each(|finding| finding.unmask_values(&case));
         let cases = [case, as_written].map(|case| Case { open: &open, ..case });
         let reports = self.inspect(&cases, &findings, is_final);
@@ -221,11 +229,11 @@ impl<'a> Auditor<'a> {
         if now.entry.is_applied() || open.iter().any(OpenFinding::follows_failures) {
             let inspected = Inspected::new(&case, &open, &reports);
             open.retain_mut(|finding| {
-                let was_open = !finding.is_rolled_back();
+                let was_open = !finding.is_rolled_back;
                 let ending = finding.update(&inspected);
                 let id = || finding.id.clone();
                 resolved
-                    .extend((was_open && (ending.is_some() || finding.is_rolled_back())).then(id));
+                    .extend((was_open && (ending.is_some() || finding.is_rolled_back)).then(id));
                 kept.extend((ending == Some(Ending::Kept)).then(id));
                 repaired.extend(ending.and_then(|_| finding.as_repaired()));
                 ending.is_none()
@@ -257,10 +265,14 @@ impl<'a> Auditor<'a> {
                 findings.push(finding);
             }
         }
-        let is_over = |open: &mut OpenFinding| ended.contains(&open.id) && !open.is_rolled_back();
+        let is_over = |open: &mut OpenFinding| ended.contains(&open.id) && !open.is_rolled_back;
         repaired.extend(open.extract_if(.., is_over).filter_map(|open| open.as_repaired()));
 
-        self.memory.past.remember(&now, self.baseline.as_deref(), &findings, repaired, &open);
+        let (before, after) = match &merged {
+            Some([before, after]) => (Some(before), after),
+            None => (self.baseline.as_deref(), &*now),
+        };
+        self.memory.past.remember(after, before, &findings, repaired, &open);
         self.memory.open = open;
         if now.entry.was_deployed {
             self.memory.baseline = Some(now.entry.id.clone());
@@ -283,7 +295,7 @@ impl<'a> Auditor<'a> {
         }
         self.memory.installation = installation;
         self.memory.past.begin_installation();
-        ended.into_iter().filter(|open| !open.is_rolled_back()).map(|open| open.id).collect()
+        ended.into_iter().filter(|open| !open.is_rolled_back).map(|open| open.id).collect()
     }
 
     fn read(&mut self, entry: Entry, record: Record) -> Revision {
@@ -294,7 +306,7 @@ impl<'a> Auditor<'a> {
             .filter(|baseline| baseline.entry.installation == entry.installation);
         let source = self.memory.defaults.learn(&entry, &record, baseline);
         let mut now = Revision::new(entry, record, source);
-        let Memory { past, open, .. } = &self.memory;
+        let past = &self.memory.past;
         if baseline.is_some() && past.explains_config_hash(&now) {
             now.entry
                 .controller
@@ -303,10 +315,11 @@ impl<'a> Auditor<'a> {
         // A person's rollback copies the marks of a controller too.
         let follows_failure = past.recent().next().is_some_and(|latest| !latest.was_deployed);
         now.entry.is_remediation &= now.entry.client.is_some() || follows_failure;
-        let is_a_copy = || past.recent().any(|earlier| earlier.is_repeated_by(&now));
-        let may_revert = now.entry.controller.is_some() && baseline.is_some();
         now.entry.is_rollback |=
-            (now.entry.timed_out && is_a_copy()) || (may_revert && past.is_reverted_by(&now, open));
+            now.entry.timed_out && past.recent().any(|earlier| earlier.is_repeated_by(&now));
+        let may_revert = now.entry.controller.is_some() && baseline.is_some();
+        now.entry.is_revert = may_revert && !now.entry.is_rollback && past.is_reverted_by(&now);
+        now.entry.is_rollback |= now.entry.is_revert;
         now
     }
 

@@ -44,6 +44,7 @@ impl Observed {
             installation,
             was_deployed: Status::was_deployed(seen()),
             is_rollback,
+            is_revert: false,
             timed_out,
             follows_gap,
             intent: self.labels.get(INTENT_LABEL).filter(|intent| !intent.is_empty()).cloned(),

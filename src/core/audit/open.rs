@@ -32,12 +32,12 @@ pub struct OpenFinding {
     is_declared: bool,
     /// A rollback has undone the loss and then timed out. Helm's deployed revision still has it,
     /// and the next upgrade may reuse that one's values, so the finding can open again.
-    is_rolled_back: bool,
+    pub(super) is_rolled_back: bool,
     /// Only for a loss that a controller wrote.
     retries: Option<Retries>,
     /// How many revisions, and how many deployments, came before its revision.
     revision: u32,
-    deployment: u32,
+    pub(super) deployment: u32,
     /// How many deployments have come since it last happened.
     kept_by: u32,
     chart: Digest,
@@ -53,7 +53,7 @@ pub struct OpenFinding {
     removed: Vec<Removed>,
     /// The resources that a critical loss created.
     #[serde(default)]
-    added: Vec<Removed>,
+    pub(super) added: Vec<Removed>,
     keys: Vec<Outstanding>,
     /// The keys that are already repaired. A rollback may lose them again.
     put_right: Vec<Outstanding>,
@@ -113,8 +113,8 @@ impl<'a> Inspected<'a> {
         let is_awaited =
             |(kind, ..): &&(Kind, bool, Report)| open.iter().any(|open| open.kind == *kind);
         let mut keys = Vec::new();
-        for loss in open.iter().filter(|open| open.loses_values() && !open.has_baseline_chart(now))
-        {
+        let losses = open.iter().filter(|open| open.kind == Kind::ValuesLost);
+        for loss in losses.filter(|loss| !loss.has_baseline_chart(now)) {
             keys.extend(&loss.keys);
             keys.extend(loss.put_right.iter().filter(|_| now.entry.is_rollback));
         }
@@ -148,8 +148,8 @@ impl OpenFinding {
             is_rolled_back: false,
             retries: (finding.kind.is_loss() && case.now.entry.controller.is_some())
                 .then(Retries::default),
-            revision: case.past.revisions(),
-            deployment: case.past.deployments(),
+            revision: case.past.revisions,
+            deployment: case.past.deployments,
             kept_by: 0,
             chart: case.now.chart(),
             baseline_chart: case.baseline.map(|baseline| baseline.chart()),
@@ -173,10 +173,6 @@ impl OpenFinding {
                 .unwrap_or_default(),
             effects_put_right: Vec::new(),
         }
-    }
-
-    fn loses_values(&self) -> bool {
-        self.kind == Kind::ValuesLost
     }
 
     pub(super) fn is_condition(&self, kind: Kind) -> bool {
@@ -203,14 +199,6 @@ impl OpenFinding {
         self.kind == Kind::ChartEffect && self.has_baseline_chart(now) && now.chart() != self.chart
     }
 
-    pub(super) fn has_added(&self, resource: &Removed) -> bool {
-        self.added.contains(resource)
-    }
-
-    pub(super) fn is_rolled_back(&self) -> bool {
-        self.is_rolled_back
-    }
-
     /// Whether a failed or pending revision can change its state.
     pub(super) fn follows_failures(&self) -> bool {
         self.is_rolled_back || self.retries.is_some()
@@ -230,10 +218,6 @@ impl OpenFinding {
     /// The ids of the findings whose acknowledgement affects this one.
     pub(super) fn related(&self) -> impl Iterator<Item = &String> {
         self.baselines.iter().map(|baseline| &baseline.finding).chain([&self.id])
-    }
-
-    pub(super) fn deployment(&self) -> u32 {
-        self.deployment
     }
 
     /// Worst first.
@@ -268,7 +252,7 @@ impl OpenFinding {
         }
         // Later revisions are still compared with the deployed one, so this works on a copy.
         let is_undone = self.clone().apply(inspected) == Some(Ending::Repaired);
-        let was_never_deployed = self.deployment == inspected.past.deployments();
+        let was_never_deployed = self.deployment == inspected.past.deployments;
         self.is_rolled_back = is_undone && !was_never_deployed;
         (is_undone && was_never_deployed).then_some(Ending::Repaired)
     }
@@ -278,7 +262,7 @@ impl OpenFinding {
     fn outlasts_remediation(&mut self, inspected: &Inspected) -> bool {
         let entry = &inspected.now.entry;
         let Some(Retries { count, is_remediated }) = self.retries else { return false };
-        let awaits_retry = is_remediated || self.deployment == inspected.past.deployments();
+        let awaits_retry = is_remediated || self.deployment == inspected.past.deployments;
         if !awaits_retry && !entry.is_remediation {
             return false;
         }
@@ -327,17 +311,17 @@ impl OpenFinding {
                 self.keys.is_empty()
             }
         };
-        let awaits_a_look = self.is_warning && !self.is_declared;
-        let can_lapse = self.kind.is_loss() && !self.is_critical && !awaits_a_look;
         if is_repaired {
             return Some(Ending::Repaired);
         }
         // Check the effects again only after a repair, since a further accident also changes
         // fields.
-        if !self.loses_values() || self.keys.len() != keys_before || now.entry.is_rollback {
+        if self.kind != Kind::ValuesLost || self.keys.len() != keys_before || now.entry.is_rollback
+        {
             self.effects_put_right = probes::put_right(&self.probes, &now.record);
         }
-        (can_lapse && self.kept_by >= KEPT_AFTER).then_some(Ending::Kept)
+        let is_serious = self.is_critical || (self.is_warning && !self.is_declared);
+        (self.kind.is_loss() && !is_serious && self.kept_by >= KEPT_AFTER).then_some(Ending::Kept)
     }
 
     /// `accident` is the revision's own loss, if that pages.

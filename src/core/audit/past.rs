@@ -18,17 +18,15 @@ use crate::values::Path;
 const REVISIONS_KEPT: usize = 50;
 const FORMER_VALUES_KEPT: usize = 8;
 const LOSSES_KEPT: usize = 32;
-/// A return to values from longer ago is more likely a loss than a revert.
-const REVERTED_WITHIN: SignedDuration = SignedDuration::from_hours(30 * 24);
-/// So is one to no values at all, which is also what an emptied source of values leaves.
-const EMPTIED_WITHIN: SignedDuration = SignedDuration::from_hours(24);
+/// A later return to earlier values is judged as any other upgrade.
+const REVERTED_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Past {
     recent: VecDeque<Summary>,
     /// How many revisions there were, and how many of them were deployed.
-    revisions: u32,
-    deployments: u32,
+    pub revisions: u32,
+    pub deployments: u32,
     /// For each override of the baseline, since when it has had its value.
     ages: BTreeMap<Path, Age>,
     /// The same for those that the baseline lost or changed. A value that a repair brings back is
@@ -39,7 +37,7 @@ pub struct Past {
     ignored: BTreeMap<Path, ChartUse>,
     /// Each value that the label `logbook-intended` has had, with the chart and the values that it
     /// first came with.
-    intents: BTreeMap<String, Digest>,
+    pub intents: BTreeMap<String, Digest>,
     /// The ids of the findings that were acknowledged for good after they were made.
     meant: BTreeSet<String>,
     /// The latest losses that warned or paged, however long ago.
@@ -58,7 +56,7 @@ struct EarlierLoss {
 
 /// A digest that is equal for two losses that change the same values in the same way. Any two
 /// `--set` without the values files would match, so for those it includes what was supplied.
-fn change_digest(now: &Revision, keys: &[FindingKey], cause: Option<Cause>) -> Digest {
+pub fn change_digest(now: &Revision, keys: &[FindingKey], cause: Option<Cause>) -> Digest {
     let change = |key: &FindingKey| {
         let before = (!names_version(&key.path)).then_some(&key.before);
         digest_of(&(&key.path, key.outcome, before, &key.after))
@@ -129,7 +127,7 @@ pub fn settings_digest(revision: &Revision) -> Digest {
     let settings = revision
         .overrides
         .iter()
-        .filter(|path| !names_version(path) && !revision.overrides_in_chart(path));
+        .filter(|path| !names_version(path) && !revision.is_guessed_override(path));
     digest_of(&settings.map(|path| (path, revision.computed(path))).collect::<Vec<_>>())
 }
 
@@ -144,10 +142,6 @@ impl Past {
         self.recent().filter(|earlier| earlier.was_deployed)
     }
 
-    pub fn revisions(&self) -> u32 {
-        self.revisions
-    }
-
     pub fn is_meant(&self, finding: &str) -> bool {
         self.meant.contains(finding)
     }
@@ -158,22 +152,7 @@ impl Past {
     }
 
     /// The number of a revision that made the very same change on purpose, and with no less harm.
-    pub fn meant_before(
-        &self,
-        now: &Revision,
-        keys: &[FindingKey],
-        cause: Cause,
-        harm: Harm,
-    ) -> Option<u32> {
-        self.meant_change(change_digest(now, keys, Some(cause)), harm)
-    }
-
-    /// The same for what a chart did.
-    pub fn effects_meant_before(&self, effects: &[String], harm: Harm) -> Option<u32> {
-        self.meant_change(digest_of(&effects), harm)
-    }
-
-    fn meant_change(&self, change: Digest, harm: Harm) -> Option<u32> {
+    pub fn meant_before(&self, change: Digest, harm: Harm) -> Option<u32> {
         let is_same =
             |it: &&EarlierLoss| it.change == change && it.harm.is_none_or(|it| it >= harm);
         let mut same = self.losses.iter().filter(is_same);
@@ -190,22 +169,15 @@ impl Past {
     }
 
     /// Whether `now` is an exact return to what ran before the latest change, as after `git revert`.
-    pub fn is_reverted_by(&self, now: &Revision, open: &[OpenFinding]) -> bool {
+    pub fn is_reverted_by(&self, now: &Revision) -> bool {
         let Some(running) = self.deployed().next() else { return false };
         let changed =
             self.deployed().take_while(|it| it.is_like(running)).last().unwrap_or(running);
         let Some(before) = self.deployed().find(|it| !it.is_like(running)) else { return false };
-        // A rollback that brings back a repaired warning would not warn again.
-        let was_repaired = |loss: &EarlierLoss| {
-            loss.revision == before.revision && open.iter().all(|open| open.id != loss.finding)
-        };
-        let is_emptied = now.record.users_values().all(|values| values.is_empty());
-        let limit = if is_emptied { EMPTIED_WITHIN } else { REVERTED_WITHIN };
-        let is_recent = |at| now.record.last_deployed.duration_since(at) <= limit;
+        let is_recent = |at| now.record.last_deployed.duration_since(at) <= REVERTED_WITHIN;
         before.is_repeated_by(now)
             && !changed.is_remediation
-            && (self.accidents_returned_to(now).is_some()
-                || (changed.at.is_some_and(is_recent) && !self.losses.iter().any(was_repaired)))
+            && (changed.at.is_some_and(is_recent) || self.accidents_returned_to(now).is_some())
     }
 
     /// Whether Helm may have copied the label of k3s to `now`. k3s itself deploys a new hash, or
@@ -234,9 +206,9 @@ impl Past {
     }
 
     /// Notes which findings are acknowledged. Retention removes acknowledgements with their
-    /// findings, so one that is missing from `words` is remembered for as long as anything refers
-    /// to it.
-    pub fn note_meant(&mut self, words: &HashMap<String, bool>, open: &[OpenFinding]) {
+    /// findings, so one that is missing from `acknowledged` is remembered for as long as anything
+    /// refers to it.
+    pub fn note_meant(&mut self, acknowledged: &HashMap<String, bool>, open: &[OpenFinding]) {
         let repaired = self.recent.iter().flat_map(|it| &it.repaired).map(|it| &it.finding);
         let paged = self.recent.iter().flat_map(|it| &it.pages);
         let losses = self.losses.iter().map(|it| &it.finding);
@@ -246,16 +218,12 @@ impl Past {
             .chain(open.iter().flat_map(OpenFinding::related))
             .collect();
         self.meant.retain(|finding| referred_to.contains(finding));
-        for (finding, is_meant) in words {
+        for (finding, is_meant) in acknowledged {
             match is_meant {
                 true => self.meant.insert(finding.clone()),
                 false => self.meant.remove(finding),
             };
         }
-    }
-
-    pub fn deployments(&self) -> u32 {
-        self.deployments
     }
 
     pub fn age(&self, path: &Path) -> Option<&Age> {
@@ -275,10 +243,6 @@ impl Past {
 
     pub fn ignored(&self) -> impl Iterator<Item = &Path> {
         self.ignored.keys()
-    }
-
-    pub fn first_state_with(&self, intent: &str) -> Option<Digest> {
-        self.intents.get(intent).copied()
     }
 
     /// Labels and findings end with their installation. The values' history goes on.
@@ -337,8 +301,8 @@ impl Past {
     }
 
     fn remember_loss(&mut self, now: &Revision, findings: &[Finding]) {
-        let is_doubted = |it: &&Finding| it.kind.is_loss() && it.severity > Severity::Info;
-        self.losses.extend(findings.iter().filter(is_doubted).map(|loss| EarlierLoss {
+        let is_serious = |it: &&Finding| it.kind.is_loss() && it.severity > Severity::Info;
+        self.losses.extend(findings.iter().filter(is_serious).map(|loss| EarlierLoss {
             finding: loss.id.clone(),
             revision: now.record.revision,
             change: match loss.kind {

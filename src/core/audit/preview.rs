@@ -2,13 +2,13 @@
 
 use super::environments::environments_in;
 use super::values_lost::placeholders;
-use super::{Auditor, Cause, Detail, Entry, Finding, Kind, Observed, Outcome, Revision, Verdict};
-use crate::mask::{Masker, Secrets, assume_unchanged};
+use super::{Auditor, Cause, Detail, Entry, Kind, Observed, Outcome, Revision, Verdict};
+use crate::mask::{Blinder, Masker, Secrets, blinded};
 use crate::release::Record;
 use crate::seal;
 use crate::text::enumerate;
 use crate::timeline::Link;
-use crate::values::Value;
+use crate::values::{Path, Value};
 
 /// An auditor that goes through earlier revisions only to judge one more. Nothing of it is kept.
 pub struct Preview<'a> {
@@ -58,16 +58,30 @@ impl<'a> Preview<'a> {
     }
 
     /// Like [`Self::conclude`], for a caller who may not see the values on record, and so must not
-    /// learn whether a guess equals one. Masked values are taken as unchanged, and their number is
-    /// returned too.
-    pub fn conclude_blind(mut self, mut candidate: Observed, key: &seal::Key) -> (Verdict, usize) {
+    /// learn whether a guess equals one. A masked value is taken as unchanged, unless the caller
+    /// lists it as `changed`. Also returns the paths of the values that were not compared.
+    pub fn conclude_blind(
+        mut self,
+        mut candidate: Observed,
+        changed: Option<&[Path]>,
+        key: &seal::Key,
+    ) -> (Verdict, Vec<Path>) {
         let (policy, recorded) = (self.auditor.policy, std::mem::take(&mut self.secrets));
         let Some(baseline) = self.auditor.baseline.clone() else {
-            return (self.conclude(candidate, key), 0);
+            return (self.conclude(candidate, key), Vec::new());
         };
-        let earlier = Masker::new(key, "on record", &recorded, policy);
-        let (blind, assumed) =
-            assume_unchanged(&candidate.record, &baseline.record, &earlier, could_equal);
+        let (earlier, none) =
+            (Masker::new(key, "on record", &recorded, policy), Secrets::default());
+        let mut blinder = Blinder {
+            recorded: &earlier,
+            stranger: &Masker::new(key, "candidate", &none, policy),
+            could_equal,
+            changed: changed.unwrap_or_default(),
+            assumed: Vec::new(),
+            salted: Vec::new(),
+        };
+        let blind = blinded(&candidate.record, &baseline.record, &mut blinder);
+        let hidden = [blinder.assumed, blinder.salted.clone()].concat();
         let given = std::mem::replace(&mut candidate.record, blind);
         let mut own = Secrets::default();
         own.learn(&given, policy);
@@ -76,7 +90,8 @@ impl<'a> Preview<'a> {
         // caller test guesses.
         let entry = Entry { controller: None, ..self.place(&candidate) };
         let verdict = self.judge_candidate(entry, candidate.record);
-        (masked(verdict, &masker.after(&earlier, &assumed)), assumed.len())
+        let verdict = masked(verdict, &masker.after(&earlier, &hidden));
+        (verdict, if changed.is_some() { blinder.salted } else { hidden })
     }
 
     fn judge_candidate(&mut self, entry: Entry, record: Record) -> Verdict {
@@ -109,10 +124,9 @@ fn could_equal(given: &Value, recorded: &Value) -> bool {
         && placeholders(given) == placeholders(recorded)
 }
 
-fn masked(mut verdict: Verdict, masker: &Masker) -> Verdict {
-    let mask = |finding: Finding| finding.masked(masker);
-    verdict.findings = verdict.findings.into_iter().map(mask).collect();
-    verdict
+fn masked(verdict: Verdict, masker: &Masker) -> Verdict {
+    let findings = verdict.findings.into_iter().map(|finding| finding.masked(masker)).collect();
+    Verdict { findings, ..verdict }
 }
 
 /// The change to the Helm command that keeps the values. No flag that reuses values wins over one
@@ -175,7 +189,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::audit::Memory;
+    use crate::audit::{Finding, Memory};
     use crate::policy::ReleasePolicy;
     use crate::release::Labels;
     use crate::release::fixture::Fixture;
@@ -225,6 +239,86 @@ mod tests {
                 .advice
                 .starts_with("Add --reuse-values")
         );
+    }
+
+    /// What a caller who may not see masked values is told, without the masks.
+    fn blind(policy: &str, history: &[Value], given: Value, changed: Option<&[Path]>) -> String {
+        let observed = |(supplied, number): (&Value, u32)| {
+            let fixture = revision(number, supplied.clone());
+            let manifest = json!({"kind": format!("A{number}"), "data": supplied["profile"]});
+            let record = fixture.with("/manifest", manifest.to_string()).record();
+            Observed::once(number.to_string(), record, Labels::new())
+        };
+        let policy = crate::policy::Policy::parse(policy).unwrap();
+        let policy = policy.for_release("test", "prod", "app");
+        let mut preview =
+            Preview::new(Auditor::resume(&policy, Memory::default(), None), Secrets::default());
+        history.iter().zip(1..).for_each(|earlier| _ = preview.follow(observed(earlier)));
+        let candidate = observed((&given, history.len() as u32 + 1));
+        let (verdict, not_compared) =
+            preview.conclude_blind(candidate, changed, &seal::Key::ephemeral().unwrap());
+        let findings: Vec<_> =
+            verdict.findings.iter().map(|it| (it.severity, &it.detail)).collect();
+        let told = json!([findings, verdict.resolved, not_compared]).to_string();
+        regex::regex!(r"<masked:\w+>").replace_all(&told, "*").into()
+    }
+
+    #[rstest]
+    #[case::at_a_lost_value(
+        &[json!({"password": "Winter2026", "tag": "2"}), json!({"tag": "2", "debug": true})],
+        |guess: &str| json!({"password": guess, "tag": "2"}),
+    )]
+    #[case::at_an_earlier_revision(
+        &[
+            json!({"password": "Winter2026", "replicas": 3, "size": 1}),
+            json!({"password": "Spring2027", "replicas": 3, "size": 1}),
+            json!({"password": "Spring2027", "replicas": 4, "size": 1}),
+            json!({"password": "Spring2027", "replicas": 4, "size": 2}),
+        ],
+        |guess: &str| json!({"password": guess, "replicas": 3, "size": 1}),
+    )]
+    #[case::at_an_entry_of_a_list(
+        &[json!({"tokens": ["Autumn2026", "Winter2026"], "tag": "2"})],
+        |guess: &str| json!({"tokens": ["Autumn2026", "", guess], "tag": "2"}),
+    )]
+    #[case::under_another_key(
+        &[json!({"password": "Winter2026", "tag": "2"})],
+        |guess: &str| json!({"phrase": guess, "tag": "2"}),
+    )]
+    fn a_right_guess_is_answered_as_a_wrong_one(
+        #[case] history: &[Value],
+        #[case] guessing: fn(&str) -> Value,
+        #[values(None, Some("password"))] changed: Option<&str>,
+    ) {
+        let changed = changed.map(|path| vec![path.parse().unwrap()]);
+        let [right, wrong] = ["Winter2026", "Summer2026"]
+            .map(|guess| blind("rules: []", history, guessing(guess), changed.as_deref()));
+        assert_eq!(right, wrong);
+    }
+
+    #[test]
+    fn a_readable_value_is_known_when_it_comes_back() {
+        let sound = json!({"profile": "live", "replicas": 6});
+        let history = [sound.clone(), json!({"tag": "2"})];
+        let told = blind("rules: [{pinned: [profile]}]", &history, sound, None);
+        assert!(told.starts_with(r#"[[],[""#) && told.ends_with(",[]]"), "{told}");
+    }
+
+    #[test]
+    fn a_masked_value_is_judged_as_changed_if_the_caller_says_so_and_else_is_named() {
+        let history = [json!({"password": "Winter2026"})];
+        let told = |changed| {
+            blind(
+                "rules: [{pinned: [password]}]",
+                &history,
+                json!({"password": "Summer2026"}),
+                changed,
+            )
+        };
+        assert_eq!(told(None), r#"[[],[],["password"]]"#);
+        assert_eq!(told(Some(&[])), "[[],[],[]]");
+        let changed = ["password".parse().unwrap()];
+        assert!(told(Some(&changed)).starts_with(r#"[[["critical""#));
     }
 
     #[test]

@@ -20,16 +20,13 @@ pub struct Restoration<'a> {
     /// How often the values of the keys that the chart does not read occur in the resources.
     rendered: HashMap<SearchTerm, usize>,
     successors: OnceCell<Option<Successors<'a>>>,
-    arrivals: OnceCell<ReadArrivals<'a>>,
+    arrivals: OnceCell<Arrivals<'a>>,
 }
 
-/// The paths that the revision newly overrides and the chart reads. They are indexed by value and
-/// by [`SearchTerm`], since a list of one host may become a text.
-#[derive(Default)]
-struct ReadArrivals<'a> {
-    by_value: HashMap<Digest, Vec<&'a Path>>,
-    by_name: HashMap<(Digest, Option<String>), Vec<&'a Path>>,
-}
+/// The paths that the revision newly overrides and the chart reads, by the digest of their value
+/// and of its [`SearchTerm`], since a list of one host may become a text. Each is there with its
+/// last name and without.
+type Arrivals<'a> = HashMap<(Digest, Option<String>), Vec<&'a Path>>;
 
 impl<'a> Restoration<'a> {
     /// `keys` are all that it will be asked about.
@@ -94,17 +91,17 @@ impl<'a> Restoration<'a> {
     /// kept its name.
     fn has_arrived(&self, key: &Outstanding) -> bool {
         let arrivals = self.arrivals.get_or_init(|| self.find_arrivals());
-        let paths_with = |digest: Digest| match key.is_telling {
-            true => arrivals.by_value.get(&digest),
-            false => arrivals.by_name.get(&(digest, last_name(&key.path))),
-        };
+        let name = last_name(&key.path).filter(|_| !key.is_telling);
         let digests = key.term.iter().map(digest_of).chain([key.before]);
-        digests.filter_map(paths_with).flatten().any(|to| **to != key.path)
+        digests
+            .filter_map(|it| arrivals.get(&(it, name.clone())))
+            .flatten()
+            .any(|to| **to != key.path)
     }
 
-    fn find_arrivals(&self) -> ReadArrivals<'a> {
+    fn find_arrivals(&self) -> Arrivals<'a> {
         let now = self.now;
-        let mut arrivals = ReadArrivals::default();
+        let mut arrivals = Arrivals::new();
         for path in &now.overrides {
             let value = now.computed(path);
             let is_new = self.baseline.is_none_or(|old| !same_or_absent(old.computed(path), value));
@@ -114,8 +111,8 @@ impl<'a> Restoration<'a> {
             let term = value.and_then(|value| SearchTerm::of(path, value));
             let text = term.filter(|term| matches!(term, SearchTerm::Text(_)));
             for digest in text.iter().map(digest_of).chain([digest_of(&value)]) {
-                arrivals.by_value.entry(digest).or_default().push(path);
-                arrivals.by_name.entry((digest, last_name(path))).or_default().push(path);
+                arrivals.entry((digest, None)).or_default().push(path);
+                arrivals.entry((digest, last_name(path))).or_default().push(path);
             }
         }
         arrivals

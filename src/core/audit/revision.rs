@@ -7,7 +7,7 @@ use super::Controller;
 use super::chart_index::ChartIndex;
 use super::defaults::{Defaults, DefaultsSource};
 use super::intent::is_declaration;
-use super::values_files::InChart;
+use super::values_files::{InChart, MergedFiles};
 use crate::release::{Digest, Record, digest_of};
 use crate::values::{Path, Tree, Value, is_empty_map, leaves, same_or_absent};
 use crate::words::words;
@@ -19,6 +19,8 @@ pub struct Entry {
     pub installation: u32,
     pub was_deployed: bool,
     pub is_rollback: bool,
+    /// Whether it counts as a rollback only because a controller went back to what ran before.
+    pub is_revert: bool,
     /// Whether it failed in the way of a rollback that was applied and whose `--wait` then ran out.
     pub timed_out: bool,
     /// Whether revisions just before this one are not on record.
@@ -60,20 +62,26 @@ pub struct Revision {
     /// The leaves that the user set against the chart's defaults.
     pub overrides: BTreeSet<Path>,
     pub(super) source: DefaultsSource,
+    /// Covers the defaults too, if Flux has merged files into them.
     pub(super) supplied_digest: Digest,
-    /// Set only on the copy in which changed defaults are judged as supplied values.
+    /// Set only on a copy in which some defaults are judged as supplied values.
     pub(super) in_chart: Option<InChart>,
     chart_with_defaults: Digest,
     state: Digest,
     subcharts: HashSet<String>,
     supplies_the_defaults_file: OnceLock<bool>,
     chart_index: OnceLock<Arc<ChartIndex>>,
+    merged_files: OnceLock<MergedFiles>,
 }
 
 impl Revision {
     pub(super) fn new(entry: Entry, record: Record, source: DefaultsSource) -> Self {
         let computed = record.computed();
-        let supplied_digest = digest_of(&record.supplied);
+        let supplied = digest_of(&record.supplied);
+        let supplied_digest = match record.chart.has_values_files() {
+            true => digest_of(&(supplied, record.chart.values_digest())),
+            false => supplied,
+        };
         let chart_with_defaults = digest_of(&(source.chart, source.defaults.digest));
         let subcharts = record.chart.subcharts().map(str::to_owned).collect();
         let mut revision = Self {
@@ -85,10 +93,11 @@ impl Revision {
             supplied_digest,
             in_chart: None,
             chart_with_defaults,
-            state: digest_of(&(chart_with_defaults, supplied_digest)),
+            state: digest_of(&(chart_with_defaults, supplied)),
             subcharts,
             supplies_the_defaults_file: OnceLock::new(),
             chart_index: OnceLock::new(),
+            merged_files: OnceLock::new(),
         };
         revision.overrides = revision.overrides_of(revision.defaults());
         revision
@@ -99,22 +108,29 @@ impl Revision {
         let own = &*self.source.defaults;
         let defaults =
             Defaults { values: values.into(), chart_version: own.chart_version.clone(), ..*own };
-        Self {
+        let mut copy = Self {
             entry: self.entry.clone(),
             record: Record { supplied, ..self.record.clone() },
             computed: self.computed.clone(),
-            overrides: &self.overrides | &in_chart.overrides,
+            overrides: in_chart.guessed.clone(),
             source: DefaultsSource { defaults: Arc::new(defaults), ..self.source },
             in_chart: Some(in_chart),
             subcharts: self.subcharts.clone(),
             supplies_the_defaults_file: OnceLock::new(),
             chart_index: OnceLock::new(),
+            merged_files: OnceLock::new(),
             ..*self
-        }
+        };
+        copy.overrides.extend(copy.overrides_of(copy.defaults()));
+        copy
     }
 
-    pub(super) fn overrides_in_chart(&self, path: &Path) -> bool {
-        self.in_chart.as_ref().is_some_and(|it| it.overrides.contains(path))
+    pub(super) fn merged_files(&self) -> &MergedFiles {
+        self.merged_files.get_or_init(|| MergedFiles::of(&self.record.chart))
+    }
+
+    pub(super) fn is_guessed_override(&self, path: &Path) -> bool {
+        self.in_chart.as_ref().is_some_and(|it| it.guessed.contains(path))
     }
 
     /// The chart's true defaults. After `--reuse-values`, they differ from the record's
@@ -148,7 +164,7 @@ impl Revision {
         let switches_subchart =
             || !self.record.chart.subcharts().eq(other.record.chart.subcharts());
         self.chart_with_defaults() == other.chart_with_defaults()
-            || self.in_chart.is_some()
+            || self.in_chart.as_ref().is_some_and(|it| it.keeps_chart)
             || (self.chart() == other.chart() && switches_subchart())
     }
 

@@ -1,10 +1,10 @@
 //! Comparing masked values for somebody who may not see them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Masker, holds_mask};
 use crate::release::{Manifest, Record, Resource};
-use crate::values::{ENTRY_NAMES, Path, Tree, Value, insert, is_blank, leaves, same};
+use crate::values::{ENTRY_NAMES, Path, Tree, Value, insert, is_blank, leaves, same, scalars};
 
 /// Two namespaces give one value different masks. Wherever both sides mask the same value at the
 /// same place, this copies the mask of `other` into `masked`. Each side is a pair of the masked and
@@ -83,45 +83,113 @@ fn name_of(entry: &Value) -> Option<&str> {
     ENTRY_NAMES.into_iter().find_map(|field| entry[field].as_str())
 }
 
-/// Whether a candidate's value may equal the one on record. It must use only what a finding may
-/// reveal of them.
-pub type Plausible = fn(&Value, &Value) -> bool;
+/// Takes out of a candidate whatever could be a guess at a masked value, so that a right guess and
+/// a wrong one get the same verdict.
+pub struct Blinder<'a> {
+    /// Masks the values on record.
+    pub recorded: &'a Masker<'a>,
+    /// Knows nothing of the release, so what it masks tells nothing of the record.
+    pub stranger: &'a Masker<'a>,
+    /// Whether two values may be equal. It must use only what a finding may reveal of them.
+    pub could_equal: fn(&Value, &Value) -> bool,
+    /// Where the caller says that the candidate differs from its baseline.
+    pub changed: &'a [Path],
+    /// Where it has put the masked value on record in place of the candidate's.
+    pub assumed: Vec<Path>,
+    /// Where it has made a value unlike any on record.
+    pub salted: Vec<Path>,
+}
 
-/// A copy of `candidate` that has the masked values and the Secrets' entries of `baseline` in place
-/// of its own, so that a right guess and a wrong one get the same verdict. Values that are left
-/// out, blanked or not `plausible` stay as they are. Also returns the paths of the replaced values.
-pub fn assume_unchanged(
-    candidate: &Record,
-    baseline: &Record,
-    masker: &Masker,
-    plausible: Plausible,
-) -> (Record, Vec<Path>) {
-    let mut assumed = Vec::new();
-    let mut assume_in = |given: &Tree, recorded: &Tree, present: &Tree| {
-        // A value may have slipped or moved to another path.
+impl Blinder<'_> {
+    /// `present` is all that the candidate has in place of `recorded`.
+    fn tree(&mut self, given: &Tree, recorded: &Tree, present: &Tree) -> Tree {
         let all = leaves(recorded);
+        let masked: Vec<_> = all.iter().map(|(path, it)| self.recorded.value(path, it)).collect();
+        let readable = masked.iter().flat_map(scalars).collect();
+        // A value may have slipped or moved to another path.
         let gone = all.iter().filter(|(path, _)| path.get(present).is_none());
         let gone: HashMap<_, _> = gone.map(|it| (it.0.keys().next_back(), it)).collect();
         let mut blind = given.clone();
         for (path, value) in leaves(given) {
             let moved = || gone.get(&path.keys().next_back()).map(|(from, value)| (from, *value));
             let same_path = path.get(recorded).map(|value| (&path, value));
-            let Some((from, recorded)) = same_path.or_else(moved) else { continue };
+            let (from, recorded) = same_path.or_else(moved).unwrap_or((&path, &Value::Null));
+            let masked = [
+                self.stranger.value(&path, value),
+                self.recorded.value(&path, value),
+                self.recorded.value(from, recorded),
+            ];
             let mut value = value.clone();
-            if assume(&mut value, recorded, &masker.value(from, recorded), plausible) {
-                insert(&mut blind, &path, value);
-                assumed.push(path);
-            }
+            self.value(&path, &mut value, recorded, masked.each_ref(), &readable);
+            insert(&mut blind, &path, value);
         }
         blind
-    };
+    }
+
+    /// `masked` is `value` as each of the two maskers shows it, and then `recorded` with its masks.
+    fn value(
+        &mut self,
+        path: &Path,
+        value: &mut Value,
+        recorded: &Value,
+        masked: [&Value; 3],
+        readable: &HashSet<&Value>,
+    ) {
+        let [by_stranger, by_record, counterpart] = masked;
+        let replaces_masked = counterpart != recorded && counterpart.is_string();
+        // The record's masker alone would hide a harmless text only if it were a right guess.
+        let may_be_secret = by_stranger != value && by_record != value;
+        let may_be_unchanged = || !self.changed.iter().any(|changed| path.starts_with(changed));
+        match value {
+            Value::Object(map) => {
+                for (key, child) in map {
+                    let masked = masked.map(|side| &side[key]);
+                    self.value(&path.key(key), child, &recorded[key], masked, readable);
+                }
+            }
+            Value::Array(list) => {
+                let counterparts = Counterparts::among(recorded);
+                for (index, child) in list.iter_mut().enumerate() {
+                    let at = counterparts.of(child, index);
+                    let masked = [&by_stranger[index], &by_record[index], &counterpart[at]];
+                    self.value(&path.index(index), child, &recorded[at], masked, readable);
+                }
+            }
+            _ if is_blank(Some(value)) => {}
+            _ if replaces_masked && (self.could_equal)(value, recorded) && may_be_unchanged() => {
+                *value = recorded.clone();
+                self.assumed.push(path.clone());
+            }
+            _ if (replaces_masked || may_be_secret) && !readable.contains(value) => {
+                // A placeholder that the salt would hide is no secret.
+                if let Some(salted) = salted(value).filter(|it| (self.could_equal)(it, value)) {
+                    *value = salted;
+                    self.salted.push(path.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Much the same value, which nobody would supply.
+fn salted(value: &Value) -> Option<Value> {
+    match value {
+        Value::String(text) => Some(format!("{text}\u{200b}").into()),
+        _ => Some((value.as_f64()? + 0.123_456).into()),
+    }
+}
+
+/// A copy of `candidate` with blinded values, and with the Secrets' entries of `baseline` in place
+/// of its own.
+pub fn blinded(candidate: &Record, baseline: &Record, blinder: &mut Blinder) -> Record {
     let Record { supplied, chart, .. } = candidate;
     let (supplied, chart) = if baseline.chart.has_values_files() {
-        let values = assume_in(&chart.values, &baseline.chart.values, &chart.values);
-        let supplied = assume_in(supplied, &baseline.computed(), &candidate.computed());
+        let values = blinder.tree(&chart.values, &baseline.chart.values, &chart.values);
+        let supplied = blinder.tree(supplied, &baseline.computed(), &candidate.computed());
         (supplied, chart.with_values(values).into())
     } else {
-        (assume_in(supplied, &baseline.supplied, supplied), chart.clone())
+        (blinder.tree(supplied, &baseline.supplied, supplied), chart.clone())
     };
 
     let is_kept = |(path, value): &(Path, &Value)| path.get(&supplied) == Some(*value);
@@ -139,7 +207,7 @@ pub fn assume_unchanged(
         }
         Manifest::new(text + rest)
     };
-    let record = Record {
+    Record {
         name: candidate.name.clone(),
         namespace: candidate.namespace.clone(),
         description: candidate.description.clone(),
@@ -148,33 +216,7 @@ pub fn assume_unchanged(
         manifest: blind(&candidate.manifest),
         hooks: candidate.hooks.iter().map(blind).collect(),
         ..*candidate
-    };
-    (record, assumed)
-}
-
-/// Returns whether `masked` hides anything for which `value` has a counterpart.
-fn assume(value: &mut Value, recorded: &Value, masked: &Value, plausible: Plausible) -> bool {
-    let mut any = false;
-    match value {
-        _ if masked == recorded => {}
-        Value::Object(map) => {
-            for (key, child) in map {
-                any |= assume(child, &recorded[key], &masked[key], plausible);
-            }
-        }
-        Value::Array(list) => {
-            let counterparts = Counterparts::among(recorded);
-            for (index, child) in list.iter_mut().enumerate() {
-                let at = counterparts.of(child, index);
-                any |= assume(child, &recorded[at], &masked[at], plausible);
-            }
-        }
-        _ if masked.is_string() && !is_blank(Some(value)) && plausible(value, recorded) => {
-            (*value, any) = (recorded.clone(), true)
-        }
-        _ => {}
     }
-    any
 }
 
 /// Each Secret with the document that holds it.

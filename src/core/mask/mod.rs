@@ -23,7 +23,7 @@ mod taint;
 mod walk;
 
 pub use appearance::{around_masks, is_distinctive};
-pub use guesses::{align_masks, assume_unchanged};
+pub use guesses::{Blinder, align_masks, blinded};
 pub use learn::holds_credential;
 pub use masker::{Masker, Reasons, holds_mask};
 pub use names::names_credential;

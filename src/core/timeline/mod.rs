@@ -221,7 +221,7 @@ impl Timeline {
         let is_ahead = |facts: &&Facts| facts.position.is_none_or(|at| at >= start.position());
         let (mut ahead, behind): (Vec<_>, Vec<_>) = revisions.iter().partition(is_ahead);
         ahead.extend(&at_horizon);
-        order::sort(&mut ahead, |facts| facts);
+        order::sort(&mut ahead);
         ahead.retain(|facts| horizon.is_none_or(|horizon| horizon.revision != facts.pk));
         if let Some(previous) = start.previous {
             let previous = behind.iter().find(|facts| facts.pk == previous.pk);

@@ -6,6 +6,7 @@
 //! shows to be the newest gets a time that says so.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Deref;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -20,7 +21,7 @@ pub fn date_arrivals(revisions: &mut [Facts]) {
     let known: Vec<&Facts> = known.into_iter().map(|facts| &*facts).collect();
     let past = KnownRevisions::of(&known);
     arrivals.retain(|facts| facts.was_seen_in_cluster && !past.has_later_than(facts));
-    sort(&mut arrivals, |facts| facts);
+    sort(&mut arrivals);
     if arrivals.iter().all(|facts| facts.is_in_cluster()) {
         arrivals.sort_by_key(|facts| facts.number);
     }
@@ -74,8 +75,8 @@ impl KnownRevisions {
     }
 }
 
-pub fn sort<T>(revisions: &mut Vec<T>, facts: impl Fn(&T) -> &Facts) {
-    let all: Vec<_> = revisions.iter().map(facts).collect();
+pub fn sort(revisions: &mut Vec<impl Deref<Target = Facts>>) {
+    let all: Vec<&Facts> = revisions.iter().map(Deref::deref).collect();
     let mut indices: Vec<_> = (0..all.len()).collect();
     indices.sort_by_key(|&index| (all[index].first_deployed, all[index].time(), all[index].number));
 

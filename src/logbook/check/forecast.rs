@@ -3,24 +3,25 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{self, Auditor, INTENT_LABEL, Memory, Observed, Preview, Revision, Severity};
+use crate::audit::{self, Auditor, INTENT_LABEL, Memory, Observed, Preview, Revision};
 use crate::logbook::{Finding, LogbookError, Result, State};
 use crate::mask::Secrets;
 use crate::policy::ReleasePolicy;
-use crate::recovery::{Address, ClientSetup, Situation};
+use crate::recovery::{Address, ClientSetup, Plan, Situation};
 use crate::release::{Driver, Labels, Object, Record};
 use crate::seal::Key;
 use crate::store::revision_id;
-use crate::text::count;
+use crate::text::{count, enumerate};
+use crate::values::Path;
 
 /// What is the same for every dry run of one check.
 pub struct Forecaster<'a> {
     pub cluster: &'a str,
     pub setup: &'a ClientSetup,
-    /// For the masks, which hold for this run only.
-    pub key: &'a Key,
     /// Whether the asker may not learn if a value equals one that is masked on record.
     pub is_blind: bool,
+    /// Where such an asker says that the values differ from those that run.
+    pub changed: Option<&'a [Path]>,
     pub intended: Option<&'a str>,
     pub must_repair: bool,
     pub is_among_several_clusters: bool,
@@ -63,6 +64,10 @@ pub struct Forecast {
     /// Whether it would page, and what it would do about earlier losses.
     pub notes: Vec<String>,
     pub leaves_earlier_loss: bool,
+    /// The paths of the masked values that the verdict could not take into account in full.
+    #[serde(default)]
+    #[schema(value_type = Vec<String>)]
+    pub not_compared: Vec<Path>,
 }
 
 impl Forecaster<'_> {
@@ -72,9 +77,11 @@ impl Forecaster<'_> {
         labels.extend(self.intended.map(|intent| (INTENT_LABEL.into(), intent.into())));
         let id = revision_id(cluster, &namespace, &candidate);
         let candidate = Observed::once(id, candidate, labels);
-        let (verdict, assumed) = match self.is_blind {
-            true => preview.conclude_blind(candidate, self.key),
-            false => (preview.conclude(candidate, self.key), 0),
+        // With the database's own key, a mask would tell the fingerprint of any guess.
+        let key = Key::ephemeral().map_err(|error| LogbookError::Invalid(error.to_string()))?;
+        let (verdict, not_compared) = match self.is_blind {
+            true => preview.conclude_blind(candidate, self.changed, &key),
+            false => (preview.conclude(candidate, &key), Vec::new()),
         };
 
         let release = &verdict.revision.record.name;
@@ -85,10 +92,12 @@ impl Forecaster<'_> {
             is_among_several_clusters: self.is_among_several_clusters,
             setup: self.setup,
         };
-        let earlier = EarlierLosses::in_view_of(&situation, &verdict.resolved, &address);
+        let leaves_earlier_loss = situation.open().any(|loss| !verdict.resolved.contains(&loss.id));
+        let earlier_plan = situation.plan(&address, &[]).filter(|_| leaves_earlier_loss);
+        let earlier_losses = describe_earlier_losses(&situation, &verdict.resolved, earlier_plan);
         let is_pruned = situation.timeline.first().is_some_and(|first| first.number != 1);
         // Only the daemon judges blind, and its findings outlast Helm's pruning.
-        if self.must_repair && earlier.notes.is_empty() && is_pruned && !self.is_blind {
+        if self.must_repair && earlier_losses.is_empty() && is_pruned && !self.is_blind {
             return Err(LogbookError::Invalid(format!(
                 "Helm has pruned revisions of {release}, and those that are left show no loss to \
                  repair: leave out --repairs, and ask `helm-logbook findings` after the upgrade"
@@ -116,51 +125,50 @@ impl Forecaster<'_> {
             (finding.target, finding.target_id) = (Some(plan.target.number), Some(plan.target.id));
         }
 
-        let open = || findings.iter().filter(|finding| finding.state == State::Open);
-        let pages = open().any(|finding| finding.severity == Severity::Critical);
+        let open = findings.iter().filter(|finding| finding.state == State::Open);
+        let pages = match findings.iter().any(Finding::is_paging) {
+            true => "page",
+            false if not_compared.is_empty() => "not page",
+            false => "not page for the values that could be compared",
+        };
         let mut notes = vec![format!(
-            "Revision {} of {release} in namespace {namespace} of cluster {cluster} would open {}, and {}.",
+            "Revision {} of {release} in namespace {namespace} of cluster {cluster} would open {}, and {pages}.",
             verdict.revision.record.revision,
-            count(open().count(), "finding"),
-            match (pages, assumed) {
-                (true, _) => "page",
-                (false, 0) => "not page",
-                (false, _) => "not page for the values that could be compared",
-            },
+            count(open.count(), "finding"),
         )];
-        notes.extend(earlier.notes);
-        notes.extend((assumed > 0).then(|| {
-            let values = count(assumed, "masked value");
-            format!("It took {values} as unchanged: only a check without --server compares those.")
-        }));
-        let leaves_earlier_loss = earlier.any_stays;
-        Ok(Forecast { namespace, release: release.clone(), findings, notes, leaves_earlier_loss })
+        notes.extend(earlier_losses);
+        if !not_compared.is_empty() {
+            let (values, paths) =
+                (count(not_compared.len(), "masked value"), enumerate(&not_compared, 5));
+            let limit = match self.changed {
+                Some(_) => "whether an old value comes back",
+                None => "what changes",
+            };
+            notes.push(format!(
+                "For {values} ({paths}), only a check without --server can tell {limit}."
+            ));
+        }
+        let release = release.clone();
+        Ok(Forecast { namespace, release, findings, notes, leaves_earlier_loss, not_compared })
     }
 }
 
 /// What an upgrade would do about the critical losses that are open before it.
-struct EarlierLosses {
-    notes: Vec<String>,
-    any_stays: bool,
-}
-
-impl EarlierLosses {
-    fn in_view_of(situation: &Situation, resolved: &[String], address: &Address) -> Self {
-        let (mut notes, mut any_stays) = (Vec::new(), false);
-        for loss in situation.open() {
-            let (revision, stays) =
-                (situation.timeline[loss.position].number, !resolved.contains(&loss.id));
-            notes.push(format!(
-                "It would {} the loss of revision {revision}.",
-                if stays { "not repair" } else { "repair" }
-            ));
-            any_stays |= stays;
-        }
-        if let Some(plan) = situation.plan(address, &[]).filter(|_| any_stays) {
-            notes.push(format!("To go back to revision {}: {}", plan.target.number, plan.advice));
-        }
-        Self { notes, any_stays }
-    }
+fn describe_earlier_losses(
+    situation: &Situation,
+    resolved: &[String],
+    plan: Option<Plan>,
+) -> Vec<String> {
+    let notes = situation.open().map(|loss| {
+        let verb = if resolved.contains(&loss.id) { "repair" } else { "not repair" };
+        format!(
+            "It would {verb} the loss of revision {}.",
+            situation.timeline[loss.position].number
+        )
+    });
+    let way_back =
+        plan.map(|it| format!("To go back to revision {}: {}", it.target.number, it.advice));
+    notes.chain(way_back).collect()
 }
 
 /// The finding as `findings` would show it.

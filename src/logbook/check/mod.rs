@@ -17,15 +17,15 @@ use crate::policy::Verb;
 use crate::recovery::Situation;
 use crate::release::{Data, Driver, DryRuns, Labels, Object, Record, Status};
 use crate::review::Previewer;
-use crate::seal::Key;
 use crate::store::Release;
+use crate::values::Path;
 
 /// How long to wait for the record of an upgrade that has only just ended.
 const CATCHING_UP: Duration = Duration::from_secs(2);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 /// What an upgrade would do. Nothing of it is kept.
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Check {
     pub cluster: Option<String>,
     /// The asker's kubeconfig context. It stands for `cluster` if one is on record by that name.
@@ -42,6 +42,10 @@ pub struct Check {
     /// Fail if it cannot be told whether there is an earlier loss to repair.
     #[serde(default)]
     pub repairs: bool,
+    /// The paths at which it replaces a value of the deployed revision. Any other masked value is
+    /// taken as unchanged.
+    #[schema(value_type = Option<Vec<String>>)]
+    pub changed: Option<Vec<Path>>,
 }
 
 /// What is on record of the release that a dry run goes on from.
@@ -75,8 +79,7 @@ impl Question for Check {
         };
 
         let is_among_several_clusters = logbook.has_several_clusters().await?;
-        let (logbook, intended, must_repair) =
-            (logbook.clone(), self.intended.clone(), self.repairs);
+        let (logbook, Self { intended, repairs, changed, .. }) = (logbook.clone(), self.clone());
         blocking::run(move || {
             let Namespace { cluster, namespace } = place;
             let runs_in = candidate.runs_in(&namespace);
@@ -90,15 +93,13 @@ impl Question for Check {
                 },
                 None => PriorHistory::empty(namespace, &policy),
             };
-            // With the database's own key, a mask would tell the fingerprint of any guess.
-            let key = Key::ephemeral().map_err(|error| LogbookError::Invalid(error.to_string()))?;
             let forecaster = Forecaster {
                 cluster: &cluster,
                 setup: &logbook.setup,
-                key: &key,
                 is_blind: true,
+                changed: changed.as_deref(),
                 intended: intended.as_deref(),
-                must_repair,
+                must_repair: repairs,
                 is_among_several_clusters,
             };
             forecaster.forecast(candidate, past)

@@ -36,6 +36,43 @@ fn a_kept_claim_is_not_called_gone_and_is_taken_back() {
     });
 }
 
+/// Binds the claim to a volume that would be deleted with it.
+fn bind_volume(app: &App) {
+    let name = &app.helm.namespace;
+    let uid = &app.get("pvc data")["metadata"]["uid"];
+    app.cluster.create(&[json!({
+        "apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name},
+        "spec": {
+            "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"},
+            "hostPath": {"path": "/data"}, "persistentVolumeReclaimPolicy": "Delete",
+            "claimRef": {"namespace": name, "name": "data", "uid": uid},
+        },
+    })]);
+    app.kubectl(&format!(r#"patch pvc data -p {{"spec":{{"volumeName":"{name}"}}}}"#));
+}
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_volume_is_saved_after_upgrades_have_ended_the_page() {
+    with_each_helm(|app| {
+        let app = install(app, "none");
+        bind_volume(&app);
+        app.deploy(ACCIDENT);
+        for tag in ["1.5.0", "1.6.0"] {
+            app.deploy(&format!(
+                "upgrade app extras {PROD} --set claim.policy=none,image.tag={tag}"
+            ));
+        }
+        app.assert_no_page();
+
+        assert_says(&app.fix("--yes").exits(1), &["is Terminating", "Do not restart"]);
+        let volume = app.get(&format!("pv {}", app.helm.namespace));
+        assert_eq!(volume["spec"]["persistentVolumeReclaimPolicy"], "Retain");
+        end_pod(&app);
+        assert!(!app.fix("--yes").exits(0).stdout.contains("empty"));
+    });
+}
+
 #[test]
 #[ignore = "needs tests/run"]
 fn the_volume_of_a_terminating_claim_is_retained_and_then_reserved_for_the_new_one() {
@@ -43,15 +80,7 @@ fn the_volume_of_a_terminating_claim_is_retained_and_then_reserved_for_the_new_o
         let app = install(app, "none");
         let name = &app.helm.namespace;
         let uid = &app.get("pvc data")["metadata"]["uid"];
-        app.cluster.create(&[json!({
-            "apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name},
-            "spec": {
-                "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"},
-                "hostPath": {"path": "/data"}, "persistentVolumeReclaimPolicy": "Delete",
-                "claimRef": {"namespace": name, "name": "data", "uid": uid},
-            },
-        })]);
-        app.kubectl(&format!(r#"patch pvc data -p {{"spec":{{"volumeName":"{name}"}}}}"#));
+        bind_volume(&app);
         let sound = app.live();
         let volume = || app.get(&format!("pv {name}"))["spec"].clone();
         let page = &app.deploy(ACCIDENT)[0];

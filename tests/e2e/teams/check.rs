@@ -47,3 +47,32 @@ fn a_pipeline_needs_neither_the_policy_nor_the_revisions_that_helm_has_pruned() 
         assert!(runner.run_with_input("check", dry_run).error().contains("may not get"));
     }
 }
+
+#[test]
+#[ignore = "needs tests/run"]
+fn a_change_of_only_a_masked_value_is_judged_or_else_named() {
+    let cluster = Cluster::start().with_chart();
+    cluster.write("prod.yaml", with_password(PASSWORD).to_string());
+    let helm = cluster.helm(HelmVersion::V4, "shop");
+    helm.run("install app chart -f prod.yaml");
+    let logbook = Logbook::on(&cluster);
+    logbook.write("policy.yaml", "rules: [{pinned: [database.password]}]");
+    let daemon = logbook.serve("--auth kubernetes --config policy.yaml");
+    let check = |runner: &Logbook, flags: &str| {
+        let upgrade = format!("upgrade app chart -f prod.yaml {flags} --dry-run=server -o json");
+        runner.run_with_input("check", helm.run(upgrade))
+    };
+    let [deployer, reader] = ["deployer", "reader"].map(|it| cluster.account("shop", it, &["get"]));
+    cluster.kubectl("create role secrets -n shop --verb list --resource secrets").success();
+    cluster
+        .kubectl("create rolebinding secrets -n shop --role secrets --serviceaccount shop:deployer")
+        .success();
+    let [deployer, reader] = [deployer, reader].map(|account| account.laptop(&daemon));
+
+    let unchanged = check(&deployer, "").exits(0).stderr;
+    assert!(unchanged.contains("and not page.") && !unchanged.contains("masked"), "{unchanged}");
+    let another = "--set database.password=an0ther-h0rse";
+    assert!(check(&deployer, another).exits(1).stdout.contains("pins database.password"));
+    let unjudged = check(&reader, another).exits(0).stderr;
+    assert!(unjudged.contains("1 masked value (database.password)"), "{unjudged}");
+}

@@ -6,8 +6,9 @@ use tokio::sync::OnceCell;
 
 use crate::audit::ControllerKind;
 use crate::cluster::{Access, Cluster, ClusterError, Listing};
-use crate::release::{Driver, Metadata, Object, Record, Scope, Status};
+use crate::release::{Driver, Object, Record, Scope, Status};
 use crate::text::{enumerate, printable};
+use crate::values::{Change, Difference, Path, Segment, edits};
 
 /// The revisions of one release that the cluster has, in their order.
 pub struct HelmHistory {
@@ -42,6 +43,21 @@ impl Histories {
             Status::PendingInstall => Ok(self.before_install(candidate).await),
             _ => self.before_upgrade(candidate).await,
         }
+    }
+
+    /// Where the values differ from those of the deployed revision, if that can be read. Whoever
+    /// made the dry run can read it, while the daemon must not tell how masked values compare.
+    pub async fn changed_paths(&self, candidate: &Record) -> Option<Vec<Path>> {
+        let revisions = self.before_upgrade(candidate).await.ok()?.revisions;
+        let deployed = revisions.iter().rfind(|packed| packed.status == Status::Deployed)?;
+        let before = deployed.object.record(deployed.driver).ok()?.computed();
+        // A new key is left out, since its value may only have moved there.
+        let is_new_value = |edit: &Difference| {
+            let is_in_list = edit.path.segments().iter().any(|it| matches!(it, Segment::Index(_)));
+            edit.change == Change::Changed || (edit.change == Change::Added && is_in_list)
+        };
+        let edits = edits(&before, &candidate.computed());
+        Some(edits.into_iter().filter(is_new_value).map(|edit| edit.path).collect())
     }
 
     async fn cluster(&self) -> anyhow::Result<&Cluster> {
@@ -105,10 +121,13 @@ pub async fn list(
 ) -> anyhow::Result<(Vec<Packed>, Option<anyhow::Error>)> {
     let (mut revisions, mut unreadable, mut forbidden) = (Vec::new(), Vec::new(), None);
     for scope in Scope::each(&cluster.name, &[namespace.into()]) {
-        let keep = |object| {
-            match Packed::new(scope.driver, object) {
-                Ok(packed) => revisions.push(packed),
-                Err(record) => unreadable.push(record),
+        let keep = |object: Object| {
+            let driver = scope.driver;
+            match object.record(driver) {
+                Ok(Record { first_deployed, revision: number, status, .. }) => {
+                    revisions.push(Packed { first_deployed, number, status, driver, object })
+                }
+                Err(why) => unreadable.push((driver.kind(), object.metadata, why)),
             }
             std::future::ready(())
         };
@@ -127,7 +146,10 @@ pub async fn list(
     // An unreadable revision from before the running one cannot change the verdict.
     let running = revisions.iter().rfind(|packed| packed.status == Status::Deployed);
     let running = running.map_or(0, |packed| packed.number);
-    for UnreadableRecord { number, complaint } in unreadable {
+    for (kind, metadata, why) in unreadable {
+        // Without this label, Helm did not write the object.
+        let number = metadata.labels.and_then(|labels| labels.get("version")?.parse::<u32>().ok());
+        let complaint = format!("cannot read {kind} {}: {why}", metadata.name);
         ensure!(
             number.is_none_or(|number| number < running),
             "{name} in {namespace} cannot be judged: {complaint}"
@@ -137,29 +159,8 @@ pub async fn list(
     Ok((revisions, forbidden))
 }
 
-struct UnreadableRecord {
-    /// From the object's label `version`. Without one, Helm did not write the object.
-    number: Option<u32>,
-    complaint: String,
-}
-
 impl Packed {
     pub fn has_reset_times(&self) -> bool {
         self.object.clients().any(ControllerKind::resets_times)
-    }
-
-    fn new(driver: Driver, object: Object) -> Result<Self, UnreadableRecord> {
-        match object.record(driver) {
-            Ok(Record { first_deployed, revision: number, status, .. }) => {
-                Ok(Self { first_deployed, number, status, driver, object })
-            }
-            Err(why) => {
-                let Metadata { name, labels, .. } = object.metadata;
-                Err(UnreadableRecord {
-                    number: labels.and_then(|labels| labels.get("version")?.parse().ok()),
-                    complaint: format!("cannot read {} {name}: {why}", driver.kind()),
-                })
-            }
-        }
     }
 }

@@ -15,7 +15,6 @@ use crate::logbook::{Check, Finding, Forecast, Forecaster, PriorHistory, State};
 use crate::markdown;
 use crate::policy::Policy;
 use crate::release::{DryRuns, Record, pack};
-use crate::seal::Key;
 
 const EXAMPLE: &str =
     "helm upgrade app ./chart -f prod.yaml --dry-run=server -o json | helm-logbook check";
@@ -81,13 +80,13 @@ impl Args {
     /// Sorted by release, since helmfile prints its dry runs in the order that they finish.
     async fn forecast(&self, options: &Options) -> anyhow::Result<Vec<Forecast>> {
         let access = options.access()?;
-        let (policy, key) = (options.policy()?, Key::ephemeral()?);
+        let policy = options.policy()?;
         let forecaster = Forecaster {
             is_blind: false,
             is_among_several_clusters: false,
             cluster: &access.cluster_name(),
             setup: &options.setup(std::slice::from_ref(&access)),
-            key: &key,
+            changed: None,
             intended: self.intended.as_deref(),
             must_repair: self.repairs,
         };
@@ -98,35 +97,31 @@ impl Args {
             let (source, mut dry_runs) = open(file)?;
             while let Some(read) = dry_runs.next_with_json() {
                 let (candidate, json) = read.with_context(|| format!("cannot check {source}"))?;
-                forecasts.push(if let Some(daemon) = &daemon {
-                    daemon.ask(&self.question(options, &access, candidate, &json)?).await?
-                } else {
+                let Some(daemon) = &daemon else {
                     let history = histories.before(&candidate).await?;
-                    from_cluster(&forecaster, &policy, candidate, history)?
-                });
+                    forecasts.push(from_cluster(&forecaster, &policy, candidate, history)?);
+                    continue;
+                };
+                let question = Check {
+                    changed: histories.changed_paths(&candidate).await,
+                    cluster: access
+                        .name
+                        .clone()
+                        .or_else(Access::helm_server)
+                        .or(access.context.clone()),
+                    context: access.context_name(),
+                    namespace: candidate.namespace,
+                    release: candidate.name,
+                    stored_in: options.namespaces()?,
+                    dry_run: pack(json.as_bytes())?,
+                    intended: self.intended.clone(),
+                    repairs: self.repairs,
+                };
+                forecasts.push(daemon.ask(&question).await?);
             }
         }
         forecasts.sort_by(|a, b| (&a.namespace, &a.release).cmp(&(&b.namespace, &b.release)));
         Ok(forecasts)
-    }
-
-    fn question(
-        &self,
-        options: &Options,
-        access: &Access,
-        candidate: Record,
-        json: &str,
-    ) -> anyhow::Result<Check> {
-        Ok(Check {
-            cluster: access.name.clone().or_else(Access::helm_server).or(access.context.clone()),
-            context: access.context_name(),
-            namespace: candidate.namespace,
-            release: candidate.name,
-            stored_in: options.namespaces()?,
-            dry_run: pack(json.as_bytes())?,
-            intended: self.intended.clone(),
-            repairs: self.repairs,
-        })
     }
 }
 
@@ -173,5 +168,5 @@ fn render(finding: &Finding) -> String {
             .iter()
             .map(|declared| output::paragraph("  Acknowledged: ", &declared.reason)),
     );
-    text + &output::findings::body(finding, true)
+    text + &output::findings::body(finding, None)
 }

@@ -12,7 +12,7 @@ use self::source::Source;
 use crate::audit::{Kind, Severity};
 use crate::cli::output::{self, BAD, DOUBTFUL, Format, GOOD, PLAIN};
 use crate::cli::{Exit, Options};
-use crate::fix::{Comparison, FixPlan, Helm, HelmAction, Job, Step, Upgrade};
+use crate::fix::{Action, Comparison, FixPlan, Helm, HelmAction, Job, Upgrade};
 use crate::large_numbers::take_integers;
 use crate::logbook::{Finding, RevisionRef, State};
 use crate::recovery::{Handover, Route, deleted_claims};
@@ -156,7 +156,8 @@ impl Args {
         }
         release.ensure_runs_where_it_is_stored()?;
         let comparison = job.verify().await?;
-        let is_unfinished_repair = first_loss.is_some() || self.to.is_some();
+        let is_unfinished_repair =
+            first_loss.is_some() || self.to.is_some() || comparison.lacks_claim;
         if comparison.differences.is_empty() || !is_unfinished_repair {
             let claims = repaired.flat_map(|loss| &loss.detail.deleted_claims);
             let lost = claims.map(|name| {
@@ -285,11 +286,12 @@ impl Args {
         let mut suspended = None;
         let deployed = async {
             for (index, step) in plan.steps.iter().enumerate() {
-                if is_upgrade && matches!(step, Step::RemoveLeftovers) {
+                if is_upgrade && matches!(step.action, Action::RemoveLeftovers) {
                     job.expect(Release::read(options, &self.release).await?.latest());
                 }
                 job.run(step).await.with_context(|| format!("step {} failed", index + 1))?;
-                suspended = suspended.or(switch.filter(|_| matches!(step, Step::Suspend { .. })));
+                suspended =
+                    suspended.or(switch.filter(|_| matches!(step.action, Action::Suspend { .. })));
             }
             anyhow::Ok(())
         };
@@ -330,7 +332,9 @@ impl Args {
         plan: &FixPlan,
     ) -> anyhow::Result<anyhow::Error> {
         let obstacles = plan.obstacles.join(" ");
-        let urgent: Vec<_> = plan.steps.iter().filter(|step| step.saves_data()).collect();
+        let urgent =
+            plan.steps.iter().filter(|step| matches!(step.action, Action::RetainVolume(_)));
+        let urgent: Vec<_> = urgent.collect();
         if urgent.is_empty() || self.dry_run {
             return Ok(anyhow!("nothing was changed: {obstacles}"));
         }
@@ -355,7 +359,7 @@ impl Args {
         let place = release.access.context_name().unwrap_or(release.cluster.name.clone());
         say(PLAIN, &format!("The plan for {} in {} on {place}:", self.release, release.namespace));
         for (index, step) in plan.steps.iter().enumerate() {
-            print(&output::paragraph(&format!("  {}. ", index + 1), &step.to_string()));
+            print(&output::paragraph(&format!("  {}. ", index + 1), &step.description));
         }
     }
 }
@@ -376,7 +380,7 @@ fn confirm() -> anyhow::Result<()> {
 }
 
 fn report(comparison: &Comparison, revision: u32, lost: &[String]) -> Exit {
-    let Comparison { differences, extras } = comparison;
+    let Comparison { differences, extras, .. } = comparison;
     extras.iter().for_each(|extra| say(DOUBTFUL, extra));
     differences.iter().chain(lost).for_each(|fault| say(BAD, fault));
     match differences.is_empty() {

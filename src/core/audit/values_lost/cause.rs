@@ -87,14 +87,15 @@ impl Cause {
     }
 
     pub(super) fn describe(self, evidence: &Evidence) -> String {
-        let was_in_chart = |key: &&FindingKey| evidence.baseline.overrides_in_chart(&key.path);
-        if self == Self::FileLeftOut && evidence.lost.iter().all(was_in_chart) {
-            return "They stood among the chart's values: probably a file that is merged into those \
-                    was left out or cut short."
-                .into();
-        }
-        if let (Self::HandSet | Self::FileLeftOut, Some(controller)) =
-            (self, &evidence.now.entry.controller)
+        let Evidence { baseline, now, lost, .. } = evidence;
+        let was_in_chart = |key: &&FindingKey| {
+            now.in_chart.is_some()
+                && key.path.get(&baseline.record.chart.values) == Some(&key.before)
+        };
+        let is_left_out = matches!(self, Self::HandSet | Self::FileLeftOut);
+        if let Some(controller) = &now.entry.controller
+            && is_left_out
+            && !lost.iter().all(was_in_chart)
         {
             return format!(
                 "Probably they were left out of {}.",
@@ -102,6 +103,9 @@ impl Cause {
             );
         }
         let sentence = match self {
+            _ if is_left_out && !lost.is_empty() && lost.iter().all(was_in_chart) => {
+                "They stood among the chart's values: probably a file that is merged into those was left out or cut short."
+            }
             Self::HandSet => return describe_hand_set(evidence),
             Self::ReuseLeftOut => {
                 "They were in force only through `--reuse-values`, which this upgrade probably left out."
@@ -130,6 +134,9 @@ impl Cause {
             Self::ChartUpgrade => "The chart changed, and the values did not follow it.",
             Self::Reinstall => {
                 "The release was installed anew, without the values that it had before."
+            }
+            Self::Rollback if now.entry.is_revert => {
+                "This is what ran before the last change: a `git revert`, or a source of values that went missing."
             }
             Self::Rollback => "This is a rollback, which someone asked for.",
             Self::Edit => "Probably an edit: too little points to an accident.",

@@ -201,7 +201,7 @@ impl<'a> Evidence<'a> {
         if self.changed.len() < 2 || !self.survivors().any(is_own_setting) {
             return false;
         }
-        let chosen = self.now.overrides.iter().filter(|path| !self.now.overrides_in_chart(path));
+        let chosen = self.now.overrides.iter().filter(|path| !self.now.is_guessed_override(path));
         let in_use: HashSet<_> = chosen.flat_map(|path| self.ancestors(path)).collect();
         let mut sizes = HashMap::<Path, usize>::new();
         for key in &self.changed {

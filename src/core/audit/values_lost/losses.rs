@@ -181,7 +181,7 @@ impl<'a> Repairs<'a> {
         for open in case.open.iter().filter(|open| open.is_accident(case.past)) {
             let changed = open.outstanding().iter().filter(|key| !key.is_unchanged_in(case.now));
             for key in changed.filter(|key| key.has_former_value_in(case.now)) {
-                undone.insert(open.deployment());
+                undone.insert(open.deployment);
                 restored.insert(&key.path);
             }
             restored.extend(open.outstanding().iter().flat_map(|key| &key.slipped_to));
@@ -192,7 +192,7 @@ impl<'a> Repairs<'a> {
     /// The number of deployments since the earliest accident that is being undone, that one
     /// included.
     pub fn deployments_undone(&self, case: &Case) -> usize {
-        self.undone.iter().min().map_or(0, |first| case.past.deployments() - first) as usize
+        self.undone.iter().min().map_or(0, |first| case.past.deployments - first) as usize
     }
 
     /// Whether the baseline's value at `path` came with an accident that is being undone.

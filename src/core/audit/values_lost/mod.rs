@@ -25,6 +25,7 @@ pub(super) use self::moves::is_telling;
 pub(super) use self::nonsense::placeholders;
 use self::ruling::Ruling;
 use self::signs::{CredentialFinder, ScoredSign, brings_foreign_name};
+use super::past::change_digest;
 use super::versions::{is_older_value, names_version};
 use super::{Case, Detail, FindingKey, Outcome, Report, Revision, Severity, Sign, effects};
 use crate::release::{Record, digest_of};
@@ -59,9 +60,10 @@ pub(super) fn inspect(case: &Case) -> Option<Report> {
     }
     let keys = keys(&evidence, &ruling, pinned);
     keys.iter().find(|key| key.counts())?;
-    let is_in_doubt = ruling.severity > Severity::Info && !ruling.is_demanded;
-    if is_in_doubt
-        && let Some(earlier) = case.past.meant_before(now, &keys, ruling.cause, evidence.harm())
+    let change = || change_digest(now, &keys, Some(ruling.cause));
+    if ruling.severity > Severity::Info
+        && !ruling.is_demanded
+        && let Some(earlier) = case.past.meant_before(change(), evidence.harm())
     {
         ruling.severity = Severity::Info;
         ruling.reasons = vec![format!("Revision {earlier} did the same, and that was meant.")];

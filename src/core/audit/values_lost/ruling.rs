@@ -20,8 +20,16 @@ impl Ruling {
     /// `pinned` are the keys whose change the policy pages for.
     pub fn on(evidence: &Evidence, pinned: &[FindingKey]) -> Self {
         let Evidence { case, now, baseline, losses, .. } = evidence;
-        let mut ruling = if now.entry.is_rollback {
-            Self::on_rollback(evidence)
+        // A bare `helm rollback` goes one step back, and after a repair that step is the accident.
+        let accidents = now.entry.is_rollback.then(|| case.past.accidents_returned_to(now));
+        let mut ruling = if let Some((returns_to, reason)) = accidents.flatten() {
+            Self {
+                severity: Severity::Critical,
+                returns_to,
+                ..Self::meant(Cause::Rollback, reason)
+            }
+        } else if now.entry.is_rollback && !now.entry.is_revert {
+            Self::meant(Cause::Rollback, Cause::Rollback.describe(evidence))
         } else if now.record.renders_as(&baseline.record) {
             Self::meant(Cause::Edit, "The rendered resources did not change.".into())
         } else {
@@ -57,15 +65,6 @@ impl Ruling {
         }
     }
 
-    /// A bare `helm rollback` goes one step back, and after a repair that step is the accident.
-    fn on_rollback(evidence: &Evidence) -> Self {
-        let Evidence { case, now, .. } = evidence;
-        let Some((returns_to, reason)) = case.past.accidents_returned_to(now) else {
-            return Self::meant(Cause::Rollback, Cause::Rollback.describe(evidence));
-        };
-        Self { severity: Severity::Critical, returns_to, ..Self::meant(Cause::Rollback, reason) }
-    }
-
     fn by_points(evidence: &Evidence) -> Self {
         let mut signs = signs::read(evidence);
         let score = signs.iter().map(|sign| sign.points).sum();
@@ -75,16 +74,22 @@ impl Ruling {
         if !evidence.lost.is_empty() && evidence.harm() == Harm::Data {
             severity = severity.max(Severity::Warning);
         }
+        // A source of values that goes missing leaves the same record as `git revert`. A page, or
+        // the guard's refusal, would get in the way of whoever is taking back a bad change.
+        if evidence.now.entry.is_revert {
+            severity = severity.min(Severity::Warning);
+        }
         if severity == Severity::Info {
             signs.sort_by_key(|sign| sign.points > 0);
-            return Self { signs, ..Self::meant(Cause::Edit, Cause::Edit.describe(evidence)) };
+            let cause = if evidence.now.entry.is_revert { Cause::Rollback } else { Cause::Edit };
+            return Self { signs, ..Self::meant(cause, cause.describe(evidence)) };
         }
         let cause = Cause::of(evidence, &signs);
         let mut reason = cause.describe(evidence);
         if severity == Severity::Warning {
             let pages_at = signs::pages_at(sensitivity);
             let points = format!(", with {score} of {pages_at} points");
-            let points = if score > 0 { &points } else { "" };
+            let points = if (1..pages_at).contains(&score) { &points } else { "" };
             reason = format!("It may be an accident{points}. {reason}");
         }
         Self { severity, signs, ..Self::meant(cause, reason) }

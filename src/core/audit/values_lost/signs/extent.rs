@@ -17,7 +17,7 @@ const SIZE_OF_A_SET: usize = 6;
 /// Helm keeps none of the earlier values once any is given.
 pub fn hand_set(evidence: &Evidence) -> Strength {
     let Evidence { baseline, now, losses, .. } = evidence;
-    let is_dropped = |path| now.supplied(path).is_none() && !baseline.overrides_in_chart(path);
+    let is_dropped = |path| now.supplied(path).is_none() && !baseline.is_guessed_override(path);
     let dropped = losses.lost.iter().filter(|key| is_dropped(&key.path)).count();
     let supplied = (dropped > 0).then(|| count_leaves(&now.record.supplied))?;
     // The same tag may well be typed again.
@@ -31,17 +31,12 @@ pub fn hand_set(evidence: &Evidence) -> Strength {
     })
 }
 
-/// A lost file of Flux's `valuesFiles`. The ages and the number of its values are not known, so the
-/// other signs miss it.
+/// A whole file of Flux's `valuesFiles` went.
 pub fn values_file(evidence: &Evidence) -> Strength {
     evidence.now.in_chart.as_ref().filter(|it| it.loses_file)?;
     let sections = evidence.sections(evidence.lost.iter().map(|key| &key.path));
-    let strength = match sections.len() {
-        4.. => 2,
-        2.. if evidence.harm() >= Harm::Capacity => 2,
-        3 => 1,
-        _ => return None,
-    };
+    sections.first()?;
+    let strength = if sections.len() >= 3 || evidence.harm() >= Harm::Capacity { 2 } else { 1 };
     let sections = enumerate(sections, 4);
     Some((strength, format!("One of Flux's `valuesFiles` seems to be gone: {sections} fell back.")))
 }

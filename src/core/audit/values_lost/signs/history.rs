@@ -58,7 +58,7 @@ impl Evidence<'_> {
     fn long_held(&self) -> impl Iterator<Item = &FindingKey> {
         let has_held = |key: &&FindingKey| {
             let Some(age) = self.age(key) else { return false };
-            let deployments = self.case.past.deployments() - age.deployment;
+            let deployments = self.case.past.deployments - age.deployment;
             let time = self.now.record.last_deployed.duration_since(age.at);
             // A new release is still being tuned.
             let is_settled =
@@ -140,7 +140,7 @@ pub fn rescaled(evidence: &Evidence) -> Strength {
         let sides = key.before.as_f64().zip(key.after.as_f64());
         let was_steady = |age: &Age| {
             let time = evidence.now.record.last_deployed.duration_since(age.at);
-            (evidence.case.past.deployments() - age.last_change >= 3 || time >= DAY * 30)
+            (evidence.case.past.deployments - age.last_change >= 3 || time >= DAY * 30)
                 && !age.former.contains(&digest_of(&key.after))
         };
         name.contains("replica")
