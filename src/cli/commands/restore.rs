@@ -54,10 +54,10 @@ async fn from_backup(file: &Path, options: &Options) -> anyhow::Result<()> {
         .context("cannot restore the backup")?;
     output::note(&format!(
         "Restored {} to {}.",
-        count(restored.revisions, "revision"),
+        count(restored.revisions as usize, "revision"),
         location.database.display()
     ));
-    restored.damage.iter().for_each(|release| output::note(&release.to_string()));
+    restored.problems.iter().for_each(|problem| output::note(problem));
     Ok(())
 }
 

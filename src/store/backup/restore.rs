@@ -10,16 +10,8 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use crate::blocking;
 use crate::seal::{Key, KeyError};
-use crate::store::damage::Damage;
 use crate::store::open::{lock, private_file};
-use crate::store::{Location, StoreError, Writer};
-use crate::text::count;
-
-pub struct Restored {
-    pub revisions: usize,
-    /// Only where there was no database to replace: a damaged backup is better than none.
-    pub damage: Vec<Damage>,
-}
+use crate::store::{Location, StoreError, Verification, Writer};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RestoreError {
@@ -30,10 +22,9 @@ pub enum RestoreError {
     #[error("it is damaged or cut short ({0})")]
     Damaged(String),
     #[error(
-        "it holds the damage of {}, and so replaces no database: take an earlier backup, or move the database aside",
-        count(*.0, "release")
+        "it is not whole, and so replaces no database: take an earlier backup, or move the database aside. {0}"
     )]
-    DamagedRecords(usize),
+    NotWhole(String),
     #[error("it was not sealed with the key at {0}: name its own with --key-file")]
     WrongKey(PathBuf),
     #[error("another program is using {0}: stop that first")]
@@ -68,8 +59,9 @@ impl From<sqlx::Error> for RestoreError {
 type Result<T> = std::result::Result<T, RestoreError>;
 
 impl Location {
-    /// Takes the writer's lock, and leaves the database as it was on any error.
-    pub async fn restore(&self, mut backup: impl Read + Send + 'static) -> Result<Restored> {
+    /// Takes the writer's lock, and leaves the database as it was on any error. A backup with
+    /// problems is taken only where there is no database, since it is better than none.
+    pub async fn restore(&self, mut backup: impl Read + Send + 'static) -> Result<Verification> {
         let _lock = lock(self)?;
         // Opening the draft must not make a key.
         Key::read(&self.key).map_err(StoreError::from)?;
@@ -83,11 +75,11 @@ impl Location {
         let size = blocking::run(move || io::copy(&mut backup, &mut file)).await?;
         draft.check_pages(size).await?;
         let writer = Writer::open(draft.clone()).await?;
-        let restored = inspect(&writer).await;
+        let restored = writer.store().verify(writer.key()).await;
         writer.close().await;
         let restored = restored?;
-        if !restored.damage.is_empty() && target.database.exists() {
-            return Err(RestoreError::DamagedRecords(restored.damage.len()));
+        if let Some(problem) = restored.problems.first().filter(|_| target.database.exists()) {
+            return Err(RestoreError::NotWhole(problem.clone()));
         }
         draft.empty_log().await?;
         File::open(&draft.database)?.sync_all()?;
@@ -151,12 +143,6 @@ impl Location {
             _ => Ok(()),
         }
     }
-}
-
-async fn inspect(writer: &Writer) -> Result<Restored> {
-    let count = sqlx::query_scalar::<_, u32>("SELECT count(*) FROM revision");
-    let revisions = count.fetch_one(&writer.connection).await? as usize;
-    Ok(Restored { revisions, damage: writer.store().damage(writer.key()).await? })
 }
 
 const SQLITE_CORRUPT: u8 = 11;

@@ -79,6 +79,8 @@ fn what_is_not_a_whole_backup_with_this_key_changes_nothing() {
     Database::write(&logbook.write("altered.db", &whole)).texts(
         "UPDATE part SET sealed = zeroblob(length(sealed)) WHERE id = (SELECT max(id) FROM part)",
     );
+    fs::copy(logbook.path("backup.db"), logbook.path("edited.db")).unwrap();
+    Database::write(&logbook.path("edited.db")).texts("DELETE FROM event");
     fs::copy(repository("tests/format-2/logbook.db"), logbook.path("stranger.db")).unwrap();
 
     let stored =
@@ -91,7 +93,8 @@ fn what_is_not_a_whole_backup_with_this_key_changes_nothing() {
         ("foreign.db", "not a helm-logbook database"),
         ("half.db", "cut short"),
         ("nearly.db", "cut short"),
-        ("altered.db", "the damage of 1 release"),
+        ("altered.db", "is damaged: revision"),
+        ("edited.db", "its events are not as recorded"),
         ("stranger.db", "not sealed with the key"),
         ("logbook.db", "is not a backup"),
         ("", "name one backup file"),
