@@ -64,7 +64,7 @@ fn body(finding: &Finding) -> String {
     page.extend(finding.delivery_warning().map(|warning| paragraph(&warning)));
     page += &paragraph(&detail.summary);
     page += &list("Effect", &detail.effects);
-    page += "**Fix**\n\n";
+    page += &format!("**{}**\n\n", finding.advice_heading());
     for step in std::iter::once(&detail.advice).chain(steps) {
         page += &if is_command(step) { block("sh", [step]) } else { paragraph(step) };
     }
@@ -185,7 +185,10 @@ fn text(sentences: &str) -> String {
         match word.name("quoted") {
             Some(quoted) => code(quoted.as_str()) + &word["stop"],
             None if is_plain(&word[0], position == 0) => word[0].to_owned(),
-            None => code(&word[0]),
+            None => {
+                let stem = word[0].trim_end_matches(['.', ',', ';']);
+                if stem.is_empty() { code(&word[0]) } else { code(stem) + &word[0][stem.len()..] }
+            }
         }
     });
     words.collect::<Vec<_>>().join(" ")
@@ -201,7 +204,7 @@ fn is_plain(word: &str, starts_line: bool) -> bool {
         let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
         matches!(after_digits, "." | ")")
     };
-    stem.chars().all(is_harmless)
+    (stem.chars().all(is_harmless) || regex!(r"^[0-9]{2}:[0-9]{2}[.,;]?$").is_match(stem))
         && !stem.to_ascii_lowercase().contains("www.")
         && !(starts_line && could_start_list)
 }
@@ -256,6 +259,14 @@ mod tests {
             }
         }
         (elements, shown, prose)
+    }
+
+    #[test]
+    fn a_time_and_the_comma_after_a_name_stay_outside_code() {
+        assert_eq!(
+            text("At 14:07, it lost DB_HOST, and more."),
+            "At 14:07, it lost `DB_HOST`, and more."
+        );
     }
 
     fn awkward_texts() -> impl Iterator<Item = String> {

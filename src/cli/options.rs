@@ -20,7 +20,7 @@ use crate::logbook::{Clusters, Logbook};
 use crate::policy::Policy;
 use crate::recorder::Recorder;
 use crate::recovery::{ClientSetup, Deployment, LogbookLocation};
-use crate::store::{Archive, ArchiveAddress, Location, Store, Writer};
+use crate::store::{Archive, ArchiveAddress, Location, Store, Visibility, Writer};
 use crate::web::{Client, Endpoint, ServerUrl};
 
 #[derive(clap::Args)]
@@ -227,12 +227,16 @@ impl Options {
     }
 
     /// The database or archive, opened directly and not through a daemon.
+    /// Nobody then authenticates the caller, so their acts name the operating system's user.
     pub async fn logbook(&self) -> anyhow::Result<Logbook> {
-        if let Some(address) = self.archive()? {
-            return self.logbook_in(&Archive::open(address).await?);
-        }
-        let store = self.store.get_or_try_init(|| self.open_store()).await?.clone();
-        Ok(Logbook::new(store).with(self.policy()?, self.setup(&[])))
+        let logbook = match self.archive()? {
+            Some(address) => self.logbook_in(&Archive::open(address).await?)?,
+            None => {
+                let store = self.store.get_or_try_init(|| self.open_store()).await?.clone();
+                Logbook::new(store).with(self.policy()?, self.setup(&[]))
+            }
+        };
+        Ok(logbook.for_caller(whoami::username().ok(), Visibility::All))
     }
 
     async fn open_store(&self) -> anyhow::Result<Store> {

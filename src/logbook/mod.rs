@@ -98,7 +98,7 @@ pub struct Logbook {
     reader: Reader,
     /// What holds the key. An archive has none.
     store: Option<Store>,
-    /// Who asks, where a server knows that.
+    /// Who asks, where that is known.
     user: Option<Arc<str>>,
     policy: Arc<Policy>,
     setup: Arc<ClientSetup>,

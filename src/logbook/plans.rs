@@ -50,6 +50,11 @@ impl Finding {
     pub fn has_plan(&self) -> bool {
         self.kind == Kind::ValuesLost || self.severity == Severity::Critical
     }
+
+    /// Once a loss is over, its advice only shows what happened.
+    pub fn advice_heading(&self) -> &'static str {
+        if self.state == State::Resolved && self.has_plan() { "See" } else { "Fix" }
+    }
 }
 
 impl Logbook {

@@ -136,7 +136,7 @@ impl Logbook {
         let reveal = Act::new(EventKind::Reveal, self.user.as_deref());
         let act = Act { revision_id: Some(&revision.id), reason: Some(what), ..reveal };
         match self.note(release.filter(), act).await {
-            Err(error) if self.user.is_none() => {
+            Err(error) if self.user.is_none() || self.may_reveal.is_none() => {
                 tracing::warn!("cannot note this reveal in the database: {error}");
                 Ok(())
             }

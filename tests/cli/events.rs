@@ -83,6 +83,7 @@ fn values_that_were_rewritten_in_place_are_one_event_unless_helm_did_it() {
     assert_eq!(rewrite("db", json!({"password": "hunter3"})), event);
     assert_eq!(rewrite("id", json!(null)), event);
     assert_eq!(logbook.json("values app --revision 1 --reveal")["db"]["password"], "hunter2");
+    assert_eq!(logbook.json("events --kind reveal")[0]["actor"], whoami::username().unwrap());
 
     // Helm writes no null into the latest revision.
     app.revisions[1].record["config"]["size"] = json!(null);

@@ -1,6 +1,6 @@
 use crate::audit::{Acknowledgement, Acknowledger};
 use crate::cli::{Exit, Options, output};
-use crate::logbook::{Acknowledge, Visibility};
+use crate::logbook::Acknowledge;
 use crate::time::minute;
 
 /// Acknowledge a finding, so that it no longer pages
@@ -29,15 +29,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, options: &Options) -> anyhow::Result<Exit> {
         let Self { id, reason, lasts, .. } = self;
-        let question = Acknowledge { id, reason, lasts };
-        let finding = match options.daemon().await? {
-            Some(daemon) => daemon.ask(&question).await?,
-            // Without a server to authenticate the caller, record the operating system's user.
-            None => {
-                let user = whoami::username().ok();
-                options.logbook().await?.for_caller(user, Visibility::All).ask(&question).await?
-            }
-        };
+        let finding = options.ask(&Acknowledge { id, reason, lasts }).await?;
         let until = finding.acknowledgement.as_ref().and_then(|it| it.until);
         let until = until.map(|at| format!(" until {} UTC", minute(at))).unwrap_or_default();
         let warning = finding.delivery_warning();

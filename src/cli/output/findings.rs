@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, Cell, DOUBTFUL, FAINT, PLAIN, STRONG, Table, paragraph, styled, value};
 use crate::audit::{Acknowledgement, Severity};
-use crate::logbook::{Finding, Keys, State, UnjudgedRelease};
+use crate::logbook::{Finding, Keys, UnjudgedRelease};
 use crate::markdown;
 use crate::text::{count, enumerate, fitting, is_command, printable};
 use crate::time::minute;
@@ -94,7 +94,7 @@ fn heading(finding: &Finding) -> String {
 /// The harm and the fix come first. With a number of effects to show, this is the short form.
 pub fn body(finding: &Finding, effects_shown: Option<usize>) -> String {
     let in_full = effects_shown.is_none();
-    let Finding { id, kind, state, detail, steps, outcome, also_open, .. } = finding;
+    let Finding { id, kind, detail, steps, outcome, also_open, .. } = finding;
     let keys = Keys::of(finding);
     let (mut effects, mut steps, mut reasons) = (&*detail.effects, &**steps, &*detail.reasons);
     let mut left_out = Vec::new();
@@ -117,8 +117,7 @@ pub fn body(finding: &Finding, effects_shown: Option<usize>) -> String {
     }
 
     let mut text = paragraph("  ", &detail.summary) + &section("Effect", effects);
-    let is_over = *state == State::Resolved && finding.has_plan();
-    text += &advice(if is_over { "See" } else { "Fix" }, &detail.advice);
+    text += &advice(finding.advice_heading(), &detail.advice);
     text.extend(steps.iter().map(|step| advice("", step)));
     if !also_open.is_empty() {
         let ids = enumerate(also_open, 5);

@@ -158,6 +158,8 @@ impl<'a> Source<'a> {
     ) -> anyhow::Result<T> {
         let mut kubectl = Command::new("kubectl");
         kubectl.args(["exec", "-n", namespace, &format!("deploy/{name}")]);
+        // It would wait a minute for a pod that may never come.
+        kubectl.arg("--pod-running-timeout=5s");
         kubectl.args(access.context.iter().map(|context| format!("--context={context}")));
         if let Some(kubeconfig) = &access.kubeconfig {
             kubectl.arg("--kubeconfig").arg(kubeconfig);
