@@ -145,7 +145,9 @@ impl Chart {
 
     /// That of its templates and its schema alone.
     pub fn templates_digest(&self) -> Digest {
-        let digest = || digest_of_files(&[&self.schema], self.templates.iter());
+        // Without the count, one text with NULs in it could pass for several files.
+        let count = self.templates.len().to_string();
+        let digest = || digest_of_files(&[&count, &self.schema], self.templates.iter());
         *self.derived.templates_digest.get_or_init(digest)
     }
 
@@ -251,4 +253,17 @@ impl From<blake3::Hash> for Digest {
 
 pub fn digest_of(content: &impl Serialize) -> Digest {
     blake3::hash(&serde_json::to_vec(content).expect("values serialize as JSON")).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::release::fixture::Fixture;
+
+    #[test]
+    fn a_schema_that_spells_out_templates_does_not_get_their_digest() {
+        let real = Fixture::new(1).template("templates/a", "{{ .Values.a }}").record().chart;
+        let spelled = format!("\0templates/a\0{}", real.templates[0].data);
+        let other = Fixture::new(1).with("/chart/schema", spelled).record().chart;
+        assert_ne!(real.templates_digest(), other.templates_digest());
+    }
 }

@@ -52,6 +52,14 @@ impl YamlNode<'_> {
         if let Content::Plain(written) = self.content() { Some(written) } else { None }
     }
 
+    /// Empty for a list or a map.
+    fn written(&self) -> &str {
+        match self.content() {
+            Content::Plain(written) | Content::Tagged(written, _) => written,
+            _ => "",
+        }
+    }
+
     fn key(&self) -> Result<String> {
         let key = match self.content() {
             Content::Plain(written) => Scalar::plain(written).key(),
@@ -230,10 +238,9 @@ impl<'a> YamlReader<'a> {
             Content::Map(entries) => {
                 let mut map = Tree::new();
                 for [key, value] in entries {
+                    self.spend(key.line, key.written().len())?;
                     if key.plain() != Some("<<") {
-                        let name = key.key()?;
-                        self.spend(key.line, name.len())?;
-                        map.insert(name, self.expand(value, read)?);
+                        map.insert(key.key()?, self.expand(value, read)?);
                         continue;
                     }
                     for merged in value.merged_maps() {
@@ -287,7 +294,7 @@ fn shared<'a>(anchored: &Rc<YamlNode<'a>>) -> YamlNode<'a> {
     YamlNode { content: Content::Shared(anchored.clone()), ..**anchored }
 }
 
-/// None for anything but a map.
+/// Empty for anything but a map.
 fn entries_of<'a>(node: &'a YamlNode) -> Result<BTreeMap<String, MapEntry<'a>>> {
     let mut entries = BTreeMap::new();
     let Content::Map(written) = node.content() else { return Ok(entries) };

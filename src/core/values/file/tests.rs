@@ -70,6 +70,14 @@ fn aliases_cannot_expand_or_nest_without_end() {
     );
 }
 
+#[rstest]
+#[case::merges_of_nothing("  <<: []\n".repeat(1000))]
+#[case::long_spelling_of_a_short_key(format!("  ? 1{}\n  : x\n", "_".repeat(32_000)))]
+fn reading_a_key_again_for_an_alias_counts_against_the_limit(#[case] entries: String) {
+    let text = format!("a: &a\n{entries}b: [{}]\n", ["*a"; 1000].join(","));
+    assert!(read(&text).err().unwrap().to_string().contains("16 MiB"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
