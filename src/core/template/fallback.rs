@@ -1,11 +1,7 @@
 //! What `default` and the like put in the place of a value that is empty, as `0` and `false` are.
 
-use std::collections::BTreeSet;
-use std::mem;
-
 use super::interpreter::Interpreter;
 use super::possible::{Atom, Possible};
-use super::reads::PathId;
 use crate::values::Path;
 
 /// All that one call can put in a value's place.
@@ -35,54 +31,9 @@ impl Interpreter<'_> {
             return;
         };
         for path in given.iter().filter_map(Atom::source) {
-            if !self.conditions.depend_on(path) {
+            if !self.conditions.iter().any(|choice| choice.contains(&path)) {
                 self.heap.reads.add_fallback(path, &fallback);
             }
         }
-    }
-}
-
-/// The values that the enclosing `if`s and `with`s looked at. A zero among them may never get as
-/// far as a `default`.
-#[derive(Default)]
-pub struct Conditions {
-    /// One set for each choice, the innermost last.
-    enclosing: Vec<BTreeSet<PathId>>,
-    /// While a condition is evaluated, those that it has looked at so far.
-    current: Option<BTreeSet<PathId>>,
-}
-
-/// What [`Conditions::begin_condition`] replaced: a condition can include a template that has
-/// conditions of its own.
-pub struct OuterCondition(Option<BTreeSet<PathId>>);
-
-impl Conditions {
-    pub fn enter_choice(&mut self) {
-        self.enclosing.push(BTreeSet::new());
-    }
-
-    pub fn leave_choice(&mut self) {
-        self.enclosing.pop();
-    }
-
-    pub fn begin_condition(&mut self) -> OuterCondition {
-        OuterCondition(self.current.replace(BTreeSet::new()))
-    }
-
-    pub fn end_condition(&mut self, OuterCondition(outer): OuterCondition) {
-        let looked_at = mem::replace(&mut self.current, outer).unwrap_or_default();
-        if let Some(choice) = self.enclosing.last_mut() {
-            choice.extend(looked_at);
-        }
-    }
-
-    pub fn note(&mut self, value: &Possible) {
-        if let Some(current) = &mut self.current {
-            current.extend(value.iter().filter_map(Atom::source));
-        }
-    }
-
-    fn depend_on(&self, path: PathId) -> bool {
-        self.enclosing.iter().any(|choice| choice.contains(&path))
     }
 }

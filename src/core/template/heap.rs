@@ -27,24 +27,19 @@ pub struct Heap {
     containers: Vec<Container>,
     steps: usize,
     /// Containers before this one were there when the innermost loop began.
-    horizon: ContainerId,
-    /// The oldest container that changed since then.
-    oldest_changed: Option<ContainerId>,
+    pub first_in_loop: ContainerId,
     /// When containers last changed. An entry goes once an older container changes after it.
     changes: Vec<(usize, ContainerId)>,
     /// Whether what is added to a container from before the loop is given up on, so that the loop
     /// need not run again.
-    pub settling: bool,
+    pub is_last_round: bool,
 }
 
 /// A point in a scan.
 pub struct Moment {
     steps: usize,
-    containers: usize,
+    pub next_container: ContainerId,
 }
-
-/// What [`Heap::enter_loop`] replaced.
-pub struct OuterLoop(ContainerId, Option<ContainerId>);
 
 impl Heap {
     pub fn new() -> Self {
@@ -52,10 +47,9 @@ impl Heap {
             reads: Reads::new(),
             containers: vec![Container::default()],
             steps: 0,
-            horizon: ContainerId::CONTEXT,
-            oldest_changed: None,
+            first_in_loop: ContainerId::CONTEXT,
             changes: Vec::new(),
-            settling: false,
+            is_last_round: false,
         };
         let template = heap.create([
             (text("BasePath".into()), text("templates".into())),
@@ -195,35 +189,19 @@ impl Heap {
     fn changed(&mut self, id: ContainerId, added: &Possible) {
         self.changes.truncate(self.changes.partition_point(|(_, changed)| *changed < id));
         self.changes.push((self.steps, id));
-        self.oldest_changed = Some(self.oldest_changed.map_or(id, |oldest| oldest.min(id)));
-        if self.settling && id < self.horizon {
+        if self.is_last_round && id < self.first_in_loop {
             self.mark_parts(added, Use::Lost);
         }
     }
 
     pub fn now(&self) -> Moment {
-        Moment { steps: self.steps, containers: self.containers.len() }
+        Moment { steps: self.steps, next_container: ContainerId(self.containers.len()) }
     }
 
     /// Whether a container that was there `then` has changed since.
     pub fn has_changed_since(&self, then: &Moment) -> bool {
         let earlier = self.changes.partition_point(|(steps, _)| *steps <= then.steps);
-        self.changes.get(earlier).is_some_and(|(_, oldest)| oldest.0 < then.containers)
-    }
-
-    pub fn enter_loop(&mut self) -> OuterLoop {
-        let outer = OuterLoop(self.horizon, self.oldest_changed.take());
-        self.horizon = ContainerId(self.containers.len());
-        outer
-    }
-
-    pub fn loop_changed_older_container(&self) -> bool {
-        self.oldest_changed.is_some_and(|id| id < self.horizon)
-    }
-
-    pub fn leave_loop(&mut self, OuterLoop(horizon, changed): OuterLoop) {
-        self.horizon = horizon;
-        self.oldest_changed = self.oldest_changed.into_iter().chain(changed).min();
+        self.changes.get(earlier).is_some_and(|(_, oldest)| *oldest < then.next_container)
     }
 
     /// Records that `value` decides a condition.

@@ -1,15 +1,15 @@
 //! Runs templates without data: every branch once, and a loop again only if one round can affect
 //! the next.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use foldhash::HashMap;
 
-use super::fallback::Conditions;
 use super::heap::{Heap, Moment};
 use super::parser::{Name, Operand, Pipeline, Program, Statement, Term};
 use super::possible::{Atom, ContainerId, Possible, other, text};
-use super::reads::{Reads, Use};
+use super::reads::{PathId, Reads, Use};
 
 /// Of blocks, parentheses and `include`s together, which bounds the stack.
 const MAX_DEPTH: usize = 128;
@@ -20,7 +20,8 @@ pub fn run(program: &Program) -> Reads {
     let mut interpreter = Interpreter {
         program,
         heap: Heap::new(),
-        conditions: Conditions::default(),
+        conditions: Vec::new(),
+        condition: None,
         variables: Vec::new(),
         outermost_assigned: usize::MAX,
         loop_start: 0,
@@ -37,7 +38,11 @@ pub fn run(program: &Program) -> Reads {
 pub struct Interpreter<'p> {
     program: &'p Program,
     pub heap: Heap,
-    pub conditions: Conditions,
+    /// The values that each enclosing `if` or `with` has looked at, the innermost last. A zero among
+    /// them may never get as far as a `default`.
+    pub conditions: Vec<BTreeSet<PathId>>,
+    /// While a condition is evaluated, those that it has looked at so far.
+    condition: Option<BTreeSet<PathId>>,
     /// Those in scope, the innermost last.
     variables: Vec<(Name, Possible)>,
     /// The lowest position in `variables` that changed during the innermost loop.
@@ -45,8 +50,9 @@ pub struct Interpreter<'p> {
     /// How many variables there were when that loop began.
     loop_start: usize,
     calls: Vec<Name>,
-    /// For each template and argument, when it last ran.
-    followed: HashMap<(Name, Possible), Moment>,
+    /// For each template and argument, when it last ran. A run for the notes records less, and so
+    /// counts apart.
+    followed: HashMap<(Name, Possible, bool), Moment>,
     tpl_contexts: Possible,
     in_snippet: bool,
     depth: usize,
@@ -90,7 +96,8 @@ impl Interpreter<'_> {
             self.heap.mark_all(argument, Use::Lent);
             return self.heap.mark_parts(argument, Use::Lost);
         };
-        let last_run = self.followed.insert((name.clone(), argument.clone()), self.heap.now());
+        let call = (name.clone(), argument.clone(), self.is_in_notes());
+        let last_run = self.followed.insert(call, self.heap.now());
         if last_run.is_some_and(|then| !self.heap.has_changed_since(&then)) {
             return;
         }
@@ -149,16 +156,18 @@ impl Interpreter<'_> {
                 }
             }
             Statement::Choice(arms, otherwise) => {
-                self.conditions.enter_choice();
+                self.conditions.push(BTreeSet::new());
                 for arm in arms {
-                    let outer = self.conditions.begin_condition();
+                    // A condition can include a template that has conditions of its own.
+                    let outer = self.condition.replace(BTreeSet::new());
                     let value = self.pipeline(&arm.condition, dot);
-                    self.conditions.end_condition(outer);
+                    let looked_at = mem::replace(&mut self.condition, outer).unwrap_or_default();
+                    self.conditions.last_mut().expect("it was pushed above").extend(looked_at);
                     self.heap.test(&value);
                     self.body(&arm.body, if arm.moves_dot { &value } else { dot });
                 }
                 self.body(otherwise, dot);
-                self.conditions.leave_choice();
+                self.conditions.pop();
                 self.variables.truncate(scope);
             }
             Statement::Range(pipeline, body, otherwise) => {
@@ -189,21 +198,22 @@ impl Interpreter<'_> {
     /// Runs a loop's body. If that changed something outside it, runs it again and gives up on what
     /// is still new then.
     fn repeat(&mut self, round: impl Fn(&mut Self)) {
-        let outer_loop = self.heap.enter_loop();
+        let start = self.heap.now();
+        let outer_first = mem::replace(&mut self.heap.first_in_loop, start.next_container);
         let outer_start = mem::replace(&mut self.loop_start, self.variables.len());
         let outer_assigned = mem::replace(&mut self.outermost_assigned, usize::MAX);
-        let outer_settling = self.heap.settling;
+        let was_last_round = self.heap.is_last_round;
 
         round(self);
-        if self.heap.loop_changed_older_container() || self.outermost_assigned < self.loop_start {
-            self.heap.settling = true;
+        if self.heap.has_changed_since(&start) || self.outermost_assigned < self.loop_start {
+            self.heap.is_last_round = true;
             round(self);
         }
 
-        self.heap.settling = outer_settling;
+        self.heap.is_last_round = was_last_round;
         self.outermost_assigned = self.outermost_assigned.min(outer_assigned);
         self.loop_start = outer_start;
-        self.heap.leave_loop(outer_loop);
+        self.heap.first_in_loop = outer_first;
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, dot: &Possible) -> Possible {
@@ -224,7 +234,7 @@ impl Interpreter<'_> {
         let added = self.variables[position].1.add(value);
         if !added.is_empty() {
             self.outermost_assigned = self.outermost_assigned.min(position);
-            if self.heap.settling && position < self.loop_start {
+            if self.heap.is_last_round && position < self.loop_start {
                 self.heap.mark_parts(&added, Use::Lost);
             }
         }
@@ -253,7 +263,10 @@ impl Interpreter<'_> {
                     self.consume(&arguments)
                 }
             };
-            arguments.iter().chain([&value]).for_each(|value| self.conditions.note(value));
+            if let Some(condition) = &mut self.condition {
+                let atoms = arguments.iter().chain([&value]).flat_map(Possible::iter);
+                condition.extend(atoms.filter_map(Atom::source));
+            }
             piped = Some(value);
         }
         piped.unwrap_or_default()

@@ -155,6 +155,18 @@ fn a_place_knows_its_names_and_whether_it_decides_a_condition() {
     assert!(a.key("on").is_tested() && !a.key("text").is_tested());
 }
 
+#[test]
+fn a_default_in_a_helper_counts_even_if_the_notes_call_it_first() {
+    let files = [
+        ("templates/NOTES.txt", r#"{{ include "port" . }}"#),
+        ("templates/_h", r#"{{ define "port" }}{{ .Values.port | default 80 }}{{ end }}"#),
+        ("templates/service.yaml", r#"{{ include "port" . }}"#),
+    ];
+    let fallbacks =
+        |files: &[_]| scan(files.iter().copied(), []).root().key("port").fallbacks().count();
+    assert_eq!([fallbacks(&files[..2]), fallbacks(&files)], [0, 1]);
+}
+
 fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(line).collect()
 }
