@@ -13,12 +13,12 @@ const TIME_PER_PAGE: Duration = Duration::from_secs(10);
 
 /// A place in a list. It outlives a failure, so that the list can go on from there.
 pub struct Cursor {
-    page_size: u32,
+    pub(super) page_size: u32,
     largest_page: u32,
     /// The resource version of the first page, once that has arrived whole.
     version: Option<String>,
     /// The server's token for the page that is being read.
-    token: Option<String>,
+    pub(super) token: Option<String>,
     /// The key of the last object that was handed on.
     last_key: String,
     /// Whether the objects that come next may have been handed on already.
@@ -41,14 +41,6 @@ impl Cursor {
     /// Until the first page is whole there is no token, so a failure leads back to the start.
     pub fn is_at_start(&self) -> bool {
         self.token.is_none()
-    }
-
-    pub(super) fn page_size(&self) -> u32 {
-        self.page_size
-    }
-
-    pub(super) fn token(&self) -> Option<&str> {
-        self.token.as_deref()
     }
 
     /// Moves past `object`, and tells whether this is the first time.
@@ -93,7 +85,7 @@ impl Cursor {
         self.is_rereading = !self.is_at_start();
         match error {
             ClusterError::Expired { fresh_token: Some(token) }
-                if self.token().is_some_and(|expired| expired != token) =>
+                if self.token.as_deref().is_some_and(|expired| expired != token) =>
             {
                 self.token = Some(token);
                 Ok(())
@@ -151,7 +143,7 @@ mod tests {
         let mut cursor = Cursor::new(250);
         let sizes = [1, 1, 1, 1, 1, 50, 10, 3600].map(|seconds| {
             cursor.turn_page(page("7", "next"), Duration::from_secs(seconds)).unwrap();
-            cursor.page_size()
+            cursor.page_size
         });
         assert_eq!(sizes, [32, 64, 128, 250, 250, 50, 50, 1]);
     }
@@ -161,7 +153,7 @@ mod tests {
         let mut cursor = on_second_page();
         assert_eq!(read(&mut cursor, &["a-b/x", "a-b/y", "a-b/z", "a/v1"]).len(), 4);
         cursor.recover(ClusterError::Garbled, 4).unwrap();
-        assert_eq!((cursor.token(), cursor.page_size()), (Some("second"), 2));
+        assert_eq!((cursor.token.as_deref(), cursor.page_size), (Some("second"), 2));
 
         assert!(read(&mut cursor, &["a-b/x", "a-b/y"]).is_empty());
         cursor.turn_page(page("7", "third"), Duration::ZERO).unwrap();
@@ -189,7 +181,7 @@ mod tests {
         let mut cursor = on_second_page();
         let expired = || ClusterError::Expired { fresh_token: Some("fresh".into()) };
         cursor.recover(expired(), 0).unwrap();
-        assert_eq!(cursor.token(), Some("fresh"));
+        assert_eq!(cursor.token.as_deref(), Some("fresh"));
         assert!(cursor.recover(expired(), 0).is_err(), "the same token is not tried twice");
 
         let version = cursor.turn_page(page("900", ""), Duration::ZERO).unwrap();

@@ -58,8 +58,8 @@ impl Listing<'_> {
         let params = ListParams {
             label_selector: Some(labels.join(",")),
             field_selector: Some(fields.join(",")),
-            limit: Some(cursor.page_size()),
-            continue_token: cursor.token().map(Into::into),
+            limit: Some(cursor.page_size),
+            continue_token: cursor.token.clone(),
             ..ListParams::default()
         };
         match self {

@@ -16,7 +16,7 @@ pub use connect::Access;
 pub use cursor::Cursor;
 pub use dump::{DumpError, read_dump};
 pub use list::Listing;
-pub use watch::{WATCH_SECONDS, WatchEvent};
+pub use watch::WATCH_SECONDS;
 
 use std::time::Duration;
 

@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
+use super::intake::Intake;
 use super::memory::ORDINARY_MEBIBYTES;
-use super::run::Run;
-use crate::release::{Object, RawRecord, Scope, Unreadable};
+use crate::release::{Object, RawRecord, Unreadable};
 use crate::review::Parsed;
-use crate::store::{ObjectState, Observation, SeenIn, SplitRecord};
+use crate::store::{ObjectState, Observation, SplitRecord};
 
 /// How much JSON is stored in one transaction.
 const BYTES_AT_ONCE: usize = 1 << 20;
@@ -27,15 +26,9 @@ pub struct Decoded {
     pub parsed: Option<Parsed>,
 }
 
-pub struct Decoder {
-    pub run: Arc<Run>,
-    pub scope: Arc<Scope>,
-    pub seen_in: SeenIn,
-}
-
-impl Decoder {
+impl Intake {
     /// Takes the first few of `sightings`, and stops at a large one.
-    pub fn ordinary(&self, sightings: &mut VecDeque<Sighting>) -> Vec<Decoded> {
+    pub fn decode_ordinary(&self, sightings: &mut VecDeque<Sighting>) -> Vec<Decoded> {
         let (mut decoded, mut bytes) = (Vec::new(), 0);
         while let Some(next) = sightings.front().filter(|_| bytes < BYTES_AT_ONCE) {
             let json = next.object.unpack_within(self.scope.driver, ORDINARY_MEBIBYTES);
@@ -49,7 +42,7 @@ impl Decoder {
         decoded
     }
 
-    pub fn one_of_any_size(&self, sightings: &mut VecDeque<Sighting>) -> Vec<Decoded> {
+    pub fn decode_one_of_any_size(&self, sightings: &mut VecDeque<Sighting>) -> Vec<Decoded> {
         let decode = |it: Sighting| self.decode(&it, it.object.unpack(self.scope.driver));
         sightings.pop_front().map(decode).into_iter().collect()
     }
@@ -75,7 +68,7 @@ impl Decoder {
     }
 
     fn read(&self, object: &Object, json: Vec<u8>) -> Result<(Observation, Parsed), Unreadable> {
-        let Self { run, scope, seen_in } = self;
+        let Self { run, scope, seen_in, .. } = self;
         let (raw, size) = RawRecord::new(&json)?;
         let (chart, record) = (raw.chart_span(), raw.record()?);
 

@@ -10,15 +10,11 @@ use crate::release::Scope;
 
 #[derive(Default)]
 pub struct Health {
-    state: Mutex<State>,
+    scopes: Mutex<BTreeMap<Arc<Scope>, ScopeHealth>>,
+    /// Each write that is failing holds a clone.
+    pub(super) failing_writes: Arc<()>,
     pub counters: Counters,
     records_nothing: bool,
-}
-
-#[derive(Default)]
-struct State {
-    scopes: BTreeMap<Arc<Scope>, ScopeHealth>,
-    failing_writes: usize,
 }
 
 #[derive(Default)]
@@ -45,8 +41,8 @@ impl Health {
         Self { records_nothing: true, ..Self::default() }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn scopes(&self) -> MutexGuard<'_, BTreeMap<Arc<Scope>, ScopeHealth>> {
+        self.scopes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Ready once the first sync is stored and judged. A cluster that fails holds back no other.
@@ -56,7 +52,7 @@ impl Health {
         }
         let clusters = self.clusters();
         let is_synced = |cluster: &ClusterHealth| cluster.synced_at.is_some();
-        if self.state().failing_writes > 0 {
+        if Arc::strong_count(&self.failing_writes) > 1 {
             Err("the database cannot be written")
         } else if clusters.values().any(is_synced)
             && clusters.values().all(|cluster| is_synced(cluster) || cluster.is_failing)
@@ -68,8 +64,8 @@ impl Health {
     }
 
     pub fn clusters(&self) -> BTreeMap<String, ClusterHealth> {
-        let state = self.state();
-        let scopes: Vec<_> = state.scopes.iter().collect();
+        let scopes = self.scopes();
+        let scopes: Vec<_> = scopes.iter().collect();
         let summarize = |scopes: &[(&Arc<Scope>, &ScopeHealth)]| {
             let all = || scopes.iter().map(|(_, health)| health);
             let expected =
@@ -91,11 +87,11 @@ impl Health {
             self.counters.watch_errors.with_label_values(&[&scope.cluster]);
             (scope.clone(), ScopeHealth::default())
         };
-        self.state().scopes = scopes.map(expected).collect();
+        *self.scopes() = scopes.map(expected).collect();
     }
 
     pub(super) fn synced(&self, scope: &Scope, until: Timestamp) {
-        if let Some(health) = self.state().scopes.get_mut(scope) {
+        if let Some(health) = self.scopes().get_mut(scope) {
             *health = ScopeHealth { synced_at: Some(until), ..ScopeHealth::default() };
         }
     }
@@ -103,17 +99,9 @@ impl Health {
     /// Returns whether the scope was already known to be forbidden.
     pub(super) fn failed(&self, scope: &Scope, is_forbidden: bool) -> bool {
         self.counters.watch_errors.with_label_values(&[&scope.cluster]).inc();
-        self.state().scopes.get_mut(scope).is_some_and(|health| {
+        self.scopes().get_mut(scope).is_some_and(|health| {
             health.is_failing = true;
             std::mem::replace(&mut health.is_forbidden, is_forbidden)
         })
-    }
-
-    pub(super) fn store_fails(&self) {
-        self.state().failing_writes += 1;
-    }
-
-    pub(super) fn store_recovers(&self) {
-        self.state().failing_writes -= 1;
     }
 }

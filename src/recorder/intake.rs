@@ -26,7 +26,7 @@ const MOST_GATHERED: usize = 256;
 pub struct Intake {
     pub run: Arc<Run>,
     pub scope: Arc<Scope>,
-    seen_in: SeenIn,
+    pub seen_in: SeenIn,
     state: Mutex<State>,
 }
 
@@ -62,7 +62,7 @@ impl Intake {
 
     /// Returns when all that was brought so far is stored, and the reviews it called for have ended.
     /// A list begins with this, so that no review sees it half-way.
-    pub async fn finish(&self) {
+    pub async fn finish(self: &Arc<Self>) {
         let mut state = self.state.lock().await;
         self.hand_on_gathered(&mut state, false).await;
         (state.passed, state.is_unordered) = Default::default();
@@ -70,7 +70,7 @@ impl Intake {
     }
 
     /// Takes the next object of a list.
-    pub async fn listed(&self, object: Object) {
+    pub async fn listed(self: &Arc<Self>, object: Object) {
         let mut state = self.state.lock().await;
         if let Some(last) = state.gathered.last() {
             let [last, next] = [last, &object].map(|it| Name::of(&it.metadata));
@@ -87,10 +87,10 @@ impl Intake {
         state.gathered.push(object);
     }
 
-    /// Histories are whole again. Only a full list from the cluster says which objects are
-    /// `present`.
-    pub async fn end_list(&self, present: Option<HashSet<u64>>) {
-        let Self { run, scope, .. } = self;
+    /// Has every stale release of the scope reviewed. Only a full list from the cluster says which
+    /// objects are `present`.
+    pub async fn end_list(self: &Arc<Self>, present: Option<HashSet<u64>>) {
+        let Self { run, scope, .. } = &**self;
         let mut state = self.state.lock().await;
         let is_whole = !state.is_unordered;
         self.hand_on_gathered(&mut state, is_whole).await;
@@ -109,7 +109,7 @@ impl Intake {
     }
 
     /// Takes what a watch has brought, and returns once that is stored.
-    pub async fn changed(&self, sightings: Vec<Sighting>) {
+    pub async fn changed(self: &Arc<Self>, sightings: Vec<Sighting>) {
         let mut state = self.state.lock().await;
         let batch = self.batch(&mut state, sightings, Priority::Urgent);
         state.tasks.spawn(batch.record_and_review_each());
@@ -142,7 +142,7 @@ impl Intake {
         });
     }
 
-    async fn hand_on_gathered(&self, state: &mut State, is_whole: bool) {
+    async fn hand_on_gathered(self: &Arc<Self>, state: &mut State, is_whole: bool) {
         if state.gathered.is_empty() {
             return;
         }
@@ -158,15 +158,18 @@ impl Intake {
         });
     }
 
-    fn batch(&self, state: &mut State, sightings: Vec<Sighting>, priority: Priority) -> Batch {
+    fn batch(
+        self: &Arc<Self>,
+        state: &mut State,
+        sightings: Vec<Sighting>,
+        priority: Priority,
+    ) -> Batch {
         while let Some(ended) = state.tasks.try_join_next() {
             resume_any_panic(ended);
         }
         let stored = CancellationToken::new();
         Batch {
-            run: self.run.clone(),
-            scope: self.scope.clone(),
-            seen_in: self.seen_in,
+            intake: self.clone(),
             priority,
             sightings: sightings.into(),
             previous: state.last_stored.replace(stored.clone()),
@@ -175,7 +178,7 @@ impl Intake {
     }
 }
 
-/// That of an object, which Helm makes of the release's name and the revision's number.
+/// An object's name, which Helm makes of the release's name and the revision's number.
 struct Name<'a> {
     namespace: &'a str,
     whole: &'a str,

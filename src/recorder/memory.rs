@@ -1,4 +1,4 @@
-//! Having large records take turns. The number of workers is bound enough for ordinary ones, so a
+//! Having large records take turns. Ordinary ones are limited only by the number of workers, so a
 //! large record never makes a small one wait.
 
 use std::sync::Arc;

@@ -1,6 +1,5 @@
-//! When old history is removed: as soon as each cluster has been read, and then a few times a day.
+//! How long history is kept, and removing what is older.
 
-use std::collections::HashSet;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
@@ -56,32 +55,8 @@ impl Retention {
     }
 }
 
-pub struct Timetable {
-    retention: Retention,
-    next: Instant,
-    /// The clusters whose first sync is over.
-    synced: HashSet<String>,
-}
-
-impl Timetable {
-    pub fn new(retention: Retention) -> Self {
-        Self { retention, next: Instant::now() + retention.interval(), synced: HashSet::new() }
-    }
-
-    /// If it is time, the work of removing old history, which can run beside the recording.
-    pub fn due(&mut self, recorder: &Recorder) -> Option<impl Future<Output = Result<()>> + use<>> {
-        let (clusters, known) = (recorder.health.clusters(), self.synced.len());
-        self.synced.extend(clusters.into_iter().filter_map(|it| it.1.synced_at.map(|_| it.0)));
-        if self.synced.len() == known && Instant::now() < self.next {
-            return None;
-        }
-        self.next = Instant::now() + self.retention.interval();
-        Some(retire(recorder.clone(), self.retention))
-    }
-}
-
-async fn retire(recorder: Recorder, retention: Retention) -> Result<()> {
-    let Recorder { writer, policy, health, .. } = &recorder;
+pub async fn retire(recorder: &Recorder, retention: Retention) -> Result<()> {
+    let Recorder { writer, policy, health, .. } = recorder;
     let cutoff = retention.cutoff(Timestamp::now());
     writer.retire_watches(cutoff).await?;
     let mut releases = writer.releases_older_than(cutoff).await?;

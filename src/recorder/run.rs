@@ -77,7 +77,7 @@ impl Run {
             recorder: recorder.clone(),
             memory: Budget::default(),
             damage: watch::Sender::default(),
-            upkeep: Upkeep::new(recorder.retention).into(),
+            upkeep: Default::default(),
             needs_erasing: AtomicBool::new(true),
             keeps_trying,
             stop,
@@ -114,7 +114,7 @@ impl Run {
         if !self.stop.is_cancelled() {
             self.erase().await;
         }
-        self.upkeep.lock().await.end().await;
+        self.upkeep.lock().await.retiring.shutdown().await;
 
         // If a write fails, the source stops too, and its complaint is not the cause.
         let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();

@@ -12,18 +12,16 @@ use futures::future::join_all;
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::decode::{Decoded, Decoder, Sighting};
-use super::reviewer::{self, ParsedRecords, Reviewed};
+use super::decode::{Decoded, Sighting};
+use super::ingest;
+use super::intake::{self, Intake};
+use super::reviewer::{Job, ParsedRecords};
 use super::run::{Priority, Run};
-use super::{ingest, intake};
-use crate::release::Scope;
-use crate::store::{Result, SeenIn, StaleRelease, StoreError, Transaction};
+use crate::store::{Result, StaleRelease, StoreError, Transaction};
 use crate::text::printable;
 
 pub struct Batch {
-    pub run: Arc<Run>,
-    pub scope: Arc<Scope>,
-    pub seen_in: SeenIn,
+    pub intake: Arc<Intake>,
     pub priority: Priority,
     pub sightings: VecDeque<Sighting>,
     /// Cancelled once the batch before this one is stored.
@@ -38,16 +36,16 @@ impl Batch {
     pub async fn record_and_review_if_new(mut self, is_whole: bool) {
         let (changed, mut parsed) = self.record().await;
         for release in changed.filter(|release| is_whole && release.rules.is_none()) {
-            self.run.review(&release, &mut parsed, self.priority).await;
+            self.intake.run.review(&release, take(&mut parsed), self.priority).await;
         }
     }
 
     pub async fn record_and_review_each(mut self) {
         let (changed, _) = self.record().await;
-        let run = &self.run;
+        let run = &self.intake.run;
         let review = |release| async move {
             let _worker = run.worker(Priority::Urgent).await;
-            run.review(&release, &mut ParsedRecords::default(), Priority::Urgent).await;
+            run.review(&release, ParsedRecords::default(), Priority::Urgent).await;
         };
         join_all(changed.map(review)).await;
         run.erase().await;
@@ -56,19 +54,19 @@ impl Batch {
     async fn record(&mut self) -> (impl Iterator<Item = StaleRelease> + use<>, ParsedRecords) {
         let (mut changed, mut parsed) = (BTreeMap::new(), ParsedRecords::default());
         while !self.sightings.is_empty() {
-            let mut decoded = self.decode(Decoder::ordinary).await;
+            let mut decoded = self.decode(Intake::decode_ordinary).await;
             if let Some(previous) = &self.previous {
                 previous.cancelled().await;
             }
             let mut room = None;
             if decoded.is_empty() {
-                room = Some(self.run.memory.for_large_decoding().await);
-                decoded = self.decode(Decoder::one_of_any_size).await;
+                room = Some(self.intake.run.memory.for_large_decoding().await);
+                decoded = self.decode(Intake::decode_one_of_any_size).await;
             }
             decoded.iter_mut().for_each(|decoded| parsed.take_from(decoded));
 
-            let stored = self.run.retrying(|| self.store(&decoded)).await;
-            changed.extend(self.run.or_stop(stored).into_iter().map(|it| (it.pk, it)));
+            let stored = self.intake.run.retrying(|| self.store(&decoded)).await;
+            changed.extend(self.intake.run.or_stop(stored).into_iter().map(|it| (it.pk, it)));
             drop(room);
         }
         self.stored = None;
@@ -77,24 +75,23 @@ impl Batch {
 
     async fn decode(
         &mut self,
-        decode: fn(&Decoder, &mut VecDeque<Sighting>) -> Vec<Decoded>,
+        decode: fn(&Intake, &mut VecDeque<Sighting>) -> Vec<Decoded>,
     ) -> Vec<Decoded> {
-        let decoder =
-            Decoder { run: self.run.clone(), scope: self.scope.clone(), seen_in: self.seen_in };
-        let mut sightings = take(&mut self.sightings);
+        let (intake, mut sightings) = (self.intake.clone(), take(&mut self.sightings));
         let decoded;
         (decoded, self.sightings) =
-            self.priority.compute(move || (decode(&decoder, &mut sightings), sightings)).await;
+            self.priority.compute(move || (decode(&intake, &mut sightings), sightings)).await;
         decoded
     }
 
     /// Returns the releases that have changed.
     async fn store(&self, decoded: &[Decoded]) -> Result<Vec<StaleRelease>> {
-        let mut transaction = self.run.begin(self.priority).await?;
-        let ingested = ingest::store(&mut transaction, &self.scope, self.seen_in, decoded).await?;
+        let Intake { run, scope, seen_in, .. } = &*self.intake;
+        let mut transaction = run.begin(self.priority).await?;
+        let ingested = ingest::store(&mut transaction, scope, *seen_in, decoded).await?;
         let changed = transaction.changed_releases().await?;
         transaction.commit().await?;
-        ingested.announce(&self.run.health.counters);
+        ingested.announce(&run.health.counters);
         Ok(changed)
     }
 }
@@ -105,7 +102,7 @@ impl Run {
         for release in releases {
             let (run, worker) = (self.clone(), self.worker(Priority::Backlog).await);
             reviews.spawn(async move {
-                run.review(&release, &mut ParsedRecords::default(), Priority::Backlog).await;
+                run.review(&release, ParsedRecords::default(), Priority::Backlog).await;
                 drop(worker);
             });
         }
@@ -115,58 +112,43 @@ impl Run {
     async fn review(
         self: &Arc<Self>,
         release: &StaleRelease,
-        parsed: &mut ParsedRecords,
+        mut parsed: ParsedRecords,
         priority: Priority,
     ) {
         let review = async {
             let _turn = self.turn_to_review(release).await;
-            let mut retries = self.retries();
-            loop {
-                let attempt = AssertUnwindSafe(self.review_and_commit(release, parsed, priority));
-                match attempt.catch_unwind().await.unwrap_or(Err(StoreError::Panic)) {
-                    // One release must not stop the others.
-                    Err(error) if error.is_of_one_release() => {
-                        return self.set_aside(release, error).await;
-                    }
-                    Err(error) => retries.after(error).await?,
-                    Ok(()) => return Ok(()),
-                }
-            }
+            let job = Job { run: self, release, priority };
+            self.retrying(|| self.review_or_set_aside(job, take(&mut parsed))).await
         };
         self.or_stop(self.stop.run_until_cancelled(review).await.transpose());
     }
 
-    async fn review_and_commit(
-        self: &Arc<Self>,
-        release: &StaleRelease,
-        parsed: &mut ParsedRecords,
-        priority: Priority,
-    ) -> Result<()> {
-        let Some(reviewed) = reviewer::review(release, priority, parsed, self).await? else {
-            return Ok(());
+    /// One release that cannot be judged must not stop the others.
+    async fn review_or_set_aside(&self, job: Job<'_>, parsed: ParsedRecords) -> Result<()> {
+        let attempt = AssertUnwindSafe(self.review_and_commit(job, parsed)).catch_unwind();
+        let error = match attempt.await.unwrap_or(Err(StoreError::Panic)) {
+            Err(error) if error.is_of_one_release() => error,
+            result => return result,
         };
-        let Reviewed { derivation, .. } = &reviewed;
-        let mut transaction = self.begin(priority).await?;
-        transaction.put_derivation(derivation, &self.policy).await?;
+        let mut transaction = self.writer.begin().await?;
+        let is_new = transaction.set_aside(job.release, &error.to_string()).await?;
         transaction.commit().await?;
-        self.needs_erasing.fetch_or(derivation.masks_anew, Ordering::Relaxed);
-        reviewed.announce(&self.health.counters);
+        if is_new && matches!(error, StoreError::Tampered(_)) {
+            self.damage.send_replace(());
+        }
+        let StaleRelease { namespace, name, .. } = job.release;
+        tracing::error!("{}", printable(&format!("cannot judge {namespace}/{name}: {error}")));
+        self.health.counters.store_errors.inc();
         Ok(())
     }
 
-    async fn set_aside(&self, release: &StaleRelease, error: StoreError) -> Result<()> {
-        let problem = error.to_string();
-        let set_aside = || async {
-            let mut transaction = self.writer.begin().await?;
-            let is_new = transaction.set_aside(release, &problem).await?;
-            transaction.commit().await.map(|()| is_new)
-        };
-        if self.retrying(set_aside).await? && matches!(error, StoreError::Tampered(_)) {
-            self.damage.send_replace(());
-        }
-        let StaleRelease { namespace, name, .. } = release;
-        tracing::error!("{}", printable(&format!("cannot judge {namespace}/{name}: {problem}")));
-        self.health.counters.store_errors.inc();
+    async fn review_and_commit(&self, job: Job<'_>, parsed: ParsedRecords) -> Result<()> {
+        let Some(reviewed) = job.review(parsed).await? else { return Ok(()) };
+        let mut transaction = self.begin(job.priority).await?;
+        transaction.put_derivation(&reviewed.derivation, &self.policy).await?;
+        transaction.commit().await?;
+        self.needs_erasing.fetch_or(reviewed.derivation.masks_anew, Ordering::Relaxed);
+        reviewed.announce(&self.health.counters);
         Ok(())
     }
 

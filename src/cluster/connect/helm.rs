@@ -17,13 +17,6 @@ pub fn server() -> Option<String> {
     Some(if server.contains("://") { server } else { format!("https://{server}") })
 }
 
-/// Its host, port and path, without any password.
-pub fn server_name() -> Option<String> {
-    let url: http::Uri = server()?.parse().ok()?;
-    let address = url.authority()?.as_str().rsplit('@').next()?;
-    Some(format!("{address}{}", url.path().trim_end_matches('/')))
-}
-
 /// Points every context at `server`. Like Helm, this needs no kubeconfig to start from.
 pub fn redirect(kubeconfig: &mut Kubeconfig, server: &str) {
     if kubeconfig.current_context.is_none() {

@@ -67,7 +67,9 @@ impl Access {
     /// The server that `HELM_KUBEAPISERVER` names. It may be of another cluster than the context,
     /// whose history it must not be mixed into.
     pub fn helm_server() -> Option<String> {
-        helm::server_name()
+        let url: http::Uri = helm::server()?.parse().ok()?;
+        let without_password = url.authority()?.as_str().rsplit('@').next()?;
+        Some(format!("{without_password}{}", url.path().trim_end_matches('/')))
     }
 
     /// The context that leads to this cluster.

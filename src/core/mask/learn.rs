@@ -76,7 +76,7 @@ impl Learner<'_> {
         if self.policy.masking() == Some(Masking::Strict)
             && (is_supplied || location.path.get(&self.record.supplied).is_some())
             && !located.is_harmless()
-            && self.known.basis(text, location.label()) != Some(Basis::Default)
+            && self.known.evidence.basis(text, location.label()) != Some(Basis::Default)
         {
             self.learn(text, location, Reason::Strict);
         }

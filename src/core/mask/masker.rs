@@ -146,7 +146,7 @@ impl<'a> Masker<'a> {
     }
 
     fn has_evidence(&self, located: &Located) -> bool {
-        match self.secrets.basis(located.text, located.location.label()) {
+        match self.secrets.evidence.basis(located.text, located.location.label()) {
             Some(Basis::Default) => true,
             Some(Basis::Shown) if self.policy.masking() != Some(Masking::Strict) => true,
             _ => located.is_harmless(),
@@ -240,7 +240,7 @@ impl<'a> Masker<'a> {
         let words = |short: &Needles| -> Vec<_> {
             short.find(text).filter(|range| stands_alone(text, range)).collect()
         };
-        let credentials = self.secrets.spellings();
+        let credentials = &self.secrets.spellings;
         ranges.extend(credentials.distinctive.find(text));
         if context >= Context::Sentence {
             ranges.extend(self.unshown().spellings.distinctive.find(text));

@@ -11,7 +11,7 @@ use crate::policy::{Masking, ReleasePolicy};
 use crate::release::{Digest, Record};
 
 /// This much of a spelling is enough to search for it.
-const LONGEST_TOLD: usize = 4096;
+const LONGEST_SEARCHED: usize = 4096;
 
 /// What is known of a text under one key. A later reason replaces an earlier one, and never the
 /// other way round, so that no revision can unmask what another gave away.
@@ -48,8 +48,8 @@ enum Stored {
 #[serde(from = "Stored")]
 pub struct Secrets {
     reasons: Reasons,
-    spellings: Spellings,
-    evidence: Evidence,
+    pub(super) spellings: Spellings,
+    pub(super) evidence: Evidence,
 }
 
 impl Secrets {
@@ -97,14 +97,11 @@ impl Secrets {
 
     fn rebuild(&mut self, keeps: fn(Reason) -> bool) {
         self.spellings = Spellings::default();
-        let classified: Vec<_> = self.drain().filter(|(.., reason)| keeps(*reason)).collect();
-        self.add(classified.into_iter());
-    }
-
-    fn drain(&mut self) -> impl Iterator<Item = Classified> + use<> {
-        std::mem::take(&mut self.reasons).into_iter().flat_map(|(text, labels)| {
-            labels.into_iter().map(move |(label, reason)| (text.clone(), label, reason))
-        })
+        let classified =
+            std::mem::take(&mut self.reasons).into_iter().flat_map(|(text, labels)| {
+                labels.into_iter().map(move |(label, reason)| (text.clone(), label, reason))
+            });
+        self.add(classified.filter(|(.., reason)| keeps(*reason)));
     }
 
     /// Returns the beginnings of the spellings of those that were not hidden before.
@@ -126,17 +123,14 @@ impl Secrets {
             self.rebuild(|_| true);
         }
 
-        let beginning = |text: &String| text[..text.floor_char_boundary(LONGEST_TOLD)].to_owned();
+        let beginning =
+            |text: &String| text[..text.floor_char_boundary(LONGEST_SEARCHED)].to_owned();
         let spellings = hidden.iter().flat_map(|text| self.spellings.add(text));
         spellings.map(|spelling| beginning(&spelling)).collect()
     }
 
     pub(super) fn reason(&self, text: &str, label: &str) -> Option<Reason> {
         self.reasons.get(text)?.get(label).copied()
-    }
-
-    pub(super) fn basis(&self, text: &str, label: &str) -> Option<Basis> {
-        self.evidence.basis(text, label)
     }
 
     /// Each text that is recognised as sensitive, with its strongest reason.
@@ -147,10 +141,6 @@ impl Secrets {
                 labels.values().copied().filter(|it| *it != Reason::Cleared).max()?,
             ))
         })
-    }
-
-    pub(super) fn spellings(&self) -> &Spellings {
-        &self.spellings
     }
 }
 

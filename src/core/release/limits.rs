@@ -56,7 +56,7 @@ pub struct Estimate {
     length: usize,
     values: usize,
     texts: usize,
-    manifest: usize,
+    pub manifest: usize,
     chart: usize,
 }
 
@@ -108,10 +108,6 @@ impl Estimate {
         let long = strings(json).filter(|text| text.len() >= LONG_TEXT);
         self.texts += long.map(|text| tree_bytes(&unquoted(text))).max().unwrap_or(0);
         Ok(())
-    }
-
-    pub fn add_manifest(&mut self, text: &str) {
-        self.manifest += tree_bytes(text);
     }
 
     /// Takes any file of the chart, since `tpl` can make a template of it.

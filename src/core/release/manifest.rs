@@ -10,7 +10,7 @@ use memchr::memmem;
 use regex::Regex;
 
 use super::base64;
-use crate::values::{Value, read_resource};
+use crate::values::{Value, as_text, read_resource};
 
 const SEPARATOR: &str = "\n---";
 
@@ -209,9 +209,7 @@ impl Resource {
 
     fn entries(&self, field: &str) -> impl Iterator<Item = (&str, String)> + use<'_> {
         let entries = self.body[field].as_object().into_iter().flatten();
-        entries.map(|(name, value)| {
-            (name.as_str(), value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-        })
+        entries.map(|(name, value)| (name.as_str(), as_text(value)))
     }
 
     /// Of several resources with one identity, the first.

@@ -92,20 +92,19 @@ pub fn pack(json: &[u8]) -> std::io::Result<String> {
 }
 
 impl Object {
+    fn label(&self, name: &str) -> Option<&str> {
+        Some(self.metadata.labels.as_ref()?.get(name)?)
+    }
+
     /// The status that its label gives, which takes no unpacking.
     pub fn labelled_status(&self) -> Option<super::Status> {
-        self.metadata.labels.as_ref()?.get("status")?.clone().try_into().ok()
+        self.label("status")?.to_owned().try_into().ok()
     }
 
     /// How Helm stored this object, or `None` if it is not Helm's. For objects that no selector has
     /// filtered.
     pub fn driver(&self) -> Option<Driver> {
-        let owned = self
-            .metadata
-            .labels
-            .iter()
-            .flatten()
-            .any(|(name, value)| name == "owner" && value == "helm");
+        let owned = self.label("owner") == Some("helm");
         match (self.kind.as_deref(), self.secret_type.as_deref()) {
             (Some("Secret") | None, Some(Driver::SECRET_TYPE)) => Some(Driver::Secret),
             (Some("Secret"), None) if owned => Some(Driver::Secret),
@@ -127,10 +126,10 @@ impl Object {
     /// Changes whenever the object does. A resource version may repeat in a cluster that was
     /// rebuilt, and with the same UID once etcd is restored: then only Helm's labels differ.
     pub fn version(&self) -> String {
-        let Metadata { uid, resource_version, labels, .. } = &self.metadata;
-        let label = |name: &str| labels.as_ref()?.get(name);
-        let parts = [uid.as_ref(), resource_version.as_ref(), label("status"), label("modifiedAt")];
-        parts.map(|part| part.map_or("", String::as_str)).join("/")
+        let Metadata { uid, resource_version, .. } = &self.metadata;
+        let (status, modified_at) = (self.label("status"), self.label("modifiedAt"));
+        let parts = [uid.as_deref(), resource_version.as_deref(), status, modified_at];
+        parts.map(Option::unwrap_or_default).join("/")
     }
 
     fn packed(&self) -> Option<&[u8]> {

@@ -15,6 +15,7 @@ use super::in_use::InUse;
 use super::limits::{Estimate, MOST_MEBIBYTES, MOST_RESOURCES};
 use super::record::{Chart, ChartFile, Metadata, Record};
 use super::status::with_rollback_target;
+use super::yaml_size::tree_bytes;
 use super::{Manifest, Size, Status, Unreadable, base64};
 use crate::values::{NullRules, Tree};
 
@@ -107,7 +108,7 @@ impl<'a> RawRecord<'a> {
             estimate.add_texts(text_of(texts))?;
         }
         for manifest in hooks.iter().chain([manifest]) {
-            estimate.add_manifest(manifest.text());
+            estimate.manifest += tree_bytes(manifest.text());
         }
         let decoded = |raw| base64().decode(base64_text(raw, "").ok()?).ok();
         for file in chart.templates.iter().chain(&chart.files).flatten() {

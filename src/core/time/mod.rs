@@ -13,7 +13,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp, ToSpan, Zoned};
 use regex::{Regex, regex};
-use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// How far a machine's clock may be ahead before its dates are called wrong.
 const CLOCK_ALLOWANCE: SignedDuration = SignedDuration::from_mins(5);
@@ -23,8 +23,7 @@ const DAYS_AHEAD: i64 = 31;
 /// A time and how much it takes in: `2026-12-18` names a day, and `2026-12-18 14:07` a minute.
 ///
 /// It is written as RFC 3339 with a suffix of RFC 9557, as in `2026-12-18T00:00:00Z[span=PT24H]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Typed {
     start: Timestamp,
     /// Zero for an instant.
@@ -293,26 +292,12 @@ impl FromStr for Typed {
     }
 }
 
-impl TryFrom<String> for Typed {
-    type Error = TimeError;
-
-    fn try_from(text: String) -> Result<Self, TimeError> {
-        text.parse()
-    }
-}
-
 impl fmt::Display for Typed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.span.is_zero() {
             true => write!(f, "{:.9}", self.start),
             false => write!(f, "{}[span={}]", self.start, self.span),
         }
-    }
-}
-
-impl From<Typed> for String {
-    fn from(time: Typed) -> Self {
-        time.to_string()
     }
 }
 

@@ -112,27 +112,16 @@ pub fn is_empty_text(value: Option<&Value>) -> bool {
 
 /// Sets `value` at a path of keys, replacing any leaf that is in the way.
 pub fn insert(tree: &mut Tree, path: &Path, value: Value) {
-    fn descend<'a>(
-        tree: &mut Tree,
-        key: &str,
-        mut rest: impl Iterator<Item = &'a str>,
-        value: Value,
-    ) {
-        let slot = tree.entry(key).or_insert(Value::Null);
-        match (rest.next(), slot) {
-            (None, slot) => *slot = value,
-            (Some(next), Value::Object(map)) => descend(map, next, rest, value),
-            (Some(next), slot) => {
-                let mut map = Tree::new();
-                descend(&mut map, next, rest, value);
-                *slot = map.into();
-            }
+    let (mut map, mut keys) = (tree, path.keys());
+    let Some(last) = keys.next_back() else { return };
+    for key in keys {
+        let slot = map.entry(key).or_insert(Value::Null);
+        if !slot.is_object() {
+            *slot = Tree::new().into();
         }
+        map = slot.as_object_mut().expect("it is a map by now");
     }
-    let mut keys = path.keys();
-    if let Some(first) = keys.next() {
-        descend(tree, first, keys, value);
-    }
+    map.insert(last.into(), value);
 }
 
 /// Takes out the value at a path of keys, and the maps that held nothing else.

@@ -4,7 +4,8 @@ use std::fmt::{self, Write};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use smol_str::SmolStr;
 use wildmatch::WildMatch;
 
@@ -31,7 +32,19 @@ impl Segment {
 }
 
 /// For example `podAnnotations.example\.org/team` or `env[0].value`. Copies share their segments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, utoipa::ToSchema)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    SerializeDisplay,
+    DeserializeFromStr,
+    utoipa::ToSchema,
+)]
 #[schema(value_type = String)]
 pub struct Path(Arc<[Segment]>);
 
@@ -161,18 +174,6 @@ impl FromStr for Path {
         }
         segments.extend(key.map(|key| Segment::Key(key.into())));
         Ok(Self(segments.into()))
-    }
-}
-
-impl Serialize for Path {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Path {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::path::{ESCAPED, PathError};
 use super::{Path, Value, same};
@@ -23,8 +23,7 @@ const DOT: &str = r"(?:(?:\[[0-9]+\])*\.|\\\.)";
 /// key needs no backslash. `*` stands for any text and `?` for one character, and a leading `*.`
 /// matches at the top level too. It reaches into lists: `*.value`, `env[*].value` and `env.value`
 /// all name `env[1].value`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, SerializeDisplay, DeserializeFromStr)]
 pub struct PathPattern {
     typed: String,
     /// Matches how a [`Path`] is written.
@@ -197,20 +196,6 @@ impl FromStr for PathPattern {
             return Err(PathError::TooLong(LONGEST));
         }
         Ok(Self { typed: typed.into(), regex: compile(typed, "")?, partial: compile(typed, "|$")? })
-    }
-}
-
-impl TryFrom<String> for PathPattern {
-    type Error = PathError;
-
-    fn try_from(typed: String) -> Result<Self, PathError> {
-        typed.parse()
-    }
-}
-
-impl From<PathPattern> for String {
-    fn from(pattern: PathPattern) -> Self {
-        pattern.typed
     }
 }
 

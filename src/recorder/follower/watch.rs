@@ -16,11 +16,12 @@ use std::time::Duration;
 use futures::stream::TryReadyChunksError;
 use futures::{FutureExt, StreamExt, TryStreamExt};
 use jiff::Timestamp;
+use kube::api::WatchEvent;
 use tokio::time::{Instant, sleep};
 
 use super::inventory::{Inventory, name_of};
 use super::{FIRST_DELAY, Follower};
-use crate::cluster::{ClusterError, Listing, WATCH_SECONDS, WatchEvent};
+use crate::cluster::{ClusterError, Listing, WATCH_SECONDS};
 use crate::recorder::decode::Sighting;
 
 /// The pause after a list is this many times as long as the list took, so that verifying takes the
@@ -121,23 +122,30 @@ impl Watch {
         let mut changes = pin!(changes.try_ready_chunks(CHANGES_AT_ONCE));
         let mut changed = HashSet::new();
         while let Some(arrived) = changes.next().await {
-            let (arrived, failure) = match arrived {
+            let (arrived, mut failure) = match arrived {
                 Ok(arrived) => (arrived, None),
                 Err(TryReadyChunksError(arrived, error)) => (arrived, Some(error)),
             };
             let mut sightings = Vec::new();
             for change in arrived {
-                if let Some(version) = change.resource_version() {
-                    self.version.clone_from(version);
-                }
                 if let WatchEvent::Added(object) = &change {
                     follower.intake.run.actors.note_creation(object);
                 }
                 let (object, is_deleted) = match change {
                     WatchEvent::Added(object) | WatchEvent::Modified(object) => (object, false),
                     WatchEvent::Deleted(object) => (object, true),
-                    WatchEvent::Bookmark(_) => continue,
+                    WatchEvent::Bookmark(bookmark) => {
+                        self.version = bookmark.metadata.resource_version;
+                        continue;
+                    }
+                    WatchEvent::Error(status) => {
+                        failure = Some((*status).into());
+                        break;
+                    }
                 };
+                if let Some(version) = &object.metadata.resource_version {
+                    self.version.clone_from(version);
+                }
                 changed.insert(name_of(&object));
                 if is_deleted {
                     inventory.remove(&object)

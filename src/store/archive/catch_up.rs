@@ -5,7 +5,7 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, SqliteConnection};
 
 use super::Result;
-use super::columns::patiently;
+use super::columns::in_time;
 use super::digests::Digests;
 use crate::seal::Key;
 use crate::store::either::Either;
@@ -55,7 +55,7 @@ pub async fn uninstall_absent_releases(
     let sql = "SELECT pk FROM release WHERE cluster = $1 AND uninstalled_at IS NULL
                AND namespace || '/' || name <> ALL($2) FOR UPDATE";
     let query = sqlx::query_scalar(sql).bind(cluster).bind(present);
-    for release in patiently(query.fetch_all(&mut *archive)).await? {
+    for release in in_time(query.fetch_all(&mut *archive)).await? {
         let altered = Digests::read(archive, key, release).await?.altered();
         let sql = "UPDATE release SET status = 'uninstalled', uninstalled_at = $2 WHERE pk = $1";
         Either::Archive(archive).execute(sql, &[release.into(), Timestamp::now().into()]).await?;
@@ -74,11 +74,11 @@ pub async fn send_deletions(
     let sql = "SELECT r.pk FROM revision r JOIN release l ON l.pk = r.release
                WHERE l.cluster = $1 AND r.was_seen_in_cluster AND r.deleted_at IS NULL";
     let believed: Vec<String> =
-        patiently(sqlx::query_scalar(sql).bind(cluster).fetch_all(&mut *archive)).await?;
+        in_time(sqlx::query_scalar(sql).bind(cluster).fetch_all(&mut *archive)).await?;
     let sql = "SELECT value FROM jsonb_each(?)
                EXCEPT SELECT revision FROM object WHERE cluster = ? EXCEPT SELECT id FROM revision";
     let gone: Vec<String> =
         sqlx::query_scalar(sql).bind(Json(believed)).bind(cluster).fetch_all(logbook).await?;
     let mark = sqlx::query("UPDATE revision SET deleted_at = $2 WHERE pk = ANY($1)").bind(gone);
-    patiently(mark.bind(Stamp::now().text()).execute(archive)).await.map(drop)
+    in_time(mark.bind(Stamp::now().text()).execute(archive)).await.map(drop)
 }

@@ -9,7 +9,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use super::{ArchiveError, Result};
 
 const BYTES_AT_ONCE: usize = 256 << 10;
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Columns {
     pub table: &'static str,
@@ -120,7 +120,7 @@ pub async fn send(
 ) -> Result<()> {
     let mut rows = rows.fuse();
     while let Some(batch) = next_batch(&mut rows).await? {
-        patiently(sqlx::query(AssertSqlSafe(insert)).bind(batch).execute(&mut *archive)).await?;
+        in_time(sqlx::query(AssertSqlSafe(insert)).bind(batch).execute(&mut *archive)).await?;
     }
     Ok(())
 }
@@ -135,9 +135,9 @@ pub fn replace_nul(json: String) -> String {
 }
 
 /// A server that has gone silent must not hold a publication for ever.
-pub async fn patiently<T>(request: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    let answer = tokio::time::timeout(PATIENCE, request).await;
-    Ok(answer.or(Err(ArchiveError::Silent(PATIENCE.as_secs())))??)
+pub async fn in_time<T>(request: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    let answer = tokio::time::timeout(TIME_LIMIT, request).await;
+    Ok(answer.or(Err(ArchiveError::Silent(TIME_LIMIT.as_secs())))??)
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures::TryStreamExt;
 use sqlx::{Connection, PgConnection};
 
-use super::columns::patiently;
+use super::columns::in_time;
 use super::{Archive, ArchiveError, Result};
 use crate::seal::{ContentId, Key};
 use crate::store::acts;
@@ -98,9 +98,9 @@ pub struct Altered {
 impl Digests {
     pub async fn read(archive: &mut PgConnection, key: &Key, pk: i64) -> Result<Self> {
         let release: Release =
-            patiently(sqlx::query_as(RELEASE).bind(pk).fetch_one(&mut *archive)).await?;
+            in_time(sqlx::query_as(RELEASE).bind(pk).fetch_one(&mut *archive)).await?;
         let revisions: Vec<Revision> =
-            patiently(sqlx::query_as(REVISIONS).bind(pk).fetch_all(&mut *archive)).await?;
+            in_time(sqlx::query_as(REVISIONS).bind(pk).fetch_all(&mut *archive)).await?;
 
         // By how much the sum of the leaves' hashes changes at each position.
         let mut steps = BTreeMap::<i64, u128>::new();
@@ -112,7 +112,7 @@ impl Digests {
             }
             std::future::ready(Ok(()))
         };
-        patiently(sqlx::query_as(LEAVES).bind(pk).fetch(archive).try_for_each(add)).await?;
+        in_time(sqlx::query_as(LEAVES).bind(pk).fetch(archive).try_for_each(add)).await?;
 
         let names = json_text(&[&release.cluster, &release.namespace, &release.name]);
         let digest = |content: &[&[u8]]| key.name(&[names.as_bytes(), &content.concat()].concat());
@@ -133,13 +133,13 @@ impl Digests {
     pub async fn adopt(archive: &mut PgConnection, key: &Key, cluster: &str) -> Result<()> {
         let sql = "SELECT pk FROM release l WHERE cluster = $1 AND digest IS NULL AND NOT EXISTS (
                        SELECT FROM revision WHERE release = l.pk AND digest IS NOT NULL)";
-        for pk in patiently(sqlx::query_scalar(sql).bind(cluster).fetch_all(&mut *archive)).await? {
-            let mut transaction = patiently(archive.begin()).await?;
+        for pk in in_time(sqlx::query_scalar(sql).bind(cluster).fetch_all(&mut *archive)).await? {
+            let mut transaction = in_time(archive.begin()).await?;
             let lock = sqlx::query("SELECT FROM release WHERE pk = $1 FOR UPDATE").bind(pk);
-            if patiently(lock.execute(&mut *transaction)).await?.rows_affected() > 0 {
+            if in_time(lock.execute(&mut *transaction)).await?.rows_affected() > 0 {
                 Self::renew(&mut transaction, key, pk, &Altered::default()).await?;
             }
-            patiently(transaction.commit()).await?;
+            in_time(transaction.commit()).await?;
         }
         Ok(())
     }
@@ -170,7 +170,7 @@ impl Digests {
                 SELECT id FROM revision WHERE release = $1 AND position < r.position
                 ORDER BY position DESC LIMIT 1)
             WHERE release = $1 AND digest IS NULL AND follows IS NULL";
-        patiently(sqlx::query(sql).bind(pk).execute(&mut *archive)).await?;
+        in_time(sqlx::query(sql).bind(pk).execute(&mut *archive)).await?;
 
         let digests = Self::read(archive, key, pk).await?;
         let renewed = digests.outdated().filter(|(it, _)| !altered.revisions.contains(&it.id));
@@ -182,7 +182,7 @@ impl Digests {
             UPDATE revision SET digest = new.digest
             FROM unnest($3::text[], $4::bytea[]) new (id, digest) WHERE pk = new.id";
         let update = sqlx::query(sql).bind(pk).bind(own).bind(ids).bind(new);
-        patiently(update.execute(archive)).await.map(drop)
+        in_time(update.execute(archive)).await.map(drop)
     }
 
     /// What is wrong, to follow the release's name in a sentence.

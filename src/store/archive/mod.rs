@@ -36,7 +36,7 @@ const MIGRATIONS: [&str; 2] = [
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 /// How long a question waits for the pool before it asks why, and then for the answer to that.
-const POOL_PATIENCE: Duration = Duration::from_millis(250);
+const POOL_WAIT: Duration = Duration::from_millis(250);
 const PROBE_LIMIT: Duration = Duration::from_secs(5);
 /// Sent once connected, since PgBouncer refuses settings at the start.
 const SESSION: &str = "
@@ -147,7 +147,7 @@ impl Archive {
     /// not say why it failed, so while it is slow the server is tried directly.
     pub(super) async fn acquire(&self) -> Result<PoolConnection<Postgres>, StoreError> {
         let outage = async {
-            tokio::time::sleep(POOL_PATIENCE).await;
+            tokio::time::sleep(POOL_WAIT).await;
             let options = self.address.options();
             let probe = tokio::time::timeout(PROBE_LIMIT, PgConnection::connect_with(&options));
             match probe.await.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(explain) {

@@ -7,7 +7,7 @@ use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, SqliteConnection};
 
 use super::catch_up::{send_deletions, uninstall_absent_releases};
-use super::columns::{EVENT, WATCH, patiently, replace_nul, send};
+use super::columns::{EVENT, WATCH, in_time, replace_nul, send};
 use super::digests::Digests;
 use super::step::Step;
 use super::{Archive, ArchiveError, Result};
@@ -58,12 +58,12 @@ impl Archive {
         let sql = "SELECT logbook, sequence, sequence AS attempted, false AS has_digests
                    FROM cluster WHERE cluster = $1";
         let query = sqlx::query_as(sql).bind(cluster);
-        let known: Option<Lineage> = patiently(query.fetch_optional(&mut archive)).await?;
+        let known: Option<Lineage> = in_time(query.fetch_optional(&mut archive)).await?;
         if known.as_ref().is_some_and(|known| known.logbook != own.logbook) {
             return Err(ArchiveError::OtherLogbook(cluster.into()));
         }
         let lock = sqlx::query_scalar("SELECT pg_try_advisory_lock(hashtextextended($1, 0))");
-        if !patiently(lock.bind(cluster).fetch_one(&mut archive)).await? {
+        if !in_time(lock.bind(cluster).fetch_one(&mut archive)).await? {
             return Err(ArchiveError::Occupied(cluster.into()));
         }
 
@@ -85,11 +85,11 @@ impl Archive {
             _ => {
                 writer.unpublish(cluster).await?;
                 let mut logbook = writer.store.readers.acquire().await?;
-                let mut transaction = patiently(archive.begin()).await?;
+                let mut transaction = in_time(archive.begin()).await?;
                 register(&mut transaction, cluster, &own, writer).await?;
                 uninstall_absent_releases(&mut logbook, &mut transaction, cluster, writer.key())
                     .await?;
-                patiently(transaction.commit()).await?;
+                in_time(transaction.commit()).await?;
                 own
             }
         };
@@ -124,7 +124,7 @@ async fn register(
         let code = error.as_database_error().and_then(|error| error.code());
         code.is_some_and(|code| code == INSUFFICIENT_PRIVILEGE)
     };
-    match patiently(async { Ok(query.bind(&check[..]).execute(archive).await) }).await? {
+    match in_time(async { Ok(query.bind(&check[..]).execute(archive).await) }).await? {
         Err(error) if is_forbidden(&error) => Err(ArchiveError::NotPublisher(cluster.into())),
         registered => Ok(registered.map(drop)?),
     }
@@ -152,11 +152,11 @@ impl Publication {
         send_paths(&mut snapshot, archive, &marks).await?;
 
         let attempt = writer.next_attempt(cluster).await?;
-        let mut transaction = patiently(archive.begin()).await?;
+        let mut transaction = in_time(archive.begin()).await?;
         let sql = "UPDATE cluster SET sequence = $4
                    WHERE (cluster, logbook, sequence) = ($1, $2, $3)";
         let next = sqlx::query(sql).bind(&*cluster).bind(&lineage.logbook).bind(lineage.sequence);
-        if patiently(next.bind(attempt).execute(&mut *transaction)).await?.rows_affected() == 0 {
+        if in_time(next.bind(attempt).execute(&mut *transaction)).await?.rows_affected() == 0 {
             return Err(ArchiveError::Occupied(cluster.clone()));
         }
         for release in releases {
@@ -164,7 +164,7 @@ impl Publication {
             step.send(writer, policy).await?;
         }
         snapshot.rollback().await?;
-        patiently(transaction.commit()).await?;
+        in_time(transaction.commit()).await?;
         lineage.sequence = attempt;
         writer.mark_published(cluster, lineage.sequence, &marks).await?;
         Ok(marks.len())
@@ -184,7 +184,7 @@ impl Publication {
         if self.sent_unjudged.as_ref() != Some(&unjudged) {
             let update = sqlx::query("UPDATE cluster SET unjudged = $2 WHERE cluster = $1");
             let update = update.bind(&*cluster).bind(replace_nul(unjudged.clone()));
-            patiently(update.execute(&mut *archive)).await?;
+            in_time(update.execute(&mut *archive)).await?;
         }
         if self.sent_deletions != Some(deletions) {
             send_deletions(logbook, archive, cluster).await?;
@@ -201,7 +201,7 @@ impl Publication {
                 WHERE NOT e.is_delivered AND l.cluster = $1 LIMIT 500) act";
         let query = sqlx::query_as(sql).bind(&self.cluster);
         let (Some(ids), Some(acts)): (Option<Vec<String>>, Option<String>) =
-            patiently(query.fetch_one(&mut self.archive)).await?
+            in_time(query.fetch_one(&mut self.archive)).await?
         else {
             return Ok(());
         };
@@ -210,7 +210,7 @@ impl Publication {
         sqlx::query(AssertSqlSafe(insert)).bind(acts).execute(&mut *transaction.sql).await?;
         transaction.commit().await?;
         let delivered = sqlx::query("UPDATE event SET is_delivered = true WHERE id = ANY($1)");
-        patiently(delivered.bind(ids).execute(&mut self.archive)).await.map(drop)
+        in_time(delivered.bind(ids).execute(&mut self.archive)).await.map(drop)
     }
 }
 
@@ -248,7 +248,7 @@ async fn send_installed(
     let sql =
         "UPDATE cluster SET installed = $2 WHERE cluster = $1 AND installed IS DISTINCT FROM $2";
     let update = sqlx::query(sql).bind(cluster).bind(Sealed::new(writer.key(), &installed));
-    patiently(update.execute(archive)).await.map(drop)
+    in_time(update.execute(archive)).await.map(drop)
 }
 
 /// They say that nothing is missing, so they go only when no release waits. Each scope's go from

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::Result;
-use super::columns::patiently;
+use super::columns::in_time;
 use super::step::Step;
 use crate::seal::{ContentId, Key};
 use crate::store::either::Either;
@@ -65,7 +65,7 @@ impl Step<'_> {
         let (ids, times): (Vec<_>, Vec<_>) =
             uses.into_iter().map(|(id, time)| (id.to_vec(), Stamp(time).text())).unzip();
         let query = sqlx::query_scalar(sql).bind(self.pk).bind(&self.release.cluster);
-        patiently(query.bind(ids).bind(times).bind(whole).fetch_all(&mut *self.archive)).await
+        in_time(query.bind(ids).bind(times).bind(whole).fetch_all(&mut *self.archive)).await
     }
 
     async fn send_parts(&mut self, parts: Vec<(ContentId, SealedPart)>) -> Result<()> {
@@ -76,6 +76,6 @@ impl Step<'_> {
             "INSERT INTO part SELECT $1, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])
              ON CONFLICT (cluster, id) DO UPDATE SET sealed = excluded.sealed, base = excluded.base";
         let insert = sqlx::query(sql).bind(&self.release.cluster).bind(ids).bind(sealed);
-        patiently(insert.bind(bases).execute(&mut *self.archive)).await.map(drop)
+        in_time(insert.bind(bases).execute(&mut *self.archive)).await.map(drop)
     }
 }

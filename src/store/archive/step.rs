@@ -52,7 +52,7 @@ impl<'a> Step<'a> {
             "SELECT pk FROM release WHERE (name, namespace, cluster) = ($1, $2, $3) FOR UPDATE";
         let query = sqlx::query_scalar(sql).bind(&release.name).bind(&release.namespace);
         let altered =
-            match patiently(query.bind(&release.cluster).fetch_optional(&mut *archive)).await? {
+            match in_time(query.bind(&release.cluster).fetch_optional(&mut *archive)).await? {
                 Some(pk) => Digests::read(archive, key, pk).await?.altered(),
                 None => Altered::default(),
             };
@@ -70,7 +70,7 @@ impl<'a> Step<'a> {
             RETURNING pk, deployment_offset, event_offset, summary_of";
         let row = sqlx::query_as(sql).bind(replace_nul(release.row.clone()));
         let (pk, deployments, events, summary_of): (_, Option<i64>, Option<i64>, _) =
-            patiently(row.fetch_one(&mut *archive)).await?;
+            in_time(row.fetch_one(&mut *archive)).await?;
         let ordinal_offsets = deployments.zip(events).map(Into::into);
         let overlap = Overlap::default();
         let mut step =
@@ -98,7 +98,7 @@ impl<'a> Step<'a> {
             return Ok(None);
         };
         let query = sqlx::query_scalar("SELECT position FROM revision WHERE pk = $1").bind(id);
-        let Some(archived_position) = patiently(query.fetch_optional(&mut *self.archive)).await?
+        let Some(archived_position) = in_time(query.fetch_optional(&mut *self.archive)).await?
         else {
             return Ok(None);
         };
@@ -110,7 +110,7 @@ impl<'a> Step<'a> {
     async fn placed(&mut self, archived: i64, local: i64) -> Result<(Vec<Placed>, Vec<Placed>)> {
         let archived = sqlx::query_as(PLACED).bind(self.pk).bind(archived);
         let local = sqlx::query_as(PLACED).bind(self.release.pk).bind(local);
-        let archived = patiently(archived.fetch_all(&mut *self.archive)).await?;
+        let archived = in_time(archived.fetch_all(&mut *self.archive)).await?;
         Ok((archived, local.fetch_all(&mut *self.logbook).await?))
     }
 
@@ -134,7 +134,7 @@ impl<'a> Step<'a> {
         let Overlap { from, position_offset, installation_offset, .. } = self.overlap;
         let sql = "DELETE FROM revision WHERE release = $1 AND position >= $2 RETURNING record";
         let query = sqlx::query_scalar(sql).bind(self.pk).bind(self.overlap.archived_from());
-        let known = patiently(query.fetch_all(&mut *self.archive)).await?;
+        let known = in_time(query.fetch_all(&mut *self.archive)).await?;
 
         let select = REVISION.select_as_json(&format!(
             "'pk', t.id, 'release', $2, 'parent', {}, 'baseline', {},
@@ -150,7 +150,7 @@ impl<'a> Step<'a> {
         let sql = "UPDATE revision SET follows = NULL, digest = NULL
                    WHERE release = $1 AND position >= $2 AND digest IS NOT NULL";
         let query = sqlx::query(sql).bind(self.pk).bind(self.overlap.archived_from());
-        patiently(query.execute(&mut *self.archive)).await?;
+        in_time(query.execute(&mut *self.archive)).await?;
         if self.release.revisions_from < from {
             let earlier = "
                 UPDATE revision r SET (status, shown_status, deleted_at, was_deployed) =
@@ -307,13 +307,13 @@ impl<'a> Step<'a> {
         let Some(summary) = summary else { return Ok(()) };
         let sql = "UPDATE release SET (summary, summary_of) = ($2, $3) WHERE pk = $1";
         let query = sqlx::query(sql).bind(self.pk).bind(summary.memory).bind(id);
-        patiently(query.execute(&mut *self.archive)).await.map(drop)
+        in_time(query.execute(&mut *self.archive)).await.map(drop)
     }
 
     /// Runs a statement on the archive, about this release (`$1`) and a number (`$2`).
     pub(super) async fn execute(&mut self, sql: &str, number: i64) -> Result<()> {
         let query = sqlx::query(AssertSqlSafe(sql)).bind(self.pk).bind(number);
-        patiently(query.execute(&mut *self.archive)).await.map(drop)
+        in_time(query.execute(&mut *self.archive)).await.map(drop)
     }
 
     /// Copies those rows that the archive lacks.

@@ -27,31 +27,23 @@ pub struct Difference {
 /// moved is removed and added, and a list that was only reordered is one change. A null counts as a
 /// value, since a supplied null deletes a default.
 pub fn diff(before: &Tree, after: &Tree) -> Vec<Difference> {
-    let mut differ = Differ::new(Order::Counts);
-    differ.maps(&Path::root(), before, after);
-    differ.found
+    Differ::run(Order::Counts, |differ| differ.maps(&Path::root(), before, after))
 }
 
 /// The [`diff`] at and below `path`.
 pub fn diff_at(path: &Path, before: Option<&Value>, after: Option<&Value>) -> Vec<Difference> {
-    let mut differ = Differ::new(Order::Counts);
-    differ.values(path, before, after);
-    differ.found
+    Differ::run(Order::Counts, |differ| differ.values(path, before, after))
 }
 
 /// As [`diff`], but following each entry of a list to where it went, so that one that moved is not
 /// taken for lost. An index counts in the later list, except that of an entry that was removed.
 pub fn edits(before: &Tree, after: &Tree) -> Vec<Difference> {
-    let mut differ = Differ::new(Order::Ignored);
-    differ.maps(&Path::root(), before, after);
-    differ.found
+    Differ::run(Order::Ignored, |differ| differ.maps(&Path::root(), before, after))
 }
 
 /// The [`edits`] at and below `path`.
 pub fn edits_at(path: &Path, before: &Value, after: &Value) -> Vec<Difference> {
-    let mut differ = Differ::new(Order::Ignored);
-    differ.values(path, Some(before), Some(after));
-    differ.found
+    Differ::run(Order::Ignored, |differ| differ.values(path, Some(before), Some(after)))
 }
 
 /// Of the entries of lists.
@@ -67,8 +59,10 @@ struct Differ {
 }
 
 impl Differ {
-    fn new(order: Order) -> Self {
-        Self { order, found: Vec::new() }
+    fn run(order: Order, compare: impl FnOnce(&mut Self)) -> Vec<Difference> {
+        let mut differ = Self { order, found: Vec::new() };
+        compare(&mut differ);
+        differ.found
     }
 
     fn maps(&mut self, at: &Path, before: &Tree, after: &Tree) {
