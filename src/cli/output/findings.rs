@@ -23,13 +23,12 @@ const SCREEN_COLUMNS: usize = 80;
 /// Unless `in_full`, each fits a screen.
 pub fn render(findings: &[Finding], in_full: bool) -> String {
     let render = |finding: &Finding| {
-        let showing = |effects| heading(finding) + &body(finding, effects);
+        let showing = |most| heading(finding) + &body(finding, most);
         if in_full {
             return showing(None);
         }
-        let most = fitting(&finding.detail.effects, ROOM_FOR_EFFECTS).min(EFFECTS_SHOWN);
-        let mut longer = (2..=most).rev().map(|effects| showing(Some(effects)));
-        longer.find(|text| rows(text) <= SCREEN_ROWS).unwrap_or_else(|| showing(Some(most.min(1))))
+        let mut longer = (2..=EFFECTS_SHOWN).rev().map(|most| showing(Some(most)));
+        longer.find(|text| rows(text) <= SCREEN_ROWS).unwrap_or_else(|| showing(Some(1)))
     };
     findings.iter().map(render).join("\n")
 }
@@ -91,15 +90,15 @@ fn heading(finding: &Finding) -> String {
     text
 }
 
-/// The harm and the fix come first. With a number of effects to show, this is the short form.
-pub fn body(finding: &Finding, effects_shown: Option<usize>) -> String {
-    let in_full = effects_shown.is_none();
+/// The harm and the fix come first. The short form has at `most` so many effects, and keys.
+pub fn body(finding: &Finding, most: Option<usize>) -> String {
+    let keys_shown = most.map_or(usize::MAX, |most| most.min(KEYS_SHOWN));
     let Finding { id, kind, detail, steps, outcome, also_open, .. } = finding;
     let keys = Keys::of(finding);
     let (mut effects, mut steps, mut reasons) = (&*detail.effects, &**steps, &*detail.reasons);
     let mut left_out = Vec::new();
-    if let Some(shown) = effects_shown {
-        effects = &effects[..shown];
+    if let Some(most) = most {
+        effects = &effects[..fitting(effects, ROOM_FOR_EFFECTS).min(most)];
         left_out.extend((effects.len() < detail.effects.len()).then_some("more effects"));
         reasons = &reasons[..reasons.len().min(1)];
         // Steps after the outcome may be left out, unless they are about a controller that would
@@ -113,7 +112,7 @@ pub fn body(finding: &Finding, effects_shown: Option<usize>) -> String {
         }
         left_out.extend((reasons.len() < detail.reasons.len()).then_some("all reasons"));
         left_out.extend((kind.is_loss() && !keys.all.is_empty()).then_some("the values"));
-        left_out.extend((!kind.is_loss() && keys.all.len() > KEYS_SHOWN).then_some("all keys"));
+        left_out.extend((!kind.is_loss() && detail.keys.len() > keys_shown).then_some("all keys"));
     }
 
     let mut text = paragraph("  ", &detail.summary) + &section("Effect", effects);
@@ -124,8 +123,8 @@ pub fn body(finding: &Finding, effects_shown: Option<usize>) -> String {
         text += &section("Open", &[format!("The release still has a critical loss: {ids}.")]);
     }
     text += &section("Why", reasons);
-    if in_full || !kind.is_loss() {
-        text += &table(finding, if in_full { usize::MAX } else { KEYS_SHOWN }).to_string();
+    if most.is_none() || !kind.is_loss() {
+        text += &table(finding, keys_shown).to_string();
     } else if !keys.all.is_empty() {
         text += &section(keys.label, &[keys.outline()]);
     }
