@@ -36,8 +36,8 @@ use crate::timeline::{Placement, RevisionPk, SeenStatus, Timeline};
 /// How much JSON is parsed and held at once.
 const BYTES_PER_CHUNK: usize = 512 << 10;
 
-/// By a generous estimate, for the records that wait between the two passes.
-const BYTES_KEPT: usize = 16 << 20;
+/// By a generous estimate, for the records that wait between the two passes. Each worker has as much.
+const BYTES_KEPT: usize = 8 << 20;
 
 /// What a release is judged and masked by.
 #[derive(Clone, Copy)]
