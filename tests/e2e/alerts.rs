@@ -49,7 +49,7 @@ fn every_alert_has_a_test_and_a_runbook_section() {
 #[test]
 #[ignore = "needs tests/run"]
 fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let mut app = Release::new("default", "app");
     app.clock = Timestamp::now() - SignedDuration::from_mins(70);
     app.deploy(production());
@@ -80,7 +80,7 @@ fn the_metrics_pass_promtool_and_are_those_that_the_manual_and_the_rules_name() 
 #[test]
 #[ignore = "needs tests/run"]
 fn what_comes_after_the_first_sync_pages_whatever_the_deployers_clock_says() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let accident = |name: &str, minutes_ago: i64| {
         let mut release = Release::new("default", name);
         // A revision takes an hour.
@@ -110,7 +110,7 @@ fn what_comes_after_the_first_sync_pages_whatever_the_deployers_clock_says() {
 #[ignore = "needs tests/run"]
 fn a_record_is_measured_as_the_api_server_measures_it() {
     const LIMIT: usize = 1 << 20;
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     // Helm also reads a record that is not compressed, and JSON may end in spaces.
     let of_size = |name: &str, bytes: usize| {
         let mut release = Release::new("default", name);
@@ -138,7 +138,7 @@ fn a_record_is_measured_as_the_api_server_measures_it() {
 fn an_accident_pages_once_until_it_is_repaired_and_shows_on_the_dashboard(
     #[values(Scrape::AsTheChartAsks, Scrape::AsOnOpenShift)] scrape: Scrape,
 ) {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(HelmVersion::V4, ON_CALL_FOR);
     cluster.create(&Release::with_accident(ON_CALL_FOR, "long-ago").secrets());
     helm.run("install app chart -f prod.yaml");

@@ -41,7 +41,7 @@ pub fn rendered(file: &str, values: &str) -> Value {
 /// A cluster with an accident in each of two namespaces, and one for the daemon that enforces
 /// `restricted`.
 fn cluster() -> Cluster {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     for namespace in ["shop", "search"] {
         cluster.namespace(namespace);
         cluster.create(&Release::with_accident(namespace, "app").secrets());
@@ -103,7 +103,7 @@ fn the_default_installation_is_restricted_reads_only_and_keeps_its_history_throu
     #[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion,
 ) {
     let cluster = cluster();
-    let helm = cluster.helm(version, NAMESPACE);
+    let helm = cluster.helm(version, NAMESPACE).validating();
     helm.run(["install", "helm-logbook", &chart()]);
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);
 
@@ -156,7 +156,7 @@ fn with_every_option_it_reads_only_its_namespaces_and_finds_nothing_in_itself(
     create_secret(&cluster, "sealing", "key");
     create_secret(&cluster, "web", "bearer");
     let values = repository("tests/e2e/chart/every-option.yaml");
-    cluster.helm(version, NAMESPACE).run([
+    cluster.helm(version, NAMESPACE).validating().run([
         "install",
         "helm-logbook",
         &chart(),

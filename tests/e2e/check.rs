@@ -41,7 +41,7 @@ fn verdicts(findings: &Value, revision: usize) -> Vec<String> {
 #[test]
 #[ignore = "needs tests/run"]
 fn check_gives_the_verdict_that_the_logbook_then_gives() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     cluster.write("typos.yaml", "replicaCont: 3\nimage: {tag: 1.10}\n");
     let steps = [
         ("upgrade --install app chart -f prod.yaml -f typos.yaml", 0),
@@ -91,7 +91,7 @@ fn check_gives_the_verdict_that_the_logbook_then_gives() {
 #[test]
 #[ignore = "needs tests/run"]
 fn check_names_the_keys_and_a_flag_that_keeps_them_and_lets_an_intended_loss_through() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let logbook = Logbook::on(&cluster);
     for version in HelmVersion::BOTH {
         let helm = cluster.helm(version, &version.to_string());
@@ -120,7 +120,7 @@ fn check_names_the_keys_and_a_flag_that_keeps_them_and_lets_an_intended_loss_thr
 #[test]
 #[ignore = "needs tests/run"]
 fn check_never_passes_what_it_could_not_judge() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let logbook = Logbook::on(&cluster);
     let fails_with = |logbook: &Logbook, input: &str, expected: &str| {
         let error = logbook.run_with_input("check", input).error();
@@ -158,7 +158,7 @@ fn check_never_passes_what_it_could_not_judge() {
 #[test]
 #[ignore = "needs tests/run"]
 fn check_reads_past_helms_notices_and_needs_only_to_list_the_secrets_of_one_namespace() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     cluster.write("base/Chart.yaml", "{apiVersion: v2, name: base, version: 1.0.0}");
     let dependencies = "dependencies: [{name: base, version: 1.0.0, repository: 'file://../base'}]";
     let logbook = Logbook::new().env("KUBECONFIG", cluster.kubeconfig_of(User::Guest));
@@ -190,7 +190,7 @@ fn check_reads_past_helms_notices_and_needs_only_to_list_the_secrets_of_one_name
 #[test]
 #[ignore = "needs tests/run"]
 fn check_holds_an_install_against_the_history_that_was_kept() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let logbook = Logbook::on(&cluster);
     for version in HelmVersion::BOTH {
         let helm = cluster.helm(version, &version.to_string());
@@ -206,7 +206,7 @@ fn check_holds_an_install_against_the_history_that_was_kept() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_scan_knows_a_rollback_whose_wait_ran_out_for_a_rollback() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     for version in HelmVersion::BOTH {
         let helm = cluster.helm(version, &version.to_string());
         helm.run("install app chart --set image.tag=1.3.0");

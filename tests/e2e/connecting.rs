@@ -13,7 +13,7 @@ use crate::support::{
 };
 
 fn cluster() -> Cluster {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     cluster.create(&Release::with_accident("default", "app").secrets());
     cluster
 }
@@ -171,7 +171,7 @@ fn the_plugin_reaches_the_cluster_that_helm_was_told_to() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_cluster_that_is_on_record_is_not_recorded_again_under_another_name() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     cluster.create(&Release::with_accident("default", "app").secrets());
     let logbook = Logbook::on(&cluster);
     logbook.run("scan --cluster prod").exits(1);
@@ -190,7 +190,7 @@ fn a_cluster_that_is_on_record_is_not_recorded_again_under_another_name() {
 #[test]
 #[ignore = "needs tests/run"]
 fn the_plugin_scans_every_namespace_that_its_user_may_unless_one_is_named() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     cluster.namespace("shop");
     for namespace in ["default", "shop"] {
         cluster.create(&Release::with_accident(namespace, "app").secrets());

@@ -68,7 +68,7 @@ fn row<'a>(values: &'a Value, path: &str) -> &'a Value {
 #[test]
 #[ignore = "needs tests/run"]
 fn files_are_read_and_merged_as_each_helm_does() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     cluster.write("bare/Chart.yaml", "apiVersion: v2\nname: bare\nversion: 1.0.0\n");
     let logbook = Logbook::on(&cluster);
     for version in HelmVersion::BOTH {
@@ -101,7 +101,7 @@ fn files_are_read_and_merged_as_each_helm_does() {
 #[test]
 #[ignore = "needs tests/run"]
 fn blame_knows_carried_values_and_what_a_subchart_renders_with() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let logbook = Logbook::on(&cluster);
     for version in HelmVersion::BOTH {
         let helm = cluster.helm(version, &version.to_string());

@@ -5,7 +5,7 @@ use crate::support::{Cluster, HelmVersion, Release, User, hotfix, production, ro
 #[test]
 #[ignore = "needs tests/run"]
 fn helm_reads_generated_records_as_its_own() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     cluster.namespace("shop");
     cluster.create(&Release::with_accident("shop", "generated").secrets());
 
@@ -26,8 +26,19 @@ fn helm_reads_generated_records_as_its_own() {
 
 #[test]
 #[ignore = "needs tests/run"]
+fn a_cluster_keeps_nothing_of_the_test_before() {
+    for _ in 0..2 {
+        let cluster = Cluster::empty();
+        assert_eq!(cluster.kubectl("get secrets,deployments -A -o name").success(), "");
+        cluster.kubectl("create namespace shop").success();
+        cluster.create(&Release::with_accident("shop", "app").secrets());
+    }
+}
+
+#[test]
+#[ignore = "needs tests/run"]
 fn the_api_server_knows_each_user_also_after_a_restart() {
-    let mut cluster = Cluster::start();
+    let mut cluster = Cluster::empty();
     cluster.kubectl("create serviceaccount robot").success();
     let robot = cluster.kubeconfig_of_service_account("default", "robot");
     cluster.stop_api_server();

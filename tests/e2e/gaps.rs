@@ -8,7 +8,7 @@ use crate::support::{Cluster, Database, Logbook, Release, eventually, get};
 #[test]
 #[ignore = "needs tests/run"]
 fn changes_names_the_time_in_which_the_daemon_was_down() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     cluster.namespace("shop");
     cluster.create(&Release::with_accident("shop", "app").secrets());
     let logbook = Logbook::on(&cluster);
@@ -33,7 +33,7 @@ fn changes_names_the_time_in_which_the_daemon_was_down() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_namespace_that_is_no_longer_watched_is_no_all_clear_even_without_a_release() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let logbook = Logbook::on(&cluster);
     let is_watched = |namespace: &str| {
         let sql = format!("SELECT * FROM coverage WHERE namespace = '{namespace}'");

@@ -10,7 +10,7 @@ fn the_guide_leads_from_nothing_to_a_page_and_back() {
     let (install, steps) = blocks.split_first().unwrap();
     assert_eq!(install, "cargo install --locked --path .\n");
 
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let mut shell =
         Shell::new(&cluster, HelmVersion::V4).with_program("prometheus").with_program("promtool");
     let [web, metrics, prometheus] = [(); 3].map(|()| free_address().to_string());

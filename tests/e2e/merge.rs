@@ -60,7 +60,7 @@ pub fn agree(ours: &Value, helms: &Value, exact_nulls: bool) -> bool {
 fn computed_values_are_those_of_helm(
     #[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion,
 ) {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let helm = cluster.helm(version, "merge");
     cluster.write("chart/Chart.yaml", "apiVersion: v2\nname: random\nversion: 1.0.0\n");
     for seed in 0..SEEDS {

@@ -16,7 +16,7 @@ fn recipe() -> String {
 #[test]
 #[ignore = "needs tests/run"]
 fn check_judges_every_release_of_a_helmfile_and_passes_none_that_it_did_not_see() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let recipe = recipe();
     let script = cluster.write("helm-dry-run", &code_blocks("docs/prevention.md", "bash")[0]);
     cluster.write("hotfix.yaml", "image: {tag: 1.4.1}");

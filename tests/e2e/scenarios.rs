@@ -81,6 +81,7 @@ impl<'a> Played<'a> {
         scenario: &'a Scenario,
         version: HelmVersion,
         namespace: String,
+        exact_nulls: bool,
     ) -> Self {
         let helm = scenario
             .env
@@ -97,14 +98,7 @@ impl<'a> Played<'a> {
                 values.push([helm.values("app"), helm.values("app --all")]);
             }
         }
-        Self {
-            scenario,
-            version,
-            namespace,
-            revisions_written,
-            values,
-            exact_nulls: helm.has_reference_null_rules(),
-        }
+        Self { scenario, version, namespace, revisions_written, values, exact_nulls }
     }
 
     fn faults(&self, logbook: &Logbook, daemon: &Daemon) -> Vec<String> {
@@ -217,7 +211,7 @@ fn every_scenario_raises_its_findings_and_no_other_page() {
     script.scenarios.retain(|scenario| scenario.name.contains(&wanted));
     assert!(!script.scenarios.is_empty(), "no scenario has {wanted:?} in its name");
 
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     for (name, edits) in &script.charts {
         cluster.copy_chart(name, |text| {
             edits.iter().fold(text, |text, (old, new)| text.replace(old, new))
@@ -230,10 +224,11 @@ fn every_scenario_raises_its_findings_and_no_other_page() {
     let daemon = logbook.serve("");
 
     let play_all = |version| -> Vec<Played> {
+        let exact_nulls = cluster.helm(version, "default").has_reference_null_rules();
         let numbered = script.scenarios.iter().enumerate();
         numbered
             .map(|(n, scenario)| {
-                Played::play(&cluster, scenario, version, format!("{version}-{n}"))
+                Played::play(&cluster, scenario, version, format!("{version}-{n}"), exact_nulls)
             })
             .collect()
     };

@@ -29,7 +29,7 @@ fn latest_revision(daemon: &Daemon, namespace: &str) -> Option<f64> {
 fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(
     #[values(V3, V4)] version: HelmVersion,
 ) {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(version, "shop");
     let logbook = Logbook::on(&cluster);
     let mut daemon = logbook.serve("");
@@ -64,7 +64,7 @@ fn a_hand_run_upgrade_raises_the_gauges_until_it_is_rolled_back(
 #[test]
 #[ignore = "needs tests/run"]
 fn each_finding_is_logged_once_as_text_or_as_json() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(V4, "shop");
     let logbooks = [Logbook::on(&cluster), Logbook::on(&cluster)];
     let mut daemons = [logbooks[0].serve(""), logbooks[1].serve("--log-format json")];
@@ -101,7 +101,7 @@ fn each_finding_is_logged_once_as_text_or_as_json() {
 #[test]
 #[ignore = "needs tests/run"]
 fn only_the_named_namespaces_are_recorded() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     for namespace in ["before", "ignored"] {
         cluster.namespace(namespace);
         cluster.create(&Release::with_accident(namespace, "app").secrets());
@@ -123,7 +123,7 @@ fn only_the_named_namespaces_are_recorded() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_scan_of_the_cluster_finds_what_a_scan_of_kubectls_output_finds() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     for version in HelmVersion::BOTH {
         cause_accident(&cluster.helm(version, &version.to_string()));
     }
@@ -145,7 +145,7 @@ fn a_scan_of_the_cluster_finds_what_a_scan_of_kubectls_output_finds() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_scan_says_what_keeps_it_from_the_cluster() {
-    let mut cluster = Cluster::start();
+    let mut cluster = Cluster::empty();
     let guest = Logbook::new().env("KUBECONFIG", cluster.kubeconfig_of(User::Guest));
     let message = guest.run("scan").error().to_lowercase();
     assert!(["secrets", "list", "-n"].iter().all(|part| message.contains(part)), "{message}");
@@ -161,7 +161,7 @@ fn a_scan_says_what_keeps_it_from_the_cluster() {
 #[rstest]
 #[ignore = "needs tests/run"]
 fn only_a_rewrite_by_hand_is_an_event(#[values(V3, V4)] version: HelmVersion) {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(version, "shop");
     let logbook = Logbook::on(&cluster);
     let _daemon = logbook.serve("");

@@ -1,21 +1,23 @@
-//! A real control plane on loopback: etcd and kube-apiserver.
+//! A cluster that one test has to itself, and a folder for its clients.
 //!
 //! With no kubelet and no controllers, no pod starts and a deleted namespace lingers. Helm needs
 //! neither unless it is told to wait.
 
-use std::fs;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::Command;
+use std::{env, fs, iter, thread};
 
+use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::control_plane::ControlPlane;
 use super::etcd::{Etcd, Snapshot};
-use super::{
-    Args, Helm, HelmVersion, Outcome, Server, dump, free_address, program, rows, run,
-    run_with_input,
-};
+use super::spares::Spares;
+use super::{Args, Helm, HelmVersion, Outcome, dump, program, rows, run, run_with_input};
+
+static SPARES: Spares<ControlPlane> = Spares::new();
 
 /// Someone whom the API server knows by this name, in lower case.
 #[derive(Clone, Copy, Debug)]
@@ -30,22 +32,22 @@ pub enum User {
 }
 
 impl User {
-    const ALL: [Self; 4] = [Self::Admin, Self::Pipeline, Self::Operator, Self::Guest];
+    pub(super) const ALL: [Self; 4] = [Self::Admin, Self::Pipeline, Self::Operator, Self::Guest];
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
-    fn group(self) -> &'static str {
+    pub(super) fn group(self) -> &'static str {
         if matches!(self, Self::Guest) { "guests" } else { "system:masters" }
     }
 }
 
-/// Takes some seconds to start. Dropping it stops both servers and removes their files.
 pub struct Cluster {
-    // Fields are dropped in this order.
-    api_server: Option<Server>,
-    etcd: Etcd,
+    /// Taken only when this is dropped.
+    plane: Option<ControlPlane>,
+    /// Whether the control plane then goes to the next test, or is stopped.
+    is_borrowed: bool,
     folder: TempDir,
     pub address: SocketAddr,
 }
@@ -54,69 +56,62 @@ impl Cluster {
     /// The name of the context and of the cluster in every kubeconfig.
     pub const NAME: &str = "test";
 
+    /// One with nothing in it, on the control plane of an earlier test if one is free.
+    pub fn empty() -> Self {
+        let spare = iter::from_fn(|| SPARES.take()).find_map(ControlPlane::emptied);
+        let mut cluster = spare.map_or_else(Self::start, Self::on);
+        cluster.is_borrowed = true;
+        cluster
+    }
+
+    /// One on a control plane that is new, which takes some seconds, and stops when dropped.
     pub fn start() -> Self {
-        Self::on(Etcd::start())
+        Self::on(ControlPlane::start(Etcd::start()))
     }
 
     /// Another control plane, with the objects and resource versions that `snapshot` holds.
     pub fn from_snapshot(snapshot: &Snapshot) -> Self {
-        Self::on(Etcd::from_snapshot(snapshot))
+        Self::on(ControlPlane::start(Etcd::from_snapshot(snapshot)))
     }
 
-    fn on(etcd: Etcd) -> Self {
-        let folder = TempDir::new().unwrap();
-        let mut cluster = Self { api_server: None, etcd, folder, address: free_address() };
-        let mut tokens = String::new();
-        for user in User::ALL {
-            let (name, token) = (user.name(), format!("{:016x}", getrandom::u64().unwrap()));
-            tokens += &format!("{token},{name},{name},{}\n", user.group());
-            cluster.write_kubeconfig(&name, &token);
+    fn on(plane: ControlPlane) -> Self {
+        let (folder, address) = (TempDir::new().unwrap(), plane.address);
+        let cluster = Self { plane: Some(plane), is_borrowed: false, folder, address };
+        for name in ["apiserver.crt", "apiserver.key"] {
+            fs::copy(cluster.plane().path(name), cluster.path(name)).unwrap();
         }
-        cluster.write("tokens.csv", tokens);
-        cluster.start_api_server();
+        for user in User::ALL {
+            cluster.write_kubeconfig(&user.name(), &cluster.plane().token(user));
+        }
         cluster
+    }
+
+    fn plane(&self) -> &ControlPlane {
+        self.plane.as_ref().unwrap()
+    }
+
+    fn plane_mut(&mut self) -> &mut ControlPlane {
+        self.plane.as_mut().unwrap()
     }
 
     /// Kills the API server. etcd keeps the objects.
     pub fn stop_api_server(&mut self) {
-        self.api_server = None;
+        self.plane_mut().stop_api_server();
     }
 
     /// Starts the API server, at the same address every time, and waits until it is ready.
     pub fn start_api_server(&mut self) {
-        let mut command = program("kube-apiserver");
-        command.current_dir(&self.folder).args([
-            &format!("--etcd-servers=http://{}", self.etcd.address),
-            &format!("--secure-port={}", self.address.port()),
-            "--bind-address=127.0.0.1",
-            "--advertise-address=127.0.0.1",
-            "--endpoint-reconciler-type=none",
-            "--cert-dir=.",
-            "--token-auth-file=tokens.csv",
-            "--authorization-mode=RBAC",
-            // The key that it makes for its own certificate also serves to sign tokens.
-            "--service-account-key-file=apiserver.key",
-            "--service-account-signing-key-file=apiserver.key",
-            "--service-account-issuer=https://localhost",
-            "--service-cluster-ip-range=10.0.0.0/16",
-            "--disable-admission-plugins=ServiceAccount",
-        ]);
-        let mut server = Server::start(&mut command, &self.path("kube-apiserver.log"));
-        let answers = |path| self.kubectl(["get", "--raw", path]).code == Some(0);
-        server.wait_until("the API server is ready", || {
-            answers("/readyz") && answers("/api/v1/namespaces/default")
-        });
-        self.api_server = Some(server);
+        self.plane_mut().start_api_server();
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        self.etcd.snapshot()
+        self.plane().etcd.snapshot()
     }
 
     /// Replaces etcd. The API server must be stopped first, as Kubernetes prescribes.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        assert!(self.api_server.is_none(), "the API server is running");
-        self.etcd = Etcd::from_snapshot(snapshot);
+        assert!(!self.plane().is_running(), "the API server is running");
+        self.plane_mut().etcd = Etcd::from_snapshot(snapshot);
     }
 
     pub fn resource_version(&self) -> u64 {
@@ -126,7 +121,7 @@ impl Cluster {
 
     /// Lets all earlier resource versions expire, in etcd and in the API server's cache.
     pub fn forget_changes(&mut self) {
-        self.etcd.compact(self.resource_version());
+        self.plane().etcd.compact(self.resource_version());
         self.stop_api_server();
         self.start_api_server();
     }
@@ -175,10 +170,8 @@ impl Cluster {
     /// A client program that acts as the admin, with none of the caller's settings.
     pub(super) fn client(&self, name: &str) -> Command {
         let mut command = program(name);
-        command
-            .current_dir(&self.folder)
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        let inherited = env::vars_os().filter(|(name, _)| name == "PATH" || name == "GOGC");
+        command.current_dir(&self.folder).env_clear().envs(inherited);
         command.env("HOME", self.folder.path()).env("KUBECONFIG", self.kubeconfig());
         command
     }
@@ -199,10 +192,9 @@ impl Cluster {
 
     /// Creates a namespace, unless it exists.
     pub fn namespace(&self, name: &str) {
-        let outcome = self.kubectl(["create", "namespace", name]);
-        if !outcome.stderr.contains("AlreadyExists") {
-            outcome.success();
-        }
+        let namespace = json!({"metadata": {"name": name}});
+        let reply = self.plane().request(Method::POST, "/api/v1/namespaces", Some(&namespace));
+        assert!(matches!(&reply, Some(reply) if [201, 409].contains(&reply.status)), "{reply:?}");
     }
 
     /// Helm, acting as the admin in `namespace`, which is created if need be.
@@ -214,6 +206,18 @@ impl Cluster {
     /// Helm's Secrets in all namespaces.
     pub fn release_secrets(&self) -> Vec<Value> {
         rows(&self.kubectl("get secrets -A -l owner=helm -o json --show-managed-fields").json()["items"]).to_vec()
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        if let Some(plane) = self.plane.take()
+            && self.is_borrowed
+            && !thread::panicking()
+            && let Some(janitor) = plane.janitor()
+        {
+            SPARES.keep(plane, janitor);
+        }
     }
 }
 

@@ -34,11 +34,18 @@ pub struct Helm<'a> {
     pub version: HelmVersion,
     pub namespace: String,
     environment: Vec<(String, OsString)>,
+    validates: bool,
 }
 
 impl<'a> Helm<'a> {
     pub(super) fn new(cluster: &'a Cluster, version: HelmVersion, namespace: &str) -> Self {
-        Self { cluster, version, namespace: namespace.into(), environment: Vec::new() }
+        Self {
+            cluster,
+            version,
+            namespace: namespace.into(),
+            environment: Vec::new(),
+            validates: false,
+        }
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -46,14 +53,24 @@ impl<'a> Helm<'a> {
         self
     }
 
+    /// Has it fetch the cluster's schemas, as it does by default. That is two thirds of what an
+    /// upgrade costs, and changes nothing in the record.
+    pub fn validating(self) -> Self {
+        Self { validates: true, ..self }
+    }
+
     pub fn as_user(&self, user: User) -> Self {
         self.clone().env("KUBECONFIG", self.cluster.kubeconfig_of(user))
     }
 
     pub fn command(&self, args: impl Args) -> Command {
+        let mut words = args.words();
+        if !self.validates && ["install", "upgrade"].contains(&&*words[0]) {
+            words.push("--disable-openapi-validation".into());
+        }
         let mut command = self.cluster.client(&self.version.to_string());
         command
-            .args(args.words())
+            .args(words)
             .env("HELM_NAMESPACE", &self.namespace)
             .envs(self.environment.iter().cloned());
         command

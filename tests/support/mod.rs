@@ -2,6 +2,7 @@
 
 mod account;
 mod cluster;
+mod control_plane;
 mod daemon;
 mod database;
 mod etcd;
@@ -15,6 +16,7 @@ mod postgres;
 mod process;
 mod records;
 mod shell;
+mod spares;
 mod wait;
 
 pub use account::Account;

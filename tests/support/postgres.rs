@@ -1,20 +1,30 @@
 //! A real PostgreSQL on loopback.
 
-use std::fs;
 use std::net::SocketAddr;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::{fs, thread};
 
 use tempfile::TempDir;
 
-use super::{Outcome, Server, free_address, program, run};
+use super::spares::{Janitor, Spares};
+use super::{Outcome, Server, free_address, program, run, run_with_input};
 
 const NOBODY: u32 = 65534;
 
-/// Dropping it stops the server and removes its files.
+static SPARES: Spares<Instance> = Spares::new();
+
 pub struct Postgres {
+    /// Taken only when this is dropped.
+    instance: Option<Instance>,
+    /// Whether the server then goes to the next test, or is stopped.
+    is_borrowed: bool,
+}
+
+/// Dropping it stops the server and removes its files.
+struct Instance {
     server: Option<Server>,
     address: SocketAddr,
     folder: TempDir,
@@ -24,6 +34,25 @@ impl Postgres {
     /// Of the role `postgres`.
     pub const PASSWORD: &str = "not-the-real-owner-password";
 
+    /// One with no data and no other role, on the server of an earlier test if one is free.
+    pub fn empty() -> Self {
+        let Some(spare) = SPARES.take() else {
+            let mut postgres = Self::start();
+            postgres.is_borrowed = true;
+            return postgres;
+        };
+        let postgres = Self { instance: Some(spare), is_borrowed: true };
+        let script = r"
+            \connect template1
+            DROP DATABASE postgres WITH (FORCE);
+            CREATE DATABASE postgres;
+            SELECT format('DROP ROLE %I', rolname) FROM pg_roles WHERE rolname !~ '^(pg_|postgres$)' \gexec
+        ";
+        postgres.load(script);
+        postgres
+    }
+
+    /// A server that is new, and stops when dropped.
     pub fn start() -> Self {
         let mut postgres = Self::stopped();
         postgres.start_again(&[]);
@@ -32,9 +61,10 @@ impl Postgres {
 
     /// It sorts as people do, unlike SQLite.
     pub fn stopped() -> Self {
-        let postgres =
-            Self { server: None, address: free_address(), folder: TempDir::new().unwrap() };
-        postgres.give(postgres.folder.path());
+        let instance =
+            Instance { server: None, address: free_address(), folder: TempDir::new().unwrap() };
+        let postgres = Self { instance: Some(instance), is_borrowed: false };
+        postgres.give(postgres.folder());
         let password = postgres.write("password", Self::PASSWORD);
         let mut initdb = postgres.as_its_user("initdb");
         initdb.args(["data", "--no-sync", "--username=postgres", "--auth=scram-sha-256"]);
@@ -43,9 +73,17 @@ impl Postgres {
         postgres
     }
 
+    fn folder(&self) -> &Path {
+        self.instance.as_ref().unwrap().folder.path()
+    }
+
+    fn address(&self) -> SocketAddr {
+        self.instance.as_ref().unwrap().address
+    }
+
     /// Writes a file that only the server may read.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> std::path::PathBuf {
-        let file = self.folder.path().join(name);
+        let file = self.folder().join(name);
         fs::write(&file, content).unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
         self.give(&file);
@@ -67,7 +105,7 @@ impl Postgres {
         if let Some(user) = self.user() {
             command.uid(user).gid(user);
         }
-        command.current_dir(&self.folder);
+        command.current_dir(self.folder());
         command
     }
 
@@ -76,10 +114,10 @@ impl Postgres {
         let mut command = self.as_its_user("postgres");
         command.args(["-D", "data", "-k", "", "-h", "127.0.0.1", "-p", &self.port()]);
         command.args(settings.iter().flat_map(|setting| ["-c", setting]));
-        let mut server = Server::start(&mut command, &self.folder.path().join("postgres.log"));
+        let mut server = Server::start(&mut command, &self.folder().join("postgres.log"));
         server
             .wait_until("PostgreSQL answers", || self.psql(&self.url(), "SELECT").code == Some(0));
-        self.server = Some(server);
+        self.instance.as_mut().unwrap().server = Some(server);
     }
 
     /// PgBouncer in front of it, with its defaults, and the owner's URL there.
@@ -94,22 +132,19 @@ impl Postgres {
         );
         let mut command = self.as_its_user("pgbouncer");
         command.arg(self.write("pgbouncer.ini", settings));
-        let mut server = Server::start(&mut command, &self.folder.path().join("pgbouncer.log"));
-        let url = self.url().replace(&self.address.to_string(), &address.to_string());
+        let mut server = Server::start(&mut command, &self.folder().join("pgbouncer.log"));
+        let url = self.url().replace(&self.address().to_string(), &address.to_string());
         server.wait_until("PgBouncer answers", || self.psql(&url, "SELECT").code == Some(0));
         (server, url)
     }
 
     /// Every process ends at once, with no checkpoint, as in a crash.
     pub fn crash(&mut self) {
-        if let Some(mut server) = self.server.take() {
-            server.signal("QUIT");
-            server.wait_for_exit();
-        }
+        self.instance.as_mut().unwrap().crash();
     }
 
     pub fn port(&self) -> String {
-        self.address.port().to_string()
+        self.address().port().to_string()
     }
 
     /// Of its owner.
@@ -118,7 +153,7 @@ impl Postgres {
     }
 
     pub fn url_of(&self, role: &str, password: &str) -> String {
-        format!("postgres://{role}:{password}@{}/postgres", self.address)
+        format!("postgres://{role}:{password}@{}/postgres", self.address())
     }
 
     /// Prints rows with `|` between their cells.
@@ -131,6 +166,13 @@ impl Postgres {
         self.psql(&self.url(), sql).success().trim_end().into()
     }
 
+    /// Runs a script of psql's, such as a dump.
+    #[track_caller]
+    pub fn load(&self, script: impl AsRef<[u8]>) {
+        let mut psql = program("psql");
+        run_with_input(psql.args([&self.url(), "-Xq", "-v", "ON_ERROR_STOP=1"]), script).success();
+    }
+
     pub fn dump(&self) -> String {
         run(program("pg_dump").args([&self.url(), "--no-owner"])).success()
     }
@@ -138,8 +180,30 @@ impl Postgres {
 
 impl Drop for Postgres {
     fn drop(&mut self) {
+        if let Some(instance) = self.instance.take()
+            && self.is_borrowed
+            && !thread::panicking()
+            && let Some(server) = &instance.server
+        {
+            let janitor = Janitor::new("QUIT", &[server.pid()], &[instance.folder.path()]);
+            SPARES.keep(instance, janitor);
+        }
+    }
+}
+
+impl Instance {
+    fn crash(&mut self) {
+        if let Some(mut server) = self.server.take() {
+            server.signal("QUIT");
+            server.wait_for_exit();
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
         // Killing only the first process would leave the others.
-        if !std::thread::panicking() {
+        if !thread::panicking() {
             self.crash();
         } else if let Some(server) = &self.server {
             server.signal("QUIT");

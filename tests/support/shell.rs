@@ -78,6 +78,7 @@ exec '{kubectl}' "$@"
             .current_dir(folder)
             .env_clear()
             .envs(self.environment.iter().cloned());
+        command.envs(env::var_os("GOGC").map(|percent| ("GOGC", percent)));
         command.env("PATH", format!("{}:/usr/bin:/bin", self.programs.path().display()));
         run(command.env("HOME", folder).env("TMPDIR", folder))
     }

@@ -10,7 +10,7 @@ use crate::support::{Cluster, HelmVersion, Logbook, column};
 #[ignore = "needs tests/run"]
 fn the_link_in_a_notification_leads_through_signing_in_to_the_fix_and_the_form_that_ends_it() {
     const TOKEN: &str = "5f1d0c7be3a94c2e8d6b";
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(HelmVersion::V4, ON_CALL_FOR);
     helm.run("install app chart -f prod.yaml");
     let logbook = Logbook::on(&cluster);

@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{await_history, shared_cluster};
-use crate::support::{Logbook, Release, encode, eventually_eq, hotfix, production};
+use super::await_history;
+use crate::support::{Cluster, Logbook, Release, encode, eventually_eq, hotfix, production};
 
 const QUOTED: &str = "hunter2-must-not-be-quoted";
 
@@ -55,7 +55,7 @@ fn unreadable(good: &Value) -> Vec<(Value, &'static str)> {
 #[test]
 #[ignore = "needs tests/run"]
 fn each_bad_record_is_counted_and_named_once_and_is_no_loss_of_values() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty();
     cluster.namespace("bad");
     let mut app = Release::new("bad", "app");
     cluster.create(&[app.deploy(production()).secret()]);

@@ -4,10 +4,10 @@ use std::process::Command;
 use std::thread;
 use std::time::Instant;
 
-use super::{await_history, history, shared_cluster};
+use super::{await_history, history};
 use crate::support::{
-    Daemon, Database, HelmVersion, Logbook, Release, eventually, eventually_eq, hotfix, production,
-    run,
+    Cluster, Daemon, Database, HelmVersion, Logbook, Release, eventually, eventually_eq, hotfix,
+    production, run,
 };
 
 const KILLS: usize = 100;
@@ -25,7 +25,7 @@ fn contents(logbook: &Logbook) -> Vec<String> {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_hundred_kills_during_upgrades_leave_each_revision_once_in_a_sound_database() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let (helm, logbook) = (cluster.helm(HelmVersion::V3, "killed"), Logbook::on(&cluster));
     helm.run("install app chart -f prod.yaml");
     // The moments of the kills must span the start, the first sync and the watch, however fast the
@@ -87,7 +87,7 @@ fn a_hundred_kills_during_upgrades_leave_each_revision_once_in_a_sound_database(
 #[ignore = "needs tests/run"]
 #[cfg(target_os = "linux")]
 fn on_a_full_disk_it_is_not_ready_and_loses_nothing() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let (helm, logbook) = (cluster.helm(HelmVersion::V4, "full"), Logbook::new());
     helm.run("install app chart -f prod.yaml");
     let mut serve = Command::new("sh");

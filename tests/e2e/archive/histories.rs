@@ -4,16 +4,16 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use super::{await_history, history, shared_cluster};
+use super::{await_history, history};
 use crate::support::{
-    Database, HelmVersion, Logbook, Release, column, eventually, eventually_eq, hotfix, production,
-    rows,
+    Cluster, Database, HelmVersion, Logbook, Release, column, eventually, eventually_eq, hotfix,
+    production, rows,
 };
 
 #[test]
 #[ignore = "needs tests/run"]
 fn fifty_quick_upgrades_that_keep_no_history_are_all_recorded_beside_a_reader_and_backups() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let (helm, logbook) = (cluster.helm(HelmVersion::V3, "quick"), Logbook::on(&cluster));
     helm.run("install app chart --set replicaCount=1");
     let daemon = logbook.serve("-n quick");
@@ -53,7 +53,7 @@ fn fifty_quick_upgrades_that_keep_no_history_are_all_recorded_beside_a_reader_an
 #[test]
 #[ignore = "needs tests/run"]
 fn a_stuck_revision_and_the_one_that_takes_its_number_are_both_kept_watching_or_not() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(HelmVersion::V4, "stuck");
     helm.run("install app chart -f prod.yaml");
     let (watching, absent) = (Logbook::on(&cluster), Logbook::on(&cluster));
@@ -87,7 +87,7 @@ fn a_stuck_revision_and_the_one_that_takes_its_number_are_both_kept_watching_or_
 #[test]
 #[ignore = "needs tests/run"]
 fn secrets_restored_with_new_uids_add_nothing_watching_or_not() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let mut app = Release::new("restored", "app");
     [production(), hotfix(), production(), hotfix()]
         .into_iter()

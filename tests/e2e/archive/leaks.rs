@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
+use super::await_history;
 use super::proxy::Proxy;
-use super::{await_history, shared_cluster};
 use crate::support::{Cluster, HelmVersion, Logbook, eventually, get, production, rows};
 
 /// Every credential below begins so, and nothing else does.
@@ -93,7 +93,7 @@ fn assert_hidden(place: &str, bytes: impl AsRef<[u8]>) {
 #[test]
 #[ignore = "needs tests/run"]
 fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     lay_out(&cluster);
     for (version, format) in HelmVersion::BOTH.into_iter().zip(["table", "json"]) {
         let namespace = format!("leaks-{version}");
@@ -199,7 +199,7 @@ fn no_recognised_value_shows_in_any_answer_log_metric_or_file() {
 #[test]
 #[ignore = "needs tests/run"]
 fn secrets_that_are_not_helms_are_never_requested() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let (proxy, helm) = (Proxy::start(&cluster), cluster.helm(HelmVersion::V4, "foreign"));
     let create_foreign = |round: u32| {
         let secret = |name: &str, kind: &str, owner: &str| {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rstest::rstest;
 use serde_json::Value;
 
+use super::history;
 use super::proxy::{Mode, Proxy};
-use super::{history, shared_cluster};
 use crate::support::{Cluster, Database, Logbook, Release, eventually, production};
 
 /// The Secret of a release `app-N` for each of `numbers`.
@@ -56,7 +56,7 @@ fn proxy_for(cluster: &Cluster, format: &str) -> Proxy {
 #[rstest]
 #[ignore = "needs tests/run"]
 fn a_list_of_many_pages_is_read_whole(#[values("protobuf", "json")] format: &str) {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty();
     let namespace = format!("paged-{format}");
     cluster.namespace(&namespace);
     cluster.create(&installations(&namespace, 0..60));
@@ -72,7 +72,7 @@ fn a_list_of_many_pages_is_read_whole(#[values("protobuf", "json")] format: &str
 #[test]
 #[ignore = "needs tests/run"]
 fn a_few_changes_are_fetched_by_name_and_more_than_500_by_a_new_list() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty();
     let proxy = Proxy::start(&cluster);
     let logbook = proxy.logbook();
     cluster.namespace("changed");
@@ -98,7 +98,7 @@ fn a_few_changes_are_fetched_by_name_and_more_than_500_by_a_new_list() {
 fn a_list_goes_on_in_smaller_pages_when_large_ones_break_off(
     #[values("protobuf", "json")] format: &str,
 ) {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty();
     let namespace = format!("cut-{format}");
     let secrets = installations(&namespace, 0..150);
     cluster.namespace(&namespace);
@@ -115,7 +115,7 @@ fn a_list_goes_on_in_smaller_pages_when_large_ones_break_off(
 #[test]
 #[ignore = "needs tests/run"]
 fn a_list_goes_on_after_an_outage_in_which_its_token_expired() {
-    let mut cluster = Cluster::start();
+    let mut cluster = Cluster::empty();
     cluster.namespace("shop");
     cluster.create(&installations("shop", 10..70));
     let proxy = Proxy::start(&cluster);

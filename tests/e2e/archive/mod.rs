@@ -10,22 +10,10 @@ mod proxy;
 mod restores;
 mod retention;
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::support::{Cluster, Database, Logbook, eventually_eq, rows};
-
-/// The cluster of any test that is running, or else a new one. Each test keeps to namespaces of its
-/// own.
-fn shared_cluster() -> Arc<Cluster> {
-    static RUNNING: Mutex<Weak<Cluster>> = Mutex::new(Weak::new());
-    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-    let cluster = running.upgrade().unwrap_or_else(|| Arc::new(Cluster::start().with_chart()));
-    *running = Arc::downgrade(&cluster);
-    cluster
-}
+use crate::support::{Database, Logbook, eventually_eq, rows};
 
 /// Each revision on record as `2 superseded`, with ` deleted` once it has left the cluster.
 fn history(logbook: &Logbook, release: &str) -> Vec<String> {

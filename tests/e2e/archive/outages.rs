@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::proxy::{Mode, Proxy};
-use super::{await_gap_at, await_history, history, shared_cluster};
+use super::{await_gap_at, await_history, history};
 use crate::support::{
     Cluster, Daemon, Database, HelmVersion, Logbook, Release, User, column, eventually,
     eventually_eq, hotfix, joint_kubeconfig,
@@ -27,7 +27,7 @@ fn seconds(time: Timestamp) -> f64 {
 #[test]
 #[ignore = "needs tests/run"]
 fn after_a_restart_and_a_compaction_it_catches_up_and_says_what_it_missed() {
-    let mut cluster = Cluster::start().with_chart();
+    let mut cluster = Cluster::empty().with_chart();
     let proxy = Proxy::start(&cluster);
     let helm = cluster.helm(HelmVersion::V4, "shop");
     helm.run("install app chart -f prod.yaml");
@@ -65,7 +65,7 @@ fn after_a_restart_and_a_compaction_it_catches_up_and_says_what_it_missed() {
 #[test]
 #[ignore = "needs tests/run"]
 fn it_backs_off_from_429_and_403_and_outlasts_a_connection_that_goes_silent() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let (proxy, helm) = (Proxy::start(&cluster), cluster.helm(HelmVersion::V3, "refused"));
     // Each has a daemon of its own, so that its backing off starts from nothing.
     for (release, mode) in
@@ -112,7 +112,7 @@ fn it_backs_off_from_429_and_403_and_outlasts_a_connection_that_goes_silent() {
 #[test]
 #[ignore = "needs tests/run"]
 fn what_it_may_not_read_is_a_warning_and_is_recorded_once_it_may() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let allow = |namespace: &str| {
         cluster
             .kubectl(format!(
@@ -153,11 +153,11 @@ fn what_it_may_not_read_is_a_warning_and_is_recorded_once_it_may() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_cluster_that_is_down_holds_back_no_other() {
-    let (east, mut west) = (shared_cluster(), Cluster::start());
+    let (east, mut west) = (Cluster::empty().with_chart(), Cluster::empty());
     let logbook = Logbook::new().env("KUBECONFIG", "kubeconfig");
     let mut app = Release::new("fleet", "app");
     app.deploy(crate::support::production());
-    for cluster in [&*east, &west] {
+    for cluster in [&east, &west] {
         cluster.namespace("fleet");
         cluster.create(&app.secrets());
     }

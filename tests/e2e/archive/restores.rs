@@ -19,7 +19,7 @@ fn write_other_secrets(cluster: &Cluster, count: usize) {
 /// A cluster with the release `app`, and a snapshot of it. The release `undone` comes some hundred
 /// writes later.
 fn cluster_ahead_of_its_snapshot() -> (Cluster, Release, Snapshot) {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let mut app = Release::new("shop", "app");
     cluster.namespace("shop");
     cluster.create(&[app.deploy(production()).secret()]);

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::{await_history, history, shared_cluster};
+use super::{await_history, history};
 use crate::support::{
     Cluster, Database, HelmVersion, Logbook, Release, column, eventually, eventually_eq, hotfix,
     production, rows,
@@ -40,7 +40,7 @@ fn tagged(mut values: Value, tag: &str) -> Value {
 #[test]
 #[ignore = "needs tests/run"]
 fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let mut random = fastrand::Rng::with_seed(1);
     let mut bulky = |days: i64| {
         let noise: String = std::iter::repeat_with(|| random.lowercase()).take(100_000).collect();
@@ -99,7 +99,7 @@ fn old_history_goes_with_its_space_and_the_whole_period_still_answers() {
 #[test]
 #[ignore = "needs tests/run"]
 fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let lasting = [
         production(),
         production(),
@@ -158,7 +158,7 @@ fn findings_that_are_not_over_stay_as_they_were_and_no_gap_reads_as_a_loss() {
 #[test]
 #[ignore = "needs tests/run"]
 fn it_goes_on_removing_while_it_runs_and_installations_keep_their_numbers() {
-    let cluster = shared_cluster();
+    let cluster = Cluster::empty().with_chart();
     let (helm, logbook) = (cluster.helm(HelmVersion::V3, "brief"), Logbook::on(&cluster));
     helm.run("install app chart");
     let mut daemon = logbook.serve("-n brief");

@@ -6,7 +6,7 @@ use crate::support::{Cluster, HelmVersion, Logbook, eventually, eventually_eq, j
 #[test]
 #[ignore = "needs tests/run"]
 fn each_row_names_its_cluster_and_a_notice_names_the_one_that_stops_answering() {
-    let (east, mut west) = (Cluster::start().with_chart(), Cluster::start().with_chart());
+    let (east, mut west) = (Cluster::empty().with_chart(), Cluster::empty().with_chart());
     let logbook = Logbook::new().env("KUBECONFIG", "kubeconfig");
     logbook.write("kubeconfig", joint_kubeconfig(&[("east", &east), ("west", &west)]));
     let daemon = logbook.serve("--context east --context west");

@@ -9,10 +9,10 @@ use crate::support::{HelmVersion, Postgres, column, eventually_eq, get};
 #[test]
 #[ignore = "needs tests/run"]
 fn one_installation_publishes_and_another_serves_with_no_volume_and_no_rights() {
-    let (cluster, postgres) = (cluster(), Postgres::start());
+    let (cluster, postgres) = (cluster(), Postgres::empty());
     let url = postgres.url().replace(&format!(":{}", Postgres::PASSWORD), "");
     let install = |namespace: &str, values: &str| {
-        let helm = cluster.helm(HelmVersion::V4, namespace);
+        let helm = cluster.helm(HelmVersion::V4, namespace).validating();
         let secret =
             format!("--from-literal=url={url} --from-literal=password={}", Postgres::PASSWORD);
         cluster.kubectl(format!("create secret generic archive -n {namespace} {secret}")).success();

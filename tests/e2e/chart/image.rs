@@ -141,7 +141,7 @@ fn the_image_runs_as_the_charts_pod() {
 
     // Nothing is written after this, so the API server never calls the guard's Service.
     let cluster = cluster();
-    let helm = cluster.helm(HelmVersion::V4, NAMESPACE);
+    let helm = cluster.helm(HelmVersion::V4, NAMESPACE).validating();
     helm.run(["install", "helm-logbook", &chart(), "--set", "guard.enabled=true"]);
     let pod = Pod::of_deployment_in(&cluster, NAMESPACE);
 

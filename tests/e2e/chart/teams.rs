@@ -13,7 +13,7 @@ fn it_may_ask_for_the_reviews_that_it_uses_and_its_roles_let_a_team_in(
     #[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion,
 ) {
     let cluster = cluster();
-    let helm = cluster.helm(version, NAMESPACE);
+    let helm = cluster.helm(version, NAMESPACE).validating();
     let reviews = || {
         ["tokenreviews", "subjectaccessreviews"]
             .map(|kind| may(&cluster, &format!("create {kind}")))

@@ -123,7 +123,7 @@ fn a_release_that_terraform_replaced_gets_its_values_back() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_release_whose_times_nelm_has_reset_is_known_again() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let app = App::new(&cluster, HelmVersion::V3, "shop");
     let reset = |revision: u32| {
         let mut secret = app.get(&format!("secret sh.helm.release.v1.app.v{revision}"));
@@ -150,7 +150,7 @@ fn a_release_whose_times_nelm_has_reset_is_known_again() {
 #[test]
 #[ignore = "needs tests/run"]
 fn what_flux_has_rolled_back_is_not_rolled_back_again() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let app = App::new(&cluster, HelmVersion::V4, "shop");
     for command in [
         "install app chart -f prod.yaml",

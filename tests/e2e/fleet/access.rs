@@ -23,7 +23,7 @@ fn role(postgres: &Postgres, name: &str, duty: &str) -> String {
 #[test]
 #[ignore = "needs tests/run"]
 fn each_role_can_do_its_duty_and_no_more() {
-    let postgres = Postgres::start();
+    let postgres = Postgres::empty();
     let [eu, us] = ["eu", "us"].map(|name| role(&postgres, name, &format!("--publishes {name}")));
     let (reader, server) =
         (role(&postgres, "grafana", "--reads"), role(&postgres, "web", "--serves"));
@@ -77,7 +77,7 @@ fn each_role_can_do_its_duty_and_no_more() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_password_comes_from_a_file_or_a_variable_and_is_never_printed() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     publish(&logbook, &postgres, "eu", &Release::with_accident("shop", "app").secrets());
     let bare = postgres.url().replace(&format!(":{}", Postgres::PASSWORD), "");
     logbook.write("password", Postgres::PASSWORD);
@@ -128,7 +128,7 @@ fn tls_verifies_the_server() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_dump_holds_no_password_not_even_one_that_was_recognised_late() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     let (known, late) = ("planted-password-1", "plantedword");
     let mut app = Release::new("shop", "app");
     app.deploy(json!({"database": {"password": known}, "greeting": late}));
@@ -149,7 +149,7 @@ fn a_dump_holds_no_password_not_even_one_that_was_recognised_late() {
 #[ignore = "needs tests/run"]
 fn a_session_works_on_every_server_until_it_is_ended_on_one() {
     const TOKEN: &str = "not-a-real-token-0123456789";
-    let postgres = Postgres::start();
+    let postgres = Postgres::empty();
     publish(&Logbook::new(), &postgres, "eu", &Release::with_accident("shop", "app").secrets());
     let archive = asker(&postgres);
     archive.write("token", TOKEN);

@@ -22,7 +22,7 @@ fn expanded(query: &str) -> String {
 #[test]
 #[ignore = "needs tests/run"]
 fn every_query_has_data_and_counts_only_what_is_selected() {
-    let postgres = Postgres::start();
+    let postgres = Postgres::empty();
     let pod = json!({
         "kind": "Pod",
         "metadata": {"name": "web"},

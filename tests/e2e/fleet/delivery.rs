@@ -8,7 +8,7 @@ use crate::support::{Logbook, Postgres, Release, column, get};
 #[test]
 #[ignore = "needs tests/run"]
 fn an_acknowledgement_reads_as_not_delivered_until_its_cluster_has_it() {
-    let (postgres, cluster) = (Postgres::start(), Logbook::new());
+    let (postgres, cluster) = (Postgres::empty(), Logbook::new());
     publish(&cluster, &postgres, "eu", &Release::with_accident("shop", "app").secrets());
     let archive = asker(&postgres);
     let server = archive.serve("");

@@ -8,7 +8,7 @@ use crate::support::{Logbook, Postgres, Release, column, rows};
 #[test]
 #[ignore = "needs tests/run"]
 fn the_odd_cluster_is_marked_and_masks_of_other_keys_are_not_compared() {
-    let postgres = Postgres::start();
+    let postgres = Postgres::empty();
     for (cluster, replicas) in [("asia", 6), ("eu", 6), ("us", 3)] {
         let mut app = Release::new("shop", "app");
         app.deploy(json!({"replicaCount": replicas, "password": "not-a-real-password"}));

@@ -17,7 +17,7 @@ fn pages(daemon: &Daemon) -> bool {
 #[ignore = "needs tests/run"]
 fn two_clusters_share_one_page_and_a_lost_volume_comes_back() {
     let (mut postgres, clusters) =
-        (Postgres::start(), [(); 2].map(|()| Cluster::start().with_chart()));
+        (Postgres::empty(), [(); 2].map(|()| Cluster::empty().with_chart()));
     let url = postgres.url();
     let flags = |name: &str| format!("--cluster {name} --archive {url}");
     let [eu, us] = clusters.each_ref().map(Logbook::on);

@@ -12,7 +12,7 @@ fn days_ago(days: i64) -> Timestamp {
 
 /// A logbook that has published all of `app`, and has then removed all but the revisions `kept`.
 fn retired(app: &Release, postgres: &Postgres, kept: Value) -> Logbook {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let logbook = Logbook::on(&cluster);
     publish(&logbook, postgres, "eu", &app.secrets());
     let mut daemon = logbook.serve("--cluster eu --retain 400d");
@@ -31,7 +31,7 @@ fn with_policy(logbook: Logbook, policy: &str) -> Logbook {
 #[test]
 #[ignore = "needs tests/run"]
 fn short_values_are_masked_in_a_description_that_only_the_archive_has() {
-    let (postgres, mut app) = (Postgres::start(), Release::new("shop", "app"));
+    let (postgres, mut app) = (Postgres::empty(), Release::new("shop", "app"));
     // The cluster keeps `sunshine`, forgets `moonlight`, and `masked` stands in every mask.
     let values = |old: &str| json!({"foo": "sunshine", "bar": old, "baz": "masked"});
     app.clock = days_ago(900);
@@ -59,7 +59,7 @@ fn short_values_are_masked_in_a_description_that_only_the_archive_has() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_value_that_has_not_changed_since_before_the_horizon_is_masked_anew() {
-    let (postgres, mut app) = (Postgres::start(), Release::new("shop", "app"));
+    let (postgres, mut app) = (Postgres::empty(), Release::new("shop", "app"));
     for days in [900, 800, 700, 10] {
         app.clock = days_ago(days);
         app.deploy(json!({"csrfToken": "header", "motto": format!("day-{days}")}));
@@ -81,7 +81,7 @@ fn a_value_that_has_not_changed_since_before_the_horizon_is_masked_anew() {
 #[test]
 #[ignore = "needs tests/run"]
 fn strict_masking_reaches_the_revisions_that_only_the_archive_has() {
-    let (postgres, mut app) = (Postgres::start(), Release::new("shop", "app"));
+    let (postgres, mut app) = (Postgres::empty(), Release::new("shop", "app"));
     for days in [900, 800, 700, 10] {
         app.clock = days_ago(days);
         app.deploy(json!({"banner": "closed on Sunday", "motto": format!("sunflower {days}")}));

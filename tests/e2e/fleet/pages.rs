@@ -6,7 +6,7 @@ use crate::support::{Logbook, Postgres, Release, eventually_eq, get};
 #[test]
 #[ignore = "needs tests/run"]
 fn no_link_needs_the_key_and_an_outage_is_called_that() {
-    let mut postgres = Postgres::start();
+    let mut postgres = Postgres::empty();
     publish(&Logbook::new(), &postgres, "eu", &Release::with_accident("shop", "app").secrets());
     let archive = asker(&postgres);
     let server = archive.serve("");

@@ -2,20 +2,18 @@
 //! no retention and no restore.
 //!
 //! Each seed is the life of one release. A group of them shares a cluster, and the group's first
-//! seed decides what befalls the logbook and the archive between their steps.
+//! seed decides what befalls the logbook and the archive between their steps. `PAGE_GROUPS=4` plays
+//! more groups than the first.
 
 use std::time::Duration;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
-use rstest::rstest;
 use serde_json::{Value, json};
 
 use super::asker;
-use crate::support::{
-    Cluster, Logbook, Postgres, Release, dump, hotfix, production, program, rows, run_with_input,
-};
+use crate::support::{Cluster, Logbook, Postgres, Release, dump, hotfix, production, rows};
 
 const SEEDS_IN_GROUP: u64 = 50;
 const ROUNDS: i64 = 14;
@@ -114,7 +112,7 @@ fn revisions(logbook: &Logbook) -> u64 {
 
 impl World {
     fn new(seeds: impl Iterator<Item = u64>) -> Self {
-        let cluster = Cluster::start();
+        let cluster = Cluster::empty();
         cluster.namespace("shop");
         let logbook =
             || Logbook::on(&cluster).env("HELM_LOGBOOK_CONFIG", cluster.path("policy.yaml"));
@@ -122,7 +120,7 @@ impl World {
         let lives = seeds.map(Life::new).collect();
         let world = Self {
             cluster,
-            postgres: Postgres::start(),
+            postgres: Postgres::empty(),
             keeper,
             logbook,
             archive_backup: None,
@@ -186,9 +184,7 @@ impl World {
             return self.archive_backup = Some(self.postgres.dump());
         };
         self.postgres.sql("DROP SCHEMA store CASCADE");
-        let mut load = program("psql");
-        run_with_input(load.args([&self.postgres.url(), "-Xq", "-v", "ON_ERROR_STOP=1"]), backup)
-            .success();
+        self.postgres.load(backup);
     }
 
     fn acknowledge(&self, random: &mut Rng, open: &[(String, u64, String)]) {
@@ -205,9 +201,18 @@ impl World {
     }
 }
 
-#[rstest]
+#[test]
 #[ignore = "needs tests/run"]
-fn retention_kills_and_restores_change_no_page(#[values(0, 1, 2, 3)] group: u64) {
+fn retention_kills_and_restores_change_no_page() {
+    let groups = env::var("PAGE_GROUPS").map_or(1, |groups| groups.parse().unwrap());
+    thread::scope(|scope| {
+        for group in 0..groups {
+            scope.spawn(move || play(group));
+        }
+    });
+}
+
+fn play(group: u64) {
     let first_seed = group * SEEDS_IN_GROUP;
     let mut world = World::new(first_seed..first_seed + SEEDS_IN_GROUP);
     let (mut random, archive) = (Rng::with_seed(first_seed), asker(&world.postgres));

@@ -6,7 +6,7 @@ use crate::support::{Logbook, Postgres, Release, hotfix, production};
 #[test]
 #[ignore = "needs tests/run"]
 fn the_archive_is_set_up_written_and_read_through_pgbouncer() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     let (_pgbouncer, url) = postgres.behind_pgbouncer();
     let mut app = Release::new("shop", "app");
     // The second run needs the lock that the first held on a pooled connection.

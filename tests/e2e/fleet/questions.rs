@@ -5,14 +5,12 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{asker, assert_archived, odd_fleet, publish};
-use crate::support::{
-    Logbook, Postgres, Release, column, get, pages, program, repository, rows, run,
-};
+use crate::support::{Logbook, Postgres, Release, column, get, pages, repository, rows};
 
 #[test]
 #[ignore = "needs tests/run"]
 fn every_question_gives_the_same_json_after_each_step() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     let demo: Value =
         serde_json::from_slice(&fs::read(repository("src/demo/recording.json")).unwrap()).unwrap();
     publish(&logbook, &postgres, "Demo", rows(&demo["items"]));
@@ -94,7 +92,7 @@ fn every_question_gives_the_same_json_after_each_step() {
 #[test]
 #[ignore = "needs tests/run"]
 fn text_that_postgresql_cannot_hold_stops_nothing() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     let mut random = fastrand::Rng::with_seed(1);
     let long: String = std::iter::repeat_with(|| random.alphabetic()).take(9000).collect();
     let mut app = Release::new("shop", "app");
@@ -113,7 +111,7 @@ fn text_that_postgresql_cannot_hold_stops_nothing() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_query_reads_the_views_and_nothing_else() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     publish(&logbook, &postgres, "eu", &Release::with_accident("shop", "app").secrets());
     let error = |sql: &str| asker(&postgres).run(["query", sql]).error();
     assert!(error("SELECT * FROM part").contains("there is no view part"));
@@ -133,7 +131,7 @@ fn the_stored_archive_answers_and_gives_its_cluster_back(#[values(1, 2)] format:
     let folder = repository(&format!("tests/archive-format-{format}"));
     let mut app = Release::with_accident("shop", "app");
     if format == 2 && std::env::var_os("WRITE_FORMAT").is_some() {
-        let (postgres, logbook) = (Postgres::start(), Logbook::new());
+        let (postgres, logbook) = (Postgres::empty(), Logbook::new());
         publish(&logbook, &postgres, "eu", &app.secrets());
         let dump = postgres.dump();
         let lines =
@@ -143,11 +141,8 @@ fn the_stored_archive_answers_and_gives_its_cluster_back(#[values(1, 2)] format:
         fs::write(folder.join("archive.sql"), lines.join("\n") + "\n").unwrap();
         fs::copy(logbook.path("logbook.key"), folder.join("logbook.key")).unwrap();
     }
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
-    let mut load = program("psql");
-    load.args([&postgres.url(), "-Xq", "-v", "ON_ERROR_STOP=1", "-f"])
-        .arg(folder.join("archive.sql"));
-    run(&mut load).success();
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
+    postgres.load(fs::read(folder.join("archive.sql")).unwrap());
     assert_eq!(column(&asker(&postgres).json("findings"), "severity"), json!(["critical"]));
 
     fs::copy(folder.join("logbook.key"), logbook.path("logbook.key")).unwrap();

@@ -31,7 +31,7 @@ fn numbers(logbook: &Logbook, release: &str) -> Value {
 #[test]
 #[ignore = "needs tests/run"]
 fn what_a_cluster_removes_stays_in_the_archive_and_is_still_masked_later() {
-    let (cluster, postgres) = (Cluster::start(), Postgres::start());
+    let (cluster, postgres) = (Cluster::empty(), Postgres::empty());
     let mut app = aged("app", &[904, 803, 702, 601, 20, 10]);
     let mut gone = aged("gone", &[900, 800]);
     gone.revisions[1].status("uninstalled").record["info"]["deleted"] = json!(gone.clock);
@@ -81,7 +81,7 @@ fn what_a_cluster_removes_stays_in_the_archive_and_is_still_masked_later() {
 #[test]
 #[ignore = "needs tests/run"]
 fn the_archive_removes_its_old_history_without_a_key_and_the_rest_still_answers() {
-    let (postgres, logbook, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let (postgres, logbook, found) = (Postgres::empty(), Logbook::new(), Logbook::new());
     // Records go a whole chain of deltas at a time.
     let ages: Vec<_> = (0..22).map(|n| 900 - 10 * n).chain([601, 20, 10]).collect();
     let mut app = aged("app", &ages);
@@ -108,7 +108,7 @@ fn the_archive_removes_its_old_history_without_a_key_and_the_rest_still_answers(
 #[test]
 #[ignore = "needs tests/run"]
 fn a_value_stays_masked_after_a_restore_although_what_gave_it_away_is_gone() {
-    let (postgres, logbook, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let (postgres, logbook, found) = (Postgres::empty(), Logbook::new(), Logbook::new());
     let mut app = Release::new("shop", "app");
     app.clock = Timestamp::now() - SignedDuration::from_hours(24 * 900);
     app.deploy(json!({"database": {"password": "planted-word"}}));
@@ -128,7 +128,7 @@ fn a_value_stays_masked_after_a_restore_although_what_gave_it_away_is_gone() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_recent_reveal_of_an_old_revision_stays_in_the_trail() {
-    let (postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (postgres, logbook) = (Postgres::empty(), Logbook::new());
     let mut app = aged("app", &[904, 803, 702, 601, 10]);
     publish(&logbook, &postgres, "eu", &app.secrets());
     logbook.run("values app --revision 3 --reveal").success();
@@ -143,7 +143,7 @@ fn a_recent_reveal_of_an_old_revision_stays_in_the_trail() {
     let reveals = "SELECT kind FROM events WHERE kind = 'reveal'";
     assert_eq!(rows(&archive.json(["query", reveals])).len(), 2);
 
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let logbook = logbook.env("KUBECONFIG", cluster.kubeconfig());
     let _daemon = logbook.serve("--cluster eu --retain 400d");
     eventually_eq(json!([1, 3, 4, 5, 6]), || numbers(&logbook, "app"));

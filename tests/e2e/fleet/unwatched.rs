@@ -8,7 +8,7 @@ use crate::support::{Cluster, Logbook, Postgres, Release, column, eventually_eq}
 #[test]
 #[ignore = "needs tests/run"]
 fn an_unwatched_cluster_is_kept_up_to_date_and_a_refusal_is_logged_once() {
-    let (cluster, postgres) = (Cluster::start(), Postgres::start());
+    let (cluster, postgres) = (Cluster::empty(), Postgres::empty());
     let (logbook, archive) = (Logbook::on(&cluster), asker(&postgres));
     let mut app = Release::new("shop", "app");
     app.deploy(json!({"greeting": "plantedword"}));

@@ -12,7 +12,7 @@ use crate::support::{Logbook, Postgres, Release, column, dump, production, rows}
 #[test]
 #[ignore = "needs tests/run"]
 fn killing_either_side_at_random_leaves_the_archive_equal_to_the_logbook() {
-    let (mut postgres, logbook) = (Postgres::start(), Logbook::new());
+    let (mut postgres, logbook) = (Postgres::empty(), Logbook::new());
     let mut random = fastrand::Rng::with_seed(7);
     let mut secrets = odd_fleet(60);
     random.shuffle(&mut secrets);
@@ -43,7 +43,7 @@ fn killing_either_side_at_random_leaves_the_archive_equal_to_the_logbook() {
 #[test]
 #[ignore = "needs tests/run"]
 fn neither_an_empty_volume_nor_an_old_copy_overwrites_anything() {
-    let (postgres, logbook, old) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let (postgres, logbook, old) = (Postgres::empty(), Logbook::new(), Logbook::new());
     let mut app = Release::new("shop", "app");
     for step in 0..4 {
         app.deploy(production());
@@ -65,7 +65,7 @@ fn neither_an_empty_volume_nor_an_old_copy_overwrites_anything() {
 #[test]
 #[ignore = "needs tests/run"]
 fn an_archive_that_is_new_or_has_gone_back_is_sent_everything() {
-    let (first, second, logbook) = (Postgres::start(), Postgres::start(), Logbook::new());
+    let (first, second, logbook) = (Postgres::empty(), Postgres::empty(), Logbook::new());
     let secrets = odd_fleet(4);
     publish(&logbook, &first, "eu", &secrets[..10]);
     publish(&logbook, &second, "eu", &secrets[10..]);
@@ -77,7 +77,7 @@ fn an_archive_that_is_new_or_has_gone_back_is_sent_everything() {
 #[test]
 #[ignore = "needs tests/run"]
 fn restore_brings_back_every_record_and_takes_only_the_right_key() {
-    let (postgres, lost, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let (postgres, lost, found) = (Postgres::empty(), Logbook::new(), Logbook::new());
     publish(&lost, &postgres, "eu", &odd_fleet(5));
     publish(&Logbook::new(), &postgres, "us", &odd_fleet(2));
     let finding = lost.json("findings")[0]["id"].as_str().unwrap().to_owned();
@@ -105,7 +105,7 @@ fn restore_brings_back_every_record_and_takes_only_the_right_key() {
 #[test]
 #[ignore = "needs tests/run"]
 fn restore_keeps_a_page_without_the_policy_that_opened_it() {
-    let (postgres, lost, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let (postgres, lost, found) = (Postgres::empty(), Logbook::new(), Logbook::new());
     let policy = lost.write("policy.yaml", "rules: [{pinned: [host]}]");
     let lost = lost.env("HELM_LOGBOOK_CONFIG", &policy);
     let mut app = Release::new("shop", "app");
@@ -122,7 +122,7 @@ fn restore_keeps_a_page_without_the_policy_that_opened_it() {
 #[test]
 #[ignore = "needs tests/run"]
 fn restore_brings_several_clusters_back_into_one_database() {
-    let (postgres, lost, found) = (Postgres::start(), Logbook::new(), Logbook::new());
+    let (postgres, lost, found) = (Postgres::empty(), Logbook::new(), Logbook::new());
     publish(&lost, &postgres, "eu", &odd_fleet(3));
     publish(&lost, &postgres, "us", &odd_fleet(2));
     publish(&Logbook::new(), &postgres, "foreign", &odd_fleet(1));

@@ -39,7 +39,7 @@ fn release(name: &str) -> Release {
 #[test]
 #[ignore = "needs tests/run"]
 fn it_names_each_release_that_was_altered_even_after_the_next_publication() {
-    let (logbook, postgres) = (Logbook::new(), Postgres::start());
+    let (logbook, postgres) = (Logbook::new(), Postgres::empty());
     let names = ALTERATIONS.map(|(name, _)| name);
     let all = names.iter().chain(&["sound"]).flat_map(|name| release(name).secrets());
     publish(&logbook, &postgres, "eu", &Vec::from_iter(all));

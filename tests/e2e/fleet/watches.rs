@@ -6,7 +6,7 @@ use crate::support::{Cluster, Database, Logbook, Postgres, eventually_eq};
 #[test]
 #[ignore = "needs tests/run"]
 fn a_stretch_that_was_shortened_leaves_a_gap_in_the_archive_too() {
-    let (cluster, postgres) = (Cluster::start(), Postgres::start());
+    let (cluster, postgres) = (Cluster::empty(), Postgres::empty());
     let (logbook, archive) = (Logbook::on(&cluster), asker(&postgres));
     publish(&logbook, &postgres, "eu", &[]);
     let hour = |hour: u8| format!("'2020-01-01T{hour:02}:00:00.000000000Z'");

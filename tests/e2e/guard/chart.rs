@@ -24,12 +24,13 @@ fn the_daemon_is_told_the_port_and_the_namespaces_that_the_webhook_has() {
 #[test]
 #[ignore = "needs tests/run"]
 fn the_chart_makes_a_certificate_that_fits_its_webhook_and_outlasts_an_upgrade() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     let (logbook, chart) = (Logbook::on(&cluster), repository("deploy/chart"));
     let deploy = |version| {
         let flags = "--set guard.enabled=true,networkPolicy.enabled=true";
         cluster
             .helm(version, "ops")
+            .validating()
             .run(format!("upgrade --install logbook '{}' {flags}", chart.display()));
         let secret = cluster.kubectl("get secret logbook-guard-tls -n ops -o json").json();
         let webhook =

@@ -34,7 +34,7 @@ pub fn certify(logbook: &Logbook, name: &str) {
 impl Guarded {
     /// The certificate `client.crt` is there for `flags` to name.
     fn start(flags: &str, policy: &str) -> Self {
-        let cluster = Cluster::start().with_chart();
+        let cluster = Cluster::empty().with_chart();
         let (logbook, address) = (Logbook::on(&cluster), free_address());
         certify(&logbook, "guard");
         certify(&logbook, "client");

@@ -64,7 +64,7 @@ impl fmt::Display for Chart {
 }
 
 pub fn cluster_with_charts() -> Cluster {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     for chart in Chart::ALL {
         cluster.copy_chart(&chart.to_string(), |text| chart.edit(text));
     }

@@ -11,8 +11,6 @@ use super::source::{Source, adapted, merged, staging};
 /// The flags of `ack` that say "this was meant", and those that only silence.
 const MEANT: &str = "";
 const SILENCE: &str = "--for 4h";
-/// Fetching the schemas is most of what an upgrade costs.
-const QUICKLY: &str = " --disable-openapi-validation";
 
 /// It ends with a loss that nothing has repaired.
 pub struct History {
@@ -159,7 +157,7 @@ impl fmt::Display for History {
         for (number, step) in (1..).zip(&self.steps) {
             let Step { action, command, acknowledgement, .. } = step;
             let ack = acknowledgement.map(|flags| format!("; ack {flags}")).unwrap_or_default();
-            writeln!(f, "  {number} {action:?}: {}{ack}", command.replace(QUICKLY, ""))?;
+            writeln!(f, "  {number} {action:?}: {command}{ack}")?;
         }
         let has_claim = self.steps[0].meant.has_claim();
         write!(f, "  then {:?}; kept claim: {has_claim}", self.reactions)
@@ -179,8 +177,7 @@ impl Team {
             _ => false,
         };
         let most = self.history_max;
-        let command =
-            format!("upgrade --install app {chart} --history-max {most}{QUICKLY} {flags}");
+        let command = format!("upgrade --install app {chart} --history-max {most} {flags}");
         // Only Git shows that the team wants these values gone.
         let gives_up_values = action == Action::Removal || (is_sound && chart == Chart::Dropped);
         self.steps.push(Step {

@@ -56,7 +56,7 @@ fn awkward() -> Value {
 #[test]
 #[ignore = "needs tests/run"]
 fn recovered_values_are_the_lost_ones_exactly_with_the_hotfix() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let logbook = Logbook::on(&cluster);
     // The second can be written only with escapes.
     for (number, extra) in
@@ -99,7 +99,7 @@ fn recovered_values_are_the_lost_ones_exactly_with_the_hotfix() {
 #[test]
 #[ignore = "needs tests/run"]
 fn a_value_that_was_only_carried_is_recovered_too() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let (logbook, helm) = (Logbook::on(&cluster), cluster.helm(HelmVersion::V3, "shop"));
     helm.run("install app chart -f prod.yaml");
     logbook.run("scan");
@@ -114,7 +114,7 @@ fn a_value_that_was_only_carried_is_recovered_too() {
 #[test]
 #[ignore = "needs tests/run"]
 fn helm_rolls_back_to_a_pruned_revision_once_it_is_exported() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let logbook = Logbook::on(&cluster);
     for (version, driver) in
         [(HelmVersion::V3, "secret"), (HelmVersion::V4, "secret"), (HelmVersion::V4, "configmap")]

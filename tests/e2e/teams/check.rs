@@ -8,7 +8,7 @@ use crate::support::{Cluster, HelmVersion, Logbook, column, eventually_eq};
 #[test]
 #[ignore = "needs tests/run"]
 fn a_pipeline_needs_neither_the_policy_nor_the_revisions_that_helm_has_pruned() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     cluster.write("prod.yaml", with_password(PASSWORD).to_string());
     let [helm, foreign] = ["shop", "vault"].map(|name| cluster.helm(HelmVersion::V4, name));
     let pipeline = cluster.account("shop", "pipeline", &["get"]);
@@ -51,7 +51,7 @@ fn a_pipeline_needs_neither_the_policy_nor_the_revisions_that_helm_has_pruned() 
 #[test]
 #[ignore = "needs tests/run"]
 fn a_change_of_only_a_masked_value_is_judged_or_else_named() {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     cluster.write("prod.yaml", with_password(PASSWORD).to_string());
     let helm = cluster.helm(HelmVersion::V4, "shop");
     helm.run("install app chart -f prod.yaml");

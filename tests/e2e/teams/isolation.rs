@@ -115,7 +115,7 @@ fn takes(document: &Value, part: &Value, field: &str) -> bool {
 #[test]
 #[ignore = "needs tests/run"]
 fn no_route_or_page_shows_a_trace_of_another_namespace() {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     cluster.namespace("shop");
     cluster.create(&accident("shop", "app").secrets());
     let dev = cluster.account("shop", "dev", &["get"]);

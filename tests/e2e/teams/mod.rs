@@ -28,7 +28,7 @@ fn accident(namespace: &str, name: &str) -> Release {
 
 /// With an [`accident`] of `app` in each of `shop` and `vault`.
 fn two_teams() -> Cluster {
-    let cluster = Cluster::start();
+    let cluster = Cluster::empty();
     for namespace in ["shop", "vault"] {
         cluster.namespace(namespace);
         cluster.create(&accident(namespace, "app").secrets());

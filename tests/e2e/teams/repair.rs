@@ -11,7 +11,7 @@ use crate::support::{Cluster, HelmVersion, Session, Shell, eventually, eventuall
 fn a_team_repairs_a_pruned_release_with_no_right_outside_its_namespace(
     #[values(HelmVersion::V3, HelmVersion::V4)] version: HelmVersion,
 ) {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     let helm = cluster.helm(version, "shop");
     let dev = cluster.account("shop", "dev", &["get", "reveal"]);
     let resources = "secrets,configmaps,services,deployments.apps";

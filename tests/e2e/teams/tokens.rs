@@ -81,6 +81,7 @@ fn a_session_ends_with_its_token_a_right_with_its_binding_and_both_with_the_api_
 fn wrong_tokens_neither_flood_the_api_server_nor_keep_out_a_known_one() {
     const ATTEMPTS: usize = 120;
     let cluster = two_teams();
+    let earlier_reviews = reviews_of_tokens(&cluster);
     let dev = cluster.account("shop", "dev", &["get"]);
     let (_logbook, daemon) = serve(&cluster);
     let url = &daemon.url("/api/v1/releases");
@@ -97,7 +98,7 @@ fn wrong_tokens_neither_flood_the_api_server_nor_keep_out_a_known_one() {
     let count = |status| statuses.iter().filter(|&&other| other == status).count();
     assert_eq!(count(401) + count(429), ATTEMPTS);
     assert!(count(429) > 0);
-    assert!(reviews_of_tokens(&cluster) <= count(401) as f64 + 2.0);
+    assert!(reviews_of_tokens(&cluster) - earlier_reviews <= count(401) as f64 + 2.0);
 }
 
 #[test]

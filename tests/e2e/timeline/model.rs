@@ -55,7 +55,7 @@ fn play(app: &mut Watched, seed: u64) {
 #[test]
 #[ignore = "needs tests/run"]
 fn after_each_step_the_current_revision_and_its_values_are_helms() {
-    let cluster = &Cluster::start().with_chart();
+    let cluster = &Cluster::empty().with_chart();
     let seeds = env::var("TIMELINE_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     thread::scope(|scope| {
         for (parity, version) in (0..).zip(HelmVersion::BOTH) {

@@ -7,7 +7,7 @@ use crate::support::{Cluster, HelmVersion, Release, column, eventually_eq, hotfi
 /// Runs `test` for each Helm: with Helm 3 while the daemon watches, and with Helm 4 while it is away
 /// for all that `test` does between two looks.
 fn watching_or_not(test: impl Fn(&mut Watched, &dyn Fn(&mut Watched))) {
-    let cluster = Cluster::start().with_chart();
+    let cluster = Cluster::empty().with_chart();
     for version in HelmVersion::BOTH {
         let look_away = |app: &mut Watched| {
             app.start();
