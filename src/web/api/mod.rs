@@ -74,7 +74,10 @@ impl Api {
 
 pub(super) fn router() -> Router {
     let Api { router, document } = endpoints::all();
-    router.route(&format!("{PREFIX}/openapi.json"), get(Json(document.finish())))
+    // As a tree it takes half a megabyte, in each copy of the router.
+    let document = axum::body::Bytes::from(document.finish().to_string());
+    let json = [(http::header::CONTENT_TYPE, "application/json")];
+    router.route(&format!("{PREFIX}/openapi.json"), get((json, document)))
 }
 
 async fn answer<E: Endpoint>(
