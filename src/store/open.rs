@@ -68,9 +68,9 @@ impl Location {
             .auto_vacuum(SqliteAutoVacuum::Incremental)
             // A value that is masked after the fact must not stay behind in a free page.
             .pragma("secure_delete", "on")
-            // A checkpoint waits for the disk twice, and the recording waits for it.
-            .pragma("wal_autocheckpoint", "8192")
-            .pragma("journal_size_limit", "16777216")
+            // 4 MiB. The recording waits for a checkpoint, so a larger one would delay a page.
+            .pragma("wal_autocheckpoint", "2048")
+            .pragma("journal_size_limit", "4194304")
             .pragma("temp_store", "memory")
             .pragma("cache_size", "-1024")
     }
